@@ -1,0 +1,98 @@
+package sandbox
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"net/textproto"
+	"net/url"
+	"strings"
+)
+
+const maxBatchParts = 1000
+
+type batchPart struct {
+	id      string
+	request *request
+}
+
+// serveBatch answers the parts in order, so that a run can be repeated. None
+// waits for another: delays and operations end at times that are already fixed.
+func (s *Server) serveBatch(w http.ResponseWriter, batch *request, contentType string) {
+	parts, err := readBatch(batch, contentType)
+	if err != nil {
+		replyWith(nil, computeError(http.StatusBadRequest, "badRequest", "Failed to parse batch request: %v", err)).write(w)
+		return
+	}
+	number := s.nextBatch()
+	const boundary = "batch_sandbox_f3a1c9e07b5d"
+	var out bytes.Buffer
+	for _, part := range parts {
+		part.request.batch = number
+		answer := s.call(part.request)
+		fmt.Fprintf(&out, "--%s\r\nContent-Type: application/http\r\nContent-ID: <response-%s>\r\n\r\n", boundary, part.id)
+		fmt.Fprintf(&out, "HTTP/1.1 %d %s\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n%s\r\n",
+			answer.status, http.StatusText(answer.status), answer.body)
+	}
+	fmt.Fprintf(&out, "--%s--\r\n", boundary)
+	w.Header().Set("Content-Type", "multipart/mixed; boundary="+boundary)
+	_, _ = out.WriteTo(w) // A client that has gone needs no reply.
+}
+
+func (s *Server) nextBatch() int {
+	defer s.lock()()
+	s.batches++
+	return s.batches
+}
+
+func readBatch(batch *request, contentType string) ([]batchPart, error) {
+	_, parameters, err := mime.ParseMediaType(contentType)
+	if err != nil {
+		return nil, err
+	}
+	var parts []batchPart
+	reader := multipart.NewReader(bytes.NewReader(batch.body), parameters["boundary"])
+	for len(parts) <= maxBatchParts {
+		part, err := reader.NextPart()
+		if err == io.EOF {
+			return parts, nil
+		} else if err != nil {
+			return nil, err
+		}
+		r, err := readPart(batch, part)
+		if err != nil {
+			return nil, err
+		}
+		parts = append(parts, batchPart{strings.Trim(part.Header.Get("Content-ID"), "<>"), r})
+	}
+	return nil, fmt.Errorf("more than %d parts", maxBatchParts)
+}
+
+// readPart takes the body to be the rest of the part, with or without a Content-Length.
+func readPart(batch *request, part io.Reader) (*request, error) {
+	text := textproto.NewReader(bufio.NewReader(part))
+	line, err := text.ReadLine()
+	if err != nil {
+		return nil, err
+	}
+	words := strings.Fields(line)
+	if len(words) < 2 {
+		return nil, errors.New("a part has no request line")
+	}
+	target, err := url.Parse(words[1])
+	if err != nil {
+		return nil, err
+	}
+	if _, err := text.ReadMIMEHeader(); err != nil && err != io.EOF {
+		return nil, err
+	}
+	body, err := io.ReadAll(text.R)
+	r := newRequest(batch.ctx, words[0], target, bytes.TrimSpace(body))
+	r.arrived = batch.arrived
+	return r, err
+}

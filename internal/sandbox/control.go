@@ -1,0 +1,36 @@
+package sandbox
+
+import (
+	"bytes"
+	"encoding/json"
+	"net/http"
+)
+
+// control serves /sandbox/, through which other processes steer the sandbox.
+func (s *Server) control(r *request) (any, error) {
+	switch line := r.method + " " + r.url.Path; line {
+	case "GET /sandbox/requests":
+		return s.Requests(), nil
+	case "DELETE /sandbox/requests":
+		s.ClearRequests()
+	case "POST /sandbox/faults":
+		if err := s.addFaultFrom(r.body); err != nil {
+			return nil, rpcError(http.StatusBadRequest, "INVALID_ARGUMENT", "%v", err)
+		}
+	case "DELETE /sandbox/faults":
+		s.ClearFaults()
+	default:
+		return nil, rpcError(http.StatusNotFound, "NOT_FOUND", "The sandbox has no control %s.", line)
+	}
+	return struct{}{}, nil
+}
+
+func (s *Server) addFaultFrom(body []byte) error {
+	var fault Fault
+	decoder := json.NewDecoder(bytes.NewReader(body))
+	decoder.DisallowUnknownFields()
+	if err := decoder.Decode(&fault); err != nil {
+		return err
+	}
+	return s.AddFault(fault)
+}

@@ -1,0 +1,96 @@
+// Package sandboxtest gives a test a sandbox, and the real gcloud pointed at it.
+package sandboxtest
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/sandbox"
+)
+
+// A Sandbox is a running server that ends with its test.
+type Sandbox struct {
+	*sandbox.Server
+	// Environ is the whole environment for a process that is to use the sandbox.
+	Environ []string
+
+	t testing.TB
+}
+
+// New starts a sandbox. It skips the test under -short, and fails it when
+// gcloud is not on PATH.
+func New(t testing.TB, options sandbox.Options) *Sandbox {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs the real gcloud")
+	}
+	_, err := exec.LookPath("gcloud")
+	require.NoError(t, err, "this test runs the real gcloud: use `make test`, or `go test -short` to leave it out")
+
+	dir := t.TempDir()
+	server, err := sandbox.Start(options)
+	require.NoError(t, err)
+	t.Cleanup(func() { require.NoError(t, server.Close()) })
+	return &Sandbox{Server: server, Environ: server.Env(dir, os.Environ()), t: t}
+}
+
+// A Result is what a gcloud call printed, and how it exited.
+type Result struct {
+	Stdout, Stderr string
+	Exit           int
+}
+
+// TryGcloud runs gcloud with --quiet, however that ends.
+func (s *Sandbox) TryGcloud(args ...string) Result {
+	s.t.Helper()
+	var stdout, stderr strings.Builder
+	command := exec.CommandContext(s.t.Context(), "gcloud", append([]string{"--quiet"}, args...)...)
+	command.Env, command.Stdout, command.Stderr = s.Environ, &stdout, &stderr
+	var exit *exec.ExitError
+	if err := command.Run(); !errors.As(err, &exit) {
+		require.NoError(s.t, err)
+	}
+	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+}
+
+// Gcloud runs gcloud with --quiet, requires it to succeed, and gives its standard output.
+func (s *Sandbox) Gcloud(args ...string) string {
+	s.t.Helper()
+	result := s.TryGcloud(args...)
+	require.Zero(s.t, result.Exit, "gcloud %s\n%s", strings.Join(args, " "), result.Stderr)
+	return result.Stdout
+}
+
+// MustDo is Server.Do, required to succeed.
+func (s *Sandbox) MustDo(method, target, body string) gjson.Result {
+	s.t.Helper()
+	answer, err := s.Do(method, target, body)
+	require.NoError(s.t, err)
+	return gjson.Parse(answer)
+}
+
+// MustGet is Server.Resource, required to exist.
+func (s *Sandbox) MustGet(path string) gjson.Result {
+	s.t.Helper()
+	found, ok := s.Resource(path)
+	require.True(s.t, ok, "the sandbox has no %s", path)
+	return gjson.Parse(found)
+}
+
+// MustPatch is Server.Patch, required to succeed.
+func (s *Sandbox) MustPatch(path, patch string) {
+	s.t.Helper()
+	require.NoError(s.t, s.Patch(path, patch))
+}
+
+// MustAddFault is Server.AddFault, required to succeed.
+func (s *Sandbox) MustAddFault(fault sandbox.Fault) {
+	s.t.Helper()
+	require.NoError(s.t, s.AddFault(fault))
+}
