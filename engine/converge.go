@@ -1,0 +1,194 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+const (
+	// maxReadAge is how old a read may be when a change to an existing thing starts.
+	maxReadAge = 15 * time.Second
+
+	writeAttempts = 12
+	// Reads lag behind writes, most of all behind a create.
+	proofsOfChange = 5
+	proofsOfCreate = 9
+	// longestLag is how long a failure listed in Outwaits may last.
+	longestLag = 5 * time.Minute
+
+	firstPause = 500 * time.Millisecond
+	mostPause  = 15 * time.Second
+)
+
+var errStalePlan = errors.New("the plan is too old to act on")
+
+// progress is what a task remembers from plan to plan.
+type progress struct {
+	memo     string
+	applied  bool  // every step of a plan has succeeded
+	midway   bool  // a disruptive step has started, and more were to follow
+	single   bool  // a merged call has failed
+	reread   bool  // the plan was made again only because of its age
+	fatal    error // a step has failed for good
+	failures int
+	waits    int
+	proofs   int
+	lagSince time.Time
+	// leave gives back the node's slot in its rollout.
+	leave func()
+}
+
+// converge acts and plans again until a read shows the goal, or it is clear that none will.
+func (t *task) converge() error {
+	for {
+		var err error
+		switch plan := t.sight.plan; {
+		case plan.Verdict == OK:
+			return nil
+		case plan.Verdict == Settling:
+			err = t.wait(plan.Message)
+		case t.progress.fatal != nil:
+			err = t.progress.fatal
+		case plan.Verdict == Unknown && t.lagging(t.sight.err):
+			err = t.wait(plan.Message)
+		case len(plan.Steps) == 0 || t.sight.unresolved:
+			err = errPlanSaysWhy
+		case t.progress.applied:
+			err = t.doubt()
+		default:
+			err = t.act()
+		}
+		if err != nil {
+			return err
+		}
+		t.replan()
+	}
+}
+
+func (t *task) wait(why string) error {
+	t.progress.waits++
+	return t.pause(backoff(t.progress.waits, 2*firstPause, mostPause), why)
+}
+
+func (t *task) lagging(err error) bool {
+	if reason := failureOf(err).Reason; reason == "" || !slices.Contains(t.vertex.Outwaits, reason) {
+		return false
+	}
+	if t.progress.lagSince.IsZero() {
+		t.progress.lagSince = time.Now()
+	}
+	return time.Since(t.progress.lagSince) < longestLag
+}
+
+// doubt reads again when steps have succeeded and not helped. It never repeats them.
+func (t *task) doubt() error {
+	patience := proofsOfChange
+	if t.sight.plan.Verdict == Missing {
+		patience = proofsOfCreate
+	}
+	if t.progress.proofs++; t.progress.proofs < patience {
+		return t.pause(backoff(t.progress.proofs, firstPause, mostPause), "its change does not show yet")
+	}
+	return &Failure{Reason: notConverged, Message: joinClauses(t.sight.plan.Message,
+		"its steps succeeded and did not help: see whether something else changes it, or the value is one that cannot be kept")}
+}
+
+// act runs the plan's steps. It returns nil when the node should be planned again.
+func (t *task) act() error {
+	plan := t.sight.plan
+	if plan.TakesTurn && t.vertex.Rollout.Group != "" && t.progress.leave == nil {
+		return t.enterRollout()
+	}
+	r, step := t.runSteps(plan)
+	t.progress.reread = errors.Is(r.err, errStalePlan)
+	switch {
+	case r.err == nil:
+		t.progress.applied, t.progress.midway = true, false
+		return nil
+	case t.progress.reread:
+		t.fresh.all = max(t.fresh.all, t.sight.newest)
+		return nil
+	case !r.started:
+		return r.err
+	}
+	return t.afterFailure(r, fmt.Errorf("%s failed: %w", step.Action, r.err))
+}
+
+// runSteps returns the reply to the step that failed, or to the last.
+func (t *task) runSteps(plan Plan) (r reply, step Step) {
+	if plan.Lock != "" {
+		release, err := t.lock("lock "+plan.Lock, 1, t.vertex.ID, "another change to "+plan.Lock+" comes first")
+		if err != nil {
+			return reply{err: err}, step
+		}
+		defer release()
+	}
+	readAt := t.sight.readAt
+	if t.progress.reread || readAt.IsZero() {
+		readAt = t.sight.Now // as fresh as it can be, however slow the reads
+	}
+	admit := func() error {
+		if t.stopping() && !t.progress.midway {
+			return errInterrupted
+		}
+		if plan.Verdict == Differs && time.Since(readAt) > maxReadAge {
+			return errStalePlan
+		}
+		return nil
+	}
+	for i := range plan.Steps {
+		step = plan.Steps[i]
+		step.Merge = step.Merge && !t.progress.single
+		budget := time.Until(t.deadline)
+		if budget <= 0 {
+			return reply{err: t.timeUp("before " + step.Action)}, step
+		}
+		r = t.batches.run(step, &request{node: t.vertex.ID, budget: budget, admit: admit})
+		t.deadline = time.Now().Add(budget - r.elapsed)
+		if r.started {
+			t.record(plan, i, r.ended)
+		}
+		if r.err != nil {
+			break
+		}
+		admit = func() error { return nil } // a plan that has begun is finished
+	}
+	return r, step
+}
+
+// record notes that a step was started, whatever came of it.
+func (t *task) record(plan Plan, index int, ended tick) {
+	step := plan.Steps[index]
+	if len(t.result.Ran) == 0 {
+		t.result.Found = plan
+	}
+	t.result.Ran = append(t.result.Ran, step)
+	t.progress.memo, t.progress.waits = plan.Memo, 0
+	t.wrote, t.fresh.all = ended, ended
+	if step.Disruptive {
+		t.disrupted = ended
+		t.progress.midway = t.progress.midway || index < len(plan.Steps)-1
+	}
+}
+
+// afterFailure decides what follows a failed call. It may have written, so a read always comes next.
+func (t *task) afterFailure(r reply, err error) error {
+	switch failure := failureOf(err); {
+	case failure.Reason == interrupted || failure.Reason == timedOut:
+		return err
+	case failure.Class == Busy || t.lagging(err):
+		t.progress.failures++
+		return t.pause(backoff(t.progress.failures, 2*firstPause, mostPause), err.Error())
+	case failure.Class == Passing && t.progress.failures < writeAttempts-1:
+		t.progress.failures++
+		t.progress.single = t.progress.single || r.shared
+		return t.pause(backoff(t.progress.failures, firstPause, mostPause), err.Error())
+	case r.shared:
+		t.progress.single = true
+	default:
+		t.progress.fatal = err
+	}
+	return nil
+}

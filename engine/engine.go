@@ -1,0 +1,100 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// Defaults for the zero fields of an Engine.
+const (
+	DefaultJobs    = 16
+	DefaultTimeout = time.Hour
+)
+
+// An Engine runs passes over graphs. Only Backends is required.
+//
+// A pass returns one result per selected node, dependencies first. A node's failure is its
+// result, not an error of the pass. Ending the context ends the running calls at once.
+type Engine struct {
+	// Backends are found by the names in queries and steps.
+	Backends map[string]Backend
+	// Jobs is the most calls at once.
+	Jobs int
+	// Timeout is the longest time for one node, not counting its time in queues.
+	Timeout time.Duration
+	Grants  Grants
+	// DryRun makes Up, Down and Serve only look.
+	DryRun bool
+	// Observe gets every event, one at a time. It should not block.
+	Observe func(Event)
+	// Stop, once closed, lets no node start. One that has begun its steps finishes them.
+	Stop <-chan struct{}
+	// Confirm, if set, is shown a dry run of a Down that has something to delete.
+	// Only what it has seen and accepted is deleted.
+	Confirm func([]Result) bool
+}
+
+// Check reads and plans the way up, and changes nothing.
+func (e Engine) Check(ctx context.Context, g *Graph) []Result {
+	e.DryRun = true
+	return e.Up(ctx, g)
+}
+
+// Up converges the selected nodes, dependencies first, and reads again to prove it.
+func (e Engine) Up(ctx context.Context, g *Graph) []Result {
+	p := newSession(e).newPass(ctx, g, Up)
+	defer p.close()
+	return (&walk{pass: p, dry: e.DryRun, finished: p.emitResult}).run(g.selected)
+}
+
+// Down deletes the selected nodes, dependents first, and reads again to prove it.
+func (e Engine) Down(ctx context.Context, g *Graph) []Result {
+	p := newSession(e).newPass(ctx, g, Down)
+	defer p.close()
+	w := &walk{pass: p, dry: e.DryRun, staying: g.staying(), finished: p.emitResult}
+	if i := slices.IndexFunc(g.selected, func(v *vertex) bool { return v.Lifecycle == Protect }); i >= 0 {
+		why := fmt.Sprintf("%s is protected, so this down deletes nothing: leave it out with --exclude", g.selected[i].ID)
+		w.veto = func(ID) string { return why }
+	} else if e.Confirm != nil && !e.DryRun {
+		w.veto = confirm(e.Confirm, (&walk{pass: p, dry: true, staying: w.staying}).run(g.selected))
+	}
+	return w.run(g.selected)
+}
+
+// confirm asks about a preview, and returns the veto of all that was not accepted.
+func confirm(ask func([]Result) bool, preview []Result) func(ID) string {
+	shown := map[ID]bool{}
+	for _, r := range preview {
+		if len(r.Plan.Steps) > 0 || r.Plan.Verdict == Settling && r.Outcome != Kept {
+			shown[r.ID] = true
+		}
+	}
+	if len(shown) > 0 && !ask(preview) {
+		return func(ID) string { return "deleting it was not confirmed" }
+	}
+	return func(id ID) string {
+		if shown[id] {
+			return ""
+		}
+		return "it was not in the list that was confirmed: run down again"
+	}
+}
+
+// Read answers queries together, with the retries of a pass.
+func (e Engine) Read(ctx context.Context, queries ...Query) Snapshot {
+	p := newSession(e).newPass(ctx, nil, Up)
+	defer p.close()
+	v := view{Snapshot: Snapshot{Listings: map[string]Listing{}, Grants: e.Grants}}
+	p.reads.fill(p.gentle, &v, queries, freshness{})
+	v.Now = time.Now()
+	return v.Snapshot
+}
+
+func (e Engine) withDefaults() Engine {
+	e.Jobs = cmp.Or(max(e.Jobs, 0), DefaultJobs)
+	e.Timeout = cmp.Or(max(e.Timeout, 0), DefaultTimeout)
+	return e
+}

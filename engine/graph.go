@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/internal/suggest"
+)
+
+// maxEdges bounds what globs can make of a short recipe.
+const maxEdges = 5_000_000
+
+// A Graph is a set of nodes without a cycle, of which all or some are selected. It never changes.
+type Graph struct {
+	order    []*vertex // dependencies first
+	byID     map[ID]*vertex
+	copies   map[string][]*vertex // by rollout group
+	selected []*vertex            // in order
+	excluded []*vertex
+}
+
+type vertex struct {
+	Meta
+	node       Node
+	needs      []*vertex
+	dependents []*vertex
+}
+
+// A GraphError is one reason why nodes make no graph.
+type GraphError struct {
+	// Index is the node's place among the arguments of NewGraph.
+	Index int
+	Node  ID
+	// Ref is the need or input at fault, as the node gave it, if one is.
+	Ref     string
+	Message string
+}
+
+func (e *GraphError) Error() string { return string(e.Node) + ": " + e.Message }
+
+// NewGraph links nodes by their needs and inputs, and selects them all.
+// Its error joins a [GraphError] for every problem.
+func NewGraph(nodes ...Node) (*Graph, error) {
+	l := linker{
+		Graph:   &Graph{byID: make(map[ID]*vertex, len(nodes)), copies: map[string][]*vertex{}},
+		index:   make(map[*vertex]int, len(nodes)),
+		matches: map[ID][]*vertex{},
+	}
+	for i, node := range nodes {
+		l.add(i, node)
+	}
+	for _, v := range l.order {
+		l.link(v)
+	}
+	l.sort()
+	if len(l.problems) > 0 {
+		return nil, errors.Join(l.problems...)
+	}
+	l.selected = l.order
+	return l.Graph, nil
+}
+
+// Nodes returns the selected nodes, dependencies first.
+func (g *Graph) Nodes() []Node {
+	nodes := make([]Node, len(g.selected))
+	for i, v := range g.selected {
+		nodes[i] = v.node
+	}
+	return nodes
+}
+
+// Needs returns what a node directly depends on, with globs and inputs resolved.
+func (g *Graph) Needs(id ID) []ID {
+	if v := g.byID[id]; v != nil {
+		return idsOf(v.needs)
+	}
+	return nil
+}
+
+func idsOf(vertices []*vertex) []ID {
+	ids := make([]ID, len(vertices))
+	for i, v := range vertices {
+		ids[i] = v.ID
+	}
+	return ids
+}
+
+type linker struct {
+	*Graph
+	index    map[*vertex]int
+	matches  map[ID][]*vertex
+	edges    int
+	problems []error
+}
+
+func (l *linker) fail(v *vertex, ref, message string) {
+	l.problems = append(l.problems, &GraphError{Index: l.index[v], Node: v.ID, Ref: ref, Message: message})
+}
+
+func (l *linker) add(index int, node Node) {
+	v := &vertex{Meta: node.Meta(), node: node}
+	l.index[v] = index
+	switch {
+	case v.ID == "":
+		l.fail(v, "", "a node has no id: set Meta.ID")
+	case l.byID[v.ID] != nil:
+		l.fail(v, "", "it is declared twice: remove one, or give it another name")
+	default:
+		l.byID[v.ID] = v
+		l.order = append(l.order, v)
+		if group := v.Rollout.Group; group != "" {
+			l.copies[group] = append(l.copies[group], v)
+		}
+	}
+}
+
+func (l *linker) link(v *vertex) {
+	if l.edges > maxEdges {
+		return
+	}
+	linked := map[*vertex]bool{}
+	edge := func(need *vertex) {
+		if !linked[need] {
+			linked[need] = true
+			v.needs = append(v.needs, need)
+			need.dependents = append(need.dependents, v)
+		}
+	}
+	for _, pattern := range v.Needs {
+		found := l.find(pattern)
+		if len(found) == 0 {
+			l.fail(v, string(pattern), fmt.Sprintf("it needs %q, %s", pattern, l.noSuchNode(string(pattern))))
+		}
+		for _, need := range found {
+			if need != v || pattern == v.ID { // a glob does not mean the node itself
+				edge(need)
+			}
+		}
+	}
+	for _, input := range v.Inputs {
+		if err := l.checkInput(input); err != nil {
+			l.fail(v, input.String(), err.Error())
+		} else {
+			edge(l.byID[input.Node])
+		}
+	}
+	if l.edges += len(v.needs); l.edges > maxEdges {
+		l.fail(v, "", fmt.Sprintf("the graph has more than %d edges: narrow the globs under needs", maxEdges))
+	}
+}
+
+func (l *linker) find(pattern ID) []*vertex {
+	found, ok := l.matches[pattern]
+	if !ok {
+		found = l.match(string(pattern))
+		l.matches[pattern] = found
+	}
+	return found
+}
+
+func (l *linker) checkInput(input Output) error {
+	source := l.byID[input.Node]
+	switch {
+	case source == nil && len(l.find(input.Node)) > 0:
+		return fmt.Errorf("%s could be of several nodes: write the whole id, such as %s", input, l.find(input.Node)[0].ID)
+	case source == nil:
+		return fmt.Errorf("it takes an output of %q, %s", input.Node, l.noSuchNode(string(input.Node)))
+	case len(source.Outputs) == 0:
+		return fmt.Errorf("%s has no outputs: use needs for an edge alone", input.Node)
+	case !slices.Contains(source.Outputs, input.Name):
+		return fmt.Errorf("%s has no output %q: it has %s", input.Node, input.Name, strings.Join(source.Outputs, ", "))
+	}
+	return nil
+}
+
+// noSuchNode ends a sentence about a pattern that matches nothing.
+func (g *Graph) noSuchNode(pattern string) string {
+	const mostCompared = 2000 // a suggestion is not worth a long search
+	var ids []string
+	for _, v := range g.order[:min(len(g.order), mostCompared)] {
+		ids = append(ids, string(v.ID))
+		if strings.HasSuffix(string(v.ID), "/"+pattern) {
+			return fmt.Sprintf("which matches no node: did you mean %q?", v.ID)
+		}
+	}
+	return "which matches no node: " + suggest.Or(pattern, ids, "an id is KIND/NAME, as salmon graph shows")
+}
+
+// sort puts dependencies first, otherwise keeps the order given, and names cycles.
+func (l *linker) sort() {
+	const visiting, visited = 1, 2
+	state := make(map[*vertex]int, len(l.order))
+	sorted := make([]*vertex, 0, len(l.order))
+	inCycle := map[*vertex]bool{}
+	var path []*vertex
+	var visit func(*vertex)
+	visit = func(v *vertex) {
+		if state[v] == visiting && !inCycle[v] {
+			var names []string
+			for _, member := range path[slices.Index(path, v):] {
+				inCycle[member] = true
+				names = append(names, string(member.ID))
+			}
+			l.fail(v, "", fmt.Sprintf("it is in a cycle, %s -> %s: remove one of these edges", strings.Join(names, " -> "), v.ID))
+		}
+		if state[v] != 0 {
+			return
+		}
+		state[v], path = visiting, append(path, v)
+		for _, need := range v.needs {
+			visit(need)
+		}
+		state[v], path = visited, path[:len(path)-1]
+		sorted = append(sorted, v)
+	}
+	for _, v := range l.order {
+		visit(v)
+	}
+	l.order = sorted
+}

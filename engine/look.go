@@ -1,0 +1,117 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"time"
+)
+
+// mostRounds bounds a node whose reads keep leading to new ones.
+const mostRounds = 16
+
+// A sight is a plan, and what it was made from.
+type sight struct {
+	view
+	plan Plan
+	// unresolved says that the node lacks an input, so its steps are only for show.
+	unresolved bool
+}
+
+// look reads what a node asks for and plans it.
+func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string) (s sight) {
+	defer func() {
+		if r := recover(); r != nil {
+			s.plan = Plan{Message: fmt.Sprintf("planning it panicked, which is a bug: %v", r)}
+		}
+	}()
+	s.Snapshot = Snapshot{Goal: w.goal, Now: time.Now(), Listings: map[string]Listing{}, Grants: w.Grants, Memo: memo}
+	if w.goal == Up && len(v.needs) > 0 {
+		s.Needs = make(map[ID]Verdict, len(v.needs))
+		for _, need := range v.needs {
+			if r, ok := w.resultOf(need); ok {
+				s.Needs[need.ID] = r.Plan.Verdict
+			}
+		}
+	}
+	lacking, source := w.resolveInputs(ctx, v, &s.Snapshot)
+	for round := 0; w.reads.fill(ctx, &s.view, v.node.Reads(s.Snapshot), fresh); round++ {
+		if round == mostRounds {
+			s.plan = Plan{Message: "its reads never come to an end, which is a bug"}
+			return s
+		}
+	}
+	s.Now = time.Now()
+	s.plan = v.node.Plan(s.Snapshot)
+	if lacking != (Output{}) && (w.goal == Up || s.plan.Verdict == OK && source.Verdict == Unknown) {
+		s.plan, s.unresolved = withoutInput(s.plan, lacking, source), true
+	}
+	if v.Lifecycle == Observe && w.goal == Up {
+		s.plan = onlyObserved(s.plan)
+	}
+	if s.plan.Verdict != Missing && s.plan.Verdict != Differs {
+		s.plan.Steps = nil
+	}
+	return s
+}
+
+// resolveInputs adds the inputs that are known. It returns one that is not, with its node's plan.
+func (w *walk) resolveInputs(ctx context.Context, v *vertex, s *Snapshot) (lacking Output, of Plan) {
+	for _, input := range v.Inputs {
+		source := w.sourcePlan(ctx, w.graph.byID[input.Node])
+		// What is about to be stopped or replaced may come back with other outputs.
+		if value, ok := source.Outputs[input.Name]; ok && (w.goal == Down || !source.disruptive()) {
+			if s.Inputs == nil {
+				s.Inputs = map[Output]string{}
+			}
+			s.Inputs[input] = value
+		} else if lacking == (Output{}) || source.Verdict == Unknown {
+			lacking, of = input, source
+		}
+	}
+	return lacking, of
+}
+
+// sourcePlan is the plan of a node whose outputs are wanted. On the way down its turn has not come, so it is looked at.
+func (w *walk) sourcePlan(ctx context.Context, source *vertex) Plan {
+	if r, ok := w.resultOf(source); ok && w.goal == Up {
+		return r.Plan
+	}
+	return w.look(ctx, source, freshness{}, "").plan
+}
+
+// withoutInput corrects the plan of a node that lacks an input, by how the input's own node stands.
+func withoutInput(plan Plan, input Output, source Plan) Plan {
+	switch {
+	case plan.Verdict == Unknown:
+		return plan
+	case source.Verdict == Unknown:
+		plan.Verdict, plan.Message = Unknown, fmt.Sprintf("it takes %s, and %s could not be read", input, input.Node)
+		return plan.because(ReadFailed)
+	case source.Verdict == OK || source.Verdict == Refused:
+		plan.Verdict = Refused
+		plan.Message = fmt.Sprintf("it takes %s, which has no value now: bring %s to a state that gives one", input, input.Node)
+		return plan.because(outputAbsent)
+	case plan.Verdict == OK:
+		plan.Verdict, plan.Message = Differs, fmt.Sprintf("%s is known after up", input)
+	}
+	return plan.because(outputPending)
+}
+
+func onlyObserved(plan Plan) Plan {
+	if plan.Verdict != Missing && plan.Verdict != Differs {
+		return plan
+	}
+	if plan.Verdict == Differs {
+		plan.Verdict = Refused
+	}
+	plan.Steps = nil
+	plan.Message = joinClauses(plan.Message, "it is only observed: mend it where it is managed, or remove lifecycle: observe")
+	return plan.because(observeOnly)
+}
+
+func joinClauses(first, second string) string {
+	if first == "" {
+		return second
+	}
+	return first + "; " + second
+}

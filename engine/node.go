@@ -1,0 +1,118 @@
+// Package engine brings a graph of nodes to their declared state, or takes them away.
+//
+// A [Node] is pure: it names what to read, and turns what was read into a [Plan].
+// A [Backend] does the reading and the writing. The [Engine] owns the rest: order,
+// shared reads, merged writes, locks, retries, and proof by reading again.
+// It knows nothing of Google Cloud.
+package engine
+
+import (
+	"errors"
+	"slices"
+	"time"
+)
+
+// An ID names a node in its graph, as in "instance/web-1".
+type ID string
+
+// A Node is one thing to keep as declared. Its methods do no I/O and read no clock,
+// and may be called from several goroutines at once.
+type Node interface {
+	// Meta says what is known of the node before anything is read.
+	Meta() Meta
+	// Reads names what Plan needs. It is asked again until it names nothing new.
+	Reads(Snapshot) []Query
+	// Plan judges what was read.
+	Plan(Snapshot) Plan
+}
+
+// Meta is a node's place in the graph. Only ID is required.
+type Meta struct {
+	ID ID
+	// Needs are the nodes that come up first and go down last, by id or glob.
+	Needs []ID
+	// Inputs are the outputs of other nodes that this one takes. Each is an edge too.
+	Inputs []Output
+	// Outputs are the names that this node's plans may give.
+	Outputs   []string
+	Lifecycle Lifecycle
+	// Serves reports whether another node relies on this one without needing it,
+	// as a VM does on its firewall rule. Down then leaves this one with it.
+	Serves func(ID) bool
+	// Rollout limits how many like nodes are disrupted at once.
+	Rollout Rollout
+	// Outwaits lists the failures that pass for this node, because what it needs
+	// takes minutes to be known everywhere.
+	Outwaits []Reason
+}
+
+// An Output names a value that a node gives, such as an IP.
+type Output struct {
+	Node ID
+	Name string
+}
+
+func (o Output) String() string { return string(o.Node) + "." + o.Name }
+
+// A Rollout is a group of copies of which at most Limit may be unavailable.
+type Rollout struct {
+	Group string
+	Limit int
+}
+
+// A Lifecycle says what may happen to a node as a whole.
+type Lifecycle string
+
+// The lifecycles.
+const (
+	Manage  Lifecycle = ""
+	Keep    Lifecycle = "keep"    // down leaves it, what it needs and what serves it
+	Protect Lifecycle = "protect" // a down that includes it deletes nothing at all
+	Observe Lifecycle = "observe" // only ever checked
+)
+
+// A Goal is the direction of a pass.
+type Goal int
+
+// The goals.
+const (
+	Up   Goal = iota // as declared
+	Down             // gone
+)
+
+// A Snapshot is all that a node may know when it plans.
+type Snapshot struct {
+	Goal Goal
+	Now  time.Time
+	// Listings holds what has been read, by [Query.Key].
+	Listings map[string]Listing
+	// Inputs holds those of the node's inputs that are known.
+	Inputs map[Output]string
+	// Needs holds the verdicts of what the node needs, on the way up.
+	Needs  map[ID]Verdict
+	Grants Grants
+	// Memo is that of the last plan on which this run acted for the node.
+	Memo string
+}
+
+var errUnread = errors.New("it has not been read")
+
+// Listing returns the answer to q. That of a query which was never read is an error, not empty.
+func (s Snapshot) Listing(q Query) Listing {
+	if listing, ok := s.Listings[q.Key()]; ok {
+		return listing
+	}
+	return Listing{Err: errUnread}
+}
+
+// Grants are permissions for one run. What they mean is up to the nodes.
+type Grants struct {
+	Permissions []string
+	// Nodes get the permissions; nil means all.
+	Nodes map[ID]bool
+}
+
+// Allow reports whether the node has the permission.
+func (g Grants) Allow(id ID, permission string) bool {
+	return (g.Nodes == nil || g.Nodes[id]) && slices.Contains(g.Permissions, permission)
+}

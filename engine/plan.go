@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"slices"
+	"time"
+)
+
+// A Verdict is how a node stands against the goal. On the way down OK means gone,
+// and Differs that it is still there.
+type Verdict int
+
+// The verdicts. Only Missing and Differs have steps.
+const (
+	Unknown  Verdict = iota // it could not be read or understood
+	OK                      // as declared
+	Missing                 // a complete read lacks it
+	Differs                 // not as declared, and it may be mended
+	Settling                // something else is changing it
+	Refused                 // not as declared, and a person must decide
+)
+
+func (v Verdict) String() string {
+	if v < Unknown || v > Refused {
+		v = Unknown
+	}
+	return [...]string{"unknown", "ok", "missing", "differs", "settling", "refused"}[v]
+}
+
+// A Reason is a stable code for why a verdict or a failure is what it is.
+type Reason string
+
+// ReadFailed is the reason of a node that is unknown because its read failed.
+const ReadFailed Reason = "read-failed"
+
+const (
+	observeOnly   Reason = "observe-only"
+	protected     Reason = "protected"
+	outputPending Reason = "output-pending"
+	outputAbsent  Reason = "output-absent"
+	notConverged  Reason = "not-converged"
+	timedOut      Reason = "timed-out"
+	interrupted   Reason = "interrupted"
+	foughtOver    Reason = "fought-over"
+)
+
+// A Plan is a node's judgement of a snapshot.
+type Plan struct {
+	Verdict Verdict
+	Reasons []Reason
+	// Message is for a person: what is wrong, and the way out.
+	Message string
+	Diffs   []Diff
+	Steps   []Step
+	Outputs map[string]string
+	// Lock names what the steps change. Plans with the same lock never run at once.
+	Lock string
+	// RecheckAt is when the verdict will change by itself, as at a deadline.
+	RecheckAt time.Time
+	// TakesTurn says that the steps take the node out of service for a while, so they wait for its rollout.
+	TakesTurn bool
+	// Unavailable says that the node should be serving and is not, which counts against its rollout.
+	Unavailable bool
+	// Stays says, on the way down, that the node is meant to remain.
+	Stays bool
+	// Memo comes back in later snapshots of this run once a step of the plan has been started.
+	Memo string
+}
+
+// Unread is the plan of a node whose read failed.
+func Unread(err error) Plan {
+	plan := Plan{Verdict: Unknown, Reasons: []Reason{ReadFailed}, Message: err.Error()}
+	return plan.because(failureOf(err).Reason)
+}
+
+// because returns the plan with one more reason.
+func (p Plan) because(reason Reason) Plan {
+	if reason != "" && !slices.Contains(p.Reasons, reason) {
+		p.Reasons = append(slices.Clip(p.Reasons), reason)
+	}
+	return p
+}
+
+func (p Plan) disruptive() bool {
+	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Disruptive })
+}
+
+// A Diff is one key that is not as declared. Its values are fit to print.
+type Diff struct {
+	Key      string
+	Live     string
+	Declared string
+}
+
+// A Step is one write, as data. Its command line is Command, Name, Flags.
+type Step struct {
+	Backend string
+	// Action is the verb, as in "stop".
+	Action  string
+	Command []string
+	Name    string
+	Flags   []string
+	// Input goes to standard input and is never shown. InputKeys says what it holds.
+	Input     []byte
+	InputKeys []string
+	// Env is added to the environment, as NAME=VALUE.
+	Env     []string
+	Dir     string
+	Timeout time.Duration
+	// Merge lets one call serve all ready steps that differ only by name.
+	Merge bool
+	// Disruptive marks a step that stops, rolls or deletes something.
+	Disruptive bool
+}
+
+// Argv is the step's command line.
+func (s Step) Argv() []string { return Batch{Step: s, Names: []string{s.Name}}.Argv() }

@@ -1,0 +1,154 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+const (
+	readAttempts   = 8
+	firstReadPause = 250 * time.Millisecond
+	mostReadPause  = 8 * time.Second
+	// A list that takes longer hangs, and would hold up every node that shares it.
+	defaultReadTimeout = 10 * time.Minute
+)
+
+// A tick orders reads and writes within a pass, which the wall clock cannot be trusted to do.
+type tick int64
+
+// A reader shares reads. Per query it runs one at a time, and queues at most one more.
+type reader struct {
+	*session
+	ctx     context.Context
+	clock   atomic.Int64
+	running sync.WaitGroup
+
+	mu     sync.Mutex
+	latest map[string]*reading
+}
+
+type reading struct {
+	key     string
+	started atomic.Int64 // a tick; zero while queued
+	done    chan struct{}
+	listing Listing
+	ended   time.Time
+}
+
+// freshness says which tick a read must have started after.
+type freshness struct {
+	all  tick
+	late tick // for Late queries
+}
+
+// A view is a snapshot, and how fresh it is.
+type view struct {
+	Snapshot
+	oldest, newest tick
+	readAt         time.Time // when its oldest read ended
+	err            error     // of a read that failed
+}
+
+func (r *reader) now() tick { return tick(r.clock.Add(1)) }
+
+// start returns a read of q that starts, or started, after the tick. Once ctx has ended it makes no new one.
+func (r *reader) start(ctx context.Context, q Query, key string, after tick) *reading {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	previous := r.latest[key]
+	if previous != nil {
+		if started := tick(previous.started.Load()); started == 0 || started > after {
+			return previous
+		}
+	}
+	next := &reading{key: key, done: make(chan struct{})}
+	if ctx.Err() != nil {
+		return next
+	}
+	r.latest[key] = next
+	r.running.Go(func() {
+		if previous != nil {
+			<-previous.done
+		}
+		next.listing = r.readWithRetries(q, next)
+		next.ended = time.Now()
+		close(next.done)
+	})
+	return next
+}
+
+// fill adds to the view the queries that it lacks, and reports whether there were any.
+func (r *reader) fill(ctx context.Context, v *view, queries []Query, fresh freshness) bool {
+	var started []*reading
+	for _, q := range queries {
+		key := q.Key()
+		if _, known := v.Listings[key]; known {
+			continue
+		}
+		after := fresh.all
+		if q.Late {
+			after = max(after, fresh.late)
+		}
+		started = append(started, r.start(ctx, q, key, after))
+	}
+	for _, read := range started {
+		v.add(ctx, read)
+	}
+	return len(started) > 0
+}
+
+func (v *view) add(ctx context.Context, read *reading) {
+	select {
+	case <-read.done:
+	case <-ctx.Done():
+	}
+	listing := Listing{Err: errInterrupted}
+	select {
+	case <-read.done:
+		listing = read.listing
+		started := tick(read.started.Load())
+		v.newest = max(v.newest, started)
+		if v.oldest == 0 || started < v.oldest {
+			v.oldest = started
+		}
+		if v.readAt.IsZero() || read.ended.Before(v.readAt) {
+			v.readAt = read.ended
+		}
+	default:
+	}
+	v.Listings[read.key] = listing
+	v.err = cmp.Or(v.err, listing.Err)
+}
+
+func (r *reader) readWithRetries(q Query, read *reading) Listing {
+	deadline := time.Now().Add(r.Timeout)
+	for attempt := 1; ; attempt++ {
+		listing := r.readOnce(q, read)
+		pause := backoff(attempt, firstReadPause, mostReadPause)
+		if failureOf(listing.Err).Class == Final || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
+			return listing
+		}
+	}
+}
+
+func (r *reader) readOnce(q Query, read *reading) (listing Listing) {
+	if err := r.calls.acquire(r.ctx); err != nil {
+		return Listing{Err: err}
+	}
+	defer r.calls.release()
+	read.started.Store(int64(r.now()))
+	r.emit(ReadEvent{Query: q})
+	began := time.Now()
+	err := r.call(r.ctx, q.Backend, min(r.Timeout, cmp.Or(q.Timeout, defaultReadTimeout)), func(ctx context.Context, b Backend) error {
+		listing = b.Read(ctx, q)
+		return listing.Err
+	})
+	r.emit(ReadEvent{Query: q, Done: true, Err: err, Elapsed: time.Since(began)})
+	if err != nil {
+		return Listing{Err: err}
+	}
+	return listing
+}

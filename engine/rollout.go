@@ -1,0 +1,88 @@
+package engine
+
+import "fmt"
+
+const takingTurns = "its copies take turns (max-unavailable)"
+
+// enterRollout waits until the node may be disrupted: no copy has failed, and
+// fewer than the limit are being changed or are down for some other cause.
+func (t *task) enterRollout() error {
+	// One copy decides at a time, or two could each count on the last slot.
+	leaveDoor, err := t.lock("door of "+t.vertex.Rollout.Group, 1, t.vertex.ID, takingTurns)
+	if err != nil {
+		return err
+	}
+	mending, err := t.takeTurn()
+	leaveDoor()
+	if mending != "" {
+		return t.wait(fmt.Sprintf("its copy %s is down (max-unavailable)", mending))
+	}
+	return err
+}
+
+// takeTurn takes a slot, or names a copy that is down and worth waiting for.
+func (t *task) takeTurn() (mending ID, err error) {
+	rollout := t.vertex.Rollout
+	slots, limit := "slots of "+rollout.Group, max(1, rollout.Limit)
+	leave, err := t.lock(slots, limit, t.vertex.ID, takingTurns)
+	if err != nil {
+		return "", err
+	}
+	defer func() {
+		if t.progress.leave == nil {
+			leave()
+		}
+	}()
+
+	var down []ID
+	if !t.sight.plan.Unavailable { // to change one that is down already costs nothing more
+		down, mending = t.copiesDown(slots)
+	}
+	for range min(len(down), limit-1) {
+		release, err := t.lock(slots, limit, "", takingTurns)
+		if err != nil {
+			return "", err
+		}
+		defer release()
+	}
+	failed, halted := t.halted.Load(rollout.Group)
+	switch {
+	case t.stopping():
+		return "", errInterrupted
+	case halted:
+		return "", block(fmt.Sprintf("left alone because its copy %s failed: mend that one first", failed))
+	case len(down) < limit:
+		t.progress.leave = leave
+		return "", nil
+	case mending != "":
+		return mending, nil
+	}
+	return "", block(fmt.Sprintf("left alone because its copy %s is down: mend that one first, or raise max-unavailable", down[0]))
+}
+
+// copiesDown returns the copies that are unavailable without holding a slot, and one that this walk may yet mend.
+func (t *task) copiesDown(slots string) (down []ID, mending ID) {
+	for _, other := range t.graph.copies[t.vertex.Rollout.Group] {
+		if t.locks.holds(slots, other.ID) {
+			continue
+		}
+		_, ended := t.resultOf(other)
+		if plan := t.look(t.gentle, other, t.fresh, "").plan; plan.Unavailable || plan.Verdict == Unknown {
+			down = append(down, other.ID)
+			if t.tasks[other] != nil && !ended {
+				mending = other.ID
+			}
+		}
+	}
+	return down, mending
+}
+
+func (t *task) leaveRollout() {
+	if t.progress.leave == nil {
+		return
+	}
+	if t.result.Outcome == Failed {
+		t.halted.LoadOrStore(t.vertex.Rollout.Group, t.vertex.ID)
+	}
+	t.progress.leave()
+}

@@ -1,0 +1,192 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// A task is one node's way through a walk.
+type task struct {
+	*walk
+	vertex *vertex
+	done   chan struct{}
+	result Result
+
+	sight    sight
+	fresh    freshness
+	deadline time.Time
+	progress progress
+
+	// The last write, and the last disruptive one, of the node or of any before it.
+	wrote, disrupted tick
+}
+
+// A block is why a node was not tried.
+type block string
+
+func (b block) Error() string { return string(b) }
+
+// errPlanSaysWhy ends a node whose plan already holds the explanation.
+var errPlanSaysWhy = errors.New("not ok")
+
+func (t *task) run() {
+	began := time.Now()
+	t.deadline = began.Add(t.Timeout)
+	t.firstLook()
+	t.result.Outcome = t.conclude()
+	t.leaveRollout()
+	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
+	t.sight = sight{}
+	close(t.done)
+	if t.finished != nil {
+		t.finished(t.result)
+	}
+}
+
+// firstLook plans from the shared reads, unless the writes before the node may have outdated them.
+func (t *task) firstLook() {
+	for _, v := range t.goal.before(t.vertex) {
+		if before := t.tasks[v]; before != nil {
+			t.wrote, t.disrupted = max(t.wrote, before.wrote), max(t.disrupted, before.disrupted)
+		}
+	}
+	t.fresh.late = t.wrote
+	if t.goal == Up {
+		t.fresh.all = t.disrupted
+	}
+	t.replan()
+	if verdict := t.sight.plan.Verdict; (verdict == Unknown || verdict == Refused) && t.sight.oldest < t.wrote {
+		t.fresh.all = t.wrote
+		t.replan()
+	}
+}
+
+func (t *task) replan() {
+	ctx := t.gentle
+	if len(t.result.Ran) > 0 {
+		ctx = t.ctx // what was written is read again, even after Stop
+	}
+	t.sight = t.look(ctx, t.vertex, t.fresh, t.progress.memo)
+}
+
+// conclude takes the node as far as it may go, and leaves the explanation in its plan.
+func (t *task) conclude() Outcome {
+	plan := &t.sight.plan
+	if t.goal == Down && t.vertex.Lifecycle == Protect {
+		*plan = Plan{Verdict: Refused, Reasons: []Reason{protected},
+			Message: "it is protected, so this down deletes nothing: leave it out with --exclude, or change its lifecycle"}
+	} else if t.stays() {
+		return Kept
+	}
+
+	err := t.obstacle()
+	if t.dry {
+		if err != nil && t.goal == Down && len(plan.Steps) > 0 {
+			plan.Verdict, plan.Steps, plan.Message = Refused, nil, err.Error()
+		}
+		return ""
+	}
+	if err == nil {
+		err = t.converge()
+	}
+	return t.outcomeOf(err)
+}
+
+// stays reports whether a down leaves the node on purpose, and if so says why in its plan.
+func (t *task) stays() bool {
+	plan := &t.sight.plan
+	if t.goal == Up || plan.Stays {
+		return plan.Stays && t.goal == Down
+	}
+	why := t.whyStays(t.vertex)
+	if why == "" || plan.Verdict == OK || plan.Verdict == Unknown {
+		return false
+	}
+	*plan = Plan{Verdict: OK, Message: why, Outputs: plan.Outputs, Stays: true}
+	return true
+}
+
+// obstacle says why the node must not be tried, if it must not.
+func (t *task) obstacle() error {
+	plan := t.sight.plan
+	if t.goal == Down && plan.Verdict == OK {
+		return nil
+	}
+	if t.veto != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
+		if why := t.veto(t.vertex.ID); why != "" {
+			return block(why)
+		}
+	}
+	if why := t.blocker(t.vertex); why != "" {
+		return block(why)
+	}
+	if t.sight.unresolved && plan.Verdict != Unknown {
+		return block(plan.Message)
+	}
+	if t.goal == Down && t.whyStays(t.vertex) != "" {
+		return errPlanSaysWhy // unread, and meant to stay: it must not get to its steps on a later read
+	}
+	return nil
+}
+
+func (t *task) outcomeOf(err error) Outcome {
+	plan := &t.sight.plan
+	_, blocked := errors.AsType[block](err)
+	touched := len(t.result.Ran) > 0
+	switch {
+	case err == nil && touched:
+		return Changed
+	case err == nil:
+		return Unchanged
+	case errors.Is(err, errPlanSaysWhy) && !errors.Is(t.sight.err, errInterrupted):
+		return Failed
+	case errors.Is(err, errPlanSaysWhy):
+		err = errInterrupted
+	case blocked && (plan.Verdict == Unknown || plan.Verdict == Refused):
+		return Blocked // its own trouble is the one to tell
+	}
+	if message := err.Error(); touched && message != plan.Message && (plan.Verdict == Unknown || plan.Verdict == Refused) {
+		plan.Message = joinClauses(message, "now: "+plan.Message)
+	} else {
+		plan.Message = message
+	}
+	*plan = plan.because(failureOf(err).Reason)
+	if !touched && (blocked || errors.Is(err, errInterrupted)) {
+		return Blocked
+	}
+	return Failed
+}
+
+// waitContext ends on Stop, unless the node is between a disruptive step and its mending.
+func (t *task) waitContext() context.Context {
+	if t.progress.midway {
+		return t.ctx
+	}
+	return t.gentle
+}
+
+// pause waits, and makes the next plan use a newer read than the last.
+func (t *task) pause(d time.Duration, why string) error {
+	if time.Until(t.deadline) <= 0 {
+		return t.timeUp(why)
+	}
+	t.waiting(why)
+	t.fresh.all = max(t.fresh.all, t.sight.newest)
+	return sleep(t.waitContext(), min(d, time.Until(t.deadline)))
+}
+
+func (t *task) timeUp(why string) error {
+	return &Failure{Reason: timedOut, Message: fmt.Sprintf("its time of %s is up (%s): run again, or raise --timeout", t.Timeout, why)}
+}
+
+func (t *task) waiting(why string) { t.emit(WaitEvent{Node: t.vertex.ID, Why: why}) }
+
+// lock takes a slot of a lock. The time in its queue is not the node's.
+func (t *task) lock(name string, slots int, holder ID, why string) (release func(), err error) {
+	began := time.Now()
+	release, err = t.locks.acquire(t.waitContext(), name, slots, holder, func() { t.waiting(why) })
+	t.deadline = t.deadline.Add(time.Since(began))
+	return release, err
+}

@@ -1,0 +1,129 @@
+package engine
+
+import (
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/errgroup"
+)
+
+// A walk takes each node in turn as soon as those before it are done, in either direction.
+type walk struct {
+	*pass
+	dry      bool
+	staying  map[*vertex]string // what a down leaves, and why
+	veto     func(ID) string    // why a node that is not at the goal must not be touched
+	earlier  map[ID]Result      // under Serve, the last results of needs outside the walk
+	finished func(Result)
+
+	tasks  map[*vertex]*task
+	halted sync.Map // rollout group to the ID of the copy that failed
+}
+
+func (w *walk) run(vertices []*vertex) []Result {
+	w.tasks = make(map[*vertex]*task, len(vertices))
+	for _, v := range vertices {
+		w.tasks[v] = &task{walk: w, vertex: v, done: make(chan struct{})}
+	}
+	waits := make(map[*vertex]*atomic.Int32, len(vertices))
+	readers := map[*reading][]*vertex{}
+	for _, v := range vertices {
+		waits[v] = new(atomic.Int32)
+		waits[v].Add(1)
+		for _, before := range w.goal.before(v) {
+			if w.tasks[before] != nil {
+				waits[v].Add(1)
+			}
+		}
+		for _, read := range w.readAhead(v) {
+			waits[v].Add(1)
+			readers[read] = append(readers[read], v)
+		}
+	}
+
+	// A node gets a goroutine only when it can plan, so that a huge check stays small.
+	// None returns an error: a node's failure is its outcome, and cancels no other.
+	var group errgroup.Group
+	var release func([]*vertex)
+	release = func(waiting []*vertex) {
+		for _, v := range waiting {
+			if wait := waits[v]; wait != nil && wait.Add(-1) == 0 {
+				group.Go(func() error {
+					w.tasks[v].run()
+					release(w.goal.after(v))
+					return nil
+				})
+			}
+		}
+	}
+	for read, waiting := range readers {
+		group.Go(func() error {
+			select {
+			case <-read.done:
+			case <-w.gentle.Done():
+			}
+			release(waiting)
+			return nil
+		})
+	}
+	release(vertices)
+	_ = group.Wait()
+
+	results := make([]Result, len(vertices))
+	for i, v := range vertices {
+		results[i] = w.tasks[v].result
+	}
+	return results
+}
+
+// readAhead starts the reads that a node can name at once, so that they all run together.
+func (w *walk) readAhead(v *vertex) (started []*reading) {
+	defer func() { _ = recover() }() // a panic comes again when the node plans, and is reported there
+	for _, q := range v.node.Reads(Snapshot{Goal: w.goal, Grants: w.Grants}) {
+		if !q.Late {
+			started = append(started, w.reads.start(w.gentle, q, q.Key(), 0))
+		}
+	}
+	return started
+}
+
+// resultOf returns how a node ended, if it has.
+func (w *walk) resultOf(v *vertex) (Result, bool) {
+	if t := w.tasks[v]; t != nil {
+		select {
+		case <-t.done:
+			return t.result, true
+		default:
+			return Result{}, false
+		}
+	}
+	r, ok := w.earlier[v.ID]
+	return r, ok
+}
+
+// blocker says why a node must not be tried, if it must not.
+func (w *walk) blocker(v *vertex) string {
+	for _, before := range w.goal.before(v) {
+		if r, ok := w.resultOf(before); ok && !r.Good() {
+			if w.goal == Down {
+				return fmt.Sprintf("%s needs it, and is not gone", before.ID)
+			}
+			return fmt.Sprintf("it needs %s, which did not end ok", before.ID)
+		}
+	}
+	return ""
+}
+
+// whyStays says why a down leaves a node, if it does.
+func (w *walk) whyStays(v *vertex) string {
+	if why := w.staying[v]; why != "" || w.goal == Up {
+		return why
+	}
+	for _, dependent := range v.dependents {
+		if r, ok := w.resultOf(dependent); ok && r.Outcome == Kept {
+			return fmt.Sprintf("%s stays, and needs it", dependent.ID)
+		}
+	}
+	return ""
+}

@@ -1,0 +1,127 @@
+package engine
+
+import (
+	"context"
+	"sync"
+	"time"
+)
+
+const (
+	// linger is how long a merging step waits for the next like it: nothing, against the start of a process.
+	linger = 30 * time.Millisecond
+	// mostNames keeps a merged command line within every system's limit.
+	mostNames = 100
+)
+
+// A batcher runs steps, and merges those that are ready together and differ only by name.
+type batcher struct {
+	*pass
+	mu   sync.Mutex
+	open map[string]*gathering
+}
+
+type gathering struct {
+	step     Step
+	requests []*request
+}
+
+// A request is one node's part in a call.
+type request struct {
+	node   ID
+	name   string
+	budget time.Duration
+	// admit is asked at the last moment before the call. An error withdraws the request.
+	admit func() error
+	reply chan reply
+}
+
+type reply struct {
+	err     error
+	started bool
+	shared  bool // with other nodes, so the error may be theirs
+	elapsed time.Duration
+	ended   tick
+}
+
+func (b *batcher) run(step Step, r *request) reply {
+	r.name, r.reply = step.Name, make(chan reply, 1)
+	if !step.Merge {
+		b.dispatch(step, func() []*request { return []*request{r} })
+		return <-r.reply
+	}
+	key := joinKey([]string{step.Backend, step.Dir, step.Timeout.String(), string(step.Input)}, step.Command, step.Flags, step.Env)
+	b.mu.Lock()
+	g := b.open[key]
+	first := g == nil || len(g.requests) == mostNames
+	if first {
+		g = &gathering{step: step}
+		b.open[key] = g
+	}
+	g.requests = append(g.requests, r)
+	b.mu.Unlock()
+	if first {
+		b.linger(g)
+		b.dispatch(step, func() []*request { return b.seal(key, g) })
+	}
+	return <-r.reply
+}
+
+// linger returns once no more requests are coming.
+func (b *batcher) linger(g *gathering) {
+	for before, now := 0, 1; now > before && sleep(b.ctx, linger) == nil; {
+		b.mu.Lock()
+		before, now = now, len(g.requests)
+		b.mu.Unlock()
+	}
+}
+
+func (b *batcher) seal(key string, g *gathering) []*request {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.open[key] == g {
+		delete(b.open, key)
+	}
+	return g.requests
+}
+
+// dispatch waits for a free job, and only then takes the requests, so that those which came meanwhile join.
+func (b *batcher) dispatch(step Step, take func() []*request) {
+	for _, jobs := range []semaphore{b.writes, b.calls} {
+		if jobs.acquire(b.ctx) == nil {
+			defer jobs.release()
+		}
+	}
+	event := StepEvent{Batch: Batch{Step: step}}
+	limit := b.Timeout
+	if step.Timeout > 0 {
+		limit = min(limit, step.Timeout)
+	}
+	var admitted []*request
+	for _, r := range take() {
+		err := r.admit()
+		if b.ctx.Err() != nil {
+			err = errInterrupted
+		}
+		if err != nil {
+			r.reply <- reply{err: err}
+			continue
+		}
+		admitted, limit = append(admitted, r), min(limit, r.budget)
+		event.Nodes, event.Batch.Names = append(event.Nodes, r.node), append(event.Batch.Names, r.name)
+	}
+	if len(admitted) == 0 {
+		return
+	}
+
+	b.emit(event)
+	began := time.Now()
+	event.Err = b.call(b.ctx, step.Backend, limit, func(ctx context.Context, backend Backend) error {
+		return backend.Run(ctx, event.Batch)
+	})
+	event.Done, event.Elapsed = true, time.Since(began)
+	b.emit(event)
+	answer := reply{err: event.Err, started: true, shared: len(admitted) > 1, elapsed: event.Elapsed, ended: b.reads.now()}
+	for _, r := range admitted {
+		r.reply <- answer
+	}
+}

@@ -1,0 +1,92 @@
+package decl
+
+import (
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes"
+)
+
+// The permissions that may: and --may take.
+const (
+	StopToResize      = "stop-to-resize"
+	StopToReconfigure = "stop-to-reconfigure"
+	RollNodes         = "roll-nodes"
+	Replace           = "replace"
+	Revive            = "revive"
+	Adopt             = "adopt"
+)
+
+// Renew is granted by --renew alone: as a standing permission it would undo every run limit.
+const Renew = "renew"
+
+// MostNodes is the most nodes that a recipe may expand to.
+const MostNodes = 50_000
+
+// Permissions lists what may: and --may take.
+var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt}
+
+var lifecycles = []string{"manage", string(engine.Keep), string(engine.Protect), string(engine.Observe)}
+
+// CommonKeys describes the keys that every node takes. The recipe loader consumes kind, count and for-each.
+var CommonKeys = []nodes.Key{
+	{Name: "kind", Form: nodes.FormText, Type: "kind", Required: true, Doc: "What sort of node it is."},
+	{Name: "name", Form: nodes.FormText, Type: "name", Doc: "The resource's name."},
+	{Name: "project", Form: nodes.FormText, Type: "project id", Doc: "Its project, if not the recipe's."},
+	{Name: "region", Form: nodes.FormText, Type: "region", Doc: "Its region, if not the recipe's or its zone's."},
+	{Name: "zone", Form: nodes.FormText, Type: "zone", Doc: "Its zone, if not the recipe's."},
+	{Name: "count", Form: nodes.FormNumber, Type: "number", Doc: "Makes that many copies, told apart by ${{ index }}."},
+	{Name: "for-each", Form: nodes.FormList, Type: "text or map", Doc: "Makes a copy per item, as ${{ item }} or ${{ item.KEY }}."},
+	{Name: "max-unavailable", Form: nodes.FormNumber, Type: "number", Default: "1", Doc: "How many copies may be stopped for a change, or replaced, at once."},
+	{Name: "needs", Form: nodes.FormList, Type: "node id or glob", Doc: "Nodes that come first, besides those that it refers to."},
+	{Name: "may", Form: nodes.FormList, Type: "permission", Choices: Permissions, Doc: "Standing permissions for changes that cost downtime or data."},
+	{Name: "lifecycle", Form: nodes.FormText, Type: "choice", Choices: lifecycles, Default: "manage", Doc: "keep: down leaves it. protect: a down that includes it deletes nothing. observe: it is only checked."},
+	{Name: "extra-args", Form: nodes.FormList, Type: "flag", Doc: "More flags for the create call, never compared."},
+}
+
+// CommonNames returns the names of the common keys that reach a constructor.
+func CommonNames() (names []string) {
+	for _, key := range CommonKeys {
+		if !slices.Contains([]string{"kind", "count", "for-each"}, key.Name) {
+			names = append(names, key.Name)
+		}
+	}
+	return names
+}
+
+// Common reads needs, may, lifecycle and max-unavailable from keys that are properly spelled.
+func Common(keys nodes.Keys, copyOf string, r *Report) (meta engine.Meta, may []string) {
+	if v, ok := keys["needs"]; ok {
+		r.Check("needs", v, Each(v, func(id string) error {
+			meta.Needs = append(meta.Needs, engine.ID(id))
+			return nil
+		}))
+	}
+	if v, ok := keys["may"]; ok {
+		r.Check("may", v, Each(v, func(word string) error {
+			permission, err := Choice(word, Permissions)
+			may = append(may, permission)
+			return err
+		}))
+	}
+	lifecycle, _ := Scalar(keys, "lifecycle", r, func(text string) (string, error) { return Choice(text, lifecycles) })
+	if lifecycle != "manage" {
+		meta.Lifecycle = engine.Lifecycle(lifecycle)
+	}
+	limit, _ := Scalar(keys, "max-unavailable", r, func(text string) (int, error) { return Int(text, 1, MostNodes) })
+	meta.Rollout = engine.Rollout{Group: copyOf, Limit: max(1, limit)}
+	return meta, may
+}
+
+// Scalar parses a key that is one value. It reports whether the key is there and good.
+func Scalar[T any](keys nodes.Keys, key string, r *Report, parse func(string) (T, error)) (parsed T, ok bool) {
+	v, ok := keys[key]
+	if !ok {
+		return parsed, false
+	}
+	text, err := Text(v)
+	if err == nil {
+		parsed, err = parse(text)
+	}
+	return parsed, r.Check(key, v, err)
+}

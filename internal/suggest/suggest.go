@@ -1,0 +1,28 @@
+// Package suggest finds the word that somebody meant to type.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Or returns `did you mean "x"?` for the known word nearest to typed, or otherwise if none is near.
+func Or(typed string, known []string, otherwise string) string {
+	const longestTypo = 200
+	if len(typed) > longestTypo {
+		return otherwise
+	}
+	typed = strings.ToLower(typed)
+	best, bestDistance := "", max(2, len(typed)/4)+1
+	for _, word := range known {
+		if distance := levenshtein.ComputeDistance(typed, strings.ToLower(word)); distance < bestDistance && distance < len(word) {
+			best, bestDistance = word, distance
+		}
+	}
+	if best == "" {
+		return otherwise
+	}
+	return fmt.Sprintf("did you mean %q?", best)
+}
