@@ -51,6 +51,10 @@ func (e *apiError) withInfo(reason string, metadata map[string]string) *apiError
 	return e
 }
 
+func invalidArgument(format string, args ...any) *apiError {
+	return rpcError(http.StatusBadRequest, "INVALID_ARGUMENT", format, args...)
+}
+
 func badJSON(err error) *apiError {
 	return rpcError(http.StatusBadRequest, "INVALID_ARGUMENT", "Invalid JSON payload received. %v", err).
 		withReason("global", "parseError")

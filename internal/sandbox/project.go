@@ -10,6 +10,8 @@ type project struct {
 	id       string
 	number   string
 	services map[string]*serviceState
+	policy   policy
+	sharedVPC
 }
 
 // project gives the project with an id or a number. Every project exists: it
@@ -24,6 +26,9 @@ func (s *Server) project(id string) *project {
 		services: usualServices(),
 	}
 	s.projects[id], s.projects[p.number] = p, p
+	p.policy = firstPolicy(p)
+	s.addDefaultAccount(p)
+	s.addDefaultNetwork(p)
 	return p
 }
 

@@ -40,6 +40,10 @@ type Server struct {
 	batches  int
 	onWrite  func(Request)
 	lastID   int64
+
+	compute    computeState
+	serviceLag Lag
+	accountLag Lag
 }
 
 // Start serves an empty sandbox on a free loopback port.

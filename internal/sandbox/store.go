@@ -41,13 +41,17 @@ func newStore() store {
 	}
 }
 
-// put stores r. Call it again after changing what r uses.
 func (st *store) put(at string, r resource) {
 	st.resources[at] = r
 	st.children.add(path.Dir(at), at)
+	st.reindex(at)
+}
+
+// reindex must follow a change to what a resource uses.
+func (st *store) reindex(at string) {
 	st.release(at)
-	if u, ok := r.(user); ok {
-		st.used[at] = u.uses()
+	if u, ok := st.resources[at].(user); ok {
+		st.used[at] = slices.DeleteFunc(u.uses(), func(key string) bool { return key == "" })
 		for _, key := range st.used[at] {
 			st.users.add(key, at)
 		}
@@ -91,9 +95,14 @@ func find[T any](st *store, at string) *T {
 }
 
 // findAll gives the Ts of a collection, by name.
-func findAll[T any](st *store, collection string) []*T {
+func findAll[T any](st *store, collection string) []*T { return findEach[T](st, st.paths(collection)) }
+
+// usersOfType gives the Ts that use key.
+func usersOfType[T any](st *store, key string) []*T { return findEach[T](st, st.usersOf(key)) }
+
+func findEach[T any](st *store, paths []string) []*T {
 	var all []*T
-	for _, at := range st.paths(collection) {
+	for _, at := range paths {
 		if found := find[T](st, at); found != nil {
 			all = append(all, found)
 		}

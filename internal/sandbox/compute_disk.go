@@ -1,0 +1,95 @@
+package sandbox
+
+import (
+	"cmp"
+	"path"
+	"slices"
+)
+
+type disk struct {
+	header
+	labelled
+	SizeGB                 int64String `json:"sizeGb"`
+	Status                 string      `json:"status"`
+	SourceImage            string      `json:"sourceImage,omitempty"`
+	SourceSnapshot         string      `json:"sourceSnapshot,omitempty"`
+	Type                   string      `json:"type"`
+	Licenses               []string    `json:"licenses,omitempty"`
+	Users                  []string    `json:"users,omitempty"`
+	PhysicalBlockSizeBytes int64String `json:"physicalBlockSizeBytes,omitempty"`
+}
+
+const largestDiskGB = 65536
+
+func (d *disk) derive(st *store) {
+	d.deriveLabelFingerprint()
+	d.Users = computeURLs(st.usersOf(d.path()))
+}
+
+func (s *Server) serveDisks() {
+	disks := collection[disk]{name: "disks", kind: "disk", scopes: []string{zonal}, insert: s.insertDisk}.serve(s)
+	disks.action("setLabels", func(r *request, d *disk) (change, error) { return d.setLabels(r) })
+	disks.action("resize", resizeDisk)
+}
+
+func (s *Server) insertDisk(d *disk) (change, error) {
+	d.Status = "CREATING"
+	return change{finish: func() { d.Status = "READY" }}, s.completeDisk(d)
+}
+
+// completeDisk checks a new disk, and fills in what follows from its source.
+func (s *Server) completeDisk(d *disk) error {
+	diskType := path.Base(cmp.Or(d.Type, "pd-standard"))
+	if !slices.Contains(diskTypes, diskType) || diskType == "local-ssd" {
+		return invalid("resource.type", d.Type, "The referenced diskType resource cannot be found.")
+	}
+	d.Type = d.Zone + "/diskTypes/" + diskType
+	d.PhysicalBlockSizeBytes = cmp.Or(d.PhysicalBlockSizeBytes, 4096)
+
+	source, err := s.sourceOf(d)
+	if err != nil {
+		return err
+	}
+	d.SizeGB, d.Licenses = cmp.Or(d.SizeGB, source.DiskSizeGB, 500), source.Licenses
+	if d.SizeGB < source.DiskSizeGB {
+		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)", source.DiskSizeGB)
+	}
+	return firstError(checkDiskSize(d.SizeGB), d.checkLabels())
+}
+
+func checkDiskSize(size int64String) error {
+	if size < 1 || size > largestDiskGB {
+		return invalid("resource.sizeGb", size, "Must be between 1 and %d GB.", largestDiskGB)
+	}
+	return nil
+}
+
+// sourceOf gives the image or snapshot that a disk starts from, and has the disk name it in full.
+func (s *Server) sourceOf(d *disk) (source *image, err error) {
+	switch {
+	case d.SourceImage != "" && d.SourceSnapshot != "":
+		return nil, invalid("resource.sourceSnapshot", d.SourceSnapshot, "Cannot specify both a source image and a source snapshot.")
+	case d.SourceImage != "":
+		if source, err = s.image(resolve(d.project(), d.SourceImage)); err == nil {
+			d.SourceImage = source.SelfLink
+		}
+	case d.SourceSnapshot != "":
+		if source, err = referTo[image](s, d.project(), "resource.sourceSnapshot", d.SourceSnapshot); err == nil {
+			d.SourceSnapshot = source.SelfLink
+		}
+	default:
+		source = &image{}
+	}
+	return source, err
+}
+
+func resizeDisk(r *request, d *disk) (change, error) {
+	var sent disk
+	if err := r.decode(&sent); err != nil {
+		return change{}, err
+	}
+	if sent.SizeGB <= d.SizeGB {
+		return change{}, invalid("sizeGb", sent.SizeGB, "New disk size '%d' GiB must be larger than existing size '%d' GiB.", sent.SizeGB, d.SizeGB)
+	}
+	return change{finish: func() { d.SizeGB = sent.SizeGB }}, checkDiskSize(sent.SizeGB)
+}

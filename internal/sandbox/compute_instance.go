@@ -1,0 +1,172 @@
+package sandbox
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+type instance struct {
+	header
+	labelled
+	Tags                   tags               `json:"tags"`
+	MachineType            string             `json:"machineType"`
+	Status                 string             `json:"status"`
+	CanIPForward           bool               `json:"canIpForward"`
+	NetworkInterfaces      []networkInterface `json:"networkInterfaces,omitempty"`
+	Disks                  []attachedDisk     `json:"disks,omitempty"`
+	Metadata               metadata           `json:"metadata"`
+	ServiceAccounts        []instanceAccount  `json:"serviceAccounts,omitempty"`
+	GuestAccelerators      []accelerator      `json:"guestAccelerators,omitempty"`
+	Scheduling             scheduling         `json:"scheduling"`
+	CPUPlatform            string             `json:"cpuPlatform,omitempty"`
+	StartRestricted        bool               `json:"startRestricted"`
+	DeletionProtection     bool               `json:"deletionProtection"`
+	ShieldedInstanceConfig *shieldedConfig    `json:"shieldedInstanceConfig,omitempty"`
+	Fingerprint            string             `json:"fingerprint,omitempty"`
+	LastStartTimestamp     string             `json:"lastStartTimestamp,omitempty"`
+	LastStopTimestamp      string             `json:"lastStopTimestamp,omitempty"`
+	LastSuspendedTimestamp string             `json:"lastSuspendedTimestamp,omitempty"`
+	ResourceStatus         resourceStatus     `json:"resourceStatus,omitzero"`
+	// Params is input only.
+	Params json.RawMessage `json:"params,omitempty"`
+
+	// groups are the paths of the instance groups it is in. Kept here, they go when it does.
+	groups []string
+}
+
+type accelerator struct {
+	Type  string `json:"acceleratorType"`
+	Count int    `json:"acceleratorCount"`
+}
+
+type shieldedConfig struct {
+	SecureBoot          bool  `json:"enableSecureBoot"`
+	VTPM                *bool `json:"enableVtpm,omitempty"`
+	IntegrityMonitoring *bool `json:"enableIntegrityMonitoring,omitempty"`
+}
+
+func (vm *instance) uses() []string {
+	var used []string
+	for _, nic := range vm.NetworkInterfaces {
+		used = append(used, nic.uses()...)
+	}
+	for _, attached := range vm.Disks {
+		used = append(used, relative(attached.Source))
+	}
+	for _, group := range vm.groups {
+		used = append(used, membershipKey(group))
+	}
+	return used
+}
+
+func (vm *instance) derive(st *store) {
+	vm.deriveLabelFingerprint()
+	vm.Tags.Fingerprint = fingerprint(vm.Tags.Items)
+	vm.Metadata.Kind, vm.Metadata.Fingerprint = "compute#metadata", fingerprint(vm.Metadata.Items)
+	vm.Fingerprint = fingerprint(vm.ID, vm.Status, vm.MachineType, vm.LabelFingerprint, vm.Tags.Fingerprint, vm.Metadata.Fingerprint)
+	for i, attached := range vm.Disks {
+		if d := find[disk](st, relative(attached.Source)); d != nil {
+			vm.Disks[i].DiskSizeGB = d.SizeGB
+		}
+	}
+}
+
+func (s *Server) serveInstances() {
+	instances := collection[instance]{
+		name: "instances", kind: "instance", scopes: []string{zonal},
+		insert: s.insertInstance, remove: s.removeInstance, loaded: s.watchDeadline,
+	}.serve(s)
+	instances.action("start", s.startInstance)
+	instances.action("stop", s.stopInstance)
+	instances.action("suspend", s.suspendInstance)
+	instances.action("resume", s.resumeInstance)
+	instances.action("setMachineType", setMachineType)
+	instances.action("setServiceAccount", s.setServiceAccount)
+	instances.action("setScheduling", s.setScheduling)
+	instances.action("setLabels", func(r *request, vm *instance) (change, error) { return vm.setLabels(r) })
+	instances.action("setMetadata", setMetadata)
+	instances.action("setTags", setTags)
+	instances.action("setDeletionProtection", setDeletionProtection)
+	instances.action("attachDisk", s.attachDisk)
+	instances.action("detachDisk", s.detachDisk)
+	instances.action("setDiskAutoDelete", setDiskAutoDelete)
+	instances.action("addAccessConfig", s.addAccessConfig)
+	instances.action("deleteAccessConfig", s.deleteAccessConfig)
+}
+
+func (s *Server) insertInstance(vm *instance) (change, error) {
+	var err error
+	if vm.MachineType, err = machineTypeFor(vm, vm.MachineType); err != nil {
+		return change{}, err
+	}
+	vm.addDefaults()
+	newDisks, err := s.completeDisks(vm)
+	err = firstError(err, vm.checkLabels(), vm.Tags.check(), vm.Metadata.check(), vm.checkHardware(),
+		s.checkTerminationTime(vm.Scheduling), s.completeAccounts(vm, vm.ServiceAccounts), s.completeInterfaces(vm))
+	return change{
+		begin: func() {
+			for _, d := range newDisks {
+				s.store.put(d.path(), d)
+			}
+		},
+		finish: func() { s.setRunning(vm) },
+	}, err
+}
+
+func (vm *instance) addDefaults() {
+	vm.Status, vm.CPUPlatform, vm.Params = "PROVISIONING", unknownPlatform, nil
+	vm.Scheduling.addDefaults()
+	slices.Sort(vm.Tags.Items)
+	shielded := orDefault(vm.ShieldedInstanceConfig, shieldedConfig{})
+	shielded.VTPM, shielded.IntegrityMonitoring = orDefault(shielded.VTPM, true), orDefault(shielded.IntegrityMonitoring, true)
+	vm.ShieldedInstanceConfig = shielded
+	for i, gpu := range vm.GuestAccelerators {
+		vm.GuestAccelerators[i].Type = vm.Zone + "/acceleratorTypes/" + cmp.Or(segmentAfter(gpu.Type, "acceleratorTypes"), gpu.Type)
+	}
+}
+
+// checkHardware checks that the machine type, GPUs, local SSDs and scheduling go together.
+func (vm *instance) checkHardware() error {
+	const maintenance = "resource.scheduling.onHostMaintenance"
+	series, sched := seriesOf(vm.MachineType), vm.Scheduling
+	builtInGPUs := slices.Contains([]string{"a2", "a3", "g2"}, series)
+	switch {
+	case len(vm.GuestAccelerators) > 0 && series != "n1" && !builtInGPUs:
+		return badRequest("[%s, %s] features are not compatible for creating instance.",
+			segmentAfter(vm.MachineType, "machineTypes"), segmentAfter(vm.GuestAccelerators[0].Type, "acceleratorTypes"))
+	case (len(vm.GuestAccelerators) > 0 || builtInGPUs) && sched.OnHostMaintenance == "MIGRATE":
+		return invalid(maintenance, "MIGRATE", "Instances with guest accelerators do not support live migration.")
+	case series == "e2" && sched.OnHostMaintenance == "TERMINATE" && !sched.Preemptible:
+		return badRequest("e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.")
+	case series == "e2" && vm.hasLocalSSD():
+		return badRequest("[%s, local-ssd] features are not compatible for creating instance.", segmentAfter(vm.MachineType, "machineTypes"))
+	case vm.hasLocalSSD() && sched.hasLimit() && sched.TerminationAction == "STOP" && !sched.OnStop.DiscardLocalSSD:
+		return invalid("resource.scheduling.onInstanceStopAction.discardLocalSsd", false,
+			"Must be true for a VM with Local SSDs that is stopped at the end of its run time.")
+	}
+	return sched.check()
+}
+
+func (s *Server) removeInstance(vm *instance) (change, error) {
+	if vm.DeletionProtection {
+		return change{}, badRequest("Invalid resource usage: 'Resource cannot be deleted if it's protected against deletion.'.")
+	}
+	return change{
+		begin: func() {
+			if vm.Status == "RUNNING" {
+				vm.Status = "STOPPING"
+			}
+		},
+		finish: func() { s.destroyInstance(vm) },
+	}, nil
+}
+
+func (s *Server) destroyInstance(vm *instance) {
+	s.store.remove(vm.path())
+	for _, attached := range vm.Disks {
+		if at := relative(attached.Source); attached.AutoDelete && len(s.store.usersOf(at)) == 0 {
+			s.store.remove(at)
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"time"
+)
+
+type scheduling struct {
+	OnHostMaintenance string        `json:"onHostMaintenance,omitempty"`
+	AutomaticRestart  *bool         `json:"automaticRestart,omitempty"`
+	Preemptible       bool          `json:"preemptible"`
+	ProvisioningModel string        `json:"provisioningModel,omitempty"`
+	TerminationAction string        `json:"instanceTerminationAction,omitempty"`
+	MaxRunDuration    *runDuration  `json:"maxRunDuration,omitempty"`
+	TerminationTime   string        `json:"terminationTime,omitempty"`
+	OnStop            stopAction    `json:"onInstanceStopAction,omitzero"`
+	Unknown           unknownFields `json:"-"`
+}
+
+type runDuration struct {
+	Seconds int64String `json:"seconds"`
+	Nanos   int         `json:"nanos"`
+}
+
+type stopAction struct {
+	DiscardLocalSSD bool `json:"discardLocalSsd"`
+}
+
+type resourceStatus struct {
+	Scheduling schedulingStatus `json:"scheduling,omitzero"`
+	Unknown    unknownFields    `json:"-"`
+}
+
+type schedulingStatus struct {
+	TerminationTimestamp string        `json:"terminationTimestamp,omitempty"`
+	Unknown              unknownFields `json:"-"`
+}
+
+const (
+	shortestRun = 30 * time.Second
+	longestRun  = 120 * 24 * time.Hour
+)
+
+func (sched *scheduling) hasLimit() bool {
+	return sched.MaxRunDuration != nil || sched.TerminationTime != ""
+}
+
+func (sched *scheduling) addDefaults() {
+	if sched.ProvisioningModel == "SPOT" {
+		sched.Preemptible = true
+		sched.TerminationAction = cmp.Or(sched.TerminationAction, "STOP")
+	}
+	if sched.Preemptible {
+		sched.OnHostMaintenance = cmp.Or(sched.OnHostMaintenance, "TERMINATE")
+	} else {
+		sched.OnHostMaintenance = cmp.Or(sched.OnHostMaintenance, "MIGRATE")
+		sched.ProvisioningModel = cmp.Or(sched.ProvisioningModel, "STANDARD")
+	}
+	sched.AutomaticRestart = orDefault(sched.AutomaticRestart, !sched.Preemptible)
+}
+
+func (sched *scheduling) check() error {
+	const field = "resource.scheduling."
+	duration := sched.MaxRunDuration
+	switch {
+	case sched.Preemptible && (*orDefault(sched.AutomaticRestart, false) || sched.OnHostMaintenance == "MIGRATE"):
+		return invalid(field+"preemptible", true, "Scheduling must have preemptible be false when AutomaticRestart is true or OnHostMaintenance is MIGRATE.")
+	case duration != nil && sched.TerminationTime != "":
+		return invalid(field+"terminationTime", sched.TerminationTime, "Max run duration and termination time cannot both be set.")
+	case duration != nil && (float64(duration.Seconds) < shortestRun.Seconds() || float64(duration.Seconds) > longestRun.Seconds()):
+		return invalid(field+"maxRunDuration", duration.Seconds, "Must be between 30 seconds and 120 days.")
+	case sched.hasLimit() && sched.TerminationAction == "":
+		return invalid(field+"instanceTerminationAction", "", "A termination action is required with a max run duration or a termination time.")
+	case !sched.hasLimit() && sched.TerminationAction != "" && sched.ProvisioningModel != "SPOT":
+		return invalid(field+"instanceTerminationAction", sched.TerminationAction,
+			"A termination action needs the Spot provisioning model, a max run duration or a termination time.")
+	}
+	return firstError(
+		checkEnum(field+"onHostMaintenance", cmp.Or(sched.OnHostMaintenance, "MIGRATE"), "MIGRATE", "TERMINATE"),
+		checkEnum(field+"instanceTerminationAction", cmp.Or(sched.TerminationAction, "STOP"), "STOP", "DELETE"))
+}
+
+// checkTerminationTime applies when the time is set, and at every start.
+func (s *Server) checkTerminationTime(sched scheduling) error {
+	if sched.TerminationTime == "" {
+		return nil
+	}
+	due, err := time.Parse(time.RFC3339, sched.TerminationTime)
+	if left := due.Sub(s.clock.now()); err != nil || left < shortestRun || left > longestRun {
+		return invalid("resource.scheduling.terminationTime", sched.TerminationTime, "Must be between 30 seconds and 120 days in the future.")
+	}
+	return nil
+}
+
+// setScheduling keeps the fields that were not sent. While an instance runs,
+// only its maintenance and restart policies can change.
+func (s *Server) setScheduling(r *request, vm *instance) (change, error) {
+	sched, err := patched(&vm.Scheduling, r.body)
+	if err != nil {
+		return change{}, err
+	}
+	sched.addDefaults()
+	next := *vm
+	next.Scheduling = *sched
+	checks := []error{next.checkHardware()}
+	if !bytes.Equal(sched.fixedWhileRunning(), vm.Scheduling.fixedWhileRunning()) {
+		checks = append(checks, vm.checkStopped("run limit or provisioning model"))
+	}
+	if sched.TerminationTime != vm.Scheduling.TerminationTime {
+		checks = append(checks, s.checkTerminationTime(*sched))
+	}
+	return change{finish: func() { vm.Scheduling = *sched }}, firstError(checks...)
+}
+
+func (sched *scheduling) fixedWhileRunning() []byte {
+	rest := *sched
+	rest.addDefaults()
+	rest.OnHostMaintenance, rest.AutomaticRestart = "", nil
+	return encode(rest)
+}
+
+// deadline is when the run that last started must end.
+func (vm *instance) deadline() (time.Time, bool) {
+	if duration := vm.Scheduling.MaxRunDuration; duration != nil {
+		started, err := time.Parse(time.RFC3339, vm.LastStartTimestamp)
+		return started.Add(time.Duration(duration.Seconds) * time.Second), err == nil
+	}
+	due, err := time.Parse(time.RFC3339, vm.Scheduling.TerminationTime)
+	return due, err == nil
+}
+
+// watchDeadline ends the present run when its time is up.
+func (s *Server) watchDeadline(vm *instance) {
+	due, limited := vm.deadline()
+	if !limited || vm.Status != "RUNNING" || due.Before(s.clock.now()) {
+		return
+	}
+	vm.ResourceStatus.Scheduling.TerminationTimestamp = computeTime(due)
+	s.clock.at(due, func() {
+		current, stillLimited := vm.deadline()
+		if stillLimited && !current.After(due) && vm.Status == "RUNNING" && find[instance](&s.store, vm.path()) == vm {
+			s.terminate(vm)
+		}
+	})
+}

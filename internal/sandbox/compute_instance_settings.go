@@ -1,0 +1,146 @@
+package sandbox
+
+import (
+	"fmt"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+type tags struct {
+	Items       []string `json:"items,omitempty"`
+	Fingerprint string   `json:"fingerprint"`
+}
+
+type metadata struct {
+	Kind        string     `json:"kind"`
+	Fingerprint string     `json:"fingerprint"`
+	Items       []keyValue `json:"items,omitempty"`
+}
+
+type instanceAccount struct {
+	Email  string   `json:"email"`
+	Scopes []string `json:"scopes,omitempty"`
+}
+
+func (t tags) check() error {
+	if len(t.Items) > 64 {
+		return invalid("resource.tags.items", "", "An instance can have at most 64 tags.")
+	}
+	for i, tag := range t.Items {
+		if err := checkName(fmt.Sprintf("resource.tags.items[%d]", i), tag); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func setTags(r *request, vm *instance) (change, error) {
+	var sent tags
+	if err := r.decode(&sent); err != nil {
+		return change{}, err
+	}
+	if sent.Fingerprint != vm.Tags.Fingerprint {
+		return change{}, staleFingerprint("Supplied fingerprint does not match current tags fingerprint.")
+	}
+	return change{begin: func() { vm.Tags.Items = slices.Compact(slices.Sorted(slices.Values(sent.Items))) }}, sent.check()
+}
+
+var validMetadataKey = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
+
+func (m metadata) check() error {
+	const largestValue, largestTotal = 256 << 10, 512 << 10
+	tooLarge := func(field string, limit, size int) error {
+		return computeError(http.StatusRequestEntityTooLarge, "fieldSizeTooLarge",
+			"Value for field '%s' is too large: maximum size %d character(s); actual size %d.", field, limit, size)
+	}
+	total, seen := 0, map[string]bool{}
+	for i, item := range m.Items {
+		field := fmt.Sprintf("resource.metadata.items[%d]", i)
+		switch {
+		case !validMetadataKey.MatchString(item.Key):
+			return invalid(field+".key", item.Key, "Must be a match of regex '[a-zA-Z0-9-_]{1,128}'")
+		case seen[item.Key]:
+			return invalid("resource.metadata", "", "Metadata has duplicate keys: %s", item.Key)
+		case len(item.Value) > largestValue:
+			return tooLarge(field+".value", largestValue, len(item.Value))
+		}
+		seen[item.Key] = true
+		total += len(item.Key) + len(item.Value)
+	}
+	if total > largestTotal {
+		return tooLarge("resource.metadata", largestTotal, total)
+	}
+	return nil
+}
+
+func setMetadata(r *request, vm *instance) (change, error) {
+	var sent metadata
+	if err := r.decode(&sent); err != nil {
+		return change{}, err
+	}
+	if sent.Fingerprint != vm.Metadata.Fingerprint {
+		return change{}, staleFingerprint("Supplied fingerprint does not match current metadata fingerprint.")
+	}
+	return change{begin: func() { vm.Metadata.Items = sent.Items }}, sent.check()
+}
+
+func setDeletionProtection(r *request, vm *instance) (change, error) {
+	return change{begin: func() { vm.DeletionProtection = !strings.EqualFold(r.query.Get("deletionProtection"), "false") }}, nil
+}
+
+func (vm *instance) checkStopped(what string) error {
+	if !vm.isStopped() {
+		return badRequest("The instance '%s' must be stopped before its %s can be changed.", vm.path(), what)
+	}
+	return nil
+}
+
+func setMachineType(r *request, vm *instance) (change, error) {
+	var sent instance
+	if err := firstError(r.decode(&sent), vm.checkStopped("machine type")); err != nil {
+		return change{}, err
+	}
+	next := *vm
+	var err error
+	next.MachineType, err = machineTypeFor(vm, sent.MachineType)
+	return change{finish: func() { vm.MachineType = next.MachineType }}, firstError(err, next.checkHardware())
+}
+
+func (s *Server) setServiceAccount(r *request, vm *instance) (change, error) {
+	var sent instanceAccount
+	if err := firstError(r.decode(&sent), vm.checkStopped("service account")); err != nil {
+		return change{}, err
+	}
+	var accounts []instanceAccount
+	if sent.Email != "" || len(sent.Scopes) > 0 {
+		accounts = append(accounts, sent)
+	}
+	return change{finish: func() { vm.ServiceAccounts = accounts }}, s.completeAccounts(vm, accounts)
+}
+
+// completeAccounts checks the accounts for an instance, and spells out "default".
+func (s *Server) completeAccounts(vm *instance, accounts []instanceAccount) error {
+	if len(accounts) == 0 {
+		return nil
+	}
+	const field = "resource.serviceAccounts[0]"
+	account := &accounts[0]
+	if account.Email == "default" {
+		account.Email = s.project(vm.project()).defaultServiceAccount()
+	}
+	if len(accounts) > 1 || !strings.Contains(account.Email, "@") {
+		return invalid(field+".email", account.Email, "An instance runs as one service account, named by its email address.")
+	}
+	for _, scope := range account.Scopes {
+		if !strings.HasPrefix(scope, "https://") {
+			return invalid(field+".scopes", scope, "One or more of the service account scopes are invalid.")
+		}
+	}
+	if !s.accountIsKnown(vm.project(), account.Email) {
+		return &operationFailure{http.StatusBadRequest, "EXTERNAL_RESOURCE_NOT_FOUND",
+			"The resource '" + account.Email + "' of type 'serviceAccount' was not found."}
+	}
+	return nil
+}
