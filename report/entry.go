@@ -1,0 +1,184 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/printable"
+)
+
+// An entry tells of nodes that stand alike but for their names. Its details are those of the first.
+type entry struct {
+	standing standing
+	ids      []engine.ID
+	message  string
+	diffs    []engine.Diff
+	// actions are the verbs of the steps that ran.
+	actions []string
+	// steps are worth showing whole: those that would run, or the last that ran before a failure.
+	steps []engine.Step
+	// names are those of every node's step, if one call would serve them all.
+	names []string
+	// personal says that the message differs from node to node, by their names.
+	personal bool
+}
+
+// mostMergedNames keeps a merged command short enough to read.
+const mostMergedNames = 10
+
+// entriesOf folds like results, unless verbose, and puts the worst first.
+func entriesOf(results []engine.Result, o Options) []*entry {
+	var entries []*entry
+	byLikeness := map[string]*entry{}
+	for _, r := range results {
+		e := newEntry(r, o.Goal)
+		likeness := e.likeness()
+		if first := byLikeness[likeness]; first != nil && !o.Verbose {
+			first.ids, first.names = append(first.ids, r.ID), append(first.names, e.names...)
+			first.personal = first.personal || first.message != e.message
+		} else {
+			byLikeness[likeness], entries = e, append(entries, e)
+		}
+	}
+	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.standing, b.standing) })
+	return entries
+}
+
+func newEntry(r engine.Result, goal engine.Goal) *entry {
+	e := &entry{standing: standingOf(r, goal), ids: []engine.ID{r.ID}, message: r.Plan.Message, diffs: r.Plan.Diffs}
+	switch {
+	case e.standing == changed:
+		e.diffs = r.Found.Diffs
+		for _, step := range r.Ran {
+			e.actions = append(e.actions, step.Action)
+		}
+		e.actions = slices.Compact(e.actions)
+	case e.standing == failed && len(r.Ran) > 0:
+		e.steps = r.Ran[len(r.Ran)-1:]
+	case r.Outcome == "":
+		e.steps = r.Plan.Steps
+		if len(e.steps) == 1 && e.steps[0].Merge && !r.Plan.TakesTurn {
+			e.names = []string{e.steps[0].Name}
+		}
+	}
+	return e
+}
+
+// likeness is the same for entries of one node each that may be folded.
+func (e *entry) likeness() string {
+	name := shortName(e.ids[0])
+	anonymous := func(text string) string { return replaceWord(text, name, "\x00") }
+	parts := []string{e.standing.String(), anonymous(e.message)}
+	if e.standing >= created && e.standing <= deleted {
+		parts = append(parts, kindOf(e.ids[0]))
+	}
+	for _, diff := range e.diffs {
+		parts = append(parts, diff.Key, anonymous(diff.Live), anonymous(diff.Declared))
+	}
+	for _, step := range e.steps {
+		words := strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir}), "\x01")
+		if len(e.names) > 0 { // they will be shown as one call, so nothing else may differ
+			parts = append(parts, words, string(step.Input))
+		} else {
+			parts = append(parts, anonymous(words), anonymous(step.Name))
+		}
+	}
+	return strings.Join(append(parts, e.actions...), "\x02")
+}
+
+// noteworthy reports whether the entry says more than a count would.
+func (e *entry) noteworthy() bool { return e.standing < fine || e.standing == fine && e.message != "" }
+
+// commands returns the steps as command lines, and whether those cover every node of the entry.
+func (e *entry) commands() (commands []command, all bool) {
+	if len(e.names) > 0 && len(e.names) <= mostMergedNames {
+		return []command{commandOf(engine.Batch{Step: e.steps[0], Names: e.names})}, true
+	}
+	for _, step := range e.steps {
+		commands = append(commands, commandOf(engine.Batch{Step: step, Names: []string{step.Name}}))
+	}
+	return commands, len(e.ids) == 1 || len(commands) == 0
+}
+
+func (e *entry) likewise() string {
+	return fmt.Sprintf("likewise for %d more; --verbose shows each", len(e.ids)-1)
+}
+
+func formatDiff(diff engine.Diff, arrow string) string {
+	value := func(text string) string { return cmp.Or(printable.Line(text), "(none)") }
+	return printable.Line(diff.Key) + ": " + value(diff.Live) + arrow + value(diff.Declared)
+}
+
+// replaceWord replaces word where it is not the start or the end of a longer one.
+func replaceWord(text, word, with string) string {
+	if word == "" || !strings.Contains(text, word) {
+		return text
+	}
+	var replaced strings.Builder
+	for {
+		before, after, found := strings.Cut(text, word)
+		replaced.WriteString(before)
+		switch {
+		case !found:
+			return replaced.String()
+		case before != "" && isAlphanumeric(before[len(before)-1]) || after != "" && isAlphanumeric(after[0]):
+			replaced.WriteString(word)
+		default:
+			replaced.WriteString(with)
+		}
+		text = after
+	}
+}
+
+func isAlphanumeric(c byte) bool {
+	return '0' <= c && c <= '9' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+}
+
+func kindOf(id engine.ID) string {
+	kind, _, _ := strings.Cut(string(id), "/")
+	return kind
+}
+
+func shortName(id engine.ID) string {
+	name, _, _ := strings.Cut(string(id), "@")
+	return name[strings.LastIndex(name, "/")+1:]
+}
+
+// mostListed is how many ids, or ranges of them, a list shows before it counts the rest.
+const mostListed = 6
+
+// listIDs names nodes, with numbered copies as a shell writes them: instance/web-{1..3}.
+func listIDs(ids []engine.ID, most int) string {
+	var pieces []string
+	for len(ids) > 0 && len(pieces) < most {
+		stem := strings.TrimRight(string(ids[0]), "0123456789")
+		first, err := strconv.Atoi(string(ids[0])[len(stem):])
+		run := 0
+		for err == nil && run < len(ids) && string(ids[run]) == stem+strconv.Itoa(first+run) {
+			run++
+		}
+		if run > 1 {
+			pieces = append(pieces, fmt.Sprintf("%s{%d..%d}", stem, first, first+run-1))
+		} else {
+			pieces = append(pieces, string(ids[0]))
+		}
+		ids = ids[max(run, 1):]
+	}
+	list := printable.Line(strings.Join(pieces, ", "))
+	if len(ids) > 0 {
+		list += fmt.Sprintf(" and %d more", len(ids))
+	}
+	return list
+}
+
+// sortedIDs orders ids that came in no order, web-9 before web-10.
+func sortedIDs(ids []engine.ID) []engine.ID { return slices.SortedFunc(slices.Values(ids), compareIDs) }
+
+func compareIDs(a, b engine.ID) int {
+	stem := func(id engine.ID) string { return strings.TrimRight(string(id), "0123456789") }
+	return cmp.Or(cmp.Compare(stem(a), stem(b)), cmp.Compare(len(a), len(b)), cmp.Compare(a, b))
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"io"
+	"net/http"
+	"slices"
+	"sync"
+	"time"
+
+	"salmon/engine"
+	"salmon/internal/jsonline"
+)
+
+// A Monitor serves what Serve has seen, read-only, at /healthz, /readyz, /status and /metrics.
+type Monitor struct {
+	options Options
+	metrics *metrics
+	routes  *http.ServeMux
+
+	mu                 sync.Mutex
+	nodes              map[engine.ID]nodeJSON
+	good               bool
+	lastPass, lastGood time.Time
+	recipeError        string
+}
+
+// NewMonitor returns a monitor that has seen nothing yet.
+func NewMonitor(options Options) *Monitor {
+	m := &Monitor{options: options, metrics: newMetrics(), routes: http.NewServeMux(), nodes: map[engine.ID]nodeJSON{}}
+	m.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	m.routes.HandleFunc("GET /readyz", m.serveReady)
+	m.routes.HandleFunc("GET /status", m.serveStatus)
+	m.routes.Handle("GET /metrics", m.metrics.handler())
+	return m
+}
+
+func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.routes.ServeHTTP(w, r) }
+
+// Observe takes the engine's events.
+func (m *Monitor) Observe(event engine.Event) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.metrics.observe(event)
+	switch event := event.(type) {
+	case engine.Result:
+		m.forget(event.ID)
+		m.nodes[event.ID] = nodeJSONOf(event)
+		m.metrics.nodes.WithLabelValues(event.Plan.Verdict.String()).Inc()
+		m.good = m.good && event.Good()
+	case engine.PassEvent:
+		m.good, m.lastPass = event.Good, time.Now().UTC().Truncate(time.Second)
+		if event.Good {
+			m.lastGood = m.lastPass
+		}
+	case engine.ReloadEvent:
+		m.recipeError = ""
+		for _, id := range event.Left {
+			m.forget(id)
+		}
+	}
+}
+
+// Error records that the recipe could not be loaded again, until it has been.
+func (m *Monitor) Error(err error) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.recipeError = err.Error()
+	m.metrics.recipeValid.Set(0)
+}
+
+func (m *Monitor) forget(id engine.ID) {
+	if node, ok := m.nodes[id]; ok {
+		m.metrics.nodes.WithLabelValues(node.Verdict).Dec()
+		delete(m.nodes, id)
+	}
+}
+
+type statusJSON struct {
+	Stack        string         `json:"stack"`
+	DryRun       bool           `json:"dry_run"`
+	Ready        bool           `json:"ready"`
+	LastPass     time.Time      `json:"last_pass,omitzero"`
+	LastGoodPass time.Time      `json:"last_good_pass,omitzero"`
+	RecipeError  string         `json:"recipe_error,omitempty"`
+	Verdicts     map[string]int `json:"verdicts"`
+	Nodes        []nodeJSON     `json:"nodes"`
+}
+
+func (m *Monitor) status() statusJSON {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	status := statusJSON{
+		Stack: m.options.Stack, DryRun: m.options.DryRun, Ready: m.good, LastPass: m.lastPass, LastGoodPass: m.lastGood,
+		RecipeError: m.recipeError, Verdicts: map[string]int{}, Nodes: make([]nodeJSON, 0, len(m.nodes)),
+	}
+	for _, node := range m.nodes {
+		status.Verdicts[node.Verdict]++
+		status.Nodes = append(status.Nodes, node)
+	}
+	return status
+}
+
+func (m *Monitor) serveStatus(w http.ResponseWriter, _ *http.Request) {
+	status := m.status()
+	slices.SortFunc(status.Nodes, func(a, b nodeJSON) int { return compareIDs(a.Node, b.Node) })
+	w.Header().Set("Content-Type", "application/json")
+	jsonline.Write(w, status)
+}
+
+func (m *Monitor) serveReady(w http.ResponseWriter, _ *http.Request) {
+	m.mu.Lock()
+	good := m.good
+	m.mu.Unlock()
+	if !good {
+		http.Error(w, "not every node is ok: see /status", http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}

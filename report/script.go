@@ -1,0 +1,83 @@
+package report
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/printable"
+)
+
+// Script prints the steps of a check of g as a POSIX shell script. A node that up would not mend, and
+// what needs it, becomes a comment. If a node is unknown, or a step cannot be shown whole, it prints
+// nothing and says why.
+func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Result) error {
+	var body strings.Builder
+	var obstacles []error
+	stuck := map[engine.ID]bool{}
+	for _, r := range results {
+		id := printable.Line(string(r.ID))
+		needs := g.Needs(r.ID)
+		stuckNeed := slices.IndexFunc(needs, func(need engine.ID) bool { return stuck[need] })
+		switch {
+		case r.Plan.Verdict == engine.Unknown:
+			obstacles = append(obstacles, fmt.Errorf("%s is unknown: %s", id, oneLine(r.Plan.Message)))
+		case r.Good():
+			stuck[r.ID] = stuckNeed >= 0
+		case stuckNeed >= 0:
+			stuck[r.ID] = true
+			fmt.Fprintf(&body, "\n# %s is left out: it needs %s\n", id, printable.Line(string(needs[stuckNeed])))
+		case slices.Contains(r.Plan.Reasons, outputPending):
+			obstacles = append(obstacles, fmt.Errorf("%s takes an output that is not known yet", id))
+		case len(r.Plan.Steps) == 0:
+			stuck[r.ID] = true
+			fmt.Fprintf(&body, "\n# %s is %s, and left out: %s\n", id, r.Plan.Verdict, oneLine(r.Plan.Message))
+		default:
+			fmt.Fprintf(&body, "\n# %s: %s\n", id, r.Plan.Verdict)
+			if err := scriptSteps(&body, r.Plan.Steps); err != nil {
+				obstacles = append(obstacles, fmt.Errorf("%s %w", id, err))
+			}
+		}
+	}
+	if len(obstacles) > 0 {
+		return noScript(obstacles)
+	}
+	if body.Len() == 0 {
+		body.WriteString("\n# Every node is as declared.\n")
+	}
+	_, err := io.WriteString(out, "#!/bin/sh\n# "+options.header()+"\n"+scriptStart+body.String())
+	return err
+}
+
+// Some gcloud commands rewrite the kubeconfig, so they get one that is thrown away.
+const scriptStart = `set -eu
+export CLOUDSDK_CORE_DISABLE_PROMPTS=true
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+`
+
+func scriptSteps(body *strings.Builder, steps []engine.Step) error {
+	for _, step := range steps {
+		c := commandOf(engine.Batch{Step: step, Names: []string{step.Name}})
+		if c.withheld != "" {
+			return fmt.Errorf("needs values that are never printed (%s)", c.withheld)
+		}
+		words := c.words(quoteForAnyShell)
+		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") && !slices.Contains(envNames(step), "KUBECONFIG") {
+			body.WriteString(`KUBECONFIG="$scratch/kubeconfig" `)
+		}
+		// A step must not read the rest of a script that is piped to the shell.
+		body.WriteString(strings.Join(words, " ") + " </dev/null\n")
+	}
+	return nil
+}
+
+func noScript(obstacles []error) error {
+	if rest := len(obstacles) - mostListed; rest > 0 {
+		obstacles = append(obstacles[:mostListed], fmt.Errorf("and %d more", rest))
+	}
+	return fmt.Errorf("this plan cannot be a script:\n%w\nrun salmon up instead, or leave those nodes out with --exclude", errors.Join(obstacles...))
+}

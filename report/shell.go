@@ -1,0 +1,140 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"salmon/engine"
+	"salmon/internal/printable"
+)
+
+// A command is what may be shown of a step or a query.
+type command struct {
+	argv []string
+	env  []string
+	dir  string
+	// withheld says what else it is given, if anything.
+	withheld string
+}
+
+func commandOf(batch engine.Batch) command {
+	step := batch.Step
+	c := command{argv: batch.Argv(), env: shownEnv(step), dir: step.Dir}
+	var withheld []string
+	if len(step.InputKeys) > 0 {
+		withheld = append(withheld, strings.Join(step.InputKeys, ", ")+" on standard input")
+	} else if len(step.Input) > 0 {
+		withheld = append(withheld, "data on standard input")
+	}
+	if len(c.env) < len(step.Env) {
+		withheld = append(withheld, strings.Join(envNames(step), ", ")+" in its environment")
+	}
+	c.withheld = printable.Line(strings.Join(withheld, ", and "))
+	return c
+}
+
+func commandOfQuery(q engine.Query) command { return command{argv: q.Argv, dir: q.Dir} }
+
+// shownEnv is a gcloud step's environment. That of any other backend may hold secrets.
+func shownEnv(step engine.Step) []string {
+	if step.Backend == "gcloud" {
+		return step.Env
+	}
+	return nil
+}
+
+func envNames(step engine.Step) (names []string) {
+	for _, entry := range step.Env {
+		name, _, _ := strings.Cut(entry, "=")
+		names = append(names, name)
+	}
+	return names
+}
+
+// String gives one line to paste into a shell.
+func (c command) String() string { return strings.Join(c.words(quoteOnOneLine), " ") }
+
+// words gives the command's shell words, using quote for those that need it.
+func (c command) words(quote func(string) string) (words []string) {
+	word := func(text string) string {
+		if isBare(text) {
+			return text
+		}
+		if name, value, ok := strings.Cut(text, "="); ok && isBare(name) {
+			return name + "=" + quote(value)
+		}
+		return quote(text)
+	}
+	for _, entry := range c.env {
+		words = append(words, word(entry))
+	}
+	for i, arg := range c.argv {
+		if i == 0 && strings.Contains(arg, "=") { // it would be taken for an assignment
+			words = append(words, quote(arg))
+		} else {
+			words = append(words, word(arg))
+		}
+	}
+	if c.dir != "" && c.dir != "." && len(words) > 0 {
+		words = slices.Concat([]string{"(cd", "--", word(c.dir), "&&"}, words)
+		words[len(words)-1] += ")"
+	}
+	return words
+}
+
+// isBare reports whether a shell takes the word as it is. A leading = means something to zsh.
+func isBare(word string) bool {
+	return word != "" && word[0] != '=' && !strings.ContainsFunc(word, func(r rune) bool {
+		return r >= utf8.RuneSelf || !isAlphanumeric(byte(r)) && !strings.ContainsRune("_-+=:,./@%", r)
+	})
+}
+
+// quoteOnOneLine uses $'…' for what cannot be shown, which interactive shells know.
+func quoteOnOneLine(text string) string {
+	if printable.All(text) {
+		return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+	}
+	return "$'" + mapCharacters(text, func(r rune, raw string) string {
+		switch {
+		case r == '\n':
+			return `\n`
+		case r == '\'' || r == '\\' || !printable.Rune(r):
+			return octal(raw)
+		}
+		return raw
+	}) + "'"
+}
+
+// quoteForAnyShell does without $'…', which dash lacks.
+func quoteForAnyShell(text string) string {
+	return "'" + mapCharacters(text, func(r rune, raw string) string {
+		switch {
+		case r == '\'':
+			return `'\''`
+		case r != '\n' && !printable.Rune(r): // a substitution would drop a line end
+			return `'"$(printf '` + octal(raw) + `')"'`
+		}
+		return raw
+	}) + "'"
+}
+
+// mapCharacters also passes each character's bytes, which are all there is of one that is not UTF-8.
+func mapCharacters(text string, spell func(r rune, raw string) string) string {
+	var mapped strings.Builder
+	for text != "" {
+		r, size := utf8.DecodeRuneInString(text)
+		mapped.WriteString(spell(r, text[:size]))
+		text = text[size:]
+	}
+	return mapped.String()
+}
+
+func octal(raw string) string {
+	var escaped strings.Builder
+	for _, b := range []byte(raw) {
+		fmt.Fprintf(&escaped, `\%03o`, b)
+	}
+	return escaped.String()
+}
