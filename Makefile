@@ -1,0 +1,57 @@
+PREFIX ?= /usr/local
+FUZZTIME ?= 20s
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
+DIST ?= dist
+
+COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
+VERSION ?= $(or $(shell git describe --tags 2>/dev/null),dev)
+BUILD = go build -ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)'
+# The race detector needs cgo, and cgo a C compiler.
+RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+LINT_VERSION := v2.15.0
+LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+# Last, so that a gcloud of your own comes first.
+export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
+
+.PHONY: build demo test lint fuzz testdata bench docs picture install dist gcloud
+
+build:
+	$(BUILD) -o bin/ ./cmd/salmon
+
+demo: build gcloud
+	PATH="$(CURDIR)/bin:$$PATH" bin/salmon sandbox -- sh testdata/scripts/demo.sh
+
+test: gcloud
+	go test $(RACE) -timeout 60m $(TESTFLAGS) ./...
+
+lint: $(LINT)
+	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | sort -u); \
+		test -z "$$unformatted" || { echo "run gofmt -w on:"; echo "$$unformatted"; exit 1; }
+	go vet ./...
+	$(LINT) run
+
+$(LINT):
+	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)
+
+fuzz:
+	@.ci/fuzz $(FUZZTIME)
+
+testdata: gcloud
+	go test ./nodes/gcp -timeout 30m -run TestCapture -capture
+
+bench: build gcloud
+	go run ./internal/bench $(BENCHFLAGS)
+
+docs:
+	go test ./internal/reference -update
+
+install: build
+	install -d "$(DESTDIR)$(PREFIX)/bin"
+	install -m 755 bin/salmon "$(DESTDIR)$(PREFIX)/bin/salmon"
+
+dist:
+	@.ci/dist "$(DIST)" "$(VERSION)" "$(PLATFORMS)" $(BUILD)
+
+gcloud:
+	@.ci/need-gcloud "$(CURDIR)/.tools/gcloud"
