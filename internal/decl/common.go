@@ -2,6 +2,7 @@ package decl
 
 import (
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -58,7 +59,7 @@ func CommonNames() (names []string) {
 func Common(keys nodes.Keys, copyOf string, r *Report) (meta engine.Meta, may []string) {
 	if v, ok := keys["needs"]; ok {
 		r.Check("needs", v, Each(v, func(id string) error {
-			meta.Needs = append(meta.Needs, engine.ID(id))
+			meta.Needs = append(meta.Needs, ID(id))
 			return nil
 		}))
 	}
@@ -89,4 +90,13 @@ func Scalar[T any](keys nodes.Keys, key string, r *Report, parse func(string) (T
 		parsed, err = parse(text)
 	}
 	return parsed, r.Check(key, v, err)
+}
+
+// ID returns a node's id, or a glob, with its kind in lower case and with - for _.
+func ID(typed string) engine.ID {
+	kind, rest, ok := strings.Cut(typed, "/")
+	if !ok {
+		return engine.ID(typed)
+	}
+	return engine.ID(strings.ReplaceAll(strings.ToLower(kind), "_", "-") + "/" + rest)
 }

@@ -1,0 +1,111 @@
+package command
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/proc"
+)
+
+const backendName = "command"
+
+// The listing of a check has one of these items.
+const (
+	passedItem    = "passed"
+	complaintItem = "complaint"
+)
+
+// commandFailed is the reason of a command that could not start, or ended badly.
+const commandFailed engine.Reason = "command-failed"
+
+// Backends returns what an engine needs to run command nodes.
+func Backends() map[string]engine.Backend { return map[string]engine.Backend{backendName: backend{}} }
+
+type backend struct{}
+
+func (backend) Read(ctx context.Context, q engine.Query) engine.Listing {
+	result, err := run(ctx, q.Argv, q.Env, q.Dir)
+	switch {
+	case err != nil:
+		return engine.Listing{Err: err}
+	case result.Exit == 0:
+		return engine.Listing{Items: map[string]string{passedItem: ""}}
+	case result.Exit == 1:
+		return engine.Listing{Items: map[string]string{complaintItem: tail(result.Stderr, q.Env)}}
+	}
+	message := fmt.Sprintf("%s %s, and a check must exit 0 for ok or 1 for missing", q.Argv[0], ending(result))
+	return engine.Listing{Err: failure(withStderr(message, tail(result.Stderr, q.Env)))}
+}
+
+func (backend) Run(ctx context.Context, b engine.Batch) error {
+	argv := b.Argv()
+	result, err := run(ctx, argv, b.Step.Env, b.Step.Dir)
+	if err != nil || result.Exit == 0 {
+		return err
+	}
+	return failure(withStderr(argv[0]+" "+ending(result), tail(result.Stderr, b.Step.Env)))
+}
+
+func run(ctx context.Context, argv, env []string, dir string) (proc.Result, error) {
+	result, err := proc.Run(ctx, proc.Command{Argv: argv, Env: append(os.Environ(), env...), Dir: dir})
+	switch {
+	case err == nil || ctx.Err() != nil:
+		return result, err
+	case errors.Is(err, exec.ErrNotFound):
+		return result, failure(fmt.Sprintf("%q is not on the PATH: install it, or give its path from the recipe's folder, as in ./script", argv[0]))
+	case errors.Is(err, fs.ErrNotExist):
+		return result, failure(fmt.Sprintf("%q, or the interpreter on its #! line, does not exist: paths start at the recipe's folder", argv[0]))
+	case errors.Is(err, fs.ErrPermission):
+		return result, failure(fmt.Sprintf("%q may not be run: make it executable with chmod +x", argv[0]))
+	}
+	return result, failure(fmt.Sprintf("%q could not start: %v", argv[0], err))
+}
+
+func failure(message string) error { return &engine.Failure{Reason: commandFailed, Message: message} }
+
+func ending(result proc.Result) string {
+	if result.Exit < 0 {
+		return "was ended by a signal"
+	}
+	return fmt.Sprintf("exited with status %d", result.Exit)
+}
+
+func withStderr(message, stderr string) string {
+	if stderr == "" {
+		return message
+	}
+	return message + ": " + stderr
+}
+
+// tail returns the end of what a command wrote, without the values of env.
+func tail(stderr string, env []string) string {
+	const mostLines, mostBytes = 10, 2000
+	whole := strings.TrimSpace(hide(stderr, env))
+	lines := strings.Split(whole[max(0, len(whole)-mostBytes):], "\n")
+	end := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	if len(end) < len(whole) {
+		end = "…" + end
+	}
+	return strings.ToValidUTF8(end, "")
+}
+
+// hide puts $NAME for each value of env, since a command may print what it was given.
+func hide(text string, env []string) string {
+	const shortest = 4 // hiding "1" or "on" would garble the text and protect nothing
+	valueOf := func(entry string) string { return strings.TrimSpace(entry[strings.Index(entry, "=")+1:]) }
+	longestFirst := slices.SortedStableFunc(slices.Values(env), func(a, b string) int { return len(valueOf(b)) - len(valueOf(a)) })
+	var pairs []string
+	for _, entry := range longestFirst {
+		if name, _, _ := strings.Cut(entry, "="); len(valueOf(entry)) >= shortest {
+			pairs = append(pairs, valueOf(entry), "$"+name)
+		}
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}

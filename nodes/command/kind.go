@@ -1,0 +1,37 @@
+// Package command makes a node of any local command: one that checks, one that mends and one that undoes.
+package command
+
+import "salmon/nodes"
+
+const kindName = "command"
+
+// Kind describes the command node.
+func Kind() nodes.Kind {
+	return nodes.Kind{
+		Name: kindName,
+		Doc:  "Any local command, for a step that is not Google Cloud's.",
+		Notes: []string{
+			"A recipe with commands is code: `salmon check` runs `check`, and commands run for real inside the sandbox too.",
+			"Commands run in the recipe's folder, with no shell. Each is a list of words, or one string that is split as a shell would.",
+			"An output of another node stays within its argument, and cannot be the program. Give it to a shell through `env`, never in the script.",
+			"Arguments are shown in plans. Pass secrets through `env`.",
+			"While something that it needs is missing, or an output that it takes is not known, `check` does not run and the node is `missing`.",
+			"On the way down, a node whose outputs are not known counts as gone.",
+			"`extra-args` are added to `up`. `project`, `region`, `zone` and `may` have no effect.",
+		},
+		Example: `- kind: command
+  name: inventory
+  check: test -s inventory.txt
+  up: [sh, -c, 'echo "$IP" > inventory.txt']
+  down: rm inventory.txt
+  env:
+    IP: 203.0.113.7`,
+		Keys: []nodes.Key{
+			{Name: "check", Form: nodes.FormList, Type: "word", Required: true, Doc: "Exits 0 if all is as it should be, and 1 if `up` must run. Anything else is `unknown`. It must change nothing."},
+			{Name: "up", Form: nodes.FormList, Type: "word", Required: true, Doc: "Makes `check` exit 0."},
+			{Name: "down", Form: nodes.FormList, Type: "word", Doc: "Makes `check` exit 1. Without it, `salmon down` leaves the node and all that it needs."},
+			{Name: "env", Form: nodes.FormMap, Type: "text", Doc: "Added to the environment of all three. The values are never printed."},
+			{Name: "timeout", Form: nodes.FormText, Type: "duration", Doc: "The longest that each may run, within `--timeout`."},
+		},
+	}
+}

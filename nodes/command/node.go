@@ -1,0 +1,106 @@
+package command
+
+import (
+	"fmt"
+	"time"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+)
+
+type node struct {
+	meta            engine.Meta
+	check, up, down []nodes.Value
+	env             []nodes.Value
+	dir             string
+	timeout         time.Duration
+}
+
+func (n *node) Meta() engine.Meta { return n.meta }
+
+func (n *node) Reads(s engine.Snapshot) []engine.Query {
+	if _, decided := n.planUnchecked(s); decided {
+		return nil
+	}
+	return []engine.Query{n.query(s)}
+}
+
+func (n *node) Plan(s engine.Snapshot) engine.Plan {
+	if plan, decided := n.planUnchecked(s); decided {
+		return plan
+	}
+	listing := s.Listing(n.query(s))
+	_, passed := listing.Items[passedItem]
+	switch {
+	case listing.Err != nil:
+		return engine.Unread(listing.Err)
+	case s.Goal == engine.Up && !passed:
+		return n.missing(s, withStderr("its check exits 1", listing.Items[complaintItem]))
+	case s.Goal == engine.Down && passed:
+		step := n.step("down", n.down, s)
+		step.Disruptive = true
+		return engine.Plan{Verdict: engine.Differs, Message: "its check exits 0", Steps: []engine.Step{step}}
+	}
+	return engine.Plan{Verdict: engine.OK}
+}
+
+// planUnchecked decides the cases in which the check must not run, or need not.
+func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool) {
+	input, lacking := n.unknownInput(s)
+	if s.Goal == engine.Down {
+		switch {
+		case lacking:
+			return engine.Plan{Verdict: engine.OK, Message: fmt.Sprintf("it counts as gone, since %s is not known", input)}, true
+		case len(n.down) == 0:
+			return engine.Plan{Verdict: engine.OK, Stays: true, Message: "it has no down command"}, true
+		}
+		return plan, false
+	}
+	if lacking {
+		return n.missing(s, fmt.Sprintf("%s is known after up", input)), true
+	}
+	if need := firstMissing(s.Needs); need != "" {
+		return n.missing(s, fmt.Sprintf("%s is missing, so the result of its check is known after up", need)), true
+	}
+	return plan, false
+}
+
+func (n *node) unknownInput(s engine.Snapshot) (input engine.Output, found bool) {
+	for _, input := range n.meta.Inputs {
+		if _, known := s.Inputs[input]; !known {
+			return input, true
+		}
+	}
+	return input, false
+}
+
+func firstMissing(needs map[engine.ID]engine.Verdict) (first engine.ID) {
+	for id, verdict := range needs {
+		if verdict == engine.Missing && (first == "" || id < first) {
+			first = id
+		}
+	}
+	return first
+}
+
+func (n *node) missing(s engine.Snapshot, why string) engine.Plan {
+	return engine.Plan{Verdict: engine.Missing, Message: why, Steps: []engine.Step{n.step("up", n.up, s)}}
+}
+
+func (n *node) query(s engine.Snapshot) engine.Query {
+	return engine.Query{Backend: backendName, Argv: fill(n.check, s), Env: fill(n.env, s), Dir: n.dir, Timeout: n.timeout, Late: true}
+}
+
+func (n *node) step(action string, words []nodes.Value, s engine.Snapshot) engine.Step {
+	return engine.Step{Backend: backendName, Action: action, Command: fill(words, s), Env: fill(n.env, s), Dir: n.dir, Timeout: n.timeout}
+}
+
+// fill returns the words with the outputs that are known. The others stay as a recipe spells them, for show.
+func fill(words []nodes.Value, s engine.Snapshot) (texts []string) {
+	for _, word := range words {
+		filled, _ := decl.Fill(word, s.Inputs)
+		texts = append(texts, filled.String())
+	}
+	return texts
+}

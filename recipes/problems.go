@@ -1,0 +1,89 @@
+package recipes
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/nodes"
+)
+
+// errEcho is the failure of something that uses what has already been reported as broken.
+var errEcho = errors.New("it has been told")
+
+// problems collects what is wrong with a recipe, and tells each thing once.
+type problems struct {
+	file string
+	list nodes.Problems
+	told map[nodes.Problem]bool
+	// spoiled holds the values that could not be made. Whatever else is said of them would only be an echo.
+	spoiled map[nodes.Pos]bool
+}
+
+func newProblems(file string) *problems {
+	return &problems{file: file, told: map[nodes.Problem]bool{}, spoiled: map[nodes.Pos]bool{}}
+}
+
+func (p *problems) at(line, column int) nodes.Pos {
+	return nodes.Pos{File: p.file, Line: line, Column: column}
+}
+
+// addf adds a problem. One that has no position is about the file as a whole.
+func (p *problems) addf(pos nodes.Pos, format string, args ...any) {
+	pos.File = p.file
+	problem := nodes.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)}
+	if !p.told[problem] {
+		p.told[problem] = true
+		p.list = append(p.list, problem)
+	}
+}
+
+// spoil tells why a value could not be made, unless that has been told.
+func (p *problems) spoil(pos nodes.Pos, err error) {
+	if !p.spoiled[pos] && !errors.Is(err, errEcho) {
+		p.addf(pos, "%v", err)
+	}
+	p.spoiled[pos] = true
+}
+
+// addForNodes adds problems whose messages start with a node's id. Copies share their
+// place in the recipe, so at each place the first node speaks for the rest.
+func (p *problems) addForNodes(found nodes.Problems) {
+	speakers := map[nodes.Pos]string{}
+	others := map[nodes.Pos]map[string]bool{}
+	var kept nodes.Problems
+	for _, problem := range found {
+		pos := problem.Pos
+		subject, _, _ := strings.Cut(problem.Message, ": ")
+		speaker, taken := speakers[pos]
+		switch {
+		case p.spoiled[pos]:
+		case !taken:
+			speakers[pos], others[pos] = subject, map[string]bool{}
+			fallthrough
+		case subject == speaker:
+			kept = append(kept, problem)
+		default:
+			others[pos][subject] = true
+		}
+	}
+	for _, problem := range kept {
+		switch more := len(others[problem.Pos]); more {
+		case 0:
+			p.addf(problem.Pos, "%s", problem.Message)
+		case 1:
+			p.addf(problem.Pos, "%s (1 more node fails here)", problem.Message)
+		default:
+			p.addf(problem.Pos, "%s (%d more nodes fail here)", problem.Message, more)
+		}
+	}
+}
+
+func (p *problems) sorted() nodes.Problems {
+	slices.SortStableFunc(p.list, func(a, b nodes.Problem) int {
+		return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+	})
+	return p.list
+}

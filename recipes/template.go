@@ -1,0 +1,204 @@
+package recipes
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/internal/suggest"
+	"salmon/nodes"
+)
+
+const opening, closing = "${{", "}}"
+
+var templateNames = append([]string{"vars", "index", "item"}, settings...)
+
+func isOutput(part nodes.Part) bool { return part.Output != engine.Output{} }
+
+// template fills in text. If the text is one expression and nothing else, that may give a list, a map or null.
+func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
+	var result joiner
+	for rest := text; ; {
+		before, after, found := strings.Cut(rest, opening)
+		if found && strings.HasSuffix(before, "$") {
+			result.text.WriteString(before + "{{")
+			rest = after
+			continue
+		}
+		result.text.WriteString(before)
+		if !found {
+			return result.value(), nil
+		}
+		expression, after, err := cutExpression(after)
+		if err != nil {
+			return nodes.Value{}, err
+		}
+		v, err := f.evaluate(strings.TrimSpace(expression), scope)
+		if err == nil {
+			err = f.spend(weigh(v))
+		}
+		if err == nil && len(text) == len(opening)+len(expression)+len(closing) {
+			return v, nil
+		}
+		if err == nil && v.Shape != nodes.Scalar {
+			err = errors.New("it is not one value, so it cannot stand within text: use it alone, or name one of its keys")
+		}
+		if err != nil {
+			return v, fmt.Errorf("${{ %s }}: %w", shorten(strings.TrimSpace(expression)), err)
+		}
+		result.add(v.Parts)
+		rest = after
+	}
+}
+
+// cutExpression splits text at the }} that closes a template. Another may stand in it, one level deep.
+func cutExpression(text string) (expression, rest string, err error) {
+	for from := 0; ; {
+		length := strings.Index(text[from:], closing)
+		if length < 0 || strings.Count(text[from:from+length], opening) > 1 {
+			return "", "", errors.New("a ${{ is not closed: add }}, or write $${{ for the text ${{")
+		}
+		end := from + length
+		if !strings.Contains(text[from:end], opening) {
+			return text[:end], text[end+len(closing):], nil
+		}
+		from = end + len(closing)
+	}
+}
+
+func (f *filler) evaluate(expression string, scope *copyScope) (nodes.Value, error) {
+	if strings.Contains(expression, "/") || strings.Contains(expression, opening) {
+		return f.output(expression, scope)
+	}
+	path := strings.Split(expression, ".")
+	v, path, err := f.lookUp(path, scope)
+	for _, key := range path {
+		if err == nil {
+			v, err = entryOf(v, key)
+		}
+	}
+	return v, err
+}
+
+// lookUp returns what the start of a dotted path names, and the rest of the path.
+func (f *filler) lookUp(path []string, scope *copyScope) (v nodes.Value, rest []string, err error) {
+	switch name := strings.ToLower(path[0]); {
+	case name == "vars" && len(path) > 1:
+		variable, ok := f.variables[decl.Fold(path[1])]
+		if !ok {
+			return v, nil, f.noSuchVariable(path[1])
+		}
+		v, err = f.resolve(variable)
+		return v, path[2:], err
+	case name == "vars":
+		err = errors.New("it names no variable: write ${{ vars.NAME }}")
+	case name == "index" && scope != nil:
+		scope.uses++
+		v = nodes.Text(strconv.Itoa(scope.index))
+	case name == "index":
+		err = errors.New("only the copies of a node have an index: use it in a node with count or for-each")
+	case name == "item" && scope != nil && scope.item != nil:
+		scope.uses++
+		v = *scope.item
+	case name == "item":
+		err = errors.New("only the copies that for-each makes have an item: use it in a node with for-each")
+	case slices.Contains(settings, name):
+		v, err = f.settingValue(name)
+	case f.variables[decl.Fold(name)] != nil:
+		err = fmt.Errorf("a variable needs its prefix: write ${{ vars.%s }}", path[0])
+	default:
+		err = fmt.Errorf("it is not known: %s", suggest.Or(name, templateNames,
+			"write vars.NAME, stack, project, region, zone, index, item or KIND/NAME.OUTPUT, or $${{ for the text ${{"))
+	}
+	return v, path[1:], err
+}
+
+func (f *filler) settingValue(name string) (nodes.Value, error) {
+	text, err := f.setting(name)
+	if name == "region" && text == "" && err == nil {
+		text, err = f.setting("zone")
+		text = regionOf("", text)
+	}
+	if text == "" && err == nil {
+		err = fmt.Errorf("the recipe has no %s: set it at the top level, or give --%[1]s", name)
+	}
+	return nodes.Text(text), err
+}
+
+func entryOf(v nodes.Value, key string) (nodes.Value, error) {
+	if v.Shape != nodes.Mapped {
+		return v, fmt.Errorf("what stands before .%s is no map, so it has no keys: leave that out", shorten(key))
+	}
+	entry, ok := v.Keys[key]
+	if !ok {
+		names := decl.Names(v.Keys)
+		where := ""
+		if v.Pos.Line > 0 {
+			where = fmt.Sprintf(" on line %d", v.Pos.Line)
+		}
+		return v, fmt.Errorf("the map%s has no key %q: %s", where, shorten(key), suggest.Or(key, names, "add it there"))
+	}
+	return entry, nil
+}
+
+// output reads KIND/NAME.OUTPUT, in which templates may stand, so that each copy can name another node.
+func (f *filler) output(expression string, scope *copyScope) (nodes.Value, error) {
+	reference, err := f.plainText(expression, scope)
+	if err != nil {
+		return nodes.Value{}, err
+	}
+	dot := strings.LastIndex(reference, ".")
+	if slash := strings.LastIndex(reference, "/"); slash < 0 || dot < slash || dot == len(reference)-1 {
+		return nodes.Value{}, errors.New("it names no output: write KIND/NAME.OUTPUT, as in address/web.ip")
+	}
+	name := strings.ReplaceAll(strings.ToLower(reference[dot+1:]), "_", "-")
+	return nodes.OutputOf(decl.ID(reference[:dot]), name), nil
+}
+
+// shorten keeps a stray ${{ in a script from pouring the script, and its secrets, into a message.
+func shorten(text string) string {
+	const most = 60
+	line, _, cut := strings.Cut(text, "\n")
+	if len(line) > most {
+		line, cut = strings.ToValidUTF8(line[:most], ""), true
+	}
+	if cut {
+		return line + "…"
+	}
+	return line
+}
+
+// A joiner builds a scalar in which no two parts of text are neighbours.
+type joiner struct {
+	parts []nodes.Part
+	text  strings.Builder
+}
+
+func (j *joiner) add(parts []nodes.Part) {
+	for _, part := range parts {
+		if isOutput(part) {
+			j.flush()
+			j.parts = append(j.parts, part)
+		} else {
+			j.text.WriteString(part.Text)
+		}
+	}
+}
+
+func (j *joiner) flush() {
+	if j.text.Len() > 0 {
+		j.parts = append(j.parts, nodes.Part{Text: j.text.String()})
+		j.text.Reset()
+	}
+}
+
+func (j *joiner) value() nodes.Value {
+	if j.flush(); len(j.parts) == 0 {
+		return nodes.Text("")
+	}
+	return nodes.Value{Shape: nodes.Scalar, Parts: j.parts}
+}

@@ -1,0 +1,68 @@
+package recipes
+
+import (
+	"bytes"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	xunicode "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"salmon/nodes"
+)
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+// decodeText returns a recipe as UTF-8, with no byte order mark and with \n for line ends.
+func decodeText(data []byte, problems *problems) (text string, ok bool) {
+	if len(data) > mostBytes {
+		problems.addf(nodes.Pos{}, "%v: use count or for-each, or split it into stacks", errTooLarge)
+		return "", false
+	}
+	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
+		decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
+		if err != nil || len(data)%2 != 0 {
+			problems.addf(nodes.Pos{}, "its UTF-16 is cut off or damaged: save it again, as UTF-8")
+			return "", false
+		}
+		data = decoded
+	}
+	text = lineEnds.Replace(strings.TrimLeft(string(data), "\ufeff"))
+
+	for offset, r := range text {
+		switch {
+		case r == 0:
+			problems.addf(positionIn(text, offset, problems), "a NUL byte is no text: save the recipe as UTF-8, or as UTF-16 with a byte order mark")
+		case r == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)):
+			problems.addf(positionIn(text, offset, problems), "the byte 0x%02X is not UTF-8: save the recipe as UTF-8", text[offset])
+		case unicode.IsControl(r) && r != '\n' && r != '\t':
+			problems.addf(positionIn(text, offset, problems), `%U is a control character: remove it, or write it as \u%04X in double quotes`, r, r)
+		default:
+			continue
+		}
+		return "", false
+	}
+	return text, true
+}
+
+func positionIn(text string, offset int, problems *problems) nodes.Pos {
+	c := cursor{text: text}
+	return problems.at(c.moveTo(offset))
+}
+
+// A cursor turns offsets, which must not decrease, into lines and columns.
+type cursor struct {
+	text                 string
+	offset, line, column int
+}
+
+func (c *cursor) moveTo(offset int) (line, column int) {
+	for _, r := range c.text[c.offset:offset] {
+		if c.column++; r == '\n' {
+			c.line, c.column = c.line+1, 0
+		}
+	}
+	c.offset = offset
+	return c.line + 1, c.column + 1
+}

@@ -1,0 +1,71 @@
+package recipes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"salmon/internal/decl"
+	"salmon/internal/suggest"
+	"salmon/nodes"
+)
+
+// settings are the top-level keys that the command line overrides and templates can name.
+var settings = []string{"stack", "project", "region", "zone"}
+
+var topKeys = append(slices.Clip(settings), "vars", "nodes")
+
+// readTop returns the top-level keys under their proper names.
+func readTop(root nodes.Value, problems *problems) nodes.Keys {
+	top, others := takeKeys(root.Keys, topKeys, problems)
+	for _, typed := range decl.Names(others) {
+		free := strings.HasPrefix(strings.ToLower(typed), "x-") || typed == "$schema"
+		if !free {
+			problems.addf(others[typed].KeyPos, "unknown key %q: %s", typed, suggest.Or(typed, topKeys,
+				"the top level takes "+strings.Join(topKeys, ", ")+", and keys that start with x-"))
+		}
+	}
+	switch list, ok := top["nodes"]; {
+	case !ok:
+		problems.addf(root.Pos, `the recipe has no "nodes:": add them, and see whether the file is cut off`)
+	case list.Shape == nodes.Blank || list.Shape == nodes.Null:
+		problems.addf(list.KeyPos, "nodes: it has no value: list the nodes, or write [] for none, and see whether the file is cut off")
+	case list.Shape != nodes.Listed:
+		problems.addf(list.KeyPos, `nodes: it is no list: start each node with "- kind:"`)
+	}
+	return top
+}
+
+// takeKeys parts the keys that spell one of the names, now under that name, from the others.
+func takeKeys(keys nodes.Keys, names []string, problems *problems) (taken, others nodes.Keys) {
+	taken, others = nodes.Keys{}, make(nodes.Keys, len(keys))
+	proper := make(map[string]string, len(names))
+	for _, name := range names {
+		proper[decl.Fold(name)] = name
+	}
+	for _, typed := range decl.Names(keys) {
+		name, wanted := proper[decl.Fold(typed)]
+		if _, twice := taken[name]; twice {
+			problems.addf(keys[typed].KeyPos, "%q is the key %s again: keep one", typed, name)
+		} else if wanted {
+			taken[name] = keys[typed]
+		} else {
+			others[typed] = keys[typed]
+		}
+	}
+	return taken, others
+}
+
+// tidySetting gives a setting the one spelling that templates see.
+func tidySetting(name, text string) string {
+	text = strings.TrimSpace(text)
+	if name == "region" || name == "zone" {
+		return strings.ToLower(cmp.Or(text[strings.LastIndex(text, "/")+1:], text))
+	}
+	return text
+}
+
+// regionOf returns the region that is declared, or else the zone's.
+func regionOf(region, zone string) string {
+	return cmp.Or(region, zone[:max(0, strings.LastIndex(zone, "-"))])
+}
