@@ -42,3 +42,15 @@ func weighParts(parts []nodes.Part) (weight int) {
 	}
 	return weight
 }
+
+// height returns how many levels a value has.
+func height(v nodes.Value) int {
+	below := 0
+	for _, item := range v.Items {
+		below = max(below, height(item))
+	}
+	for _, entry := range v.Keys {
+		below = max(below, height(entry))
+	}
+	return below + 1
+}

@@ -159,6 +159,9 @@ func (f *filler) resolve(d *definition) (nodes.Value, error) {
 		d.state, f.resolving = filling, f.resolving+1
 		d.value, _ = f.value(d.value, nil)
 		d.state, f.resolving = filled, f.resolving-1
+		if height(d.value) > mostDepth {
+			f.fail(d.value.Pos, errTooDeep)
+		}
 		if f.failures > failures {
 			d.state = broken
 		}

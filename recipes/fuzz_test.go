@@ -1,0 +1,48 @@
+package recipes
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+)
+
+func FuzzParse(f *testing.F) {
+	for _, ready := range ReadyRecipes() {
+		text, err := readyFiles.ReadFile("ready/" + ready.Name + ".yaml")
+		require.NoError(f, err)
+		f.Add(string(text))
+	}
+	for _, kind := range Kinds() {
+		f.Add(head + "nodes:\n" + kind.Example)
+	}
+	f.Add(`{"stack": "a", "vars": {"n": 2, "v": null}, "nodes": [{"kind": "command", "name": "a", "check": "b", "up": ["c"]}]}`)
+	f.Add(head + "x-a: &a {kind: command, check: a}\nvars: {l: [{n: a}], s: $${{}\nnodes:\n" +
+		"- <<: *a\n  name: ${{ item.n }}\n  for-each: ${{ vars.l }}\n  up: b '${{ address/a-${{ index }}.ip }}'\n  needs: '*'\n")
+
+	name := filepath.Join(f.TempDir(), "salmon.yaml")
+	f.Fuzz(func(t *testing.T, text string) {
+		if strings.Contains(decl.Fold(text), "fromfile") {
+			t.Skip("it could name any file on this machine")
+		}
+		recipe, err := Parse(name, []byte(text), Options{})
+		if err == nil {
+			for _, node := range recipe.Graph.Nodes() {
+				require.NotEmpty(t, node.Meta().ID)
+				planAbsent(node)
+			}
+			return
+		}
+		var found nodes.Problems
+		require.ErrorAs(t, err, &found)
+		require.NotEmpty(t, found)
+		for _, problem := range found {
+			require.Equal(t, name, problem.Pos.File)
+			require.NotContains(t, problem.Message, errEcho.Error())
+		}
+	})
+}
