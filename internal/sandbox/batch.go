@@ -59,7 +59,7 @@ func readBatch(batch *request, contentType string) ([]batchPart, error) {
 	reader := multipart.NewReader(bytes.NewReader(batch.body), parameters["boundary"])
 	for len(parts) <= maxBatchParts {
 		part, err := reader.NextPart()
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return parts, nil
 		} else if err != nil {
 			return nil, err
@@ -88,7 +88,7 @@ func readPart(batch *request, part io.Reader) (*request, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := text.ReadMIMEHeader(); err != nil && err != io.EOF {
+	if _, err := text.ReadMIMEHeader(); err != nil && !errors.Is(err, io.EOF) {
 		return nil, err
 	}
 	body, err := io.ReadAll(text.R)

@@ -1,7 +1,6 @@
 package sandbox
 
 import (
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -79,7 +78,7 @@ func (p *filterParser) term() filter {
 	p.failed = p.failed || err != nil
 	return func(r []byte) bool {
 		matches := slices.ContainsFunc(gjson.GetBytes(r, field).Array(), func(v gjson.Result) bool {
-			return pattern.MatchString(v.String()) || pattern.MatchString(path.Base(v.String()))
+			return pattern.MatchString(v.String())
 		})
 		return matches != (operator == "ne" || operator == "!=")
 	}

@@ -17,12 +17,7 @@ var (
 	validLabelValue = regexp.MustCompile(`^[\p{Ll}\p{Lo}\p{N}_-]{0,63}$`)
 )
 
-func (l *labelled) deriveLabelFingerprint() {
-	if len(l.Labels) == 0 {
-		l.Labels = nil
-	}
-	l.LabelFingerprint = fingerprint(l.Labels)
-}
+func (l *labelled) deriveLabelFingerprint() { l.LabelFingerprint = fingerprint(l.Labels) }
 
 func (l *labelled) checkLabels() error {
 	const rule = "can only contain lowercase letters, numeric characters, underscores and dashes, and can be at most 63 characters long."

@@ -45,11 +45,6 @@ type scopedList struct {
 	Items   unknownFields `json:"-"`
 }
 
-func (l scopedList) MarshalJSON() ([]byte, error) {
-	type plain scopedList
-	return encode(plain(l)), nil
-}
-
 func (s *Server) aggregatedList(r *request, name, kind string, scopes []string) (any, error) {
 	p, err := newComputePage(r)
 	if err != nil {

@@ -15,7 +15,7 @@ func (f Fault) errorFor(r *request) *apiError {
 	e.Message = cmp.Or(f.Message, e.Message)
 	if f.Message != "" || f.Reason != "" {
 		e.Details = nil
-		e.withReason(e.Errors[0].Domain, cmp.Or(f.Reason, e.Errors[0].Reason))
+		return e.withReason(e.Errors[0].Domain, cmp.Or(f.Reason, e.Errors[0].Reason))
 	}
 	return e
 }

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"strconv"
@@ -71,7 +70,7 @@ func keepUnknown(source gjson.Result, v reflect.Value) {
 	}
 }
 
-// encode is json.Marshal that writes unknown fields back.
+// encode is json.Marshal that writes unknown fields back. It leaves out a field that has no json tag.
 func encode(value any) []byte { return appendJSON(nil, reflect.ValueOf(value)) }
 
 func appendJSON(out []byte, v reflect.Value) []byte {
@@ -80,7 +79,15 @@ func appendJSON(out []byte, v reflect.Value) []byte {
 		return append(out, "null"...)
 	case v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface:
 		return appendJSON(out, v.Elem())
+	case v.Kind() == reflect.String:
+		return appendString(out, v.String())
+	case v.Kind() == reflect.Bool:
+		return strconv.AppendBool(out, v.Bool())
+	case v.Type() == reflect.TypeFor[json.RawMessage]() && v.Len() > 0:
+		return append(out, v.Bytes()...)
 	case v.Type().Implements(reflect.TypeFor[json.Marshaler]()):
+	case v.Kind() == reflect.Map:
+		return closeWith('}', appendMembers(append(out, '{'), v))
 	case v.Kind() == reflect.Struct:
 		return appendObject(out, v)
 	case v.Kind() == reflect.Slice:
@@ -88,7 +95,7 @@ func appendJSON(out []byte, v reflect.Value) []byte {
 		for i := range v.Len() {
 			out = append(appendJSON(out, v.Index(i)), ',')
 		}
-		return append(bytes.TrimSuffix(out, []byte(",")), ']')
+		return closeWith(']', out)
 	}
 	leaf, err := json.Marshal(v.Interface())
 	if err != nil {
@@ -98,24 +105,46 @@ func appendJSON(out []byte, v reflect.Value) []byte {
 }
 
 func appendObject(out []byte, v reflect.Value) []byte {
-	member := func(name string, value reflect.Value) {
-		out = append(appendJSON(out, reflect.ValueOf(name)), ':')
-		out = append(appendJSON(out, value), ',')
-	}
 	layout := layoutOf(v.Type())
 	out = append(out, '{')
 	for _, field := range layout.fields {
 		if value := v.FieldByIndex(field.index); !field.optional || !isEmpty(value) {
-			member(field.name, value)
+			out = appendMember(out, field.name, value)
 		}
 	}
 	if layout.unknown != nil {
-		unknown := v.FieldByIndex(layout.unknown).Interface().(unknownFields)
-		for _, name := range slices.Sorted(maps.Keys(unknown)) {
-			member(name, reflect.ValueOf(unknown[name]))
+		out = appendMembers(out, v.FieldByIndex(layout.unknown))
+	}
+	return closeWith('}', out)
+}
+
+// appendMembers writes the entries of a map with string keys, in order.
+func appendMembers(out []byte, v reflect.Value) []byte {
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(a.String(), b.String()) })
+	for _, key := range keys {
+		out = appendMember(out, key.String(), v.MapIndex(key))
+	}
+	return out
+}
+
+func appendMember(out []byte, name string, value reflect.Value) []byte {
+	return append(appendJSON(append(appendString(out, name), ':'), value), ',')
+}
+
+func closeWith(bracket byte, out []byte) []byte {
+	return append(bytes.TrimSuffix(out, []byte(",")), bracket)
+}
+
+// appendString copies plain text itself, which is most of a long list.
+func appendString(out []byte, text string) []byte {
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '"' || c == '\\' {
+			escaped, _ := json.Marshal(text) // Any string can be marshalled.
+			return append(out, escaped...)
 		}
 	}
-	return append(bytes.TrimSuffix(out, []byte(",")), '}')
+	return append(append(append(out, '"'), text...), '"')
 }
 
 func isEmpty(v reflect.Value) bool {

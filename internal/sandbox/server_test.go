@@ -1,0 +1,189 @@
+package sandbox_test
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/sandbox"
+)
+
+func TestEnvLeadsOnlyToTheSandbox(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	env := c.Env("/fresh", []string{
+		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/mine", "CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT=mine",
+		"GOOGLE_APPLICATION_CREDENTIALS=/mine", "HTTPS_PROXY=mine", "all_proxy=mine", "NO_PROXY=mine",
+		"KUBECONFIG=/mine", "GCE_METADATA_HOST=mine", "SALMON_GCLOUD=ssh mine gcloud",
+	})
+	assert.NotContains(t, strings.Join(env, "\n"), "mine")
+	assert.Subset(t, env, []string{
+		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/fresh", "SALMON_SANDBOX=" + c.URL(), "https_proxy=" + c.URL(),
+		"CLOUDSDK_METRICS_ENVIRONMENT=salmon", "GCE_METADATA_IP=" + strings.TrimPrefix(c.URL(), "http://"),
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE=" + c.URL() + "/compute/v1/",
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_IAM=" + c.URL() + "/iam/",
+	})
+}
+
+func TestWhatIsNotImitatedIsRefused(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	c.refused("CONNECT", "", "", 403, "not a way to 127.0.0.1")
+	c.refused("GET", "/computeMetadata/v1/instance", "", 403, "no metadata server")
+	c.refused("GET", inGlobal+"/urlMaps", "", 400, "does not imitate")
+	c.refused("POST", vmsPath, "{", 400, "Invalid JSON")
+}
+
+// batch sends "METHOD path BODY" calls as one request, and gives their statuses.
+func (c restClient) batch(calls ...string) []int {
+	var body strings.Builder
+	for i, call := range calls {
+		words := append(strings.SplitN(call, " ", 3), "")
+		fmt.Fprintf(&body, "--b\nContent-Type: application/http\nContent-ID: <%d>\n\n%s /compute/v1/%s HTTP/1.1\nHost: x\n\n%s\n", i, words[0], words[1], words[2])
+	}
+	request := c.newRequest("POST", "/batch/compute/v1", body.String()+"--b--\n")
+	request.Header.Set("Content-Type", `multipart/mixed; boundary="b"`)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(c.t, err)
+	defer func() { require.NoError(c.t, response.Body.Close()) }()
+
+	_, parameters, err := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	require.NoError(c.t, err)
+	var statuses []int
+	for parts := multipart.NewReader(response.Body, parameters["boundary"]); ; {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) {
+			return statuses
+		}
+		require.NoError(c.t, err)
+		require.Equal(c.t, fmt.Sprintf("<response-%d>", len(statuses)), part.Header.Get("Content-ID"))
+		inner, err := http.ReadResponse(bufio.NewReader(part), nil)
+		require.NoError(c.t, err)
+		require.NoError(c.t, inner.Body.Close())
+		statuses = append(statuses, inner.StatusCode)
+	}
+}
+
+func TestPartsOfABatchFailAloneAndAreRecordedWithoutBodies(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	c.fault(sandbox.Fault{Body: `"bad"`, Status: 503})
+	secret := `"metadata":{"items":[{"key":"k","value":"hunter2"}]}`
+	assert.Equal(t, []int{200, 503, 404},
+		c.batch("POST "+vmsPath+" "+vmJSON("good", secret), "POST "+vmsPath+" "+vmJSON("bad"), "GET "+vmsPath+"/bad"))
+
+	log := c.ok("GET", "/sandbox/requests", "")
+	assert.JSONEq(t, `[[200,true,1],[503,true,1],[404,false,1]]`, log.Get("#.[status,write,batch]").Raw)
+	assert.NotContains(t, log.Raw, "hunter2")
+	assert.Len(t, c.Writes(), 2)
+	c.ok("DELETE", "/sandbox/requests", "")
+	assert.Empty(t, c.Requests())
+}
+
+func TestABatchPaysTheLatencyOnce(t *testing.T) {
+	const latency, parts = 100 * time.Millisecond, 500
+	c := newRESTClient(t, sandbox.Options{Latency: latency})
+	start := time.Now()
+	assert.Len(t, c.batch(strings.Split(strings.Repeat(",GET "+inZone, parts)[1:], ",")...), parts)
+	assert.GreaterOrEqual(t, time.Since(start), latency)
+	assert.Less(t, time.Since(start), latency*parts/2)
+}
+
+func TestOnWriteRunsBetweenTheWriteAndItsReply(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	seen := make(chan []string, 3)
+	c.OnWrite(func(sandbox.Request) { seen <- c.Resources() })
+	c.addVM("vm")
+	c.refused("POST", vmsPath, vmJSON("vm"), 409, "already exists")
+	require.Len(t, seen, 1)
+	assert.Equal(t, []string{inZone + "/disks/vm", vmsPath + "/vm"}, <-seen)
+}
+
+func TestOperationsEndWhenTheClockSays(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{OperationTime: time.Hour})
+	operation := strings.TrimPrefix(c.ok("POST", vmsPath, vmJSON("vm")).Get("selfLink").Str, googleURL)
+	assert.Equal(t, "RUNNING", c.field(operation, "status"))
+	assert.Equal(t, "PROVISIONING", c.field(vmsPath+"/vm", "status"))
+	c.refused("DELETE", vmsPath+"/vm", "", 400, "is not ready")
+
+	time.AfterFunc(20*time.Millisecond, func() { c.Advance(time.Hour) })
+	_, waited := c.send("POST", operation+"/wait", "")
+	assert.Equal(t, "DONE", waited.Get("status").Str)
+	assert.Equal(t, "RUNNING", c.field(vmsPath+"/vm", "status"))
+
+	c.ok("POST", vmsPath+"/vm/stop", "")
+	assert.Equal(t, "STOPPING", c.field(vmsPath+"/vm", "status"))
+	c.refused("POST", vmsPath+"/vm/start", "", 400, "is not ready")
+}
+
+func TestDoAndPatchWorkBehindTheClientsBack(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	c.fault(sandbox.Fault{Status: 503})
+	_, err := c.Do("POST", vmsPath, vmJSON("vm", `"labels":{"a":"1","b":"2"}`))
+	require.NoError(t, err)
+	_, err = c.Do("DELETE", inGlobal+"/networks/default", "")
+	require.ErrorContains(t, err, "already being used")
+
+	require.NoError(t, c.Patch(vmsPath+"/vm", `{"status":"REPAIRING","labels":{"a":null},"novel":1}`))
+	vm, _ := c.Resource(vmsPath + "/vm")
+	assert.JSONEq(t, `["REPAIRING",{"b":"2"},1]`, gjson.Get(vm, "[status,labels,novel]").Raw)
+	require.Error(t, c.Patch(vmsPath+"/absent", `{}`))
+	assert.Empty(t, c.Requests())
+}
+
+func TestLoadKeepsUnknownFieldsAndLinksResources(t *testing.T) {
+	dir := t.TempDir()
+	for name, content := range map[string]string{
+		"address.json": `{"selfLink":"` + googleURL + inRegion + `/addresses/a","addressType":"INTERNAL","address":"10.0.0.9","subnetwork":"` + inRegion + `/subnetworks/sub"}`,
+		"notes.txt":    "not JSON",
+		"rest.json": `[{"selfLink":"` + vmsPath + `/vm","status":"RUNNING","novel":{"a":[1]},
+			"networkInterfaces":[{"network":"` + inGlobal + `/networks/vpc","networkIP":"10.0.0.9","nicType":"GVNIC"}]},
+			{"selfLink":"` + inRegion + `/subnetworks/sub","network":"` + inGlobal + `/networks/vpc"}]`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
+	}
+	c := newRESTClient(t, sandbox.Options{})
+	require.NoError(t, c.Load(dir))
+	c.ok("POST", vmsPath+"/vm/stop", "")
+	assert.JSONEq(t, `["TERMINATED",{"a":[1]},"GVNIC"]`, c.field(vmsPath+"/vm", "[status,novel,networkInterfaces.0.nicType]"))
+	assert.Equal(t, "IN_USE", c.field(inRegion+"/addresses/a", "status"))
+
+	require.ErrorContains(t, c.Load(filepath.Join(dir, "notes.txt")), "notes.txt: not valid JSON")
+	require.ErrorContains(t, c.LoadJSON([]byte(`{"name":"x"}`)), "needs a selfLink")
+	require.ErrorContains(t, c.LoadJSON([]byte(`{"selfLink":"`+inGlobal+`/urlMaps/x"}`)), "does not imitate")
+}
+
+func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
+	root := os.Getenv("SALMON_RECORDED")
+	if root == "" {
+		t.Skip("SALMON_RECORDED names no folder of real replies")
+	}
+	for _, kind := range []string{"instance", "disk", "network", "subnet", "firewall", "address", "instance-group", "forwarding-rule", "router"} {
+		files, _ := filepath.Glob(filepath.Join(root, kind, "*.json"))
+		require.NotEmpty(t, files, kind)
+		for _, file := range files {
+			data, err := os.ReadFile(file)
+			require.NoError(t, err)
+			c := newRESTClient(t, sandbox.Options{})
+			require.NoError(t, c.Load(file))
+			served := c.ok("GET", strings.TrimPrefix(gjson.GetBytes(data, "selfLink").Str, googleURL), "")
+			for name, want := range gjson.ParseBytes(data).Map() {
+				derived := strings.Contains(strings.ToLower(name+want.Raw), "fingerprint") || name == "users" ||
+					name == "subnetworks" || name == "size" || kind == "address" && name == "status"
+				if !derived && want.Raw != "[]" {
+					assert.JSONEq(t, want.Raw, served.Get(name).Raw, "%s in %s", name, file)
+				}
+			}
+		}
+	}
+}
