@@ -151,11 +151,11 @@ func (p *page) outputs(results []engine.Result, verbose bool) {
 	}
 	label := "outputs"
 	for _, r := range shown {
-		line := p.paint(strong, label) + indent[len(label):] + padded(printable.Line(string(r.ID)), width)
+		cells := []string{p.paint(strong, padded(label, margin)) + padded(printable.Line(string(r.ID)), width)}
 		for _, name := range slices.Sorted(maps.Keys(r.Plan.Outputs)) {
-			line += "  " + p.paint(faint, printable.Line(name)) + " " + printable.Line(r.Plan.Outputs[name])
+			cells = append(cells, p.paint(faint, printable.Line(name))+" "+printable.Line(r.Plan.Outputs[name]))
 		}
-		p.line(line)
+		p.line(strings.Join(cells, "  "))
 		label = ""
 	}
 	if rest := len(giving) - len(shown); rest > 0 {
