@@ -1,6 +1,7 @@
 package report
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -23,7 +24,7 @@ type entry struct {
 	steps []engine.Step
 	// names are those of every node's step, if one call would serve them all.
 	names []string
-	// personal says that the message differs from node to node, by their names.
+	// personal says that the message or the diffs differ from node to node, by their names.
 	personal bool
 }
 
@@ -38,8 +39,7 @@ func entriesOf(results []engine.Result, o Options) []*entry {
 		e := newEntry(r, o.Goal)
 		likeness := e.likeness()
 		if first := byLikeness[likeness]; first != nil && !o.Verbose {
-			first.ids, first.names = append(first.ids, r.ID), append(first.names, e.names...)
-			first.personal = first.personal || first.message != e.message
+			first.fold(e)
 		} else {
 			byLikeness[likeness], entries = e, append(entries, e)
 		}
@@ -49,7 +49,7 @@ func entriesOf(results []engine.Result, o Options) []*entry {
 }
 
 func newEntry(r engine.Result, goal engine.Goal) *entry {
-	e := &entry{standing: standingOf(r, goal), ids: []engine.ID{r.ID}, message: r.Plan.Message, diffs: r.Plan.Diffs}
+	e := &entry{standing: standingOf(r, goal), ids: []engine.ID{r.ID}, message: gist(r.Plan), diffs: r.Plan.Diffs}
 	switch {
 	case e.standing == changed:
 		e.diffs = r.Found.Diffs
@@ -68,6 +68,18 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 	return e
 }
 
+// gist is a plan's message without the clauses that its diffs or its verdict already tell.
+func gist(plan engine.Plan) string {
+	message := plan.Message + "; "
+	for _, diff := range plan.Diffs {
+		message = strings.TrimPrefix(message, diff.Key+" is "+diff.Live+", declared "+diff.Declared+"; ")
+	}
+	for _, obvious := range []string{"it does not exist; ", "it exists; ", "it exists, and "} {
+		message = strings.TrimPrefix(message, obvious)
+	}
+	return strings.TrimSuffix(message, "; ")
+}
+
 // likeness is the same for entries of one node each that may be folded.
 func (e *entry) likeness() string {
 	name := shortName(e.ids[0])
@@ -80,14 +92,25 @@ func (e *entry) likeness() string {
 		parts = append(parts, diff.Key, anonymous(diff.Live), anonymous(diff.Declared))
 	}
 	for _, step := range e.steps {
-		words := strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir}), "\x01")
-		if len(e.names) > 0 { // they will be shown as one call, so nothing else may differ
-			parts = append(parts, words, string(step.Input))
-		} else {
-			parts = append(parts, anonymous(words), anonymous(step.Name))
-		}
+		parts = append(parts, anonymous(step.Name), anonymous(sharedWords(step)))
 	}
 	return strings.Join(append(parts, e.actions...), "\x02")
+}
+
+// sharedWords is all that shows of a step but its name.
+func sharedWords(step engine.Step) string {
+	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir}), "\x01")
+}
+
+// fold takes in an entry of one node that is like this one.
+func (e *entry) fold(like *entry) {
+	e.ids = append(e.ids, like.ids...)
+	e.personal = e.personal || e.message != like.message || !slices.Equal(e.diffs, like.diffs)
+	if len(e.names) > 0 && len(like.names) > 0 && sharedWords(e.steps[0]) == sharedWords(like.steps[0]) && bytes.Equal(e.steps[0].Input, like.steps[0].Input) {
+		e.names = append(e.names, like.names...)
+	} else {
+		e.names = nil
+	}
 }
 
 // noteworthy reports whether the entry says more than a count would.
