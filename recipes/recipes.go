@@ -46,14 +46,14 @@ func Parse(name string, data []byte, opts Options) (*Recipe, error) {
 	}
 	top := readTop(root, problems)
 	fill := newFiller(top, opts, problems)
-	stack := fill.stack()
+	stack := fill.stack(root.Pos)
 	stack.Dir = filepath.Dir(name)
 	specs, lost := expand(top["nodes"], fill)
 
 	files := newFileSet(name)
 	reading := stack
 	reading.ReadFile = files.read
-	built := construct(reading, top, specs, problems)
+	built := construct(reading, specs, fill)
 	graph := link(built, specs, lost, problems)
 	if len(problems.list) > 0 {
 		return nil, problems.sorted()

@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -9,9 +8,6 @@ import (
 	"salmon/internal/suggest"
 	"salmon/nodes"
 )
-
-// settings are the top-level keys that the command line overrides and templates can name.
-var settings = []string{"stack", "project", "region", "zone"}
 
 var topKeys = append(slices.Clip(settings), "vars", "nodes")
 
@@ -54,18 +50,4 @@ func takeKeys(keys nodes.Keys, names []string, problems *problems) (taken, other
 		}
 	}
 	return taken, others
-}
-
-// tidySetting gives a setting the one spelling that templates see.
-func tidySetting(name, text string) string {
-	text = strings.TrimSpace(text)
-	if name == "region" || name == "zone" {
-		return strings.ToLower(cmp.Or(text[strings.LastIndex(text, "/")+1:], text))
-	}
-	return text
-}
-
-// regionOf returns the region that is declared, or else the zone's.
-func regionOf(region, zone string) string {
-	return cmp.Or(region, zone[:max(0, strings.LastIndex(zone, "-"))])
 }

@@ -135,18 +135,6 @@ func splitCommas(text string) (words []string) {
 	return words
 }
 
-// declareSettings reads stack, project, region and zone, which the options override.
-func (f *filler) declareSettings(top nodes.Keys, opts Options) {
-	overrides := map[string]string{"stack": opts.Stack, "project": opts.Project, "region": opts.Region, "zone": opts.Zone}
-	for _, name := range settings {
-		if text := overrides[name]; text != "" {
-			f.settings[name] = &definition{name: name, value: nodes.Text(text), state: filled}
-		} else if value, ok := top[name]; ok {
-			f.settings[name] = &definition{name: name, value: value}
-		}
-	}
-}
-
 // resolve returns a definition's value, filled in.
 func (f *filler) resolve(d *definition) (nodes.Value, error) {
 	switch {
@@ -170,37 +158,4 @@ func (f *filler) resolve(d *definition) (nodes.Value, error) {
 		return d.value, errEcho
 	}
 	return d.value, nil
-}
-
-// setting returns a setting's text, which is empty if it is not set.
-func (f *filler) setting(name string) (string, error) {
-	d, ok := f.settings[name]
-	if !ok {
-		return "", nil
-	}
-	value, err := f.resolve(d)
-	if err != nil {
-		return "", err
-	}
-	text, err := decl.Text(value)
-	if err != nil {
-		f.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))
-		return "", errEcho
-	}
-	return tidySetting(name, text), nil
-}
-
-// stack returns the settings. One that is broken gets a stand-in, so that the nodes can still be checked.
-func (f *filler) stack() nodes.Stack {
-	setting := func(name, standIn string) string {
-		text, err := f.setting(name)
-		if err != nil {
-			return standIn
-		}
-		return text
-	}
-	stack := nodes.Stack{Name: setting("stack", "stack"), Project: setting("project", "project")}
-	stack.Region = setting("region", "")
-	stack.Zone = setting("zone", regionOf(stack.Region, "us-central1-a")+"-a")
-	return stack
 }

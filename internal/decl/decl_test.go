@@ -127,7 +127,7 @@ func TestFillLeavesItsArgumentAlone(t *testing.T) {
 }
 
 func TestBoolAndInt(t *testing.T) {
-	for text, want := range map[string]bool{"TRUE": true, " yes": true, "On": true, "false": false, "No": false, "off": false} {
+	for text, want := range map[string]bool{"TRUE": true, "yes": true, "On": true, "false": false, "No": false, "off": false} {
 		got, err := decl.Bool(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, text)

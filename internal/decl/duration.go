@@ -51,7 +51,7 @@ func FormatDuration(d time.Duration) string {
 	for _, unit := range []string{"d", "h", "m", "s"} {
 		if count := d / durationUnits[unit]; count > 0 || unit == "s" && text.Len() == 0 {
 			text.WriteString(strconv.FormatInt(int64(count), 10) + unit)
-			d -= count * durationUnits[unit]
+			d %= durationUnits[unit]
 		}
 	}
 	return text.String()

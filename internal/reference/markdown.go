@@ -74,11 +74,11 @@ func (m *manual) table(header []string, rows [][]string) {
 }
 
 func tableLine(cells []string) string {
-	line := "|"
-	for _, cell := range cells {
-		line += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+	escaped := make([]string, len(cells))
+	for i, cell := range cells {
+		escaped[i] = strings.ReplaceAll(cell, "|", `\|`)
 	}
-	return line
+	return "| " + strings.Join(escaped, " | ") + " |"
 }
 
 // code sets words as code, with commas between them.

@@ -1,0 +1,93 @@
+package recipes
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+)
+
+// settings are the top-level keys that the command line overrides and templates can name.
+var settings = []string{"stack", "project", "region", "zone"}
+
+// declareSettings reads stack, project, region and zone, which the options override.
+func (f *filler) declareSettings(top nodes.Keys, opts Options) {
+	overrides := map[string]string{"stack": opts.Stack, "project": opts.Project, "region": opts.Region, "zone": opts.Zone}
+	for _, name := range settings {
+		if text := overrides[name]; text != "" {
+			f.settings[name] = &definition{name: name, value: nodes.Text(text), state: filled}
+		} else if value, ok := top[name]; ok {
+			f.settings[name] = &definition{name: name, value: value}
+		}
+	}
+}
+
+// setting returns a setting's text, which is empty if it is not set.
+func (f *filler) setting(name string) (string, error) {
+	d, ok := f.settings[name]
+	if !ok {
+		return "", nil
+	}
+	value, err := f.resolve(d)
+	if err != nil {
+		return "", err
+	}
+	text, err := decl.Text(value)
+	if err != nil {
+		f.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))
+		return "", errEcho
+	}
+	return tidySetting(name, text), nil
+}
+
+// stack returns the settings. One that is broken gets a stand-in, so that the nodes can still be checked.
+func (f *filler) stack(root nodes.Pos) nodes.Stack {
+	name, nameErr := f.setting("stack")
+	project, projectErr := f.setting("project")
+	region, regionErr := f.setting("region")
+	zone, zoneErr := f.setting("zone")
+	if f.settings["stack"] == nil {
+		f.addf(root, `the recipe has no "stack:": add one, with a name that marks what it owns`)
+	}
+	if nameErr != nil || f.settings["stack"] == nil {
+		name = "stand-in"
+	}
+	if projectErr != nil {
+		project = "stand-in"
+	}
+	if regionErr != nil && zone == "" || zoneErr != nil {
+		region, zone = "", "us-central1-a"
+	}
+	return nodes.Stack{Name: name, Project: project, Region: region, Zone: zone}
+}
+
+// addForSetting places a problem whose message starts with a setting's name, and reports whether it is one.
+func (f *filler) addForSetting(problem nodes.Problem) bool {
+	name, _, _ := strings.Cut(problem.Message, ": ")
+	d, ok := f.settings[name]
+	switch {
+	case !ok || problem.Pos != nodes.Pos{}:
+		return false
+	case d.value.Pos == nodes.Pos{}:
+		f.addf(d.value.Pos, "--%s", problem.Message)
+	default:
+		f.addf(d.value.Pos, "%s", problem.Message)
+	}
+	return true
+}
+
+// tidySetting gives a setting the one spelling that templates see.
+func tidySetting(name, text string) string {
+	text = strings.TrimSpace(text)
+	if name == "region" || name == "zone" {
+		return strings.ToLower(cmp.Or(text[strings.LastIndex(text, "/")+1:], text))
+	}
+	return text
+}
+
+// regionOf returns the region that is declared, or else the zone's.
+func regionOf(region, zone string) string {
+	return cmp.Or(region, zone[:max(0, strings.LastIndex(zone, "-"))])
+}
