@@ -7,6 +7,7 @@ var apis = []func(*Server){
 	serveServiceUsage,
 	serveIAM,
 	serveResourceManager,
+	serveGKE,
 }
 
 // endpoints names the APIs that gcloud is pointed at. Each is served under

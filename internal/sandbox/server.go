@@ -42,6 +42,7 @@ type Server struct {
 	lastID   int64
 
 	compute    computeState
+	gke        gkeState
 	serviceLag Lag
 	accountLag Lag
 }
