@@ -8,6 +8,7 @@ var apis = []func(*Server){
 	serveIAM,
 	serveResourceManager,
 	serveGKE,
+	serveTPU,
 }
 
 // endpoints names the APIs that gcloud is pointed at. Each is served under

@@ -43,6 +43,7 @@ type Server struct {
 
 	compute    computeState
 	gke        gkeState
+	tpu        tpuState
 	serviceLag Lag
 	accountLag Lag
 }
