@@ -64,6 +64,9 @@ type Batch struct {
 // Argv is the batch's command line.
 func (b Batch) Argv() []string {
 	names := slices.DeleteFunc(slices.Clone(b.Names), func(name string) bool { return name == "" })
+	if b.Step.NameFlag != "" {
+		names = []string{b.Step.NameFlag + "=" + strings.Join(names, ",")}
+	}
 	return slices.Concat(b.Step.Command, names, b.Step.Flags)
 }
 
@@ -84,6 +87,7 @@ type Class int
 const (
 	Final   Class = iota // fail at once
 	Passing              // try again a few times, with backoff
+	Raced                // somebody else got there first: plan again
 	Busy                 // try again until the node's time is up
 )
 

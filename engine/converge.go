@@ -12,6 +12,7 @@ const (
 	maxReadAge = 15 * time.Second
 
 	writeAttempts = 12
+	raceAttempts  = 4
 	// Reads lag behind writes, most of all behind a create.
 	proofsOfChange = 5
 	proofsOfCreate = 9
@@ -33,6 +34,7 @@ type progress struct {
 	reread   bool  // the plan was made again only because of its age
 	fatal    error // a step has failed for good
 	failures int
+	races    int
 	waits    int
 	proofs   int
 	lagSince time.Time
@@ -181,7 +183,11 @@ func (t *task) afterFailure(r reply, err error) error {
 	case failure.Class == Busy || t.lagging(err):
 		t.progress.failures++
 		return t.pause(backoff(t.progress.failures, 2*firstPause, mostPause), err.Error())
-	case failure.Class == Passing && t.progress.failures < writeAttempts-1:
+	case failure.Class == Passing && t.progress.failures < writeAttempts-1,
+		failure.Class == Raced && t.progress.races < raceAttempts-1:
+		if failure.Class == Raced {
+			t.progress.races++
+		}
 		t.progress.failures++
 		t.progress.single = t.progress.single || r.shared
 		return t.pause(backoff(t.progress.failures, firstPause, mostPause), err.Error())

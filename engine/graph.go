@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -44,9 +45,10 @@ func (e *GraphError) Error() string { return string(e.Node) + ": " + e.Message }
 // Its error joins a [GraphError] for every problem.
 func NewGraph(nodes ...Node) (*Graph, error) {
 	l := linker{
-		Graph:   &Graph{byID: make(map[ID]*vertex, len(nodes)), copies: map[string][]*vertex{}},
-		index:   make(map[*vertex]int, len(nodes)),
-		matches: map[ID][]*vertex{},
+		Graph:     &Graph{byID: make(map[ID]*vertex, len(nodes)), copies: map[string][]*vertex{}},
+		index:     make(map[*vertex]int, len(nodes)),
+		matches:   map[ID][]*vertex{},
+		explained: map[ID]string{},
 	}
 	for i, node := range nodes {
 		l.add(i, node)
@@ -89,10 +91,11 @@ func idsOf(vertices []*vertex) []ID {
 
 type linker struct {
 	*Graph
-	index    map[*vertex]int
-	matches  map[ID][]*vertex
-	edges    int
-	problems []error
+	index     map[*vertex]int
+	matches   map[ID][]*vertex
+	explained map[ID]string
+	edges     int
+	problems  []error
 }
 
 func (l *linker) fail(v *vertex, ref, message string) {
@@ -131,7 +134,7 @@ func (l *linker) link(v *vertex) {
 	for _, pattern := range v.Needs {
 		found := l.find(pattern)
 		if len(found) == 0 {
-			l.fail(v, string(pattern), fmt.Sprintf("it needs %q, %s", pattern, l.noSuchNode(string(pattern))))
+			l.fail(v, string(pattern), fmt.Sprintf("it needs %q, %s", pattern, l.explain(pattern)))
 		}
 		for _, need := range found {
 			if need != v || pattern == v.ID { // a glob does not mean the node itself
@@ -166,13 +169,22 @@ func (l *linker) checkInput(input Output) error {
 	case source == nil && len(l.find(input.Node)) > 0:
 		return fmt.Errorf("%s could be of several nodes: write the whole id, such as %s", input, l.find(input.Node)[0].ID)
 	case source == nil:
-		return fmt.Errorf("it takes an output of %q, %s", input.Node, l.noSuchNode(string(input.Node)))
+		return fmt.Errorf("it takes an output of %q, %s", input.Node, l.explain(input.Node))
 	case len(source.Outputs) == 0:
 		return fmt.Errorf("%s has no outputs: use needs for an edge alone", input.Node)
 	case !slices.Contains(source.Outputs, input.Name):
 		return fmt.Errorf("%s has no output %q: it has %s", input.Node, input.Name, strings.Join(source.Outputs, ", "))
 	}
 	return nil
+}
+
+// explain is noSuchNode, worked out once for all copies that have the same slip, and for few slips.
+func (l *linker) explain(pattern ID) string {
+	const mostExplained = 100
+	if l.explained[pattern] == "" && len(l.explained) < mostExplained {
+		l.explained[pattern] = l.noSuchNode(string(pattern))
+	}
+	return cmp.Or(l.explained[pattern], "which matches no node")
 }
 
 // noSuchNode ends a sentence about a pattern that matches nothing.

@@ -98,7 +98,9 @@ type Step struct {
 	Action  string
 	Command []string
 	Name    string
-	Flags   []string
+	// NameFlag, if set, is the flag that takes the name, or several with commas.
+	NameFlag string
+	Flags    []string
 	// Input goes to standard input and is never shown. InputKeys says what it holds.
 	Input     []byte
 	InputKeys []string

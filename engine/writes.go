@@ -49,7 +49,7 @@ func (b *batcher) run(step Step, r *request) reply {
 		b.dispatch(step, func() []*request { return []*request{r} })
 		return <-r.reply
 	}
-	key := joinKey([]string{step.Backend, step.Dir, step.Timeout.String(), string(step.Input)}, step.Command, step.Flags, step.Env)
+	key := joinKey([]string{step.Backend, step.NameFlag, step.Dir, step.Timeout.String(), string(step.Input)}, step.Command, step.Flags, step.Env)
 	b.mu.Lock()
 	g := b.open[key]
 	first := g == nil || len(g.requests) == mostNames

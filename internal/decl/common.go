@@ -21,6 +21,9 @@ const (
 // Renew is granted by --renew alone: as a standing permission it would undo every run limit.
 const Renew = "renew"
 
+// Named is granted to the nodes that prune is given by name.
+const Named = "named"
+
 // MostNodes is the most nodes that a recipe may expand to.
 const MostNodes = 50_000
 

@@ -1,0 +1,126 @@
+package gcloud
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+)
+
+// Reasons of the failures that pass by themselves after an API is enabled or an account is created.
+const (
+	APIDisabled    engine.Reason = "api-disabled"
+	AccountUnknown engine.Reason = "account-unknown"
+)
+
+const (
+	unreadable engine.Reason = "unreadable"
+	notFound   engine.Reason = "not-found"
+)
+
+// A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
+type cause struct {
+	words  *regexp.Regexp
+	class  engine.Class
+	reason engine.Reason
+	advice string
+}
+
+func anyOf(patterns ...string) *regexp.Regexp {
+	return regexp.MustCompile(strings.Join(patterns, "|"))
+}
+
+// causes are tried in order: the narrow ones come before those whose words they share.
+var causes = []cause{
+	{anyOf(`do not currently have an active account`, `[Ii]nvalid authentication credentials`, `problem refreshing your current auth`,
+		`does not have any valid credentials`, `Reauthentication`, `UNAUTHENTICATED`, `Invalid Credentials`),
+		engine.Final, "not-logged-in", "log in with `gcloud auth login`, or give gcloud a service account"},
+	{anyOf(`has not been used in project`, `SERVICE_DISABLED`, `API \[\S+\] not enabled`),
+		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
+	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`, `GCE_STOCKOUT`),
+		engine.Final, "no-capacity", "the zone is out of such machines for now: try later, or choose another zone or type"},
+	{anyOf(`Rate Limit Exceeded`, `Quota exceeded for quota metric`, `RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
+		`Too Many Requests`, `HTTPError 429`),
+		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
+	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`, `Quota limit '[^']+' has been exceeded`),
+		engine.Final, "quota-exceeded", "free some of that quota, or ask for more under IAM & Admin > Quotas"},
+	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing)`),
+		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
+	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`, `resource '\S+' of type 'serviceAccount' was not found`),
+		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
+	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
+		`Required "[^"]+" permission`, `code=403`, `does not have access to service account`),
+		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` names one), and check the project id"},
+	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
+		engine.Final, "in-use", "remove what uses it first"},
+	{anyOf(`already exists`, `code=409`, `ALREADY_EXISTS`, `is already a member`, `is not a member`, `is the subject of a conflict.*exists`),
+		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, remove or rename what the error names"},
+	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`, `concurrent policy changes`, `[Ii]nvalid fingerprint`),
+		engine.Passing, "conflict", "something else is changing it: run again"},
+	{anyOf(`Internal error\. Please try again`, `code=(429|5\d\d)`, `HTTPError 5\d\d`, `'status': '?(429|5\d\d)`, `[Ss]ervice is currently unavailable`,
+		`Service Unavailable`, `Backend Error`, `UNAVAILABLE`, `did not respond`, `are unreachable`, `Internal error encountered`),
+		engine.Passing, "unavailable", "GCP is failing for now: try again later"},
+	{anyOf(`gcloud crashed \((Connection|Transport|SSL|Proxy|ReadTimeout|ChunkedEncoding|Timeout)`, `RemoteDisconnected`, `Connection (aborted|reset|refused)`,
+		`network connectivity issues`),
+		engine.Passing, "unreachable", "check the network and the proxy settings"},
+	{anyOf(`is still running`, `may still be underway`, `has not finished in \d+ seconds`),
+		engine.Passing, "slow", "GCP is still at it: run again"},
+	{anyOf(`resource 'projects/[^/']+' was not found`, `Failed to find project`, `[Pp]roject '?\S+ not found`),
+		engine.Final, "project-not-found", "check the project id"},
+	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`),
+		engine.Final, notFound, "check that name, and that it exists in this project and location"},
+}
+
+// classify turns a failed call into a failure whose message gives gcloud's words and what to do.
+func classify(action, stderr string, exit int) *engine.Failure {
+	const usageError = 2
+	text := flatten(stderr)
+	failure := &engine.Failure{Reason: "gcloud-failed"}
+	advice := "mend what gcloud names; -v shows the call"
+	if i := slices.IndexFunc(causes, func(c cause) bool { return c.words.MatchString(text) }); exit == usageError {
+		failure.Reason, advice = "gcloud-usage", "gcloud rejects the command line: check extra-args, and that gcloud is up to date"
+	} else if i >= 0 {
+		failure.Class, failure.Reason, advice = causes[i].class, causes[i].reason, causes[i].advice
+	}
+	if failure.Reason == notFound && (strings.Contains(action, "delete") || strings.HasPrefix(action, "remove")) {
+		failure.Class = engine.Raced
+	}
+	if text == "" {
+		text = fmt.Sprintf("gcloud exited with status %d and said nothing", exit)
+	}
+	failure.Message = gist(text) + "; " + advice
+	return failure
+}
+
+var (
+	errorHead = regexp.MustCompile(`ERROR: (\(gcloud[^)]*\) )?`)
+	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`, ` This command is authenticated as .*`,
+		` Please run: \$ gcloud auth login.*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`, ` - '@type': .*`,
+		` If you would like to report this issue.*`)
+	stockout = regexp.MustCompile(`The zone '[^']+' does not have enough resources available`)
+)
+
+// gist cuts flattened output down to the error itself.
+func gist(text string) string {
+	const longest = 500
+	if found := stockout.FindString(text); found != "" {
+		return found
+	}
+	if at := errorHead.FindStringIndex(text); at != nil {
+		text = text[at[1]:]
+	}
+	text = strings.TrimRight(chaff.ReplaceAllString(strings.TrimPrefix(text, "WARNING: "), ""), ". ")
+	if len(text) > longest {
+		text = strings.ToValidUTF8(text[:longest], "") + "…"
+	}
+	return text
+}
+
+// flatten undoes gcloud's wrapping of lines.
+func flatten(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+func containsAny(text string, fragments []string) bool {
+	return slices.ContainsFunc(fragments, func(fragment string) bool { return strings.Contains(text, fragment) })
+}

@@ -1,0 +1,134 @@
+// Package gcloud is the engine's backend that starts the gcloud binary.
+//
+// It overrides the settings under which gcloud would hide a failure, prompt, or write
+// secrets to its logs. The user's account, configuration, impersonation and proxy stay in force.
+package gcloud
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/google/shlex"
+
+	"salmon/engine"
+	"salmon/internal/proc"
+)
+
+// A CLI runs queries and steps whose command lines start with "gcloud".
+type CLI struct {
+	// Env is the environment that gcloud starts from. Nil means this process's.
+	Env []string
+
+	command []string
+}
+
+// New finds gcloud. The command says how to start it, split as a shell would; empty means the one on PATH.
+func New(command string) (*CLI, error) {
+	words, err := shlex.Split(command)
+	if err != nil {
+		return nil, fmt.Errorf("the gcloud command %q ends inside a quote: close it", command)
+	}
+	if len(words) == 0 {
+		words = []string{"gcloud"}
+	}
+	path, err := exec.LookPath(words[0])
+	if err == nil {
+		path, err = filepath.Abs(path)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("cannot start gcloud (%w): install it from https://cloud.google.com/sdk/docs/install, "+
+			"or say where it is with --gcloud or SALMON_GCLOUD", err)
+	}
+	words[0] = path
+	return &CLI{command: words}, nil
+}
+
+// Path returns the program that is started.
+func (c *CLI) Path() string { return c.command[0] }
+
+// Version returns the version of the SDK that the program is part of, or "" if it is part of none.
+// It starts no process.
+func (c *CLI) Version() string {
+	program, err := filepath.EvalSymlinks(c.Path())
+	if err != nil {
+		return ""
+	}
+	version, err := os.ReadFile(filepath.Join(filepath.Dir(filepath.Dir(program)), "VERSION"))
+	if err != nil {
+		return ""
+	}
+	return strings.TrimSpace(string(version))
+}
+
+// settings go by environment, which outranks the user's configuration.
+var settings = []string{
+	// Without this a list that fails, wholly or on a later page, exits 0.
+	"CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR=false",
+	// Without this a 403 in a batch is tried five times.
+	"CLOUDSDK_CORE_SHOULD_PROMPT_TO_ENABLE_API=false",
+	// The logs would hold argv and all output, and are world-readable.
+	"CLOUDSDK_CORE_DISABLE_FILE_LOGGING=true",
+	"CLOUDSDK_CORE_LOG_HTTP=false",
+	"CLOUDSDK_CORE_SHOW_STRUCTURED_LOGS=never",
+	"CLOUDSDK_CORE_DISABLE_COLOR=true",
+	"CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true",
+	"CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+}
+
+// everyCall are the flags without which a configuration can silence gcloud, or let it prompt.
+var everyCall = []string{"--quiet", "--verbosity=warning", "--user-output-enabled"}
+
+// Read runs a list or describe command, and keys its JSON by the query's Index:
+// JSON paths, separated by spaces. With no Index the reply is one object, under the key "".
+func (c *CLI) Read(ctx context.Context, q engine.Query) engine.Listing {
+	out, err := c.start(ctx, q.Argv, q.Env, nil)
+	if err != nil {
+		return engine.Listing{Err: err}
+	}
+	return Interpret(q, out.Stdout, out.Stderr, out.Exit)
+}
+
+// Run runs a write. Its output is not used: the proof is a later read.
+func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
+	out, err := c.start(ctx, append(b.Argv(), "--format=none"), b.Step.Env, b.Step.Input)
+	if err != nil || out.Exit == 0 {
+		return err
+	}
+	return classify(b.Step.Action, redact(out.Stderr, b.Step.Input), out.Exit)
+}
+
+func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc.Result, error) {
+	if len(argv) < 2 || argv[0] != "gcloud" {
+		return proc.Result{}, errors.New(`a command line for this backend starts with "gcloud"`)
+	}
+	argv = slices.Concat(c.command, argv[1:])
+	for _, flag := range everyCall {
+		if !slices.Contains(argv, flag) {
+			argv = append(argv, flag)
+		}
+	}
+	base := c.Env
+	if base == nil {
+		base = os.Environ()
+	}
+	// Creating or deleting a cluster rewrites the kubeconfig, which must not be the user's.
+	if slices.Contains(argv, "container") {
+		dir, err := os.MkdirTemp("", "salmon-kube-")
+		if err != nil {
+			return proc.Result{}, fmt.Errorf("making a private kubeconfig for gcloud: %w", err)
+		}
+		defer func() { _ = os.RemoveAll(dir) }()
+		env = append([]string{"KUBECONFIG=" + filepath.Join(dir, "config")}, env...)
+	}
+	out, err := proc.Run(ctx, proc.Command{Argv: argv, Env: slices.Concat(base, settings, env), Stdin: input})
+	if err != nil && ctx.Err() == nil {
+		err = fmt.Errorf("cannot start gcloud: %w", err)
+	}
+	return out, err
+}

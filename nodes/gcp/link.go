@@ -1,0 +1,73 @@
+package gcp
+
+import (
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+)
+
+// link turns references into edges, and sets up the shared lists.
+func (st *stack) link() {
+	otherNames := map[string]*node{}
+	for _, n := range st.nodes {
+		if n.kind.knownAs != nil {
+			for _, name := range n.kind.knownAs(n) {
+				otherNames[name] = n
+			}
+		}
+	}
+	for _, n := range st.nodes {
+		for _, need := range n.dependencies(otherNames) {
+			n.dependOn(need)
+		}
+		// Parents were added first, so this reaches grandchildren too.
+		if n.parent != nil && n.parent.kept() && n.meta.Lifecycle == engine.Manage {
+			n.meta.Lifecycle = engine.Keep
+		}
+		if n.kind.serves != nil {
+			n.meta.Serves = func(id engine.ID) bool { return st.byID[id] != nil && n.kind.serves(n, st.byID[id]) }
+		}
+		st.addToList(n)
+	}
+	for key, list := range st.lists {
+		slices.Sort(list.locations)
+		list.query = key.kind.listQuery(key.project, key.scope, list.locations)
+	}
+}
+
+// dependencies returns the nodes that n refers to or implies, with nil for those that are not declared.
+func (n *node) dependencies(otherNames map[string]*node) []*node {
+	st := n.stack
+	needs := []*node{st.byPath[servicePath(n.project, n.kind.api)]}
+	for _, f := range n.kind.fields {
+		if f.value.refers == "" {
+			continue
+		}
+		for _, item := range n.values[f.key].items {
+			needs = append(needs, st.byPath[item], otherNames[item], otherNames[n.ipName(item)])
+			if other := st.nodeOf(f.value.refers, item); other != nil && other.project != n.project && other.kind.api == computeAPI {
+				needs = append(needs, st.byPath[attachmentPath(n.project)])
+			}
+		}
+	}
+	if n.kind.needs != nil {
+		needs = append(needs, n.kind.needs(n)...)
+	}
+	return needs
+}
+
+func (n *node) dependOn(need *node) {
+	if need == nil || need == n || !need.declared() {
+		return
+	}
+	if !slices.Contains(n.meta.Needs, need.meta.ID) {
+		n.meta.Needs = append(n.meta.Needs, need.meta.ID)
+	}
+	switch need.kind.name {
+	case "service":
+		n.meta.Outwaits = append(n.meta.Outwaits, gcloud.APIDisabled)
+	case "service-account":
+		n.meta.Outwaits = append(n.meta.Outwaits, gcloud.AccountUnknown)
+	}
+}

@@ -1,0 +1,158 @@
+package gcp
+
+import (
+	"fmt"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+)
+
+// plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
+func (s *situation) plan() engine.Plan {
+	s.observe()
+	s.claim = s.readClaim()
+	var plan engine.Plan
+	switch {
+	case *s.failed != nil:
+	case s.Goal == engine.Down:
+		plan = s.planDown()
+	default:
+		plan = s.planUp()
+	}
+	plan.Unavailable = !s.live.Exists() || s.kind.unavailable != nil && s.kind.unavailable(s)
+	if *s.failed != nil {
+		return engine.Unread(*s.failed)
+	}
+	if plan.Verdict != engine.Unknown {
+		plan.Outputs = s.outputs()
+	}
+	if s.kind.lock != nil {
+		plan.Lock = s.kind.lock(s.node)
+	}
+	return plan
+}
+
+func (s *situation) planUp() engine.Plan {
+	if o := s.fillInputs(); o.message != "" {
+		return o.refusal()
+	}
+	var plan engine.Plan
+	if s.live.Exists() {
+		plan = s.planExisting()
+	} else {
+		plan = s.planCreate()
+	}
+	plan = s.onlyIfOurs(plan)
+	plan.Diffs = append(plan.Diffs, s.pendingDiffs()...)
+	return plan
+}
+
+func (s *situation) planCreate() engine.Plan {
+	if o := s.objection(s.kind.whyNotCreate); o.message != "" {
+		return o.refusal()
+	}
+	return engine.Plan{Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: "it does not exist", Steps: s.createSteps()}
+}
+
+func (s *situation) planExisting() engine.Plan {
+	state := s.state()
+	switch {
+	case state.dead:
+		return s.planRevival(state)
+	case state.verdict == engine.Refused && s.permitted(decl.Replace) && len(s.compare().ofClass(fixed)) > 0:
+		// The change of a fixed key may be the cure of its bad state.
+	case state.verdict != engine.OK:
+		return state.plan()
+	}
+	all := s.compare()
+	var plan engine.Plan
+	switch {
+	case len(all.ofClass(fixed)) > 0:
+		plan = s.planReplacement(all)
+	case s.kind.mend != nil:
+		plan = s.kind.mend(s, all)
+	default:
+		plan = s.planUpdates(all)
+	}
+	if state.reason != "" {
+		plan.Reasons = append(plan.Reasons, state.reason)
+	}
+	plan.Message = sentence(plan.Message, state.message)
+	return plan
+}
+
+// planUpdates mends live keys, and rolling ones if that is permitted.
+func (s *situation) planUpdates(all changes) engine.Plan {
+	rolls := all.ofClass(rolling)
+	if len(rolls) > 0 && !s.permitted(decl.RollNodes) {
+		return s.refuse(all, rolls, "that re-creates the nodes: "+howToPermit(decl.RollNodes))
+	}
+	plan := s.planSteps(all, s.updateSteps(all))
+	plan.TakesTurn = len(rolls) > 0
+	return plan
+}
+
+// planSteps is the plan that mends the changes with the steps, or is OK if there are none.
+func (s *situation) planSteps(all changes, steps []engine.Step) engine.Plan {
+	if len(steps) == 0 {
+		return engine.Plan{Verdict: engine.OK}
+	}
+	return engine.Plan{Verdict: engine.Differs, Reasons: all.reasons(), Diffs: s.diffs(all), Message: s.describe(all), Steps: steps}
+}
+
+// refuse shows all changes, and explains those that are the cause.
+func (s *situation) refuse(all, cause changes, why string) engine.Plan {
+	return engine.Plan{Verdict: engine.Refused, Reasons: cause.reasons(), Diffs: s.diffs(all), Message: sentence(s.describe(cause), why)}
+}
+
+func (s *situation) planDown() engine.Plan {
+	if !s.live.Exists() {
+		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: "it does not exist"}
+	}
+	if s.kind.whyStays != nil {
+		if why := s.kind.whyStays(s); why != "" {
+			return engine.Plan{Verdict: engine.OK, Message: why, Stays: true}
+		}
+	}
+	if !s.claim.ours {
+		return objection{notOwned, s.whoseItIs()}.refusal()
+	}
+	if state := s.state(); state.verdict == engine.Unknown || state.verdict == engine.Settling && !state.deletable {
+		return state.plan()
+	}
+	if o := s.objection(s.kind.whyNotDelete); o.message != "" {
+		return o.refusal()
+	}
+	message := "it exists"
+	if s.kind.loses != "" {
+		message = fmt.Sprintf("it exists, and deleting it loses %s", s.kind.loses)
+	}
+	return engine.Plan{Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: message, Steps: s.deleteSteps()}
+}
+
+func (s *situation) state() state {
+	if s.kind.state == nil {
+		return steady
+	}
+	return s.kind.state(s)
+}
+
+func (st state) plan() engine.Plan {
+	return engine.Plan{Verdict: st.verdict, Reasons: []engine.Reason{st.reason}, Message: st.message}
+}
+
+// objection returns the first that the functions have. Nil ones have none.
+func (s *situation) objection(asks ...func(*situation) objection) objection {
+	for _, ask := range asks {
+		if ask != nil {
+			if o := ask(s); o.message != "" {
+				return o
+			}
+		}
+	}
+	return objection{}
+}
+
+func (o objection) refusal() engine.Plan {
+	return engine.Plan{Verdict: engine.Refused, Reasons: []engine.Reason{o.reason}, Message: o.message}
+}
