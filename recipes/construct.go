@@ -6,10 +6,11 @@ import (
 	"salmon/engine"
 	"salmon/nodes"
 	"salmon/nodes/command"
+	"salmon/nodes/gcp"
 )
 
 // Kinds describes every kind that a recipe may hold.
-func Kinds() []nodes.Kind { return []nodes.Kind{command.Kind()} }
+func Kinds() []nodes.Kind { return append(gcp.Kinds(), command.Kind()) }
 
 type constructor func(nodes.Stack, ...nodes.Spec) ([]engine.Node, error)
 
@@ -31,6 +32,7 @@ func construct(stack nodes.Stack, specs []nodes.Spec, f *filler) []engine.Node {
 		addConstructorError(err, f)
 	}
 	commandKind := command.Kind().Name
+	run(gcp.New, func(kind string) bool { return kind != commandKind })
 	run(command.New, func(kind string) bool { return kind == commandKind })
 	return built
 }

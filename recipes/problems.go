@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -48,15 +49,13 @@ func (p *problems) spoil(pos nodes.Pos, err error) {
 	p.spoiled[pos] = true
 }
 
-// addForNodes adds problems whose messages start with a node's id. Copies share their
-// place in the recipe, so at each place the first node speaks for the rest.
+// addForNodes adds the problems of nodes. Copies share their place in the recipe, so at each place the first speaks for the rest.
 func (p *problems) addForNodes(found nodes.Problems) {
 	speakers := map[nodes.Pos]string{}
 	others := map[nodes.Pos]map[string]bool{}
 	var kept nodes.Problems
 	for _, problem := range found {
-		pos := problem.Pos
-		subject, _, _ := strings.Cut(problem.Message, ": ")
+		pos, subject := problem.Pos, subjectOf(problem)
 		speaker, taken := speakers[pos]
 		switch {
 		case p.spoiled[pos]:
@@ -79,6 +78,17 @@ func (p *problems) addForNodes(found nodes.Problems) {
 			p.addf(problem.Pos, "%s (%d more nodes fail here)", problem.Message, more)
 		}
 	}
+}
+
+var quoted = regexp.MustCompile(`"[^"]*"`)
+
+// subjectOf tells a problem's node from its copies: by the id that heads the message or, if it has none, by the value at fault.
+func subjectOf(problem nodes.Problem) string {
+	subject, rest, _ := strings.Cut(problem.Message, ": ")
+	if strings.Contains(subject, "/") {
+		return subject
+	}
+	return subject + quoted.FindString(rest)
 }
 
 func (p *problems) sorted() nodes.Problems {

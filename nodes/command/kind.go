@@ -29,7 +29,7 @@ func Kind() nodes.Kind {
 		Keys: []nodes.Key{
 			{Name: "check", Form: nodes.FormList, Type: "word", Required: true, Doc: "Exits 0 if all is as it should be, and 1 if `up` must run. Anything else is `unknown`. It must change nothing."},
 			{Name: "up", Form: nodes.FormList, Type: "word", Required: true, Doc: "Makes `check` exit 0."},
-			{Name: "down", Form: nodes.FormList, Type: "word", Doc: "Makes `check` exit 1. Without it, `salmon down` leaves the node and all that it needs."},
+			{Name: "down", Form: nodes.FormList, Type: "word", Doc: "Makes `check` exit 1. Without it, `salmon down` runs nothing for the node, and goes on to what it needs."},
 			{Name: "env", Form: nodes.FormMap, Type: "text", Doc: "Added to the environment of all three. The values are never printed."},
 			{Name: "timeout", Form: nodes.FormText, Type: "duration", Doc: "The longest that each may run, within `--timeout`."},
 		},

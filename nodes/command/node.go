@@ -53,7 +53,8 @@ func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool)
 		case lacking:
 			return engine.Plan{Verdict: engine.OK, Message: fmt.Sprintf("it counts as gone, since %s is not known", input)}, true
 		case len(n.down) == 0:
-			return engine.Plan{Verdict: engine.OK, Stays: true, Message: "it has no down command"}, true
+			// Staying would hold up all that it needs, and so leave machines running.
+			return engine.Plan{Verdict: engine.OK, Message: "it has no down command"}, true
 		}
 		return plan, false
 	}

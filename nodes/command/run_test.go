@@ -51,9 +51,12 @@ func TestUpAndDown(t *testing.T) {
 	assert.Equal(t, engine.Unchanged, runner.Down(t.Context(), graph)[0].Outcome)
 }
 
-func TestWithoutDownItStays(t *testing.T) {
-	graph, _ := graphOf(t, nil)
-	assert.Equal(t, engine.Kept, runner.Down(t.Context(), graph)[0].Outcome)
+func TestWithoutDownItHoldsNothingUp(t *testing.T) {
+	graph, dir := graphOf(t, nodes.Keys{"check": nodes.Text("touch ran"), "needs": nodes.Text("source/s")}, source{Verdict: engine.OK})
+	for _, result := range runner.Down(t.Context(), graph) {
+		assert.Equal(t, engine.Unchanged, result.Outcome)
+	}
+	assert.NoFileExists(t, filepath.Join(dir, "ran"))
 }
 
 func TestACheckThatGivesNoAnswerIsUnknown(t *testing.T) {
