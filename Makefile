@@ -46,6 +46,10 @@ bench: build gcloud
 docs:
 	go test ./internal/reference -update
 
+picture: build gcloud
+	PATH="$(CURDIR)/bin:$$PATH" bin/salmon sandbox -- sh testdata/scripts/picture.sh >bin/check.svg
+	mv bin/check.svg docs/check.svg
+
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
 	install -m 755 bin/salmon "$(DESTDIR)$(PREFIX)/bin/salmon"

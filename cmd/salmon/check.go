@@ -1,0 +1,63 @@
+package main
+
+import (
+	"context"
+
+	"github.com/spf13/cobra"
+
+	"salmon/engine"
+	"salmon/report"
+)
+
+func (a *app) checkCommand() *cobra.Command {
+	var script, markdown bool
+	cmd := &cobra.Command{
+		Use:   "check [NODE...]",
+		Short: "Show how each node stands, and what up would run",
+		Long: `Show how each node stands, and what up would run. It only reads.
+
+A NODE is an id or a glob, and brings along what it needs.
+The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an unknown node.`,
+		Example: `  salmon check
+  salmon check 'instance/web-*' --may stop-to-resize
+  salmon check --script > plan.sh`,
+		SuggestFor: []string{"plan", "diff", "status", "preview"},
+		RunE: func(_ *cobra.Command, named []string) error {
+			a.dryRun = true
+			switch {
+			case script && markdown || (script || markdown) && a.json:
+				return usagef("--script, --markdown and --json each take all of standard output: choose one")
+			case script || markdown:
+				return a.checkAsDocument(named, script)
+			}
+			return a.passOverRecipe("check", engine.Up, named)
+		},
+	}
+	a.addPassFlags(cmd)
+	cmd.Flags().BoolVar(&script, "script", false, "print the plan as a shell script")
+	cmd.Flags().BoolVar(&markdown, "markdown", false, "print a summary for a pull request")
+	return cmd
+}
+
+func (a *app) checkAsDocument(named []string, script bool) error {
+	recipe, err := a.loadSelection(engine.Up, named)
+	if err != nil {
+		return err
+	}
+	options := a.reportOptions("check", recipe.Stack.Name)
+	return a.readQuietly(options, func(ctx context.Context, e engine.Engine) (err error) {
+		if e.Grants, err = a.grants(recipe.Graph, named); err != nil {
+			return err
+		}
+		results := e.Check(ctx, recipe.Graph)
+		if script {
+			err = report.Script(a.stdout, options, recipe.Graph, results)
+		} else {
+			err = report.Markdown(a.stdout, options, results)
+		}
+		if err != nil {
+			return err
+		}
+		return statusOf(results, true)
+	})
+}

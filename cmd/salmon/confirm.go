@@ -1,0 +1,34 @@
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"strings"
+
+	"salmon/engine"
+	"salmon/report"
+)
+
+// confirm lists what would go, and asks. It uses standard error, which the person sees even when the report is piped.
+func (a *app) confirm(options report.Options, preview []engine.Result, stop <-chan struct{}) bool {
+	options.Terminal = a.stderr.screen()
+	report.Preview(a.stderr, options, preview)
+	if !isTerminal(a.stdin) || a.file == standardStream {
+		a.notice("there is no terminal to ask at, so nothing is deleted: pass --yes to go ahead\n")
+		return false
+	}
+
+	fmt.Fprint(a.stderr, "Delete these for good? [y/N] ")
+	defer fmt.Fprintln(a.stderr)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case answer := <-answers:
+		return answer == "y" || answer == "yes"
+	case <-stop:
+		return false
+	}
+}

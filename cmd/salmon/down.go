@@ -1,0 +1,26 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"salmon/engine"
+)
+
+func (a *app) downCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "down [NODE...]",
+		Short: "Delete what the recipe declares and the stack owns",
+		Long: `Delete what the recipe declares and the stack owns, dependents first, and read again to prove it.
+
+A NODE is an id or a glob, and takes along what needs it. It lists what goes, and asks.
+The exit status is 0 only if every node is gone or meant to stay.`,
+		Example: `  salmon down
+  salmon down 'instance/web-*' --yes`,
+		SuggestFor: []string{"destroy", "delete"},
+		RunE:       func(_ *cobra.Command, named []string) error { return a.passOverRecipe("down", engine.Down, named) },
+	}
+	a.addPassFlags(cmd)
+	a.addDryRunFlag(cmd)
+	a.addYesFlag(cmd)
+	return cmd
+}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+)
+
+func (a *app) upCommand() *cobra.Command {
+	var renew bool
+	cmd := &cobra.Command{
+		Use:   "up [NODE...]",
+		Short: "Make each node as declared, and read again to prove it",
+		Long: `Make each node as declared, dependencies first, and read again to prove it.
+
+A NODE is an id or a glob, and brings along what it needs.
+Nothing is stopped, rolled or replaced without a permission, from may: or --may.
+The exit status is 0 only if every node ends ok.`,
+		Example: `  salmon up
+  salmon up instance/web-1 --var size=e2-medium --may stop-to-resize`,
+		SuggestFor: []string{"apply", "deploy", "create"},
+		RunE: func(_ *cobra.Command, named []string) error {
+			if renew {
+				a.permissions = append(a.permissions, decl.Renew)
+			}
+			return a.passOverRecipe("up", engine.Up, named)
+		},
+	}
+	a.addPassFlags(cmd)
+	a.addDryRunFlag(cmd)
+	cmd.Flags().BoolVar(&renew, "renew", false, "start instances whose max-run-duration has run out, for one more period")
+	return cmd
+}
