@@ -3,6 +3,7 @@ package recipes
 import (
 	"errors"
 	"maps"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -28,6 +29,7 @@ func readDocument(data []byte, problems *problems) (root nodes.Value, ok bool) {
 		problems.addf(problems.at(roots[0].Line, roots[0].Column), `this is no recipe: that is a map with the keys "stack:" and "nodes:", as salmon init writes it`)
 	default:
 		c := newConverter(problems)
+		c.bangs = findBangs(text, problems)
 		root = c.value(roots[0], 1)
 		return root, !c.stopped
 	}
@@ -41,6 +43,7 @@ type converter struct {
 	weight   int
 	deepest  int
 	stopped  bool
+	bangs    map[nodes.Pos]bool
 	// placeless is for text that is not in the recipe's file.
 	placeless bool
 }
@@ -99,14 +102,26 @@ func (c *converter) value(node *yaml.Node, depth int) nodes.Value {
 	return v
 }
 
+var bang = regexp.MustCompile(`! `)
+
 var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!timestamp", "!!seq", "!!map", "!!merge"}
+
+// findBangs returns where "! " stands. At the start of a value the parser
+// drops it without a trace, which would invert "check: ! test -e lock".
+func findBangs(text string, problems *problems) map[nodes.Pos]bool {
+	bangs, c := map[nodes.Pos]bool{}, cursor{text: text}
+	for _, match := range bang.FindAllStringIndex(text, -1) {
+		bangs[problems.at(c.moveTo(match[0]))] = true
+	}
+	return bangs
+}
 
 func (c *converter) written(node *yaml.Node, depth int) nodes.Value {
 	v := nodes.Value{Pos: c.posOf(node)}
 	if !c.admit(node, valueWeight+len(node.Value), depth) {
 		return v
 	}
-	if node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag) {
+	if c.bangs[v.Pos] || node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag) {
 		c.spoil(v.Pos, errors.New("a ! starts a YAML tag, and recipes have none: put quotes around the value"))
 	}
 	switch {

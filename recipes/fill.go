@@ -87,6 +87,10 @@ func (f *filler) scalar(v nodes.Value, scope *copyScope) (_ nodes.Value, changed
 	if !strings.Contains(text, opening) {
 		return v, false
 	}
+	if f.spoiled[v.Pos] || f.exhausted() {
+		f.fail(v.Pos, errEcho)
+		return v, false
+	}
 	result, err := f.sharedTemplate(text, scope)
 	if err != nil {
 		f.fail(v.Pos, err)

@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io"
@@ -58,9 +59,15 @@ func explainSyntax(text string, err error, problems *problems) {
 	if len(problems.list) > 0 {
 		return
 	}
-	number, line := faultyLine(text, err)
+	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n"), "\n")
+	index := faultyLine(lines, len(text), err)
+	complaint := parserMessage.FindStringSubmatch(err.Error())[2]
+	if failsLate(complaint) {
+		index = nearestSlip(lines, index)
+	}
+	line := lines[index]
 	indent := len(line) - len(strings.TrimLeft(line, " "))
-	problems.addf(problems.at(number, indent+1), "%s", syntaxAdvice(parserMessage.FindStringSubmatch(err.Error())[2], line))
+	problems.addf(problems.at(index+1, indent+1), "%s", cmp.Or(slipAdvice(line), syntaxAdvice(complaint, line)))
 }
 
 func findBareTemplates(node *yaml.Node, inFlow bool, problems *problems) {
@@ -74,30 +81,57 @@ func findBareTemplates(node *yaml.Node, inFlow bool, problems *problems) {
 
 // faultyLine finds the line at which the text starts to fail with err.
 // The parser itself names the start of the enclosing block, which can be far above.
-func faultyLine(text string, err error) (number int, line string) {
-	const mostSearched = 1 << 20 // each probe parses the text again
-	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n"), "\n")
+func faultyLine(lines []string, size int, err error) (index int) {
+	const mostSearched = 1 << 20                                               // each probe parses the text again
 	named, _ := strconv.Atoi(parserMessage.FindStringSubmatch(err.Error())[1]) // zero if it names none
-	index := min(max(named, 1), len(lines)) - 1
-	if len(text) <= mostSearched {
+	index = min(max(named, 1), len(lines)) - 1
+	if size <= mostSearched {
 		index = sort.Search(len(lines)-1, func(last int) bool {
 			_, sofar := parseYAML(strings.Join(lines[:last+1], ""))
 			return sofar != nil && sofar.Error() == err.Error()
 		})
 	}
-	return index + 1, lines[index]
+	return index
 }
 
-func syntaxAdvice(complaint, line string) string {
-	says := func(words string) bool { return strings.Contains(complaint, words) }
-	content := strings.TrimLeft(line, " ")
-	switch {
-	case strings.HasPrefix(content, "\t") || says("tab character"):
-		return "YAML allows no tab in indentation: indent with spaces"
+// failsLate reports whether a complaint is one that follows a line which was taken for plain text.
+func failsLate(complaint string) bool {
+	return strings.Contains(complaint, "mapping values") || strings.Contains(complaint, "<document start>") || strings.Contains(complaint, "',' or")
+}
+
+// nearestSlip returns the line, at index or just above it, that shows a slip; or else index.
+func nearestSlip(lines []string, index int) int {
+	const reach = 2
+	for i := index; i >= max(0, index-reach); i-- {
+		if slipAdvice(lines[i]) != "" {
+			return i
+		}
+	}
+	return index
+}
+
+var crampedKey = regexp.MustCompile(`^(- +)?[A-Za-z_-]+:[^\s/]`)
+
+// slipAdvice names a slip that shows in the line itself, if there is one.
+func slipAdvice(line string) string {
+	switch content := strings.TrimLeft(line, " "); {
 	case strings.Contains(line, "\u00a0"):
 		return "this line holds a no-break space (U+00A0), as text copied from a web page may: replace it with a plain one"
 	case strings.HasPrefix(content, "```"):
 		return "a Markdown fence is no part of a recipe: remove this line"
+	case strings.HasPrefix(strings.TrimSpace(line), "//"):
+		return "// starts no comment in a recipe: write # for it"
+	case crampedKey.MatchString(content):
+		return "a key needs a space after its colon: add one"
+	}
+	return ""
+}
+
+func syntaxAdvice(complaint, line string) string {
+	says := func(words string) bool { return strings.Contains(complaint, words) }
+	switch {
+	case says("tab character"), says("cannot start any token") && strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		return "YAML allows no tab in indentation: indent with spaces"
 	case says("exceeded max depth"):
 		return errTooDeep.Error()
 	case says("unknown anchor"):

@@ -135,10 +135,10 @@ func TestBoolAndInt(t *testing.T) {
 	_, err := decl.Bool("maybe")
 	assert.ErrorContains(t, err, "neither true nor false")
 
-	n, err := decl.Int(" 010 ", 1, 10)
+	n, err := decl.Int(" 010.0 ", 1, 10)
 	require.NoError(t, err)
 	assert.Equal(t, 10, n, "a leading zero is not octal")
-	for _, text := range []string{"", "0", "11", "1.5", "1,0", "0x1", "99999999999999999999"} {
+	for _, text := range []string{"", "0", "11", "1.5", "1.000", "1,0", "0x1", "99999999999999999999"} {
 		_, err := decl.Int(text, 1, 10)
 		assert.ErrorContains(t, err, "from 1 to 10", text)
 	}

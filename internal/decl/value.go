@@ -139,9 +139,9 @@ func Bool(text string) (bool, error) {
 	return false, fmt.Errorf("%q is neither true nor false: write one of those", text)
 }
 
-// Int reads a whole number within bounds.
+// Int reads a whole number within bounds. Programs that write JSON may spell it 2.0.
 func Int(text string, least, most int) (int, error) {
-	n, err := strconv.Atoi(strings.TrimSpace(text))
+	n, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(text), ".0"))
 	if err != nil || n < least || n > most {
 		return 0, fmt.Errorf("%q will not do: write a whole number from %d to %d, in digits alone", text, least, most)
 	}
