@@ -53,6 +53,6 @@ func TestInstalledBinaryWorksOutsideTheCheckout(t *testing.T) {
 		empty := t.TempDir()
 		require.Contains(t, in(empty, salmon, "version"), "(commit "+commit+")")
 		in(empty, salmon, "init", "web", "--project", "demo-project")
-		require.Contains(t, in(empty, salmon, "sandbox", "--", salmon, "up", "network/*"), "1 node: 1 created")
+		require.Contains(t, in(empty, salmon, "sandbox", "--", "salmon", "up", "network/*"), "1 node: 1 created")
 	}
 }

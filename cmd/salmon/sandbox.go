@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"runtime"
 	"syscall"
 
@@ -62,10 +63,19 @@ func (a *app) runInSandbox(options sandbox.Options, loads, argv []string) error 
 		a.notice("gcloud in this shell talks to the sandbox at %s; exit to leave it", server.URL())
 		defer a.notice("the sandbox has ended; gcloud is your own again")
 	}
+	putSalmonOnPath()
 	child := exec.Command(argv[0], argv[1:]...)
 	child.Env = server.Env(config, os.Environ())
 	child.Stdin, child.Stdout, child.Stderr = a.stdin, a.stdout.to, a.stderr.to
 	return a.runInForeground(child)
+}
+
+// putSalmonOnPath lets someone who has only built or unpacked salmon call it by name inside.
+func putSalmonOnPath() {
+	self, err := os.Executable()
+	if _, absent := exec.LookPath("salmon"); absent != nil && err == nil {
+		_ = os.Setenv("PATH", os.Getenv("PATH")+string(os.PathListSeparator)+filepath.Dir(self))
+	}
 }
 
 func userShell() string {
