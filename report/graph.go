@@ -11,39 +11,48 @@ import (
 	"salmon/internal/printable"
 )
 
-// Tree prints each selected node once, under the last to come up of the nodes that it needs.
-// Its other needs stand beside it.
+// deepestBranch is where a tree starts again at the margin, since a long chain would fill any width.
+const deepestBranch = 24
+
+// Tree prints each selected node once, under the deepest of the nodes that it needs.
+// Its other needs are listed below it, unless they are on the way there.
 func Tree(out io.Writer, g *engine.Graph) error {
-	ids, place := selectedIDs(g)
+	ids, _ := selectedIDs(g)
 	children := map[engine.ID][]engine.ID{} // the roots are those of ""
-	others := map[engine.ID][]engine.ID{}
+	depth := map[engine.ID]int{}
 	for _, id := range ids {
-		needs := slices.SortedFunc(slices.Values(g.Needs(id)), func(a, b engine.ID) int { return place[a] - place[b] })
 		var parent engine.ID
-		if last := len(needs) - 1; last >= 0 {
-			parent, others[id] = needs[last], needs[:last]
+		for _, need := range g.Needs(id) {
+			if depth[need] > depth[parent] && depth[need] < deepestBranch {
+				parent = need
+			}
 		}
-		children[parent] = append(children[parent], id)
+		children[parent], depth[id] = append(children[parent], id), depth[parent]+1
 	}
 
 	w := bufio.NewWriter(out)
-	var branch func(id engine.ID, lead, below string)
-	branch = func(id engine.ID, lead, below string) {
-		fmt.Fprint(w, lead, printable.Line(string(id)))
-		if len(others[id]) > 0 {
-			fmt.Fprintf(w, "  (also needs %s)", listIDs(others[id], len(others[id])))
+	var branch func(id engine.ID, above []engine.ID, lead, below string)
+	branch = func(id engine.ID, above []engine.ID, lead, below string) {
+		fmt.Fprintln(w, lead+printable.Line(string(id)))
+		stem := "  "
+		if len(children[id]) > 0 {
+			stem = "│ "
 		}
-		fmt.Fprintln(w)
+		for _, need := range g.Needs(id) {
+			if !slices.Contains(above, need) {
+				fmt.Fprintln(w, below+stem+"also needs "+printable.Line(string(need)))
+			}
+		}
 		for i, child := range children[id] {
 			if i < len(children[id])-1 {
-				branch(child, below+"├── ", below+"│   ")
+				branch(child, append(above, id), below+"├── ", below+"│   ")
 			} else {
-				branch(child, below+"└── ", below+"    ")
+				branch(child, append(above, id), below+"└── ", below+"    ")
 			}
 		}
 	}
 	for _, root := range children[""] {
-		branch(root, "", "")
+		branch(root, nil, "", "")
 	}
 	return w.Flush()
 }
