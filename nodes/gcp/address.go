@@ -44,6 +44,12 @@ var address = kind{
 	state: func(s *situation) state {
 		return s.stateBy("status", []string{"RESERVED", "IN_USE"}, []string{"RESERVING"})
 	},
+	whyStays: func(s *situation) string {
+		if s.leftover && !s.permitted(decl.Named) {
+			return "a released IP may never be had again: to delete it, name it, as in salmon prune " + string(s.meta.ID)
+		}
+		return ""
+	},
 	whyNotDelete:  usedByOthers,
 	whyNotReplace: usedAtAll,
 	madeByOthers: func(s *situation) string {

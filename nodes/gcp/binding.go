@@ -30,7 +30,7 @@ var iamBinding = kind{
 	},
 	reserved:  []string{"condition", "condition-from-file", "all"},
 	checkName: func(string) error { return nil },
-	identify:  nameAfterRoleAndMember,
+	nameless:  true, identify: nameAfterRoleAndMember,
 	serves: func(n, other *node) bool {
 		email := strings.TrimPrefix(n.text("member"), accountMember)
 		return other.text("service-account") == email || other.kind.name == "service-account" && emailOf(other) == email

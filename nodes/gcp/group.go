@@ -80,7 +80,7 @@ var instanceGroupMember = kind{
 		{key: "group", value: refTo("instance-group"), change: fixed, required: true, doc: "The group."},
 		{key: "instance", path: "instance", value: refTo("instance"), change: fixed, required: true, doc: "The instance, in the group's zone."},
 	},
-	identify: nameAfterInstance,
+	nameless: true, identify: nameAfterInstance,
 	validate: func(n *node) []flaw {
 		if len(n.extraArgs) > 0 {
 			return []flaw{{"extra-args", "extra-args: a member has no create call: remove them"}}

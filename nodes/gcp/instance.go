@@ -26,7 +26,7 @@ var instance = kind{
 	mark: inLabels, merges: []string{"create", "start", "stop", "resume", "delete"}, loses: "its boot disk and any local SSD",
 	fields: slices.Concat([]field{
 		{key: "machine-type", path: "machineType", value: machineType, change: stopped, required: true, doc: "Its size, such as e2-medium or n2-custom-4-8192."},
-		powerField,
+		powerField.exporting(exportInstancePower),
 	}, imageFields, []field{
 		{key: "boot-disk-type", value: catalogName("disk type", "pd-balanced"), change: atCreate, doc: "The type of its boot disk."},
 		{key: "boot-disk-size", path: "disks.#(boot==true).diskSizeGb", value: gigabytes, change: live,
@@ -44,7 +44,7 @@ var instance = kind{
 		{key: "can-ip-forward", path: "canIpForward", value: boolean, change: fixed, absent: "false", doc: "Lets it route others' packets."},
 		{key: "tags", path: "tags.items", value: setOf(resourceName), change: live, mend: mendTags, doc: "Network tags, by which firewall rules find it."},
 
-		{key: "service-account", path: "serviceAccounts.0.email", value: accountOr(defaultAccount, none), change: stopped, absent: none,
+		{key: "service-account", path: "serviceAccounts.0.email", value: accountOr(defaultAccount, none), change: stopped, read: readInstanceAccount,
 			same: sameAccount, createFlags: accountFlags, aliases: []alias{{"no-service-account", whenTrue(nodes.Text(none))}}, export: exportInstanceAccount,
 			doc: "The account that it runs as."},
 		{key: "scopes", path: "serviceAccounts.0.scopes", value: scopes, change: stopped, reason: "scopes-mismatch", createFlags: scopeFlags,
@@ -208,6 +208,17 @@ func exportExternalIP(s *situation, ip value) value {
 	return reservation(s, ip)
 }
 
+// exportInstancePower declares what is, so that the first up starts and stops nothing.
+func exportInstancePower(s *situation, _ value) value {
+	switch s.status() {
+	case statusRunning, "PROVISIONING", "STAGING", "PENDING":
+		return value{}
+	case statusTerminated, "STOPPING", "PENDING_STOP":
+		return one(string(powerStopped))
+	}
+	return one(string(powerAny))
+}
+
 func unlessSubnetSaysIt(s *situation, network value) value {
 	if s.live.Get("networkInterfaces.0.subnetwork").Exists() {
 		return value{}
@@ -222,7 +233,15 @@ func unlessSpot(s *situation, v value) value {
 	return v
 }
 
-// exportInstanceAccount writes none, though that is what GCP leaves out, since gcloud would attach the default account.
+func readInstanceAccount(s *situation) (value, error) {
+	if accounts := s.live.Get("serviceAccounts"); !accounts.Exists() || accounts.IsArray() && len(accounts.Array()) == 0 {
+		return one(none), nil
+	}
+	email, err := account.readItem(s.live.Get("serviceAccounts.0.email"))
+	return one(email), err
+}
+
+// exportInstanceAccount leaves the default account out only where gcloud would attach it.
 func exportInstanceAccount(s *situation, v value) value {
 	if s.liveValue("scopes").empty() {
 		return v

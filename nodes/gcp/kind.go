@@ -21,6 +21,8 @@ type kind struct {
 	// parent is the key that names the resource which this one lives in, and takes its place from.
 	parent string
 	mark   mark
+	// nameless says that its name follows from its keys.
+	nameless bool
 	// merges lists the verbs that take several names.
 	merges  []string
 	fields  []field
@@ -108,7 +110,7 @@ type field struct {
 	flag string
 	// call tells apart the fields that gcloud cannot update together.
 	call    string
-	reason  engine.Reason // nil: KEY-differs
+	reason  engine.Reason // empty: KEY-differs
 	aliases []alias
 
 	read        func(*situation) (value, error)
@@ -161,6 +163,12 @@ type state struct {
 }
 
 var steady = state{verdict: engine.OK}
+
+// exporting returns a shared field with a kind's own export.
+func (f field) exporting(export func(*situation, value) value) field {
+	f.export = export
+	return f
+}
 
 func (k *kind) field(key string) *field {
 	for i := range k.fields {

@@ -2,6 +2,7 @@ package gcp
 
 import (
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/nodes/gcp/gcloud"
@@ -11,10 +12,8 @@ import (
 func (st *stack) link() {
 	otherNames := map[string]*node{}
 	for _, n := range st.nodes {
-		if n.kind.knownAs != nil {
-			for _, name := range n.kind.knownAs(n) {
-				otherNames[name] = n
-			}
+		for _, name := range n.otherNames() {
+			otherNames[name] = n
 		}
 	}
 	for _, n := range st.nodes {
@@ -40,21 +39,39 @@ func (st *stack) link() {
 func (n *node) dependencies(otherNames map[string]*node) []*node {
 	st := n.stack
 	needs := []*node{st.byPath[servicePath(n.project, n.kind.api)]}
-	for _, f := range n.kind.fields {
-		if f.value.refers == "" {
-			continue
-		}
-		for _, item := range n.values[f.key].items {
-			needs = append(needs, st.byPath[item], otherNames[item], otherNames[n.ipName(item)])
-			if other := st.nodeOf(f.value.refers, item); other != nil && other.project != n.project && other.kind.api == computeAPI {
-				needs = append(needs, st.byPath[attachmentPath(n.project)])
-			}
+	for _, name := range n.references() {
+		needs = append(needs, st.byPath[name], otherNames[name])
+		if strings.HasPrefix(name, "projects/") && !strings.HasPrefix(name, "projects/"+n.project+"/") {
+			needs = append(needs, st.byPath[attachmentPath(n.project)])
 		}
 	}
 	if n.kind.needs != nil {
 		needs = append(needs, n.kind.needs(n)...)
 	}
 	return needs
+}
+
+// references returns what the node's keys refer to: paths, and the other names by which nodes are known.
+func (n *node) references() (names []string) {
+	for _, f := range n.kind.fields {
+		if f.value.refers == "" {
+			continue
+		}
+		for _, item := range n.values[f.key].items {
+			if _, err := parseIP(item); err == nil {
+				item = n.ipName(item)
+			}
+			names = append(names, item)
+		}
+	}
+	return names
+}
+
+func (n *node) otherNames() []string {
+	if n.kind.knownAs == nil {
+		return nil
+	}
+	return n.kind.knownAs(n)
 }
 
 func (n *node) dependOn(need *node) {

@@ -16,7 +16,7 @@ type listKey struct {
 }
 
 type sharedList struct {
-	locations []string
+	locations []string // nil: all
 	query     engine.Query
 }
 
@@ -46,14 +46,11 @@ func (st *stack) addToList(n *node) {
 
 // query is the read that shows whether the node exists.
 func (n *node) query() engine.Query {
-	if n.listedBy != nil {
-		return *n.listedBy
-	}
 	if n.kind.query != nil {
 		return n.kind.query(n)
 	}
 	key := n.listKey()
-	if list := n.stack.lists[key]; list != nil && slices.Contains(list.locations, n.location()) {
+	if list := n.stack.lists[key]; list != nil && (list.locations == nil || slices.Contains(list.locations, n.location())) {
 		return list.query
 	}
 	return n.kind.listQuery(n.project, key.scope, []string{n.location()})

@@ -27,8 +27,9 @@ type node struct {
 	extraArgs []string
 	// keepMarked says that the resource records its lifecycle beside the mark.
 	keepMarked bool
-	// listedBy is the read in which a survey found it.
-	listedBy *engine.Query
+	// leftover says that the stack owns it and no longer declares it; namedBy is a declared node that still refers to it.
+	leftover bool
+	namedBy  engine.ID
 }
 
 func (n *node) Meta() engine.Meta { return n.meta }

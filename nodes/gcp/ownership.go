@@ -19,6 +19,8 @@ const (
 	keepLabel    = "salmon-keep"
 )
 
+var markLabels = []string{stackLabel, clusterLabel, poolLabel, keepLabel}
+
 const notOwned engine.Reason = "not-owned"
 
 // A mark says where a kind carries its owner's name. A kind with none goes with its parent, if it has one.
@@ -123,7 +125,7 @@ func (s *situation) withMark(c change, managed bool) value {
 func (d *draft) checkMarkIsNotDeclared() {
 	const why = "it is salmon's ownership mark, which it sets by itself: remove it"
 	declared := d.values["labels"]
-	for _, label := range []string{stackLabel, clusterLabel, poolLabel, keepLabel} {
+	for _, label := range markLabels {
 		_, set := declared.pairs[label]
 		_, deferred := d.deferred["labels"].Keys[label]
 		if set || deferred || slices.Contains(declared.unset, label) {

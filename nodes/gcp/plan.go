@@ -109,10 +109,8 @@ func (s *situation) planDown() engine.Plan {
 	if !s.live.Exists() {
 		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: "it does not exist"}
 	}
-	if s.kind.whyStays != nil {
-		if why := s.kind.whyStays(s); why != "" {
-			return engine.Plan{Verdict: engine.OK, Message: why, Stays: true}
-		}
+	if why := s.whyStays(); why != "" {
+		return engine.Plan{Verdict: engine.OK, Message: why, Stays: true}
 	}
 	if !s.claim.ours {
 		return objection{notOwned, s.whoseItIs()}.refusal()
@@ -128,6 +126,16 @@ func (s *situation) planDown() engine.Plan {
 		message = fmt.Sprintf("it exists, and deleting it loses %s", s.kind.loses)
 	}
 	return engine.Plan{Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: message, Steps: s.deleteSteps()}
+}
+
+func (s *situation) whyStays() string {
+	switch {
+	case s.namedBy != "":
+		return fmt.Sprintf("%s still refers to it", s.namedBy)
+	case s.kind.whyStays != nil:
+		return s.kind.whyStays(s)
+	}
+	return ""
 }
 
 func (s *situation) state() state {

@@ -38,74 +38,85 @@ func untilRead(ctx context.Context, e engine.Engine, st *stack, look func(*situa
 func newSurvey(root *situation, project string, locations []string) *survey {
 	s := *root
 	s.node = &node{stack: root.stack, place: place{project: project}}
-	return &survey{situation: &s, locations: locations}
+	v := &survey{situation: &s, locations: locations}
+	// What one resource looks up of another then comes from the same lists.
+	for _, k := range kinds {
+		for _, sc := range k.listScopes() {
+			list := &sharedList{query: k.listQuery(project, global, nil)}
+			if len(locations) > 0 {
+				list.locations = v.locationsOf(sc)
+				list.query = k.listQuery(project, sc, list.locations)
+			}
+			if len(locations) == 0 || len(list.locations) > 0 {
+				v.stack.lists[listKey{k, project, sc}] = list
+			}
+		}
+	}
+	return v
+}
+
+// listScopes returns the scopes of the kind's shared lists.
+func (k *kind) listScopes() []scope {
+	switch {
+	case k.query != nil:
+		return nil
+	case k.field("global") != nil:
+		return []scope{k.scope, global}
+	}
+	return []scope{k.scope}
 }
 
 // find returns the resources of a kind, read.
 func (v *survey) find(k *kind) (found []*situation) {
-	outer := v.failed
-	v.kind, v.failed = k, new(error)
-	defer func() {
-		failure, ok := errors.AsType[*engine.Failure](*v.failed)
-		if inner := *v.failed; ok && failure.Reason == gcloud.APIDisabled {
-			v.apisOff, found, v.failed = append(v.apisOff, k.api), nil, outer
-		} else {
-			v.failed = outer
-			v.fail(inner)
-		}
-		for _, s := range found {
-			s.failed = outer
-		}
-	}()
-
+	// A failure is set apart until it is known not to be that of a disabled API.
+	inner := *v.situation
+	inner.node, inner.failed = &node{kind: k, stack: v.stack, place: v.place}, new(error)
+	within := &survey{situation: &inner, locations: v.locations}
 	look := k.survey
 	if look == nil {
 		look = everyItem
 	}
-	for _, n := range look(v, k) {
-		if s := v.of(n); s.live.Exists() {
+	for _, n := range look(within, k) {
+		if s := within.of(n); s.live.Exists() {
+			s.failed = v.failed
 			found = append(found, s)
 		}
 	}
+	v.apisOff = append(v.apisOff, within.apisOff...)
+	if failure, ok := errors.AsType[*engine.Failure](*inner.failed); ok && failure.Reason == gcloud.APIDisabled {
+		v.apisOff = append(v.apisOff, k.api)
+		return nil
+	}
+	v.fail(*inner.failed)
 	return found
+}
+
+// maker says what made the resource, if a person did not.
+func (s *situation) maker() string {
+	if s.kind.madeByOthers == nil {
+		return ""
+	}
+	return s.kind.madeByOthers(s)
 }
 
 // everyItem lists a Compute kind.
 func everyItem(v *survey, k *kind) (found []*node) {
-	for _, q := range v.listsOf(k) {
-		for _, path := range slices.Sorted(maps.Keys(v.list(q))) {
-			// A list may hold more sorts than the kind is for, such as regional disks.
-			if n := v.stack.nodeOf(k.name, path); n != nil && n.fits(k) {
-				found = append(found, n.foundBy(q))
-			}
+	items := map[string]string{}
+	for _, sc := range k.listScopes() {
+		if list := v.stack.lists[listKey{k, v.project, sc}]; list != nil {
+			maps.Copy(items, v.list(list.query))
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(items)) {
+		// A list may hold more sorts than the kind is for, such as regional disks.
+		if n := v.stack.nodeOf(k.name, path); n != nil && n.fits(k) {
+			found = append(found, n)
 		}
 	}
 	return found
 }
 
-// foundBy returns the node as one that is read by the list that found it, if it is not declared.
-func (n *node) foundBy(q engine.Query) *node {
-	if !n.declared() {
-		n.listedBy = &q
-	}
-	return n
-}
-
-func (v *survey) listsOf(k *kind) []engine.Query {
-	if len(v.locations) == 0 || k.scope == global {
-		return []engine.Query{k.listQuery(v.project, global, nil)}
-	}
-	var lists []engine.Query
-	if locations := v.locationsOf(k.scope); len(locations) > 0 {
-		lists = append(lists, k.listQuery(v.project, k.scope, locations))
-	}
-	if k.field("global") != nil {
-		lists = append(lists, k.listQuery(v.project, global, []string{""}))
-	}
-	return lists
-}
-
-// locationsOf returns the survey's zones, or its regions.
+// locationsOf returns the survey's zones, its regions, or "" for the global scope.
 func (v *survey) locationsOf(s scope) []string {
 	var locations []string
 	for _, location := range v.locations {
@@ -120,7 +131,7 @@ func (v *survey) locationsOf(s scope) []string {
 func childrenOf(parentKind string, names func(parent *situation) []string) func(*survey, *kind) []*node {
 	return func(v *survey, k *kind) (found []*node) {
 		for _, parent := range v.find(kindsByName[parentKind]) {
-			if parent.kind.madeByOthers != nil && parent.kind.madeByOthers(parent) != "" {
+			if parent.maker() != "" {
 				continue
 			}
 			for _, name := range names(parent) {

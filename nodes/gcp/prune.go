@@ -1,0 +1,139 @@
+package gcp
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes"
+)
+
+// Leftovers returns what carries the stack's mark and is not in the declared graph, as a graph
+// for [engine.Engine.Down]. It looks in the projects and locations that the stack and its nodes
+// name or, with everywhere, in all locations of those projects. It fails if any read does.
+//
+// Down leaves a leftover that was created as kept, one that a declared node still refers to,
+// and an address that is not granted the permission "named".
+func Leftovers(ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool) (*engine.Graph, error) {
+	seen, problems := newStack(top)
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	recipe := readRecipe(declared, seen.place)
+	var left []*node
+	err := untilRead(ctx, e, seen, func(root *situation) {
+		left = nil
+		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
+			locations := set(recipe.locations[project]...).items
+			if everywhere {
+				locations = nil
+			}
+			left = append(left, recipe.leftoversIn(newSurvey(root, project, locations))...)
+		}
+	})
+	if err != nil {
+		return nil, fmt.Errorf("nothing is pruned, since not everything could be read: %w", err)
+	}
+
+	// A stack of their own, so that each is read again by location before it is called gone.
+	st, _ := newStack(top)
+	var made []engine.Node
+	for _, k := range kinds {
+		ofKind := slices.DeleteFunc(slices.Clone(left), func(n *node) bool { return n.kind != k })
+		for _, n := range ofKind {
+			n.moveTo(st)
+			n.namedBy = recipe.namerOf(n)
+			made = append(made, n)
+		}
+		st.assignIDs(ofKind)
+	}
+	st.link()
+	return engine.NewGraph(made...)
+}
+
+// A declaration is what prune must know of a recipe.
+type declaration struct {
+	paths map[string]bool
+	// namers holds, for each thing that a key refers to, a node that does.
+	namers map[string]engine.ID
+	// locations are by project. "" stands for what is global.
+	locations map[string][]string
+}
+
+func readRecipe(g *engine.Graph, top place) declaration {
+	d := declaration{paths: map[string]bool{}, namers: map[string]engine.ID{}, locations: map[string][]string{}}
+	note := func(p place) {
+		if p.project != "" && !slices.Contains(d.locations[p.project], p.location()) {
+			d.locations[p.project] = append(d.locations[p.project], p.location())
+		}
+	}
+	note(top)
+	for _, other := range g.Nodes() {
+		n, ok := other.(*node)
+		if !ok {
+			continue
+		}
+		note(n.place)
+		d.paths[n.path] = true
+		for _, name := range n.references() {
+			d.namers[name] = n.meta.ID
+		}
+	}
+	return d
+}
+
+func (d declaration) namerOf(n *node) engine.ID {
+	for _, name := range append(n.otherNames(), n.path) {
+		if id := d.namers[name]; id != "" {
+			return id
+		}
+	}
+	return ""
+}
+
+func (d declaration) leftoversIn(v *survey) (left []*node) {
+	accounts := map[string]bool{}
+	for _, k := range kinds {
+		// A binding has no mark, and goes with its account.
+		if k.mark.key == "" && (k.name != "iam-binding" || len(accounts) == 0) {
+			continue
+		}
+		for _, s := range v.find(k) {
+			owned := s.readClaim().owner == s.stack.name || k.mark.key == "" && accounts[s.liveValue("member").text()]
+			if !owned || d.paths[s.path] || s.maker() != "" {
+				continue
+			}
+			n := s.asLeftover()
+			if left = append(left, n); k.name == "service-account" && d.namerOf(n) == "" {
+				accounts[accountMember+emailOf(n)] = true
+			}
+		}
+	}
+	return left
+}
+
+// asLeftover returns a node whose keys are the live ones, from which its edges follow.
+func (s *situation) asLeftover() *node {
+	n := &node{kind: s.kind, name: s.name, place: s.place, path: s.path, parent: s.parent, leftover: true, values: map[string]value{}}
+	for _, f := range s.kind.fields {
+		if f.key == s.kind.parent {
+			n.values[f.key] = one(s.parent.path)
+		} else if v, err := s.readField(&f); err == nil && f.path != "" && !f.value.secret {
+			n.values[f.key] = v
+		}
+	}
+	if s.readClaim().kept {
+		n.meta.Lifecycle = engine.Keep
+	}
+	return n
+}
+
+func (n *node) moveTo(st *stack) {
+	n.stack = st
+	if n.parent != nil {
+		n.parent = st.nodeAt(n.parent.kind, n.parent.place, n.parent.name)
+	}
+	st.add(n)
+}
