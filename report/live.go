@@ -13,6 +13,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"salmon/engine"
+	"salmon/internal/plural"
 	"salmon/internal/printable"
 )
 
@@ -128,7 +129,7 @@ func (l *live) draw() {
 	}
 	elapsed := time.Since(l.began)
 	lines = append(lines, fmt.Sprintf("%s %*s  %d of %s done", p.paint(pending, string(spinner[int(elapsed/frameTime)%len(spinner)])),
-		margin-4, elapsed.Truncate(time.Second), l.done, countNodes(l.options.Nodes)))
+		margin-4, elapsed.Truncate(time.Second), l.done, plural.Nodes(l.options.Nodes)))
 
 	p.text.WriteString(l.eraser())
 	for _, line := range lines {

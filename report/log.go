@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"salmon/engine"
+	"salmon/internal/plural"
 )
 
 // foldTime is how long a result waits for others like it.
@@ -33,7 +34,7 @@ type Log struct {
 func NewLog(out io.Writer, options Options) *Log {
 	l := &Log{options: options, out: out, troubled: map[engine.ID]bool{}, waits: map[engine.ID]string{}}
 	p := newPage(options)
-	p.line(p.paint(strong, options.header()) + ", " + countNodes(options.Nodes))
+	p.line(p.paint(strong, options.header()) + ", " + plural.Nodes(options.Nodes))
 	p.writeTo(out)
 	return l
 }

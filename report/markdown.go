@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/plural"
 	"salmon/internal/printable"
 )
 
@@ -34,7 +35,7 @@ func Markdown(out io.Writer, options Options, results []engine.Result) error {
 		}
 	}
 	if leftOut > 0 {
-		fmt.Fprintf(&text, "\nLeft out for length: %s.\n", countNodes(leftOut))
+		fmt.Fprintf(&text, "\nLeft out for length: %s.\n", plural.Nodes(leftOut))
 	}
 	_, err := io.WriteString(out, text.String())
 	return err

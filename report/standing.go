@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/plural"
 )
 
 // A standing is a result in one word. The worst comes first.
@@ -105,5 +106,5 @@ func (t tally) format(paint func(style, string) string) string {
 	if total == 0 {
 		return "nothing to do"
 	}
-	return countNodes(total) + ": " + strings.Join(parts, ", ")
+	return plural.Nodes(total) + ": " + strings.Join(parts, ", ")
 }

@@ -70,9 +70,9 @@ func (a *app) rootCommand() *cobra.Command {
 		root.Flags().Lookup(name).Hidden = true
 	}
 	addGroup(root, "Keep a stack:",
-		a.checkCommand(), a.upCommand(), a.downCommand(), a.serveCommand(), a.outputCommand())
+		a.checkCommand(), a.upCommand(), a.downCommand(), a.pruneCommand(), a.serveCommand(), a.outputCommand())
 	addGroup(root, "Write a recipe:",
-		a.initCommand(), a.validateCommand(), a.graphCommand(), a.explainCommand(), a.schemaCommand())
+		a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.explainCommand(), a.schemaCommand())
 	root.AddCommand(a.sandboxCommand(), a.versionCommand(), a.completionCommand())
 	return root
 }
@@ -111,4 +111,11 @@ func atMost(n int) cobra.PositionalArgs {
 // notice tells the person, whatever standard output is used for.
 func (a *app) notice(format string, args ...any) {
 	fmt.Fprintf(a.stderr, "salmon: "+format+"\n", args...)
+}
+
+// noticeAtTerminal explains a silence to whoever sits through it.
+func (a *app) noticeAtTerminal(doing string) {
+	if a.stderr.isTerminal() {
+		a.notice("%s...", doing)
+	}
 }

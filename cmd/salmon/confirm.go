@@ -3,9 +3,11 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"slices"
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/plural"
 	"salmon/report"
 )
 
@@ -18,7 +20,10 @@ func (a *app) confirm(options report.Options, preview []engine.Result, stop <-ch
 		return false
 	}
 
-	fmt.Fprint(a.stderr, "Delete these for good? [y/N] ")
+	going := slices.DeleteFunc(slices.Clone(preview), func(r engine.Result) bool {
+		return r.Plan.Verdict != engine.Differs && r.Plan.Verdict != engine.Settling
+	})
+	fmt.Fprintf(a.stderr, "Delete %s of stack %s for good? [y/N] ", plural.Nodes(len(going)), options.Stack)
 	defer fmt.Fprintln(a.stderr)
 	answers := make(chan string, 1)
 	go func() {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"salmon/internal/plural"
 	"salmon/internal/printable"
 	"salmon/report"
 )
@@ -26,11 +27,7 @@ func (a *app) validateCommand() *cobra.Command {
 				a.events = report.NewJSON(a.stdout, a.reportOptions("validate", recipe.Stack.Name))
 				return nil
 			}
-			size := fmt.Sprintf("%d nodes", len(recipe.Graph.Nodes()))
-			if size == "1 nodes" {
-				size = "1 node"
-			}
-			fmt.Fprintf(a.stdout, "%s is valid: stack %s, %s\n", printable.Line(recipe.Files[0]), printable.Line(recipe.Stack.Name), size)
+			fmt.Fprintf(a.stdout, "%s is valid: stack %s, %s\n", printable.Line(recipe.Files[0]), recipe.Stack.Name, plural.Nodes(len(recipe.Graph.Nodes())))
 			return nil
 		},
 	}
