@@ -30,6 +30,7 @@ func TestLogTellsOnlyNews(t *testing.T) {
 				log.Observe(event)
 			}
 			time.Sleep(time.Second)
+			synctest.Wait()
 			return strings.NewReplacer(stamp, "", strings.Repeat(" ", len(stamp)), "").Replace(out.String())
 		}
 		network := ended(ok("network/shop"), engine.Unchanged)

@@ -115,7 +115,7 @@ kept      disk/data
 
 func TestPreviewNamesEveryNode(t *testing.T) {
 	var results []engine.Result
-	for _, name := range strings.Fields("a b c d e f g h") {
+	for name := range strings.FieldsSeq("a b c d e f g h") {
 		results = append(results, judged(engine.ID("disk/"+name), engine.Differs, "it exists, and deleting it loses its data"))
 	}
 	var out strings.Builder
