@@ -89,6 +89,7 @@ const (
 	Passing              // try again a few times, with backoff
 	Raced                // somebody else got there first: plan again
 	Busy                 // try again until the node's time is up
+	InUse                // final, unless a down deletes something else meanwhile
 )
 
 func failureOf(err error) Failure {

@@ -38,6 +38,7 @@ type progress struct {
 	waits    int
 	proofs   int
 	lagSince time.Time
+	triedAt  tick
 	// leave gives back the node's slot in its rollout.
 	leave func()
 }
@@ -103,6 +104,7 @@ func (t *task) act() error {
 	if plan.TakesTurn && t.vertex.Rollout.Group != "" && t.progress.leave == nil {
 		return t.enterRollout()
 	}
+	t.progress.triedAt = t.reads.now()
 	r, step := t.runSteps(plan)
 	t.progress.reread = errors.Is(r.err, errStalePlan)
 	switch {
@@ -175,6 +177,16 @@ func (t *task) record(plan Plan, index int, ended tick) {
 	}
 }
 
+// othersWentSince waits until the down can do nothing else, and reports whether it has deleted anything since
+// the tick. What uses the node may be another of its nodes, by a drift that the graph has no edge for.
+func (t *task) othersWentSince(since tick) bool {
+	t.waiting("something still uses it")
+	began := time.Now()
+	t.lull.await(t.gentle)
+	t.deadline = t.deadline.Add(time.Since(began))
+	return tick(t.lastChange.Load()) > since && !t.stopping()
+}
+
 // afterFailure decides what follows a failed call. It may have written, so a read always comes next.
 func (t *task) afterFailure(r reply, err error) error {
 	switch failure := failureOf(err); {
@@ -191,6 +203,9 @@ func (t *task) afterFailure(r reply, err error) error {
 		t.progress.failures++
 		t.progress.single = t.progress.single || r.shared
 		return t.pause(backoff(t.progress.failures, firstPause, mostPause), err.Error())
+	case failure.Class == InUse && t.goal == Down && t.othersWentSince(t.progress.triedAt):
+		t.progress.single = true
+		t.fresh.all = t.reads.now()
 	case r.shared:
 		t.progress.single = true
 	default:

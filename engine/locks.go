@@ -71,3 +71,38 @@ func (t *lockTable) holds(name string, id ID) bool {
 	defer t.mu.Unlock()
 	return t.locks[name] != nil && t.locks[name].holders[id]
 }
+
+// A lull is a moment at which all work has ended, or waits for such a moment.
+type lull struct {
+	mu     sync.Mutex
+	active int
+	came   chan struct{}
+}
+
+func (l *lull) enter() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.active++
+}
+
+func (l *lull) leave() <-chan struct{} {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.came == nil {
+		l.came = make(chan struct{})
+	}
+	came := l.came
+	if l.active--; l.active == 0 {
+		close(came)
+		l.came = nil
+	}
+	return came
+}
+
+func (l *lull) await(ctx context.Context) {
+	defer l.enter()
+	select {
+	case <-l.leave():
+	case <-ctx.Done():
+	}
+}

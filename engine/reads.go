@@ -128,7 +128,7 @@ func (r *reader) readWithRetries(q Query, read *reading) Listing {
 	for attempt := 1; ; attempt++ {
 		listing := r.readOnce(q, read)
 		pause := backoff(attempt, firstReadPause, mostReadPause)
-		if failureOf(listing.Err).Class == Final || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
+		if class := failureOf(listing.Err).Class; class != Passing && class != Busy || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
 			return listing
 		}
 	}

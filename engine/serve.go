@@ -87,6 +87,8 @@ type server struct {
 type passResult struct {
 	Result
 	pass *pass
+	// cutShort says that the pass had been told to stop.
+	cutShort bool
 }
 
 // load puts a graph in force, and returns the nodes that have left.
@@ -152,7 +154,8 @@ func (s *server) startDue() {
 	p := s.newPass(s.ctx, s.graph, Up)
 	s.passes[p] = true
 	go func() {
-		(&walk{pass: p, dry: s.DryRun, earlier: earlier, finished: func(r Result) { s.results <- passResult{r, p} }}).run(due)
+		finished := func(r Result) { s.results <- passResult{r, p, p.stopping()} }
+		(&walk{pass: p, dry: s.DryRun, earlier: earlier, finished: finished}).run(due)
 		p.stopped = p.stopping()
 		p.close()
 		s.ended <- p
@@ -180,7 +183,7 @@ func (s *server) note(r passResult) {
 	w, v := s.watches[r.ID], s.graph.byID[r.ID]
 	w.busy = false
 	now := time.Now()
-	if r.pass.stopping() {
+	if r.cutShort || r.pass.graph != s.graph {
 		// A node that was cut short says nothing of the world, unless it was written to.
 		if len(r.Ran) > 0 {
 			s.emit(r.Result)

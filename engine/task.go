@@ -14,10 +14,11 @@ type task struct {
 	done   chan struct{}
 	result Result
 
-	sight    sight
-	fresh    freshness
-	deadline time.Time
-	progress progress
+	blockedBy ID
+	sight     sight
+	fresh     freshness
+	deadline  time.Time
+	progress  progress
 
 	// The last write, and the last disruptive one, of the node or of any before it.
 	wrote, disrupted tick
@@ -34,8 +35,12 @@ var errPlanSaysWhy = errors.New("not ok")
 func (t *task) run() {
 	began := time.Now()
 	t.deadline = began.Add(t.Timeout)
+	t.blockedBy = t.blocker(t.vertex)
 	t.firstLook()
 	t.result.Outcome = t.conclude()
+	if t.result.Outcome == Changed {
+		t.lastChange.Store(int64(t.reads.now()))
+	}
 	t.leaveRollout()
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
 	t.sight = sight{}
@@ -83,7 +88,7 @@ func (t *task) conclude() Outcome {
 
 	err := t.obstacle()
 	if t.dry {
-		if err != nil && t.goal == Down && len(plan.Steps) > 0 {
+		if err != nil && t.goal == Down && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
 			plan.Verdict, plan.Steps, plan.Message = Refused, nil, err.Error()
 		}
 		return ""
@@ -119,8 +124,10 @@ func (t *task) obstacle() error {
 			return block(why)
 		}
 	}
-	if why := t.blocker(t.vertex); why != "" {
-		return block(why)
+	if t.blockedBy != "" && t.goal == Down {
+		return block(fmt.Sprintf("%s needs it, and is not gone", t.blockedBy))
+	} else if t.blockedBy != "" {
+		return block(fmt.Sprintf("it needs %s, which did not end ok", t.blockedBy))
 	}
 	if t.sight.unresolved && plan.Verdict != Unknown {
 		return block(plan.Message)

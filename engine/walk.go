@@ -17,8 +17,10 @@ type walk struct {
 	earlier  map[ID]Result      // under Serve, the last results of needs outside the walk
 	finished func(Result)
 
-	tasks  map[*vertex]*task
-	halted sync.Map // rollout group to the ID of the copy that failed
+	tasks      map[*vertex]*task
+	halted     sync.Map // rollout group to the ID of the copy that failed
+	lull       lull
+	lastChange atomic.Int64 // the tick at which a node last ended as changed
 }
 
 func (w *walk) run(vertices []*vertex) []Result {
@@ -45,29 +47,35 @@ func (w *walk) run(vertices []*vertex) []Result {
 	// A node gets a goroutine only when it can plan, so that a huge check stays small.
 	// None returns an error: a node's failure is its outcome, and cancels no other.
 	var group errgroup.Group
+	start := func(work func()) {
+		w.lull.enter()
+		group.Go(func() error {
+			defer w.lull.leave()
+			work()
+			return nil
+		})
+	}
 	var release func([]*vertex)
 	release = func(waiting []*vertex) {
 		for _, v := range waiting {
 			if wait := waits[v]; wait != nil && wait.Add(-1) == 0 {
-				group.Go(func() error {
+				start(func() {
 					w.tasks[v].run()
 					release(w.goal.after(v))
-					return nil
 				})
 			}
 		}
 	}
 	for read, waiting := range readers {
-		group.Go(func() error {
+		start(func() {
 			select {
 			case <-read.done:
 			case <-w.gentle.Done():
 			}
 			release(waiting)
-			return nil
 		})
 	}
-	release(vertices)
+	start(func() { release(vertices) })
 	_ = group.Wait()
 
 	results := make([]Result, len(vertices))
@@ -102,14 +110,17 @@ func (w *walk) resultOf(v *vertex) (Result, bool) {
 	return r, ok
 }
 
-// blocker says why a node must not be tried, if it must not.
-func (w *walk) blocker(v *vertex) string {
+// blocker returns a node before v that did not reach the goal, or in a dry run would not.
+func (w *walk) blocker(v *vertex) ID {
 	for _, before := range w.goal.before(v) {
-		if r, ok := w.resultOf(before); ok && !r.Good() {
-			if w.goal == Down {
-				return fmt.Sprintf("%s needs it, and is not gone", before.ID)
-			}
-			return fmt.Sprintf("it needs %s, which did not end ok", before.ID)
+		r, ended := w.resultOf(before)
+		wouldGo := w.dry && (len(r.Plan.Steps) > 0 || r.Plan.Verdict == Settling)
+		if ended && !r.Good() && !wouldGo {
+			return before.ID
+		}
+		// One that is gone already passes on what holds it.
+		if t := w.tasks[before]; t != nil && t.blockedBy != "" {
+			return t.blockedBy
 		}
 	}
 	return ""

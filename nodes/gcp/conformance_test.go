@@ -80,7 +80,7 @@ func (c conformance) run(t *testing.T) {
 	w.ClearFaults()
 
 	// The first version, so that what is deleted has drifted.
-	w.down(first).clean()
+	w.down(first).good()
 	assert.Equal(t, before, w.Resources())
 	w.down(first).good().wroteNothing()
 }

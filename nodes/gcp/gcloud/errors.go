@@ -54,7 +54,7 @@ var causes = []cause{
 		`Required "[^"]+" permission`, `code=403`, `does not have access to service account`),
 		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` names one), and check the project id"},
 	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
-		engine.Final, "in-use", "remove what uses it first"},
+		engine.InUse, "in-use", "remove what uses it first"},
 	{anyOf(`already exists`, `code=409`, `ALREADY_EXISTS`, `is already a member`, `is not a member`, `is the subject of a conflict.*exists`),
 		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, remove or rename what the error names"},
 	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`, `concurrent policy changes`, `[Ii]nvalid fingerprint`),
