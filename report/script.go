@@ -63,7 +63,7 @@ func scriptSteps(body *strings.Builder, steps []engine.Step) error {
 	for _, step := range steps {
 		c := commandOf(engine.Batch{Step: step, Names: []string{step.Name}})
 		if c.withheld != "" {
-			return fmt.Errorf("needs values that are never printed (%s)", c.withheld)
+			return fmt.Errorf("needs what is never printed (%s)", c.withheld)
 		}
 		words := c.words(quoteForAnyShell)
 		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") && !slices.Contains(envNames(step), "KUBECONFIG") {

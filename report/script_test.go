@@ -45,9 +45,9 @@ func TestScriptRefusesAPlanThatItCannotHold(t *testing.T) {
 	secret.Plan.Steps[0].Input, secret.Plan.Steps[0].InputKeys = []byte("{}"), []string{"startup-script"}
 	pending.Plan.Reasons = []engine.Reason{"output-pending"}
 	for why, r := range map[string]engine.Result{
-		"instance/a needs values that are never printed (startup-script on standard input)": secret,
-		"instance/a takes an output that is not known yet":                                  pending,
-		"instance/a is unknown: denied":                                                     judged("instance/a", engine.Unknown, "denied"),
+		"instance/a needs what is never printed (values for startup-script on standard input)": secret,
+		"instance/a takes an output that is not known yet":                                     pending,
+		"instance/a is unknown: denied":                                                        judged("instance/a", engine.Unknown, "denied"),
 	} {
 		var out strings.Builder
 		g := graphOf(t, []engine.ID{"instance/fine"}, []engine.ID{"instance/a"})

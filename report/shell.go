@@ -24,7 +24,7 @@ func commandOf(batch engine.Batch) command {
 	c := command{argv: batch.Argv(), env: shownEnv(step), dir: step.Dir}
 	var withheld []string
 	if len(step.InputKeys) > 0 {
-		withheld = append(withheld, strings.Join(step.InputKeys, ", ")+" on standard input")
+		withheld = append(withheld, "values for "+strings.Join(step.InputKeys, ", ")+" on standard input")
 	} else if len(step.Input) > 0 {
 		withheld = append(withheld, "data on standard input")
 	}
