@@ -1,0 +1,89 @@
+package main
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+)
+
+var (
+	//go:embed salmon.yaml
+	recipe []byte
+	//go:embed stack.tf
+	tofuStack []byte
+)
+
+// A bench holds the tools, the folder that they run in, and what has been measured.
+type bench struct {
+	options
+	dir    string
+	gcloud string
+	tofu   tofuInstall
+	starts startLog
+	seed   seed
+
+	machine string
+	results results
+	// salmonLists is what salmon started in its latest check, with only the settings that it added.
+	salmonLists []start
+}
+
+func newBench(ctx context.Context, o options, dir string) (b *bench, err error) {
+	b = &bench{options: o, dir: dir, starts: startLog(filepath.Join(dir, "starts")), results: results{}}
+	if b.salmon, err = findProgram(o.salmon); err != nil {
+		return nil, fmt.Errorf("%w: run make bench, or name a binary with --salmon", err)
+	}
+	if b.gcloud, err = findProgram("gcloud"); err != nil {
+		return nil, fmt.Errorf("%w: run make bench, which installs it", err)
+	}
+	if b.tofu, err = needTofu(ctx, o.tofuEnv); err != nil {
+		return nil, err
+	}
+	err = errors.Join(
+		os.Mkdir(string(b.starts), 0o700),
+		os.WriteFile(b.path("salmon.yaml"), recipe, 0o600),
+		os.WriteFile(b.path("stack.tf"), tofuStack, 0o600),
+		b.starts.writeShim(b.path("gcloud"), b.gcloud),
+		b.tofu.configure(dir, b.starts),
+	)
+	if err != nil {
+		return nil, err
+	}
+	return b, b.warmUp(ctx)
+}
+
+// warmUp runs each tool once untimed, and keeps what OpenTofu made as the seed of all larger stacks.
+func (b *bench) warmUp(ctx context.Context) error {
+	log.Print("warming up on a stack of one instance")
+	w, err := b.newWorld(1, 0)
+	if err != nil {
+		return err
+	}
+	defer w.Close()
+	if b.machine, err = w.describeMachine(ctx); err != nil {
+		return err
+	}
+	for _, cmd := range []*exec.Cmd{w.command(ctx, b.tofu.program, "init", "-no-color"), w.tofuCommand(ctx, up), w.salmonCommand(ctx, check)} {
+		if _, _, err := w.sample(ctx, cmd); err != nil {
+			return err
+		}
+	}
+	b.seed.resources = w.resources()
+	b.seed.state, err = os.ReadFile(b.path(stateFile))
+	return err
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.dir, name) }
+
+func findProgram(name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(path)
+}
