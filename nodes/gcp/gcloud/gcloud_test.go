@@ -1,0 +1,82 @@
+package gcloud
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+)
+
+// TestClassify reads what real gcloud printed. A file's name starts with the action.
+func TestClassify(t *testing.T) {
+	for name, want := range map[string]struct {
+		class  engine.Class
+		reason engine.Reason
+		says   string
+	}{
+		"list-401":        {engine.Final, "not-logged-in", "gcloud auth login"},
+		"list-403":        {engine.Final, "permission-denied", "Required 'compute.instances.list' permission for 'projects/demo-project'; grant"},
+		"list-404":        {engine.Final, "project-not-found", "check the project id"},
+		"list-429":        {engine.Passing, "rate-limited", "throttling"},
+		"list-503":        {engine.Passing, "unavailable", "try again"},
+		"list-api-off":    {engine.Final, APIDisabled, "gcloud services enable"},
+		"create-429":      {engine.Passing, "rate-limited", "--jobs"},
+		"create-503":      {engine.Passing, "unavailable", "Internal error"},
+		"create-dropped":  {engine.Passing, "unreachable", "check the network"},
+		"create-stockout": {engine.Final, "no-capacity", "europe-west1-b' does not have enough resources available; the zone is out"},
+		"create-quota":    {engine.Final, "quota-exceeded", "Quota 'CPUS' exceeded"},
+		"create-exists":   {engine.Raced, "raced", "already exists"},
+		"create-no-image": {engine.Final, notFound, "images/nothing' was not found; check that name"},
+		"create-account":  {engine.Final, AccountUnknown, "nobody@"},
+		"create-usage":    {engine.Final, "gcloud-usage", "--no-such-flag"},
+		"stop-503":        {engine.Passing, "unavailable", "503"},
+		"stop-429-poll":   {engine.Passing, "rate-limited", "throttling"},
+		"delete-absent":   {engine.Raced, notFound, "was not found"},
+		"delete-in-use":   {engine.InUse, "in-use", "instances/there"},
+	} {
+		stderr, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "gcloud", "errors", name+".txt"))
+		require.NoError(t, err)
+		action, what, _ := strings.Cut(name, "-")
+		failure := classify(action, string(stderr), map[bool]int{true: 2, false: 1}[what == "usage"])
+		assert.Equal(t, want.class, failure.Class, name)
+		assert.Equal(t, want.reason, failure.Reason, name)
+		assert.Contains(t, failure.Message, want.says, name)
+		assert.NotRegexp(t, `\n|ERROR|Could not fetch|gcloud feedback`, failure.Message, name)
+	}
+}
+
+func TestInterpret(t *testing.T) {
+	list := engine.Query{Index: "selfLink"}
+	const item = `{"selfLink":"http://127.0.0.1:1/compute/v1/projects/projects/global/networks/a"}`
+	assert.Equal(t, engine.Listing{Items: map[string]string{"projects/projects/global/networks/a": item}},
+		Interpret(list, "["+item+"]", "WARNING: The following filter keys were not present in any resource", 0))
+	for _, out := range []struct {
+		stdout, stderr string
+		exit           int
+	}{
+		{"", "", 0}, {"[", "", 0}, {"{}", "", 0}, {"null", "", 0}, {"[{}]", "", 0}, {`["selfLink"]`, "", 0}, {"hello\n[]", "", 0},
+		{"[]", "", 1},
+		{"[]", "WARNING: Some requests did not\n succeed.", 0},
+		{"[]", "WARNING: The following zones did not respond: a", 0},
+	} {
+		listing := Interpret(list, out.stdout, out.stderr, out.exit)
+		assert.Error(t, listing.Err, out)
+		assert.Empty(t, listing.Items, out)
+	}
+}
+
+func TestErrorsHideMetadata(t *testing.T) {
+	input := FlagsFile("--metadata", map[string]string{"a": "first secret\r\nsecond: \"secret\" 🐟", "b": "1"})
+	hidden := redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'", input)
+	assert.Equal(t, "ERROR: Invalid value '(hidden)' at line 1, and '(hidden)'", hidden)
+}
+
+func TestNewSaysHowToInstall(t *testing.T) {
+	_, err := New(filepath.Join(t.TempDir(), "gcloud"))
+	assert.ErrorContains(t, err, "install it from")
+}

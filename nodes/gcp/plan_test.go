@@ -1,0 +1,102 @@
+package gcp_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+)
+
+func TestCapturedStackIsOK(t *testing.T) {
+	results := engine.Engine{Backends: map[string]engine.Backend{"gcloud": capturedReplies(t)}}.Check(t.Context(), load(t, capturedStack).Graph)
+	assert.Len(t, results, 15)
+	for _, r := range results {
+		assert.Equal(t, engine.OK, r.Plan.Verdict, "%s: %s", r.ID, r.Plan.Message)
+		assert.Empty(t, r.Plan.Reasons, r.ID)
+	}
+}
+
+// TestPlans plans the last node of each recipe against the captured lists.
+func TestPlans(t *testing.T) {
+	const (
+		rule     = "{kind: firewall-rule, name: web, network: shop, source-ranges: 0.0.0.0/0, target-tags: web, "
+		subnet   = "{kind: subnet, name: shop, network: shop, "
+		unmarked = `{"description":"by hand"}`
+	)
+	for _, c := range []struct {
+		about, nodes string
+		// list is patched at the item name.
+		list, name, live     string
+		goal                 engine.Goal
+		granted              string
+		verdict              engine.Verdict
+		reasons, steps, says string
+	}{
+		{about: "ports in any order and grouping", nodes: rule + `allow: "1,TCP:85-90, tcp:80-86"}`, verdict: engine.OK},
+		{about: "gcloud's action and rules", nodes: rule + `action: ALLOW, rules: [icmp, "tcp:80-90"]}`, verdict: engine.OK},
+		{about: "a rule widened by hand", nodes: rule + `allow: [icmp, "tcp:80-90"]}`, list: "firewall-rules", name: "web", live: `{"sourceTags":["x"],"priority":1}`,
+			verdict: engine.Differs, reasons: "source-tags-differs priority-differs", steps: "update", says: "--source-tags= --priority=1000"},
+		{about: "no ports means all", nodes: rule + `allow: [icmp, tcp]}`, verdict: engine.Differs, reasons: "allow-differs", steps: "update"},
+		{about: "allow does not become deny", nodes: rule + `deny: all}`, verdict: engine.Refused, reasons: "allow-differs deny-differs"},
+		{about: "an adopted rule keeps its description", nodes: rule + `allow: [icmp, "tcp:80-90"]}`, list: "firewall-rules", name: "web", live: unmarked, granted: "adopt",
+			verdict: engine.Differs, reasons: "description-differs", steps: "update", says: "--description=by hand [salmon-stack=shop]"},
+
+		{about: "a range grows", nodes: subnet + "range: 10.0.0.0/20}", verdict: engine.Differs, reasons: "range-differs", steps: "expand-ip-range", says: "--prefix-length=20"},
+		{about: "a range does not shrink", nodes: subnet + "range: 10.0.0.0/25}", verdict: engine.Refused, reasons: "range-differs"},
+		{about: "a range does not move", nodes: subnet + "range: 10.1.0.0/16}", verdict: engine.Refused, reasons: "range-differs"},
+		{about: "a subnet in use is not replaced", nodes: subnet + "range: 10.1.0.0/16, may: replace}", verdict: engine.Refused, reasons: "range-differs in-use", says: "instances/web"},
+		{about: "auto mode keeps its ranges", nodes: "{kind: subnet, name: new, network: default, range: 10.130.0.0/24}", verdict: engine.Refused, reasons: "range-overlaps"},
+		{about: "one proxy subnet a region", nodes: "{kind: subnet, name: new, network: shop, range: 10.9.0.0/24, purpose: regional-managed-proxy}",
+			list: "subnets", name: "shop", live: `{"purpose":"REGIONAL_MANAGED_PROXY","role":"ACTIVE"}`, verdict: engine.Refused, reasons: "proxy-subnet-exists"},
+
+		{about: "a network in use is not replaced", nodes: "{kind: network, name: default, mtu: 1500, may: [replace, adopt]}", verdict: engine.Refused, reasons: "mtu-differs in-use"},
+		{about: "a network with another's subnet stays", nodes: "{kind: network, name: shop}", goal: engine.Down, verdict: engine.Refused, reasons: "has-children"},
+		{about: "what cannot be marked is not adopted for one run", nodes: "{kind: address, name: spare}", list: "addresses", name: "spare", live: unmarked,
+			goal: engine.Down, granted: "adopt", verdict: engine.Refused, reasons: "not-owned", says: "standing"},
+		{about: "but for good", nodes: "{kind: address, name: spare, may: adopt}", list: "addresses", name: "spare", live: unmarked,
+			goal: engine.Down, verdict: engine.Differs, reasons: "exists", steps: "delete"},
+		{about: "a mark in mid-description is none", nodes: "{kind: address, name: spare}", list: "addresses", name: "spare", live: `{"description":"was [salmon-stack=shop] once"}`,
+			goal: engine.Down, verdict: engine.Refused, reasons: "not-owned"},
+		{about: "an address at another IP", nodes: "{kind: address, name: spare, address: 192.0.2.1}", verdict: engine.Refused, reasons: "address-differs", says: "loses the IP"},
+		{about: "an address in use is not replaced", nodes: "{kind: address, name: web, network-tier: standard, may: replace}", verdict: engine.Refused, reasons: "network-tier-differs in-use"},
+		{about: "a disk in use is not replaced", nodes: "{kind: disk, name: data, size: 10, may: replace}", verdict: engine.Refused, reasons: "size-differs in-use"},
+		{about: "a disk that another uses stays", nodes: "{kind: disk, name: data}", goal: engine.Down, verdict: engine.Refused, reasons: "in-use"},
+
+		{about: "a member by its whole name", nodes: "{kind: instance-group-member, group: web, instance: web-canary}", verdict: engine.Missing, reasons: "absent", steps: "add-instances",
+			says: "add-instances web --instances=web-canary"},
+		{about: "a member of an absent group", nodes: "{kind: instance-group-member, group: new, instance: web}", verdict: engine.Missing, reasons: "absent", steps: "add-instances"},
+		{about: "no member is added to another's group", nodes: "{kind: instance-group-member, group: web, instance: spot}", list: "instance-groups", name: "web", live: unmarked,
+			verdict: engine.Refused, reasons: "not-owned absent"},
+		{about: "nor taken from it", nodes: "{kind: instance-group-member, group: web, instance: web}", list: "instance-groups", name: "web", live: unmarked, goal: engine.Down,
+			verdict: engine.Refused, reasons: "not-owned"},
+		{about: "a member goes with its adopted group", nodes: "{kind: instance-group, name: web, may: adopt}\n  - {kind: instance-group-member, group: web, instance: web}",
+			list: "instance-groups", name: "web", live: unmarked, goal: engine.Down, verdict: engine.Differs, reasons: "exists", steps: "remove-instances"},
+		{about: "a router's NAT must permit its replacement", nodes: "{kind: router, name: shop, network: default, may: replace}", verdict: engine.Refused, reasons: "network-differs has-children"},
+	} {
+		t.Run(c.about, func(t *testing.T) {
+			r := capturedReplies(t)
+			for command, name := range capturedLists {
+				if name == c.list {
+					r[command] = patched(t, r[command], c.name, c.live)
+				}
+			}
+			plan := r.plan(t, "  - "+c.nodes, engine.Snapshot{Goal: c.goal, Grants: engine.Grants{Permissions: strings.Fields(c.granted)}})
+			requirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
+		})
+	}
+}
+
+func TestEndpointStates(t *testing.T) {
+	const recipe = "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, target-service-attachment: projects/p/regions/europe-west1/serviceAttachments/db}"
+	for status, want := range map[string][2]engine.Verdict{
+		"ACCEPTED": {engine.OK, engine.Differs}, "PENDING": {engine.Settling, engine.Differs}, "REJECTED": {engine.Refused, engine.Differs},
+		"CLOSED": {engine.Refused, engine.Differs}, "NEEDS_ATTENTION": {engine.Refused, engine.Differs}, "NEW": {engine.Unknown, engine.Unknown},
+	} {
+		r := replies{"compute forwarding-rules list": `[{"selfLink":"` + inRegion + `forwardingRules/db","IPAddress":"10.0.0.5","description":"[salmon-stack=shop]",
+			"target":"projects/p/regions/europe-west1/serviceAttachments/db","pscConnectionStatus":"` + status + `"}]`}
+		assert.Equal(t, want[0], r.plan(t, recipe, engine.Snapshot{}).Verdict, status)
+		assert.Equal(t, want[1], r.plan(t, recipe, engine.Snapshot{Goal: engine.Down}).Verdict, status)
+	}
+}
