@@ -22,6 +22,8 @@ type conformance struct {
 	recipe string
 	// untried are keys, as KIND.KEY, that no value can show here.
 	untried []string
+	// notImported are nodes outside demo-project.
+	notImported []engine.ID
 	// prepare sets up what the recipe does not declare.
 	prepare func(*world)
 	// These look at the sandbox after the first up, and after the mending one.
@@ -60,7 +62,7 @@ func (c conformance) run(t *testing.T) {
 		imported := w.imported("shop", c.kinds...)
 		again := w.up(imported).good().wroteNothing()
 		for id := range created.results {
-			if slices.Contains(c.kinds, kindOf(id)) {
+			if slices.Contains(c.kinds, kindOf(id)) && !slices.Contains(c.notImported, id) {
 				assert.Contains(t, again.results, id, imported)
 			}
 		}

@@ -37,7 +37,7 @@ func newSituation(n *node, snapshot engine.Snapshot) *situation {
 
 // readAhead names the reads that are sure to be needed, so that they start together.
 func (s *situation) readAhead() {
-	if s.parent != nil {
+	if s.parent != nil && s.query().Key() != s.parent.query().Key() {
 		s.want(s.parent.query()) // a child is only looked for in a parent that exists
 	} else {
 		s.want(s.query())

@@ -46,7 +46,7 @@ var causes = []cause{
 		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`, `Quota limit '[^']+' has been exceeded`),
 		engine.Final, "quota-exceeded", "free some of that quota, or ask for more under IAM & Admin > Quotas"},
-	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing)`),
+	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`, `unable to queue the operation`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
 	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`, `resource '\S+' of type 'serviceAccount' was not found`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},

@@ -1,0 +1,128 @@
+package gcp_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/sandbox"
+)
+
+func (w *world) configDir() string {
+	for _, entry := range slices.Backward(w.Environ) {
+		if dir, ok := strings.CutPrefix(entry, "CLOUDSDK_CONFIG="); ok {
+			return dir
+		}
+	}
+	require.FailNow(w.t, "the sandbox sets no CLOUDSDK_CONFIG")
+	return ""
+}
+
+func TestAThousandInstancesAreOneRead(t *testing.T) {
+	w := newWorld(t)
+	for i := 1; i <= 1000; i++ {
+		zone := "zones/europe-west1-" + map[bool]string{true: "b", false: "c"}[i <= 900]
+		w.MustDo("POST", "projects/demo-project/"+zone+"/instances", fmt.Sprintf(`{"name":"vm-%d","machineType":"%s/machineTypes/e2-small",
+			"labels":{"salmon-stack":"shop"},"networkInterfaces":[{}],
+			"disks":[{"boot":true,"autoDelete":true,"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}}]}`, i, zone))
+	}
+	recipe := "  - {kind: instance, name: 'vm-${{ index }}', count: 900, machine-type: e2-small}\n"
+	for i := 901; i <= 1000; i++ {
+		recipe += fmt.Sprintf("  - {kind: instance, name: vm-%d, zone: europe-west1-c, machine-type: e2-small}\n", i)
+	}
+	o := w.check(recipe).all(engine.OK)
+	assert.Len(t, o.results, 1000)
+	assert.Len(t, o.reads, 1)
+
+	// Under these settings gcloud by itself prints nothing, and exits 0, when a list fails.
+	silent := "[core]\nverbosity = none\nuser_output_enabled = false\n[compute]\nallow_partial_error = true\n"
+	require.NoError(t, os.MkdirAll(filepath.Join(w.configDir(), "configurations"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(w.configDir(), "configurations", "config_default"), []byte(silent), 0o644))
+	for reason, fault := range map[engine.Reason]sandbox.Fault{
+		"not-logged-in":     {Match: ".", Status: 401},
+		"permission-denied": {Match: "europe-west1-c", Status: 403},
+		"project-not-found": {Match: ".", Status: 404},
+		"gcloud-failed":     {Match: "pageToken=", Status: 400, Message: "No second page."},
+	} {
+		w.MustAddFault(fault)
+		if reason == "gcloud-failed" {
+			alone := w.TryGcloud("compute", "instances", "list", "--project=demo-project", "--zones=europe-west1-b")
+			assert.Zero(t, alone.Exit, "what the runner must guard against")
+			assert.Empty(t, alone.Stderr)
+		}
+		w.unchanging(func() {
+			for _, pass := range []func(string, ...string) outcome{w.check, w.up, w.down} {
+				pass(recipe).all(engine.Unknown).is("instance/vm-1", engine.Unknown, "read-failed", reason).wroteNothing()
+			}
+		})
+		w.ClearFaults()
+	}
+}
+
+func TestAHundredInstancesAreFewCalls(t *testing.T) {
+	w := newWorld(t)
+	const recipe = "  - {kind: instance, name: 'vm-${{ index }}', count: 100, machine-type: e2-small, metadata: {a: b}}"
+	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-7"`, Operation: "stockout"})
+	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-8"`, Operation: "quota"})
+	o := w.up(recipe).is("instance/vm-7", engine.Missing, "no-capacity").is("instance/vm-8", engine.Missing, "quota-exceeded")
+	assert.Contains(t, o.of("instance/vm-7").Plan.Message, "the zone is out of such machines")
+	assert.Contains(t, o.of("instance/vm-8").Plan.Message, "Quota 'CPUS' exceeded")
+	assert.LessOrEqual(t, len(o.calls), 4, "for all, and then for each bad one alone")
+	delete(o.results, "instance/vm-7")
+	delete(o.results, "instance/vm-8")
+	o.good()
+
+	o = w.down(recipe).clean()
+	assert.LessOrEqual(t, len(o.calls), 2)
+	assert.Empty(t, w.Resources())
+}
+
+func TestAFifthOfRequestsFail(t *testing.T) {
+	w := newWorld(t)
+	const recipe = `
+  - {kind: network, name: shop}
+  - {kind: subnet, name: shop, network: shop, range: 10.0.0.0/24}
+  - {kind: firewall-rule, name: shop, network: shop, allow: "tcp:80", source-ranges: 0.0.0.0/0}
+  - {kind: address, name: "a-${{ index }}", count: 6}
+  - {kind: disk, name: "d-${{ index }}", count: 7, size: 10}
+  - {kind: instance, name: "vm-${{ index }}", count: 4, machine-type: e2-small, subnet: shop}
+`
+	// Together these strike a fifth.
+	w.MustAddFault(sandbox.Fault{Match: ".", Status: 429, Rate: 0.1, Seed: 1})
+	w.MustAddFault(sandbox.Fault{Match: ".", Status: 503, Rate: 0.1 / 0.9, Seed: 2})
+	assert.Len(t, w.up(recipe).good().results, 20)
+	assert.Len(t, w.Resources(), 24, "with four boot disks")
+	w.down(recipe).good()
+	assert.Empty(t, w.Resources())
+
+	requests := w.Requests()
+	failed := slices.DeleteFunc(slices.Clone(requests), func(r sandbox.Request) bool { return r.Status != 429 && r.Status != 503 })
+	assert.InDelta(t, 0.2, float64(len(failed))/float64(len(requests)), 0.08)
+}
+
+func TestTwoRunsAtOnce(t *testing.T) {
+	w := newWorld(t)
+	g := load(t, `
+  - {kind: address, name: shop}
+  - {kind: instance, name: "vm-${{ index }}", count: 2, machine-type: e2-small, power: stopped, needs: address/shop}
+`).Graph
+	var runs sync.WaitGroup
+	outcomes := make([]outcome, 2)
+	for i := range outcomes {
+		runs.Go(func() { outcomes[i] = w.pass(engine.Engine.Up, g) })
+	}
+	runs.Wait()
+	for _, o := range outcomes {
+		o.good()
+	}
+	assert.Len(t, w.Resources(), 5, "with two boot disks")
+	assert.Equal(t, "TERMINATED", w.MustGet(inZone+"instances/vm-2").Get("status").Str)
+}

@@ -1,0 +1,161 @@
+package gcp_test
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/sandbox"
+	"salmon/nodes/gcp"
+)
+
+func TestImportWritesATidyRecipe(t *testing.T) {
+	r := capturedReplies(t)
+	const list = "compute firewall-rules list"
+	r[list] = patched(t, r[list], "web", `{"description":"a: \"b\" ${{ c }}\n# d"}`)
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}
+	text, err := gcp.Import(t.Context(), e, load(t, "  []").Stack, []string{"Firewall_Rule", "instance", "nat", "address"})
+	require.NoError(t, err)
+	for _, part := range []string{
+		"stack: shop\nproject: demo-project\nzone: europe-west1-b\n",
+		`  - kind: firewall-rule
+    name: web
+    network: shop
+    allow: [icmp, tcp:80-90]
+    source-ranges: [0.0.0.0/0]
+    target-tags: [web]
+    description: "a: \"b\" $${{ c }}\n# d"
+`, `  # Its metadata is left out, since values may be secrets: token.
+  - kind: instance
+    name: web
+    machine-type: e2-small
+    boot-disk-size: 10GB
+    disks: [data]
+    subnet: shop
+    address: web
+    tags: [web]
+    scopes: [default]
+    labels: {team: shop}
+`, "    router: " + inRegion + "routers/shop\n", "    power: stopped\n", "    service-account: none\n", "    max-run-duration: 8h\n",
+	} {
+		assert.Contains(t, string(text), part)
+	}
+	assert.NotContains(t, string(text), "hunter2")
+	for _, n := range load(t, string(text)).Graph.Nodes() {
+		assert.Empty(t, r.planNode(n, engine.Snapshot{}).Diffs, n.Meta().ID)
+	}
+}
+
+func TestImportAdoptAndPrune(t *testing.T) {
+	w := newWorld(t)
+	web, box := ready(t, "web"), strings.Replace(ready(t, "dev-box"), "stack: shop", "stack: box", 1)
+	w.up(web).clean()
+	w.up(box).clean()
+	w.MustPatch(inZone+"instances/shop-2", `{"labels":{"salmon-stack":null}}`)
+	w.MustPatch(inRegion+"addresses/shop-2", `{"description":"by hand"}`)
+	w.DisableServices("demo-project", "tpu.googleapis.com", "container.googleapis.com")
+
+	var imported string
+	w.unchanging(func() {
+		imported = w.imported("shop")
+		o := w.up(imported).good().wroteNothing().is("instance/shop-2", engine.OK, "not-owned")
+		for _, n := range append(load(t, web).Graph.Nodes(), load(t, box).Graph.Nodes()...) {
+			assert.Contains(t, o.results, n.Meta().ID)
+		}
+		// What it does not own stays, and holds what it needs.
+		w.Engine.DryRun = true
+		w.down(web).is("instance/shop-2", engine.Refused, "not-owned").is("subnet/shop", engine.Refused).is("instance/shop-1", engine.Differs)
+		w.Engine.DryRun = false
+	})
+	assert.Contains(t, imported, "need a standing may: [adopt] to be changed or deleted: network, address.")
+	assert.Contains(t, imported, "subnet made by an auto-mode network")
+	assert.Contains(t, imported, `It belongs to the stack "box"`)
+
+	w.may("adopt")
+	instances, err := load(t, imported).Graph.Select(engine.Up, []string{"instance/shop-2"}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"update shop-2"}, w.pass(engine.Engine.Up, instances).clean().actions())
+	w.may()
+
+	// The box's recipe now declares nothing.
+	o := w.prune(strings.Replace(top, "shop", "box", 1)+"  []", false).clean()
+	assert.ElementsMatch(t, []string{"delete box", "delete box", "delete box", "delete box-iap-ssh"}, o.actions())
+	assert.Equal(t, engine.Kept, o.of("disk/box-data").Outcome)
+	assert.Len(t, o.results, 5)
+
+	w.MustAddFault(sandbox.Fault{Match: "/disks", Status: 403})
+	_, err = gcp.Import(t.Context(), w.Engine, load(t, web).Stack, []string{"disk"})
+	assert.ErrorContains(t, err, "permission")
+}
+
+func TestLeftovers(t *testing.T) {
+	r := capturedReplies(t)
+	const account = "the-app@demo-project.iam.gserviceaccount.com"
+	r["iam service-accounts list"] = `[{"email":"` + account + `","description":"[salmon-stack=shop]"}]`
+	r["projects get-iam-policy"] = `{"etag":"a","bindings":[{"role":"roles/viewer","members":["user:a@example.com","serviceAccount:` + account + `"]}]}`
+	const list = "compute instances list"
+	r[list] = patched(t, r[list], "spot", `{"metadata":{"items":[{"key":"created-by","value":"projects/1/zones/z/instanceGroupManagers/g"}]}}`)
+	r[list] = patched(t, r[list], "scratch", `{"labels":{"salmon-stack":"other"}}`)
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true}
+	prune := func(recipe string) map[engine.ID]string {
+		loaded := load(t, recipe)
+		left, err := gcp.Leftovers(t.Context(), e, loaded.Graph, loaded.Stack, false)
+		require.NoError(t, err)
+		fates := map[engine.ID]string{}
+		for _, result := range e.Down(t.Context(), left) {
+			fates[result.ID] = string(result.Outcome) + strings.Join(actionsOf(result.Plan.Steps), "")
+		}
+		return fates
+	}
+
+	assert.Empty(t, prune(capturedStack+"  - {kind: service-account, name: the-app}"))
+	assert.Equal(t, map[engine.ID]string{
+		"service-account/the-app": "delete", "iam-binding/roles/viewer/serviceAccount:" + account: "remove-iam-policy-binding",
+		"network/shop": "kept", "subnet/shop": "delete", "firewall-rule/web": "delete", "address/web": "kept", "address/spare": "kept",
+		"router/shop": "kept", "disk/data": "delete", "instance-group/web": "delete",
+		"instance/web": "delete", "instance/limited": "delete",
+	}, prune("  - {kind: instance, name: stopped, machine-type: e2-small}\n  - {kind: nat, name: out, router: shop}"))
+
+	e.Grants = engine.Grants{Permissions: []string{"named"}, Nodes: map[engine.ID]bool{"address/spare": true}}
+	fates := prune("  - {kind: instance, name: new, machine-type: e2-small, service-account: the-app}")
+	assert.Equal(t, []string{"delete", "kept", "kept"}, []string{fates["address/spare"], fates["address/web"], fates["service-account/the-app"]})
+
+	r["compute routers list"] = "[{"
+	loaded := load(t, "  []")
+	_, err := gcp.Leftovers(t.Context(), e, loaded.Graph, loaded.Stack, true)
+	assert.ErrorContains(t, err, "nothing is pruned")
+}
+
+// TestRecordedRepliesImport needs no gcloud: each reply stands alone in its list.
+func TestRecordedRepliesImport(t *testing.T) {
+	for folder, command := range map[string]string{
+		"address": "compute addresses", "disk": "compute disks", "firewall": "compute firewall-rules", "forwarding-rule": "compute forwarding-rules",
+		"instance": "compute instances", "instance-group": "compute instance-groups unmanaged", "network": "compute networks",
+		"router": "compute routers", "service-account": "iam service-accounts", "subnet": "compute networks subnets",
+	} {
+		files, err := filepath.Glob(filepath.Join(recordedFolder(t), folder, "*.json"))
+		require.NoError(t, err)
+		require.NotEmpty(t, files)
+		for _, file := range files {
+			name := folder + "/" + strings.TrimSuffix(filepath.Base(file), ".json")
+			r := replies{command + " list": "[" + recorded(t, name).Raw + "]"}
+			text, err := gcp.Import(t.Context(), engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}, load(t, "  []").Stack, nil)
+			require.NoError(t, err, name)
+			made := load(t, string(text)).Graph.Nodes()
+			if strings.Contains(name, "gke-node") || strings.Contains(name, "gke-protocols") || folder == "forwarding-rule" {
+				assert.Empty(t, made, name)
+				assert.Contains(t, string(text), "made by GKE", name)
+				continue
+			}
+			require.NotEmpty(t, made, "%s\n%s", name, text)
+			for _, n := range made {
+				plan := r.planNode(n, engine.Snapshot{})
+				assert.Contains(t, []engine.Verdict{engine.OK, engine.Settling}, plan.Verdict, "%s: %s\n%s", name, plan.Message, text)
+			}
+		}
+	}
+}
