@@ -54,7 +54,7 @@ func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 
 // Backends returns what the engine needs to run this package's nodes.
 func Backends(cli *gcloud.CLI) map[string]engine.Backend {
-	return map[string]engine.Backend{gcloudBackend: cli}
+	return map[string]engine.Backend{gcloudBackend: cli, kubeconfigBackend: kubeconfigFiles{}}
 }
 
 // Kinds describes the kinds, with those that others refer to first.

@@ -14,6 +14,7 @@ func allKinds() []*kind {
 		&service, &serviceAccount, &iamBinding, &sharedVPCHost, &sharedVPCProject,
 		&network, &subnet, &firewallRule, &address, &router, &nat, &forwardingRule,
 		&disk, &instance, &instanceGroup, &instanceGroupMember,
+		&cluster, &nodePool, &kubeconfig, &tpu,
 	}
 }
 

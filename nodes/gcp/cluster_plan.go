@@ -1,0 +1,65 @@
+package gcp
+
+import (
+	"fmt"
+	"slices"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+)
+
+func createCluster(s *situation) []engine.Step {
+	steps := []engine.Step{s.createStep(impliedNetworkFlags(s)...)}
+	if s.isTrue(removeDefaultPool) {
+		steps = append(steps, deleteDefaultPool(s))
+	}
+	return steps
+}
+
+// planCluster decides for a cluster that rests and has its fixed keys.
+func planCluster(s *situation, all changes) engine.Plan {
+	for _, c := range all {
+		if why := whyClusterKeeps(s, c); why != "" {
+			return s.refuse(all, changes{c}, why)
+		}
+	}
+	return s.planUpdates(all)
+}
+
+// whyClusterKeeps says why a difference is not mended. It is no field's whyNot, since none of these is a reason to replace a cluster.
+func whyClusterKeeps(s *situation, c change) string {
+	mayRoll := s.permitted(decl.RollNodes)
+	switch c.field.key {
+	case "addons":
+		if !mayRoll && slices.Contains(c.live.items, dnsCache) != slices.Contains(c.declared.items, dnsCache) {
+			return "turning " + dnsCache + " on or off re-creates the nodes: " + howToPermit(decl.RollNodes)
+		}
+	case removeDefaultPool, "num-nodes", "machine-type":
+		return whyDefaultPoolStays(s, c.field.key)
+	case "node-locations":
+		return whyPoolsCannotMove(s, c.declared)
+	}
+	return ""
+}
+
+func upgradeControlPlane(s *situation, c change) (steps []engine.Step) {
+	for _, version := range upgradePath(c.live, c.declared) {
+		steps = append(steps, s.step("upgrade", "--master", "--cluster-version="+version))
+	}
+	return steps
+}
+
+// lacksSecondaryRange keeps a slip in a range's name from costing the old cluster and giving no new one.
+func lacksSecondaryRange(s *situation) objection {
+	subnet := s.subnetwork()
+	for _, key := range []string{podRange, serviceRange} {
+		name := s.text(key)
+		if subnet == nil || name == "" || subnet.values["secondary-ranges"].pairs[name] != "" || len(subnet.deferred) > 0 {
+			continue
+		}
+		if found := s.of(subnet); (subnet.declared() || found.live.Exists()) && found.liveValue("secondary-ranges").pairs[name] == "" {
+			return objection{"not-found", fmt.Sprintf("%s has no secondary range %q: add it to the subnet, or mend %s", subnet.path, name, key)}
+		}
+	}
+	return objection{}
+}

@@ -1,0 +1,134 @@
+package gcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+)
+
+const (
+	tpuReady   = "READY"
+	tpuStopped = "STOPPED"
+
+	googleAccess = "enable-private-ip-google-access"
+)
+
+// tpuQuery uses alpha only for a node with a boot disk key, which the other track leaves out.
+func tpuQuery(n *node, verb, index string, args ...string) engine.Query {
+	command := n.kind.command + " " + verb
+	if n.has("boot-disk-kms-key") {
+		command = "alpha " + command
+	}
+	return newQuery(command, index, n.kind.projection(), slices.Concat(args, n.flags())...)
+}
+
+// findTPU does not trust an empty list, which is also what gcloud prints for a zone that did not answer.
+func findTPU(s *situation) (gjson.Result, error) {
+	listed := s.list(s.query())
+	answered := slices.ContainsFunc(slices.Collect(maps.Keys(listed)), func(path string) bool { return baseName(path) != "-" })
+	if answered || s.Listing(s.query()).Err != nil {
+		return gjson.Parse(listed[s.path]), nil
+	}
+	describe := tpuQuery(s.node, "describe", "", s.name)
+	if failure, ok := errors.AsType[*engine.Failure](s.Listing(describe).Err); ok && failure.Reason == "not-found" {
+		return gjson.Result{}, nil
+	}
+	return gjson.Parse(s.list(describe)[""]), nil
+}
+
+func everyTPU(v *survey, k *kind) (found []*node) {
+	q := tpuQuery(&node{kind: k, place: place{project: v.project, zone: "-"}}, "list", "name")
+	for _, path := range slices.Sorted(maps.Keys(v.list(q))) {
+		if n := v.stack.nodeOf(k.name, path); n != nil && n.name != "-" && v.covers(n.place) {
+			found = append(found, n)
+		}
+	}
+	return found
+}
+
+func tpuState(s *situation) state {
+	status := s.live.Get("state").Str
+	if status == "PREEMPTED" || status == "TERMINATED" {
+		return state{verdict: engine.Refused, dead: true, reason: engine.Reason(strings.ToLower(status)),
+			message: "it is " + status + ", so it cannot start again and still holds quota"}
+	}
+	st := s.stateBy("state", []string{tpuReady, tpuStopped},
+		[]string{"CREATING", "STARTING", "STOPPING", "RESTARTING", "REIMAGING", "REPAIRING", "DELETING", "HIDING", "HIDDEN", "UNHIDING", "UNKNOWN"})
+	st.deletable = status == "REPAIRING" || status == "HIDDEN" // these can last for hours
+	if health := s.live.Get("health").Str; st.verdict == engine.OK && health != "" && health != "HEALTHY" && health != "HEALTH_UNSPECIFIED" {
+		st.reason, st.message = "unhealthy", sentence("its health is "+health, s.live.Get("healthDescription").Str)
+	}
+	return st
+}
+
+func createTPU(s *situation) []engine.Step {
+	create := s.createStep(impliedNetworkFlags(s)...)
+	if s.has("boot-disk-kms-key") || s.has("type") && !slices.Contains(gaTPUTypes, s.text("type")) {
+		create.Command = slices.Insert(create.Command, 1, "alpha")
+	}
+	if s.power() == powerStopped {
+		return []engine.Step{create, disruptive(s.step("stop"))}
+	}
+	return []engine.Step{create}
+}
+
+// planTPU decides for a TPU that rests and has its fixed keys. One update serves every key.
+func planTPU(s *situation, all changes) engine.Plan {
+	if all.has("internal-ips") {
+		if o := lacksGoogleAccess(s); o.message != "" {
+			return s.refuse(all, all.ofKeys("internal-ips"), o.message)
+		}
+	}
+	var steps []engine.Step
+	if len(all) > 0 {
+		update := s.updateStep(all)
+		for _, c := range all.ofKeys("metadata") {
+			update = withSecrets(update, "--update-metadata", c.declared.pairs)
+		}
+		steps = append(steps, update)
+	}
+	switch status := s.live.Get("state").Str; {
+	case status == tpuStopped && s.power() == powerRunning:
+		all, steps = append(all, s.powerChange(status)), append(steps, s.step("start"))
+	case status == tpuReady && s.power() == powerStopped:
+		all, steps = append(all, s.powerChange(string(powerRunning))), append(steps, disruptive(s.step("stop")))
+	}
+	return s.planSteps(all, steps)
+}
+
+// tpuDoesNotFit keeps a revival or a replacement from deleting a TPU that could not be created again.
+func tpuDoesNotFit(s *situation) objection {
+	for _, disk := range dataDisksOf(s.node) {
+		if !disk.declared() && !s.of(disk).live.Exists() {
+			return objection{"not-found", disk.path + " does not exist: declare that disk, or mend data-disks"}
+		}
+	}
+	return lacksGoogleAccess(s)
+}
+
+func lacksGoogleAccess(s *situation) objection {
+	if !s.isTrue("internal-ips") {
+		return objection{}
+	}
+	subnet := s.subnetwork()
+	if subnet == nil && !s.has("subnetwork") {
+		// An auto-mode network, such as the default one, has a subnet of its own name in each region.
+		network := cmp.Or(s.refersTo("network"), s.stack.nodeAt(kindsByName["network"], s.within(global), "default"))
+		subnet = s.stack.nodeAt(kindsByName["subnet"], place{project: network.project, region: s.region}, network.name)
+	}
+	if subnet == nil {
+		return objection{}
+	}
+	if found := s.of(subnet); (subnet.declared() || found.live.Exists()) && found.expected(googleAccess).text() != "true" {
+		return objection{"no-google-access", fmt.Sprintf(
+			"with internal-ips it needs Private Google Access, which %s lacks: give the subnet %s: true", subnet.path, googleAccess)}
+	}
+	return objection{}
+}
