@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"slices"
@@ -46,7 +47,7 @@ func (r results) cells(of series) []string {
 	}
 	var wall, spread, ratio, cpu, ownCPU, tree, own string
 	if of.work != serve {
-		byWall := func(a, b sample) int { return int(a.wall - b.wall) }
+		byWall := func(a, b sample) int { return cmp.Compare(a.wall, b.wall) }
 		spread = seconds(slices.MinFunc(r[of], byWall).wall) + "–" + seconds(slices.MaxFunc(r[of], byWall).wall)
 		wall, cpu, tree = seconds(s.wall), seconds(s.cpu), megabytes(s.treeMemory)
 		if of.tool == salmon || of.tool == tofu {
@@ -72,14 +73,14 @@ func reportLists(out io.Writer, title string, lists []start) {
 	var settings, commands []string
 	for _, list := range lists {
 		settings = append(settings, list.env...)
-		command := "gcloud"
+		words := []string{"gcloud"}
 		for _, arg := range list.args {
 			if strings.ContainsAny(arg, " ([") {
 				arg = shellQuote(arg)
 			}
-			command += " " + arg
+			words = append(words, arg)
 		}
-		commands = append(commands, command)
+		commands = append(commands, strings.Join(words, " "))
 	}
 	slices.Sort(settings)
 	fmt.Fprintf(out, "\n%s:\n\n```sh\n%s\n```\n", title, strings.Join(append(slices.Compact(settings), commands...), "\n"))

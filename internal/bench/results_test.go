@@ -8,9 +8,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func took(seconds ...time.Duration) (samples []sample) {
+func took(seconds ...int) (samples []sample) {
 	for _, n := range seconds {
-		samples = append(samples, sample{usage: usage{wall: n * time.Second}})
+		samples = append(samples, sample{usage: usage{wall: time.Duration(n) * time.Second}})
 	}
 	return samples
 }

@@ -17,22 +17,23 @@ func verdicts(all results) map[string]int {
 }
 
 // atTheLimits just meets every target, or with a slip of 1 just misses every one.
-func atTheLimits(slip time.Duration) results {
-	const ownCPU = time.Second
-	wall := (2300 + slip) * time.Second
-	large := usage{wall: (2500 + slip) * time.Second, ownCPU: (12 + slip) * ownCPU, ownMemory: int64(199+slip) * megabyte}
+func atTheLimits(slip int) results {
+	small, large := took(2300+slip), took(2500+slip)
+	small[0].ownCPU = time.Second
+	large[0].ownCPU = time.Duration(12+slip) * time.Second
+	large[0].ownMemory = int64(199+slip) * megabyte
 	return results{
 		{row{check, 10}, salmon}:    took(2300 + slip),
 		{row{check, 10}, floor}:     took(2000),
 		{row{check, 100}, salmon}:   took(2300 + slip),
 		{row{check, 100}, floor}:    took(2000),
 		{row{check, 100}, tofu}:     took(2301),
-		{row{check, 1000}, salmon}:  {{usage: usage{wall: wall, ownCPU: ownCPU}}},
+		{row{check, 1000}, salmon}:  small,
 		{row{check, 1000}, floor}:   took(2000),
 		{row{check, 1000}, tofu}:    took(8 * 2300),
-		{row{check, 10000}, salmon}: {{usage: large}},
+		{row{check, 10000}, salmon}: large,
 		{row{check, 10000}, floor}:  took(2000),
-		{row{serve, 1000}, salmon}:  {{mostLists: 1}, {mostLists: 1 + int(slip)}, {mostLists: 1}},
+		{row{serve, 1000}, salmon}:  {{mostLists: 1}, {mostLists: 1 + slip}, {mostLists: 1}},
 		{row{up, 100}, salmon}:      took(100 + slip),
 		{row{up, 100}, tofu}:        took(300),
 		{row{down, 100}, salmon}:    took(100 + slip),
