@@ -33,7 +33,9 @@ func (b *bench) newWorld(instances int, operationTime time.Duration) (*world, er
 	if err != nil {
 		return nil, err
 	}
-	return &world{server, b, instances, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, os.Environ()))}, nil
+	// Many container images set this. gcloud then writes a few bytes at a time, which would raise the floor.
+	base := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PYTHONUNBUFFERED=") })
+	return &world{server, b, instances, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, base))}, nil
 }
 
 // newSeededWorld starts with the stack up, and in OpenTofu's state file.
