@@ -103,7 +103,9 @@ func TestLeftovers(t *testing.T) {
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true}
 	prune := func(recipe string) map[engine.ID]string {
 		loaded := load(t, recipe)
-		left, err := gcp.Leftovers(t.Context(), e, loaded.Graph, loaded.Stack, false)
+		selection, err := loaded.Graph.Select(engine.Up, nil, []string{"*"})
+		require.NoError(t, err)
+		left, err := gcp.Leftovers(t.Context(), e, selection, loaded.Stack, false)
 		require.NoError(t, err)
 		fates := map[engine.ID]string{}
 		for _, result := range e.Down(t.Context(), left) {

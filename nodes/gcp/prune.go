@@ -21,9 +21,14 @@ func Leftovers(ctx context.Context, e engine.Engine, declared *engine.Graph, top
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	recipe := readRecipe(declared, seen.place)
+	// What a selection leaves out is declared all the same.
+	whole, err := declared.Select(engine.Up, nil, nil)
+	if err != nil {
+		return nil, err
+	}
+	recipe := readRecipe(whole, seen.place)
 	var left []*node
-	err := untilRead(ctx, e, seen, func(root *situation) {
+	err = untilRead(ctx, e, seen, func(root *situation) {
 		left = nil
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
 			locations := set(recipe.locations[project]...).items
