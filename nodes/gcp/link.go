@@ -45,9 +45,6 @@ func (n *node) dependencies(otherNames map[string]*node) []*node {
 			needs = append(needs, st.byPath[attachmentPath(n.project)])
 		}
 	}
-	if n.kind.needs != nil {
-		needs = append(needs, n.kind.needs(n)...)
-	}
 	return needs
 }
 
@@ -62,6 +59,13 @@ func (n *node) references() (names []string) {
 				item = n.ipName(item)
 			}
 			names = append(names, item)
+		}
+	}
+	if n.kind.needs != nil {
+		for _, need := range n.kind.needs(n) {
+			if need != nil {
+				names = append(names, need.path)
+			}
 		}
 	}
 	return names
