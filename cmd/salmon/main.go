@@ -9,5 +9,9 @@ import (
 func main() {
 	// A crash that nothing can recover would otherwise exit 2, which means drift.
 	debug.SetTraceback("crash")
+	// salmon mostly waits for gcloud, so it has time to trade for memory.
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 	os.Exit(run(os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"strings"
 	"time"
 )
 
@@ -31,7 +32,7 @@ const pipeGrace = time.Second
 // Run runs the command to its end. The error is that of a process which could not
 // start, or was ended by the context; a bad exit status is none.
 func Run(ctx context.Context, c Command) (Result, error) {
-	var stdout, stderr bytes.Buffer
+	var stdout, stderr pieces
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
 	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Env, c.Dir, &stdout, &stderr, pipeGrace
 	if c.Stdin != nil {
@@ -49,5 +50,13 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	} else if err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
 		return Result{}, err
 	}
-	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}, nil
+	return Result{Stdout: strings.Join(stdout, ""), Stderr: strings.Join(stderr, ""), Exit: cmd.ProcessState.ExitCode()}, nil
+}
+
+// pieces collects output without the copies that a growing buffer leaves behind, which for a long list are most of salmon's memory.
+type pieces []string
+
+func (p *pieces) Write(data []byte) (int, error) {
+	*p = append(*p, string(data))
+	return len(data), nil
 }

@@ -5,6 +5,8 @@
 package gcp
 
 import (
+	"maps"
+
 	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/nodes"
@@ -31,9 +33,13 @@ func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 		st.identify(byKind[k])
 	}
 	for _, k := range kinds {
-		for _, d := range byKind[k] {
+		for i, d := range byKind[k] {
 			if d.identified() {
-				d.parse()
+				d.withKeys(&decl.Report{}, d.parse) // what is wrong with their spelling has been told
+			}
+			// Copies mostly differ only by name, and may be thousands.
+			if i > 0 && maps.EqualFunc(d.values, byKind[k][i-1].values, value.equal) {
+				d.values = byKind[k][i-1].values
 			}
 		}
 	}

@@ -27,8 +27,20 @@ func newDraft(st *stack, spec nodes.Spec) *draft {
 	if name := spec.Keys["name"].String(); checkResourceName(name) == nil {
 		d.report.Subject += "/" + name
 	}
-	d.keys = vocabularies[d.kind].Spell(spec.Keys, "salmon explain "+spec.Kind+" lists its keys", &d.report)
 	return d
+}
+
+// withKeys calls use while the draft has its keys, properly spelled and with the outputs that are known
+// already filled in. They are worked out for each use, since those of 10,000 copies are too large to keep.
+func (d *draft) withKeys(r *decl.Report, use func()) {
+	d.keys = vocabularies[d.kind].Spell(d.spec.Keys, "salmon explain "+d.kind.name+" lists its keys", r)
+	for key, v := range d.keys {
+		if len(decl.Inputs(v)) > 0 {
+			d.keys[key], _ = decl.Fill(v, d.stack.known)
+		}
+	}
+	use()
+	d.keys = nil
 }
 
 func (d *draft) identified() bool { return d.meta.ID != "" }
@@ -38,18 +50,16 @@ func (st *stack) identify(drafts []*draft) {
 	var found []*node
 	first := map[string]nodes.Pos{}
 	for _, d := range drafts {
-		d.readCommonKeys()
-		if !d.locate() {
-			d.parseForProblems()
-			continue
-		}
-		if at, twice := first[d.path]; twice {
-			d.reportTwice(at)
-			continue
-		}
-		first[d.path] = d.spec.Pos
-		st.add(d.node)
-		found = append(found, d.node)
+		d.withKeys(&d.report, func() {
+			if d.readCommonKeys(); !d.locate() {
+				d.parseForProblems()
+			} else if at, twice := first[d.path]; twice {
+				d.reportTwice(at)
+			} else {
+				first[d.path], found = d.spec.Pos, append(found, d.node)
+				st.add(d.node)
+			}
+		})
 	}
 	st.assignIDs(found)
 }
@@ -65,24 +75,17 @@ func (d *draft) reportTwice(first nodes.Pos) {
 	}
 }
 
-// readCommonKeys also fills in the outputs that are known already, so that an identity may hold them.
 func (d *draft) readCommonKeys() {
 	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, &d.report)
 	if _, declared := d.keys["lifecycle"]; !declared {
 		d.meta.Lifecycle = d.kind.lifecycle
 	}
 	d.keepMarked = d.kept()
-	for _, key := range decl.Names(d.keys) {
-		inputs := decl.Inputs(d.keys[key])
-		for _, input := range inputs {
-			if _, known := d.stack.known[input]; known {
-				d.meta.Needs = append(d.meta.Needs, input.Node)
-			} else {
-				d.meta.Inputs = append(d.meta.Inputs, input)
-			}
-		}
-		if len(inputs) > 0 {
-			d.keys[key], _ = decl.Fill(d.keys[key], d.stack.known)
+	for _, input := range decl.Inputs(nodes.Map(d.spec.Keys)) {
+		if _, known := d.stack.known[input]; known {
+			d.meta.Needs = append(d.meta.Needs, input.Node)
+		} else {
+			d.meta.Inputs = append(d.meta.Inputs, input)
 		}
 	}
 }

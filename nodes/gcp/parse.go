@@ -38,7 +38,6 @@ func (d *draft) parse() {
 			d.report.Addf(d.keys[flaw.key].KeyPos, "%s", flaw.message)
 		}
 	}
-	d.keys = nil
 }
 
 func (d *draft) applyAliases() {

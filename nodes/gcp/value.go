@@ -38,6 +38,10 @@ func (v value) text() string { return strings.Join(v.items, ",") }
 
 func (v value) empty() bool { return len(v.items)+len(v.pairs)+len(v.unset) == 0 }
 
+func (v value) equal(other value) bool {
+	return slices.Equal(v.items, other.items) && maps.Equal(v.pairs, other.pairs) && slices.Equal(v.unset, other.unset)
+}
+
 // minus returns the items that other lacks.
 func (v value) minus(other value) []string {
 	return slices.DeleteFunc(slices.Clone(v.items), func(item string) bool { return slices.Contains(other.items, item) })

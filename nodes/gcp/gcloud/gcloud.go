@@ -79,6 +79,8 @@ var settings = []string{
 	"CLOUDSDK_CORE_DISABLE_COLOR=true",
 	"CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true",
 	"CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+	// Many container images set this, and a long list then comes a few bytes at a time.
+	"PYTHONUNBUFFERED=",
 }
 
 // everyCall are the flags without which a configuration can silence gcloud, or let it prompt.
