@@ -49,8 +49,8 @@ func TestInit(t *testing.T) {
 	assert.Contains(t, string(text), "\nstack: shop # marks what this recipe owns\nproject: my-project\n")
 	assert.Equal(t, "null", initAndParse(t, "web", "null", "").Stack.Name)
 
-	_, err = Init("wbe", "", "")
-	assert.EqualError(t, err, `there is no ready recipe "wbe": did you mean "web"?`)
+	_, err = Init("webb", "", "")
+	assert.EqualError(t, err, `there is no ready recipe "webb": did you mean "web"?`)
 	for _, stack := range []string{"a\nzone: us-east1-b", "a # b", "${{ project }}", "$1"} {
 		_, err = Init("web", stack, "")
 		assert.ErrorContains(t, err, "stack: ", stack)
