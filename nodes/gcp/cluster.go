@@ -13,8 +13,6 @@ import (
 	"salmon/nodes"
 )
 
-const zonalOrRegional scope = -1
-
 const noBasicAuth = "GKE has dropped basic authentication: remove it, and get access with a node of the kind kubeconfig"
 
 var cluster = kind{

@@ -23,16 +23,27 @@ func planCluster(s *situation, all changes) engine.Plan {
 			return s.refuse(all, changes{c}, why)
 		}
 	}
-	return s.planUpdates(all)
+	plan := s.planUpdates(all)
+	plan.TakesTurn = plan.TakesTurn || slices.ContainsFunc(all, togglesDNSCache)
+	return plan
+}
+
+func togglesDNSCache(c change) bool {
+	return c.field.key == "addons" && slices.Contains(c.live.items, dnsCache) != slices.Contains(c.declared.items, dnsCache)
 }
 
 // whyClusterKeeps says why a difference is not mended. It is no field's whyNot, since none of these is a reason to replace a cluster.
 func whyClusterKeeps(s *situation, c change) string {
-	mayRoll := s.permitted(decl.RollNodes)
 	switch c.field.key {
 	case "addons":
-		if !mayRoll && slices.Contains(c.live.items, dnsCache) != slices.Contains(c.declared.items, dnsCache) {
+		if togglesDNSCache(c) && !s.permitted(decl.RollNodes) {
 			return "turning " + dnsCache + " on or off re-creates the nodes: " + howToPermit(decl.RollNodes)
+		}
+	case "workload-pool":
+		for _, pool := range poolsOf(s) {
+			if c.declared.text() == none && pool.liveValue("workload-metadata").text() == gkeMetadata {
+				return "the pods of the pool " + pool.name + " get their identity from it: first run up with workload-metadata: GCE_METADATA on that pool"
+			}
 		}
 	case removeDefaultPool, "num-nodes", "machine-type":
 		return whyDefaultPoolStays(s, c.field.key)

@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -14,8 +15,8 @@ const (
 )
 
 func poolNames(cluster *situation) (names []string) {
-	for _, name := range cluster.live.Get("nodePools.#.name").Array() {
-		names = append(names, name.Str)
+	for _, pool := range cluster.live.Get("nodePools").Array() {
+		names = append(names, pool.Get("name").Str)
 	}
 	return names
 }
@@ -27,6 +28,9 @@ func poolIn(cluster *node, name string) *node {
 // poolsOf returns the pools that a cluster has.
 func poolsOf(cluster *situation) (pools []*situation) {
 	for _, name := range poolNames(cluster) {
+		if name == "" {
+			cluster.fail(unreadable("its pools", errors.New("one has no name")))
+		}
 		pool := cluster.of(poolIn(cluster.node, name))
 		pool.claim = pool.readClaim()
 		pools = append(pools, pool)

@@ -76,6 +76,7 @@ const (
 	global scope = iota
 	regional
 	zonal
+	zonalOrRegional // as identify decides
 	ofParent
 	ofProject // no location, and no "global" in its path
 )

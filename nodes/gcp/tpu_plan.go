@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
 )
 
 const (
@@ -37,7 +38,7 @@ func findTPU(s *situation) (gjson.Result, error) {
 		return gjson.Parse(listed[s.path]), nil
 	}
 	describe := tpuQuery(s.node, "describe", "", s.name)
-	if failure, ok := errors.AsType[*engine.Failure](s.Listing(describe).Err); ok && failure.Reason == "not-found" {
+	if failure, ok := errors.AsType[*engine.Failure](s.Listing(describe).Err); ok && failure.Reason == gcloud.NotFound {
 		return gjson.Result{}, nil
 	}
 	return gjson.Parse(s.list(describe)[""]), nil

@@ -15,10 +15,10 @@ const (
 	AccountUnknown engine.Reason = "account-unknown"
 )
 
-const (
-	unreadable engine.Reason = "unreadable"
-	notFound   engine.Reason = "not-found"
-)
+// NotFound is the reason of a call that names something which does not exist.
+const NotFound engine.Reason = "not-found"
+
+const unreadable engine.Reason = "unreadable"
 
 // A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
 type cause struct {
@@ -70,7 +70,7 @@ var causes = []cause{
 	{anyOf(`resource 'projects/[^/']+' was not found`, `Failed to find project`, `[Pp]roject '?\S+ not found`),
 		engine.Final, "project-not-found", "check the project id"},
 	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`),
-		engine.Final, notFound, "check that name, and that it exists in this project and location"},
+		engine.Final, NotFound, "check that name, and that it exists in this project and location"},
 }
 
 // classify turns a failed call into a failure whose message gives gcloud's words and what to do.
@@ -84,7 +84,7 @@ func classify(action, stderr string, exit int) *engine.Failure {
 	} else if i >= 0 {
 		failure.Class, failure.Reason, advice = causes[i].class, causes[i].reason, causes[i].advice
 	}
-	if failure.Reason == notFound && (strings.Contains(action, "delete") || strings.HasPrefix(action, "remove")) {
+	if failure.Reason == NotFound && (strings.Contains(action, "delete") || strings.HasPrefix(action, "remove")) {
 		failure.Class = engine.Raced
 	}
 	if text == "" {

@@ -31,12 +31,12 @@ func TestClassify(t *testing.T) {
 		"create-stockout": {engine.Final, "no-capacity", "europe-west1-b' does not have enough resources available; the zone is out"},
 		"create-quota":    {engine.Final, "quota-exceeded", "Quota 'CPUS' exceeded"},
 		"create-exists":   {engine.Raced, "raced", "already exists"},
-		"create-no-image": {engine.Final, notFound, "images/nothing' was not found; check that name"},
+		"create-no-image": {engine.Final, NotFound, "images/nothing' was not found; check that name"},
 		"create-account":  {engine.Final, AccountUnknown, "nobody@"},
 		"create-usage":    {engine.Final, "gcloud-usage", "--no-such-flag"},
 		"stop-503":        {engine.Passing, "unavailable", "503"},
 		"stop-429-poll":   {engine.Passing, "rate-limited", "throttling"},
-		"delete-absent":   {engine.Raced, notFound, "was not found"},
+		"delete-absent":   {engine.Raced, NotFound, "was not found"},
 		"delete-in-use":   {engine.InUse, "in-use", "instances/there"},
 	} {
 		stderr, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "gcloud", "errors", name+".txt"))
