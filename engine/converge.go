@@ -8,9 +8,6 @@ import (
 )
 
 const (
-	// maxReadAge is how old a read may be when a change to an existing thing starts.
-	maxReadAge = 15 * time.Second
-
 	writeAttempts = 12
 	raceAttempts  = 4
 	// Reads lag behind writes, most of all behind a create.
@@ -101,65 +98,93 @@ func (t *task) doubt() error {
 // act runs the plan's steps. It returns nil when the node should be planned again.
 func (t *task) act() error {
 	plan := t.sight.plan
+	if err := t.vetoed(); err != nil {
+		return err
+	}
 	if plan.TakesTurn && t.vertex.Rollout.Group != "" && t.progress.leave == nil {
 		return t.enterRollout()
 	}
 	t.progress.triedAt = t.reads.now()
-	r, step := t.runSteps(plan)
+	r, index := t.runSteps(plan)
 	t.progress.reread = errors.Is(r.err, errStalePlan)
 	switch {
 	case r.err == nil:
 		t.progress.applied, t.progress.midway = true, false
 		return nil
 	case t.progress.reread:
-		t.fresh.all = max(t.fresh.all, t.sight.newest)
+		t.startOver(index)
 		return nil
 	case !r.started:
 		return r.err
 	}
-	return t.afterFailure(r, fmt.Errorf("%s failed: %w", step.Action, r.err))
+	return t.afterFailure(r, fmt.Errorf("%s failed: %w", plan.Steps[index].Action, r.err))
 }
 
-// runSteps returns the reply to the step that failed, or to the last.
-func (t *task) runSteps(plan Plan) (r reply, step Step) {
+// startOver makes ready for a new plan, after one grew too old at the step with the index.
+func (t *task) startOver(index int) {
+	t.fresh.all = t.reads.now()
+	if !t.progress.midway {
+		t.leaveRollout() // its copies are counted again too
+	}
+	// Slow steps that never show would otherwise be repeated until the time is up.
+	if index > 0 {
+		t.progress.races++
+		t.progress.applied = t.progress.races == raceAttempts
+	}
+}
+
+// runSteps returns the reply to the step that failed, or to the last, and its index.
+func (t *task) runSteps(plan Plan) (r reply, index int) {
 	if plan.Lock != "" {
 		release, err := t.lock("lock "+plan.Lock, 1, t.vertex.ID, "another change to "+plan.Lock+" comes first")
 		if err != nil {
-			return reply{err: err}, step
+			return reply{err: err}, 0
 		}
 		defer release()
 	}
-	readAt := t.sight.readAt
-	if t.progress.reread || readAt.IsZero() {
-		readAt = t.sight.Now // as fresh as it can be, however slow the reads
-	}
-	admit := func() error {
-		if t.stopping() && !t.progress.midway {
-			return errInterrupted
+	// A plan that has begun is finished, unless it has yet to disrupt what exists.
+	firstDisruption := slices.IndexFunc(plan.Steps, func(s Step) bool { return s.Disruptive })
+	for i, step := range plan.Steps {
+		disrupts := i == firstDisruption && plan.Verdict == Differs
+		admit := func() error { return nil }
+		if i == 0 || disrupts {
+			admit = t.mayBegin
 		}
-		if plan.Verdict == Differs && time.Since(readAt) > maxReadAge {
-			return errStalePlan
-		}
-		return nil
-	}
-	for i := range plan.Steps {
-		step = plan.Steps[i]
-		step.Merge = step.Merge && !t.progress.single
 		budget := time.Until(t.deadline)
 		if budget <= 0 {
-			return reply{err: t.timeUp("before " + step.Action)}, step
+			return reply{err: t.timeUp("before " + step.Action)}, i
 		}
+		if disrupts && !t.progress.midway {
+			budget = t.Timeout // the waits before must not end it between a stop and a start
+		}
+		step.Merge = step.Merge && !t.progress.single
 		r = t.batches.run(step, &request{node: t.vertex.ID, budget: budget, admit: admit})
 		t.deadline = time.Now().Add(budget - r.elapsed)
 		if r.started {
 			t.record(plan, i, r.ended)
 		}
-		if r.err != nil {
+		if index = i; r.err != nil {
 			break
 		}
-		admit = func() error { return nil } // a plan that has begun is finished
 	}
-	return r, step
+	return r, index
+}
+
+// mayBegin is asked at the last moment before a plan's first step, and before its first disruptive one.
+func (t *task) mayBegin() error {
+	plan := t.sight.plan
+	// Only what mends a disruption goes on after Stop. A plan that still disrupts shows that none has happened.
+	if t.stopping() && (!t.progress.midway || plan.Verdict == Differs && plan.disruptive()) {
+		return errInterrupted
+	}
+	readAt := t.sight.readAt
+	if t.progress.reread || readAt.IsZero() {
+		readAt = t.sight.Now // as fresh as it can be, however slow the reads
+	}
+	if plan.Verdict == Differs && t.reads.isOld(readAt) {
+		return errStalePlan
+	}
+	return nil
 }
 
 // record notes that a step was started, whatever came of it.

@@ -32,6 +32,9 @@ type Result struct {
 	Repeat bool
 	// RetryAt is when Serve next tries a node that is backing off.
 	RetryAt time.Time
+
+	// memo is what a node that failed still had in mind.
+	memo string
 }
 
 // Good reports whether the node has reached the goal, or is meant to stay.

@@ -102,7 +102,7 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 				err = failure
 			} else if b.Step.Action == "delete" {
 				delete(w.things, name)
-			} else {
+			} else if b.Step.Action != "label" {
 				w.things[name] = map[string]string{"create": good, "stop": halfway, "fix": off, "start": good}[b.Step.Action]
 			}
 		}
@@ -140,10 +140,12 @@ type thing struct {
 	merge   bool
 	lock    string
 	recheck time.Time
+	// backend is the world that it lives in, and first a harmless step before a stop.
+	backend, first string
 }
 
 func node(id engine.ID, needs ...engine.ID) *thing {
-	return &thing{meta: engine.Meta{ID: id, Needs: needs, Outputs: []string{"ip"}}}
+	return &thing{meta: engine.Meta{ID: id, Needs: needs, Outputs: []string{"ip"}}, backend: "fake"}
 }
 
 func (n *thing) with(change func(*thing)) *thing {
@@ -155,14 +157,14 @@ func (n *thing) lifecycle(l engine.Lifecycle) *thing {
 	return n.with(func(n *thing) { n.meta.Lifecycle = l })
 }
 
-var list = engine.Query{Backend: "fake", Argv: []string{"list"}}
+func (n *thing) list() engine.Query { return engine.Query{Backend: n.backend, Argv: []string{"list"}} }
 
 func (n *thing) Meta() engine.Meta { return n.meta }
 
-func (n *thing) Reads(engine.Snapshot) []engine.Query { return []engine.Query{list} }
+func (n *thing) Reads(engine.Snapshot) []engine.Query { return []engine.Query{n.list()} }
 
 func (n *thing) Plan(s engine.Snapshot) engine.Plan {
-	listing := s.Listing(list)
+	listing := s.Listing(n.list())
 	if listing.Err != nil {
 		return engine.Unread(listing.Err)
 	}
@@ -187,8 +189,11 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 	default:
 		plan.Verdict, actions = engine.Differs, map[string][]string{drifted: {"stop", "fix", "start"}, halfway: {"fix", "start"}, off: {"start"}}[state]
 	}
+	if plan.TakesTurn && n.first != "" {
+		actions = append([]string{n.first}, actions...)
+	}
 	for _, action := range actions {
-		plan.Steps = append(plan.Steps, engine.Step{Backend: "fake", Action: action, Command: []string{action}, Name: string(n.meta.ID),
+		plan.Steps = append(plan.Steps, engine.Step{Backend: n.backend, Action: action, Command: []string{action}, Name: string(n.meta.ID),
 			Flags: slices.Collect(maps.Values(s.Inputs)), Merge: n.merge, Disruptive: action == "stop" || action == "delete"})
 	}
 	return plan

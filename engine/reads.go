@@ -9,6 +9,9 @@ import (
 )
 
 const (
+	// maxReadAge is how old a read may be when a change to an existing thing starts.
+	maxReadAge = 15 * time.Second
+
 	readAttempts   = 8
 	firstReadPause = 250 * time.Millisecond
 	mostReadPause  = 8 * time.Second
@@ -28,6 +31,8 @@ type reader struct {
 
 	mu     sync.Mutex
 	latest map[string]*reading
+	took   map[string]time.Duration // by the last call for each query
+	round  atomic.Int64             // the sum of took
 }
 
 type reading struct {
@@ -53,6 +58,18 @@ type view struct {
 }
 
 func (r *reader) now() tick { return tick(r.clock.Add(1)) }
+
+// isOld allows for the time that a write may wait behind other reads, or with few jobs none would ever be fresh enough.
+func (r *reader) isOld(readAt time.Time) bool {
+	return time.Since(readAt) > maxReadAge+time.Duration(r.round.Load())/time.Duration(r.Jobs)
+}
+
+func (r *reader) noteTime(key string, took time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.round.Add(int64(took - r.took[key]))
+	r.took[key] = took
+}
 
 // start returns a read of q that starts, or started, after the tick. Once ctx has ended it makes no new one.
 func (r *reader) start(ctx context.Context, q Query, key string, after tick) *reading {
@@ -150,5 +167,6 @@ func (r *reader) readOnce(q Query, read *reading) (listing Listing) {
 	if err != nil {
 		return Listing{Err: err}
 	}
+	r.noteTime(read.key, time.Since(began))
 	return listing
 }

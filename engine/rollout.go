@@ -1,6 +1,9 @@
 package engine
 
-import "fmt"
+import (
+	"fmt"
+	"time"
+)
 
 const takingTurns = "its copies take turns (max-unavailable)"
 
@@ -60,29 +63,69 @@ func (t *task) takeTurn() (mending ID, err error) {
 	return "", block(fmt.Sprintf("left alone because its copy %s is down: mend that one first, or raise max-unavailable", down[0]))
 }
 
+// A tally is which copies were unavailable at one time. Copies that take their turns soon after each other share one.
+type tally struct {
+	down   []downCopy
+	readAt time.Time
+	halts  int64
+}
+
+type downCopy struct {
+	*vertex
+	seen tick
+}
+
+func (t *task) tallyCopies() *tally {
+	group := t.vertex.Rollout.Group
+	current := &tally{readAt: t.sight.readAt, halts: t.halts.Load()}
+	last, counted := t.tallies.Load(group)
+	if counted && last.(*tally).halts == current.halts && !t.reads.isOld(last.(*tally).readAt) {
+		return last.(*tally)
+	}
+	fresh, again := t.fresh, counted || t.reads.isOld(current.readAt)
+	if again {
+		fresh.all = t.reads.now()
+	}
+	for _, other := range t.graph.copies[group] {
+		if s := t.look(t.gentle, other, fresh, t.memos[other.ID]); s.plan.Unavailable || s.plan.Verdict == Unknown {
+			current.down = append(current.down, downCopy{other, s.newest})
+		}
+	}
+	if again {
+		current.readAt = time.Now()
+	}
+	t.tallies.Store(group, current)
+	return current
+}
+
 // copiesDown returns the copies that are unavailable without holding a slot, and one that this walk may yet mend.
 func (t *task) copiesDown(slots string) (down []ID, mending ID) {
-	for _, other := range t.graph.copies[t.vertex.Rollout.Group] {
-		if t.locks.holds(slots, other.ID) {
+	for _, other := range t.tallyCopies().down {
+		if other.vertex == t.vertex || t.locks.holds(slots, other.ID) {
 			continue
 		}
-		_, ended := t.resultOf(other)
-		if plan := t.look(t.gentle, other, t.fresh, "").plan; plan.Unavailable || plan.Verdict == Unknown {
-			down = append(down, other.ID)
-			if t.tasks[other] != nil && !ended {
-				mending = other.ID
-			}
+		own := t.tasks[other.vertex]
+		r, ended := t.resultOf(other.vertex)
+		if own != nil && ended && own.lastSeen > other.seen && r.Good() && !r.Plan.Unavailable {
+			continue
+		}
+		if down = append(down, other.ID); own != nil && !ended {
+			mending = other.ID
 		}
 	}
 	return down, mending
 }
 
-func (t *task) leaveRollout() {
-	if t.progress.leave == nil {
-		return
-	}
-	if t.result.Outcome == Failed {
+func (t *task) haltRollout() {
+	if t.progress.leave != nil {
 		t.halted.LoadOrStore(t.vertex.Rollout.Group, t.vertex.ID)
+		t.halts.Add(1)
 	}
-	t.progress.leave()
+}
+
+func (t *task) leaveRollout() {
+	if t.progress.leave != nil {
+		t.progress.leave()
+		t.progress.leave = nil
+	}
 }

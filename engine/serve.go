@@ -129,9 +129,15 @@ func (s *server) startDue() {
 	s.wake = s.nextFull
 	var due []*vertex
 	taken := map[*vertex]bool{}
-	earlier := map[ID]Result{}
+	earlier, memos, futile := map[ID]Result{}, map[ID]string{}, map[ID]bool{}
 	for _, v := range s.graph.selected {
 		w := s.watches[v.ID]
+		if w.memo != "" {
+			memos[v.ID] = w.memo
+		}
+		if w.futile {
+			futile[v.ID] = true
+		}
 		switch {
 		case w.busy:
 		case !w.isDue(now, full):
@@ -155,7 +161,13 @@ func (s *server) startDue() {
 	s.passes[p] = true
 	go func() {
 		finished := func(r Result) { s.results <- passResult{r, p, p.stopping()} }
-		(&walk{pass: p, dry: s.DryRun, earlier: earlier, finished: finished}).run(due)
+		veto := func(id ID) string {
+			if futile[id] {
+				return "a stop or a replacement did not mend it, so none is tried again: mend the recipe, or reload it to try once more"
+			}
+			return ""
+		}
+		(&walk{pass: p, dry: s.DryRun, earlier: earlier, memos: memos, veto: veto, finished: finished}).run(due)
 		p.stopped = p.stopping()
 		p.close()
 		s.ended <- p

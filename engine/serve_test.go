@@ -156,7 +156,7 @@ func TestServeStaysFlat(t *testing.T) {
 		}
 		goroutines, heap := measureAfter(500)
 		laterGoroutines, laterHeap := measureAfter(10_500)
-		require.LessOrEqual(t, laterGoroutines, goroutines)
+		require.LessOrEqual(t, laterGoroutines, goroutines+2, "the runtime starts a few of its own")
 		assert.Less(t, laterHeap, heap+200_000, "20 bytes a pass")
 	})
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -15,6 +16,8 @@ type session struct {
 	calls  semaphore
 	writes semaphore
 	locks  lockTable
+	// halts counts the copies that have failed in their turn.
+	halts atomic.Int64
 
 	emitting sync.Mutex
 }
@@ -84,7 +87,7 @@ func (s *session) newPass(ctx context.Context, g *Graph, goal Goal) *pass {
 	p := &pass{session: s, graph: g, goal: goal}
 	p.ctx, p.cancel = context.WithCancel(ctx)
 	p.gentle, p.drain = context.WithCancel(p.ctx)
-	p.reads = &reader{session: s, ctx: p.ctx, latest: map[string]*reading{}}
+	p.reads = &reader{session: s, ctx: p.ctx, latest: map[string]*reading{}, took: map[string]time.Duration{}}
 	p.batches = &batcher{pass: p, open: map[string]*gathering{}}
 	go func() {
 		select {

@@ -22,6 +22,8 @@ type task struct {
 
 	// The last write, and the last disruptive one, of the node or of any before it.
 	wrote, disrupted tick
+	// lastSeen is the read on which it ended.
+	lastSeen tick
 }
 
 // A block is why a node was not tried.
@@ -35,16 +37,20 @@ var errPlanSaysWhy = errors.New("not ok")
 func (t *task) run() {
 	began := time.Now()
 	t.deadline = began.Add(t.Timeout)
-	t.blockedBy = t.blocker(t.vertex)
+	t.blockedBy, t.progress.memo = t.blocker(t.vertex), t.memos[t.vertex.ID]
 	t.firstLook()
 	t.result.Outcome = t.conclude()
 	if t.result.Outcome == Changed {
 		t.lastChange.Store(int64(t.reads.now()))
 	}
-	t.leaveRollout()
+	if t.result.Outcome == Failed {
+		t.result.memo = t.progress.memo
+		t.haltRollout()
+	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
-	t.sight = sight{}
+	t.lastSeen, t.sight = t.sight.newest, sight{}
 	close(t.done)
+	t.leaveRollout() // only now, so that the next copy finds its result
 	if t.finished != nil {
 		t.finished(t.result)
 	}
@@ -119,10 +125,8 @@ func (t *task) obstacle() error {
 	if t.goal == Down && plan.Verdict == OK {
 		return nil
 	}
-	if t.veto != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
-		if why := t.veto(t.vertex.ID); why != "" {
-			return block(why)
-		}
+	if err := t.vetoed(); err != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
+		return err
 	}
 	if t.blockedBy != "" && t.goal == Down {
 		return block(fmt.Sprintf("%s needs it, and is not gone", t.blockedBy))
@@ -134,6 +138,16 @@ func (t *task) obstacle() error {
 	}
 	if t.goal == Down && t.whyStays(t.vertex) != "" {
 		return errPlanSaysWhy // unread, and meant to stay: it must not get to its steps on a later read
+	}
+	return nil
+}
+
+func (t *task) vetoed() error {
+	if t.veto == nil {
+		return nil
+	}
+	if why := t.veto(t.vertex.ID); why != "" {
+		return block(why)
 	}
 	return nil
 }

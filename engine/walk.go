@@ -15,10 +15,12 @@ type walk struct {
 	staying  map[*vertex]string // what a down leaves, and why
 	veto     func(ID) string    // why a node that is not at the goal must not be touched
 	earlier  map[ID]Result      // under Serve, the last results of needs outside the walk
+	memos    map[ID]string      // under Serve, those that failed nodes left
 	finished func(Result)
 
 	tasks      map[*vertex]*task
 	halted     sync.Map // rollout group to the ID of the copy that failed
+	tallies    sync.Map // rollout group to its last *tally
 	lull       lull
 	lastChange atomic.Int64 // the tick at which a node last ended as changed
 }

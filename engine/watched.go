@@ -28,6 +28,10 @@ type watched struct {
 	dueAt      time.Time
 	backingOff bool
 	failures   int
+	// memo goes from a failed try to the next, as it does within a pass.
+	memo string
+	// futile says that disruptive steps succeeded and did not help. To repeat them would only cost.
+	futile bool
 
 	repairs    int
 	repairOf   []Reason
@@ -56,6 +60,11 @@ func (w *watched) note(r Result, now time.Time, interval time.Duration, dry bool
 		w.dueAt = r.Plan.RecheckAt
 	}
 	wrote := len(r.Ran) > 0
+	if r.Outcome != Blocked {
+		w.memo = r.memo
+	}
+	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing ||
+		slices.Contains(r.Plan.Reasons, notConverged) && r.Plan.disruptive() && r.Plan.Verdict == Differs
 	failing := r.Plan.Verdict == Unknown && r.Outcome != Blocked || r.Outcome == Failed && (wrote || r.Plan.Verdict != Refused)
 	switch {
 	case failing:

@@ -64,8 +64,8 @@ func (s *situation) compare() (all changes) {
 		if c.holds(s) {
 			continue
 		}
-		if f.whyNot != nil {
-			c.whyFixed = f.whyNot(s, c)
+		if f.whyFixed != nil {
+			c.whyFixed = f.whyFixed(s, c)
 		}
 		all = append(all, c)
 	}

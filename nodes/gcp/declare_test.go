@@ -41,6 +41,7 @@ func TestBadDeclarations(t *testing.T) {
 		vm + "labels: {a: }}":                                             "blank",
 		vm + "labels: {a: 'x,salmon-stack=other'}}":                       "no label value",
 		vm + "metadata: 'a=hunter,2'}":                                    "write a map",
+		vm + "metadata: 'a=b,hunter!2=c'}":                                "write a map",
 		vm + "metadata-from-file: {a: nowhere.sh}}":                       "nowhere.sh",
 		vm + "scopes: [cloud-platfrom]}":                                  `did you mean "cloud-platform"?`,
 		vm + "scopes: [default], service-account: none}":                  "it has none",

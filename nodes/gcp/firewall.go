@@ -21,8 +21,8 @@ var firewallRule = kind{
 	fields: []field{
 		{key: "network", path: "network", value: refTo("network"), change: fixed, initial: "default", doc: "The network that it guards."},
 		{key: "direction", path: "direction", value: oneOf("INGRESS", "EGRESS"), change: fixed, implied: true, absent: "INGRESS", doc: "Which way the traffic goes."},
-		{key: "allow", path: "allowed", value: portRules, change: live, implied: true, whyNot: actionIsFixed, doc: "What it allows, as tcp:22, udp:8000-9000, icmp or all."},
-		{key: "deny", flag: "rules", path: "denied", value: portRules, change: live, implied: true, whyNot: actionIsFixed, createFlags: denyFlags, doc: "What it denies, written as for allow."},
+		{key: "allow", path: "allowed", value: portRules, change: live, implied: true, whyFixed: actionIsFixed, doc: "What it allows, as tcp:22, udp:8000-9000, icmp or all."},
+		{key: "deny", flag: "rules", path: "denied", value: portRules, change: live, implied: true, whyFixed: actionIsFixed, createFlags: denyFlags, doc: "What it denies, written as for allow."},
 		{key: "action", value: oneOf("allow", "deny"), doc: "With rules, gcloud's other way to write allow or deny."},
 		{key: "rules", value: portRules, doc: "What action applies to."},
 		{key: "source-ranges", path: "sourceRanges", value: setOf(cidr), change: live, implied: true, doc: "Where the traffic comes from."},

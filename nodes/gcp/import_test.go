@@ -103,8 +103,11 @@ func TestLeftovers(t *testing.T) {
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true}
 	prune := func(recipe string) map[engine.ID]string {
 		loaded := load(t, recipe)
-		selection, err := loaded.Graph.Select(engine.Up, nil, []string{"*"})
-		require.NoError(t, err)
+		// What a selection leaves out is no leftover.
+		selection := loaded.Graph
+		if none, err := selection.Select(engine.Up, nil, []string{"*"}); err == nil {
+			selection = none
+		}
 		left, err := gcp.Leftovers(t.Context(), e, selection, loaded.Stack, false)
 		require.NoError(t, err)
 		fates := map[engine.ID]string{}
@@ -125,6 +128,12 @@ func TestLeftovers(t *testing.T) {
 	e.Grants = engine.Grants{Permissions: []string{"named"}, Nodes: map[engine.ID]bool{"address/spare": true}}
 	fates := prune("  - {kind: instance, name: new, machine-type: e2-small, service-account: the-app}")
 	assert.Equal(t, []string{"delete", "kept", "kept"}, []string{fates["address/spare"], fates["address/web"], fates["service-account/the-app"]})
+
+	r[list] = patched(t, r[list], "scratch", `{"serviceAccounts":[{"email":"`+account+`"}]}`)
+	r[list] = patched(t, r[list], "web", `{"labels":{"salmon-keep":"true"}}`)
+	fates = prune("  []")
+	assert.Equal(t, "kept", fates["service-account/the-app"], "a machine runs as it")
+	assert.Equal(t, []string{"kept", "kept", "kept"}, []string{fates["instance/web"], fates["router/shop"], fates["firewall-rule/web"]})
 
 	r["compute routers list"] = "[{"
 	loaded := load(t, "  []")

@@ -77,14 +77,15 @@ var instance = kind{
 	prepare:   readMetadataFiles,
 	validate:  validateInstance,
 
-	state:        instanceState,
-	create:       createInstance,
-	delete:       deleteInstance,
-	mend:         planInstance,
-	whyNotCreate: endsBeforeItStarts,
-	whyNotDelete: isDeletionProtected,
-	unavailable:  instanceIsDown,
-	madeByOthers: madeByAGroup,
+	state:         instanceState,
+	create:        createInstance,
+	delete:        deleteInstance,
+	mend:          planInstance,
+	whyNotCreate:  endsBeforeItStarts,
+	whyNotDelete:  isDeletionProtected,
+	whyNotReplace: bootDiskIsInTheWay,
+	unavailable:   instanceIsDown,
+	madeByOthers:  madeByAGroup,
 }
 
 const (

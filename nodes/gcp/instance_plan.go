@@ -152,10 +152,13 @@ func hasLocalSSD(s *situation) bool { return s.live.Get(`disks.#(type=="SCRATCH"
 
 // instanceIsDown reports whether it should be serving and is not. One that has run out its time is meant to be off.
 func instanceIsDown(s *situation) bool {
-	if s.status() == statusRunning || s.power() != powerRunning || s.Goal == engine.Down {
+	switch {
+	case s.status() == statusRunning || s.power() == powerStopped || s.Goal == engine.Down:
 		return false
+	case s.power() == powerAny: // it may be off by its own choice, or because a change to it failed
+		return s.Memo == startOwed || len(s.compare().ofClass(stopped)) > 0
 	}
-	return s.status() != statusTerminated || !judgeRunLimit(s).passed(s.Now)
+	return s.status() != statusTerminated || s.Memo == startOwed || !judgeRunLimit(s).passed(s.Now)
 }
 
 func isDeletionProtected(s *situation) objection {

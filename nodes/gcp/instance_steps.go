@@ -6,20 +6,17 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
 )
 
 // steps are in the one order that works, and one stop serves them all.
 func (c course) steps(s *situation) []engine.Step {
 	steps := s.updateSteps(c.changes.ofClass(live).without(schedulingKeys...))
-	newLimit := c.changes.has(limitKeys...)
-	if c.changes.has(schedulingKeys...) && !newLimit {
-		steps = append(steps, setScheduling(s, false))
-	}
 	if c.stops() {
 		steps = append(steps, stopInstance(s, hasLocalSSD(s)))
 	}
-	if newLimit {
-		steps = append(steps, setScheduling(s, true))
+	if newLimit := c.changes.has(limitKeys...); newLimit || c.changes.has(schedulingKeys...) {
+		steps = append(steps, setScheduling(s, newLimit))
 	}
 	if c.changes.has(accountKeys...) {
 		steps = append(steps, s.step("set-service-account", s.declaredFlags(accountKeys...)...))
@@ -70,15 +67,31 @@ func stopInstance(s *situation, mayHaveLocalSSD bool) engine.Step {
 	return disruptive(s.step("stop"))
 }
 
-// deleteInstance keeps attached disks, even one that somebody set to go with the instance, unless the create call made them.
+// deleteInstance keeps the disks that are set to go with the instance and are not its own.
 func deleteInstance(s *situation) []engine.Step {
 	madeDisks := slices.ContainsFunc(s.extraArgs, func(flag string) bool { return strings.HasPrefix(flag, "--create-disk") })
+	var keep []string
 	for _, disk := range s.live.Get("disks").Array() {
-		if !madeDisks && !disk.Get("boot").Bool() && disk.Get("autoDelete").Bool() && disk.Get("source").Exists() {
-			return []engine.Step{disruptive(s.step("delete", "--keep-disks=data"))}
+		path := gcloud.ResourcePath(disk.Get("source").Str)
+		named := s.stack.byPath[path] != nil || slices.Contains(s.values["disks"].items, path)
+		switch {
+		case path == "" || !disk.Get("autoDelete").Bool():
+		case disk.Get("boot").Bool() && named:
+			keep = append(keep, "boot")
+		case !disk.Get("boot").Bool() && (named || !madeDisks):
+			keep = append(keep, "data")
 		}
 	}
-	return []engine.Step{disruptive(s.step("delete"))}
+	return []engine.Step{disruptive(s.step("delete", optionalFlag("--keep-disks", strings.Replace(set(keep...).text(), "boot,data", "all", 1))...))}
+}
+
+// bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
+func bootDiskIsInTheWay(s *situation) objection {
+	disk := bootDiskOf(s)
+	if baseName(disk) == s.name && (!s.live.Get("disks.#(boot==true).autoDelete").Bool() || s.stack.byPath[disk] != nil) {
+		return objection{"in-use", "its boot disk outlives it, under the name that the new one needs: take it down, and delete that disk yourself"}
+	}
+	return objection{}
 }
 
 // setScheduling restates all that the instance holds, since GCP may reset what a call leaves out.

@@ -130,7 +130,12 @@ func TestInstancePlan(t *testing.T) {
 		{about: "5: not replaced under protection", name: "web", keys: "can-ip-forward: true, may: replace", live: `{"deletionProtection":true}`, verdict: refused, reasons: "can-ip-forward-differs deletion-protected"},
 		{about: "5: not replaced when it could not be created", name: "web", keys: "can-ip-forward: true, may: replace, termination-time: 2029-01-01T00:00:00Z", verdict: refused, reasons: "can-ip-forward-differs run-limit-expired"},
 		{about: "5: not replaced onto a subnet that is not there", name: "web", keys: "subnet: shpo, may: replace", verdict: refused, reasons: "subnet-differs not-found"},
-		{about: "5: a boot disk does not shrink", name: "web", keys: "boot-disk-size: 5", verdict: refused, reasons: "boot-disk-size-differs", says: "cannot shrink"},
+		{about: "5: a boot disk does not shrink", name: "web", keys: "boot-disk-size: 5, may: replace", verdict: refused, reasons: "boot-disk-size-differs", says: "cannot shrink"},
+		{about: "5: not replaced as an account that is not there", name: "web", keys: "can-ip-forward: true, may: replace, service-account: teh-app", verdict: refused, reasons: "can-ip-forward-differs not-found"},
+		{about: "5: not replaced onto another's address", name: "limited", keys: "address: web, may: replace", verdict: refused, reasons: "address-differs in-use"},
+		{about: "5: not replaced with another's disk", name: "limited", keys: "can-ip-forward: true, disks: data, may: replace", verdict: refused, reasons: "can-ip-forward-differs in-use"},
+		{about: "5: replaced with its own address and disk", name: "web", keys: "can-ip-forward: true, address: web, disks: data, may: replace", verdict: differs, reasons: "can-ip-forward-differs", steps: "delete create"},
+		{about: "5: not replaced when its boot disk stays", name: "web", keys: "can-ip-forward: true, may: replace", live: `{"disks":[{"boot":true,"source":"x/disks/web"}]}`, verdict: refused, reasons: "can-ip-forward-differs in-use"},
 		{about: "5: another address", name: "web", keys: "address: spare", verdict: refused, reasons: "address-differs"},
 		{about: "5: its address, by name", name: "web", keys: "address: web, subnet: shop, network: shop", verdict: ok},
 		{about: "5: a stop does not take the address away", name: "stopped", keys: "address: none, power: off", verdict: refused, reasons: "address-differs"},
@@ -199,6 +204,7 @@ func TestInstancePlan(t *testing.T) {
 		{about: "adopted", name: "web", granted: "adopt", live: `{"labels":null}`, verdict: differs, reasons: "labels-differs", steps: "update", says: "--update-labels=salmon-stack=shop"},
 		{about: "another stack's is not adopted", name: "web", keys: "may: adopt, power: off", live: `{"labels":{"salmon-stack":"other"}}`, verdict: refused, reasons: "not-owned power-differs", says: `"other"`},
 		{about: "a mark that GKE copied is none", name: "web", keys: "power: off", live: `{"labels":{"salmon-stack":null,"salmon-cluster-stack":"shop"}}`, verdict: refused, reasons: "not-owned power-differs"},
+		{about: "what is observed needs no mark", name: "web", keys: "lifecycle: observe", granted: "adopt", live: `{"labels":null}`, verdict: ok},
 		{about: "no longer kept", name: "web", live: `{"labels":{"salmon-keep":"true"}}`, verdict: differs, reasons: "labels-differs", steps: "update", says: "--remove-labels=salmon-keep"},
 	}
 	for status := range strings.FieldsSeq("PENDING PROVISIONING STAGING PENDING_STOP STOPPING SUSPENDING REPAIRING DEPROVISIONING") {
@@ -221,6 +227,9 @@ func TestInstancePlanForTheEngine(t *testing.T) {
 	assert.False(t, planOf(instanceCase{name: "web", keys: "power: off"}).TakesTurn, "copies are turned off together")
 
 	assert.True(t, planOf(instanceCase{name: "web", live: terminated}).Unavailable)
+	assert.True(t, planOf(instanceCase{name: "web", keys: "power: any, " + resize, live: terminated}).Unavailable)
+	assert.True(t, planOf(instanceCase{name: "web", keys: "power: any", live: terminated, memo: "start-owed"}).Unavailable)
+	assert.False(t, planOf(instanceCase{name: "web", keys: "power: any", live: terminated}).Unavailable)
 	assert.False(t, planOf(instanceCase{name: "limited", live: terminated, hours: 9}).Unavailable)
 	assert.NotContains(t, planOf(instanceCase{name: "stopped"}).Outputs, "ip")
 }

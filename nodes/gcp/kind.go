@@ -120,8 +120,8 @@ type field struct {
 	updateFlags func(*situation, change) []string
 	// mend gives steps of the field's own, where "update" with flags will not do.
 	mend func(*situation, change) []engine.Step
-	// whyNot says why this difference cannot be mended in place, which makes it a fixed one.
-	whyNot func(*situation, change) string
+	// whyNot says why this difference is refused, whatever is permitted; whyFixed, why only a replacement mends it.
+	whyNot, whyFixed func(*situation, change) string
 	// export gives the value that import writes, where that is not what read gives. None leaves the key out.
 	export func(*situation, value) value
 }

@@ -88,7 +88,7 @@ func (k *kind) markable() bool {
 // withMark returns what the field that holds the mark should be. The marks are
 // left as they are on a resource that is not ours, or where changing them would roll it unasked.
 func (s *situation) withMark(c change, managed bool) value {
-	write := !s.live.Exists() || s.claim.ours && (c.field.change == live || c.field.change == rolling && s.permitted(decl.RollNodes))
+	write := !s.live.Exists() || s.claim.ours && s.meta.Lifecycle != engine.Observe && (c.field.change == live || c.field.change == rolling && s.permitted(decl.RollNodes))
 	if label := s.kind.mark.label; label != "" {
 		if !write {
 			return c.declared

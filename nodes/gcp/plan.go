@@ -66,9 +66,11 @@ func (s *situation) planExisting() engine.Plan {
 	}
 	all := s.compare()
 	var plan engine.Plan
-	switch {
+	switch impossible, why := s.firstImpossible(all); {
 	case len(all.ofClass(fixed)) > 0:
 		plan = s.planReplacement(all)
+	case why != "":
+		plan = s.refuse(all, changes{impossible}, why)
 	case s.kind.mend != nil:
 		plan = s.kind.mend(s, all)
 	default:
@@ -79,6 +81,18 @@ func (s *situation) planExisting() engine.Plan {
 	}
 	plan.Message = sentence(plan.Message, state.message)
 	return plan
+}
+
+func (s *situation) firstImpossible(all changes) (_ change, why string) {
+	for _, c := range all {
+		if c.field.whyNot == nil {
+			continue
+		}
+		if why := c.field.whyNot(s, c); why != "" {
+			return c, why
+		}
+	}
+	return change{}, ""
 }
 
 // planUpdates mends live keys, and rolling ones if that is permitted.

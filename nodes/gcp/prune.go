@@ -30,12 +30,17 @@ func Leftovers(ctx context.Context, e engine.Engine, declared *engine.Graph, top
 	var left []*node
 	err = untilRead(ctx, e, seen, func(root *situation) {
 		left = nil
+		var surveys []*survey
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
 			locations := set(recipe.locations[project]...).items
 			if everywhere {
 				locations = nil
 			}
-			left = append(left, recipe.leftoversIn(newSurvey(root, project, locations))...)
+			v := newSurvey(root, project, locations)
+			surveys, left = append(surveys, v), append(left, recipe.leftoversIn(v)...)
+		}
+		for _, v := range surveys {
+			left = append(left, recipe.bindingsOf(left, v)...)
 		}
 	})
 	if err != nil {
@@ -99,24 +104,41 @@ func (d declaration) namerOf(n *node) engine.ID {
 }
 
 func (d declaration) leftoversIn(v *survey) (left []*node) {
-	accounts := map[string]bool{}
 	for _, k := range kinds {
-		// A binding has no mark, and goes with its account.
-		if k.mark.key == "" && (k.name != "iam-binding" || len(accounts) == 0) {
+		if k.mark.key == "" {
 			continue
 		}
 		for _, s := range v.find(k) {
-			owned := s.readClaim().owner == s.stack.name || k.mark.key == "" && accounts[s.liveValue("member").text()]
-			if !owned || d.paths[s.path] || s.maker() != "" {
-				continue
-			}
-			n := s.asLeftover()
-			if left = append(left, n); k.name == "service-account" && d.namerOf(n) == "" {
-				accounts[accountMember+emailOf(n)] = true
+			switch runsAs := k.field("service-account"); {
+			case s.maker() != "":
+			case s.readClaim().owner == s.stack.name && !d.paths[s.path]:
+				left = append(left, s.asLeftover())
+			case runsAs != nil:
+				// GCP would delete an account that a machine runs as.
+				d.namers[s.liveValue(runsAs.key).text()] = s.shortID()
 			}
 		}
 	}
 	return left
+}
+
+// bindingsOf finds the bindings of the accounts that will go. They have no mark of their own.
+func (d declaration) bindingsOf(left []*node, v *survey) (bindings []*node) {
+	members := map[string]bool{}
+	for _, n := range left {
+		if n.kind.name == "service-account" && n.project == v.project && d.namerOf(n) == "" {
+			members[accountMember+emailOf(n)] = true
+		}
+	}
+	if len(members) == 0 {
+		return nil
+	}
+	for _, s := range v.find(kindsByName["iam-binding"]) {
+		if members[s.liveValue("member").text()] && !d.paths[s.path] {
+			bindings = append(bindings, s.asLeftover())
+		}
+	}
+	return bindings
 }
 
 // asLeftover returns a node whose keys are the live ones, from which its edges follow.

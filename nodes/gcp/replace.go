@@ -69,8 +69,20 @@ func lacksWhatItNames(s *situation) objection {
 			continue
 		}
 		for _, item := range s.values[f.key].items {
-			if target := s.stack.nodeOf(f.value.refers, item); target != nil && !target.declared() && !s.of(target).live.Exists() {
+			target := s.stack.nodeOf(f.value.refers, item)
+			// The account that it has needs no proof, which would take one more permission.
+			if f.key == "service-account" && item != s.liveValue(f.key).text() {
+				target = s.stack.accountOf(item)
+			}
+			if target == nil {
+				continue
+			}
+			found := s.of(target)
+			if !target.declared() && !found.live.Exists() {
 				return objection{"not-found", fmt.Sprintf("%s does not exist, so creating it would fail: mend %s", target.path, f.key)}
+			}
+			if others := set(found.linksIn("users")...).minus(one(s.path)); len(others) > 0 {
+				return objection{"in-use", fmt.Sprintf("%s uses %s, so creating it would fail: mend %s", someOf(others), target.path, f.key)}
 			}
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
 )
 
 var router = kind{
@@ -22,7 +23,11 @@ var router = kind{
 		{key: "network", path: "network", value: refTo("network"), change: fixed, required: true, doc: "The network that it is on."},
 		descriptionField(atCreate),
 	},
-	alsoReads:     []string{"nats"},
+	alsoReads: []string{"nats"},
+	// A leftover's NATs have no nodes to say this for them.
+	serves: func(n, other *node) bool {
+		return n.leftover && other.region == n.region && other.mayBeOn(n.text("network"))
+	},
 	validate:      func(n *node) []flaw { return n.sameProject("network") },
 	lock:          func(n *node) string { return "the router " + n.path },
 	whyNotReplace: func(s *situation) objection { return s.childrenPermit("nat", natNames(s)) },
@@ -46,7 +51,7 @@ var nat = kind{
 		{key: "nat-external-ip-pool", path: "natIps", value: setOf(refTo("address")), change: live, createFlags: noFlags,
 			updateFlags: func(s *situation, _ change) []string { return []string{natIPsFlag(s)} },
 			doc:         "The addresses that traffic leaves from; [] for automatic ones."},
-		{key: "subnets", path: "subnetworks.#.name", value: setOf(refTo("subnet")), change: live, createFlags: noFlags,
+		{key: "subnets", path: "subnetworks.#.name", value: setOf(refTo("subnet")), change: live, read: readNATSubnets, createFlags: noFlags,
 			updateFlags: func(s *situation, _ change) []string { return []string{natSubnetsFlag(s)} },
 			aliases:     []alias{{"nat-custom-subnet-ip-ranges", wholeSubnets}},
 			doc:         "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
@@ -80,6 +85,24 @@ func named(list gjson.Result, name string) (gjson.Result, error) {
 		}
 	}
 	return gjson.Result{}, nil
+}
+
+// readNATSubnets tells a subnet that is served in part, as without its pods' range, from one that is served whole.
+func readNATSubnets(s *situation) (value, error) {
+	if s.live.Get("sourceSubnetworkIpRangesToNat").Str == "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES" {
+		return one("(only primary ranges)"), nil
+	}
+	if !s.live.Get("subnetworks").Exists() {
+		return value{}, nil
+	}
+	items, err := readEach(s.live.Get("subnetworks"), func(subnet gjson.Result) (string, error) {
+		path := gcloud.ResourcePath(subnet.Get("name").Str)
+		if ranges := subnet.Get("sourceIpRangesToNat"); ranges.Exists() && !ranges.Get(`#(=="ALL_IP_RANGES")`).Exists() {
+			path += " (in part)"
+		}
+		return path, nil
+	})
+	return set(items...), err
 }
 
 func natIPsFlag(s *situation) string {

@@ -74,7 +74,7 @@ func (v value) prefix() netip.Prefix {
 
 func rangeOnlyGrows(_ *situation, c change) string {
 	if from, to := c.live.prefix(), c.declared.prefix(); to.Bits() > from.Bits() || !to.Contains(from.Addr()) {
-		return "a range can only grow, to one that holds it"
+		return "a range can only grow, to one that holds it: declare the live one, or take the subnet down first"
 	}
 	return ""
 }

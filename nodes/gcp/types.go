@@ -146,7 +146,7 @@ var gigabytes = func() valueType {
 // onlyGrows is the whyNot of a size.
 func onlyGrows(_ *situation, c change) string {
 	if c.declared.number() < c.live.number() {
-		return "a disk cannot shrink"
+		return "a disk cannot shrink: declare the live size"
 	}
 	return ""
 }

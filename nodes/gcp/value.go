@@ -134,6 +134,8 @@ func (t *valueType) parseMap(n *node, v nodes.Value) (value, error) {
 		entry := entries[key]
 		err := t.checkKey(key)
 		switch {
+		case err != nil && t.secret && v.Shape != nodes.Mapped: // it may be part of a value
+			return value{}, errors.New("an item has no valid key before its =: write a map, whose values may hold commas")
 		case err != nil:
 			return value{}, decl.At(nodes.Value{Pos: entry.KeyPos}, err)
 		case entry.Shape == nodes.Null:

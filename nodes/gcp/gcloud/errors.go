@@ -74,7 +74,7 @@ var causes = []cause{
 }
 
 // classify turns a failed call into a failure whose message gives gcloud's words and what to do.
-func classify(action, stderr string, exit int) *engine.Failure {
+func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	const usageError = 2
 	text := flatten(stderr)
 	failure := &engine.Failure{Reason: "gcloud-failed"}
@@ -84,13 +84,13 @@ func classify(action, stderr string, exit int) *engine.Failure {
 	} else if i >= 0 {
 		failure.Class, failure.Reason, advice = causes[i].class, causes[i].reason, causes[i].advice
 	}
-	if failure.Reason == NotFound && (strings.Contains(action, "delete") || strings.HasPrefix(action, "remove")) {
+	if failure.Reason == NotFound && (step.Action == "delete" || strings.HasPrefix(step.Action, "remove")) {
 		failure.Class = engine.Raced
 	}
 	if text == "" {
 		text = fmt.Sprintf("gcloud exited with status %d and said nothing", exit)
 	}
-	failure.Message = gist(text) + "; " + advice
+	failure.Message = gist(redact(text, step.Input)) + "; " + advice
 	return failure
 }
 

@@ -102,7 +102,7 @@ func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
 	if err != nil || out.Exit == 0 {
 		return err
 	}
-	return classify(b.Step.Action, redact(out.Stderr, b.Step.Input), out.Exit)
+	return classify(b.Step, out.Stderr, out.Exit)
 }
 
 func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc.Result, error) {

@@ -42,7 +42,7 @@ func TestClassify(t *testing.T) {
 		stderr, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "gcloud", "errors", name+".txt"))
 		require.NoError(t, err)
 		action, what, _ := strings.Cut(name, "-")
-		failure := classify(action, string(stderr), map[bool]int{true: 2, false: 1}[what == "usage"])
+		failure := classify(engine.Step{Action: action}, string(stderr), map[bool]int{true: 2, false: 1}[what == "usage"])
 		assert.Equal(t, want.class, failure.Class, name)
 		assert.Equal(t, want.reason, failure.Reason, name)
 		assert.Contains(t, failure.Message, want.says, name)
@@ -74,6 +74,9 @@ func TestErrorsHideMetadata(t *testing.T) {
 	input := FlagsFile("--metadata", map[string]string{"a": "first secret\r\nsecond: \"secret\" 🐟", "b": "1"})
 	hidden := redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'", input)
 	assert.Equal(t, "ERROR: Invalid value '(hidden)' at line 1, and '(hidden)'", hidden)
+
+	step := engine.Step{Input: FlagsFile("--metadata", map[string]string{"state": "ready"})}
+	assert.Equal(t, engine.Passing, classify(step, "ERROR: it is not ready", 1).Class, "what is hidden still counts")
 }
 
 func TestNewSaysHowToInstall(t *testing.T) {

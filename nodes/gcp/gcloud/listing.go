@@ -15,7 +15,7 @@ var incomplete = []string{"Some requests did not succeed", "did not respond", "a
 // Interpret turns what gcloud printed for a query into a listing that is complete, or an error.
 func Interpret(q engine.Query, stdout, stderr string, exit int) engine.Listing {
 	if exit != 0 || containsAny(flatten(stderr), incomplete) {
-		return engine.Listing{Err: classify("list", stderr, exit)}
+		return engine.Listing{Err: classify(engine.Step{}, stderr, exit)}
 	}
 	items, problem := index(stdout, strings.Fields(q.Index))
 	if problem != "" {

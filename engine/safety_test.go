@@ -1,0 +1,154 @@
+package engine_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+)
+
+func elsewhere(n *thing) { n.backend = "other" }
+
+func oneAtATime(n *thing) { n.meta.Rollout = engine.Rollout{Group: "web", Limit: 1} }
+
+// withSlowWorld adds a second backend, in which "slow" takes ten minutes to create.
+func withSlowWorld(e engine.Engine) engine.Engine {
+	other := newWorld(nil)
+	other.slow = map[string]time.Duration{"create slow": 10 * time.Minute}
+	e.Backends["other"] = other
+	return e
+}
+
+func stopAfter(e engine.Engine, d time.Duration) engine.Engine {
+	stop := make(chan struct{})
+	time.AfterFunc(d, func() { close(stop) })
+	e.Stop = stop
+	return e
+}
+
+func TestNoDisruptionBegins(t *testing.T) {
+	bubble(t, "after Stop, when its first try failed", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		w.failing(errPassing, map[string]int{"stop a": 1})
+		stopAfter(w.engine(), 2200*time.Millisecond).Up(t.Context(), graph(t, node("a")))
+		assert.Equal(t, drifted, w.state("a"))
+	})
+	bubble(t, "after Stop, when only harmless steps have run", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "label" })))
+		assert.Equal(t, []string{"label a"}, w.calls)
+	})
+	bubble(t, "after a slow step, on the read from before it", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		w.slow = map[string]time.Duration{"label a": 2 * time.Minute}
+		time.AfterFunc(time.Minute, func() { w.set("a", foreign) })
+		w.engine().Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "label" })))
+		assert.Equal(t, []string{"label a"}, w.calls)
+	})
+	bubble(t, "on a second read that is as old as the first", func(t *testing.T) {
+		w := newWorld(map[string]string{"victim": drifted})
+		time.AfterFunc(time.Minute, func() { w.set("victim", foreign) })
+		lock := func(n *thing) { n.lock = "one" }
+		withSlowWorld(w.engine()).Up(t.Context(), graph(t,
+			node("slow").with(lock).with(elsewhere), node("first"), node("reader", "first"), node("victim", "first").with(lock)))
+		assert.NotContains(t, w.calls, "stop victim")
+	})
+	bubble(t, "on an old count of the copies", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted, "b": good})
+		time.AfterFunc(time.Minute, func() { w.set("b", off) })
+		withSlowWorld(w.engine()).Up(t.Context(), graph(t, node("slow").with(elsewhere), node("a", "slow").with(oneAtATime), node("b", "slow").with(oneAtATime)))
+		assert.NotContains(t, w.calls, "stop a")
+	})
+	bubble(t, "against a veto, for a node that could not be read at first", func(t *testing.T) {
+		patient := node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })
+		for _, g := range []*engine.Graph{graph(t, patient), graph(t, patient, node("b").lifecycle(engine.Protect))} {
+			w := allGood("a", "b")
+			w.failing(errFinal, map[string]int{"list": 1})
+			e := w.engine()
+			e.Confirm = func([]engine.Result) bool { return true }
+			e.Down(t.Context(), g)
+			assert.Empty(t, w.calls)
+		}
+	})
+	bubble(t, "a second time under Serve, when the first did not help", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		e := w.engine()
+		e.Observe = func(event engine.Event) {
+			if step, ok := event.(engine.StepEvent); ok && step.Done && step.Batch.Step.Action == "start" {
+				w.set("a", drifted)
+			}
+		}
+		g := graph(t, node("a"))
+		reloads := serve(t, e, g)
+		time.Sleep(time.Hour)
+		assert.Len(t, w.log(), 3)
+		reloads <- g
+		time.Sleep(time.Hour)
+		assert.Len(t, w.log(), 6)
+	})
+}
+
+func TestNothingIsLeftHalfDone(t *testing.T) {
+	bubble(t, "for time that went on waiting", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": changing})
+		w.slow = map[string]time.Duration{"stop a": 40 * time.Second, "fix a": 20 * time.Second}
+		time.AfterFunc(70*time.Second, func() { w.set("a", drifted) })
+		e := w.engine()
+		e.Timeout = 2 * time.Minute
+		assert.Equal(t, ends{"a": "ok changed"}, endings(e.Up(t.Context(), graph(t, node("a")))))
+	})
+	bubble(t, "for slow reads that share one job", func(t *testing.T) {
+		w, other := allGood("a"), allGood("b")
+		w.slow = map[string]time.Duration{"list": 20 * time.Second}
+		other.slow = w.slow
+		e := w.engine()
+		e.Backends["other"], e.Jobs = other, 1
+		assert.Equal(t, ends{"a": "ok changed", "b": "ok changed"}, endings(e.Down(t.Context(), graph(t, node("a"), node("b").with(elsewhere)))))
+	})
+}
+
+// remembering leaves a memo, and counts how often it is planned.
+type remembering struct {
+	*thing
+	world *world
+	memos *[]string
+}
+
+func (n remembering) Plan(s engine.Snapshot) engine.Plan {
+	n.world.do(func() { *n.memos = append(*n.memos, s.Memo) })
+	plan := n.thing.Plan(s)
+	plan.Memo = "owed"
+	return plan
+}
+
+func TestMemos(t *testing.T) {
+	bubble(t, "last under Serve until the node ends well", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": off})
+		w.failing(errFinal, map[string]int{"start a": 2})
+		var memos []string
+		g, _ := engine.NewGraph(remembering{node("a"), w, &memos})
+		serve(t, w.engine(), g)
+		time.Sleep(100 * time.Second)
+		w.do(func() { assert.Equal(t, []string{"", "owed", ""}, slices.Compact(memos)) })
+	})
+}
+
+func TestARolloutIsLinear(t *testing.T) {
+	bubble(t, "in plans", func(t *testing.T) {
+		const copies = 200
+		w := newWorld(nil)
+		var plans []string
+		var all []engine.Node
+		for _, n := range many(copies, func(n *thing) { n.meta.Rollout, n.merge = engine.Rollout{Group: "web", Limit: copies}, true }) {
+			w.things[string(n.meta.ID)] = drifted
+			all = append(all, remembering{n, w, &plans})
+		}
+		g, _ := engine.NewGraph(all...)
+		w.engine().Up(t.Context(), g)
+		assert.Equal(t, copies, w.mostDown)
+		assert.LessOrEqual(t, len(plans), 5*copies)
+	})
+}
