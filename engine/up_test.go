@@ -142,10 +142,6 @@ func TestRetries(t *testing.T) {
 	})
 	bubble(t, "steps that do not help are not repeated", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": off})
-		w.fail = func(call string) error {
-			w.things["a"] = off
-			return nil
-		}
 		e := w.engine()
 		e.Observe = func(engine.Event) { w.set("a", off) }
 		r := e.Up(t.Context(), graph(t, node("a")))[0]

@@ -45,7 +45,7 @@ func TestKillAfterEveryWrite(t *testing.T) {
 			box.OnWrite(func(r sandbox.Request) {
 				mu.Lock()
 				defer mu.Unlock()
-				writes = append(writes, r.Method+" "+r.Path[strings.Index(r.Path, "/instance"):])
+				writes = append(writes, r.Method+" "+strings.TrimPrefix(r.Path, "/compute/v1/projects/demo-project/zones/europe-west1-b"))
 				assert.NoError(t, run.Process.Kill())
 			})
 			require.NoError(t, run.Start())

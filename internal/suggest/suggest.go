@@ -17,7 +17,10 @@ func Or(typed string, known []string, otherwise string) string {
 	typed = strings.ToLower(typed)
 	best, bestDistance := "", max(2, len(typed)/4)+1
 	for _, word := range known {
-		if distance := levenshtein.ComputeDistance(typed, strings.ToLower(word)); distance < bestDistance && distance < len(word) {
+		distance := levenshtein.ComputeDistance(typed, strings.ToLower(word))
+		// Of two that are as near, the one that starts alike: people seldom slip on the first letter.
+		nearer := distance < bestDistance || distance == bestDistance && best != "" && !sameStart(typed, best) && sameStart(typed, word)
+		if nearer && distance < len(word) {
 			best, bestDistance = word, distance
 		}
 	}
@@ -26,3 +29,5 @@ func Or(typed string, known []string, otherwise string) string {
 	}
 	return fmt.Sprintf("did you mean %q?", best)
 }
+
+func sameStart(a, b string) bool { return a != "" && b != "" && strings.EqualFold(a[:1], b[:1]) }

@@ -43,7 +43,7 @@ func TestBadDeclarations(t *testing.T) {
 		vm + "metadata: 'a=hunter,2'}":                                    "write a map",
 		vm + "metadata: 'a=b,hunter!2=c'}":                                "write a map",
 		vm + "metadata-from-file: {a: nowhere.sh}}":                       "nowhere.sh",
-		vm + "scopes: [cloud-platfrom]}":                                  `did you mean "cloud-platform"?`,
+		vm + "scopes: [cloud-plaform]}":                                   `did you mean "cloud-platform"?`,
 		vm + "scopes: [default], service-account: none}":                  "it has none",
 		vm + "max-run-duration: 8}":                                       "30s to 120d",
 		vm + "termination-time: 2030-01-01T00:00:00}":                     "no time zone",

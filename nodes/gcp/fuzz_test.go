@@ -1,6 +1,7 @@
 package gcp_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -39,10 +40,7 @@ func FuzzValues(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, at uint, text string) {
 		target := targets[at%uint(len(targets))]
-		spec := nodes.Spec{Kind: target.base.Kind, Keys: nodes.Keys{}}
-		for key, v := range target.base.Keys {
-			spec.Keys[key] = v
-		}
+		spec := nodes.Spec{Kind: target.base.Kind, Keys: maps.Clone(target.base.Keys)}
 		spec.Keys[target.key] = nodes.Text(text)
 		made, err := gcp.New(nodes.Stack{Name: "shop", Project: "demo-project", Zone: "europe-west1-b"}, spec)
 		if err != nil {

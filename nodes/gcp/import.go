@@ -140,10 +140,11 @@ func (s *situation) exportField(f *field) (v value, err error) {
 			return v, err
 		}
 	}
-	if f.key == "labels" {
+	switch f.key {
+	case "labels":
 		v.pairs = maps.Clone(v.pairs)
 		maps.DeleteFunc(v.pairs, func(key, _ string) bool { return slices.Contains(markLabels, key) || strings.HasPrefix(key, "goog-") })
-	} else if f.key == s.kind.mark.key {
+	case s.kind.mark.key:
 		v = one(strings.TrimSpace(marksPattern.ReplaceAllString(v.text(), "")))
 	}
 	if f.export != nil {

@@ -131,7 +131,7 @@ func TestInstancePlan(t *testing.T) {
 		{about: "5: not replaced when it could not be created", name: "web", keys: "can-ip-forward: true, may: replace, termination-time: 2029-01-01T00:00:00Z", verdict: refused, reasons: "can-ip-forward-differs run-limit-expired"},
 		{about: "5: not replaced onto a subnet that is not there", name: "web", keys: "subnet: shpo, may: replace", verdict: refused, reasons: "subnet-differs not-found"},
 		{about: "5: a boot disk does not shrink", name: "web", keys: "boot-disk-size: 5, may: replace", verdict: refused, reasons: "boot-disk-size-differs", says: "cannot shrink"},
-		{about: "5: not replaced as an account that is not there", name: "web", keys: "can-ip-forward: true, may: replace, service-account: teh-app", verdict: refused, reasons: "can-ip-forward-differs not-found"},
+		{about: "5: not replaced as an account that is not there", name: "web", keys: "can-ip-forward: true, may: replace, service-account: no-such-app", verdict: refused, reasons: "can-ip-forward-differs not-found"},
 		{about: "5: not replaced onto another's address", name: "limited", keys: "address: web, may: replace", verdict: refused, reasons: "address-differs in-use"},
 		{about: "5: not replaced with another's disk", name: "limited", keys: "can-ip-forward: true, disks: data, may: replace", verdict: refused, reasons: "can-ip-forward-differs in-use"},
 		{about: "5: replaced with its own address and disk", name: "web", keys: "can-ip-forward: true, address: web, disks: data, may: replace", verdict: differs, reasons: "can-ip-forward-differs", steps: "delete create"},

@@ -78,7 +78,7 @@ func TestPrivateService(t *testing.T) {
 	assert.False(t, vm.Get("networkInterfaces.0.accessConfigs").Exists())
 
 	kept := strings.Replace(recipe, "    address: none\n", "    address: none\n    lifecycle: keep\n", 1)
-	kept = kept[:strings.Index(kept, "    needs:")] // what serves it stays without being needed
+	kept, _, _ = strings.Cut(kept, "    needs:") // what serves it stays without being needed
 	w.unchanging(func() {
 		w.up(recipe).good().wroteNothing()
 		w.up(w.imported("shop", slices.Compact(slices.Sorted(slices.Values(kindsIn(o))))...)).good().wroteNothing()

@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -162,9 +161,4 @@ func (st *stack) childOf(parent *node, k *kind, name string) *node {
 		return n
 	}
 	return &node{kind: k, stack: st, name: name, place: parent.place, path: path, parent: parent}
-}
-
-// ofKind returns the declared nodes of a kind.
-func (st *stack) ofKind(name string) []*node {
-	return slices.DeleteFunc(slices.Clone(st.nodes), func(n *node) bool { return n.kind.name != name })
 }

@@ -31,7 +31,7 @@ func (n *node) whereFlags() []string {
 	if n.kind.where != nil {
 		return n.kind.where(n)
 	}
-	return n.place.flags()
+	return n.flags()
 }
 
 // flags say where a Compute resource is.
