@@ -10,6 +10,8 @@ import (
 const (
 	writeAttempts = 12
 	raceAttempts  = 4
+	// A hundred calls in place of one are no answer to throttling, so a merged call is not split at once for that.
+	mergedAttempts = 4
 	// Reads lag behind writes, most of all behind a create.
 	proofsOfChange = 5
 	proofsOfCreate = 9
@@ -226,7 +228,7 @@ func (t *task) afterFailure(r reply, err error) error {
 			t.progress.races++
 		}
 		t.progress.failures++
-		t.progress.single = t.progress.single || r.shared
+		t.progress.single = t.progress.single || r.shared && t.progress.failures >= mergedAttempts
 		return t.pause(backoff(t.progress.failures, firstPause, mostPause), err.Error())
 	case failure.Class == InUse && t.goal == Down && t.othersWentSince(t.progress.triedAt):
 		t.progress.single = true

@@ -83,6 +83,18 @@ func TestMerging(t *testing.T) {
 		assert.Equal(t, ends{"n000": "ok changed", "n001": "missing failed", "n002": "ok changed"}, endings(results))
 		assert.Equal(t, []string{"create n000 n001 n002", "create n001"}, w.calls)
 	})
+	bubble(t, "throttling does not multiply the calls", func(t *testing.T) {
+		w := newWorld(nil)
+		w.fail = func(call string) error {
+			if call != "list" && len(w.calls) == 1 {
+				return errPassing
+			}
+			return nil
+		}
+		w.engine().Up(t.Context(), graph(t, many(50, merging)...))
+		assert.Len(t, w.things, 50)
+		assert.LessOrEqual(t, len(w.calls), 3)
+	})
 	bubble(t, "jobs bounds the calls at once", func(t *testing.T) {
 		w := newWorld(nil)
 		e := w.engine()
