@@ -112,6 +112,7 @@ func (t *task) act() error {
 	switch {
 	case r.err == nil:
 		t.progress.applied, t.progress.midway = true, false
+		t.doneWriting()
 		return nil
 	case t.progress.reread:
 		t.startOver(index)

@@ -2,6 +2,7 @@ package engine_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -26,6 +27,16 @@ func TestDown(t *testing.T) {
 		assert.Equal(t, ends{"net": "differs", "subnet": "differs", "vm": "differs"}, endings(e.Down(t.Context(), graph(t, chain...))))
 		w.engine().Down(t.Context(), graph(t, chain...))
 		assert.Equal(t, []string{"delete vm", "delete subnet", "delete net"}, w.calls)
+	})
+	bubble(t, "a node is read while the one before it is proved", func(t *testing.T) {
+		w, other := allGood("vm"), allGood("subnet")
+		w.slow = map[string]time.Duration{"delete vm": time.Minute}
+		e, began := w.engine(), time.Now()
+		e.Backends["other"] = other
+		e.Down(t.Context(), graph(t, node("subnet").with(elsewhere), node("vm", "subnet")))
+		assert.Empty(t, other.things)
+		assert.Equal(t, 2, other.reads)
+		assert.Equal(t, time.Minute+4*callTime, time.Since(began))
 	})
 	bubble(t, "what stays blocks what it needs, through what is gone, and the preview says so", func(t *testing.T) {
 		w := newWorld(map[string]string{"net": good, "vm": foreign})

@@ -97,6 +97,19 @@ func (r *reader) start(ctx context.Context, q Query, key string, after tick) *re
 	return next
 }
 
+// startIfOld returns the last read of q, or a new one if that is too old to act on.
+func (r *reader) startIfOld(ctx context.Context, q Query) *reading {
+	read := r.start(ctx, q, q.Key(), 0)
+	select {
+	case <-read.done:
+		if r.isOld(read.ended) {
+			return r.start(ctx, q, read.key, tick(read.started.Load()))
+		}
+	default:
+	}
+	return read
+}
+
 // fill adds to the view the queries that it lacks, and reports whether there were any.
 func (r *reader) fill(ctx context.Context, v *view, queries []Query, fresh freshness) bool {
 	var started []*reading

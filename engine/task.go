@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 )
 
@@ -24,6 +25,9 @@ type task struct {
 	wrote, disrupted tick
 	// lastSeen is the read on which it ended.
 	lastSeen tick
+	// unwritten counts the nodes before it that have not told of being done with their writes.
+	unwritten atomic.Int32
+	told      bool
 }
 
 // A block is why a node was not tried.
@@ -49,6 +53,7 @@ func (t *task) run() {
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
 	t.lastSeen, t.sight = t.sight.newest, sight{}
+	t.doneWriting()
 	close(t.done)
 	t.leaveRollout() // only now, so that the next copy finds its result
 	if t.finished != nil {

@@ -38,7 +38,11 @@ func (w *walk) run(vertices []*vertex) []Result {
 		for _, before := range w.goal.before(v) {
 			if w.tasks[before] != nil {
 				waits[v].Add(1)
+				w.tasks[v].unwritten.Add(1)
 			}
+		}
+		if w.readsInTime() && w.tasks[v].unwritten.Load() > 0 {
+			continue
 		}
 		for _, read := range w.readAhead(v) {
 			waits[v].Add(1)
@@ -92,10 +96,27 @@ func (w *walk) readAhead(v *vertex) (started []*reading) {
 	defer func() { _ = recover() }() // a panic comes again when the node plans, and is reported there
 	for _, q := range v.node.Reads(Snapshot{Goal: w.goal, Grants: w.Grants}) {
 		if !q.Late {
-			started = append(started, w.reads.start(w.gentle, q, q.Key(), 0))
+			started = append(started, w.reads.startIfOld(w.gentle, q))
 		}
 	}
 	return started
+}
+
+// readsInTime reports whether a node's reads wait for the writes before it, and run beside their proofs.
+// In a down, which nearly always writes, reads made at the start would slow the first deletes and be too old for the last.
+func (w *walk) readsInTime() bool { return w.goal == Down && !w.dry }
+
+// doneWriting tells the nodes after t, once, that only its proof is left.
+func (t *task) doneWriting() {
+	if t.told || !t.readsInTime() {
+		return
+	}
+	t.told = true
+	for _, v := range t.goal.after(t.vertex) {
+		if next := t.tasks[v]; next != nil && next.unwritten.Add(-1) == 0 {
+			t.readAhead(v)
+		}
+	}
 }
 
 // resultOf returns how a node ended, if it has.
