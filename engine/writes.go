@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 )
@@ -97,7 +99,7 @@ func (b *batcher) dispatch(step Step, take func() []*request) {
 		limit = min(limit, step.Timeout)
 	}
 	var admitted []*request
-	for _, r := range take() {
+	for _, r := range slices.SortedFunc(slices.Values(take()), func(a, b *request) int { return strings.Compare(a.name, b.name) }) {
 		err := r.admit()
 		if b.ctx.Err() != nil {
 			err = errInterrupted
