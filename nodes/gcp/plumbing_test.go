@@ -88,6 +88,23 @@ func TestPrivateService(t *testing.T) {
 	})
 }
 
+func TestAStackWhoseEndpointIsRejected(t *testing.T) {
+	w := newWorld(t)
+	const recipe = `
+  - {kind: forwarding-rule, name: db, network: default, address: db, target-service-attachment: projects/p/regions/europe-west1/serviceAttachments/db}
+  - {kind: instance, name: vm, machine-type: e2-small, metadata: {db: "${{ forwarding-rule/db.ip }}"}}
+`
+	w.MustDo("POST", inRegion+"addresses", `{"name":"db","addressType":"INTERNAL","subnetwork":"`+inRegion+`subnetworks/default"}`)
+	w.OnWrite(func(r sandbox.Request) {
+		if r.Method == "POST" {
+			w.MustPatch(inRegion+"forwardingRules/db", `{"pscConnectionStatus":"REJECTED"}`)
+		}
+	})
+	o := w.up(recipe).is("forwarding-rule/db", engine.Refused, "psc-rejected")
+	assert.Equal(t, engine.Blocked, o.of("instance/vm").Outcome)
+	assert.Equal(t, []string{"delete db"}, w.down(recipe).clean().actions(), "of a stack that is half built")
+}
+
 func kindsIn(o outcome) (kinds []string) {
 	for id := range o.results {
 		kinds = append(kinds, kindOf(id))
