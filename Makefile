@@ -23,7 +23,7 @@ demo: build gcloud
 	PATH="$(CURDIR)/bin:$$PATH" bin/salmon sandbox -- sh testdata/scripts/demo.sh
 
 test: gcloud
-	go test $(RACE) -timeout 60m $(TESTFLAGS) ./...
+	go test $(RACE) -timeout 60m -parallel 3 $(TESTFLAGS) ./...
 
 lint: $(LINT)
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | sort -u); \

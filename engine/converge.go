@@ -28,7 +28,7 @@ var errStalePlan = errors.New("the plan is too old to act on")
 type progress struct {
 	memo     string
 	applied  bool  // every step of a plan has succeeded
-	midway   bool  // a disruptive step has started, and more were to follow
+	midway   bool  // a disruptive step has started, and the steps that mend it have not ended
 	single   bool  // a merged call has failed
 	reread   bool  // the plan was made again only because of its age
 	fatal    error // a step has failed for good
@@ -38,6 +38,10 @@ type progress struct {
 	proofs   int
 	lagSince time.Time
 	triedAt  tick
+	// stepsBefore is the length of a plan that was dropped after some of it succeeded. The next must be shorter.
+	stepsBefore int
+	// timeRenewed says that a disruptive step has been given the whole timeout, and has yet to succeed.
+	timeRenewed bool
 	// leave gives back the node's slot in its rollout.
 	leave func()
 }
@@ -57,7 +61,7 @@ func (t *task) converge() error {
 			err = t.wait(plan.Message)
 		case len(plan.Steps) == 0 || t.sight.unresolved:
 			err = errPlanSaysWhy
-		case t.progress.applied:
+		case t.progress.applied || t.progress.stepsBefore > 0 && len(plan.Steps) >= t.progress.stepsBefore:
 			err = t.doubt()
 		default:
 			err = t.act()
@@ -115,7 +119,7 @@ func (t *task) act() error {
 		t.doneWriting()
 		return nil
 	case t.progress.reread:
-		t.startOver(index)
+		t.startOver(plan, index)
 		return nil
 	case !r.started:
 		return r.err
@@ -124,15 +128,13 @@ func (t *task) act() error {
 }
 
 // startOver makes ready for a new plan, after one grew too old at the step with the index.
-func (t *task) startOver(index int) {
+func (t *task) startOver(plan Plan, index int) {
 	t.fresh.all = t.reads.now()
 	if !t.progress.midway {
 		t.leaveRollout() // its copies are counted again too
 	}
-	// Slow steps that never show would otherwise be repeated until the time is up.
 	if index > 0 {
-		t.progress.races++
-		t.progress.applied = t.progress.races == raceAttempts
+		t.progress.stepsBefore = len(plan.Steps)
 	}
 }
 
@@ -145,10 +147,10 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 		}
 		defer release()
 	}
-	// A plan that has begun is finished, unless it has yet to disrupt what exists.
+	// A plan that has begun is finished, but for a disruption that is no part of mending an earlier one.
 	firstDisruption := slices.IndexFunc(plan.Steps, func(s Step) bool { return s.Disruptive })
 	for i, step := range plan.Steps {
-		disrupts := i == firstDisruption && plan.Verdict == Differs
+		disrupts := plan.Verdict == Differs && step.Disruptive && (i == firstDisruption || plan.Steps[i-1].Disruptive)
 		admit := func() error { return nil }
 		if i == 0 || disrupts {
 			admit = t.mayBegin
@@ -157,14 +159,14 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 		if budget <= 0 {
 			return reply{err: t.timeUp("before " + step.Action)}, i
 		}
-		if disrupts && !t.progress.midway {
-			budget = t.Timeout // the waits before must not end it between a stop and a start
+		if disrupts && !t.progress.timeRenewed {
+			budget, t.progress.timeRenewed = t.Timeout, true // the waits before must not end it between a stop and a start
 		}
 		step.Merge = step.Merge && !t.progress.single
 		r = t.batches.run(step, &request{node: t.vertex.ID, budget: budget, admit: admit})
 		t.deadline = time.Now().Add(budget - r.elapsed)
 		if r.started {
-			t.record(plan, i, r.ended)
+			t.record(plan, i, r)
 		}
 		if index = i; r.err != nil {
 			break
@@ -173,12 +175,15 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 	return r, index
 }
 
-// mayBegin is asked at the last moment before a plan's first step, and before its first disruptive one.
+// mayBegin is asked at the last moment before a plan's first step, and before one that begins a disruption.
 func (t *task) mayBegin() error {
 	plan := t.sight.plan
 	// Only what mends a disruption goes on after Stop. A plan that still disrupts shows that none has happened.
 	if t.stopping() && (!t.progress.midway || plan.Verdict == Differs && plan.disruptive()) {
 		return errInterrupted
+	}
+	if err := t.haltedByACopy(); err != nil && plan.TakesTurn {
+		return err
 	}
 	readAt := t.sight.readAt
 	if t.progress.reread || readAt.IsZero() {
@@ -191,17 +196,17 @@ func (t *task) mayBegin() error {
 }
 
 // record notes that a step was started, whatever came of it.
-func (t *task) record(plan Plan, index int, ended tick) {
+func (t *task) record(plan Plan, index int, r reply) {
 	step := plan.Steps[index]
 	if len(t.result.Ran) == 0 {
 		t.result.Found = plan
 	}
 	t.result.Ran = append(t.result.Ran, step)
 	t.progress.memo, t.progress.waits = plan.Memo, 0
-	t.wrote, t.fresh.all = ended, ended
-	if step.Disruptive {
-		t.disrupted = ended
-		t.progress.midway = t.progress.midway || index < len(plan.Steps)-1
+	t.wrote, t.fresh.all = r.ended, r.ended
+	if step.Disruptive && failureOf(r.err).Class != Busy {
+		t.disrupted, t.progress.timeRenewed = r.ended, r.err != nil
+		t.progress.midway = index+1 < len(plan.Steps) && !plan.Steps[index+1].Disruptive
 	}
 }
 
@@ -222,6 +227,9 @@ func (t *task) afterFailure(r reply, err error) error {
 		return err
 	case failure.Class == Busy || t.lagging(err):
 		t.progress.failures++
+		if !t.progress.midway {
+			t.leaveRollout() // the wait may be long, so its copies are counted again after it
+		}
 		return t.pause(backoff(t.progress.failures, 2*firstPause, mostPause), err.Error())
 	case failure.Class == Passing && t.progress.failures < writeAttempts-1,
 		failure.Class == Raced && t.progress.races < raceAttempts-1:

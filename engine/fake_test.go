@@ -102,7 +102,7 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 				err = failure
 			} else if b.Step.Action == "delete" {
 				delete(w.things, name)
-			} else if b.Step.Action != "label" {
+			} else if b.Step.Action != "label" && b.Step.Action != "roll" {
 				w.things[name] = map[string]string{"create": good, "stop": halfway, "fix": off, "start": good}[b.Step.Action]
 			}
 		}
@@ -140,7 +140,7 @@ type thing struct {
 	merge   bool
 	lock    string
 	recheck time.Time
-	// backend is the world that it lives in, and first a harmless step before a stop.
+	// backend is the world that it lives in, and first a step with no effect before a stop.
 	backend, first string
 }
 
@@ -194,7 +194,7 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 	}
 	for _, action := range actions {
 		plan.Steps = append(plan.Steps, engine.Step{Backend: n.backend, Action: action, Command: []string{action}, Name: string(n.meta.ID),
-			Flags: slices.Collect(maps.Values(s.Inputs)), Merge: n.merge, Disruptive: action == "stop" || action == "delete"})
+			Flags: slices.Collect(maps.Values(s.Inputs)), Merge: n.merge, Disruptive: action == "stop" || action == "delete" || action == "roll"})
 	}
 	return plan
 }

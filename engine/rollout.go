@@ -48,12 +48,11 @@ func (t *task) takeTurn() (mending ID, err error) {
 		}
 		defer release()
 	}
-	failed, halted := t.halted.Load(rollout.Group)
-	switch {
+	switch halted := t.haltedByACopy(); {
 	case t.stopping():
 		return "", errInterrupted
-	case halted:
-		return "", block(fmt.Sprintf("left alone because its copy %s failed: mend that one first", failed))
+	case halted != nil:
+		return "", halted
 	case len(down) < limit:
 		t.progress.leave = leave
 		return "", nil
@@ -114,6 +113,13 @@ func (t *task) copiesDown(slots string) (down []ID, mending ID) {
 		}
 	}
 	return down, mending
+}
+
+func (t *task) haltedByACopy() error {
+	if failed, ok := t.halted.Load(t.vertex.Rollout.Group); ok {
+		return block(fmt.Sprintf("left alone because its copy %s failed: mend that one first", failed))
+	}
+	return nil
 }
 
 func (t *task) haltRollout() {

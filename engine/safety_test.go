@@ -41,6 +41,33 @@ func TestNoDisruptionBegins(t *testing.T) {
 		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "label" })))
 		assert.Equal(t, []string{"label a"}, w.calls)
 	})
+	bubble(t, "after Stop, though another has just ended", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "roll" })))
+		assert.Equal(t, []string{"roll a"}, w.calls)
+	})
+	bubble(t, "again, when it succeeded and did not help", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		w.slow = map[string]time.Duration{"roll a": 10 * time.Minute}
+		w.engine().Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "roll" })))
+		assert.Equal(t, []string{"roll a"}, w.calls)
+	})
+	bubble(t, "after a busy wait in which a copy went down, nor for ever", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted, "b": good, "c": drifted})
+		w.failing(&engine.Failure{Class: engine.Busy, Message: "busy"}, map[string]int{"stop a": 20, "stop c": -1})
+		time.AfterFunc(time.Minute, func() { w.set("b", off) })
+		results := w.engine().Up(t.Context(), graph(t, node("a").with(oneAtATime), node("b").with(oneAtATime), node("c")))
+		assert.Equal(t, drifted, w.state("a"))
+		assert.Contains(t, results[2].Plan.Reasons, engine.Reason("timed-out"))
+	})
+	bubble(t, "after a copy has failed, for one that has its slot already", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted, "b": drifted})
+		w.failing(errFinal, map[string]int{"start a": -1, "start b": -1})
+		w.slow = map[string]time.Duration{"label b": 10 * time.Second}
+		pair := func(n *thing) { n.meta.Rollout = engine.Rollout{Group: "web", Limit: 2} }
+		w.engine().Up(t.Context(), graph(t, node("a").with(pair), node("b").with(pair).with(func(n *thing) { n.first = "label" })))
+		assert.Equal(t, drifted, w.state("b"))
+	})
 	bubble(t, "after a slow step, on the read from before it", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
 		w.slow = map[string]time.Duration{"label a": 2 * time.Minute}

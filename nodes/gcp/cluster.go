@@ -19,7 +19,7 @@ var cluster = kind{
 	name: "cluster", doc: "A GKE cluster, zonal or regional.",
 	example: "- kind: cluster\n  name: prod\n  location: europe-west1\n  release-channel: regular\n  remove-default-node-pool: true\n",
 	notes: []string{
-		"A version is a floor: an automatic upgrade is no drift, and nothing is ever downgraded. latest and - count only at creation.",
+		"A version is a floor: an automatic upgrade is no drift, and nothing is ever downgraded. latest and - count only at creation. A replacement is refused while it would come back at an older version.",
 		"Rolling keys need may: [roll-nodes]. So do turning the add-on NodeLocalDNS on or off, and removing a default pool that this stack did not create.",
 		"GKE creates every cluster with a pool named default-pool, which belongs to the cluster's stack. For more of its keys, declare it as a node-pool.",
 		"A cluster is not deleted while it holds a pool that the stack does not own, and not replaced unless its pools have may: [replace] too.",

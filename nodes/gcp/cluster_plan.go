@@ -3,6 +3,7 @@ package gcp
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/internal/decl"
@@ -24,7 +25,11 @@ func planCluster(s *situation, all changes) engine.Plan {
 		}
 	}
 	plan := s.planUpdates(all)
-	plan.TakesTurn = plan.TakesTurn || slices.ContainsFunc(all, togglesDNSCache)
+	for i, step := range plan.Steps {
+		if strings.HasPrefix(step.Flags[0], "--update-addons=") && slices.ContainsFunc(all, togglesDNSCache) {
+			plan.Steps[i].Disruptive, plan.TakesTurn = true, true
+		}
+	}
 	return plan
 }
 
@@ -38,6 +43,9 @@ func whyClusterKeeps(s *situation, c change) string {
 	case "addons":
 		if togglesDNSCache(c) && !s.permitted(decl.RollNodes) {
 			return "turning " + dnsCache + " on or off re-creates the nodes: " + howToPermit(decl.RollNodes)
+		}
+		if pool := othersPoolIn(s); togglesDNSCache(c) && pool != "" {
+			return "turning " + dnsCache + " on or off would re-create the nodes of the pool " + pool + ", which the stack does not manage: adopt that pool, or declare the add-on as it is"
 		}
 	case "workload-pool":
 		for _, pool := range poolsOf(s) {

@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -62,16 +63,26 @@ func poolsPermitReplacing(s *situation) objection {
 	for _, pool := range slices.DeleteFunc(poolsOf(s), goesWithItsCluster) {
 		names = append(names, pool.name)
 	}
-	return s.childrenPermit("node-pool", names)
+	return cmp.Or(s.childrenPermit("node-pool", names), comesBackOlder(s, "cluster-version"))
+}
+
+// othersPoolIn names a pool of the cluster that the stack may not change, if it has one.
+func othersPoolIn(s *situation) string {
+	for _, pool := range slices.DeleteFunc(poolsOf(s), goesWithItsCluster) {
+		if !pool.claim.ours || pool.meta.Lifecycle == engine.Observe {
+			return pool.name
+		}
+	}
+	return ""
 }
 
 // whyPoolsCannotMove guards the pools, all of which GKE moves with the cluster's zones.
 func whyPoolsCannotMove(s *situation, to value) string {
-	for _, pool := range slices.DeleteFunc(poolsOf(s), goesWithItsCluster) {
-		switch {
-		case !pool.claim.ours || pool.meta.Lifecycle == engine.Observe:
-			return fmt.Sprintf("that would move the pool %s, which the stack does not manage: declare node-locations on your own pools instead", pool.name)
-		case pool.has("node-locations") && pool.text("node-locations") != to.text() && !pool.permitted(decl.RollNodes):
+	if pool := othersPoolIn(s); pool != "" {
+		return fmt.Sprintf("that would move the pool %s, which the stack does not manage: declare node-locations on your own pools instead", pool)
+	}
+	for _, pool := range poolsOf(s) {
+		if pool.has("node-locations") && pool.text("node-locations") != to.text() && !pool.permitted(decl.RollNodes) {
 			return fmt.Sprintf("that would move %s out of its own node-locations and back: give it may: [%s] too", pool.meta.ID, decl.RollNodes)
 		}
 	}
@@ -123,6 +134,8 @@ func whyDefaultPoolStays(s *situation, key string) string {
 		return "it has no default pool: remove " + key + ", and declare a node-pool"
 	case marks[poolLabel] != "" && marks[poolLabel] != s.stack.name:
 		return fmt.Sprintf("its default pool belongs to the stack %q: change it from there, and remove %s", marks[poolLabel], key)
+	case key == removeDefaultPool && marks[poolLabel] != "" && marks[keepLabel] == "true":
+		return "its default pool is marked to be kept: delete that pool yourself, or remove " + key
 	case key == removeDefaultPool && (marks[clusterLabel] != s.stack.name || marks[poolLabel] != "") && !s.permitted(decl.RollNodes):
 		return "the stack did not create that pool with the cluster, and it may be in use: to delete it and its nodes, " + howToPermit(decl.RollNodes)
 	}

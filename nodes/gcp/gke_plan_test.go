@@ -132,6 +132,12 @@ func TestClusterPlans(t *testing.T) {
 			edits: onlyDefaultPool(nil), verdict: engine.Differs, steps: []string{"node-pools delete default-pool"}},
 		{name: "another stack's default pool", recipe: prodCluster("remove-default-node-pool: true, may: [roll-nodes]"),
 			edits: onlyDefaultPool(edits{"salmon-pool-stack": "other"}), verdict: engine.Refused, says: `the stack "other"`},
+		{name: "a kept default pool", recipe: prodCluster("remove-default-node-pool: true, may: [roll-nodes]"),
+			edits: onlyDefaultPool(edits{"salmon-pool-stack": "shop", "salmon-keep": "true"}), verdict: engine.Refused, says: "marked to be kept"},
+		{name: "others' pools are not rolled for an add-on", recipe: prodCluster("addons: [NodeLocalDNS], may: [roll-nodes]"),
+			edits: edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused, says: "the nodes of the pool gpu"},
+		{name: "not replaced at an older version", recipe: replaceable + prodCluster("enable-dataplane-v2: true, cluster-version: 1.27, may: [replace]"),
+			verdict: engine.Refused, says: "raise cluster-version to 1.32"},
 		{name: "a lost default pool is no reason to replace", recipe: prodCluster("num-nodes: 1, may: [replace]"),
 			edits: edits{"0.nodePools": nil}, verdict: engine.Refused, says: "it has no default pool"},
 		{name: "others' pools are not moved", recipe: prodCluster("node-locations: [europe-west1-b, europe-west1-d], may: [roll-nodes]"),
@@ -167,6 +173,8 @@ func TestClusterPlans(t *testing.T) {
 }
 
 func TestPoolPlans(t *testing.T) {
+	gkeCase{name: "not replaced at an older version", recipe: prodPool("apps", "spot: true, node-version: 1.27, may: [replace]"),
+		verdict: engine.Refused, says: "raise node-version to 1.32"}.run(t, "node-pool")
 	const (
 		created  = "node-pools create new --enable-autorepair --enable-autoupgrade --num-nodes=1 "
 		defaults = "--machine-type=e2-medium --disk-size=20GB --disk-type=pd-standard --labels=salmon-pool-stack=shop"

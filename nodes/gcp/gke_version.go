@@ -63,6 +63,18 @@ func meetsFloor(_ *situation, live, floor value) bool {
 	return versionOf(live).atLeast(versionOf(floor))
 }
 
+// comesBackOlder objects to a replacement that would be created at a floor which GKE has long passed, and may no longer offer.
+func comesBackOlder(s *situation, key string) objection {
+	floor := versionOf(s.values[key])
+	if len(floor) == 0 {
+		return objection{}
+	}
+	if live := s.liveValue(key); slices.Compare(floor, versionOf(live)[:min(len(floor), len(versionOf(live)))]) < 0 {
+		return objection{"downgrade", fmt.Sprintf("it is at %s, and would come back at %s: raise %s to %s first", live.text(), s.text(key), key, exportMinor(s, live).text())}
+	}
+	return objection{}
+}
+
 // exportMinor leaves out the patch, which GKE stops offering within weeks.
 func exportMinor(_ *situation, v value) value {
 	if version := versionOf(v); len(version) > 1 {

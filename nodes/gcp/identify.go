@@ -95,7 +95,7 @@ func (d *draft) locate() bool {
 	k, before := d.kind, len(d.report.Problems)
 	d.place = d.declaredPlace()
 	d.name, _ = decl.Scalar(d.keys, "name", &d.report, func(name string) (string, error) {
-		if k.checkName != nil {
+		if name = strings.TrimSpace(name); k.checkName != nil {
 			return name, k.checkName(name)
 		}
 		return name, checkResourceName(name)
