@@ -133,6 +133,9 @@ func TestLoadedTPUCanBeUnreachable(t *testing.T) {
 func TestOnlyTheAlphaAPIShowsATPUsBootDiskKey(t *testing.T) {
 	const key = "projects/demo/locations/us-central1/keyRings/ring/cryptoKeys/key"
 	s := sandboxtest.New(t, sandbox.Options{})
+	if !sandboxtest.HasAlpha() {
+		t.Skip("needs gcloud's alpha component")
+	}
 	shown := s.Gcloud("alpha", "compute", "tpus", "tpu-vm", "create", "trainer", "--project=demo", "--zone=us-central1-a",
 		"--version=tpu-ubuntu2204-base", "--boot-disk=kms-key="+key, "--format=value(bootDiskConfig.customerEncryptionKey.kmsKeyName)")
 

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"salmon/engine"
+	"salmon/internal/sandbox/sandboxtest"
 	"salmon/nodes/gcp"
 )
 
@@ -20,9 +21,14 @@ func (w *world) makeUnmarkedTPU(name string) {
 }
 
 func TestConformanceOfTPUs(t *testing.T) {
+	untried := []string{"tpu.metadata-from-file"} // it shows as metadata
+	pod := "type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: " + someKMSKey + "<one!two>"
+	if !sandboxtest.HasAlpha() {
+		untried, pod = append(untried, "tpu.boot-disk-kms-key"), "type: <v4!v3>, topology: <2x2x4!4x4>"
+	}
 	conformance{
 		kinds:   []string{"tpu"},
-		untried: []string{"tpu.metadata-from-file"}, // it shows as metadata
+		untried: untried,
 		prepare: func(w *world) {
 			w.makeUnmarkedTPU("bystander") // an empty list would cost a describe for each node
 			w.makeAccounts("tpu-account")
@@ -57,7 +63,7 @@ func TestConformanceOfTPUs(t *testing.T) {
     internal-ips: <true|false>
     reserved: <true!false>
     spot: <false!true>
-  - {kind: tpu, name: pod, type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: ` + someKMSKey + `<one!two>}
+  - {kind: tpu, name: pod, ` + pod + `}
 `,
 		afterUp: func(w *world, o outcome) {
 			assert.Equal(w.t, `["v2-8","tpu-ubuntu2204-base","STOPPED"]`, w.MustGet(tpus+"two").Get("[acceleratorType,runtimeVersion,state]").Raw)

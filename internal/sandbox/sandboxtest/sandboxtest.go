@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -38,6 +39,19 @@ func New(t testing.TB, options sandbox.Options) *Sandbox {
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
 	return &Sandbox{Server: server, Environ: server.Env(dir, os.Environ()), t: t}
+}
+
+// HasAlpha reports whether the gcloud on PATH has its alpha component, which conda-forge's lacks.
+// make test says so when it does not.
+func HasAlpha() bool {
+	program, err := exec.LookPath("gcloud")
+	if err == nil {
+		program, err = filepath.EvalSymlinks(program)
+	}
+	if err == nil {
+		_, err = os.Stat(filepath.Join(filepath.Dir(program), "..", "lib", "surface", "alpha"))
+	}
+	return err == nil
 }
 
 // A Result is what a gcloud call printed, and how it exited.

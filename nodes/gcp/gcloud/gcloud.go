@@ -55,15 +55,32 @@ func (c *CLI) Path() string { return c.command[0] }
 // Version returns the version of the SDK that the program is part of, or "" if it is part of none.
 // It starts no process.
 func (c *CLI) Version() string {
-	program, err := filepath.EvalSymlinks(c.Path())
-	if err != nil {
-		return ""
-	}
-	version, err := os.ReadFile(filepath.Join(filepath.Dir(filepath.Dir(program)), "VERSION"))
+	version, err := os.ReadFile(c.inSDK("VERSION"))
 	if err != nil {
 		return ""
 	}
 	return strings.TrimSpace(string(version))
+}
+
+// inSDK returns where the SDK would have a file, if the program is in its bin folder.
+func (c *CLI) inSDK(path string) string {
+	program, err := filepath.EvalSymlinks(c.Path())
+	if err != nil {
+		program = c.Path()
+	}
+	return filepath.Join(filepath.Dir(filepath.Dir(program)), filepath.FromSlash(path))
+}
+
+// checkTrack refuses a command of a component that is missing, which gcloud under --quiet would download and install.
+func (c *CLI) checkTrack(track string) error {
+	if track != "alpha" {
+		return nil
+	}
+	_, notSDK := os.Stat(c.inSDK("lib/surface"))
+	if _, missing := os.Stat(c.inSDK("lib/surface/alpha")); notSDK == nil && missing != nil {
+		return &engine.Failure{Reason: "gcloud-usage", Message: "it needs gcloud's alpha component, which is not installed: run gcloud components install alpha"}
+	}
+	return nil
 }
 
 // settings go by environment, which outranks the user's configuration.
@@ -108,6 +125,9 @@ func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
 func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc.Result, error) {
 	if len(argv) < 2 || argv[0] != "gcloud" {
 		return proc.Result{}, errors.New(`a command line for this backend starts with "gcloud"`)
+	}
+	if err := c.checkTrack(argv[1]); err != nil {
+		return proc.Result{}, err
 	}
 	argv = slices.Concat(c.command, argv[1:])
 	for _, flag := range everyCall {

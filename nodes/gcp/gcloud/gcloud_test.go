@@ -83,3 +83,14 @@ func TestNewSaysHowToInstall(t *testing.T) {
 	_, err := New(filepath.Join(t.TempDir(), "gcloud"))
 	assert.ErrorContains(t, err, "install it from")
 }
+
+func TestNoComponentIsInstalledUnasked(t *testing.T) {
+	sdk := t.TempDir()
+	require.NoError(t, os.MkdirAll(filepath.Join(sdk, "lib", "surface"), 0o755))
+	cli := &CLI{command: []string{filepath.Join(sdk, "bin", "gcloud")}}
+	query := engine.Query{Argv: []string{"gcloud", "alpha", "compute"}}
+	assert.ErrorContains(t, cli.Read(t.Context(), query).Err, "gcloud components install alpha")
+
+	require.NoError(t, os.Mkdir(filepath.Join(sdk, "lib", "surface", "alpha"), 0o755))
+	assert.ErrorContains(t, cli.Read(t.Context(), query).Err, "cannot start gcloud")
+}
