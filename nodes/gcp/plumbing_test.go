@@ -2,6 +2,7 @@ package gcp_test
 
 import (
 	"fmt"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -96,7 +97,7 @@ func TestAStackWhoseEndpointIsRejected(t *testing.T) {
 `
 	w.MustDo("POST", inRegion+"addresses", `{"name":"db","addressType":"INTERNAL","subnetwork":"`+inRegion+`subnetworks/default"}`)
 	w.OnWrite(func(r sandbox.Request) {
-		if r.Method == "POST" {
+		if r.Method == http.MethodPost {
 			w.MustPatch(inRegion+"forwardingRules/db", `{"pscConnectionStatus":"REJECTED"}`)
 		}
 	})
