@@ -87,7 +87,10 @@ func TestNoDisruptionBegins(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted, "b": good})
 		time.AfterFunc(time.Minute, func() { w.set("b", off) })
 		withSlowWorld(w.engine()).Up(t.Context(), graph(t, node("slow").with(elsewhere), node("a", "slow").with(oneAtATime), node("b", "slow").with(oneAtATime)))
-		assert.NotContains(t, w.calls, "stop a")
+		if stop := slices.Index(w.calls, "stop a"); stop >= 0 {
+			assert.Contains(t, w.calls[:stop], "start b", "b may see that it is off, and be started first")
+		}
+		assert.LessOrEqual(t, w.mostDown, 1)
 	})
 	bubble(t, "against a veto, for a node that could not be read at first", func(t *testing.T) {
 		patient := node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })
