@@ -2,7 +2,6 @@ package gcp
 
 import (
 	"fmt"
-	"maps"
 	"net/netip"
 	"slices"
 	"strconv"
@@ -29,7 +28,7 @@ var subnet = kind{
 		{key: "range", path: "ipCidrRange", value: cidr, change: live, required: true, whyNot: rangeOnlyGrows, mend: expandRange,
 			doc: "Its primary range. It can only grow."},
 		{key: "secondary-ranges", flag: "secondary-range", path: "secondaryIpRanges", value: secondaryRanges, change: live, mend: mendSecondaryRanges,
-			aliases: []alias{{name: "secondary-range"}}, export: withoutGKERanges, doc: "More ranges, by name. null removes one."},
+			aliases: []alias{{name: "secondary-range"}}, export: withoutKeys("gke-"), doc: "More ranges, by name. null removes one."},
 		{key: "enable-private-ip-google-access", path: "privateIpGoogleAccess", value: boolean, change: live, absent: "false",
 			doc: "Lets machines with no external address reach Google's APIs."},
 		{key: "purpose", path: "purpose", value: subnetPurpose, change: fixed, absent: "PRIVATE", createFlags: purposeFlags, doc: "What it is for."},
@@ -98,12 +97,6 @@ func mendSecondaryRanges(s *situation, c change) (steps []engine.Step) {
 		steps = append(steps, s.step("update", "--add-secondary-ranges="+joinPairs(c.declared.pairs)))
 	}
 	return steps
-}
-
-func withoutGKERanges(_ *situation, v value) value {
-	v.pairs = maps.Clone(v.pairs)
-	maps.DeleteFunc(v.pairs, func(name, _ string) bool { return strings.HasPrefix(name, "gke-") })
-	return v
 }
 
 // autoModeRanges is where an auto-mode network makes its own subnets.
