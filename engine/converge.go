@@ -26,7 +26,7 @@ var errStalePlan = errors.New("the plan is too old to act on")
 
 // progress is what a task remembers from plan to plan.
 type progress struct {
-	memo     string
+	unfinished
 	applied  bool  // every step of a plan has succeeded
 	midway   bool  // a disruptive step has started, and the steps that mend it have not ended
 	single   bool  // a merged call has failed
@@ -189,7 +189,7 @@ func (t *task) mayBegin() error {
 	if t.progress.reread || readAt.IsZero() {
 		readAt = t.sight.Now // as fresh as it can be, however slow the reads
 	}
-	if plan.Verdict == Differs && t.reads.isOld(readAt) {
+	if plan.Verdict != Missing && t.reads.isOld(readAt) {
 		return errStalePlan
 	}
 	return nil
@@ -203,6 +203,9 @@ func (t *task) record(plan Plan, index int, r reply) {
 	}
 	t.result.Ran = append(t.result.Ran, step)
 	t.progress.memo, t.progress.waits = plan.Memo, 0
+	if len(plan.Recover) > 0 {
+		t.progress.recovery = plan.Recover
+	}
 	t.wrote, t.fresh.all = r.ended, r.ended
 	if step.Disruptive && failureOf(r.err).Class != Busy {
 		t.disrupted, t.progress.timeRenewed = r.ended, r.err != nil

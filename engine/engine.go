@@ -57,7 +57,7 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 	w := &walk{pass: p, dry: e.DryRun, staying: g.staying(), finished: p.emitResult}
 	if i := slices.IndexFunc(g.selected, func(v *vertex) bool { return v.Lifecycle == Protect }); i >= 0 {
 		why := fmt.Sprintf("%s is protected, so this down deletes nothing: leave it out with --exclude", g.selected[i].ID)
-		w.veto = func(ID) string { return why }
+		w.veto = func(ID, Plan) string { return why }
 	} else if e.Confirm != nil && !e.DryRun {
 		w.veto = confirm(e.Confirm, (&walk{pass: p, dry: true, staying: w.staying}).run(g.selected))
 	}
@@ -65,7 +65,7 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 }
 
 // confirm asks about a preview, and returns the veto of all that was not accepted.
-func confirm(ask func([]Result) bool, preview []Result) func(ID) string {
+func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 	shown := map[ID]bool{}
 	for _, r := range preview {
 		if len(r.Plan.Steps) > 0 || r.Plan.Verdict == Settling && r.Outcome != Kept {
@@ -73,9 +73,9 @@ func confirm(ask func([]Result) bool, preview []Result) func(ID) string {
 		}
 	}
 	if len(shown) > 0 && !ask(preview) {
-		return func(ID) string { return "deleting it was not confirmed" }
+		return func(ID, Plan) string { return "deleting it was not confirmed" }
 	}
-	return func(id ID) string {
+	return func(id ID, _ Plan) string {
 		if shown[id] {
 			return ""
 		}

@@ -33,8 +33,13 @@ type Result struct {
 	// RetryAt is when Serve next tries a node that is backing off.
 	RetryAt time.Time
 
-	// memo is what a node that failed still had in mind.
-	memo string
+	unfinished unfinished
+}
+
+// unfinished is what a node that failed still had in mind.
+type unfinished struct {
+	memo     string
+	recovery []Step
 }
 
 // Good reports whether the node has reached the goal, or is meant to stay.

@@ -103,7 +103,7 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 			} else if b.Step.Action == "delete" {
 				delete(w.things, name)
 			} else if b.Step.Action != "label" && b.Step.Action != "roll" {
-				w.things[name] = map[string]string{"create": good, "stop": halfway, "fix": off, "start": good}[b.Step.Action]
+				w.things[name] = map[string]string{"create": good, "stop": halfway, "fix": off, "start": good, "restart": drifted, "guard": "guarded"}[b.Step.Action]
 			}
 		}
 		down := 0

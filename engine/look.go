@@ -48,7 +48,11 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string
 	if v.Lifecycle == Observe && w.goal == Up {
 		s.plan = onlyObserved(s.plan)
 	}
-	if s.plan.Verdict != Missing && s.plan.Verdict != Differs {
+	switch {
+	case s.plan.Verdict == Missing || s.plan.Verdict == Differs:
+	case s.plan.Verdict == Refused && w.goal == Up && v.Lifecycle != Observe && !s.unresolved:
+		s.plan.Steps, s.plan.TakesTurn = s.plan.Safeguards, false
+	default:
 		s.plan.Steps = nil
 	}
 	return s

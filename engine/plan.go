@@ -9,7 +9,7 @@ import (
 // and Differs that it is still there.
 type Verdict int
 
-// The verdicts. Only Missing and Differs have steps.
+// The verdicts. Only Missing and Differs have steps, but for the safeguards of one that is Refused.
 const (
 	Unknown  Verdict = iota // it could not be read or understood
 	OK                      // as declared
@@ -41,6 +41,8 @@ const (
 	timedOut      Reason = "timed-out"
 	interrupted   Reason = "interrupted"
 	foughtOver    Reason = "fought-over"
+	recovered     Reason = "recovered"
+	leftDown      Reason = "left-down"
 )
 
 // A Plan is a node's judgement of a snapshot.
@@ -49,9 +51,19 @@ type Plan struct {
 	Reasons []Reason
 	// Message is for a person: what is wrong, and the way out.
 	Message string
-	Diffs   []Diff
-	Steps   []Step
+	// Restated is the start of Message that says no more than the verdict and the diffs. Text reports leave it out.
+	Restated string
+	Diffs    []Diff
+	Steps    []Step
+	// Safeguards are the steps of a refused node on the way up: they only record that it must not be deleted.
+	Safeguards []Step
+	// Recover puts the node back in service as it is. It is run if the node fails after a step of this plan
+	// has been started, and a new plan then finds it Unavailable.
+	Recover []Step
 	Outputs map[string]string
+	Status  Status
+	// Strays are those that this node has come across. See also [StrayFinder].
+	Strays []Stray
 	// Lock names what the steps change. Plans with the same lock never run at once.
 	Lock string
 	// RecheckAt is when the verdict will change by itself, as at a deadline.
@@ -64,6 +76,20 @@ type Plan struct {
 	Stays bool
 	// Memo comes back in later snapshots of this run once a step of the plan has been started.
 	Memo string
+}
+
+// A Status describes what is there, for people. Any of it may be empty.
+type Status struct {
+	// State is in the backend's own words, as in "RUNNING".
+	State    string
+	Size     string
+	Location string
+	// Addresses are IPs or URLs, the most public first.
+	Addresses []string
+	// Since is when it was started, if it is running, and Deadline when it will be stopped.
+	Since, Deadline time.Time
+	// Link is its page on the web.
+	Link string
 }
 
 // Unread is the plan of a node whose read failed.

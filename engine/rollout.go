@@ -86,7 +86,7 @@ func (t *task) tallyCopies() *tally {
 		fresh.all = t.reads.now()
 	}
 	for _, other := range t.graph.copies[group] {
-		if s := t.look(t.gentle, other, fresh, t.memos[other.ID]); s.plan.Unavailable || s.plan.Verdict == Unknown {
+		if s := t.look(t.gentle, other, fresh, t.unfinished[other.ID].memo); s.plan.Unavailable || s.plan.Verdict == Unknown {
 			current.down = append(current.down, downCopy{other, s.newest})
 		}
 	}

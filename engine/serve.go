@@ -129,11 +129,11 @@ func (s *server) startDue() {
 	s.wake = s.nextFull
 	var due []*vertex
 	taken := map[*vertex]bool{}
-	earlier, memos, futile := map[ID]Result{}, map[ID]string{}, map[ID]bool{}
+	earlier, left, futile := map[ID]Result{}, map[ID]unfinished{}, map[ID]bool{}
 	for _, v := range s.graph.selected {
 		w := s.watches[v.ID]
-		if w.memo != "" {
-			memos[v.ID] = w.memo
+		if w.unfinished.memo != "" || len(w.unfinished.recovery) > 0 {
+			left[v.ID] = w.unfinished
 		}
 		if w.futile {
 			futile[v.ID] = true
@@ -161,13 +161,19 @@ func (s *server) startDue() {
 	s.passes[p] = true
 	go func() {
 		finished := func(r Result) { s.results <- passResult{r, p, p.stopping()} }
-		veto := func(id ID) string {
-			if futile[id] {
+		veto := func(id ID, plan Plan) string {
+			if futile[id] && plan.disruptive() {
 				return "a stop or a replacement did not mend it, so none is tried again: mend the recipe, or reload it to try once more"
 			}
 			return ""
 		}
-		(&walk{pass: p, dry: s.DryRun, earlier: earlier, memos: memos, veto: veto, finished: finished}).run(due)
+		w := &walk{pass: p, dry: s.DryRun, earlier: earlier, unfinished: left, veto: veto, finished: finished}
+		for id := range futile {
+			if group := p.graph.byID[id].Rollout.Group; group != "" {
+				w.halted.Store(group, id)
+			}
+		}
+		w.run(due)
 		p.stopped = p.stopping()
 		p.close()
 		s.ended <- p

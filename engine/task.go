@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"sync/atomic"
 	"time"
 )
@@ -41,14 +42,16 @@ var errPlanSaysWhy = errors.New("not ok")
 func (t *task) run() {
 	began := time.Now()
 	t.deadline = began.Add(t.Timeout)
-	t.blockedBy, t.progress.memo = t.blocker(t.vertex), t.memos[t.vertex.ID]
+	t.blockedBy, t.progress.unfinished = t.blocker(t.vertex), t.unfinished[t.vertex.ID]
 	t.firstLook()
+	strays := t.findStrays()
 	t.result.Outcome = t.conclude()
+	t.sight.plan.Strays = slices.Concat(t.sight.plan.Strays, strays)
 	if t.result.Outcome == Changed {
 		t.lastChange.Store(int64(t.reads.now()))
 	}
 	if t.result.Outcome == Failed {
-		t.result.memo = t.progress.memo
+		t.result.unfinished = t.progress.unfinished
 		t.haltRollout()
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
@@ -104,10 +107,24 @@ func (t *task) conclude() Outcome {
 		}
 		return ""
 	}
-	if err == nil {
-		err = t.converge()
+	if err != nil {
+		t.safeguardBlocked()
+		return t.outcomeOf(err)
 	}
-	return t.outcomeOf(err)
+	outcome := t.outcomeOf(t.converge())
+	if outcome == Failed {
+		t.recoverService()
+	}
+	return outcome
+}
+
+// safeguardBlocked gives a refused node its safeguards even so, since they rely on nothing that it needs.
+func (t *task) safeguardBlocked() {
+	if plan := t.sight.plan; plan.Verdict == Refused && len(plan.Steps) > 0 {
+		if r, _ := t.runSteps(plan); r.started {
+			t.replan()
+		}
+	}
 }
 
 // stays reports whether a down leaves the node on purpose, and if so says why in its plan.
@@ -151,7 +168,7 @@ func (t *task) vetoed() error {
 	if t.veto == nil {
 		return nil
 	}
-	if why := t.veto(t.vertex.ID); why != "" {
+	if why := t.veto(t.vertex.ID, t.sight.plan); why != "" {
 		return block(why)
 	}
 	return nil
@@ -173,6 +190,7 @@ func (t *task) outcomeOf(err error) Outcome {
 	case blocked && (plan.Verdict == Unknown || plan.Verdict == Refused):
 		return Blocked // its own trouble is the one to tell
 	}
+	plan.Restated = ""
 	if message := err.Error(); touched && message != plan.Message && (plan.Verdict == Unknown || plan.Verdict == Refused) {
 		plan.Message = joinClauses(message, "now: "+plan.Message)
 	} else {

@@ -11,16 +11,17 @@ import (
 // A walk takes each node in turn as soon as those before it are done, in either direction.
 type walk struct {
 	*pass
-	dry      bool
-	staying  map[*vertex]string // what a down leaves, and why
-	veto     func(ID) string    // why a node that is not at the goal must not be touched
-	earlier  map[ID]Result      // under Serve, the last results of needs outside the walk
-	memos    map[ID]string      // under Serve, those that failed nodes left
-	finished func(Result)
+	dry        bool
+	staying    map[*vertex]string    // what a down leaves, and why
+	veto       func(ID, Plan) string // why a node that is not at the goal must not be touched
+	earlier    map[ID]Result         // under Serve, the last results of needs outside the walk
+	unfinished map[ID]unfinished     // under Serve, what failed nodes left
+	finished   func(Result)
 
 	tasks      map[*vertex]*task
 	halted     sync.Map // rollout group to the ID of the copy that failed
 	tallies    sync.Map // rollout group to its last *tally
+	searched   sync.Map // the scopes in which strays have been looked for
 	lull       lull
 	lastChange atomic.Int64 // the tick at which a node last ended as changed
 }
@@ -137,7 +138,7 @@ func (w *walk) resultOf(v *vertex) (Result, bool) {
 func (w *walk) blocker(v *vertex) ID {
 	for _, before := range w.goal.before(v) {
 		r, ended := w.resultOf(before)
-		wouldGo := w.dry && (len(r.Plan.Steps) > 0 || r.Plan.Verdict == Settling)
+		wouldGo := w.dry && (len(r.Plan.Steps) > 0 && r.Plan.Verdict != Refused || r.Plan.Verdict == Settling)
 		if ended && !r.Good() && !wouldGo {
 			return before.ID
 		}

@@ -28,9 +28,9 @@ type watched struct {
 	dueAt      time.Time
 	backingOff bool
 	failures   int
-	// memo goes from a failed try to the next, as it does within a pass.
-	memo string
-	// futile says that disruptive steps succeeded and did not help. To repeat them would only cost.
+	// unfinished goes from a failed try to the next, as it does within a pass.
+	unfinished unfinished
+	// futile says that disruptive steps did not help, or had to be taken back. To repeat them would only cost.
 	futile bool
 
 	repairs    int
@@ -61,11 +61,12 @@ func (w *watched) note(r Result, now time.Time, interval time.Duration, dry bool
 	}
 	wrote := len(r.Ran) > 0
 	if r.Outcome != Blocked {
-		w.memo = r.memo
+		w.unfinished = r.unfinished
 	}
 	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing ||
+		slices.Contains(r.Plan.Reasons, recovered) ||
 		slices.Contains(r.Plan.Reasons, notConverged) && r.Plan.disruptive() && r.Plan.Verdict == Differs
-	failing := r.Plan.Verdict == Unknown && r.Outcome != Blocked || r.Outcome == Failed && (wrote || r.Plan.Verdict != Refused)
+	failing := r.Plan.Verdict == Unknown && r.Outcome != Blocked || r.Outcome == Failed && (r.Plan.Verdict != Refused || len(r.Plan.Steps) > 0 || wrote && r.Found.Verdict != Refused)
 	switch {
 	case failing:
 		w.failures++

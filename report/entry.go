@@ -57,6 +57,10 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 			e.actions = append(e.actions, step.Action)
 		}
 		e.actions = slices.Compact(e.actions)
+	case e.standing == refused && len(r.Ran) > 0:
+		e.actions = []string{"its lifecycle was recorded"}
+	case e.standing == failed && slices.Contains(r.Plan.Reasons, recovered):
+		// Its last step is not the one that failed.
 	case e.standing == failed && len(r.Ran) > 0:
 		e.steps = r.Ran[len(r.Ran)-1:]
 	case r.Outcome == "":
@@ -70,6 +74,9 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 
 // gist is a plan's message without the clauses that its diffs or its verdict already tell.
 func gist(plan engine.Plan) string {
+	if rest, ok := strings.CutPrefix(plan.Message, plan.Restated); ok && plan.Restated != "" {
+		return strings.TrimLeft(rest, ";, ")
+	}
 	message := plan.Message + "; "
 	for _, diff := range plan.Diffs {
 		message = strings.TrimPrefix(message, diff.Key+" is "+diff.Live+", declared "+diff.Declared+"; ")
@@ -114,7 +121,7 @@ func (e *entry) fold(like *entry) {
 }
 
 // noteworthy reports whether the entry says more than a count would.
-func (e *entry) noteworthy() bool { return e.standing < fine || e.standing == fine && e.message != "" }
+func (e *entry) noteworthy() bool { return e.standing < fine || e.message != "" }
 
 // commands returns the steps as command lines, and whether those cover every node of the entry.
 func (e *entry) commands() (commands []command, all bool) {

@@ -21,11 +21,12 @@ type JSON struct {
 	mu       sync.Mutex
 	out      io.Writer
 	verdicts map[engine.ID]engine.Verdict
+	strays   strayNews
 }
 
 // NewJSON prints the start event.
 func NewJSON(out io.Writer, options Options) *JSON {
-	j := &JSON{out: out, verbose: options.Verbose, verdicts: map[engine.ID]engine.Verdict{}}
+	j := &JSON{out: out, verbose: options.Verbose, verdicts: map[engine.ID]engine.Verdict{}, strays: strayNews{}}
 	jsonline.Write(out, startLine{"start", jsonVersion, options.Command, options.Stack, options.DryRun && options.Command != "check", options.Sandbox})
 	return j
 }
@@ -39,6 +40,9 @@ func (j *JSON) Observe(event engine.Event) {
 		j.verdicts[event.ID] = event.Plan.Verdict
 		if !event.Repeat || j.verbose {
 			jsonline.Write(j.out, nodeLine{"node", nodeJSONOf(event)})
+		}
+		for _, stray := range j.strays.in(event) {
+			jsonline.Write(j.out, strayLine{"stray", stray.Node, stray.Location})
 		}
 	case engine.StepEvent:
 		jsonline.Write(j.out, stepLine{"step", callJSONOf(event.Done, event.Elapsed, event.Err), event.Nodes, stepJSONOf(event.Batch)})
@@ -113,6 +117,12 @@ type waitLine struct {
 	Message string    `json:"message"`
 }
 
+type strayLine struct {
+	Type     string    `json:"type"`
+	Node     engine.ID `json:"node"`
+	Location string    `json:"location"`
+}
+
 type reloadLine struct {
 	Type string      `json:"type"`
 	Left []engine.ID `json:"left"`
@@ -135,6 +145,7 @@ type summaryLine struct {
 type nodeJSON struct {
 	Node engine.ID `json:"node"`
 	findingJSON
+	State   string            `json:"state,omitempty"`
 	Steps   []stepJSON        `json:"steps"`
 	Outputs map[string]string `json:"outputs"`
 	Outcome engine.Outcome    `json:"outcome,omitempty"`
@@ -175,6 +186,7 @@ type callJSON struct {
 func nodeJSONOf(r engine.Result) nodeJSON {
 	node := nodeJSON{
 		Node: r.ID, findingJSON: findingJSONOf(r.Plan), Steps: stepsJSONOf(r.Plan.Steps), Outputs: r.Plan.Outputs,
+		State:   r.Plan.Status.State,
 		Outcome: r.Outcome, Ran: stepsJSONOf(r.Ran), RetryAt: r.RetryAt.UTC().Truncate(time.Second),
 	}
 	if node.Outputs == nil {

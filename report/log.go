@@ -25,7 +25,8 @@ type Log struct {
 	// troubled holds the nodes whose return to ok is news.
 	troubled map[engine.ID]bool
 	// waits holds what each node was last said to wait for.
-	waits map[engine.ID]string
+	waits  map[engine.ID]string
+	strays strayNews
 	// settled says that the stack was last said to be ok.
 	settled bool
 }
@@ -33,6 +34,7 @@ type Log struct {
 // NewLog prints the header.
 func NewLog(out io.Writer, options Options) *Log {
 	l := &Log{options: options, out: out, troubled: map[engine.ID]bool{}, waits: map[engine.ID]string{}}
+	l.strays = strayNews{}
 	p := newPage(options)
 	p.line(p.paint(strong, options.header()) + ", " + plural.Nodes(options.Nodes))
 	p.writeTo(out)
@@ -45,6 +47,9 @@ func (l *Log) Observe(event engine.Event) {
 	defer l.mu.Unlock()
 	if r, ok := event.(engine.Result); ok {
 		l.note(r)
+		p := l.page()
+		p.strays(l.strays.in(r), l.options.Verbose)
+		p.writeTo(l.out)
 		return
 	}
 	p := l.page()

@@ -27,6 +27,12 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 			obstacles = append(obstacles, fmt.Errorf("%s is unknown: %s", id, oneLine(r.Plan.Message)))
 		case r.Good():
 			stuck[r.ID] = stuckNeed >= 0
+		case r.Plan.Verdict == engine.Refused && len(r.Plan.Steps) > 0:
+			stuck[r.ID] = true
+			fmt.Fprintf(&body, "\n# %s is refused, and only its lifecycle is recorded: %s\n", id, oneLine(r.Plan.Message))
+			if err := scriptSteps(&body, r.Plan.Steps); err != nil {
+				obstacles = append(obstacles, fmt.Errorf("%s %w", id, err))
+			}
 		case stuckNeed >= 0:
 			stuck[r.ID] = true
 			fmt.Fprintf(&body, "\n# %s is left out: it needs %s\n", id, printable.Line(string(needs[stuckNeed])))

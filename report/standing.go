@@ -48,12 +48,15 @@ func (s standing) style() style {
 
 const (
 	interrupted   engine.Reason = "interrupted"
+	recovered     engine.Reason = "recovered"
 	outputPending engine.Reason = "output-pending"
 )
 
 func standingOf(r engine.Result, goal engine.Goal) standing {
 	// A node that was never written to is better told by its own trouble than by its outcome.
-	ownTrouble := len(r.Ran) == 0 && (r.Plan.Verdict == engine.Unknown || r.Plan.Verdict == engine.Refused) &&
+	onlySafeguarded := r.Found.Verdict == engine.Refused && len(r.Plan.Steps) == 0
+	ownTrouble := (len(r.Ran) == 0 || onlySafeguarded) &&
+		(r.Plan.Verdict == engine.Unknown || r.Plan.Verdict == engine.Refused) &&
 		!slices.Contains(r.Plan.Reasons, interrupted)
 	switch {
 	case r.Outcome == engine.Kept:

@@ -83,6 +83,9 @@ func (t *Text) Finish(results []engine.Result) {
 	p.entries(slices.DeleteFunc(entriesOf(results, t.options), func(e *entry) bool {
 		return !e.noteworthy() && !t.options.Verbose
 	}), mostListed)
+	if p.strays(strayNews{}.in(results...), t.options.Verbose) {
+		p.line("")
+	}
 	if t.options.Goal == engine.Up && !t.options.DryRun {
 		p.outputs(results, t.options.Verbose)
 	}

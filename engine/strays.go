@@ -1,0 +1,28 @@
+package engine
+
+// A Stray is something that the stack owns and the recipe does not declare.
+type Stray struct {
+	Node     ID
+	Location string
+}
+
+// A StrayFinder is a [Node] that can pick the strays out of the lists that it reads.
+// Many nodes share a list, so a pass asks only one of each scope, and puts the answer in that node's result.
+type StrayFinder interface {
+	// StrayScope is the same for nodes that would find the same strays.
+	StrayScope() string
+	// FindStrays gets a snapshot on which the node was planned, and in which no read failed.
+	FindStrays(Snapshot) []Stray
+}
+
+func (t *task) findStrays() []Stray {
+	defer func() { _ = recover() }() // a hint is not worth the other nodes' work
+	finder, ok := t.vertex.node.(StrayFinder)
+	if !ok || t.sight.err != nil {
+		return nil
+	}
+	if _, searched := t.searched.LoadOrStore(finder.StrayScope(), true); searched {
+		return nil
+	}
+	return finder.FindStrays(t.sight.Snapshot)
+}
