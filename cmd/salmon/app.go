@@ -22,10 +22,12 @@ type app struct {
 	events *report.JSON
 	// pipedRecipe is kept because standard input can be read only once.
 	pipedRecipe []byte
+	started     startedGcloud
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	a := &app{stdin: stdin, stdout: &output{to: stdout}, stderr: &output{to: stderr}}
+	defer a.started.close()
 	root := a.rootCommand()
 	root.SetArgs(args)
 	root.SetOut(a.stdout)

@@ -18,7 +18,7 @@ func (a *app) findGcloud() (*gcloud.CLI, error) {
 }
 
 func (a *app) newEngine() (engine.Engine, error) {
-	cli, err := a.findGcloud()
+	cli, err := a.startGcloud()
 	if err != nil {
 		return engine.Engine{}, err
 	}

@@ -56,6 +56,7 @@ func (a *app) addGcloudFlag(cmd *cobra.Command) {
 
 func (a *app) addEngineFlags(cmd *cobra.Command) {
 	a.addGcloudFlag(cmd)
+	a.addGcloudStartFlag(cmd)
 	f := cmd.Flags()
 	a.jobs, a.timeout = engine.DefaultJobs, engine.DefaultTimeout
 	f.VarP(count(&a.jobs), "jobs", "j", "most gcloud processes at once")

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"os"
 	"os/exec"
 	"strings"
 	"time"
@@ -17,6 +18,8 @@ type Command struct {
 	Env   []string
 	Dir   string
 	Stdin []byte
+	// Files are inherited as descriptors 3 and up.
+	Files []*os.File
 }
 
 // A Result is what a process that ran to its end left behind.
@@ -26,15 +29,16 @@ type Result struct {
 	Exit int
 }
 
-// pipeGrace is how long to wait for output that a process's own children hold open.
-const pipeGrace = time.Second
+// PipeGrace is how long to wait for output that a process's own children hold open.
+const PipeGrace = time.Second
 
 // Run runs the command to its end. The error is that of a process which could not
 // start, or was ended by the context; a bad exit status is none.
 func Run(ctx context.Context, c Command) (Result, error) {
-	var stdout, stderr pieces
+	var stdout, stderr Output
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Env, c.Dir, &stdout, &stderr, pipeGrace
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Env, c.Dir, &stdout, &stderr, PipeGrace
+	cmd.ExtraFiles = c.Files
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)
 	}
@@ -50,13 +54,16 @@ func Run(ctx context.Context, c Command) (Result, error) {
 	} else if err != nil && !exited && !errors.Is(err, exec.ErrWaitDelay) {
 		return Result{}, err
 	}
-	return Result{Stdout: strings.Join(stdout, ""), Stderr: strings.Join(stderr, ""), Exit: cmd.ProcessState.ExitCode()}, nil
+	return Result{Stdout: stdout.String(), Stderr: stderr.String(), Exit: cmd.ProcessState.ExitCode()}, nil
 }
 
-// pieces collects output without the copies that a growing buffer leaves behind, which for a long list are most of salmon's memory.
-type pieces []string
+// An Output collects what a process prints without the copies that a growing buffer leaves behind,
+// which for a long list are most of salmon's memory.
+type Output []string
 
-func (p *pieces) Write(data []byte) (int, error) {
+func (p *Output) String() string { return strings.Join(*p, "") }
+
+func (p *Output) Write(data []byte) (int, error) {
 	*p = append(*p, string(data))
 	return len(data), nil
 }

@@ -72,10 +72,7 @@ func newWorld(t *testing.T, options ...sandbox.Options) *world {
 	t.Helper()
 	t.Parallel()
 	w := &world{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), t: t}
-	var err error
-	w.cli, err = gcloud.New("")
-	require.NoError(t, err)
-	w.cli.Env = w.Environ
+	w.cli = w.CLI()
 	w.Engine.Backends = gcp.Backends(w.cli)
 	maps.Copy(w.Engine.Backends, command.Backends())
 	return w

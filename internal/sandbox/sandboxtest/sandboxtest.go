@@ -2,7 +2,6 @@
 package sandboxtest
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/tidwall/gjson"
 
+	"salmon/internal/proc"
 	"salmon/internal/sandbox"
 )
 
@@ -63,14 +63,9 @@ type Result struct {
 // TryGcloud runs gcloud with --quiet, however that ends.
 func (s *Sandbox) TryGcloud(args ...string) Result {
 	s.t.Helper()
-	var stdout, stderr strings.Builder
-	command := exec.CommandContext(s.t.Context(), "gcloud", append([]string{"--quiet"}, args...)...)
-	command.Env, command.Stdout, command.Stderr = s.Environ, &stdout, &stderr
-	var exit *exec.ExitError
-	if err := command.Run(); !errors.As(err, &exit) {
-		require.NoError(s.t, err)
-	}
-	return Result{stdout.String(), stderr.String(), command.ProcessState.ExitCode()}
+	result, err := run(s.t.Context(), proc.Command{Argv: append([]string{"gcloud", "--quiet"}, args...), Env: s.Environ})
+	require.NoError(s.t, err)
+	return Result(result)
 }
 
 // Gcloud runs gcloud with --quiet, requires it to succeed, and gives its standard output.

@@ -18,6 +18,7 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/proc"
+	"salmon/internal/warm"
 )
 
 // A CLI runs queries and steps whose command lines start with "gcloud".
@@ -26,6 +27,7 @@ type CLI struct {
 	Env []string
 
 	command []string
+	loaded  *warm.Gcloud
 }
 
 // New finds gcloud. The command says how to start it, split as a shell would; empty means the one on PATH.
@@ -100,6 +102,13 @@ var settings = []string{
 	"PYTHONUNBUFFERED=",
 }
 
+func (c *CLI) environment() []string {
+	if c.Env == nil {
+		return slices.Concat(os.Environ(), settings)
+	}
+	return slices.Concat(c.Env, settings)
+}
+
 // everyCall are the flags without which a configuration can silence gcloud, or let it prompt.
 var everyCall = []string{"--quiet", "--verbosity=warning", "--user-output-enabled"}
 
@@ -135,10 +144,6 @@ func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc
 			argv = append(argv, flag)
 		}
 	}
-	base := c.Env
-	if base == nil {
-		base = os.Environ()
-	}
 	// Creating or deleting a cluster rewrites the kubeconfig, which must not be the user's.
 	if slices.Contains(argv, "container") {
 		dir, err := os.MkdirTemp("", "salmon-kube-")
@@ -148,7 +153,7 @@ func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc
 		defer func() { _ = os.RemoveAll(dir) }()
 		env = append([]string{"KUBECONFIG=" + filepath.Join(dir, "config")}, env...)
 	}
-	out, err := proc.Run(ctx, proc.Command{Argv: argv, Env: slices.Concat(base, settings, env), Stdin: input})
+	out, err := c.run(ctx, proc.Command{Argv: argv, Env: append(c.environment(), env...), Stdin: input})
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("cannot start gcloud: %w", err)
 	}

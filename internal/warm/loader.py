@@ -1,0 +1,204 @@
+"""Loads gcloud once, and runs each call as a fork of this process.
+
+gcloud's launcher starts it in place of lib/gcloud.py, whose path is its argument. call.go has the protocol.
+This process only imports. A call's flags, environment and input go to the fork alone.
+"""
+
+from __future__ import annotations
+
+import atexit
+import base64
+import contextlib
+import gc
+import importlib
+import json
+import os
+import runpy
+import signal
+import socket
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterable
+from typing import NoReturn, TypedDict
+
+CONTROL_FD = 3
+SOURCE_FD = 4
+
+
+class Order(TypedDict):
+    """What this process is told of a call."""
+
+    group: int
+    words: list[str]
+    modules: list[str]
+
+
+class Call(TypedDict):
+    """What the fork is told. Each string is in base64, since none need be UTF-8."""
+
+    args: list[str]
+    set: list[str]
+    unset: list[str]
+    dir: str
+
+
+def load_gcloud(script: str) -> Callable[[], None]:
+    """Does what gcloud.py does before it runs a command, and returns its main."""
+    own_path = f"/proc/self/fd/{SOURCE_FD}"
+    os.close(SOURCE_FD)
+    os.environ["CLOUDSDK_PYTHON_ARGS"] = os.environ["CLOUDSDK_PYTHON_ARGS"].replace(own_path, "").strip()
+    if sys.path[0].startswith("/proc/"):
+        sys.path[0] = os.path.dirname(os.path.realpath(script))
+    sys.argv = [script]
+    gcloud = runpy.run_path(script)
+    sys.path = gcloud["reorder_sys_path"](sys.path)
+    gcloud["_fix_google_module"]()
+    gcloud["_import_gcloud_main"]()
+    main: Callable[[], None] = gcloud["main"]
+    return main
+
+
+def read_configuration() -> object:
+    """Returns the properties in gcloud's files, and leaves gcloud with no memory of them."""
+    from googlecloudsdk.core.configurations.named_configs import ActivePropertiesFile
+
+    ActivePropertiesFile.Invalidate()
+    properties = ActivePropertiesFile.Load().AllProperties()
+    ActivePropertiesFile.Invalidate()
+    return properties
+
+
+def import_all(modules: Iterable[str]) -> None:
+    for module in modules:
+        # A call that needs a broken module will say so itself.
+        with contextlib.suppress(Exception):
+            importlib.import_module(module)
+
+
+def modules_of_command(words: list[str]) -> list[str]:
+    """Guesses what a command imports, so that the first calls, which come together, need not each do it."""
+    path = [word.replace("-", "_") for word in words if word not in ("alpha", "beta")]
+    return [".".join(["surface", *path[: n + 1]]) for n in range(len(path))]
+
+
+def serve(main: Callable[[], None]) -> None:
+    control = socket.socket(fileno=CONTROL_FD)
+    configuration = read_configuration()
+    signal.signal(signal.SIGCHLD, lambda *_: reap())
+    control.sendall(b"\n")
+    while fds := socket.recv_fds(control, 1, 4)[1]:
+        # salmon may give a call up at any moment.
+        with socket.socket(fileno=fds[0]) as line, contextlib.suppress(ConnectionError, EOFError):
+            order: Order = json.loads(receive(line))
+            import_all(order["modules"] + modules_of_command(order["words"]))
+            if len(os.listdir("/proc/self/task")) > 1:
+                sys.exit("a module has started a thread, which makes a fork unsafe")
+            if read_configuration() != configuration:
+                send(line, {"stale": True})
+            elif fork() == 0:
+                try:
+                    control.close()
+                    become_call(main, line, order["group"], fds[1:])
+                finally:
+                    os._exit(1)
+        for fd in fds[1:]:
+            os.close(fd)
+
+
+def reap() -> None:
+    with contextlib.suppress(ChildProcessError):
+        while os.waitpid(-1, os.WNOHANG)[0]:
+            pass
+
+
+def fork() -> int:
+    sys.stdout.flush()
+    sys.stderr.flush()
+    gc.freeze()  # or the fork's collector would write to, and so copy, every page
+    return os.fork()
+
+
+def become_call(main: Callable[[], None], line: socket.socket, group: int, streams: list[int]) -> NoReturn:
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    os.setpgid(0, group)
+    for number, fd in enumerate(streams):
+        os.dup2(fd, number)
+        os.close(fd)
+    line.set_inheritable(False)
+    send(line, {})
+    adopt(json.loads(receive(line)))
+    renew()
+    loaded = set(sys.modules)
+    gc.set_threshold(100_000)
+    gc.enable()
+    status = run(main)
+    os.close(1)
+    os.close(2)
+    imported = [name for name in list(sys.modules) if name not in loaded and not name.startswith("__")]
+    send(line, {"exit": status, "modules": imported})
+    os._exit(status)
+
+
+def adopt(call: Call) -> None:
+    for name in call["unset"]:
+        os.environ.pop(decode(name), None)
+    for entry in call["set"]:
+        name, _, value = decode(entry).partition("=")
+        os.environ[name] = value
+    os.chdir(decode(call["dir"]))
+    sys.argv[1:] = map(decode, call["args"])
+
+
+def renew() -> None:
+    """Works out again what gcloud works out for one run while it is imported."""
+    from googlecloudsdk import gcloud_main
+    from googlecloudsdk.core import log, transport
+
+    gcloud_main.START_TIME = time.time()
+    transport.INVOCATION_ID = uuid.uuid4().hex
+    log.SetVerbosity(None)
+    log.SetUserOutputEnabled(None)
+
+
+def run(main: Callable[[], None]) -> int:
+    """Runs main and ends as Python would, but for taking every module apart, which takes longer than the call."""
+    status = 0
+    try:
+        main()
+    except SystemExit as end:
+        if isinstance(end.code, int):
+            status = end.code & 0xFF
+        elif end.code is not None:
+            print(end.code, file=sys.stderr)
+            status = 1
+    except BaseException:
+        sys.excepthook(*sys.exc_info())
+        status = 1
+    threading._shutdown()  # type: ignore[attr-defined]
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    return status
+
+
+def decode(text: str) -> str:
+    return os.fsdecode(base64.b64decode(text))
+
+
+def send(line: socket.socket, message: dict[str, object]) -> None:
+    line.sendall(json.dumps(message).encode() + b"\n")
+
+
+def receive(line: socket.socket) -> bytes:
+    with line.makefile("rb") as reader:
+        message = reader.readline()
+    if not message.endswith(b"\n"):
+        raise EOFError
+    return message
+
+
+if __name__ == "__main__":
+    gc.disable()  # what is imported stays, so looking for garbage is wasted
+    serve(load_gcloud(sys.argv[1]))
