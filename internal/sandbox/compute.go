@@ -131,8 +131,7 @@ func referTo[T any](s *Server, project, field, link string) (*T, error) {
 	if !strings.Contains(link, "/") {
 		return nil, invalid(field, link, "The URL is malformed.")
 	}
-	at := resolve(project, link)
-	s.project(segmentAfter(at, "projects"))
+	at := s.byProjectID(resolve(project, link))
 	found := find[T](&s.store, at)
 	if found == nil {
 		return nil, notFound(at)

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"maps"
 	"path"
 	"slices"
 	"strconv"
@@ -22,11 +23,6 @@ type catalogLocation struct {
 	Zones  []string `json:"zones,omitempty"`
 }
 
-var diskTypes = []string{
-	"hyperdisk-balanced", "hyperdisk-extreme", "hyperdisk-ml", "hyperdisk-throughput",
-	"local-ssd", "pd-balanced", "pd-extreme", "pd-ssd", "pd-standard",
-}
-
 func (s *Server) serveCatalog() {
 	s.route("GET "+computeProjectPath, func(r *request) (any, error) {
 		return s.project(r.vars["project"]).forCompute(), nil
@@ -34,18 +30,30 @@ func (s *Server) serveCatalog() {
 	s.serveCatalogOf("", "zones", "zone", baseNames(locationsIn([]string{zonal})), zoneAt)
 	s.serveCatalogOf("", "regions", "region", baseNames(locationsIn([]string{regional})), regionAt)
 	s.serveCatalogOf(zonal, "machineTypes", "machineType", predefinedMachineTypeNames(), machineTypeAt)
-	s.serveCatalogOf(zonal, "diskTypes", "diskType", diskTypes, diskTypeAt)
+	s.serveCatalogOf(zonal, "diskTypes", "diskType", zonalDiskTypes, diskTypeAt)
+	s.serveCatalogOf(regional, "diskTypes", "diskType", regionalDiskTypes, diskTypeAt)
+	s.serveCatalogOf(zonal, "acceleratorTypes", "acceleratorType", slices.Sorted(maps.Keys(gpuTypes)), acceleratorTypeAt)
 }
 
 // serveCatalogOf lists the sorted names. describe gives nil for a path with nothing at it.
 func (s *Server) serveCatalogOf(scope, collection, kind string, names []string, describe func(string) resource) {
-	s.routeIn("GET", scope, "/"+collection, func(r *request) (any, error) {
+	pathsIn := func(parent string) []string {
 		var paths []string
 		for _, name := range names {
-			paths = append(paths, relative(r.url.Path)+"/"+name)
+			if at := parent + "/" + name; describe(at) != nil {
+				paths = append(paths, at)
+			}
 		}
-		return listOf(r, kind+"List", paths, describe)
+		return paths
+	}
+	s.routeIn("GET", scope, "/"+collection, func(r *request) (any, error) {
+		return listOf(r, kind+"List", pathsIn(relative(r.url.Path)), describe)
 	})
+	if scope == zonal {
+		s.route("GET "+computeProjectPath+"/aggregated/"+collection, func(r *request) (any, error) {
+			return aggregatedList(r, collection, kind, []string{zonal}, pathsIn, describe)
+		})
+	}
 	s.routeIn("GET", scope, "/"+collection+"/{name}", func(r *request) (any, error) {
 		if found := describe(relative(r.url.Path)); found != nil {
 			return found, nil
@@ -101,7 +109,11 @@ func regionAt(at string) resource {
 }
 
 func diskTypeAt(at string) resource {
-	if !slices.Contains(diskTypes, path.Base(at)) {
+	offered := zonalDiskTypes
+	if segmentAfter(at, "regions") != "" {
+		offered = regionalDiskTypes
+	}
+	if !slices.Contains(offered, path.Base(at)) {
 		return nil
 	}
 	diskType := &header{}

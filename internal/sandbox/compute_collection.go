@@ -36,7 +36,7 @@ func (c collection[T]) serve(s *Server) collection[T] {
 	}
 	if c.scopes[0] != global {
 		s.route("GET "+computeProjectPath+"/aggregated/"+c.name, func(r *request) (any, error) {
-			return s.aggregatedList(r, c.name, c.kind, c.scopes)
+			return aggregatedList(r, c.name, c.kind, c.scopes, s.store.paths, s.store.view)
 		})
 	}
 	s.loader(c.load)
@@ -44,10 +44,13 @@ func (c collection[T]) serve(s *Server) collection[T] {
 }
 
 // action serves a write to one resource, at POST …/NAME/VERB, or PATCH …/NAME for the verb "patch".
+// Verbs such as updateNetworkInterface go by PATCH too.
 func (c collection[T]) action(verb string, plan func(*request, *T) (change, error)) {
 	method, suffix := http.MethodPost, "/"+verb
 	if verb == "patch" {
 		method, suffix = http.MethodPatch, ""
+	} else if strings.HasPrefix(verb, "update") {
+		method = http.MethodPatch
 	}
 	for _, scope := range c.scopes {
 		c.s.routeIn(method, scope, "/"+c.name+"/{name}"+suffix, func(r *request) (any, error) {

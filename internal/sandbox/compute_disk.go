@@ -14,6 +14,8 @@ type disk struct {
 	SourceImage            string      `json:"sourceImage,omitempty"`
 	SourceSnapshot         string      `json:"sourceSnapshot,omitempty"`
 	Type                   string      `json:"type"`
+	Architecture           string      `json:"architecture,omitempty"`
+	ReplicaZones           []string    `json:"replicaZones,omitempty"`
 	Licenses               []string    `json:"licenses,omitempty"`
 	Users                  []string    `json:"users,omitempty"`
 	PhysicalBlockSizeBytes int64String `json:"physicalBlockSizeBytes,omitempty"`
@@ -27,7 +29,9 @@ func (d *disk) derive(st *store) {
 }
 
 func (s *Server) serveDisks() {
-	disks := collection[disk]{name: "disks", kind: "disk", scopes: []string{zonal}, insert: s.insertDisk}.serve(s)
+	disks := collection[disk]{
+		name: "disks", kind: "disk", scopes: []string{zonal, regional}, insert: s.insertDisk,
+	}.serve(s)
 	disks.action("setLabels", func(r *request, d *disk) (change, error) { return d.setLabels(r) })
 	disks.action("resize", resizeDisk)
 }
@@ -39,11 +43,11 @@ func (s *Server) insertDisk(d *disk) (change, error) {
 
 // completeDisk checks a new disk, and fills in what follows from its source.
 func (s *Server) completeDisk(d *disk) error {
-	diskType := path.Base(cmp.Or(d.Type, "pd-standard"))
-	if !slices.Contains(diskTypes, diskType) || diskType == "local-ssd" {
+	diskType := cmp.Or(d.Zone, d.Region) + "/diskTypes/" + path.Base(cmp.Or(d.Type, pdStandard))
+	if diskTypeAt(relative(diskType)) == nil || path.Base(diskType) == "local-ssd" {
 		return invalid("resource.type", d.Type, "The referenced diskType resource cannot be found.")
 	}
-	d.Type = d.Zone + "/diskTypes/" + diskType
+	d.Type = diskType
 	d.PhysicalBlockSizeBytes = cmp.Or(d.PhysicalBlockSizeBytes, 4096)
 
 	source, err := s.sourceOf(d)
@@ -51,10 +55,30 @@ func (s *Server) completeDisk(d *disk) error {
 		return err
 	}
 	d.SizeGB, d.Licenses = cmp.Or(d.SizeGB, source.DiskSizeGB, 500), source.Licenses
+	d.Architecture = cmp.Or(d.Architecture, source.Architecture)
 	if d.SizeGB < source.DiskSizeGB {
 		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)", source.DiskSizeGB)
 	}
-	return firstError(checkDiskSize(d.SizeGB), d.checkLabels())
+	return firstError(checkDiskSize(d.SizeGB), d.checkLabels(), d.completeReplicas())
+}
+
+func (d *disk) completeReplicas() error {
+	const field = "resource.replicaZones"
+	if d.Region == "" {
+		return nil
+	}
+	zones := baseNames(d.ReplicaZones)
+	elsewhere := func(zone string) bool { return !slices.Contains(zonesOf(d.location()), zone) }
+	if len(zones) != 2 || zones[0] == zones[1] || slices.ContainsFunc(zones, elsewhere) {
+		return invalid(field, zones, "A regional disk needs exactly two different zones of its region.")
+	}
+	for i, zone := range zones {
+		d.ReplicaZones[i] = computeURL("projects/" + d.project() + "/zones/" + zone)
+	}
+	if path.Base(d.Type) == pdStandard && d.SizeGB < 200 {
+		return invalid("resource.sizeGb", d.SizeGB, "Disk size cannot be smaller than 200 GB for disk type pd-standard.")
+	}
+	return nil
 }
 
 func checkDiskSize(size int64String) error {

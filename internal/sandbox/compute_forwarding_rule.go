@@ -70,7 +70,7 @@ func (s *Server) insertEndpoint(f *forwardingRule) (change, error) {
 		return change{}, err
 	}
 	f.IPAddress, f.Network, f.Subnetwork, f.NetworkTier = reserved.Address, n.SelfLink, "", "PREMIUM"
-	f.Target = computeURL(resolve(f.project(), f.Target))
+	f.Target = computeURL(s.byProjectID(resolve(f.project(), f.Target)))
 	f.PSCConnectionID, f.PSCConnectionStatus = int64String(s.newID()), "PENDING"
 	return change{finish: func() { f.PSCConnectionStatus = "ACCEPTED" }}, nil
 }

@@ -81,7 +81,9 @@ func (s *Server) serveInstances() {
 	instances.action("stop", s.stopInstance)
 	instances.action("suspend", s.suspendInstance)
 	instances.action("resume", s.resumeInstance)
-	instances.action("setMachineType", setMachineType)
+	instances.action("setMachineType", s.setMachineType)
+	instances.action("updateShieldedInstanceConfig", updateShieldedConfig)
+	instances.action("updateNetworkInterface", s.updateInterface)
 	instances.action("setServiceAccount", s.setServiceAccount)
 	instances.action("setScheduling", s.setScheduling)
 	instances.action("setLabels", func(r *request, vm *instance) (change, error) { return vm.setLabels(r) })
@@ -96,8 +98,7 @@ func (s *Server) serveInstances() {
 }
 
 func (s *Server) insertInstance(vm *instance) (change, error) {
-	var err error
-	if vm.MachineType, err = machineTypeFor(vm, vm.MachineType); err != nil {
+	if err := vm.useMachineType(vm.MachineType); err != nil {
 		return change{}, err
 	}
 	vm.addDefaults()
@@ -128,24 +129,22 @@ func (vm *instance) addDefaults() {
 
 // checkHardware checks that the machine type, GPUs, local SSDs and scheduling go together.
 func (vm *instance) checkHardware() error {
-	const maintenance = "resource.scheduling.onHostMaintenance"
-	series, sched := seriesOf(vm.MachineType), vm.Scheduling
-	builtInGPUs := slices.Contains([]string{"a2", "a3", "g2"}, series)
-	switch {
-	case len(vm.GuestAccelerators) > 0 && series != "n1" && !builtInGPUs:
-		return badRequest("[%s, %s] features are not compatible for creating instance.",
-			segmentAfter(vm.MachineType, "machineTypes"), segmentAfter(vm.GuestAccelerators[0].Type, "acceleratorTypes"))
-	case (len(vm.GuestAccelerators) > 0 || builtInGPUs) && sched.OnHostMaintenance == "MIGRATE":
-		return invalid(maintenance, "MIGRATE", "Instances with guest accelerators do not support live migration.")
-	case series == "e2" && sched.OnHostMaintenance == "TERMINATE" && !sched.Preemptible:
+	parts := hardware{
+		Zone: vm.location(), MachineType: vm.MachineType, GPUs: vm.GuestAccelerators, LocalSSD: vm.hasLocalSSD(),
+	}
+	switch sched, err := vm.Scheduling, parts.check(); {
+	case err != nil:
+		return err
+	case len(vm.GuestAccelerators) > 0 && sched.OnHostMaintenance == "MIGRATE":
+		return invalid("resource.scheduling.onHostMaintenance", "MIGRATE",
+			"Instances with guest accelerators do not support live migration.")
+	case seriesOf(vm.MachineType) == "e2" && sched.OnHostMaintenance == "TERMINATE" && !sched.Preemptible:
 		return badRequest("e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.")
-	case series == "e2" && vm.hasLocalSSD():
-		return badRequest("[%s, local-ssd] features are not compatible for creating instance.", segmentAfter(vm.MachineType, "machineTypes"))
 	case vm.hasLocalSSD() && sched.hasLimit() && sched.TerminationAction == "STOP" && !sched.OnStop.DiscardLocalSSD:
 		return invalid("resource.scheduling.onInstanceStopAction.discardLocalSsd", false,
 			"Must be true for a VM with Local SSDs that is stopped at the end of its run time.")
 	}
-	return sched.check()
+	return vm.Scheduling.check()
 }
 
 func (s *Server) removeInstance(vm *instance) (change, error) {

@@ -31,6 +31,7 @@ type diskParams struct {
 	DiskType       string            `json:"diskType"`
 	SourceImage    string            `json:"sourceImage"`
 	SourceSnapshot string            `json:"sourceSnapshot"`
+	ReplicaZones   []string          `json:"replicaZones"`
 	Labels         map[string]string `json:"labels"`
 }
 
@@ -87,7 +88,19 @@ func (s *Server) completeAttachment(vm *instance, attached *attachedDisk) (d *di
 	}) {
 		return nil, invalid("resource.disks", attached.DeviceName, "The disk or its device name is already in use on this instance.")
 	}
-	return d, nil
+	return d, vm.checkDisk(d, attached.Boot)
+}
+
+// checkDisk refuses a disk that an instance's machine type cannot use, or boot from.
+func (vm *instance) checkDisk(d *disk, boot bool) error {
+	parts := hardware{MachineType: vm.MachineType}
+	if d.Type != "" {
+		parts.DiskTypes = []string{d.Type}
+	}
+	if boot {
+		parts.Architecture = d.Architecture
+	}
+	return parts.check()
 }
 
 func (s *Server) attachableDisk(vm *instance, attached *attachedDisk) (*disk, error) {
@@ -96,7 +109,7 @@ func (s *Server) attachableDisk(vm *instance, attached *attachedDisk) (*disk, er
 	if err != nil {
 		return nil, err
 	}
-	if d.Zone != vm.Zone {
+	if d.Zone != vm.Zone && !slices.Contains(d.ReplicaZones, vm.Zone) {
 		return nil, invalid(field, attached.Source, "The disk must be in the same project and zone as the instance.")
 	}
 	for _, holder := range usersOfType[instance](&s.store, d.path()) {
@@ -115,9 +128,14 @@ func (s *Server) newDiskFor(vm *instance, index int, params *diskParams) (*disk,
 	}
 	d := &disk{
 		header: header{Description: params.Description}, labelled: labelled{Labels: params.Labels}, Status: "READY",
-		SizeGB: params.DiskSizeGB, Type: params.DiskType, SourceImage: params.SourceImage, SourceSnapshot: params.SourceSnapshot,
+		SizeGB: params.DiskSizeGB, Type: cmp.Or(params.DiskType, diskTypesFor(vm.MachineType)[0]),
+		SourceImage: params.SourceImage, SourceSnapshot: params.SourceSnapshot, ReplicaZones: params.ReplicaZones,
 	}
-	s.stamp(&d.header, "disk", relative(vm.Zone)+"/disks/"+cmp.Or(params.DiskName, name))
+	scope := relative(vm.Zone)
+	if len(d.ReplicaZones) > 0 {
+		scope = "projects/" + vm.project() + "/regions/" + regionOf(vm.location())
+	}
+	s.stamp(&d.header, "disk", scope+"/disks/"+cmp.Or(params.DiskName, name))
 	if s.store.has(d.path()) {
 		return nil, alreadyExists(d.path())
 	}

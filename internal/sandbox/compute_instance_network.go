@@ -79,7 +79,7 @@ func (s *Server) internalIPFor(vm *instance, subnet *subnetwork, ip string) (str
 		}
 		ip = reserved.Address
 	}
-	if s.ipInUse(internalIPKey(subnet.Network, ip)) {
+	if users := s.store.usersOf(internalIPKey(subnet.Network, ip)); len(users) > 0 && users[0] != vm.path() {
 		return "", ipAlreadyUsed(ip)
 	}
 	return ip, checkIPInSubnet(field, ip, subnet)
@@ -164,4 +164,42 @@ func (s *Server) deleteAccessConfig(r *request, vm *instance) (change, error) {
 		return change{}, invalid("accessConfig", name, "The network interface has no such access config.")
 	}
 	return change{begin: func() { nic.AccessConfigs = nil; s.store.reindex(vm.path()) }}, nil
+}
+
+// updateInterface moves a stopped instance to another network, subnet or internal IP.
+func (s *Server) updateInterface(r *request, vm *instance) (change, error) {
+	var sent networkInterface
+	nic, err := interfaceNamedBy(r, vm)
+	if err = firstError(err, r.decode(&sent)); err != nil {
+		return change{}, err
+	}
+	if sent.Fingerprint != nic.Fingerprint {
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	}
+	if sent.Network == "" && sent.Subnetwork == "" {
+		sent.Subnetwork = nic.Subnetwork
+	}
+	subnet, err := s.resolveSubnet(vm.project(), regionOf(vm.location()), sent.Network, sent.Subnetwork)
+	if err != nil {
+		return change{}, err
+	}
+	next := *nic
+	next.StackType = cmp.Or(sent.StackType, nic.StackType)
+	if moves := subnet.path() != relative(nic.Subnetwork); moves || cmp.Or(sent.NetworkIP, nic.NetworkIP) != nic.NetworkIP {
+		if err := vm.checkStopped("network interface"); err != nil {
+			return change{}, err
+		}
+		if moves && len(vm.groups) > 0 {
+			return change{}, badRequest("The instance '%s' cannot move to another network while it is in '%s'.",
+				vm.path(), vm.groups[0])
+		}
+		next.Network, next.Subnetwork = subnet.Network, subnet.SelfLink
+		next.NetworkIP, err = s.internalIPFor(vm, subnet, sent.NetworkIP)
+	}
+	next.Fingerprint = fingerprint(nic.Fingerprint)
+	return change{finish: func() {
+		next.AccessConfigs = nic.AccessConfigs
+		*nic = next
+		s.store.reindex(vm.path())
+	}}, err
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 type scheduling struct {
@@ -40,6 +42,8 @@ type schedulingStatus struct {
 const (
 	shortestRun = 30 * time.Second
 	longestRun  = 120 * 24 * time.Hour
+	// A run is counted from this long before the lastStartTimestamp.
+	bootTime = 5 * time.Second
 )
 
 func (sched *scheduling) hasLimit() bool {
@@ -66,6 +70,11 @@ func (sched *scheduling) check() error {
 	switch {
 	case sched.Preemptible && (*orDefault(sched.AutomaticRestart, false) || sched.OnHostMaintenance == "MIGRATE"):
 		return invalid(field+"preemptible", true, "Scheduling must have preemptible be false when AutomaticRestart is true or OnHostMaintenance is MIGRATE.")
+	case sched.Preemptible && sched.ProvisioningModel == "STANDARD":
+		return invalid(field+"provisioningModel", "STANDARD", "For preemptible, only allowed provisioning_model value is SPOT.")
+	case sched.Preemptible && sched.ProvisioningModel != "SPOT" && sched.hasLimit():
+		return invalid(field+"preemptible", true,
+			"A max run duration or a termination time is not supported for preemptible VMs. Use Spot VMs instead.")
 	case duration != nil && sched.TerminationTime != "":
 		return invalid(field+"terminationTime", sched.TerminationTime, "Max run duration and termination time cannot both be set.")
 	case duration != nil && (float64(duration.Seconds) < shortestRun.Seconds() || float64(duration.Seconds) > longestRun.Seconds()):
@@ -94,17 +103,20 @@ func (s *Server) checkTerminationTime(sched scheduling) error {
 }
 
 // setScheduling keeps the fields that were not sent. While an instance runs,
-// only its maintenance and restart policies can change.
+// only its maintenance and restart policies can change, and under a run limit nothing can.
 func (s *Server) setScheduling(r *request, vm *instance) (change, error) {
 	sched, err := patched(&vm.Scheduling, r.body)
 	if err != nil {
 		return change{}, err
 	}
+	if sched.Preemptible && !gjson.GetBytes(r.body, "provisioningModel").Exists() && !vm.Scheduling.Preemptible {
+		sched.ProvisioningModel = ""
+	}
 	sched.addDefaults()
 	next := *vm
 	next.Scheduling = *sched
 	checks := []error{next.checkHardware()}
-	if !bytes.Equal(sched.fixedWhileRunning(), vm.Scheduling.fixedWhileRunning()) {
+	if vm.Scheduling.hasLimit() || !bytes.Equal(sched.fixedWhileRunning(), vm.Scheduling.fixedWhileRunning()) {
 		checks = append(checks, vm.checkStopped("run limit or provisioning model"))
 	}
 	if sched.TerminationTime != vm.Scheduling.TerminationTime {
@@ -124,7 +136,8 @@ func (sched *scheduling) fixedWhileRunning() []byte {
 func (vm *instance) deadline() (time.Time, bool) {
 	if duration := vm.Scheduling.MaxRunDuration; duration != nil {
 		started, err := time.Parse(time.RFC3339, vm.LastStartTimestamp)
-		return started.Add(time.Duration(duration.Seconds) * time.Second), err == nil
+		limit := time.Duration(duration.Seconds) * time.Second
+		return started.Add(limit - min(bootTime, limit/100)), err == nil
 	}
 	due, err := time.Parse(time.RFC3339, vm.Scheduling.TerminationTime)
 	return due, err == nil

@@ -97,15 +97,27 @@ func (vm *instance) checkStopped(what string) error {
 	return nil
 }
 
-func setMachineType(r *request, vm *instance) (change, error) {
+func (s *Server) setMachineType(r *request, vm *instance) (change, error) {
 	var sent instance
 	if err := firstError(r.decode(&sent), vm.checkStopped("machine type")); err != nil {
 		return change{}, err
 	}
 	next := *vm
-	var err error
-	next.MachineType, err = machineTypeFor(vm, sent.MachineType)
-	return change{finish: func() { vm.MachineType = next.MachineType }}, firstError(err, next.checkHardware())
+	checks := []error{next.useMachineType(sent.MachineType), next.checkHardware()}
+	for _, attached := range vm.Disks {
+		if d := find[disk](&s.store, relative(attached.Source)); d != nil {
+			checks = append(checks, next.checkDisk(d, attached.Boot))
+		}
+	}
+	return change{finish: func() {
+		vm.MachineType, vm.GuestAccelerators = next.MachineType, next.GuestAccelerators
+	}}, firstError(checks...)
+}
+
+func updateShieldedConfig(r *request, vm *instance) (change, error) {
+	next, err := patched(orDefault(vm.ShieldedInstanceConfig, shieldedConfig{}), r.body)
+	return change{finish: func() { vm.ShieldedInstanceConfig = next }},
+		firstError(err, vm.checkStopped("Shielded VM options"))
 }
 
 func (s *Server) setServiceAccount(r *request, vm *instance) (change, error) {

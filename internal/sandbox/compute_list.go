@@ -45,7 +45,9 @@ type scopedList struct {
 	Items   unknownFields `json:"-"`
 }
 
-func (s *Server) aggregatedList(r *request, name, kind string, scopes []string) (any, error) {
+func aggregatedList(
+	r *request, name, kind string, scopes []string, pathsIn func(string) []string, view func(string) resource,
+) (any, error) {
 	p, err := newComputePage(r)
 	if err != nil {
 		return nil, err
@@ -57,7 +59,7 @@ func (s *Server) aggregatedList(r *request, name, kind string, scopes []string) 
 	for _, scope := range locationsIn(scopes) {
 		if _, location, _ := strings.Cut(scope, "/"); slices.Contains(r.fault.Unreachable, location) {
 			answer.Unreachables = append(answer.Unreachables, scope)
-		} else if items := p.take(s.store.paths(project+scope+"/"+name), s.store.view); len(items) > 0 {
+		} else if items := p.take(pathsIn(project+scope+"/"+name), view); len(items) > 0 {
 			answer.Items[scope] = scopedList{Items: unknownFields{name: encode(items)}}
 		} else {
 			message := "There are no results for scope '" + scope + "' on this page."

@@ -73,13 +73,17 @@ func (s *Server) putManagedGroup(spec managedGroup) (string, error) {
 }
 
 func (s *Server) addManagedInstance(spec managedGroup, manager *instanceGroupManager) error {
+	family := "cos-stable"
+	if architectureOf(spec.MachineType) == "ARM64" {
+		family = "cos-arm64-stable"
+	}
 	vm := &instance{
 		labelled:          labelled{Labels: maps.Clone(spec.Labels)},
 		Tags:              tags{Items: slices.Clone(spec.Tags)},
 		MachineType:       manager.Zone + "/machineTypes/" + spec.MachineType,
 		NetworkInterfaces: []networkInterface{{Subnetwork: spec.Subnet.SelfLink}},
 		Disks: []attachedDisk{{Boot: true, AutoDelete: true, InitializeParams: &diskParams{
-			SourceImage: "projects/cos-cloud/global/images/family/cos-stable", Labels: maps.Clone(spec.Labels),
+			SourceImage: "projects/cos-cloud/global/images/family/" + family, Labels: maps.Clone(spec.Labels),
 		}}},
 		groups: []string{relative(manager.InstanceGroup)},
 	}

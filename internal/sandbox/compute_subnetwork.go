@@ -26,8 +26,9 @@ type subnetwork struct {
 
 // A secondaryRange is held by using its subnet's path, "#" and its name.
 type secondaryRange struct {
-	RangeName   string `json:"rangeName"`
-	IPCidrRange string `json:"ipCidrRange"`
+	RangeName             string `json:"rangeName"`
+	IPCidrRange           string `json:"ipCidrRange"`
+	ReservedInternalRange string `json:"reservedInternalRange,omitempty"`
 }
 
 func (sub *subnetwork) uses() []string { return []string{relative(sub.Network)} }
@@ -226,7 +227,7 @@ func (s *Server) resolveSubnet(project, region, networkLink, subnetLink string) 
 		return nil, err
 	case sub.location() != region:
 		return nil, invalid(field, subnetLink, "Scope of the specified subnetwork doesn't match the scope of the resource.")
-	case networkLink != "" && resolve(project, networkLink) != relative(sub.Network):
+	case networkLink != "" && s.byProjectID(resolve(project, networkLink)) != relative(sub.Network):
 		return nil, invalid(field, subnetLink, "Subnetwork does not belong to the network '%s'.", resolve(project, networkLink))
 	case !s.mayUseNetworksOf(project, sub.project()):
 		return nil, crossProject(field, subnetLink)

@@ -12,6 +12,9 @@ import (
 // errorFor words a fault's status as the API that was called would.
 func (f Fault) errorFor(r *request) *apiError {
 	e := usualError(f.Status, r)
+	if f.Error != "" {
+		e = namedErrors[f.Error](r)
+	}
 	e.Message = cmp.Or(f.Message, e.Message)
 	if f.Message != "" || f.Reason != "" {
 		e.Details = nil
@@ -19,6 +22,41 @@ func (f Fault) errorFor(r *request) *apiError {
 	}
 	return e
 }
+
+var namedErrors = map[string]func(*request) *apiError{
+	"in-progress": inProgress,
+	// Compute answers 403 where the other APIs answer 429.
+	"rate-quota": func(r *request) *apiError {
+		e := usualError(http.StatusTooManyRequests, r)
+		if r.service() == "compute.googleapis.com" {
+			e.Code, e.Status = http.StatusForbidden, "PERMISSION_DENIED"
+		}
+		return e
+	},
+	// The API is off in the project that the caller's credentials bill, whatever the call is about.
+	"quota-project": func(r *request) *apiError { return serviceDisabled(r.service(), "764086051850") },
+}
+
+func inProgress(r *request) *apiError {
+	switch r.service() {
+	case "compute.googleapis.com":
+		return computeError(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", relative(r.url.Path))
+	case "container.googleapis.com":
+		return rpcNotNow("Operation operation-1700000000000-5f2b7c1d is currently upgrading cluster %s. "+
+			"Please wait and try again once it is done.", segmentAfter(r.url.Path, "clusters")).
+			withReason("global", "failedPrecondition")
+	case "serviceusage.googleapis.com":
+		return rpcNotNow("Another activation or deactivation is in progress for the following service(s) and project %s.",
+			segmentAfter(r.url.Path, "projects")).withReason("global", "failedPrecondition")
+	}
+	return rpcError(http.StatusConflict, "ABORTED", "Operation failed because another operation was already in progress.").
+		withReason("global", "operationInProgress")
+}
+
+// badGatewayPage comes from Google's front end, which knows no JSON.
+const badGatewayPage = `<!DOCTYPE html><html lang=en><title>Error 502 (Server Error)!!1</title>
+<p><b>502.</b> <ins>That's an error.</ins>
+<p>The server encountered a temporary error and could not complete your request.<p>Please try again in 30 seconds.`
 
 func usualError(code int, r *request) *apiError {
 	project, service := segmentAfter(r.url.Path, "projects"), r.service()

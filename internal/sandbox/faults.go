@@ -25,6 +25,8 @@ type Fault struct {
 
 	// Status is the HTTP error to answer with.
 	Status int `json:"status"`
+	// Error answers with an error that a status alone does not tell: "in-progress", "rate-quota" or "quota-project".
+	Error string `json:"error"`
 	// Drop closes the connection without a reply.
 	Drop bool `json:"drop"`
 	// Hang never replies.
@@ -57,12 +59,14 @@ func (d *Duration) UnmarshalText(text []byte) error {
 	return err
 }
 
-func (f Fault) spoilsReply() bool { return f.Status != 0 || f.Drop || f.Hang }
+func (f Fault) spoilsReply() bool { return f.Status != 0 || f.Error != "" || f.Drop || f.Hang }
 
 func (f Fault) validate() error {
 	switch {
 	case f.Status != 0 && (f.Status < 400 || f.Status > 599):
 		return errors.New("a fault's status must be from 400 to 599")
+	case f.Error != "" && (namedErrors[f.Error] == nil || f.Status != 0):
+		return errors.New("a fault's error must be in-progress, rate-quota or quota-project, and takes no status")
 	case f.Rate < 0 || f.Rate > 1:
 		return errors.New("a fault's rate must be from 0 to 1")
 	case f.Skip < 0 || f.Times < 0 || f.Delay < 0:
@@ -70,7 +74,7 @@ func (f Fault) validate() error {
 	case f.After && !f.spoilsReply():
 		return errors.New("a fault with after also needs status, drop or hang")
 	case !f.spoilsReply() && f.Delay == 0 && f.Operation == "" && len(f.Unreachable) == 0:
-		return errors.New("a fault needs one of status, drop, hang, delay, operation or unreachable")
+		return errors.New("a fault needs one of status, error, drop, hang, delay, operation or unreachable")
 	}
 	return nil
 }

@@ -122,3 +122,20 @@ func TestUnreachableZoneIsLeftOutOfAnAggregatedList(t *testing.T) {
 	c.fault(sandbox.Fault{Unreachable: []string{"europe-west1-b"}})
 	assert.JSONEq(t, `[["zones/europe-west1-b"]]`, c.field(inProject+"/aggregated/instances", "[unreachables,items.zones/europe-west1-b]"))
 }
+
+func TestNamedErrorsAreWordedByTheirAPI(t *testing.T) {
+	for _, c := range []struct {
+		name, target, text string
+		status             int
+	}{
+		{"in-progress", servicesPath, "Another activation", 400},
+		{"in-progress", accountsPath, "already in progress", 409},
+		{"rate-quota", vmsPath, "per minute", 403},
+		{"rate-quota", accountsPath, "per minute", 429},
+		{"quota-project", vmsPath, "has not been used in project 764086051850", 403},
+	} {
+		client := newRESTClient(t, sandbox.Options{})
+		client.fault(sandbox.Fault{Error: c.name})
+		client.refused("GET", c.target, "", c.status, c.text)
+	}
+}

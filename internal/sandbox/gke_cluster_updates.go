@@ -24,6 +24,8 @@ type gkeClusterUpdate struct {
 	MonitoringService   string                 `json:"desiredMonitoringService"`
 	AuthorizedNetworks  *gkeAuthorizedNetworks `json:"desiredMasterAuthorizedNetworksConfig"`
 	ControlPlane        *gkeControlPlane       `json:"desiredControlPlaneEndpointsConfig"`
+	PrivateEndpoint     *bool                  `json:"desiredEnablePrivateEndpoint"`
+	PrivateNodes        *bool                  `json:"desiredDefaultEnablePrivateNodes"`
 
 	Unknown unknownFields `json:"-"`
 }
@@ -66,6 +68,9 @@ func (s *Server) changeCluster(r *request, cluster *gkeCluster, update gkeCluste
 	if update.AuthorizedNetworks != nil {
 		update.ControlPlane = &gkeControlPlane{IPEndpointsConfig: gkeIPEndpoints{AuthorizedNetworksConfig: update.AuthorizedNetworks}}
 	}
+	if private := update.PrivateEndpoint; private != nil {
+		update.ControlPlane = &gkeControlPlane{IPEndpointsConfig: gkeIPEndpoints{EnablePublicEndpoint: new(!*private)}}
+	}
 
 	var err error
 	change := gkeChange{operationType: "UPDATE_CLUSTER"}
@@ -83,8 +88,8 @@ func (s *Server) changeCluster(r *request, cluster *gkeCluster, update gkeCluste
 			}
 		}
 	case update.ReleaseChannel != nil:
-		if slices.ContainsFunc(cluster.pools(&s.store), (*gkePool).declinesUpgrades) {
-			err = checkManualUpgrades(update.ReleaseChannel.Channel)
+		for _, pool := range cluster.pools(&s.store) {
+			err = firstError(err, pool.Management.checkOn(update.ReleaseChannel.Channel))
 		}
 		change.apply = func() { cluster.setChannel(update.ReleaseChannel.Channel) }
 	case update.WorkloadIdentity != nil:
@@ -96,8 +101,14 @@ func (s *Server) changeCluster(r *request, cluster *gkeCluster, update gkeCluste
 		change.apply = func() { cluster.setTelemetry(update) }
 	case update.ControlPlane != nil:
 		endpoints := update.ControlPlane.IPEndpointsConfig
-		err = firstError(refuseUnknown("a cluster", update.ControlPlane.Unknown), endpoints.AuthorizedNetworksConfig.check())
+		next := *cluster
+		next.setEndpointAccess(endpoints)
+		err = firstError(refuseUnknown("a cluster", update.ControlPlane.Unknown), next.checkEndpointAccess())
 		change.apply = func() { cluster.setEndpointAccess(endpoints) }
+	case update.PrivateNodes != nil:
+		// This is the default for new pools. Those that exist keep what they have.
+		change.apply = func() { cluster.setPrivateNodes(*update.PrivateNodes) }
+		err = cluster.checkPrivateNodes(*update.PrivateNodes)
 	default:
 		err = invalidArgument("Must specify a field to update.")
 	}

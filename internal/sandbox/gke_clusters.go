@@ -124,7 +124,7 @@ func (c *gkeCluster) complete() error {
 	}
 	c.MasterAuth.ClusterCACertificate = ClusterCertificate
 
-	if c.ReleaseChannel == nil && !slices.ContainsFunc(c.NodePools, (*gkePool).declinesUpgrades) {
+	if c.ReleaseChannel == nil && !slices.ContainsFunc(c.NodePools, (*gkePool).fitsNoChannel) {
 		c.ReleaseChannel = &gkeReleaseChannel{"REGULAR"}
 	}
 	c.setChannel(c.channel())
@@ -145,6 +145,7 @@ func (c *gkeCluster) complete() error {
 
 	addons := map[string]gkeAddon{
 		"kubernetesDashboard":              {Disabled: true},
+		"dnsCacheConfig":                   {Enabled: true},
 		"networkPolicyConfig":              {Disabled: true},
 		"gcePersistentDiskCsiDriverConfig": {Enabled: true},
 	}

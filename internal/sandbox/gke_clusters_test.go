@@ -51,12 +51,25 @@ func TestClusterHoldsItsSubnetAndLeavesNothingBehind(t *testing.T) {
 func TestPrivateClusterMirrorsItsDeprecatedFields(t *testing.T) {
 	gke := newGKEWithCluster(t, `"networkConfig":{"defaultEnablePrivateNodes":true}`,
 		`"privateClusterConfig":{"masterIpv4CidrBlock":"172.16.0.0/28"}`,
-		`"controlPlaneEndpointsConfig":{"ipEndpointsConfig":{"enablePublicEndpoint":false}}`)
+		`"controlPlaneEndpointsConfig":{"ipEndpointsConfig":{"enablePublicEndpoint":false}}`,
+		`"masterAuthorizedNetworksConfig":{"enabled":true}`)
 
 	assert.Equal(t, `[true,true,"172.16.0.2"]`,
 		gke.get(gkeProd, "[privateClusterConfig.enablePrivateNodes,privateClusterConfig.enablePrivateEndpoint,endpoint]").Raw)
 	assert.Equal(t, "[]", gke.nodeVMs().Get("#.networkInterfaces.0.accessConfigs").Raw)
 	assert.True(t, gke.compute("GET", gkeSubnet, "").Get("privateIpGoogleAccess").Bool())
+	gke.refused("PUT", gkeProd, `{"update":{"desiredMasterAuthorizedNetworksConfig":{}}}`, 400, "must be enabled")
+
+	gke.call("PUT", gkeProd, `{"update":{"desiredDefaultEnablePrivateNodes":false}}`)
+	assert.True(t, gke.get(gkeDefaultPool, "networkConfig.enablePrivateNodes").Bool(), "a pool keeps what it has")
+	gke.call("PUT", gkeDefaultPool, `{"nodeNetworkConfig":{"enablePrivateNodes":false}}`)
+	assert.True(t, gke.nodeVMs().Get("0.networkInterfaces.0.accessConfigs.0.natIP").Exists())
+
+	own := gke.get(gkeProd, "privateClusterConfig.privateEndpointSubnetwork").Str
+	assert.Regexp(t, `/gke-prod-\w{8}-pe-subnet$`, own)
+	assert.Equal(t, "172.16.0.0/28", gke.compute("GET", own, "").Get("ipCidrRange").Str)
+	gke.call("DELETE", gkeProd, "")
+	assert.Empty(t, gke.Resources())
 }
 
 func TestClusterCreationIsRefused(t *testing.T) {

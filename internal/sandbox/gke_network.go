@@ -15,7 +15,7 @@ const gkeServicesRange = "34.118.224.0/20"
 func (c *gkeCluster) uses() []string {
 	network, subnet := c.NetworkConfig.Network, c.NetworkConfig.Subnetwork
 	used := []string{
-		network, subnet,
+		network, subnet, c.PrivateClusterConfig.PrivateEndpointSubnetwork,
 		externalIPKey(c.PrivateClusterConfig.PublicEndpoint),
 		internalIPKey(network, c.PrivateClusterConfig.PrivateEndpoint),
 	}
@@ -140,13 +140,11 @@ func (s *Server) freeRange(subnet *subnetwork) string {
 // planClusterEndpoints fills in both the current fields and the deprecated ones that mirror them.
 func (s *Server) planClusterEndpoints(c *gkeCluster, subnet *subnetwork) error {
 	private, endpoints := &c.PrivateClusterConfig, &c.ControlPlaneEndpointsConfig.IPEndpointsConfig
-	private.EnablePrivateNodes = private.EnablePrivateNodes || c.NetworkConfig.DefaultEnablePrivateNodes
-	c.NetworkConfig.DefaultEnablePrivateNodes = private.EnablePrivateNodes
-	if private.EnablePrivateNodes && c.IPAllocationPolicy.UseRoutes {
-		return invalidArgument("Alias IP addresses are required for private cluster.")
+	c.setPrivateNodes(c.hasPrivateNodes())
+	err := c.checkPrivateNodes(c.hasPrivateNodes())
+	if err != nil {
+		return err
 	}
-
-	var err error
 	if private.MasterIPv4CIDRBlock == "" {
 		if private.PrivateEndpoint, err = s.freeInternalIP(subnet); err != nil {
 			err = rpcNotNow("%v", err)
@@ -155,6 +153,9 @@ func (s *Server) planClusterEndpoints(c *gkeCluster, subnet *subnetwork) error {
 		err = invalidArgument("The given master_ipv4_cidr %s is not a /28.", private.MasterIPv4CIDRBlock)
 	} else {
 		private.PrivateEndpoint = block.Addr().Next().Next().String()
+		own := c.endpointSubnet()
+		private.PrivateEndpointSubnetwork, endpoints.PrivateEndpointSubnetwork = own.path(), own.path()
+		err = s.checkRanges(own)
 	}
 	private.PublicEndpoint = s.freeExternalIP()
 	endpoints.Enabled, endpoints.PublicEndpoint, endpoints.PrivateEndpoint = true, private.PublicEndpoint, private.PrivateEndpoint
@@ -163,7 +164,40 @@ func (s *Server) planClusterEndpoints(c *gkeCluster, subnet *subnetwork) error {
 		EnablePublicEndpoint:     cmp.Or(endpoints.EnablePublicEndpoint, new(!private.EnablePrivateEndpoint)),
 		AuthorizedNetworksConfig: cmp.Or(endpoints.AuthorizedNetworksConfig, c.MasterAuthorizedNetworksConfig, &gkeAuthorizedNetworks{}),
 	})
-	return firstError(err, c.MasterAuthorizedNetworksConfig.check())
+	return firstError(err, c.checkEndpointAccess())
+}
+
+// endpointSubnet is the subnet that GKE makes of the master's range, and deletes with the cluster.
+func (c *gkeCluster) endpointSubnet() *subnetwork {
+	network := c.NetworkConfig.Network
+	subnet := &subnetwork{Network: computeURL(network), IPCidrRange: c.PrivateClusterConfig.MasterIPv4CIDRBlock}
+	subnet.place("subnetwork", fmt.Sprintf("projects/%s/regions/%s/subnetworks/gke-%s-%s-pe-subnet",
+		segmentAfter(network, "projects"), regionOf(c.Location), c.Name, c.shortID()))
+	subnet.addDefaults()
+	return subnet
+}
+
+func (c *gkeCluster) hasPrivateNodes() bool {
+	return c.PrivateClusterConfig.EnablePrivateNodes || c.NetworkConfig.DefaultEnablePrivateNodes
+}
+
+func (c *gkeCluster) setPrivateNodes(private bool) {
+	c.PrivateClusterConfig.EnablePrivateNodes, c.NetworkConfig.DefaultEnablePrivateNodes = private, private
+}
+
+func (c *gkeCluster) checkPrivateNodes(private bool) error {
+	if private && c.IPAllocationPolicy.UseRoutes {
+		return invalidArgument("Alias IP addresses are required for private cluster.")
+	}
+	return nil
+}
+
+func (c *gkeCluster) checkEndpointAccess() error {
+	networks := c.MasterAuthorizedNetworksConfig
+	if c.PrivateClusterConfig.EnablePrivateEndpoint && (networks == nil || !networks.Enabled) {
+		return invalidArgument("Master authorized networks must be enabled if private endpoint is enabled.")
+	}
+	return networks.check()
 }
 
 // setEndpointAccess changes who can reach the master, as far as asked says anything.
@@ -199,9 +233,14 @@ func (s *Server) connectCluster(c *gkeCluster) {
 	subnet.SecondaryIPRanges = append(subnet.SecondaryIPRanges, c.ownRanges()...)
 	subnet.PrivateIPGoogleAccess = subnet.PrivateIPGoogleAccess || c.PrivateClusterConfig.EnablePrivateNodes
 	s.store.put(subnet.path(), subnet)
+	if own := c.endpointSubnet(); own.IPCidrRange != "" {
+		s.stamp(&own.header, "subnetwork", own.path())
+		s.store.put(own.path(), own)
+	}
 }
 
 func (s *Server) disconnectCluster(c *gkeCluster) {
+	s.store.remove(c.endpointSubnet().path())
 	subnet := find[subnetwork](&s.store, c.NetworkConfig.Subnetwork)
 	if subnet == nil {
 		return // A cluster can be loaded without it.

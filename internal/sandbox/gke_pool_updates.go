@@ -2,7 +2,7 @@ package sandbox
 
 import "cmp"
 
-// Each list or map in a gkePoolUpdate replaces the pool's, GKE's own entries included.
+// Each list or map in a gkePoolUpdate replaces the pool's, GKE's own entries included, but for gVisor's.
 type gkePoolUpdate struct {
 	Name string `json:"name"` // Repeats the path.
 
@@ -26,6 +26,8 @@ type gkePoolUpdate struct {
 	ResourceLabels   *gkeLabelSet        `json:"resourceLabels"`
 	WorkloadMetadata gkeWorkloadMetadata `json:"workloadMetadataConfig"`
 	GVNIC            *gkeSwitch          `json:"gvnic"`
+	Accelerators     []gkeAccelerator    `json:"accelerators"`
+	Network          gkePoolNetwork      `json:"nodeNetworkConfig"`
 
 	Unknown unknownFields `json:"-"`
 }
@@ -36,14 +38,19 @@ type gkeLabelSet struct {
 
 func (u gkePoolUpdate) rollsNodes() bool {
 	return cmp.Or(u.NodeVersion, u.ImageType, u.MachineType, u.DiskType, u.WorkloadMetadata.Mode) != "" ||
-		u.DiskSizeGB != 0 || u.ResourceLabels != nil || u.GVNIC != nil
+		u.DiskSizeGB != 0 || u.ResourceLabels != nil || u.GVNIC != nil ||
+		len(u.Accelerators) > 0 || u.Network.EnablePrivateNodes != nil
 }
 
 func (u gkePoolUpdate) isEmpty() bool {
 	return !u.rollsNodes() && len(u.Locations) == 0 && u.UpgradeSettings == nil && u.NodeLabels == nil && u.Tags == nil && u.Taints == nil
 }
 
-func (u gkePoolUpdate) appliedTo(config gkeNodeConfig) gkeNodeConfig {
+func (u gkePoolUpdate) appliedTo(pool *gkePool) gkeNodeConfig {
+	config := pool.Config
+	if len(u.Accelerators) > 0 {
+		config.Accelerators = u.Accelerators
+	}
 	config.ImageType = cmp.Or(u.ImageType, config.ImageType)
 	config.MachineType = cmp.Or(u.MachineType, config.MachineType)
 	config.DiskType = cmp.Or(u.DiskType, config.DiskType)
@@ -62,6 +69,7 @@ func (u gkePoolUpdate) appliedTo(config gkeNodeConfig) gkeNodeConfig {
 	if u.Taints != nil {
 		config.Taints = u.Taints.Taints
 	}
+	config.markSandboxed()
 	return config
 }
 
@@ -83,8 +91,12 @@ func (u *gkePoolUpdate) complete(cluster *gkeCluster, pool *gkePool) error {
 	if u.UpgradeSettings != nil {
 		badSettings = u.UpgradeSettings.complete()
 	}
-	config := u.appliedTo(pool.Config)
-	return firstError(badVersion, badImage, badSettings, cluster.checkNodeZones(u.Locations), config.check(cluster))
+	config, sent, zones := u.appliedTo(pool), u.appliedTo(&gkePool{}), pool.Locations
+	if len(u.Locations) > 0 {
+		zones = u.Locations
+	}
+	return firstError(badVersion, badImage, badSettings, cluster.checkNodeZones(u.Locations), config.check(cluster, zones),
+		checkNotReserved(sent.Labels, sent.Taints), cluster.checkPrivateNodes(*orDefault(u.Network.EnablePrivateNodes, false)))
 }
 
 func (s *Server) updatePool(r *request, cluster *gkeCluster, pool *gkePool) (any, error) {
@@ -100,7 +112,8 @@ func (s *Server) changePool(r *request, cluster *gkeCluster, pool *gkePool, upda
 		return nil, err
 	}
 	return s.operateGKE(r, cluster, gkeChange{operationType: "UPGRADE_NODES", pool: pool, apply: func() {
-		pool.Config = update.appliedTo(pool.Config)
+		pool.Config = update.appliedTo(pool)
+		pool.NetworkConfig.EnablePrivateNodes = cmp.Or(update.Network.EnablePrivateNodes, pool.NetworkConfig.EnablePrivateNodes)
 		pool.Version = cmp.Or(update.NodeVersion, pool.Version)
 		pool.UpgradeSettings = cmp.Or(update.UpgradeSettings, pool.UpgradeSettings)
 		if len(update.Locations) > 0 {

@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 )
 
@@ -54,6 +55,9 @@ func (s *Server) completePool(cluster *gkeCluster, pool *gkePool) error {
 	if len(pool.Locations) == 0 {
 		pool.Locations = cluster.Locations
 	}
+	if len(pool.Locations) == 0 {
+		pool.Locations = []string{cluster.Location} // A cluster can be loaded without its zones.
+	}
 	pool.Management = cmp.Or(pool.Management, &gkeManagement{AutoUpgrade: true, AutoRepair: true})
 	pool.UpgradeSettings = cmp.Or(pool.UpgradeSettings, &gkeUpgradeSettings{MaxSurge: 1})
 	pool.MaxPodsConstraint = cmp.Or(pool.MaxPodsConstraint, cluster.DefaultMaxPodsConstraint)
@@ -62,21 +66,23 @@ func (s *Server) completePool(cluster *gkeCluster, pool *gkePool) error {
 	network.Subnetwork = cluster.NetworkConfig.Subnetwork
 	network.PodRange = cluster.IPAllocationPolicy.ClusterSecondaryRangeName
 	network.PodIPv4CIDRBlock = cluster.IPAllocationPolicy.ClusterIPv4CIDRBlock
-	if network.EnablePrivateNodes == nil && cluster.PrivateClusterConfig.EnablePrivateNodes {
+	if network.EnablePrivateNodes == nil && cluster.hasPrivateNodes() {
 		network.EnablePrivateNodes = new(true)
 	}
 
 	var badVersion, badImage error
 	pool.Version, badVersion = cluster.nodeVersion(pool.Version, "")
 	pool.Config.ImageType, badImage = gkeImageType(pool.Config.ImageType)
+	reserved := checkNotReserved(pool.Config.Labels, pool.Config.Taints)
 	pool.Config.fillDefaults(cluster)
+	pool.Config.addBuiltInGPUs(pool.Locations[0])
 	pool.Config.addGKEsOwn(cluster, cluster.pools(&s.store))
 	return firstError(
-		checkGKEName("node_pool.name", pool.Name), badVersion, badImage,
+		checkGKEName("node_pool.name", pool.Name), badVersion, badImage, reserved,
 		checkNodeCount(pool.InitialNodeCount),
 		cluster.checkNodeZones(pool.Locations),
 		cluster.checkManagement(pool.Management),
-		pool.Config.check(cluster),
+		pool.Config.check(cluster, pool.Locations),
 		s.checkNodeAccount(cluster.project(), pool.Config.ServiceAccount),
 		pool.Autoscaling.complete(pool),
 		pool.UpgradeSettings.complete(),
@@ -86,7 +92,10 @@ func (s *Server) completePool(cluster *gkeCluster, pool *gkePool) error {
 func (n *gkeNodeConfig) fillDefaults(cluster *gkeCluster) {
 	n.MachineType = cmp.Or(n.MachineType, "e2-medium")
 	n.DiskSizeGB = cmp.Or(n.DiskSizeGB, 100)
-	n.DiskType = cmp.Or(n.DiskType, "pd-balanced")
+	if slices.Contains(diskTypesFor(n.MachineType), pdBalanced) {
+		n.DiskType = cmp.Or(n.DiskType, pdBalanced)
+	}
+	n.DiskType = cmp.Or(n.DiskType, hyperBalanced)
 	n.ServiceAccount = cmp.Or(n.ServiceAccount, "default")
 	n.ShieldedInstanceConfig = cmp.Or(n.ShieldedInstanceConfig, &gkeShielding{EnableIntegrityMonitoring: true})
 	n.Metadata = mergedLabels(map[string]string{"disable-legacy-endpoints": "true"}, n.Metadata)
@@ -110,20 +119,61 @@ func (n *gkeNodeConfig) addGKEsOwn(cluster *gkeCluster, others []*gkePool) {
 			n.Taints = withMember(n.Taints, gkeTaint{"nvidia.com/gpu", "present", "NO_SCHEDULE"})
 		}
 	}
-	if n.SandboxConfig.Type == "GVISOR" {
-		n.Labels = mergedLabels(n.Labels, map[string]string{"sandbox.gke.io/runtime": "gvisor"})
-		n.Taints = withMember(n.Taints, gkeTaint{"sandbox.gke.io/runtime", "gvisor", "NO_SCHEDULE"})
-	}
+	n.markSandboxed()
 
 	if slices.Contains(n.OAuthScopes, oauthScope+"cloud-platform") {
 		return
 	}
-	if cluster.MonitoringService != "none" {
-		n.OAuthScopes = withMember(n.OAuthScopes, oauthScope+"monitoring")
+	if cluster.MonitoringService != "none" && !slices.Contains(n.OAuthScopes, oauthScope+"monitoring") {
+		n.OAuthScopes = withMember(append(n.OAuthScopes, oauthScope+"monitoring"), oauthScope+"monitoring.write")
 	}
 	if cluster.LoggingService != "none" {
 		n.OAuthScopes = withMember(n.OAuthScopes, oauthScope+"logging.write")
 	}
+}
+
+const sandboxKey = "sandbox.gke.io/runtime"
+
+func (n *gkeNodeConfig) markSandboxed() {
+	if n.SandboxConfig.Type == "GVISOR" {
+		n.Labels = mergedLabels(n.Labels, map[string]string{sandboxKey: "gvisor"})
+		n.Taints = withMember(n.Taints, gkeTaint{sandboxKey, "gvisor", "NO_SCHEDULE"})
+	}
+}
+
+// checkNotReserved refuses the label and the taint that only GKE may set.
+func checkNotReserved(labels map[string]string, taints []gkeTaint) error {
+	if _, sent := labels[sandboxKey]; sent {
+		return invalidArgument("Node label %q is reserved for gke sandbox.", sandboxKey)
+	}
+	if slices.ContainsFunc(taints, func(t gkeTaint) bool { return t.Key == sandboxKey }) {
+		return invalidArgument("Node taints with key %q are managed by GKE and must not be manually specified.", sandboxKey)
+	}
+	return nil
+}
+
+func (n *gkeNodeConfig) addBuiltInGPUs(zone string) {
+	if machine, _ := lookUpMachineType(n.MachineType, zone); machine.hasGPUs() && len(n.Accelerators) == 0 {
+		gpus := machine.Accelerators[0]
+		n.Accelerators = []gkeAccelerator{{Type: gpus.Type, Count: int64String(gpus.Count)}}
+	}
+}
+
+func (n *gkeNodeConfig) checkHardware(zone string) error {
+	if _, known := lookUpMachineType(n.MachineType, zone); !known {
+		return invalidArgument("Invalid machine type %q in zone %s.", n.MachineType, zone)
+	}
+	parts := hardware{Zone: zone, MachineType: n.MachineType, LocalSSD: n.LocalSSDCount > 0}
+	if n.DiskType != "" {
+		parts.DiskTypes = []string{n.DiskType}
+	}
+	for _, gpus := range n.Accelerators {
+		parts.GPUs = append(parts.GPUs, accelerator{gpus.Type, int(gpus.Count)})
+	}
+	if refusal, ok := errors.AsType[*apiError](parts.check()); ok {
+		return invalidArgument("%s", refusal.Message)
+	}
+	return nil
 }
 
 func withMember[T comparable](set []T, member T) []T {
@@ -133,12 +183,14 @@ func withMember[T comparable](set []T, member T) []T {
 	return append(set, member)
 }
 
-func (n *gkeNodeConfig) check(cluster *gkeCluster) error {
+func (n *gkeNodeConfig) check(cluster *gkeCluster, zones []string) error {
+	for _, zone := range zones {
+		if err := n.checkHardware(zone); err != nil {
+			return err
+		}
+	}
 	ephemeral, nvme := n.EphemeralStorageLocalSSDConfig != nil, n.LocalNVMeSSDBlockConfig != nil
-	_, knownType := lookUpMachineType(n.MachineType)
 	switch {
-	case !knownType:
-		return invalidArgument("Invalid machine type %q.", n.MachineType)
 	case n.WorkloadMetadataConfig.Mode == "GKE_METADATA" && cluster.workloadPool() == "":
 		return invalidArgument("Workload Identity must be enabled on the cluster before GKE_METADATA can be used on a node pool.")
 	case n.Spot && n.Preemptible:
@@ -161,18 +213,20 @@ func checkNodeCount(count int) error {
 	return nil
 }
 
-func (p *gkePool) declinesUpgrades() bool { return p.Management != nil && !p.Management.AutoUpgrade }
+func (p *gkePool) fitsNoChannel() bool { return p.Management.checkOn("REGULAR") != nil }
 
 func (c *gkeCluster) checkManagement(management *gkeManagement) error {
-	if management.AutoUpgrade {
-		return nil
-	}
-	return checkManualUpgrades(c.channel())
+	return management.checkOn(c.channel())
 }
 
-func checkManualUpgrades(channel string) error {
-	if channel != "" && channel != "UNSPECIFIED" {
+func (m *gkeManagement) checkOn(channel string) error {
+	switch {
+	case m == nil || channel == "" || channel == "UNSPECIFIED":
+		return nil
+	case !m.AutoUpgrade:
 		return invalidArgument("Auto_upgrade cannot be false when release_channel %s is set.", channel)
+	case !m.AutoRepair:
+		return invalidArgument("Auto_repair cannot be false when release_channel %s is set.", channel)
 	}
 	return nil
 }

@@ -16,7 +16,8 @@ func TestGPUPoolGetsLabelsScopesAndSometimesATaint(t *testing.T) {
 	config := gke.get(gkePools+"/gpu", "config")
 	assert.JSONEq(t, `[{"key":"nvidia.com/gpu","value":"present","effect":"NO_SCHEDULE"}]`, config.Get("taints").Raw)
 	assert.JSONEq(t, `{"goog-gke-accelerator-type":"nvidia-tesla-t4","goog-gke-node-pool-provisioning-model":"spot"}`, config.Get("resourceLabels").Raw)
-	assert.JSONEq(t, `["https://www.googleapis.com/auth/monitoring","https://www.googleapis.com/auth/logging.write"]`, config.Get("oauthScopes").Raw)
+	assert.JSONEq(t, `["https://www.googleapis.com/auth/monitoring","https://www.googleapis.com/auth/monitoring.write",
+		"https://www.googleapis.com/auth/logging.write"]`, config.Get("oauthScopes").Raw)
 	assert.False(t, gke.get(gkePools+"/gpu", "initialNodeCount").Exists(), "zero values are left out")
 
 	gke.call("DELETE", gkePools+"/gpu", "")
@@ -28,14 +29,18 @@ func TestGPUPoolGetsLabelsScopesAndSometimesATaint(t *testing.T) {
 func TestPoolCreationIsRefused(t *testing.T) {
 	gke := newGKEWithCluster(t)
 	for fields, message := range map[string]string{
-		`"config":{"workloadMetadataConfig":{"mode":"GKE_METADATA"}}`:           "Workload Identity must be enabled",
-		`"config":{"machineType":"e2-huge"}`:                                    "Invalid machine type",
-		`"config":{"serviceAccount":"gone@demo.iam.gserviceaccount.com"}`:       "does not exist",
-		`"config":{"localSsdCount":1,"localNvmeSsdBlockConfig":{}}`:             "Only one of",
-		`"management":{"autoRepair":true}`:                                      "when release_channel REGULAR is set",
-		`"autoscaling":{"enabled":true,"maxNodeCount":1,"totalMaxNodeCount":2}`: "mutually exclusive",
-		`"upgradeSettings":{}`:                                                  "cannot both be zero",
-		`"version":"1.34"`:                                                      "greater minor version",
+		`"config":{"workloadMetadataConfig":{"mode":"GKE_METADATA"}}`:                             "Workload Identity must be enabled",
+		`"config":{"machineType":"e2-huge"}`:                                                      "Invalid machine type",
+		`"config":{"serviceAccount":"gone@demo.iam.gserviceaccount.com"}`:                         "does not exist",
+		`"config":{"machineType":"n1-standard-1","localSsdCount":1,"localNvmeSsdBlockConfig":{}}`: "Only one of",
+		`"management":{"autoRepair":true}`:                                                        "when release_channel REGULAR is set",
+		`"autoscaling":{"enabled":true,"maxNodeCount":1,"totalMaxNodeCount":2}`:                   "mutually exclusive",
+		`"management":{"autoUpgrade":true}`:                                                       "Auto_repair cannot be false",
+		`"config":{"machineType":"n4-standard-2","diskType":"pd-standard"}`:                       "cannot be used by n4-standard-2",
+		`"config":{"labels":{"sandbox.gke.io/runtime":"gvisor"}}`:                                 "is reserved",
+		`"config":{"taints":[{"key":"sandbox.gke.io/runtime"}]}`:                                  "managed by GKE",
+		`"upgradeSettings":{}`:                                                                    "cannot both be zero",
+		`"version":"1.34"`:                                                                        "greater minor version",
 	} {
 		gke.refused("POST", gkePools, `{"nodePool":{"name":"web",`+fields+`}}`, 400, message)
 	}
@@ -59,7 +64,7 @@ func TestOnlySomePoolUpdatesRollTheNodes(t *testing.T) {
 		{"PUT", "", `{"upgradeSettings":{"maxSurge":0,"maxUnavailable":2}}`, "upgradeSettings", `{"maxUnavailable":2,"strategy":"SURGE"}`, 0},
 		{"PUT", "", `{"locations":["europe-west1-b"]}`, "instanceGroupUrls.#", `1`, 0},
 		{"POST", ":setAutoscaling", `{"autoscaling":{"enabled":false,"maxNodeCount":3}}`, "autoscaling", `{}`, 0},
-		{"POST", ":setManagement", `{"management":{"autoUpgrade":true}}`, "management", `{"autoUpgrade":true}`, 0},
+		{"POST", ":setManagement", `{"management":{"autoUpgrade":true,"autoRepair":true}}`, "management.autoRepair", `true`, 0},
 		{"PUT", "", `{"resourceLabels":{"labels":{"a":"b"}}}`, "config.resourceLabels", `{"a":"b"}`, 1},
 		{"PUT", "", `{"machineType":"e2-small","diskSizeGb":"50"}`, "config.[machineType,diskSizeGb]", `["e2-small",50]`, 1},
 		{"PUT", "", `{"gvnic":{"enabled":false}}`, "config.gvnic", `{}`, 1},
@@ -103,4 +108,24 @@ func TestGKEUpgradesAndScalesAPoolByItself(t *testing.T) {
 	assert.Equal(t, []int64{2, 2, 2}, gke.groupSizes(gkeDefaultPool))
 	assert.EqualValues(t, 1, gke.get(gkeDefaultPool, "initialNodeCount").Int())
 	assert.Error(t, gke.AutoscalePool(gkePools+"/gone", 1))
+}
+
+func TestPoolHardwareFollowsItsMachineType(t *testing.T) {
+	gke := newGKEWithCluster(t)
+	for machine, want := range map[string]string{
+		"n4-standard-2":  `["hyperdisk-balanced"]`,
+		"c4a-standard-2": `["hyperdisk-balanced"]`,
+		"g2-standard-24": `["pd-balanced",{"acceleratorCount":"2","acceleratorType":"nvidia-l4"}]`,
+	} {
+		gke.call("POST", gkePools,
+			`{"nodePool":{"name":"`+machine+`","initialNodeCount":1,"config":{"machineType":"`+machine+`"}}}`)
+		assert.JSONEq(t, want, gke.get(gkePools+"/"+machine, "config.[diskType,accelerators.0]").Raw)
+		assert.Equal(t, "RUNNING", gke.get(gkePools+"/"+machine, "status").Str)
+	}
+	const t4 = `"accelerators":[{"acceleratorType":"nvidia-tesla-t4","acceleratorCount":"1"}]`
+	gke.refused("PUT", gkeDefaultPool, `{"machineType":"n4-standard-2"}`, 400, "pd-balanced disk type cannot be used")
+	gke.refused("PUT", gkeDefaultPool, `{`+t4+`}`, 400, "not compatible")
+	gke.call("PUT", gkeDefaultPool, `{"machineType":"n1-standard-2",`+t4+`}`)
+	assert.Equal(t, "nvidia-tesla-t4", gke.get(gkeDefaultPool, "config.accelerators.0.acceleratorType").Str)
+	assert.Equal(t, 1, gke.rolls(gkeDefaultPool))
 }

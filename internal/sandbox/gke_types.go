@@ -146,11 +146,12 @@ type gkeMaxPods struct {
 }
 
 type gkePrivateCluster struct {
-	EnablePrivateNodes    bool   `json:"enablePrivateNodes,omitempty"`
-	EnablePrivateEndpoint bool   `json:"enablePrivateEndpoint,omitempty"`
-	MasterIPv4CIDRBlock   string `json:"masterIpv4CidrBlock,omitempty"`
-	PrivateEndpoint       string `json:"privateEndpoint,omitempty"`
-	PublicEndpoint        string `json:"publicEndpoint,omitempty"`
+	EnablePrivateNodes        bool   `json:"enablePrivateNodes,omitempty"`
+	EnablePrivateEndpoint     bool   `json:"enablePrivateEndpoint,omitempty"`
+	MasterIPv4CIDRBlock       string `json:"masterIpv4CidrBlock,omitempty"`
+	PrivateEndpoint           string `json:"privateEndpoint,omitempty"`
+	PublicEndpoint            string `json:"publicEndpoint,omitempty"`
+	PrivateEndpointSubnetwork string `json:"privateEndpointSubnetwork,omitempty"`
 
 	Unknown unknownFields `json:"-"`
 }
@@ -162,11 +163,12 @@ type gkeControlPlane struct {
 }
 
 type gkeIPEndpoints struct {
-	Enabled                  bool                   `json:"enabled,omitempty"`
-	EnablePublicEndpoint     *bool                  `json:"enablePublicEndpoint,omitempty"`
-	AuthorizedNetworksConfig *gkeAuthorizedNetworks `json:"authorizedNetworksConfig,omitempty"`
-	PublicEndpoint           string                 `json:"publicEndpoint,omitempty"`
-	PrivateEndpoint          string                 `json:"privateEndpoint,omitempty"`
+	Enabled                   bool                   `json:"enabled,omitempty"`
+	EnablePublicEndpoint      *bool                  `json:"enablePublicEndpoint,omitempty"`
+	AuthorizedNetworksConfig  *gkeAuthorizedNetworks `json:"authorizedNetworksConfig,omitempty"`
+	PublicEndpoint            string                 `json:"publicEndpoint,omitempty"`
+	PrivateEndpoint           string                 `json:"privateEndpoint,omitempty"`
+	PrivateEndpointSubnetwork string                 `json:"privateEndpointSubnetwork,omitempty"`
 }
 
 type gkeAuthorizedNetworks struct {

@@ -51,7 +51,9 @@ func (s *Server) call(r *request) reply {
 	switch {
 	case r.fault.Drop || r.fault.Hang:
 		answer = reply{}
-	case r.fault.Status != 0:
+	case r.fault.Status == http.StatusBadGateway && r.fault.Message == "":
+		answer = reply{http.StatusBadGateway, []byte(badGatewayPage)}
+	case r.fault.spoilsReply():
 		answer = replyWith(nil, r.fault.errorFor(r))
 	}
 	s.record(r, answer.status, landed)

@@ -60,9 +60,20 @@ func accountPath(project, email string) string {
 func projectOfAccount(email string) string {
 	_, domain, _ := strings.Cut(email, "@")
 	if project, userMade := strings.CutSuffix(domain, accountDomain); userMade {
+		if name, organization, scoped := strings.Cut(project, "."); scoped {
+			return organization + ":" + name
+		}
 		return project
 	}
 	return ""
+}
+
+// accountEmail turns the id of a domain-scoped project, example.com:name, into name.example.com.
+func accountEmail(id, project string) string {
+	if organization, name, scoped := strings.Cut(project, ":"); scoped {
+		project = name + "." + organization
+	}
+	return id + "@" + project + accountDomain
 }
 
 // accountIsKnown reports whether another API in a project would accept an
@@ -152,7 +163,7 @@ func (s *Server) createAccount(r *request) (any, error) {
 		return nil, invalidArgument("The account ID %q must be 6 to 30 lowercase letters, digits or hyphens, and start with a letter.", sent.AccountID)
 	}
 	project := r.vars["project"]
-	email := sent.AccountID + "@" + project + accountDomain
+	email := accountEmail(sent.AccountID, project)
 	if s.store.has(accountPath(project, email)) {
 		return nil, rpcError(http.StatusConflict, "ALREADY_EXISTS", "Service account %s already exists within project projects/%s.", sent.AccountID, project)
 	}

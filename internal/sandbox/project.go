@@ -3,6 +3,7 @@ package sandbox
 import (
 	"hash/crc32"
 	"strconv"
+	"strings"
 )
 
 // project is what the APIs share about a project.
@@ -35,4 +36,10 @@ func (s *Server) project(id string) *project {
 // defaultServiceAccount is the account that VMs run as unless they name another.
 func (p *project) defaultServiceAccount() string {
 	return p.number + "-compute@developer.gserviceaccount.com"
+}
+
+// byProjectID respells a path that names its project by number.
+func (s *Server) byProjectID(at string) string {
+	named := segmentAfter(at, "projects")
+	return strings.Replace(at, "projects/"+named, "projects/"+s.project(named).id, 1)
 }

@@ -78,3 +78,17 @@ func TestPolicyEtagsAndConditions(t *testing.T) {
 	assert.Contains(t, c.ok("POST", policyPath+":getIamPolicy", "").Get("bindings.0.role").Str, "roles/viewer_withcond_")
 	assert.Equal(t, "t", c.ok("POST", policyPath+":getIamPolicy", `{"options":{"requestedPolicyVersion":3}}`).Get("bindings.0.condition.title").Str)
 }
+
+func TestAccountOfADomainScopedProject(t *testing.T) {
+	const email = "runner@legacy.example.com.iam.gserviceaccount.com"
+	c := newRESTClient(t, sandbox.Options{})
+	c.ok("POST", "/iam/v1/projects/example.com:legacy/serviceAccounts", `{"accountId":"runner"}`)
+	assert.Equal(t, "example.com:legacy", c.field("/iam/v1/projects/-/serviceAccounts/"+email, "projectId"))
+}
+
+func TestOnlyEmailMembersLoseTheirCase(t *testing.T) {
+	c := newRESTClient(t, sandbox.Options{})
+	policy := c.ok("POST", policyPath+":setIamPolicy",
+		`{"policy":{"bindings":[{"role":"roles/viewer","members":["user:Ann@Example.com","principal://pool/Ann"]}]}}`)
+	assert.Equal(t, `["principal://pool/Ann","user:ann@example.com"]`, policy.Get("bindings.0.members").Raw)
+}

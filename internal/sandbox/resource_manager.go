@@ -131,6 +131,9 @@ func (s *Server) setPolicy(r *request) (any, error) {
 			"There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff.")
 	}
 	for _, b := range sent.Policy.Bindings {
+		for i, member := range b.Members {
+			b.Members[i] = canonicalMember(member)
+		}
 		if err := s.checkBinding(p, b, sent.Policy.Version); err != nil {
 			return nil, err
 		}
@@ -140,6 +143,15 @@ func (s *Server) setPolicy(r *request) (any, error) {
 		p.policy.AuditConfigs = sent.Policy.AuditConfigs
 	}
 	return p.policy, nil
+}
+
+// canonicalMember puts an email address or a domain in lower case. Other members are case-sensitive.
+func canonicalMember(member string) string {
+	kind, name, _ := strings.Cut(member, ":")
+	if slices.Contains([]string{"user", "group", "serviceAccount", "domain"}, kind) {
+		return kind + ":" + strings.ToLower(name)
+	}
+	return member
 }
 
 var (

@@ -69,11 +69,15 @@ func (s *Server) requireService(p *project, service string) error {
 	if state := p.services[service]; state != nil && state.enabled && !state.enabling.refuses(s.clock.now()) {
 		return nil
 	}
-	url := "https://console.developers.google.com/apis/api/" + service + "/overview?project=" + p.id
+	return serviceDisabled(service, p.id)
+}
+
+func serviceDisabled(service, project string) *apiError {
+	url := "https://console.developers.google.com/apis/api/" + service + "/overview?project=" + project
 	return rpcError(http.StatusForbidden, "PERMISSION_DENIED",
 		"%s has not been used in project %s before or it is disabled. Enable it by visiting %s then retry. "+
 			"If you enabled this API recently, wait a few minutes for the action to propagate to our systems and retry.",
-		serviceTitles[service], p.id, url).
+		serviceTitles[service], project, url).
 		withReason("usageLimits", "accessNotConfigured").
-		withInfo("SERVICE_DISABLED", map[string]string{"service": service, "consumer": "projects/" + p.id, "activationUrl": url})
+		withInfo("SERVICE_DISABLED", map[string]string{"service": service, "consumer": "projects/" + project, "activationUrl": url})
 }

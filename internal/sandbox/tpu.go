@@ -25,6 +25,8 @@ func serveTPU(s *Server) {
 		node     = location + "/nodes/{node}"
 	)
 	s.route("GET "+location+"/operations/{operation}", s.getTPUOperation)
+	serveTPUCatalog(s, location, "acceleratorTypes", tpuAcceleratorTypes(), describeTPUAccelerator)
+	serveTPUCatalog(s, location, "runtimeVersions", tpuRuntimes, describeTPURuntime)
 	s.route("GET "+location+"/nodes", s.listTPUs)
 	s.route("POST "+location+"/nodes", s.createTPU)
 	s.route("GET "+node, s.onTPU(getTPU))
@@ -105,6 +107,8 @@ func (s *Server) createTPU(r *request) (any, error) {
 		return nil, rpcExists("Resource '%s' already exists", node.Name)
 	case node.RuntimeVersion == "":
 		return nil, invalidArgument("Runtime version must be specified.")
+	case !slices.Contains(tpuRuntimes, node.RuntimeVersion):
+		return nil, invalidArgument("Runtime version %q is not supported in zone %s.", node.RuntimeVersion, node.zone())
 	}
 	slice, err := node.slice()
 	if err != nil {
@@ -112,7 +116,7 @@ func (s *Server) createTPU(r *request) (any, error) {
 	}
 	if err := firstError(
 		checkLabelSet(node.Labels), s.checkNodeAccount(node.project(), node.ServiceAccount.Email),
-		s.planTPUNetwork(node, slice.workers()), s.planTPUDisks(node, slice),
+		s.planTPUNetwork(node, slice.workers()), s.planTPUDisks(node),
 	); err != nil {
 		return nil, err
 	}
@@ -124,6 +128,7 @@ func (s *Server) createTPU(r *request) (any, error) {
 	if len(node.ServiceAccount.Scope) == 0 {
 		node.ServiceAccount.Scope = slices.Clone(tpuDefaultScopes)
 	}
+	node.ServiceAccount.Scope = withMember(node.ServiceAccount.Scope, oauthScope+"pubsub")
 	s.store.put(node.Name, node)
 	return s.operateTPU(r, node, tpuChange{
 		verb: "create", state: "CREATING",
@@ -132,7 +137,7 @@ func (s *Server) createTPU(r *request) (any, error) {
 	}), nil
 }
 
-func (s *Server) planTPUDisks(node *tpuNode, slice tpuSlice) error {
+func (s *Server) planTPUDisks(node *tpuNode) error {
 	for i := range node.DataDisks {
 		attached := &node.DataDisks[i]
 		attached.Mode = cmp.Or(attached.Mode, "READ_WRITE")
@@ -141,8 +146,14 @@ func (s *Server) planTPUDisks(node *tpuNode, slice tpuSlice) error {
 			return invalidArgument("Source disk %q must be the full path of a disk in zone %s.", attached.SourceDisk, node.zone())
 		case find[disk](&s.store, source) == nil:
 			return rpcNotFound("The resource '%s' was not found", source)
-		case attached.Mode == "READ_WRITE" && slice.workers() > 1:
+		case attached.Mode == "READ_WRITE" && len(node.NetworkEndpoints) > 1 && len(attached.WorkerIDs) != 1:
 			return invalidArgument("Disk %q can be attached to several workers only in READ_ONLY mode.", path.Base(source))
+		case attached.Mode == "READ_WRITE":
+			for _, user := range s.store.usersOf(source) {
+				if user != node.Name {
+					return rpcNotNow("The disk resource '%s' is already being used by '%s'", source, user)
+				}
+			}
 		}
 	}
 	return nil
@@ -208,6 +219,14 @@ func (s *Server) patchTPU(r *request, node *tpuNode) (any, error) {
 			if err := s.checkGoogleAccess(&next); err != nil {
 				return nil, err
 			}
+		case "data_disks", "dataDisks":
+			if r.vars["version"] == "v2" {
+				return nil, invalidArgument("Data disks can be updated only through v2alpha1.")
+			}
+			next.DataDisks = sent.DataDisks
+			if err := s.planTPUDisks(&next); err != nil {
+				return nil, err
+			}
 		default:
 			return nil, invalidArgument("Field %q in the update mask is not supported. Supported fields: "+
 				"[description, tags, labels, metadata, network_config.enable_external_ips].", field)
@@ -215,6 +234,7 @@ func (s *Server) patchTPU(r *request, node *tpuNode) (any, error) {
 	}
 	return s.operateTPU(r, node, tpuChange{verb: "update", state: node.State, apply: func() {
 		*node = next
+		s.store.reindex(node.Name)
 		s.syncExternalIPs(node)
 	}}), nil
 }

@@ -66,8 +66,8 @@ func TestTPUCreationIsRefused(t *testing.T) {
 	tpu.refused("POST", tpuCreate, tpuBody(`"acceleratorConfig":{"type":"V4","topology":"2x2"}`), 400, "not supported")
 	tpu.refused("POST", tpuCreate, tpuBody(tpuSpot+`,"cidrBlock":"10.0.0.0/24"`), 400, "/29")
 	tpu.refused("POST", tpuCreate, tpuBody(tpuSpot+`,"dataDisks":[{"sourceDisk":"projects/demo/zones/us-central1-a/disks/gone"}]`), 404, "disks/gone")
-	tpu.refused("POST", tpuCreate, `{"runtimeVersion":"v","networkConfig":{"network":"gone"},`+tpuSpot+`}`, 404, "networks/gone")
-	tpu.refused("POST", tpuCreate, `{"runtimeVersion":"v",`+tpuSpot+`}`, 400, "Private Google Access")
+	tpu.refused("POST", tpuCreate, `{"runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"network":"gone"},`+tpuSpot+`}`, 404, "networks/gone")
+	tpu.refused("POST", tpuCreate, `{"runtimeVersion":"tpu-ubuntu2204-base",`+tpuSpot+`}`, 400, "Private Google Access")
 	assert.Empty(t, tpu.Resources())
 
 	tpu.call("POST", tpuCreate, tpuBody(tpuSpot))
@@ -141,4 +141,19 @@ func TestOnlyTheAlphaAPIShowsATPUsBootDiskKey(t *testing.T) {
 
 	assert.Equal(t, key, strings.TrimSpace(shown))
 	assert.False(t, s.MustDo("GET", "/tpu/v2/"+tpuTrainer, "").Get("bootDiskConfig").Exists())
+}
+
+func TestTPUGetsThePubSubScopeAndHoldsTheDisksAttachedLater(t *testing.T) {
+	const disks = "projects/demo/zones/us-central1-a/disks"
+	tpu := newRPCClient(t, "/tpu/v2alpha1/", sandbox.Options{})
+	tpu.call("POST", tpuCreate, tpuBody(tpuSpot+`,"serviceAccount":{"scope":["https://example.com/own"]}`))
+	assert.Equal(t, `["https://example.com/own","https://www.googleapis.com/auth/pubsub"]`,
+		tpu.get(tpuTrainer, "serviceAccount.scope").Raw)
+
+	tpu.compute("POST", disks, `{"name":"data"}`)
+	tpu.call("PATCH", tpuTrainer+"?updateMask=data_disks", `{"dataDisks":[{"sourceDisk":"`+disks+`/data"}]}`)
+	_, err := tpu.Do("DELETE", disks+"/data", "")
+	assert.ErrorContains(t, err, "already being used")
+	tpu.call("PATCH", tpuTrainer+"?updateMask=data_disks", `{}`)
+	tpu.compute("DELETE", disks+"/data", "")
 }

@@ -60,8 +60,9 @@ type tpuEndpoint struct {
 }
 
 type tpuDisk struct {
-	SourceDisk string `json:"sourceDisk,omitempty"`
-	Mode       string `json:"mode,omitempty"`
+	SourceDisk string   `json:"sourceDisk,omitempty"`
+	Mode       string   `json:"mode,omitempty"`
+	WorkerIDs  []string `json:"workerIds,omitempty"`
 }
 
 type tpuScheduling struct {

@@ -17,7 +17,7 @@ import (
 const tpus = "projects/demo-project/locations/europe-west1-b/nodes/"
 
 func (w *world) makeUnmarkedTPU(name string) {
-	w.MustDo("POST", "/tpu/v2/"+strings.TrimSuffix(tpus, "/")+"?nodeId="+name, `{"acceleratorType":"v2-8","runtimeVersion":"x","networkConfig":{"enableExternalIps":true}}`)
+	w.MustDo("POST", "/tpu/v2/"+strings.TrimSuffix(tpus, "/")+"?nodeId="+name, `{"acceleratorType":"v2-8","runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"enableExternalIps":true}}`)
 }
 
 func TestConformanceOfTPUs(t *testing.T) {
