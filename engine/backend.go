@@ -24,8 +24,9 @@ type Query struct {
 	// Index tells the backend what to key the items by.
 	Index string
 	// Env is added to the environment, as NAME=VALUE.
-	Env     []string
-	Dir     string
+	Env []string
+	Dir string
+	// Timeout, if set, is the read's one deadline. Otherwise it gets one that fits, and is tried again if it hangs.
 	Timeout time.Duration
 	// Late holds the read back until what the node needs is done. Others start with the pass.
 	Late bool

@@ -47,7 +47,10 @@ func (e Engine) Check(ctx context.Context, g *Graph) []Result {
 func (e Engine) Up(ctx context.Context, g *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Up)
 	defer p.close()
-	return (&walk{pass: p, dry: e.DryRun, finished: p.emitResult}).run(g.selected)
+	w := &walk{pass: p, dry: e.DryRun, finished: p.emitResult}
+	results := w.run(g.selected)
+	w.recheck(results)
+	return results
 }
 
 // Down deletes the selected nodes, dependents first, and reads again to prove it.

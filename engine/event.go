@@ -18,7 +18,8 @@ const (
 	Kept      Outcome = "kept"    // it is meant to stay; a dry run says so too
 )
 
-// A Result is how a node ended. A pass gives exactly one per selected node.
+// A Result is how a node ended. A pass returns exactly one per selected node, and tells each as an event.
+// It tells a second only of a node that it changed, and at its end finds changed again.
 type Result struct {
 	ID ID
 	// Plan is the last one made. After a failure or a block, its message says why.

@@ -42,6 +42,7 @@ const (
 	interrupted   Reason = "interrupted"
 	foughtOver    Reason = "fought-over"
 	recovered     Reason = "recovered"
+	changedAgain  Reason = "changed-again"
 	leftDown      Reason = "left-down"
 )
 
@@ -72,6 +73,8 @@ type Plan struct {
 	TakesTurn bool
 	// Unavailable says that the node should be serving and is not, which counts against its rollout.
 	Unavailable bool
+	// Off says that the node is stopped on purpose, so its readiness is not probed.
+	Off bool
 	// Stays says, on the way down, that the node is meant to remain.
 	Stays bool
 	// Memo comes back in later snapshots of this run once a step of the plan has been started.

@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -15,8 +16,14 @@ const (
 	readAttempts   = 8
 	firstReadPause = 250 * time.Millisecond
 	mostReadPause  = 8 * time.Second
-	// A list that takes longer hangs, and would hold up every node that shares it.
-	defaultReadTimeout = 10 * time.Minute
+
+	// A read that hangs holds up every node that shares it. Unless its query has a timeout, it is ended after
+	// slowReadFactor times what it last took, and tried again with longer, in case it is only slow.
+	firstReadLimit   = time.Minute
+	leastReadLimit   = 20 * time.Second
+	slowReadFactor   = 5
+	readLimitGrowth  = 3
+	hungReadAttempts = 3
 )
 
 // A tick orders reads and writes within a pass, which the wall clock cannot be trusted to do.
@@ -69,6 +76,7 @@ func (r *reader) noteTime(key string, took time.Duration) {
 	defer r.mu.Unlock()
 	r.round.Add(int64(took - r.took[key]))
 	r.took[key] = took
+	r.readTimes.Store(key, took)
 }
 
 // start returns a read of q that starts, or started, after the tick. Once ctx has ended it makes no new one.
@@ -154,17 +162,31 @@ func (v *view) add(ctx context.Context, read *reading) {
 }
 
 func (r *reader) readWithRetries(q Query, read *reading) Listing {
-	deadline := time.Now().Add(r.Timeout)
+	deadline, limit, hung := time.Now().Add(r.Timeout), cmp.Or(q.Timeout, r.fittingLimit(read.key)), 0
 	for attempt := 1; ; attempt++ {
-		listing := r.readOnce(q, read)
+		listing := r.readOnce(q, read, min(limit, r.Timeout))
+		failure := failureOf(listing.Err)
+		passing := failure.Class == Passing || failure.Class == Busy
+		if failure.Reason == timedOut && q.Timeout == 0 {
+			r.readTimes.Delete(read.key)
+			hung, limit = hung+1, limit*readLimitGrowth
+			passing = hung < hungReadAttempts
+		}
 		pause := backoff(attempt, firstReadPause, mostReadPause)
-		if class := failureOf(listing.Err).Class; class != Passing && class != Busy || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
+		if !passing || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
 			return listing
 		}
 	}
 }
 
-func (r *reader) readOnce(q Query, read *reading) (listing Listing) {
+func (r *reader) fittingLimit(key string) time.Duration {
+	if took, ok := r.readTimes.Load(key); ok {
+		return max(leastReadLimit, slowReadFactor*took.(time.Duration))
+	}
+	return firstReadLimit
+}
+
+func (r *reader) readOnce(q Query, read *reading, limit time.Duration) (listing Listing) {
 	if err := r.calls.acquire(r.ctx); err != nil {
 		return Listing{Err: err}
 	}
@@ -172,10 +194,14 @@ func (r *reader) readOnce(q Query, read *reading) (listing Listing) {
 	read.started.Store(int64(r.now()))
 	r.emit(ReadEvent{Query: q})
 	began := time.Now()
-	err := r.call(r.ctx, q.Backend, min(r.Timeout, cmp.Or(q.Timeout, defaultReadTimeout)), func(ctx context.Context, b Backend) error {
+	err := r.call(r.ctx, q.Backend, limit, func(ctx context.Context, b Backend) error {
 		listing = b.Read(ctx, q)
 		return listing.Err
 	})
+	if failureOf(err).Reason == timedOut && q.Timeout == 0 {
+		err = &Failure{Reason: timedOut, Message: fmt.Sprintf(
+			"%s did not answer within %s: check the network, and run again", q.Backend, limit.Round(time.Second/10))}
+	}
 	r.emit(ReadEvent{Query: q, Done: true, Err: err, Elapsed: time.Since(began)})
 	if err != nil {
 		return Listing{Err: err}

@@ -8,12 +8,12 @@ import (
 // recoverService puts a node that has failed back in service, if its steps left it out.
 // The plan keeps the failure, and gains what came of this.
 func (t *task) recoverService() {
-	if len(t.progress.recovery) == 0 || len(t.result.Ran) == 0 {
+	if len(t.pending.recovery) == 0 || len(t.result.Ran) == 0 {
 		return
 	}
 	failure := t.sight.plan
 	// It gets a time of its own, and goes on after Stop.
-	t.deadline, t.progress.midway = time.Now().Add(t.Timeout), true
+	t.deadline, t.phase = time.Now().Add(t.Timeout), recovering
 	tried, err := t.runRecovery()
 	switch now := t.sight.plan; {
 	case err != nil:
@@ -25,54 +25,59 @@ func (t *task) recoverService() {
 		failure = failure.because(recovered)
 		fallthrough
 	default:
-		t.progress.recovery = nil
+		t.pending.recovery = nil
 	}
 	t.sight.plan = failure
 }
 
 // runRecovery reads before each try, since a stop that failed may have landed, or be landing still.
-func (t *task) runRecovery() (tried bool, err error) {
-	t.fresh.all = t.reads.now()
-	for tries := 0; ; {
+func (t *task) runRecovery() (tried bool, failure error) {
+	t.fresh.all, t.retries = t.reads.now(), retryBudget{}
+	for {
 		t.replan()
-		plan := t.sight.plan
-		unread := plan.Verdict == Unknown
-		switch {
+		var err error
+		switch plan, started := t.sight.plan, tried && failure == nil; {
 		case t.ctx.Err() != nil:
-			return tried, fmt.Errorf("the run was %w", errInterrupted)
+			err = fmt.Errorf("the run was %w", errInterrupted)
 		case plan.Verdict == Settling:
-			if err := t.wait(plan.Message); err != nil {
-				return tried, err
-			}
-			continue
+			err = t.wait(plan.Message)
 		case plan.Verdict == Missing:
 			return false, nil
-		case !unread && !plan.Unavailable, unread && tried && err == nil:
+		case plan.Verdict != Unknown && !plan.Unavailable, plan.Verdict == Unknown && started:
 			return tried, nil
-		case tried && err == nil && t.progress.proofs < proofsOfChange:
-			t.progress.proofs++
-			_ = t.pause(backoff(t.progress.proofs, firstPause, mostPause), "its start does not show yet")
-			continue
-		case tried && err == nil:
-			return tried, fmt.Errorf("starting it again did not help: %s", plan.Message)
-		case tried && (failureOf(err).Class == Final || tries == writeAttempts):
-			return tried, err
+		case started:
+			err = t.awaitProof()
+		default:
+			if err = t.pauseAfter(failure); err == nil {
+				tried, failure = true, t.runRecoverySteps()
+			}
 		}
-		tried, tries, t.progress.proofs = true, tries+1, 0
-		if err = t.runRecoverySteps(); err != nil && failureOf(err).Class != Final {
-			_ = t.pause(backoff(tries, firstPause, mostPause), err.Error())
+		if err != nil {
+			return tried, err
 		}
 	}
 }
 
+// pauseAfter returns a failure that is not worth another try.
+func (t *task) pauseAfter(failure error) error {
+	class := failureOf(failure).Class
+	if class == Busy {
+		return t.pause(t.retries.afterBusy(), failure.Error())
+	}
+	if pause, ok := t.retries.afterWrite(class); ok {
+		return t.pause(pause, failure.Error())
+	}
+	return failure
+}
+
 // runRecoverySteps goes on after a failure: the last step, which starts it, may succeed without the others.
 func (t *task) runRecoverySteps() (err error) {
-	for _, step := range t.progress.recovery {
+	for _, step := range t.pending.recovery {
 		step.Merge = false
-		r := t.batches.run(step, &request{node: t.vertex.ID, budget: t.Timeout, admit: func() error { return nil }})
+		r := t.batches.run(step, &request{node: t.vertex.ID, budget: t.Timeout, admit: admitAlways})
 		if r.started {
 			t.result.Ran = append(t.result.Ran, step)
-			t.wrote, t.fresh.all = r.ended, r.ended
+			t.lastWrite, t.fresh.all = r.ended, r.ended
 		}
 		if r.err != nil {
 			err = fmt.Errorf("%s failed: %w", step.Action, r.err)

@@ -10,6 +10,9 @@ const takingTurns = "its copies take turns (max-unavailable)"
 // enterRollout waits until the node may be disrupted: no copy has failed, and
 // fewer than the limit are being changed or are down for some other cause.
 func (t *task) enterRollout() error {
+	if err := t.awaitCall(); err != nil {
+		return err
+	}
 	// One copy decides at a time, or two could each count on the last slot.
 	leaveDoor, err := t.lock("door of "+t.vertex.Rollout.Group, 1, t.vertex.ID, takingTurns)
 	if err != nil {
@@ -18,9 +21,33 @@ func (t *task) enterRollout() error {
 	mending, err := t.takeTurn()
 	leaveDoor()
 	if mending != "" {
+		if ticket := t.tasks[t.graph.byID[mending]].ticket; ticket != nil {
+			ticket.call() // it may be waiting behind this one
+		}
 		return t.wait(fmt.Sprintf("its copy %s is down (max-unavailable)", mending))
 	}
 	return err
+}
+
+// awaitCall waits for the copies before the node. One that is down already need not.
+func (t *task) awaitCall() error {
+	if t.ticket == nil || t.sight.plan.Unavailable {
+		return nil
+	}
+	began := time.Now()
+	defer func() { t.deadline = t.deadline.Add(time.Since(began)) }()
+	select {
+	case <-t.ticket.called:
+		return nil
+	case <-time.After(firstPause): // as a rule they only have to plan, which is not worth a line
+		t.waiting(takingTurns)
+	}
+	select {
+	case <-t.ticket.called:
+		return nil
+	case <-t.waitContext().Done():
+		return errInterrupted
+	}
 }
 
 // takeTurn takes a slot, or names a copy that is down and worth waiting for.
@@ -32,11 +59,15 @@ func (t *task) takeTurn() (mending ID, err error) {
 		return "", err
 	}
 	defer func() {
-		if t.progress.leave == nil {
+		if t.releaseSlot == nil {
 			leave()
 		}
 	}()
 
+	// The proof of the copy before is a newer read, and may show what another run has done meanwhile.
+	if t.replan(); !t.sight.plan.TakesTurn || len(t.sight.plan.Steps) == 0 {
+		return "", nil
+	}
 	var down []ID
 	if !t.sight.plan.Unavailable { // to change one that is down already costs nothing more
 		down, mending = t.copiesDown(slots)
@@ -54,7 +85,8 @@ func (t *task) takeTurn() (mending ID, err error) {
 	case halted != nil:
 		return "", halted
 	case len(down) < limit:
-		t.progress.leave = leave
+		t.releaseSlot = leave
+		t.ticket.use()
 		return "", nil
 	case mending != "":
 		return mending, nil
@@ -66,6 +98,7 @@ func (t *task) takeTurn() (mending ID, err error) {
 type tally struct {
 	down   []downCopy
 	readAt time.Time
+	newest tick
 	halts  int64
 }
 
@@ -77,16 +110,21 @@ type downCopy struct {
 func (t *task) tallyCopies() *tally {
 	group := t.vertex.Rollout.Group
 	current := &tally{readAt: t.sight.readAt, halts: t.halts.Load()}
-	last, counted := t.tallies.Load(group)
-	if counted && last.(*tally).halts == current.halts && !t.reads.isOld(last.(*tally).readAt) {
-		return last.(*tally)
+	fresh, again := t.fresh, t.reads.isOld(current.readAt)
+	if stored, counted := t.tallies.Load(group); counted {
+		last := stored.(*tally)
+		again = again || last.halts != current.halts
+		if last.halts == current.halts && last.newest >= t.sight.newest && !t.reads.isOld(last.readAt) {
+			return last
+		}
 	}
-	fresh, again := t.fresh, counted || t.reads.isOld(current.readAt)
 	if again {
 		fresh.all = t.reads.now()
 	}
 	for _, other := range t.graph.copies[group] {
-		if s := t.look(t.gentle, other, fresh, t.unfinished[other.ID].memo); s.plan.Unavailable || s.plan.Verdict == Unknown {
+		s := t.look(t.gentle, other, fresh, t.unfinished[other.ID].memo)
+		current.newest = max(current.newest, s.newest)
+		if s.plan.Unavailable || s.plan.Verdict == Unknown {
 			current.down = append(current.down, downCopy{other, s.newest})
 		}
 	}
@@ -123,15 +161,22 @@ func (t *task) haltedByACopy() error {
 }
 
 func (t *task) haltRollout() {
-	if t.progress.leave != nil {
+	if t.releaseSlot != nil {
 		t.halted.LoadOrStore(t.vertex.Rollout.Group, t.vertex.ID)
 		t.halts.Add(1)
 	}
 }
 
+// yieldTurn comes before a wait that may be long, so that the copies are counted again after it.
+func (t *task) yieldTurn() {
+	if !t.phase.outOfService() {
+		t.leaveRollout()
+	}
+}
+
 func (t *task) leaveRollout() {
-	if t.progress.leave != nil {
-		t.progress.leave()
-		t.progress.leave = nil
+	if t.releaseSlot != nil {
+		t.releaseSlot()
+		t.releaseSlot = nil
 	}
 }

@@ -179,6 +179,6 @@ func TestARolloutIsLinear(t *testing.T) {
 		g, _ := engine.NewGraph(all...)
 		w.engine().Up(t.Context(), g)
 		assert.Equal(t, copies, w.mostDown)
-		assert.LessOrEqual(t, len(plans), 5*copies)
+		assert.LessOrEqual(t, len(plans), 7*copies)
 	})
 }

@@ -110,69 +110,26 @@ func (s *server) load(g *Graph) (left []ID) {
 	}
 	// One that has left and is still in flight must not be started twice if it comes back.
 	for id, w := range s.watches {
-		if w.busy && watches[id] == nil {
+		if w.phase == inPass && watches[id] == nil {
 			watches[id] = w
 		}
 	}
 	s.graph, s.watches = g, watches
+	s.readTimes.Clear()
 	s.nextFull, s.wake = time.Now(), time.Now()
 	return left
 }
 
 // startDue starts a pass over the nodes whose time has come.
 func (s *server) startDue() {
-	now := time.Now()
-	full := !now.Before(s.nextFull)
-	if full {
-		s.nextFull = now.Add(jitter(s.interval, 0.1))
-	}
-	s.wake = s.nextFull
-	var due []*vertex
-	taken := map[*vertex]bool{}
-	earlier, left, futile := map[ID]Result{}, map[ID]unfinished{}, map[ID]bool{}
-	for _, v := range s.graph.selected {
-		w := s.watches[v.ID]
-		if w.unfinished.memo != "" || len(w.unfinished.recovery) > 0 {
-			left[v.ID] = w.unfinished
-		}
-		if w.futile {
-			futile[v.ID] = true
-		}
-		switch {
-		case w.busy:
-		case !w.isDue(now, full):
-			s.wakeFor(w)
-		case s.awaitsNeed(v, taken):
-			w.owed, w.dueAt = true, time.Time{}
-		default:
-			w.busy, w.owed, w.dueAt, taken[v] = true, false, time.Time{}, true
-			due = append(due, v)
-			for _, need := range v.needs {
-				if !taken[need] {
-					earlier[need.ID] = s.watches[need.ID].last
-				}
-			}
-		}
-	}
+	due := s.takeDue()
 	if len(due) == 0 && len(s.graph.selected) > 0 {
 		return
 	}
 	p := s.newPass(s.ctx, s.graph, Up)
 	s.passes[p] = true
+	w := s.newWalk(p, due)
 	go func() {
-		finished := func(r Result) { s.results <- passResult{r, p, p.stopping()} }
-		veto := func(id ID, plan Plan) string {
-			if futile[id] && plan.disruptive() {
-				return "a stop or a replacement did not mend it, so none is tried again: mend the recipe, or reload it to try once more"
-			}
-			return ""
-		}
-		w := &walk{pass: p, dry: s.DryRun, earlier: earlier, unfinished: left, veto: veto, finished: finished}
-		for id := range futile {
-			if group := p.graph.byID[id].Rollout.Group; group != "" {
-				w.halted.Store(group, id)
-			}
-		}
 		w.run(due)
 		p.stopped = p.stopping()
 		p.close()
@@ -180,10 +137,67 @@ func (s *server) startDue() {
 	}()
 }
 
+func (s *server) takeDue() (due []*vertex) {
+	now := time.Now()
+	full := !now.Before(s.nextFull)
+	if full {
+		s.nextFull = now.Add(jitter(s.interval, 0.1))
+	}
+	s.wake = s.nextFull
+	taken := map[*vertex]bool{}
+	for _, v := range s.graph.selected {
+		switch w := s.watches[v.ID]; {
+		case w.phase == inPass:
+		case !w.isDue(now, full):
+			s.wakeFor(w)
+		case s.awaitsNeed(v, taken):
+			w.enter(owed, time.Time{})
+		default:
+			w.enter(inPass, time.Time{})
+			due, taken[v] = append(due, v), true
+		}
+	}
+	return due
+}
+
+// newWalk gives a walk its own copy of what earlier ones have learnt.
+func (s *server) newWalk(p *pass, due []*vertex) *walk {
+	w := &walk{pass: p, dry: s.DryRun, earlier: map[ID]Result{}, unfinished: map[ID]unfinished{}}
+	w.finished = func(r Result) { s.results <- passResult{r, p, p.stopping()} }
+	for _, v := range due {
+		for _, need := range v.needs {
+			if watch := s.watches[need.ID]; watch.phase != inPass {
+				w.earlier[need.ID] = watch.last
+			}
+		}
+	}
+	futile := map[ID]bool{}
+	for _, v := range s.graph.selected {
+		watch := s.watches[v.ID]
+		if watch.unfinished.memo != "" || len(watch.unfinished.recovery) > 0 {
+			w.unfinished[v.ID] = watch.unfinished
+		}
+		if watch.futile {
+			futile[v.ID] = true
+		}
+		if watch.futile && v.Rollout.Group != "" {
+			w.halted.Store(v.Rollout.Group, v.ID)
+		}
+	}
+	w.veto = func(id ID, plan Plan) string {
+		if futile[id] && plan.disruptive() {
+			return "a stop or a replacement did not mend it, so none is tried again: " +
+				"mend the recipe, or reload it to try once more"
+		}
+		return ""
+	}
+	return w
+}
+
 // awaitsNeed reports whether something that v needs has no result yet, and gets none in the pass being made.
 func (s *server) awaitsNeed(v *vertex, taken map[*vertex]bool) bool {
 	for _, need := range v.needs {
-		if w := s.watches[need.ID]; !taken[need] && (w.busy || w.owed) {
+		if w := s.watches[need.ID]; !taken[need] && (w.phase == inPass || w.phase == owed) {
 			return true
 		}
 	}
@@ -199,14 +213,13 @@ func (s *server) wakeFor(w *watched) {
 // note takes in a node's result, tells it, and sets when the node and its dependents are next due.
 func (s *server) note(r passResult) {
 	w, v := s.watches[r.ID], s.graph.byID[r.ID]
-	w.busy = false
 	now := time.Now()
 	if r.cutShort || r.pass.graph != s.graph {
 		// A node that was cut short says nothing of the world, unless it was written to.
 		if len(r.Ran) > 0 {
 			s.emit(r.Result)
 		}
-		w.owed, w.dueAt = true, now
+		w.enter(owed, now)
 		s.wakeFor(w)
 		return
 	}
@@ -214,7 +227,7 @@ func (s *server) note(r passResult) {
 	s.emit(result)
 	s.wakeFor(w)
 	for _, dependent := range v.dependents {
-		if d := s.watches[dependent.ID]; d != nil && !d.busy && (d.owed || moved && result.Good()) {
+		if d := s.watches[dependent.ID]; d != nil && d.phase != inPass && (d.phase == owed || moved && result.Good()) {
 			d.dueAt = now
 			s.wakeFor(d)
 		}

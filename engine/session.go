@@ -18,6 +18,8 @@ type session struct {
 	locks  lockTable
 	// halts counts the copies that have failed in their turn.
 	halts atomic.Int64
+	// readTimes holds, by its key, how long each query last took.
+	readTimes sync.Map
 
 	emitting sync.Mutex
 }

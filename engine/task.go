@@ -20,12 +20,22 @@ type task struct {
 	sight     sight
 	fresh     freshness
 	deadline  time.Time
-	progress  progress
+
+	phase   phase
+	attempt attempt
+	retries retryBudget
+	pending unfinished
+	// fatal is the error of a step that has failed for good.
+	fatal error
+
+	ticket *ticket
+	// releaseSlot is set while the node has its turn in its rollout.
+	releaseSlot func()
 
 	// The last write, and the last disruptive one, of the node or of any before it.
-	wrote, disrupted tick
-	// lastSeen is the read on which it ended.
-	lastSeen tick
+	lastWrite, lastDisruption tick
+	// The oldest and the newest of the reads on which it ended.
+	provedAt, lastSeen tick
 	// unwritten counts the nodes before it that have not told of being done with their writes.
 	unwritten atomic.Int32
 	told      bool
@@ -42,7 +52,7 @@ var errPlanSaysWhy = errors.New("not ok")
 func (t *task) run() {
 	began := time.Now()
 	t.deadline = began.Add(t.Timeout)
-	t.blockedBy, t.progress.unfinished = t.blocker(t.vertex), t.unfinished[t.vertex.ID]
+	t.blockedBy, t.pending = t.blocker(t.vertex), t.unfinished[t.vertex.ID]
 	t.firstLook()
 	strays := t.findStrays()
 	t.result.Outcome = t.conclude()
@@ -51,14 +61,15 @@ func (t *task) run() {
 		t.lastChange.Store(int64(t.reads.now()))
 	}
 	if t.result.Outcome == Failed {
-		t.result.unfinished = t.progress.unfinished
+		t.result.unfinished = t.pending
 		t.haltRollout()
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
-	t.lastSeen, t.sight = t.sight.newest, sight{}
+	t.provedAt, t.lastSeen, t.sight = t.sight.oldest, t.sight.newest, sight{}
 	t.doneWriting()
 	close(t.done)
 	t.leaveRollout() // only now, so that the next copy finds its result
+	t.ticket.use()
 	if t.finished != nil {
 		t.finished(t.result)
 	}
@@ -68,16 +79,16 @@ func (t *task) run() {
 func (t *task) firstLook() {
 	for _, v := range t.goal.before(t.vertex) {
 		if before := t.tasks[v]; before != nil {
-			t.wrote, t.disrupted = max(t.wrote, before.wrote), max(t.disrupted, before.disrupted)
+			t.lastWrite, t.lastDisruption = max(t.lastWrite, before.lastWrite), max(t.lastDisruption, before.lastDisruption)
 		}
 	}
-	t.fresh.late = t.wrote
+	t.fresh.late = t.lastWrite
 	if t.goal == Up {
-		t.fresh.all = t.disrupted
+		t.fresh.all = t.lastDisruption
 	}
 	t.replan()
-	if verdict := t.sight.plan.Verdict; (verdict == Unknown || verdict == Refused) && t.sight.oldest < t.wrote {
-		t.fresh.all = t.wrote
+	if verdict := t.sight.plan.Verdict; (verdict == Unknown || verdict == Refused) && t.sight.oldest < t.lastWrite {
+		t.fresh.all = t.lastWrite
 		t.replan()
 	}
 }
@@ -87,7 +98,7 @@ func (t *task) replan() {
 	if len(t.result.Ran) > 0 {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
-	t.sight = t.look(ctx, t.vertex, t.fresh, t.progress.memo)
+	t.sight = t.look(ctx, t.vertex, t.fresh, t.pending.memo)
 }
 
 // conclude takes the node as far as it may go, and leaves the explanation in its plan.
@@ -205,7 +216,7 @@ func (t *task) outcomeOf(err error) Outcome {
 
 // waitContext ends on Stop, unless the node is between a disruptive step and its mending.
 func (t *task) waitContext() context.Context {
-	if t.progress.midway {
+	if t.phase.outOfService() {
 		return t.ctx
 	}
 	return t.gentle

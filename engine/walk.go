@@ -31,6 +31,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 	for _, v := range vertices {
 		w.tasks[v] = &task{walk: w, vertex: v, done: make(chan struct{})}
 	}
+	w.formQueues(vertices)
 	waits := make(map[*vertex]*atomic.Int32, len(vertices))
 	readers := map[*reading][]*vertex{}
 	for _, v := range vertices {

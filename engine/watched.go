@@ -19,92 +19,112 @@ const (
 	fightWindow = 3
 )
 
+// A watchPhase says when a node gets its next pass.
+type watchPhase int
+
+const (
+	resting    watchPhase = iota // with all the others, or at dueAt
+	backingOff                   // at dueAt, and not before
+	owed                         // it missed one, and gets it when its needs are done
+	inPass                       // not before this one has ended
+)
+
 // watched is what Serve remembers of a node. Losing it loses nothing but patience.
 type watched struct {
-	last Result
-	busy bool // in a pass
-	owed bool // it missed a pass, and gets one when its needs are done
-	// dueAt is when it gets a pass of its own; if backingOff, it gets none before.
-	dueAt      time.Time
-	backingOff bool
-	failures   int
+	last     Result
+	phase    watchPhase
+	dueAt    time.Time
+	failures int
 	// unfinished goes from a failed try to the next, as it does within a pass.
 	unfinished unfinished
 	// futile says that disruptive steps did not help, or had to be taken back. To repeat them would only cost.
-	futile bool
-
-	repairs    int
-	repairOf   []Reason
-	repairedBy time.Time // a repair before this continues the series
+	futile  bool
+	repairs repairSeries
 }
 
 // afterReload forgets backoff and fights, since the new recipe may be their cure or their cause.
 func (w *watched) afterReload() *watched {
-	if w == nil {
-		return &watched{}
+	next := &watched{}
+	if w != nil {
+		if next.last = w.last; w.phase == inPass {
+			next.phase = inPass
+		}
 	}
-	return &watched{last: w.last, busy: w.busy}
+	return next
 }
 
+func (w *watched) enter(phase watchPhase, dueAt time.Time) { w.phase, w.dueAt = phase, dueAt }
+
 func (w *watched) isDue(now time.Time, fullPass bool) bool {
-	if !w.dueAt.IsZero() && !now.Before(w.dueAt) {
-		return true
-	}
-	return fullPass && (!w.backingOff || w.dueAt.IsZero())
+	return !w.dueAt.IsZero() && !now.Before(w.dueAt) || fullPass && w.phase != backingOff
 }
 
 // note remembers a result and completes it. It reports whether dependents should care.
 func (w *watched) note(r Result, now time.Time, interval time.Duration, dry bool) (_ Result, moved bool) {
-	w.backingOff, w.dueAt = false, time.Time{}
-	if r.Plan.RecheckAt.After(now) {
-		w.dueAt = r.Plan.RecheckAt
-	}
-	wrote := len(r.Ran) > 0
 	if r.Outcome != Blocked {
 		w.unfinished = r.unfinished
 	}
-	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing ||
-		slices.Contains(r.Plan.Reasons, recovered) ||
-		slices.Contains(r.Plan.Reasons, notConverged) && r.Plan.disruptive() && r.Plan.Verdict == Differs
-	failing := r.Plan.Verdict == Unknown && r.Outcome != Blocked || r.Outcome == Failed && (r.Plan.Verdict != Refused || len(r.Plan.Steps) > 0 || wrote && r.Found.Verdict != Refused)
-	switch {
-	case failing:
-		w.failures++
-		w.backOff(&r, now.Add(doubled(w.failures, firstBackoff, mostBackoff)))
-	case r.Outcome == Changed:
-		w.failures = 0
-		w.noteRepair(&r, now, interval)
-	case r.Plan.Verdict == Settling && dry:
-		w.failures, w.dueAt = 0, now.Add(settlingRecheck)
-	default:
+	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing || r.disruptedInVain()
+	if w.failures++; !r.worthRetrying() {
 		w.failures = 0
 	}
-	same := w.last.ID != "" && sameStanding(w.last, r)
-	r.Repeat = same && !wrote
-	moved = w.last.ID != "" && (!same || wrote)
+	if w.failures > 0 {
+		r.RetryAt = now.Add(doubled(w.failures, firstBackoff, mostBackoff))
+	} else if r.Outcome == Changed {
+		w.repairs.note(&r, now, interval)
+	}
+
+	switch {
+	case !r.RetryAt.IsZero():
+		w.enter(backingOff, r.RetryAt)
+	case r.Plan.Verdict == Settling && dry:
+		w.enter(resting, now.Add(settlingRecheck))
+	case r.Plan.RecheckAt.After(now):
+		w.enter(resting, r.Plan.RecheckAt)
+	default:
+		w.enter(resting, time.Time{})
+	}
+	r.Repeat = w.last.ID != "" && sameStanding(w.last, r) && len(r.Ran) == 0
+	moved = w.last.ID != "" && !r.Repeat
 	w.last = Result{ID: r.ID, Plan: r.Plan, Outcome: r.Outcome}
 	return r, moved
 }
 
-func (w *watched) backOff(r *Result, until time.Time) {
-	w.backingOff, w.dueAt, r.RetryAt = true, until, until
+func (r Result) disruptedInVain() bool {
+	return slices.Contains(r.Plan.Reasons, recovered) ||
+		slices.Contains(r.Plan.Reasons, notConverged) && r.Plan.disruptive() && r.Plan.Verdict == Differs
 }
 
-// noteRepair backs off from a node that something else keeps changing back.
-func (w *watched) noteRepair(r *Result, now time.Time, interval time.Duration) {
-	if now.After(w.repairedBy) || !slices.Equal(w.repairOf, r.Found.Reasons) {
-		w.repairs = 0
+// worthRetrying tells a failure from a plain refusal, which waits for a person.
+func (r Result) worthRetrying() bool {
+	if r.Plan.Verdict == Unknown {
+		return r.Outcome != Blocked
 	}
-	w.repairs++
+	onlyRefused := r.Plan.Verdict == Refused && len(r.Plan.Steps) == 0 && (len(r.Ran) == 0 || r.Found.Verdict == Refused)
+	return r.Outcome == Failed && !onlyRefused
+}
+
+// A repairSeries counts how often in a row a node has needed the same repair.
+type repairSeries struct {
+	count   int
+	reasons []Reason
+	until   time.Time // a repair before this continues the series
+}
+
+// note backs off from a node that something else keeps changing back.
+func (s *repairSeries) note(r *Result, now time.Time, interval time.Duration) {
+	if now.After(s.until) || !slices.Equal(s.reasons, r.Found.Reasons) {
+		s.count = 0
+	}
+	s.count++
 	next := now.Add(interval)
-	if w.repairs >= fightAfter {
-		next = now.Add(doubled(w.repairs-fightAfter+1, max(2*interval, firstBackoff), max(2*interval, mostBackoff)))
-		w.backOff(r, next)
-		r.Plan = r.Plan.because(foughtOver)
-		r.Plan.Message = joinClauses(r.Plan.Message, fmt.Sprintf(
-			"fought over: the same repair was made %d times in a row; find what changes it back, or stop declaring that key", w.repairs))
+	if s.count >= fightAfter {
+		next = now.Add(doubled(s.count-fightAfter+1, max(2*interval, firstBackoff), max(2*interval, mostBackoff)))
+		r.RetryAt, r.Plan = next, r.Plan.because(foughtOver)
+		r.Plan.Message = joinClauses(r.Plan.Message, fmt.Sprintf("fought over: the same repair was made %d times "+
+			"in a row; find what changes it back, or stop declaring that key", s.count))
 	}
-	w.repairOf, w.repairedBy = r.Found.Reasons, next.Add(fightWindow*interval)
+	s.reasons, s.until = r.Found.Reasons, next.Add(fightWindow*interval)
 }
 
 // sameStanding leaves the message out, since that may hold a time or an operation's name.

@@ -47,7 +47,7 @@ func (j *JSON) Observe(event engine.Event) {
 	case engine.StepEvent:
 		jsonline.Write(j.out, stepLine{"step", callJSONOf(event.Done, event.Elapsed, event.Err), event.Nodes, stepJSONOf(event.Batch)})
 	case engine.ReadEvent:
-		if j.verbose {
+		if j.verbose || hung(event) {
 			jsonline.Write(j.out, readLine{"read", callJSONOf(event.Done, event.Elapsed, event.Err), event.Query.Argv})
 		}
 	case engine.WaitEvent:

@@ -19,6 +19,7 @@ type Monitor struct {
 
 	mu                 sync.Mutex
 	nodes              map[engine.ID]nodeJSON
+	seen               map[engine.ID]time.Time // when each node's last result still held
 	good               bool
 	lastPass, lastGood time.Time
 	recipeError        string
@@ -26,7 +27,10 @@ type Monitor struct {
 
 // NewMonitor returns a monitor that has seen nothing yet.
 func NewMonitor(options Options) *Monitor {
-	m := &Monitor{options: options, metrics: newMetrics(), routes: http.NewServeMux(), nodes: map[engine.ID]nodeJSON{}}
+	m := &Monitor{
+		options: options, metrics: newMetrics(), routes: http.NewServeMux(),
+		nodes: map[engine.ID]nodeJSON{}, seen: map[engine.ID]time.Time{},
+	}
 	m.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
 	m.routes.HandleFunc("GET /readyz", m.serveReady)
 	m.routes.HandleFunc("GET /status", m.serveStatus)
@@ -40,6 +44,9 @@ func (m *Monitor) ServeHTTP(w http.ResponseWriter, r *http.Request) { m.routes.S
 func (m *Monitor) Observe(event engine.Event) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
+	if pass, ok := event.(engine.PassEvent); ok {
+		event = engine.PassEvent{Good: pass.Good && m.current()}
+	}
 	m.metrics.observe(event)
 	switch event := event.(type) {
 	case engine.Result:
@@ -47,6 +54,11 @@ func (m *Monitor) Observe(event engine.Event) {
 		m.nodes[event.ID] = nodeJSONOf(event)
 		m.metrics.nodes.WithLabelValues(event.Plan.Verdict.String()).Inc()
 		m.good = m.good && event.Good()
+		if m.seen[event.ID] = time.Now(); event.RetryAt.After(time.Now()) {
+			m.seen[event.ID] = event.RetryAt
+		}
+	case engine.WaitEvent:
+		m.seen[event.Node] = time.Time{}
 	case engine.PassEvent:
 		m.good, m.lastPass = event.Good, time.Now().UTC().Truncate(time.Second)
 		if event.Good {
@@ -58,6 +70,18 @@ func (m *Monitor) Observe(event engine.Event) {
 			m.forget(id)
 		}
 	}
+}
+
+// current reports whether every node has been seen lately. One whose read hangs has not, though other passes end.
+func (m *Monitor) current() bool {
+	const timeToRead = 30 * time.Second
+	since := time.Now().Add(-2*m.options.Interval - timeToRead)
+	for id := range m.nodes {
+		if m.options.Interval > 0 && m.seen[id].Before(since) {
+			return false
+		}
+	}
+	return true
 }
 
 // Error records that the recipe could not be loaded again, until it has been.
@@ -73,6 +97,7 @@ func (m *Monitor) forget(id engine.ID) {
 		m.metrics.nodes.WithLabelValues(node.Verdict).Dec()
 		delete(m.nodes, id)
 	}
+	delete(m.seen, id)
 }
 
 type statusJSON struct {
@@ -90,8 +115,9 @@ func (m *Monitor) status() statusJSON {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	status := statusJSON{
-		Stack: m.options.Stack, DryRun: m.options.DryRun, Ready: m.good, LastPass: m.lastPass, LastGoodPass: m.lastGood,
-		RecipeError: m.recipeError, Verdicts: map[string]int{}, Nodes: make([]nodeJSON, 0, len(m.nodes)),
+		Stack: m.options.Stack, DryRun: m.options.DryRun, Ready: m.good && m.current(),
+		LastPass: m.lastPass, LastGoodPass: m.lastGood, RecipeError: m.recipeError,
+		Verdicts: map[string]int{}, Nodes: make([]nodeJSON, 0, len(m.nodes)),
 	}
 	for _, node := range m.nodes {
 		status.Verdicts[node.Verdict]++
@@ -109,10 +135,10 @@ func (m *Monitor) serveStatus(w http.ResponseWriter, _ *http.Request) {
 
 func (m *Monitor) serveReady(w http.ResponseWriter, _ *http.Request) {
 	m.mu.Lock()
-	good := m.good
+	good := m.good && m.current()
 	m.mu.Unlock()
 	if !good {
-		http.Error(w, "not every node is ok: see /status", http.StatusServiceUnavailable)
+		http.Error(w, "not every node has lately been seen ok: see /status", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")

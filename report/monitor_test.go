@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -55,4 +56,29 @@ func TestMonitor(t *testing.T) {
 	require.JSONEq(t, `["instance/a"]`, status("nodes.#.node"))
 	require.Empty(t, status("recipe_error"))
 	require.Contains(t, get("/metrics").Body.String(), `salmon_nodes{verdict="unknown"} 0`)
+}
+
+func TestReadinessGoesStale(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m := report.NewMonitor(report.Options{Interval: time.Minute})
+		readyAfterPass := func(events ...engine.Event) bool {
+			time.Sleep(time.Minute)
+			for _, event := range events {
+				m.Observe(event)
+			}
+			reply := httptest.NewRecorder()
+			m.ServeHTTP(reply, httptest.NewRequest(http.MethodGet, "/readyz", nil))
+			return reply.Code == http.StatusOK
+		}
+		a, b, pass := ok("instance/a"), ok("instance/b"), engine.PassEvent{Good: true}
+		require.True(t, readyAfterPass(a, b, pass))
+		require.True(t, readyAfterPass(a, pass))
+		require.True(t, readyAfterPass(a, pass))
+		require.False(t, readyAfterPass(a, pass), "passes end, and b is in none")
+		require.True(t, readyAfterPass(a, b, pass))
+		require.False(t, readyAfterPass(a, engine.WaitEvent{Node: b.ID}, pass))
+		require.True(t, readyAfterPass(a, b, pass))
+		time.Sleep(2 * time.Minute)
+		require.False(t, readyAfterPass(), "no pass ends")
+	})
 }

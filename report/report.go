@@ -22,6 +22,8 @@ type Options struct {
 	Sandbox        bool
 	// Nodes is how many are selected.
 	Nodes int
+	// Interval is that of Serve. With it, a [Monitor] is ready only while what it has seen is recent.
+	Interval time.Duration
 	// Verbose also shows unchanged nodes and every call, and folds nothing.
 	Verbose bool
 	// Terminal gives the size of the terminal that is written to. Nil means plain lines.

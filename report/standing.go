@@ -49,6 +49,8 @@ func (s standing) style() style {
 const (
 	interrupted   engine.Reason = "interrupted"
 	recovered     engine.Reason = "recovered"
+	timedOut      engine.Reason = "timed-out"
+	changedAgain  engine.Reason = "changed-again"
 	outputPending engine.Reason = "output-pending"
 )
 

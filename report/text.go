@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -121,8 +122,16 @@ func (p *page) call(event engine.Event, verbose bool) {
 	case engine.ReadEvent:
 		if event.Done && verbose {
 			p.endedCall("read", commandOfQuery(event.Query), event.Elapsed, event.Err)
+		} else if hung(event) {
+			p.labelled(pending, "slow", plain, describeRead(event.Query)+": no answer in "+brief(event.Elapsed))
 		}
 	}
+}
+
+// hung reports whether a read was ended by a deadline that the engine chose.
+func hung(read engine.ReadEvent) bool {
+	failure, ok := errors.AsType[*engine.Failure](read.Err)
+	return ok && failure.Reason == timedOut && read.Query.Timeout == 0
 }
 
 func (p *page) endedCall(label string, c command, elapsed time.Duration, err error) {

@@ -50,7 +50,7 @@ func (a *app) serve(named []string, interval time.Duration, address string) erro
 		return err
 	}
 	options := a.reportOptions("serve", recipe.Stack.Name)
-	options.Nodes = len(recipe.Graph.Nodes())
+	options.Nodes, options.Interval = len(recipe.Graph.Nodes()), interval
 	monitor := report.NewMonitor(options)
 	if address != "" {
 		server, err := a.listen(address, monitor)

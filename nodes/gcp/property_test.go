@@ -140,7 +140,7 @@ func (r *referee) observe(event engine.Event) {
 	if result, ok := event.(engine.Result); ok {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if _, twice := r.good[result.ID]; twice {
+		if _, twice := r.good[result.ID]; twice && !slices.Contains(result.Plan.Reasons, "changed-again") {
 			r.fouls = append(r.fouls, fmt.Sprintf("two results for %s", result.ID))
 		}
 		r.good[result.ID] = result.Good()

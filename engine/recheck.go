@@ -1,0 +1,51 @@
+package engine
+
+import (
+	"sync"
+	"time"
+)
+
+// recheck fails the nodes that the walk changed, and that something has changed again since their proof.
+// A read that started after the walk's last write is not made again.
+func (w *walk) recheck(results []Result) {
+	var fresh freshness
+	for _, t := range w.tasks {
+		fresh.all = max(fresh.all, t.lastWrite)
+	}
+	var looks sync.WaitGroup
+	for i, r := range results {
+		t := w.tasks[w.graph.byID[r.ID]]
+		if r.Outcome != Changed || t.provedAt > fresh.all || w.stopping() {
+			continue
+		}
+		looks.Go(func() {
+			t.fresh = fresh
+			if plan, changed := t.changedAgain(); changed {
+				plan.Strays = r.Plan.Strays
+				results[i].Plan, results[i].Outcome = plan, Failed
+				w.emit(results[i])
+			}
+		})
+	}
+	looks.Wait()
+}
+
+// changedAgain is as patient as a proof: reads lag, and a change to a child keeps its parent busy for a while.
+func (t *task) changedAgain() (plan Plan, changed bool) {
+	t.deadline, t.retries = time.Now().Add(t.Timeout), retryBudget{}
+	defer func() { t.sight = sight{} }()
+	for err := error(nil); err == nil; {
+		t.sight = t.look(t.gentle, t.vertex, t.fresh, t.pending.memo)
+		switch plan = t.sight.plan; plan.Verdict {
+		case OK, Unknown: // a read that fails disproves nothing
+			return plan, false
+		case Settling:
+			err = t.wait(plan.Message)
+		default:
+			err = t.awaitProof()
+		}
+	}
+	plan.Message = joinClauses(plan.Message,
+		"it was as declared, and changed again before this run ended: see whether another run or person is at work")
+	return plan.because(changedAgain), true
+}
