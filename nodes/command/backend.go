@@ -7,11 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"salmon/engine"
 	"salmon/internal/proc"
+	"salmon/nodes/gcp/gcloud"
 )
 
 const backendName = "command"
@@ -30,18 +33,46 @@ func Backends() map[string]engine.Backend { return map[string]engine.Backend{bac
 
 type backend struct{}
 
+// Read runs a check. The query's index is the node's missing-when, if it has one.
 func (backend) Read(ctx context.Context, q engine.Query) engine.Listing {
 	result, err := run(ctx, q.Argv, q.Env, q.Dir)
-	switch {
-	case err != nil:
-		return engine.Listing{Err: err}
-	case result.Exit == 0:
+	if err == nil && result.Exit == 0 {
 		return engine.Listing{Items: map[string]string{passedItem: ""}}
-	case result.Exit == 1:
-		return engine.Listing{Items: map[string]string{complaintItem: tail(result.Stderr, q.Env)}}
 	}
-	message := fmt.Sprintf("%s %s, and a check must exit 0 for ok or 1 for missing", q.Argv[0], ending(result))
-	return engine.Listing{Err: failure(withStderr(message, tail(result.Stderr, q.Env)))}
+	if err == nil {
+		err = whyNotMissing(q, result)
+	}
+	if err != nil {
+		return engine.Listing{Err: err}
+	}
+	return engine.Listing{Items: map[string]string{complaintItem: tail(result.Stderr, q.Env)}}
+}
+
+// whyNotMissing returns nil if a check that has failed says that its thing is missing.
+func whyNotMissing(q engine.Query, result proc.Result) error {
+	rule := "a check must exit 0 for ok or 1 for missing"
+	switch {
+	case result.Exit < 0:
+	case q.Index != "":
+		pattern, err := compileMissingWhen(q.Index)
+		if err != nil || pattern.MatchString(result.Stdout) || pattern.MatchString(result.Stderr) {
+			return err
+		}
+		rule = "what it printed does not match missing-when"
+	case isGcloud(q.Argv[0]):
+		return gcloud.WhyNotAbsent(hide(result.Stderr, q.Env), result.Exit)
+	case result.Exit == 1:
+		return nil
+	}
+	return failure(withStderr(fmt.Sprintf("%s %s, and %s", q.Argv[0], ending(result), rule), tail(result.Stderr, q.Env)))
+}
+
+func compileMissingWhen(pattern string) (*regexp.Regexp, error) {
+	return regexp.Compile("(?m)" + pattern)
+}
+
+func isGcloud(program string) bool {
+	return strings.TrimSuffix(strings.ToLower(filepath.Base(program)), ".cmd") == "gcloud"
 }
 
 func (backend) Run(ctx context.Context, b engine.Batch) error {

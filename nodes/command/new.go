@@ -81,6 +81,7 @@ func parse(keys nodes.Keys, copyOf string, r *decl.Report) *node {
 		env:   read("env", parseEnv),
 	}
 	n.timeout, _ = decl.Scalar(keys, "timeout", r, parseTimeout)
+	n.missingWhen, _ = decl.Scalar(keys, "missing-when", r, parseMissingWhen)
 	n.meta, _ = decl.Common(keys, copyOf, r)
 	for _, word := range slices.Concat(n.check, n.up, n.down, n.env) {
 		n.meta.Inputs = append(n.meta.Inputs, decl.Inputs(word)...)
@@ -106,6 +107,17 @@ func parseTimeout(text string) (time.Duration, error) {
 		err = errors.New("it leaves no time: raise it, or leave the key out")
 	}
 	return timeout, err
+}
+
+func parseMissingWhen(text string) (string, error) {
+	text = strings.TrimRight(text, "\n") // as a block of YAML ends
+	if _, err := regexp.Compile(text); err != nil {
+		return "", fmt.Errorf(`%w: put a \ before a character that stands for itself`, err)
+	}
+	if pattern, err := compileMissingWhen(text); err != nil || pattern.MatchString("") && pattern.MatchString("?") {
+		return "", errors.New("it matches any output: write the words by which the check says that nothing is there")
+	}
+	return text, nil
 }
 
 func parseCommand(v nodes.Value) ([]nodes.Value, error) {

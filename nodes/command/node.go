@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -9,10 +10,13 @@ import (
 	"salmon/nodes"
 )
 
+const defaultCheckTimeout = 10 * time.Minute
+
 type node struct {
 	meta            engine.Meta
 	check, up, down []nodes.Value
 	env             []nodes.Value
+	missingWhen     string
 	dir             string
 	timeout         time.Duration
 }
@@ -36,7 +40,7 @@ func (n *node) Plan(s engine.Snapshot) engine.Plan {
 	case listing.Err != nil:
 		return engine.Unread(listing.Err)
 	case s.Goal == engine.Up && !passed:
-		return n.missing(s, withStderr("its check exits 1", listing.Items[complaintItem]))
+		return n.missing(s, withStderr(n.whyMissing(), listing.Items[complaintItem]))
 	case s.Goal == engine.Down && passed:
 		step := n.step("down", n.down, s)
 		step.Disruptive = true
@@ -90,7 +94,21 @@ func (n *node) missing(s engine.Snapshot, why string) engine.Plan {
 }
 
 func (n *node) query(s engine.Snapshot) engine.Query {
-	return engine.Query{Backend: backendName, Argv: fill(n.check, s), Env: fill(n.env, s), Dir: n.dir, Timeout: n.timeout, Late: true}
+	q := engine.Query{
+		Backend: backendName, Argv: fill(n.check, s), Index: n.missingWhen,
+		Env: fill(n.env, s), Dir: n.dir, Timeout: n.timeout, Late: true,
+	}
+	if !isGcloud(q.Argv[0]) { // nothing says how long another program should take
+		q.Timeout = cmp.Or(n.timeout, defaultCheckTimeout)
+	}
+	return q
+}
+
+func (n *node) whyMissing() string {
+	if n.missingWhen != "" {
+		return "its check fails as missing-when says"
+	}
+	return "its check exits 1"
 }
 
 func (n *node) step(action string, words []nodes.Value, s engine.Snapshot) engine.Step {

@@ -118,3 +118,20 @@ func TestNothingRunsOnAGuess(t *testing.T) {
 	}
 	assert.NoFileExists(t, filepath.Join(dir, "ran"))
 }
+
+func TestMissingWhen(t *testing.T) {
+	for script, want := range map[string]engine.Verdict{
+		"echo 404 no such thing; exit 22": engine.Missing,
+		"printf 'a\\n404' >&2; exit 1":    engine.Missing,
+		"echo 403 >&2; exit 1":            engine.Unknown,
+		"echo 404; kill $$":               engine.Unknown,
+		"echo 404":                        engine.OK,
+	} {
+		graph, _ := graphOf(t, nodes.Keys{"check": shell(script), "missing-when": nodes.Text("^404")})
+		assert.Equal(t, want, runner.Check(t.Context(), graph)[0].Plan.Verdict, script)
+	}
+	for _, pattern := range []string{"(", "", ".*", "gone|"} {
+		_, err := command.New(nodes.Stack{}, spec(nodes.Keys{"missing-when": nodes.Text(pattern)}))
+		assert.ErrorContains(t, err, "missing-when: ", pattern)
+	}
+}
