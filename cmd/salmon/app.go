@@ -13,16 +13,15 @@ import (
 	"salmon/report"
 )
 
-// An app is one run of salmon: its streams, and what its command line said.
+// An app is one run of salmon: its streams, and the flags that bear on any command. Each command has its own options.
 type app struct {
 	stdin          io.Reader
 	stdout, stderr *output
-	flags
+	json, verbose  bool
+	gcloud         string
 	// events is the stream of JSON lines, once that has started.
-	events *report.JSON
-	// pipedRecipe is kept because standard input can be read only once.
-	pipedRecipe []byte
-	started     startedGcloud
+	events  *report.JSON
+	started startedGcloud
 }
 
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {

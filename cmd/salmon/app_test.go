@@ -22,6 +22,7 @@ func TestEveryCommandHasExamplesThatParse(t *testing.T) {
 			words, err := shlex.Split(strings.FieldsFunc(line, func(r rune) bool { return r == '>' || r == '|' })[0])
 			require.NoError(t, err, line)
 			if len(words) > 1 && words[0] == "salmon" && words[1] == cmd.Name() {
+				cmd, _, _ := newTestApp(io.Discard, io.Discard).rootCommand().Find(words[1:2])
 				require.NoError(t, cmd.ParseFlags(words[2:]), line)
 				require.NoError(t, cmd.ValidateArgs(cmd.Flags().Args()), line)
 			}

@@ -11,6 +11,7 @@ import (
 
 func (a *app) checkCommand() *cobra.Command {
 	var script, markdown bool
+	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "check [NODE...]",
 		Short: "Show how each node stands, and what up would run",
@@ -23,37 +24,37 @@ The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an 
   salmon check --script > plan.sh`,
 		SuggestFor: []string{"plan", "diff", "status", "preview"},
 		RunE: func(_ *cobra.Command, named []string) error {
-			a.dryRun = true
+			o.dryRun = true
 			switch {
 			case script && markdown || (script || markdown) && a.json:
 				return usagef("--script, --markdown and --json each take all of standard output: choose one")
 			case script || markdown:
-				return a.checkAsDocument(named, script)
+				return o.checkAsDocument(named, script)
 			}
-			return a.passOverRecipe("check", engine.Up, named)
+			return o.passOverRecipe("check", engine.Up, named)
 		},
 	}
-	a.addPassFlags(cmd)
+	o = a.addPassFlags(cmd)
 	cmd.Flags().BoolVar(&script, "script", false, "print the plan as a shell script")
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print a summary for a pull request")
 	return cmd
 }
 
-func (a *app) checkAsDocument(named []string, script bool) error {
-	recipe, err := a.loadSelection(engine.Up, named)
+func (o *passOptions) checkAsDocument(named []string, script bool) error {
+	recipe, err := o.recipe.loadSelection(engine.Up, named)
 	if err != nil {
 		return err
 	}
-	options := a.reportOptions("check", recipe.Stack.Name)
-	return a.readQuietly(options, func(ctx context.Context, e engine.Engine) (err error) {
-		if e.Grants, err = a.grants(recipe.Graph, named); err != nil {
+	options := o.reportOptions("check", recipe.Stack.Name)
+	return o.readQuietly(options, func(ctx context.Context, e engine.Engine) (err error) {
+		if e.Grants, err = o.grants(recipe.Graph, named); err != nil {
 			return err
 		}
 		results := e.Check(ctx, recipe.Graph)
 		if script {
-			err = report.Script(a.stdout, options, recipe.Graph, results)
+			err = report.Script(o.stdout, options, recipe.Graph, results)
 		} else {
-			err = report.Markdown(a.stdout, options, results)
+			err = report.Markdown(o.stdout, options, results)
 		}
 		if err != nil {
 			return err

@@ -47,20 +47,24 @@ func completeFirst(choices func(typed string) []cobra.Completion) cobra.Completi
 	}
 }
 
+func completeFrom(choices []string) cobra.CompletionFunc {
+	return cobra.FixedCompletions(choices, cobra.ShellCompDirectiveNoFileComp)
+}
+
 func startingWith(typed string, choices []cobra.Completion) []cobra.Completion {
 	return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) })
 }
 
-func (a *app) completeNodes(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (o *recipeOptions) completeNodes(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
-	for _, meta := range a.declaredNodes() {
+	for _, meta := range o.declaredNodes() {
 		ids = append(ids, string(meta.ID))
 	}
 	return startingWith(typed, ids), cobra.ShellCompDirectiveNoFileComp
 }
 
-func (a *app) outputNames(string) (names []cobra.Completion) {
-	for _, meta := range a.declaredNodes() {
+func (o *recipeOptions) outputNames(string) (names []cobra.Completion) {
+	for _, meta := range o.declaredNodes() {
 		for _, name := range meta.Outputs {
 			names = append(names, engine.Output{Node: meta.ID, Name: name}.String())
 		}
@@ -69,11 +73,11 @@ func (a *app) outputNames(string) (names []cobra.Completion) {
 }
 
 // declaredNodes gives nothing for a bad recipe: the middle of a command line is no place for its errors.
-func (a *app) declaredNodes() (metas []engine.Meta) {
-	if a.file == standardStream {
+func (o *recipeOptions) declaredNodes() (metas []engine.Meta) {
+	if o.file == standardStream {
 		return nil
 	}
-	recipe, err := a.load()
+	recipe, err := o.load()
 	if err != nil {
 		return nil
 	}

@@ -12,22 +12,22 @@ import (
 )
 
 // confirm lists what would go, and asks. It uses standard error, which the person sees even when the report is piped.
-func (a *app) confirm(options report.Options, preview []engine.Result, stop <-chan struct{}) bool {
-	options.Terminal = a.stderr.screen()
-	report.Preview(a.stderr, options, preview)
-	if !isTerminal(a.stdin) || a.file == standardStream {
-		a.notice("there is no terminal to ask at, so nothing is deleted: pass --yes to go ahead\n")
+func (o *passOptions) confirm(options report.Options, preview []engine.Result, stop <-chan struct{}) bool {
+	options.Terminal = o.stderr.screen()
+	report.Preview(o.stderr, options, preview)
+	if !isTerminal(o.stdin) || o.recipe.file == standardStream {
+		o.notice("there is no terminal to ask at, so nothing is deleted: pass --yes to go ahead\n")
 		return false
 	}
 
 	going := slices.DeleteFunc(slices.Clone(preview), func(r engine.Result) bool {
 		return r.Plan.Verdict != engine.Differs && r.Plan.Verdict != engine.Settling
 	})
-	fmt.Fprintf(a.stderr, "Delete %s of stack %s for good? [y/N] ", plural.Nodes(len(going)), options.Stack)
-	defer fmt.Fprintln(a.stderr)
+	fmt.Fprintf(o.stderr, "Delete %s of stack %s for good? [y/N] ", plural.Nodes(len(going)), options.Stack)
+	defer fmt.Fprintln(o.stderr)
 	answers := make(chan string, 1)
 	go func() {
-		answer, _ := bufio.NewReader(a.stdin).ReadString('\n')
+		answer, _ := bufio.NewReader(o.stdin).ReadString('\n')
 		answers <- strings.ToLower(strings.TrimSpace(answer))
 	}()
 	select {

@@ -7,6 +7,7 @@ import (
 )
 
 func (a *app) downCommand() *cobra.Command {
+	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "down [NODE...]",
 		Short: "Delete what the recipe declares and the stack owns",
@@ -17,10 +18,10 @@ The exit status is 0 only if every node is gone or meant to stay.`,
 		Example: `  salmon down
   salmon down 'instance/web-*' --yes`,
 		SuggestFor: []string{"destroy", "delete"},
-		RunE:       func(_ *cobra.Command, named []string) error { return a.passOverRecipe("down", engine.Down, named) },
+		RunE:       func(_ *cobra.Command, named []string) error { return o.passOverRecipe("down", engine.Down, named) },
 	}
-	a.addPassFlags(cmd)
-	a.addDryRunFlag(cmd)
-	a.addYesFlag(cmd)
+	o = a.addPassFlags(cmd)
+	o.addDryRunFlag(cmd)
+	o.addYesFlag(cmd)
 	return cmd
 }

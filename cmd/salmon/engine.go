@@ -5,6 +5,9 @@ import (
 	"context"
 	"maps"
 	"os"
+	"time"
+
+	"github.com/spf13/cobra"
 
 	"salmon/engine"
 	"salmon/nodes/command"
@@ -13,51 +16,62 @@ import (
 	"salmon/report"
 )
 
+// engineOptions are those of a command that calls gcloud.
+type engineOptions struct {
+	*app
+	jobs    int
+	timeout time.Duration
+	dryRun  bool
+}
+
+func (a *app) addEngineFlags(cmd *cobra.Command) *engineOptions {
+	o := &engineOptions{app: a, jobs: engine.DefaultJobs, timeout: engine.DefaultTimeout}
+	a.addGcloudFlag(cmd)
+	a.addGcloudStartFlag(cmd)
+	f := cmd.Flags()
+	f.VarP(count(&o.jobs), "jobs", "j", "most gcloud processes at once")
+	f.Var(positiveDuration(&o.timeout), "timeout", "longest wait for one node")
+	f.BoolVarP(&a.verbose, "verbose", "v", false, "also show unchanged nodes, and each call with its time")
+	return o
+}
+
+func (o *engineOptions) addDryRunFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.dryRun, "dry-run", false, "show what would be done, and change nothing")
+}
+
 func (a *app) findGcloud() (*gcloud.CLI, error) {
 	return gcloud.New(cmp.Or(a.gcloud, os.Getenv("SALMON_GCLOUD")))
 }
 
-func (a *app) newEngine() (engine.Engine, error) {
-	cli, err := a.startGcloud()
+func (o *engineOptions) newEngine() (engine.Engine, error) {
+	cli, err := o.startGcloud()
 	if err != nil {
 		return engine.Engine{}, err
 	}
 	backends := gcp.Backends(cli)
 	maps.Copy(backends, command.Backends())
-	return engine.Engine{Backends: backends, Jobs: a.jobs, Timeout: a.timeout, DryRun: a.dryRun}, nil
-}
-
-// grants gives this run's permissions to the named nodes, not to what they bring along.
-func (a *app) grants(g *engine.Graph, named []string) (engine.Grants, error) {
-	grants := engine.Grants{Permissions: a.permissions}
-	if len(named) == 0 {
-		return grants, nil
-	}
-	ids, err := g.Match(named...)
-	grants.Nodes = make(map[engine.ID]bool, len(ids))
-	for _, id := range ids {
-		grants.Nodes[id] = true
-	}
-	return grants, err
+	return engine.Engine{Backends: backends, Jobs: o.jobs, Timeout: o.timeout, DryRun: o.dryRun}, nil
 }
 
 // readQuietly lends an engine that changes nothing to a command whose standard output is not a report.
-func (a *app) readQuietly(options report.Options, read func(context.Context, engine.Engine) error) error {
-	e, err := a.newEngine()
+func (o *engineOptions) readQuietly(options report.Options, read func(context.Context, engine.Engine) error) error {
+	e, err := o.newEngine()
 	if err != nil {
 		return err
 	}
 	e.DryRun = true
-	if a.verbose {
+	if o.verbose {
 		options.Terminal = nil
-		e.Observe = report.NewText(a.stderr, options).Observe
+		e.Observe = report.NewText(o.stderr, options).Observe
 	}
 	return read(context.Background(), e)
 }
 
-func (a *app) reportOptions(command, stack string) report.Options {
+func (o *engineOptions) reportOptions(command, stack string) report.Options {
 	return report.Options{
-		Command: command, Stack: stack, DryRun: a.dryRun, Verbose: a.verbose,
-		Sandbox: os.Getenv("SALMON_SANDBOX") != "", Terminal: a.stdout.screen(),
+		Command: command, Stack: stack, DryRun: o.dryRun, Verbose: o.verbose,
+		Sandbox: inSandbox(), Terminal: o.stdout.screen(),
 	}
 }
+
+func inSandbox() bool { return os.Getenv("SALMON_SANDBOX") != "" }

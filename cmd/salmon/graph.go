@@ -18,6 +18,7 @@ var graphFormats = map[string]func(io.Writer, *engine.Graph) error{"tree": repor
 func (a *app) graphCommand() *cobra.Command {
 	formats := slices.Sorted(maps.Keys(graphFormats))
 	var format string
+	var o *recipeOptions
 	cmd := &cobra.Command{
 		Use:   "graph [NODE...]",
 		Short: "Show the nodes, and what each needs",
@@ -29,16 +30,16 @@ func (a *app) graphCommand() *cobra.Command {
 			if err != nil {
 				return usagef("--format: %w", err)
 			}
-			recipe, err := a.loadSelection(engine.Up, named)
+			recipe, err := o.loadSelection(engine.Up, named)
 			if err != nil {
 				return err
 			}
 			return graphFormats[format](a.stdout, recipe.Graph)
 		},
 	}
-	a.addRecipeFlags(cmd)
-	a.addSelectionFlags(cmd)
+	o = a.addRecipeFlags(cmd)
+	o.addSelectionFlags(cmd)
 	cmd.Flags().StringVar(&format, "format", "tree", "one of "+strings.Join(formats, ", "))
-	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("format", completeFrom(formats))
 	return cmd
 }

@@ -12,8 +12,14 @@ import (
 	"salmon/nodes/gcp"
 )
 
+type importOptions struct {
+	*engineOptions
+	project, stack string
+	kinds          []string
+}
+
 func (a *app) importCommand() *cobra.Command {
-	var kinds []string
+	var o importOptions
 	cmd := &cobra.Command{
 		Use:   "import --project ID",
 		Short: "Print a recipe for what exists",
@@ -23,28 +29,28 @@ Metadata values, and what GKE or a managed group made, are left out. What it can
 		Example: `  salmon import --project my-project --stack shop > salmon.yaml
   salmon import --project my-project --kind network,subnet,firewall-rule`,
 		Args: atMost(0),
-		RunE: func(*cobra.Command, []string) error { return a.printImport(kinds) },
+		RunE: func(*cobra.Command, []string) error { return o.printImport() },
 	}
 	f := cmd.Flags()
-	f.Var(word(&a.project), "project", "the project's `id`")
-	f.Var(word(&a.stack), "stack", "the stack's `name`; by default the project's")
-	f.StringSliceVar(&kinds, "kind", nil, "only these `kinds`, separated by commas")
+	f.Var(word(&o.project), "project", "the project's `id`")
+	f.Var(word(&o.stack), "stack", "the stack's `name`; by default the project's")
+	f.StringSliceVar(&o.kinds, "kind", nil, "only these `kinds`, separated by commas")
 	_ = cmd.RegisterFlagCompletionFunc("kind", completeKinds)
-	a.addEngineFlags(cmd)
+	o.engineOptions = a.addEngineFlags(cmd)
 	return cmd
 }
 
-func (a *app) printImport(kinds []string) error {
-	if a.project == "" {
+func (o *importOptions) printImport() error {
+	if o.project == "" {
 		return usagef("name the project with --project")
 	}
-	withoutDomain := a.project[strings.LastIndex(a.project, ":")+1:] // as in example.com:shop
-	stack := nodes.Stack{Name: cmp.Or(a.stack, withoutDomain), Project: a.project}
-	return a.readQuietly(a.reportOptions("import", stack.Name), func(ctx context.Context, e engine.Engine) error {
-		a.noticeAtTerminal("reading the project")
-		text, err := gcp.Import(ctx, e, stack, kinds)
+	withoutDomain := o.project[strings.LastIndex(o.project, ":")+1:] // as in example.com:shop
+	stack := nodes.Stack{Name: cmp.Or(o.stack, withoutDomain), Project: o.project}
+	return o.readQuietly(o.reportOptions("import", stack.Name), func(ctx context.Context, e engine.Engine) error {
+		o.noticeAtTerminal("reading the project")
+		text, err := gcp.Import(ctx, e, stack, o.kinds)
 		if err == nil {
-			_, _ = a.stdout.Write(text)
+			_, _ = o.stdout.Write(text)
 		}
 		return err
 	})

@@ -14,7 +14,13 @@ import (
 	"salmon/recipes"
 )
 
+type initOptions struct {
+	*app
+	file, project, stack string
+}
+
 func (a *app) initCommand() *cobra.Command {
+	o := initOptions{app: a, file: defaultRecipe}
 	var list strings.Builder
 	var names []cobra.Completion
 	for _, ready := range recipes.ReadyRecipes() {
@@ -29,42 +35,42 @@ func (a *app) initCommand() *cobra.Command {
   salmon init dev-box --project my-project --stack ada`,
 		Args:              atMost(1),
 		ValidArgsFunction: completeFirst(func(string) []cobra.Completion { return names }),
-		RunE:              func(_ *cobra.Command, args []string) error { return a.writeReadyRecipe(append(args, "web")[0]) },
+		RunE:              func(_ *cobra.Command, args []string) error { return o.writeReadyRecipe(append(args, "web")[0]) },
 	}
 	f := cmd.Flags()
-	f.StringVarP(&a.file, "file", "f", defaultRecipe, "the `path` to write; - is standard output")
-	f.Var(word(&a.project), "project", "the project's `id`; in the sandbox any will do")
-	f.Var(word(&a.stack), "stack", "the stack's `name`; by default the recipe's, with a random ending")
+	f.VarP(once("string", &o.file, "keep one"), "file", "f", "the `path` to write; - is standard output")
+	f.Var(word(&o.project), "project", "the project's `id`; in the sandbox any will do")
+	f.Var(word(&o.stack), "stack", "the stack's `name`; by default the recipe's, with a random ending")
 	return cmd
 }
 
-func (a *app) writeReadyRecipe(name string) error {
-	if a.project == "" {
+func (o *initOptions) writeReadyRecipe(name string) error {
+	if o.project == "" {
 		return usagef("name the project with --project; for the sandbox any id will do, such as demo-project")
 	}
-	if a.stack == "" {
+	if o.stack == "" {
 		// Two people who start from one recipe in one project must not own each other's machines.
-		a.stack = strings.ToLower(name + "-" + rand.Text()[:4])
+		o.stack = strings.ToLower(name + "-" + rand.Text()[:4])
 	}
-	text, err := recipes.Init(name, a.stack, a.project)
+	text, err := recipes.Init(name, o.stack, o.project)
 	if err != nil {
 		return err
 	}
-	if a.file == standardStream {
-		_, err := a.stdout.Write(text)
+	if o.file == standardStream {
+		_, err := o.stdout.Write(text)
 		return err
 	}
-	if err := writeNewFile(a.file, text); err != nil {
+	if err := writeNewFile(o.file, text); err != nil {
 		return err
 	}
 	fileFlag := ""
-	if a.file != defaultRecipe {
+	if o.file != defaultRecipe {
 		fileFlag = " -f FILE"
 	}
-	fmt.Fprintf(a.stdout, `Wrote %s, for the stack %s. Next:
+	fmt.Fprintf(o.stdout, `Wrote %s, for the stack %s. Next:
   salmon sandbox -- salmon up%[3]s   # try it, with no account
   salmon check%[3]s                  # see what up would do in your project
-`, printable.Line(a.file), a.stack, fileFlag)
+`, printable.Line(o.file), o.stack, fileFlag)
 	return nil
 }
 

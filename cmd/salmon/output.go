@@ -16,7 +16,19 @@ import (
 	"salmon/report"
 )
 
+// readOptions are those of a command that only shows what is there.
+type readOptions struct {
+	*engineOptions
+	recipe *recipeOptions
+}
+
+func (a *app) addReadFlags(cmd *cobra.Command) *readOptions {
+	a.addJSONFlag(cmd)
+	return &readOptions{recipe: a.addRecipeFlags(cmd), engineOptions: a.addEngineFlags(cmd)}
+}
+
 func (a *app) outputCommand() *cobra.Command {
+	var o *readOptions
 	cmd := &cobra.Command{
 		Use:   "output [NODE[.OUTPUT]]",
 		Short: "Print outputs, such as an IP",
@@ -27,18 +39,16 @@ Otherwise each line has a name and a value.`,
 		Example: `  salmon output
   ssh "$(salmon output instance/web-1.ip)"
   salmon output 'instance/web-*.internal-ip'`,
-		Args:              atMost(1),
-		ValidArgsFunction: completeFirst(a.outputNames),
-		RunE:              func(_ *cobra.Command, args []string) error { return a.printOutputs(append(args, "*")[0]) },
+		Args: atMost(1),
+		RunE: func(_ *cobra.Command, args []string) error { return o.printOutputs(append(args, "*")[0]) },
 	}
-	a.addRecipeFlags(cmd)
-	a.addEngineFlags(cmd)
-	a.addJSONFlag(cmd)
+	o = a.addReadFlags(cmd)
+	cmd.ValidArgsFunction = completeFirst(o.recipe.outputNames)
 	return cmd
 }
 
-func (a *app) printOutputs(pattern string) error {
-	recipe, err := a.load()
+func (o *readOptions) printOutputs(pattern string) error {
+	recipe, err := o.recipe.load()
 	if err != nil {
 		return err
 	}
@@ -46,9 +56,9 @@ func (a *app) printOutputs(pattern string) error {
 	if err != nil {
 		return err
 	}
-	options := a.reportOptions("output", recipe.Stack.Name)
-	if a.json {
-		a.events = report.NewJSON(a.stdout, options)
+	options := o.reportOptions("output", recipe.Stack.Name)
+	if o.json {
+		o.events = report.NewJSON(o.stdout, options)
 	}
 	if len(wanted) == 0 {
 		return nil
@@ -57,14 +67,14 @@ func (a *app) printOutputs(pattern string) error {
 	if err != nil {
 		return err
 	}
-	return a.readQuietly(options, func(ctx context.Context, e engine.Engine) error {
+	return o.readQuietly(options, func(ctx context.Context, e engine.Engine) error {
 		results := slices.DeleteFunc(e.Check(ctx, g), func(r engine.Result) bool { return !wanted[string(r.ID)] })
 		// All or nothing: a script must not take some of the addresses for all of them.
 		if problems := lackingOutputs(results, name); problems != nil {
 			return problems
 		}
 		for _, r := range results {
-			a.printOutputsOf(r, name)
+			o.printOutputsOf(r, name)
 		}
 		return nil
 	})

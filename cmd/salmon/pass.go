@@ -1,9 +1,50 @@
 package main
 
 import (
+	"strings"
+
+	"github.com/spf13/cobra"
+
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/report"
 )
+
+// passOptions are those of a command that walks a recipe's nodes.
+type passOptions struct {
+	*engineOptions
+	recipe      *recipeOptions
+	permissions []string
+	yes         bool
+}
+
+func (a *app) addPassFlags(cmd *cobra.Command) *passOptions {
+	o := &passOptions{recipe: a.addRecipeFlags(cmd), engineOptions: a.addEngineFlags(cmd)}
+	o.recipe.addSelectionFlags(cmd)
+	a.addJSONFlag(cmd)
+	cmd.Flags().Var(permissions(&o.permissions), "may",
+		"for the named nodes, or all: "+strings.Join(decl.Permissions, ", "))
+	_ = cmd.RegisterFlagCompletionFunc("may", completeFrom(decl.Permissions))
+	return o
+}
+
+func (o *passOptions) addYesFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "delete without asking")
+}
+
+// grants gives this run's permissions to the named nodes, not to what they bring along.
+func (o *passOptions) grants(g *engine.Graph, named []string) (engine.Grants, error) {
+	grants := engine.Grants{Permissions: o.permissions}
+	if len(named) == 0 {
+		return grants, nil
+	}
+	ids, err := g.Match(named...)
+	grants.Nodes = make(map[engine.ID]bool, len(ids))
+	for _, id := range ids {
+		grants.Nodes[id] = true
+	}
+	return grants, err
+}
 
 // A pass is one walk over the selected nodes of a graph.
 type pass struct {
@@ -14,34 +55,34 @@ type pass struct {
 	named []string
 }
 
-func (a *app) passOverRecipe(command string, goal engine.Goal, named []string) error {
-	recipe, err := a.loadSelection(goal, named)
+func (o *passOptions) passOverRecipe(command string, goal engine.Goal, named []string) error {
+	recipe, err := o.recipe.loadSelection(goal, named)
 	if err != nil {
 		return err
 	}
-	return a.runPass(pass{command, recipe.Stack.Name, goal, recipe.Graph, named})
+	return o.runPass(pass{command, recipe.Stack.Name, goal, recipe.Graph, named})
 }
 
-func (a *app) runPass(p pass) error {
-	e, err := a.newEngine()
+func (o *passOptions) runPass(p pass) error {
+	e, err := o.newEngine()
 	if err != nil {
 		return err
 	}
-	if e.Grants, err = a.grants(p.graph, p.named); err != nil {
+	if e.Grants, err = o.grants(p.graph, p.named); err != nil {
 		return err
 	}
-	options := a.reportOptions(p.command, p.stack)
+	options := o.reportOptions(p.command, p.stack)
 	options.Goal, options.Nodes = p.goal, len(p.graph.Nodes())
 
 	interrupts := catchInterrupts()
 	defer interrupts.release()
-	v := a.newView(options)
+	v := o.newView(options)
 	interrupts.stopOnHangup()
-	interrupts.start(func() { v.aside(func() { a.notice(stoppingNotice) }) })
-	e.Stop, e.Observe = interrupts.stop, a.contained(v.observe)
-	if !a.yes {
+	interrupts.start(func() { v.aside(func() { o.notice(stoppingNotice) }) })
+	e.Stop, e.Observe = interrupts.stop, o.contained(v.observe)
+	if !o.yes {
 		e.Confirm = func(preview []engine.Result) (yes bool) {
-			v.aside(func() { yes = a.confirm(options, preview, interrupts.stop) })
+			v.aside(func() { yes = o.confirm(options, preview, interrupts.stop) })
 			return yes
 		}
 	}
@@ -52,7 +93,7 @@ func (a *app) runPass(p pass) error {
 	}
 	results := walk(interrupts.ctx, p.graph)
 	v.finish(results)
-	return statusOf(results, a.dryRun)
+	return statusOf(results, o.dryRun)
 }
 
 // A view is a pass's report, as text or as JSON.

@@ -13,6 +13,7 @@ import (
 
 func (a *app) pruneCommand() *cobra.Command {
 	var everywhere bool
+	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "prune [NODE...]",
 		Short: "Delete what the stack owns and the recipe no longer declares",
@@ -24,35 +25,35 @@ It spares what was declared as kept or protected, and deletes an address only if
   salmon prune --everywhere
   salmon prune address/old --yes`,
 		SuggestFor: []string{"gc", "clean"},
-		RunE:       func(_ *cobra.Command, named []string) error { return a.prune(named, everywhere) },
+		RunE:       func(_ *cobra.Command, named []string) error { return o.prune(named, everywhere) },
 	}
-	a.addPassFlags(cmd)
-	a.addDryRunFlag(cmd)
-	a.addYesFlag(cmd)
+	o = a.addPassFlags(cmd)
+	o.addDryRunFlag(cmd)
+	o.addYesFlag(cmd)
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "look in all locations of the recipe's projects, not only in the recipe's")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions // its nodes are those that the recipe lacks
 	return cmd
 }
 
-func (a *app) prune(named []string, everywhere bool) error {
-	recipe, err := a.load()
+func (o *passOptions) prune(named []string, everywhere bool) error {
+	recipe, err := o.recipe.load()
 	if err != nil {
 		return err
 	}
 	var leftovers *engine.Graph
-	err = a.readQuietly(a.reportOptions("prune", recipe.Stack.Name), func(ctx context.Context, e engine.Engine) (err error) {
-		a.noticeAtTerminal("looking for what the stack owns")
+	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name), func(ctx context.Context, e engine.Engine) (err error) {
+		o.noticeAtTerminal("looking for what the stack owns")
 		leftovers, err = gcp.Leftovers(ctx, e, recipe.Graph, recipe.Stack, everywhere)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	if leftovers, err = leftovers.Select(engine.Down, named, a.exclude); err != nil {
+	if leftovers, err = leftovers.Select(engine.Down, named, o.recipe.exclude); err != nil {
 		return fmt.Errorf("among what has left the recipe, %w", err)
 	}
 	if len(named) > 0 {
-		a.permissions = append(a.permissions, decl.Named)
+		o.permissions = append(o.permissions, decl.Named)
 	}
-	return a.runPass(pass{"prune", recipe.Stack.Name, engine.Down, leftovers, named})
+	return o.runPass(pass{"prune", recipe.Stack.Name, engine.Down, leftovers, named})
 }

@@ -24,13 +24,13 @@ type reloader struct {
 	stack   string
 }
 
-func (a *app) newReloader(named []string) *reloader {
+func (o *recipeOptions) newReloader(named []string) *reloader {
 	r := &reloader{
-		load:    func() (*recipes.Recipe, error) { return a.loadSelection(engine.Up, named) },
+		load:    func() (*recipes.Recipe, error) { return o.loadSelection(engine.Up, named) },
 		files:   watch.New(),
 		hangups: make(chan os.Signal, 1),
 	}
-	r.files.Set(a.file) // before the first load, so that no change is missed
+	r.files.Set(o.file) // before the first load, so that no change is missed
 	signal.Notify(r.hangups, syscall.SIGHUP)
 	return r
 }

@@ -16,6 +16,7 @@ import (
 func (a *app) serveCommand() *cobra.Command {
 	interval := engine.DefaultInterval
 	var address string
+	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "serve [NODE...]",
 		Short: "Keep the recipe true until stopped",
@@ -26,34 +27,34 @@ It never deletes what has left the recipe, and stopping it tears nothing down.`,
 		Example: `  salmon serve
   salmon serve --dry-run --interval 5m --listen 9090`,
 		SuggestFor: []string{"watch"},
-		RunE:       func(_ *cobra.Command, named []string) error { return a.serve(named, interval, address) },
+		RunE:       func(_ *cobra.Command, named []string) error { return o.serve(named, interval, address) },
 	}
-	a.addPassFlags(cmd)
-	a.addDryRunFlag(cmd)
+	o = a.addPassFlags(cmd)
+	o.addDryRunFlag(cmd)
 	cmd.Flags().Var(positiveDuration(&interval), "interval", "the time between passes")
 	cmd.Flags().Var(word(&address), "listen", "serve /healthz, /readyz, /status and /metrics at this `address`; a bare port means loopback")
 	return cmd
 }
 
-func (a *app) serve(named []string, interval time.Duration, address string) error {
-	source := a.newReloader(named)
+func (o *passOptions) serve(named []string, interval time.Duration, address string) error {
+	source := o.recipe.newReloader(named)
 	defer source.close()
 	recipe, err := source.first()
 	if err != nil {
 		return err
 	}
-	e, err := a.newEngine()
+	e, err := o.newEngine()
 	if err != nil {
 		return err
 	}
-	if e.Grants, err = a.grants(recipe.Graph, named); err != nil {
+	if e.Grants, err = o.grants(recipe.Graph, named); err != nil {
 		return err
 	}
-	options := a.reportOptions("serve", recipe.Stack.Name)
+	options := o.reportOptions("serve", recipe.Stack.Name)
 	options.Nodes, options.Interval = len(recipe.Graph.Nodes()), interval
 	monitor := report.NewMonitor(options)
 	if address != "" {
-		server, err := a.listen(address, monitor)
+		server, err := o.listen(address, monitor)
 		if err != nil {
 			return err
 		}
@@ -62,20 +63,20 @@ func (a *app) serve(named []string, interval time.Duration, address string) erro
 
 	interrupts := catchInterrupts()
 	defer interrupts.release()
-	interrupts.start(func() { a.notice(stoppingNotice) })
+	interrupts.start(func() { o.notice(stoppingNotice) })
 	e.Stop = interrupts.stop
-	if a.json {
-		a.events = report.NewJSON(a.stdout, options)
-		e.Observe = a.contained(monitor.Observe, a.events.Observe)
+	if o.json {
+		o.events = report.NewJSON(o.stdout, options)
+		e.Observe = o.contained(monitor.Observe, o.events.Observe)
 	} else {
-		log := report.NewLog(a.stdout, options)
+		log := report.NewLog(o.stdout, options)
 		defer log.Finish()
-		e.Observe = a.contained(monitor.Observe, log.Observe)
+		e.Observe = o.contained(monitor.Observe, log.Observe)
 	}
 	reloads := source.watch(interrupts.ctx, func(err error) {
 		monitor.Error(err)
-		a.tell(err)
-		a.notice("the recipe was not reloaded; the last good one stays in force")
+		o.tell(err)
+		o.notice("the recipe was not reloaded; the last good one stays in force")
 	})
 	e.Serve(interrupts.ctx, recipe.Graph, engine.Watch{Interval: interval, Reloads: reloads})
 	return nil

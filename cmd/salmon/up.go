@@ -9,6 +9,7 @@ import (
 
 func (a *app) upCommand() *cobra.Command {
 	var renew bool
+	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "up [NODE...]",
 		Short: "Make each node as declared, and read again to prove it",
@@ -22,13 +23,13 @@ The exit status is 0 only if every node ends ok.`,
 		SuggestFor: []string{"apply", "deploy", "create"},
 		RunE: func(_ *cobra.Command, named []string) error {
 			if renew {
-				a.permissions = append(a.permissions, decl.Renew)
+				o.permissions = append(o.permissions, decl.Renew)
 			}
-			return a.passOverRecipe("up", engine.Up, named)
+			return o.passOverRecipe("up", engine.Up, named)
 		},
 	}
-	a.addPassFlags(cmd)
-	a.addDryRunFlag(cmd)
+	o = a.addPassFlags(cmd)
+	o.addDryRunFlag(cmd)
 	cmd.Flags().BoolVar(&renew, "renew", false, "start instances whose max-run-duration has run out, for one more period")
 	return cmd
 }

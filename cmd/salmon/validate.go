@@ -11,6 +11,7 @@ import (
 )
 
 func (a *app) validateCommand() *cobra.Command {
+	var o *recipeOptions
 	cmd := &cobra.Command{
 		Use:   "validate",
 		Short: "Say all that is wrong with a recipe, without running anything",
@@ -19,19 +20,22 @@ func (a *app) validateCommand() *cobra.Command {
 		SuggestFor: []string{"lint"},
 		Args:       atMost(0),
 		RunE: func(*cobra.Command, []string) error {
-			recipe, err := a.load()
+			recipe, err := o.load()
 			if err != nil {
 				return err
 			}
 			if a.json {
-				a.events = report.NewJSON(a.stdout, a.reportOptions("validate", recipe.Stack.Name))
+				a.events = report.NewJSON(a.stdout, report.Options{
+					Command: "validate", Stack: recipe.Stack.Name, Sandbox: inSandbox(),
+				})
 				return nil
 			}
-			fmt.Fprintf(a.stdout, "%s is valid: stack %s, %s\n", printable.Line(recipe.Files[0]), recipe.Stack.Name, plural.Nodes(len(recipe.Graph.Nodes())))
+			fmt.Fprintf(a.stdout, "%s is valid: stack %s, %s\n",
+				printable.Line(recipe.Files[0]), recipe.Stack.Name, plural.Nodes(len(recipe.Graph.Nodes())))
 			return nil
 		},
 	}
-	a.addRecipeFlags(cmd)
+	o = a.addRecipeFlags(cmd)
 	a.addJSONFlag(cmd)
 	return cmd
 }
