@@ -32,6 +32,11 @@ func anyOf(patterns ...string) *regexp.Regexp {
 	return regexp.MustCompile(strings.Join(patterns, "|"))
 }
 
+// status matches an HTTP status in the ways that gcloud and Google's front ends print one.
+func status(codes string) string {
+	return `(?i:\b(http|https?error|error|code|status)['"]?[ :=]+['"]?(` + codes + `)\b)`
+}
+
 // causes are tried in order: the narrow ones come before those whose words they share.
 var causes = []cause{
 	{anyOf(`do not currently have an active account`, `[Ii]nvalid authentication credentials`, `problem refreshing your current auth`,
@@ -41,12 +46,17 @@ var causes = []cause{
 		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
 	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`, `GCE_STOCKOUT`),
 		engine.Final, "no-capacity", "the zone is out of such machines for now: try later, or choose another zone or type"},
-	{anyOf(`Rate Limit Exceeded`, `Quota exceeded for quota metric`, `RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
-		`Too Many Requests`, `HTTPError 429`),
+	{anyOf(`(?i)quota.*(limit|metric) '[^']*per ?day`),
+		engine.Final, "quota-exceeded", "wait for the next day, or ask for more under IAM & Admin > Quotas"},
+	{anyOf(`(?i:quota|limit).*(?i:per[-_ ]?(\d+ ?)?(minute|second))`, `(?i:rate ?limit ?exceeded|too many (concurrent )?(requests|operations))`,
+		`Quota exceeded for quota group`, `(?i:concurrent[_ ]operations[_ ]quota)`, `Quota exceeded for quota metric`, `RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
+		`HTTPError 429`),
 		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`, `Quota limit '[^']+' has been exceeded`),
 		engine.Final, "quota-exceeded", "free some of that quota, or ask for more under IAM & Admin > Quotas"},
-	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`, `unable to queue the operation`),
+	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`, `unable to queue the operation`,
+		`(?i:(another|other|concurrent|conflicting) (\w+ ){0,3}(operation|activation|deactivation|update|request)s? .{0,80}(in progress|under ?way|running|pending))`,
+		`(?i:(operation|activation)s? (\S+ )?(is |are )?(already |currently )?in progress)`, `Please wait and try again once it is done`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
 	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`, `resource '\S+' of type 'serviceAccount' was not found`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
@@ -71,6 +81,13 @@ var causes = []cause{
 		engine.Final, "project-not-found", "check the project id"},
 	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`),
 		engine.Final, NotFound, "check that name, and that it exists in this project and location"},
+
+	// Words that nothing above knows are judged by the status that comes with them.
+	{anyOf(status(`429`), `\bRESOURCE_EXHAUSTED\b`),
+		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
+	{anyOf(status(`408|50[0234]`), `\b(INTERNAL|DEADLINE_EXCEEDED|ABORTED):`, `\bINTERNAL_ERROR\b`,
+		`(?i:bad gateway|gateway time-?out|internal (server )?error|temporar(y error|ily unavailable)|(try again|retry) (later|in \d+|in a few))`),
+		engine.Passing, "unavailable", "GCP is failing for now: try again later"},
 }
 
 // classify turns a failed call into a failure whose message gives gcloud's words and what to do.

@@ -50,6 +50,29 @@ func TestClassify(t *testing.T) {
 	}
 }
 
+func TestClassifyByMeaning(t *testing.T) {
+	for words, want := range map[string]engine.Class{
+		"FAILED_PRECONDITION: Another activation or deactivation is in progress for the following service(s): redis": engine.Busy,
+		"ResponseError: code=409, message=Another operation is already in progress":                                  engine.Busy,
+		"ResponseError: code=400, message=Operation operation-1 is in progress":                                      engine.Busy,
+		"Quota limit 'MutateRequestsPerMinutePerProject' has been exceeded":                                          engine.Passing,
+		"A quota has been reached for project number 1: Service accounts created per minute per project":             engine.Passing,
+		"Quota exceeded for quota metric 'Queries' and limit 'Queries per day' of service 'compute.googleapis.com'":  engine.Final,
+		"Quota limit 'TPUV2sPodPerProjectPerZoneForTPUAPI' has been exceeded":                                        engine.Final,
+		"RESOURCE_EXHAUSTED: Insufficient regional quota to satisfy request":                                         engine.Final,
+		"RESOURCE_EXHAUSTED: Resource has been exhausted":                                                            engine.Passing,
+		"<title>Error 502 (Server Error)!!1</title>":                                                                 engine.Passing,
+		"Could not fetch resource: - Bad Gateway":                                                                    engine.Passing,
+		`{"code": 504, "message": "new words"}`:                                                                      engine.Passing,
+		"DEADLINE_EXCEEDED: new words":                                                                               engine.Passing,
+		"Invalid value for field 'resource.sizeGb': '502'":                                                           engine.Final,
+		"The resource 'projects/p/zones/z/instances/error-502' was not found":                                        engine.Final,
+		"Invalid value for field 'resource.purpose': 'INTERNAL_HTTPS_LOAD_BALANCER'":                                 engine.Final,
+	} {
+		assert.Equal(t, want, classify(engine.Step{}, "ERROR: (gcloud.x) "+words, 1).Class, words)
+	}
+}
+
 func TestInterpret(t *testing.T) {
 	list := engine.Query{Index: "selfLink"}
 	const item = `{"selfLink":"http://127.0.0.1:1/compute/v1/projects/projects/global/networks/a"}`
