@@ -139,6 +139,8 @@ type Step struct {
 	Timeout time.Duration
 	// Merge lets one call serve all ready steps that differ only by name.
 	Merge bool
+	// MergeLimit, if set, is the most names that one call takes.
+	MergeLimit int
 	// Disruptive marks a step that stops, rolls or deletes something.
 	Disruptive bool
 }

@@ -54,7 +54,7 @@ func (b *batcher) run(step Step, r *request) reply {
 	key := joinKey([]string{step.Backend, step.NameFlag, step.Dir, step.Timeout.String(), string(step.Input)}, step.Command, step.Flags, step.Env)
 	b.mu.Lock()
 	g := b.open[key]
-	first := g == nil || len(g.requests) == mostNames
+	first := g == nil || len(g.requests) == mostNames || len(g.requests) == step.MergeLimit
 	if first {
 		g = &gathering{step: step}
 		b.open[key] = g

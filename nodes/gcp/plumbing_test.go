@@ -158,3 +158,15 @@ func TestTenBindingsLandAndOthersStay(t *testing.T) {
 	assert.Equal(t, 11, strings.Count(policy(), "@example.com"))
 	assert.Contains(t, policy(), "for now")
 }
+
+func TestAPIsAreEnabledTwentyAtATime(t *testing.T) {
+	var sizes []int
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": replies{}}, Observe: func(event engine.Event) {
+		if step, ok := event.(engine.StepEvent); ok && step.Done {
+			sizes = append(sizes, len(step.Batch.Names))
+		}
+	}}
+	e.Up(t.Context(), load(t, "  - {kind: service, name: 'api${{ index }}', count: 45}").Graph)
+	assert.Greater(t, slices.Max(sizes), 1)
+	assert.LessOrEqual(t, slices.Max(sizes), 20)
+}

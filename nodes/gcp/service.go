@@ -30,9 +30,15 @@ var service = kind{
 		return newQuery("services list", "config.name", nil, "--enabled", "--project="+n.project)
 	},
 	find:     func(s *situation) (gjson.Result, error) { return gjson.Parse(s.list(s.query())[s.name]), nil },
-	create:   func(s *situation) []engine.Step { return []engine.Step{s.step("enable", s.extraArgs...)} },
+	create:   enableService,
 	whyStays: func(*situation) string { return "an API is never disabled, since others may use it" },
 	survey:   apisOfKinds,
 }
 
 func servicePath(project, api string) string { return "projects/" + project + "/services/" + api }
+
+func enableService(s *situation) []engine.Step {
+	step := s.step("enable", s.extraArgs...)
+	step.MergeLimit = 20 // Service Usage refuses a larger batch
+	return []engine.Step{step}
+}
