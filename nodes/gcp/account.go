@@ -91,7 +91,8 @@ func (st *stack) accountOf(email string) *node {
 var emailPattern = regexp.MustCompile(`^[a-z0-9][-+._a-z0-9]*@[a-z0-9][-.a-z0-9]*$`)
 
 // account is the type of a service account: its email, or the name of one that is declared or in the node's project.
-var account = valueType{name: "service account", form: nodes.FormText, refers: "service-account", parse: parseAccount}
+var account = valueType{name: "service account", form: nodes.FormText, refers: "service-account", parse: parseAccount,
+	fromJSON: func(email string) (string, error) { return strings.ToLower(email), nil }}
 
 func parseAccount(n *node, text string) (string, error) {
 	name := baseName(strings.ToLower(text))

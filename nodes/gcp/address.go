@@ -23,10 +23,12 @@ var address = kind{
 		{key: "subnet", path: "subnetwork", value: refTo("subnet"), change: fixed, doc: "Makes it an internal address in this subnet."},
 		{key: "address", flag: "addresses", path: "address", value: ipAddress, change: fixed, aliases: []alias{{name: "addresses"}},
 			doc: "The IP itself, or where the range starts; else GCP picks one."},
-		{key: "network-tier", path: "networkTier", value: oneOf("PREMIUM", "STANDARD"), change: fixed, absent: "PREMIUM", doc: "The tier of an external address."},
+		{key: "network-tier", path: "networkTier", value: networkTier, change: fixed, absent: "PREMIUM", doc: "The tier of an external address."},
 		{key: "purpose", path: "purpose", change: fixed, doc: "What an internal address is for. A global one takes VPC_PEERING or PRIVATE_SERVICE_CONNECT.",
-			value: oneOf("VPC_PEERING", "PRIVATE_SERVICE_CONNECT", "GCE_ENDPOINT", "SHARED_LOADBALANCER_VIP"), export: exportPurpose},
-		{key: "prefix-length", path: "prefixLength", value: number(8, 30), change: fixed, doc: "The size of a global range for VPC_PEERING."},
+			value: oneOf("VPC_PEERING", "PRIVATE_SERVICE_CONNECT", "GCE_ENDPOINT", "SHARED_LOADBALANCER_VIP",
+				"IPSEC_INTERCONNECT", "DNS_RESOLVER", "NAT_AUTO", "SERVERLESS"), export: exportPurpose},
+		{key: "prefix-length", path: "prefixLength", value: number(8, 30), change: fixed, export: onlyOfARange,
+			doc: "The size of a range, as for VPC_PEERING."},
 		{key: "network", path: "network", value: refTo("network"), change: fixed, doc: "The network of a global internal address."},
 		descriptionField(atCreate),
 	},
@@ -50,14 +52,33 @@ var address = kind{
 		}
 		return ""
 	},
+	whyNotCreate:  cannotBeAskedFor("purpose", "DNS_RESOLVER", "NAT_AUTO", "SERVERLESS"),
 	whyNotDelete:  usedByOthers,
 	whyNotReplace: usedAtAll,
 	madeByOthers: func(s *situation) string {
 		if s.live.Get("purpose").Str == "NAT_AUTO" {
 			return "Cloud NAT"
 		}
+		if s.live.Get("purpose").Str == "SERVERLESS" && s.readClaim().owner == "" {
+			return "Cloud Run"
+		}
 		return madeByGKE(gkeEndpointName)(s)
 	},
+}
+
+var networkTier = enum(
+	map[string]string{"FIXED_STANDARD": "STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD": "STANDARD"}, "PREMIUM", "STANDARD")
+
+func isRegionalRange(purpose string) bool {
+	return purpose == "IPSEC_INTERCONNECT" || purpose == "SERVERLESS"
+}
+
+// onlyOfARange leaves out the length that GCP gives every IPv6 address.
+func onlyOfARange(s *situation, length value) value {
+	if purpose := s.liveValue("purpose").text(); purpose != "VPC_PEERING" && !isRegionalRange(purpose) {
+		return value{}
+	}
+	return length
 }
 
 // gkeEndpointName is what GKE calls the address and the forwarding rule by which nodes reach their control plane.
@@ -92,6 +113,7 @@ func validateAddress(n *node) []flaw {
 	switch isGlobal := n.region == ""; {
 	case isGlobal && n.has("subnet"):
 		return []flaw{{"subnet", "a global address is in no subnet: remove subnet, or global"}}
+	case !isGlobal && isRegionalRange(n.text("purpose")):
 	case !isGlobal && (n.has("network") || n.has("prefix-length")):
 		return []flaw{{"network", "network and prefix-length are for a global address: add global: true, or use subnet for an internal one"}}
 	case isGlobal && n.has("purpose") != n.has("network"):

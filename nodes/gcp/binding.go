@@ -23,10 +23,10 @@ var iamBinding = kind{
 	roles: []string{"roles/resourcemanager.projectIamAdmin"},
 	api:   "cloudresourcemanager.googleapis.com", command: "projects", collection: "bindings", scope: ofProject,
 	fields: []field{
-		{key: "role", path: "role", value: role, change: fixed, required: true, doc: "The role, such as roles/logging.logWriter."},
+		{key: "role", path: "role", value: role, change: fixed, required: true, same: sameRole,
+			doc: "The role, such as roles/logging.logWriter."},
 		{key: "member", path: "member", value: member, change: fixed, required: true,
-			same: func(_ *situation, live, declared value) bool { return strings.EqualFold(live.text(), declared.text()) },
-			doc:  "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
+			same: sameMember, doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
 	},
 	reserved:  []string{"condition", "condition-from-file", "all"},
 	checkName: func(string) error { return nil },
@@ -116,11 +116,34 @@ func grantsIn(items map[string]string) (grants []gjson.Result, err error) {
 	return grants, nil
 }
 
+// roleAndMember splits a binding's name, which is all that a node has if it was only found.
+func roleAndMember(name string) (role, member value) {
+	owner, rest, _ := strings.Cut("/"+name, "/roles/")
+	id, who, _ := strings.Cut(rest, "/")
+	return one((owner + "/roles/" + id)[1:]), one(who)
+}
+
+// sameRole folds case only for Google's own roles, no two of which differ by that alone.
+func sameRole(s *situation, live, declared value) bool {
+	if strings.HasPrefix(declared.text(), "roles/") {
+		return strings.EqualFold(live.text(), declared.text())
+	}
+	return s.provenSame(live.text(), declared.text())
+}
+
+// sameMember folds the case of an address, which IAM keeps as it was registered. Other identities are case-sensitive.
+func sameMember(s *situation, live, declared value) bool {
+	if who := declared.text(); strings.HasPrefix(who, "principal") || strings.Contains(who, ".svc.id.goog[") {
+		return s.provenSame(live.text(), who)
+	}
+	return strings.EqualFold(live.text(), declared.text())
+}
+
 func findBinding(s *situation) (gjson.Result, error) {
+	role, member := roleAndMember(s.name)
 	grants, err := grantsIn(s.list(s.query()))
 	for _, grant := range grants {
-		// IAM keeps the letter case in which a user's address was registered.
-		if strings.EqualFold(grant.Get("role").Str+"/"+grant.Get("member").Str, s.name) {
+		if sameRole(s, one(grant.Get("role").Str), role) && sameMember(s, one(grant.Get("member").Str), member) {
 			return grant, nil
 		}
 	}
@@ -128,12 +151,12 @@ func findBinding(s *situation) (gjson.Result, error) {
 }
 
 func bindingStep(s *situation, verb string, more ...string) engine.Step {
-	who := s.text("member")
+	who, role := s.text("member"), s.text("role")
 	if s.live.Exists() {
-		who = s.live.Get("member").Str
+		who, role = s.live.Get("member").Str, s.live.Get("role").Str
 	}
 	return newStep("projects "+verb+"-iam-policy-binding", s.project,
-		append([]string{"--member=" + who, "--role=" + s.text("role"), "--condition=None"}, more...)...)
+		append([]string{"--member=" + who, "--role=" + role, "--condition=None"}, more...)...)
 }
 
 func bindingIsNotOurs(s *situation) string {

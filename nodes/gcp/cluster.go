@@ -21,6 +21,7 @@ var cluster = kind{
 	notes: []string{
 		"A version is a floor: an automatic upgrade is no drift, and nothing is ever downgraded. latest and - count only at creation. A replacement is refused while it would come back at an older version.",
 		"Rolling keys need may: [roll-nodes]. So do turning the add-on NodeLocalDNS on or off, and removing a default pool that this stack did not create.",
+		"For enable-private-nodes, may: [replace] will do too. The change is still made in place.",
 		"GKE creates every cluster with a pool named default-pool, which belongs to the cluster's stack. For more of its keys, declare it as a node-pool.",
 		"A cluster is not deleted while it holds a pool that the stack does not own, and not replaced unless its pools have may: [replace] too.",
 	},
@@ -73,11 +74,12 @@ var cluster = kind{
 			doc: "The subnet's secondary range for services."},
 		{key: "enable-dataplane-v2", path: "networkConfig.datapathProvider", value: boolean, change: fixed, absent: "false", read: readDataplaneV2,
 			doc: "Uses the eBPF data plane, which enforces network policies."},
-		{key: "enable-private-nodes", path: "privateClusterConfig", value: boolean, change: fixed, absent: "false",
-			read: trueAt("privateClusterConfig.enablePrivateNodes", "networkConfig.defaultEnablePrivateNodes"),
-			doc:  "Gives nodes no external address. GKE then turns on Private Google Access in the subnet."},
-		{key: "enable-private-endpoint", path: "privateClusterConfig.enablePrivateEndpoint", value: boolean, change: fixed, absent: "false", export: onlyWithPrivateNodes,
-			doc: "Gives the control plane no external address."},
+		{key: privateNodes, path: "privateClusterConfig", value: boolean, change: rolling, orReplace: true, absent: "false",
+			read: readPrivateNodes, mend: mendPrivateNodes, whyFixed: privateNodesNeedAliasIPs, export: unlessMixed,
+			doc: "Gives the nodes of every pool no external address. GKE then turns on Private Google Access in the subnet."},
+		{key: privateEndpoint, path: "privateClusterConfig", value: boolean, change: live, orReplace: true, call: "access", absent: "false",
+			read: readPrivateEndpoint, createFlags: privateEndpointFlags, updateFlags: atUpdate(privateEndpointFlags), export: onlyWithPrivateNodes,
+			doc: "Gives the control plane no external address. GKE asks for master-authorized-networks with it: [] if it has none."},
 		{key: "master-ipv4-cidr", path: "privateClusterConfig.masterIpv4CidrBlock", value: cidr, change: fixed, export: onlyWithPrivateNodes,
 			doc: "The /28 of a private cluster's control plane."},
 	},
@@ -163,6 +165,9 @@ func validateCluster(n *node) []flaw {
 	}
 	if ranges := n.values["master-authorized-networks"].items; len(ranges) > 1 && slices.Contains(ranges, anyNetwork) {
 		fail("master-authorized-networks", "any lets every address in: keep it alone, or remove it")
+	}
+	if n.isTrue(privateEndpoint) && n.text("master-authorized-networks") == anyNetwork {
+		fail("master-authorized-networks", endpointNeedsNetworks)
 	}
 	declares := func(key string) bool { return n.has(key) && n.text(key) != "false" }
 	for _, key := range []string{podRange, serviceRange, "enable-private-nodes"} {

@@ -19,6 +19,9 @@ func createCluster(s *situation) []engine.Step {
 
 // planCluster decides for a cluster that rests and has its fixed keys.
 func planCluster(s *situation, all changes) engine.Plan {
+	if s.replaceStandsIn(all) {
+		s = s.granted(decl.RollNodes)
+	}
 	for _, c := range all {
 		if why := whyClusterKeeps(s, c); why != "" {
 			return s.refuse(all, changes{c}, why)
@@ -55,6 +58,12 @@ func whyClusterKeeps(s *situation, c change) string {
 		}
 	case removeDefaultPool, "num-nodes", "machine-type":
 		return whyDefaultPoolStays(s, c.field.key)
+	case privateNodes:
+		return whyPoolsStayAsTheyAre(s, c.declared.text() == "true")
+	case "master-authorized-networks":
+		if c.declared.text() == anyNetwork && s.expected(privateEndpoint).text() == "true" {
+			return endpointNeedsNetworks
+		}
 	case "node-locations":
 		return whyPoolsCannotMove(s, c.declared)
 	}

@@ -66,10 +66,14 @@ func poolsPermitReplacing(s *situation) objection {
 	return cmp.Or(s.childrenPermit("node-pool", names), comesBackOlder(s, "cluster-version"))
 }
 
+func isOthersPool(pool *situation) bool {
+	return !goesWithItsCluster(pool) && (!pool.claim.ours || pool.meta.Lifecycle == engine.Observe)
+}
+
 // othersPoolIn names a pool of the cluster that the stack may not change, if it has one.
 func othersPoolIn(s *situation) string {
-	for _, pool := range slices.DeleteFunc(poolsOf(s), goesWithItsCluster) {
-		if !pool.claim.ours || pool.meta.Lifecycle == engine.Observe {
+	for _, pool := range poolsOf(s) {
+		if isOthersPool(pool) {
 			return pool.name
 		}
 	}

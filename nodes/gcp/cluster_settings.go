@@ -220,9 +220,13 @@ func readAddons(s *situation) (value, error) {
 }
 
 // createAddonFlags always names an add-on: only then does gcloud turn off those that are on by default.
+// It leaves the DNS cache to GKE, which turns it on, unless told.
 func createAddonFlags(_ *situation, on value) []string {
 	if on.empty() {
 		on = one(diskDriver)
+	}
+	if !slices.Contains(on.items, dnsCache) {
+		return []string{"--addons=" + on.text() + "," + dnsCache + "=DISABLED"}
 	}
 	return []string{"--addons=" + on.text()}
 }

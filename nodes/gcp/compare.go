@@ -79,7 +79,11 @@ func (c change) holds(s *situation) bool {
 	case c.field.value.form == nodes.FormMap:
 		return c.declared.empty()
 	}
-	return slices.Equal(c.live.items, c.declared.items)
+	return sameItems(s, c.live, c.declared)
+}
+
+func sameItems(s *situation, live, declared value) bool {
+	return slices.Equal(live.items, declared.items) || includes(s, live, declared) && includes(s, declared, live)
 }
 
 // unmet returns the entries of a declared map that the live one does not match.

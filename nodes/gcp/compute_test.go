@@ -1,6 +1,7 @@
 package gcp_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -23,9 +24,10 @@ func TestConformanceOfCompute(t *testing.T) {
 		untried: []string{
 			"instance-group-member.group", "instance-group-member.instance", // they are its identity
 			"instance.metadata-from-file", // it shows as metadata
+			"network.subnet-mode",         // its subnets would outlast the down: see TestInstancesAndNetworksChangeInPlace
 		},
 		recipe: `
-  - {kind: network, name: shop, subnet-mode: <custom!auto>, mtu: <1500!1460>, bgp-routing-mode: <regional|global>, description: "The shop, & more"}
+  - {kind: network, name: shop, subnet-mode: custom, mtu: <1500!1460>, bgp-routing-mode: <regional|global>, description: "The shop, & more"}
   - kind: subnet
     name: shop
     network: <shop!default>
@@ -71,13 +73,13 @@ func TestConformanceOfCompute(t *testing.T) {
     boot-disk-type: pd-balanced
     boot-disk-size: <10|20 GB>
     disks: <[]|[data]>
-    network: <shop!default>
-    subnet: <shop!default>
-    address: <outer!none>
-    private-network-ip: <inner!10.0.0.7>
+    network: <shop|default>
+    subnet: <shop|default>
+    address: <outer|none>
+    private-network-ip: <inner|10.132.0.77>
     can-ip-forward: <true!false>
-    shielded-secure-boot: <true!false>
-    provisioning-model: <standard!spot>
+    shielded-secure-boot: <true|false>
+    provisioning-model: <standard|spot>
     tags: <[a, web]|[b, web]>
     labels: <{a: b, c: d}|{a: null, c: e}>
     metadata: <{a: b, c: d}|{a: null, c: e}>
@@ -115,8 +117,9 @@ func TestConformanceOfCompute(t *testing.T) {
 		},
 		afterMending: func(w *world, o outcome) {
 			ran := actionsOf(o.of("instance/web").Ran)
-			require.Greater(w.t, len(ran), 5)
-			assert.Equal(w.t, []string{"stop", "set-scheduling", "set-service-account", "set-machine-type", "start"}, ran[len(ran)-5:])
+			require.Greater(w.t, len(ran), 9)
+			assert.Equal(w.t, "stop remove-instances update delete-access-config update set-scheduling set-service-account set-machine-type start",
+				strings.Join(ran[len(ran)-9:], " "))
 			assert.Equal(w.t, "me", w.MustGet(inZone+"instances/web").Get(`metadata.items.#(key=="ssh-keys").value`).Str)
 			assert.Equal(w.t, "[salmon-stack=shop]", w.MustGet(inGlobal+"firewalls/in").Get("description").Str)
 			assert.Equal(w.t, engine.Changed, o.of("instance/gpu").Outcome)

@@ -20,7 +20,7 @@ var firewallRule = kind{
 	mark: inDescription, merges: []string{"delete"},
 	fields: []field{
 		{key: "network", path: "network", value: refTo("network"), change: fixed, initial: "default", doc: "The network that it guards."},
-		{key: "direction", path: "direction", value: oneOf("INGRESS", "EGRESS"), change: fixed, implied: true, absent: "INGRESS", doc: "Which way the traffic goes."},
+		{key: "direction", path: "direction", value: enum(map[string]string{"IN": "INGRESS", "OUT": "EGRESS"}, "INGRESS", "EGRESS"), change: fixed, implied: true, absent: "INGRESS", doc: "Which way the traffic goes."},
 		{key: "allow", path: "allowed", value: portRules, change: live, implied: true, whyFixed: actionIsFixed, doc: "What it allows, as tcp:22, udp:8000-9000, icmp or all."},
 		{key: "deny", flag: "rules", path: "denied", value: portRules, change: live, implied: true, whyFixed: actionIsFixed, createFlags: denyFlags, doc: "What it denies, written as for allow."},
 		{key: "action", value: oneOf("allow", "deny"), doc: "With rules, gcloud's other way to write allow or deny."},

@@ -12,6 +12,7 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/decl"
+	"salmon/nodes/gcp/gcloud"
 )
 
 const containerAPI = "container.googleapis.com"
@@ -68,7 +69,9 @@ func enum(renamed map[string]string, choices ...string) valueType {
 	t := oneOf(choices...)
 	asChoice := t.fromJSON
 	t.fromJSON = func(text string) (string, error) { return asChoice(cmp.Or(renamed[text], text)) }
-	t.parse = func(_ *node, text string) (string, error) { return decl.Choice(cmp.Or(renamed[text], text), choices) }
+	t.parse = func(_ *node, text string) (string, error) {
+		return decl.Choice(cmp.Or(renamed[strings.ToUpper(strings.ReplaceAll(text, "-", "_"))], text), choices)
+	}
 	return t
 }
 
@@ -141,8 +144,15 @@ func impliedNetworkFlags(s *situation) []string {
 	return s.kind.field("network").flags(s.node, network)
 }
 
-var kmsKey = matching("KMS key", `projects/[-.:a-z0-9]+/locations/[-a-z0-9]+/keyRings/[-\w]+/cryptoKeys/[-\w]+`,
-	"write projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY")
+var kmsKey = func() valueType {
+	t := matching("KMS key", `projects/[-.:a-z0-9]+/locations/[-a-z0-9]+/keyRings/[-\w]+/cryptoKeys/[-\w]+`,
+		"write projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY")
+	t.fromJSON = func(link string) (string, error) {
+		key, _, _ := strings.Cut(gcloud.ResourcePath(link), "/cryptoKeyVersions/") // GCP may add the version that it used
+		return key, nil
+	}
+	return t
+}()
 
 // unlessDefaultAccount is the createFlags of an account, for the commands that do not know the word default.
 func unlessDefaultAccount(s *situation, account value) []string {

@@ -67,8 +67,11 @@ func TestConformanceOfGKE(t *testing.T) {
 	file := filepath.Join(t.TempDir(), "new folder", "big.kubeconfig")
 	const usersOwn = "not even YAML: ["
 	conformance{
-		kinds:   []string{"cluster", "node-pool"},
-		untried: []string{"node-pool.cluster"}, // it is its identity
+		kinds: []string{"cluster", "node-pool"},
+		untried: []string{
+			"node-pool.cluster",            // it is its identity
+			"cluster.enable-private-nodes", // it would roll every pool: see TestAClusterBecomesPrivateInPlace
+		},
 		prepare: func(w *world) {
 			w.makeAccounts("node-account")
 			w.MustDo("POST", inGlobal+"networks", `{"name":"gke","autoCreateSubnetworks":false}`)
@@ -82,7 +85,6 @@ func TestConformanceOfGKE(t *testing.T) {
     may: [roll-nodes]
     network: <default!gke>
     enable-ip-alias: <false!true>
-    enable-private-nodes: <false!true>
     enable-dataplane-v2: <false!true>
     release-channel: <stable|None>
     workload-pool: <demo-project.svc.id.goog|none>
@@ -100,7 +102,7 @@ func TestConformanceOfGKE(t *testing.T) {
     cluster-secondary-range-name: <pods!services>
     services-secondary-range-name: <services!pods>
     enable-private-nodes: true
-    enable-private-endpoint: <true!false>
+    enable-private-endpoint: <true|false>
     master-ipv4-cidr: <172.16.0.0/28!172.16.0.16/28>
     master-authorized-networks: <[]|[10.0.0.0/24, 10.4.0.0/14]>
     release-channel: None
@@ -139,7 +141,7 @@ func TestConformanceOfGKE(t *testing.T) {
     spot: <true!false>
     service-account: <node-account!default>
     scopes: <[storage-ro]![cloud-platform]>
-    accelerator: <{type: nvidia-tesla-t4, gpu-driver-version: disabled, gpu-sharing-strategy: time-sharing, max-shared-clients-per-gpu: 3}!type=nvidia-l4>
+    accelerator: <{type: nvidia-tesla-t4, gpu-driver-version: disabled, gpu-sharing-strategy: time-sharing, max-shared-clients-per-gpu: 3}|"type=nvidia-tesla-t4,count=2">
     ephemeral-storage-local-ssd: <count=2!count=1>
     data-cache-count: <1!2>
     boot-disk-kms-key: ` + someKMSKey + `<one!two>
@@ -168,6 +170,7 @@ func TestConformanceOfGKE(t *testing.T) {
     <total-max-nodes: 3|max-nodes: 2>
     enable-autoprovisioning: <true|false>
     upgrade-strategy: <blue-green|surge>
+    machine-type: n1-standard-1
     local-ssd-count: <1!2>
     workload-metadata: GCE_METADATA
   - {kind: kubeconfig, cluster: big, path: "` + file + `"}
@@ -211,6 +214,8 @@ func TestConformanceOfGKE(t *testing.T) {
 				"node-pools update all --labels=c=e," + gkes + ",salmon-pool-stack=shop",
 				"node-pools update all --workload-metadata=GKE_METADATA",
 				"node-pools update all --no-enable-gvnic",
+				"node-pools update all --accelerator=type=nvidia-tesla-t4,count=2,gpu-driver-version=disabled," +
+					"gpu-sharing-strategy=time-sharing,max-shared-clients-per-gpu=3",
 			}, commandLines(o.of("node-pool/big/all").Ran))
 			assert.JSONEq(w.t, `{"c":"e","goog-composer-environment":"x","salmon-cluster-stack":"shop"}`, w.MustGet(regionalClusters+"big").Get("resourceLabels").Raw)
 			assert.Zero(w.t, w.rolls(regionalClusters+"big/nodePools/totals"))
@@ -366,4 +371,16 @@ func TestGKEFailuresThatExitZero(t *testing.T) {
 	})
 	w.ClearFaults()
 	assert.Equal(t, []string{"delete prod"}, w.down(recipe).clean().actions())
+}
+
+func TestAClusterBecomesPrivateInPlace(t *testing.T) {
+	w := newWorld(t)
+	w.up("  - {kind: cluster, name: prod, addons: [HttpLoadBalancing]}\n  - {kind: node-pool, name: new, cluster: prod, machine-type: n4-standard-2}").clean()
+	o := w.up("  - {kind: cluster, name: prod, enable-private-nodes: true, enable-private-endpoint: true, may: replace}").clean()
+	assert.ElementsMatch(t, []string{
+		"clusters update prod --enable-private-nodes",
+		"node-pools update default-pool --enable-private-nodes",
+		"node-pools update new --enable-private-nodes",
+		"clusters update prod --enable-master-authorized-networks --enable-private-endpoint",
+	}, commandLines(o.of("cluster/prod").Ran))
 }

@@ -15,7 +15,11 @@ var instance = kind{
 	example: "- kind: instance\n  name: web\n  machine-type: e2-medium\n  image-family: debian-12\n  image-project: debian-cloud\n" +
 		"  tags: [web]\n  max-run-duration: 8h\n  may: [stop-to-resize]\n",
 	notes: []string{
-		"A new machine type needs may: [stop-to-resize]; a new account or scopes, or a new run limit while it runs, may: [stop-to-reconfigure]. One stop serves all changes.",
+		"A new machine type needs may: [stop-to-resize], and the other stopped keys may: [stop-to-reconfigure]; a new run limit only while it runs. One stop serves all changes.",
+		"To move to another network or subnet it leaves its instance groups, and their member nodes put it back. That takes a group with no other member, or may: [replace].",
+		"While it holds a run limit, maintenance-policy and restart-on-failure need a stop too.",
+		"An external address is added with no permission. To change or remove that of a running instance drops its connections, and needs may: [stop-to-reconfigure], though it is not stopped.",
+		"For address, network, subnet, private-network-ip, provisioning-model and shielded-secure-boot, may: [replace] will do too. The change is still made in place, but its stop discards local SSD.",
 		"When its run limit is reached GCP stops it. It is then ok, and nothing starts it but up --renew or a new limit. Each start begins a duration anew.",
 		"If salmon is killed between giving a long-stopped instance a new max-run-duration and starting it, the instance reads as expired: use up --renew.",
 		"An instance that deletes itself is created again. For a job that turns itself off, declare power: any.",
@@ -36,12 +40,17 @@ var instance = kind{
 			doc: "Disks to attach, each with its name as the device name. None is ever detached."},
 		{key: "discard-local-ssd", value: boolean, doc: "Whether a stop discards local SSD. An instance that has some is only stopped if this is declared."},
 
-		{key: "network", path: "networkInterfaces.0.network", value: refTo("network"), change: fixed, export: unlessSubnetSaysIt, doc: "The network of its first interface."},
-		{key: "subnet", path: "networkInterfaces.0.subnetwork", value: refTo("subnet"), change: fixed, doc: "The subnet of its first interface."},
-		{key: "address", path: externalIP, value: reservedAddress(none), change: fixed, read: readExternalIP, same: sameIP, createFlags: addressFlags,
+		{key: "network", path: "networkInterfaces.0.network", value: refTo("network"), change: stopped, orReplace: true,
+			export: unlessSubnetSaysIt, doc: "The network of its first interface."},
+		{key: "subnet", path: "networkInterfaces.0.subnetwork", value: refTo("subnet"), change: stopped, orReplace: true,
+			doc: "The subnet of its first interface."},
+		{key: "address", path: externalIP, value: reservedAddress(none), change: live, orReplace: true,
+			read: readExternalIP, same: sameIP, createFlags: addressFlags,
 			aliases: []alias{{"no-address", whenTrue(nodes.Text(none))}}, export: exportExternalIP, doc: "Its external address; else it gets one that changes with each start."},
-		{key: "private-network-ip", path: internalIP, value: reservedAddress(), change: fixed, same: sameIP, export: reservation, doc: "Its internal address."},
-		{key: "can-ip-forward", path: "canIpForward", value: boolean, change: fixed, absent: "false", doc: "Lets it route others' packets."},
+		{key: "private-network-ip", path: internalIP, value: reservedAddress(), change: stopped, orReplace: true,
+			same: sameIP, export: reservation, doc: "Its internal address."},
+		{key: "can-ip-forward", path: "canIpForward", value: boolean, change: fixed, absent: "false", whyFixed: byHand(updateFromFile),
+			doc: "Lets it route others' packets."},
 		{key: "tags", path: "tags.items", value: setOf(resourceName), change: live, mend: mendTags, doc: "Network tags, by which firewall rules find it."},
 
 		{key: "service-account", path: "serviceAccounts.0.email", value: accountOr(defaultAccount, none), change: stopped, read: readInstanceAccount,
@@ -55,24 +64,29 @@ var instance = kind{
 		metadataFromFile,
 		{key: "deletion-protection", path: "deletionProtection", value: boolean, change: live, absent: "false", doc: "Makes GCP, and down, refuse to delete it."},
 
-		{key: "provisioning-model", path: "scheduling.provisioningModel", value: oneOf("STANDARD", spot), change: fixed, absent: "STANDARD",
-			doc: "SPOT is cheaper, and GCP may stop it at any time; up and serve start it again."},
-		{key: "preemptible", path: "scheduling.preemptible", value: boolean, change: fixed, absent: "false", export: unlessSpot, doc: "The older sort of Spot, which runs for a day at most."},
+		{key: "provisioning-model", path: "scheduling.provisioningModel", value: oneOf(standard, spot, "RESERVATION_BOUND", flexStart),
+			change: stopped, orReplace: true, absent: standard, createFlags: modelFlags, whyFixed: whyModelIsFixed,
+			doc: "SPOT is cheaper, and GCP may stop it at any time; up and serve start it again. Only STANDARD and SPOT change into each other."},
+		{key: "preemptible", path: "scheduling.preemptible", value: boolean, change: fixed, absent: "false", export: unlessSpot,
+			same: samePreemptible, whyFixed: byHand("gcloud compute instances set-scheduling --[no-]preemptible does, on a stopped instance"),
+			doc: "The older sort of Spot, which runs for a day at most and takes no run limit."},
 		{key: "max-run-duration", path: "scheduling.maxRunDuration.seconds", value: runDuration, change: stopped, absent: none, reason: runLimitDiffers,
 			same: holdsRunLimit, createFlags: noFlags, export: exportRunLimit, doc: "How long after each start GCP stops it: 30s to 120d, or none."},
 		{key: "termination-time", path: "scheduling.terminationTime", value: instant, change: stopped, reason: runLimitDiffers,
 			same: holdsRunLimit, createFlags: noFlags, export: exportRunLimit, doc: "When GCP stops it, with a time zone."},
 		{key: "maintenance-policy", path: "scheduling.onHostMaintenance", value: oneOf("MIGRATE", "TERMINATE"), change: live, absent: "MIGRATE",
-			doc: "What host maintenance does to it. With an accelerator it is created as TERMINATE."},
+			doc: "What host maintenance does to it. With GPUs, its own or its machine type's, it is created as TERMINATE."},
 		{key: "restart-on-failure", path: "scheduling.automaticRestart", value: boolean, change: live, absent: "true", doc: "Whether GCP restarts it after a host failure."},
-		{key: "accelerator", path: "guestAccelerators", value: accelerators, change: fixed, doc: "Its GPUs, as type=nvidia-tesla-t4,count=1."},
-		{key: "shielded-secure-boot", path: "shieldedInstanceConfig.enableSecureBoot", value: boolean, change: fixed, absent: "false", doc: "Boots only signed software."},
+		{key: "accelerator", path: "guestAccelerators", value: accelerators, change: fixed,
+			same: orBuiltInGPUs(sameItems), whyFixed: byHand(updateFromFile), doc: "Its GPUs, as type=nvidia-tesla-t4,count=1."},
+		{key: "shielded-secure-boot", path: "shieldedInstanceConfig.enableSecureBoot", value: boolean, change: stopped, orReplace: true,
+			absent: "false", doc: "Boots only signed software."},
 	}),
 	outputs: []output{
 		{name: "ip", path: externalIP, doc: "Its external IP. A stopped instance has one only if it is reserved."},
 		{name: "internal-ip", path: internalIP, doc: "Its internal IP."},
 	},
-	alsoReads: []string{"status", "lastStartTimestamp"},
+	alsoReads: []string{"status", "lastStartTimestamp", "confidentialInstanceConfig"},
 	reserved:  []string{"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action"},
 	prepare:   readMetadataFiles,
 	validate:  validateInstance,
@@ -91,7 +105,8 @@ var instance = kind{
 const (
 	externalIP = "networkInterfaces.0.accessConfigs.0.natIP"
 	internalIP = "networkInterfaces.0.networkIP"
-	spot       = "SPOT"
+
+	updateFromFile = "gcloud compute instances export and update-from-file do"
 )
 
 var metadataItems = func() valueType {
@@ -155,14 +170,17 @@ func validateInstance(n *node) []flaw {
 	if interruptible && n.isTrue("restart-on-failure") {
 		fail("restart-on-failure", "GCP does not restart a Spot or preemptible instance: remove restart-on-failure, and let salmon serve do it")
 	}
-	if (interruptible || !n.values["accelerator"].empty()) && n.text("maintenance-policy") == "MIGRATE" {
-		fail("maintenance-policy", "a Spot, preemptible or GPU instance cannot migrate: write maintenance-policy: TERMINATE, or leave it out")
+	if limit, _ := n.declaredLimit(); n.isTrue("preemptible") && !limit.isNone() {
+		fail("preemptible", preemptibleTakesNoLimit)
+	}
+	if (interruptible || !n.values["accelerator"].empty() || neverMigrates(n.text("machine-type"))) && n.text("maintenance-policy") == "MIGRATE" {
+		fail("maintenance-policy", "a Spot, preemptible, GPU or bare-metal instance cannot migrate: write maintenance-policy: TERMINATE, or leave it out")
 	}
 	if len(n.values["accelerator"].items) > 1 {
 		fail("accelerator", "an instance has one type of accelerator: keep one")
 	}
 	for _, path := range n.values["disks"].items {
-		if disk := n.stack.nodeOf("disk", path); disk.place != n.place || disk.name == n.name {
+		if disk := n.stack.nodeOf("disk", path); !sameItem(path, disk.kind.pathOf(n.place, disk.name)) || disk.name == n.name {
 			fail("disks", fmt.Sprintf("disks: %s must be in the instance's project and zone, and not have its name, which the boot disk takes", path))
 		}
 	}

@@ -145,3 +145,35 @@ func TestAReplacedInstanceGetsItsDiskAndGroupBack(t *testing.T) {
 	assert.Equal(t, disk, w.MustGet(inZone+"disks/data").Get("id").Str)
 	assert.Equal(t, "data", w.MustGet(inZone+"instances/web").Get("disks.1.deviceName").Str)
 }
+
+func TestInstancesAndNetworksChangeInPlace(t *testing.T) {
+	w := newWorld(t)
+	w.MustDo("POST", inGlobal+"networks", `{"name":"auto","autoCreateSubnetworks":true,"description":"[salmon-stack=shop]"}`)
+	w.up(`
+  - {kind: instance, name: web, machine-type: e2-small, provisioning-model: spot}
+  - {kind: instance, name: gpu, machine-type: g2-standard-4, address: none, preemptible: true, provisioning-model: standard}
+`).clean()
+	id := w.MustGet(inZone + "instances/web").Get("id").Str
+
+	o := w.up(`
+  - {kind: network, name: auto, subnet-mode: custom, bgp-routing-mode: global}
+  - {kind: address, name: web, network-tier: standard}
+  - {kind: address, name: gpu}
+  - {kind: address, name: inner, subnet: default}
+  - {kind: instance, name: gpu, machine-type: g2-standard-4, address: gpu, accelerator: []}
+  - kind: instance
+    name: web
+    machine-type: e2-small
+    provisioning-model: standard
+    preemptible: false
+    address: web
+    private-network-ip: inner
+    may: replace
+`).clean()
+	assert.Equal(t, []string{"add-access-config"}, actionsOf(o.of("instance/gpu").Ran))
+	assert.Equal(t, []string{"stop", "update", "delete-access-config", "add-access-config", "set-scheduling", "start"},
+		actionsOf(o.of("instance/web").Ran))
+	assert.Equal(t, `["`+id+`","RUNNING","MIGRATE",true]`,
+		w.MustGet(inZone+"instances/web").Get("[id,status,scheduling.onHostMaintenance,scheduling.automaticRestart]").Raw)
+	assert.Equal(t, "false", w.MustGet(inGlobal+"networks/auto").Get("autoCreateSubnetworks").Raw)
+}

@@ -22,6 +22,9 @@ var (
 	accountKeys    = []string{"service-account", "scopes"}
 	limitKeys      = []string{"max-run-duration", "termination-time"}
 	schedulingKeys = []string{"maintenance-policy", "restart-on-failure"}
+	interfaceKeys  = []string{"network", "subnet", "private-network-ip"}
+	// reconfigureKeys need stop-to-reconfigure even if the instance is stopped.
+	reconfigureKeys = slices.Concat(accountKeys, interfaceKeys, []string{"provisioning-model", "shielded-secure-boot"})
 )
 
 func instanceState(s *situation) state {
@@ -45,12 +48,14 @@ type course struct {
 	wanted   power
 	deadline deadline
 	expired  bool
-	// changes leaves out the run limit if it has expired, and needStop are those of the class stopped.
+	// changes leaves out the run limit if it has expired, and needStop are those that only a stopped instance takes.
 	changes, needStop changes
+	// discardSSD is what a stop says about local SSD: true, false, or nothing if nobody has decided.
+	discardSSD string
 }
 
 func courseOf(s *situation, all changes) course {
-	c := course{status: s.status(), wanted: s.power(), deadline: judgeRunLimit(s), changes: all}
+	c := course{status: s.status(), wanted: s.power(), deadline: judgeRunLimit(s), changes: all, discardSSD: s.text("discard-local-ssd")}
 	owed := s.Memo == startOwed
 	if c.wanted == powerAny && (c.status == statusRunning || owed) {
 		c.wanted = powerRunning
@@ -62,20 +67,37 @@ func courseOf(s *situation, all changes) course {
 		c.changes = all.without(limitKeys...)
 	}
 	c.needStop = c.changes.ofClass(stopped)
+	if c.changes.has(schedulingKeys...) && !s.heldLimit().isNone() {
+		c.needStop = append(c.needStop, c.changes.ofKeys(schedulingKeys...)...)
+	}
 	return c
 }
 
 // planInstance decides for an instance that exists, rests, and has its fixed keys. The first case that applies counts.
 func planInstance(s *situation, all changes) engine.Plan {
 	c := courseOf(s, all)
+	// Once the instance is off, what is left of the edit must not be refused.
+	if s.replaceStandsIn(all) || s.Memo == startOwed && c.status == statusTerminated && s.permitted(decl.Replace) {
+		s = s.granted(decl.StopToReconfigure, decl.StopToResize)
+		if c.discardSSD == "" && !s.kept() && !s.claim.kept && len(c.needStop) > 0 {
+			c.discardSSD = "true" // as a replacement would
+		}
+	}
+	cannotConnect := whyInterfaceStays(s, c.changes)
 	running, shouldRun := c.status == statusRunning, c.wanted == powerRunning
 	refuse := func(cause changes, why string) engine.Plan { return s.refuse(c.changes, cause, why) }
 	overdue := func(verdict engine.Verdict, message string) engine.Plan {
 		return engine.Plan{Verdict: verdict, Reasons: []engine.Reason{runLimitExpired}, Diffs: s.diffs(c.changes), Message: c.deadline.describe() + message}
 	}
 	switch {
-	case c.changes.has(accountKeys...) && !s.permitted(decl.StopToReconfigure):
-		return refuse(c.changes.ofKeys(accountKeys...), needsAStop+howToPermit(decl.StopToReconfigure))
+	case cannotConnect.message != "":
+		return s.refuseFor(c.changes, c.changes.ofKeys(append([]string{"address"}, interfaceKeys...)...), cannotConnect)
+	case c.changes.has(limitKeys...) && takesNoLimit(s):
+		return refuse(c.changes.ofKeys(limitKeys...), preemptibleTakesNoLimit)
+	case c.changes.has(reconfigureKeys...) && !s.permitted(decl.StopToReconfigure):
+		return refuse(c.changes.ofKeys(reconfigureKeys...), needsAStop+howToPermit(decl.StopToReconfigure))
+	case c.dropsConnections() && !s.permitted(decl.StopToReconfigure):
+		return refuse(c.changes.ofKeys("address"), "that drops its connections: "+howToPermit(decl.StopToReconfigure))
 	case c.changes.has("machine-type") && !s.permitted(decl.StopToResize):
 		return refuse(c.changes.ofKeys("machine-type"), needsAStop+howToPermit(decl.StopToResize))
 	case c.expired && shouldRun && running && s.Now.Before(c.deadline.at.Add(stopGrace)):
@@ -88,14 +110,13 @@ func planInstance(s *situation, all changes) engine.Plan {
 		return s.refuse(append(c.changes, s.powerChange(c.status)), changes{s.powerChange(c.status)}, resumeFirst)
 	case c.status == statusSuspended && len(c.needStop) > 0:
 		return refuse(c.needStop, resumeFirst)
-	case running && shouldRun && len(c.needStop) > 0 && len(c.needStop.without(limitKeys...)) == 0 && !s.permitted(decl.StopToReconfigure):
-		return refuse(c.needStop, s.otherLimitNote()+needsAStop+howToPermit(decl.StopToReconfigure))
+	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.has("machine-type") && !s.permitted(decl.StopToReconfigure):
+		return refuse(c.needStop, c.limitNote(s)+needsAStop+howToPermit(decl.StopToReconfigure))
 	case c.changes.has("scopes") && !s.has("service-account") && s.liveValue("service-account").text() == none:
 		return refuse(c.changes.ofKeys("scopes"), "it has no service account to have scopes: declare service-account too")
-	case c.stops() && hasLocalSSD(s) && !s.has("discard-local-ssd"):
-		plan := s.refuse(c.withPower(s), c.withPower(s), "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false")
-		plan.Reasons = append(plan.Reasons, "local-ssd")
-		return plan
+	case c.stops() && hasLocalSSD(s) && c.discardSSD == "":
+		return s.refuseFor(c.withPower(s), c.withPower(s),
+			objection{"local-ssd", "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false"})
 	}
 	return c.plan(s)
 }
@@ -105,9 +126,11 @@ const (
 	resumeFirst = "it is SUSPENDED, and a stop would lose its memory: resume it first, with gcloud compute instances resume"
 )
 
-// otherLimitNote explains a diff whose two values look alike.
-func (s *situation) otherLimitNote() string {
+// limitNote explains a diff whose two values look alike, or that needs a stop only because of the limit.
+func (c course) limitNote(s *situation) string {
 	switch held := s.heldLimit(); {
+	case !c.changes.has(limitKeys...):
+		return "it holds a run limit, so "
 	case !held.isNone() && s.limitAction() != "STOP":
 		return "its limit deletes it instead of stopping it; "
 	case !held.at.IsZero() && s.has("max-run-duration"), held.duration > 0 && s.has("termination-time"):
@@ -118,6 +141,12 @@ func (s *situation) otherLimitNote() string {
 
 func (c course) stops() bool {
 	return c.status == statusRunning && (c.wanted == powerStopped || len(c.needStop) > 0)
+}
+
+// dropsConnections reports whether an instance that keeps running loses its external address.
+func (c course) dropsConnections() bool {
+	return c.status == statusRunning && !c.stops() &&
+		slices.ContainsFunc(c.changes.ofKeys("address"), func(address change) bool { return address.live.text() != none })
 }
 
 func (c course) starts() bool {
@@ -134,7 +163,10 @@ func (c course) withPower(s *situation) changes {
 
 func (c course) plan(s *situation) engine.Plan {
 	plan := s.planSteps(c.withPower(s), c.steps(s))
-	plan.TakesTurn = c.stops() && c.starts()
+	plan.TakesTurn = c.stops() && c.starts() || c.dropsConnections()
+	if c.stops() && c.discardSSD == "true" && !s.has("discard-local-ssd") && hasLocalSSD(s) {
+		plan.Message = sentence(plan.Message, "the stop loses the data on its local SSD")
+	}
 	if c.starts() && (c.stops() || c.changes.has(limitKeys...) || s.Memo == startOwed) {
 		plan.Memo = startOwed
 	}

@@ -1,7 +1,7 @@
 package gcp
 
 import (
-	"cmp"
+	"errors"
 	"slices"
 	"strings"
 
@@ -11,12 +11,26 @@ import (
 
 // steps are in the one order that works, and one stop serves them all.
 func (c course) steps(s *situation) []engine.Step {
-	steps := s.updateSteps(c.changes.ofClass(live).without(schedulingKeys...))
-	if c.stops() {
-		steps = append(steps, stopInstance(s, hasLocalSSD(s)))
+	steps := s.updateSteps(c.changes.ofClass(live).without(schedulingKeys...).without("address"))
+	if c.stops() && hasLocalSSD(s) {
+		steps = append(steps, stopInstance(s, c.discardSSD))
+	} else if c.stops() {
+		steps = append(steps, stopInstance(s, ""))
 	}
-	if newLimit := c.changes.has(limitKeys...); newLimit || c.changes.has(schedulingKeys...) {
-		steps = append(steps, setScheduling(s, newLimit))
+	for _, member := range membershipsInTheWay(s, c.changes) {
+		steps = append(steps, memberStep(member, "remove-instances"))
+	}
+	if c.changes.has(interfaceKeys...) {
+		steps = append(steps, updateInterface(s))
+	}
+	if c.changes.has("address") {
+		steps = append(steps, changeExternalIP(s, c.dropsConnections())...)
+	}
+	if c.changes.has("shielded-secure-boot") {
+		steps = append(steps, s.updateStep(c.changes.ofKeys("shielded-secure-boot")))
+	}
+	if c.reschedules(s) {
+		steps = append(steps, setScheduling(s, c.changes))
 	}
 	if c.changes.has(accountKeys...) {
 		steps = append(steps, s.step("set-service-account", s.declaredFlags(accountKeys...)...))
@@ -47,12 +61,12 @@ func createInstance(s *situation) []engine.Step {
 			flags = append(flags, discardAtDeadline)
 		}
 	}
-	if !s.values["accelerator"].empty() && !s.has("maintenance-policy") {
+	if (!s.values["accelerator"].empty() || neverMigrates(s.text("machine-type"))) && !s.has("maintenance-policy") {
 		flags = append(flags, "--maintenance-policy=TERMINATE")
 	}
 	steps := []engine.Step{s.createStep(flags...)}
 	if s.power() == powerStopped {
-		steps = append(steps, stopInstance(s, true))
+		steps = append(steps, stopInstance(s, s.text("discard-local-ssd")))
 	}
 	return steps
 }
@@ -60,11 +74,8 @@ func createInstance(s *situation) []engine.Step {
 // discardAtDeadline is what GCP asks of an instance with local SSD and a limit that stops it.
 const discardAtDeadline = "--discard-local-ssds-at-termination-timestamp=true"
 
-func stopInstance(s *situation, mayHaveLocalSSD bool) engine.Step {
-	if mayHaveLocalSSD {
-		return disruptive(s.step("stop", optionalFlag("--discard-local-ssd", s.text("discard-local-ssd"))...))
-	}
-	return disruptive(s.step("stop"))
+func stopInstance(s *situation, discardLocalSSD string) engine.Step {
+	return disruptive(s.step("stop", optionalFlag("--discard-local-ssd", discardLocalSSD)...))
 }
 
 // deleteInstance keeps the disks that are set to go with the instance and are not its own.
@@ -88,47 +99,10 @@ func deleteInstance(s *situation) []engine.Step {
 // bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
 func bootDiskIsInTheWay(s *situation) objection {
 	disk := bootDiskOf(s)
-	if baseName(disk) == s.name && (!s.live.Get("disks.#(boot==true).autoDelete").Bool() || s.stack.byPath[disk] != nil) {
+	if baseName(disk) == s.name && !strings.Contains(disk, "/regions/") && (!s.live.Get("disks.#(boot==true).autoDelete").Bool() || s.stack.byPath[disk] != nil) {
 		return objection{"in-use", "its boot disk outlives it, under the name that the new one needs: take it down, and delete that disk yourself"}
 	}
 	return objection{}
-}
-
-// setScheduling restates all that the instance holds, since GCP may reset what a call leaves out.
-func setScheduling(s *situation, newLimit bool) engine.Step {
-	var flags []string
-	for _, key := range append([]string{"provisioning-model"}, schedulingKeys...) {
-		v, declared := s.values[key]
-		if !declared {
-			v = s.liveValue(key)
-		}
-		flags = append(flags, s.kind.field(key).flags(s.node, v)...)
-	}
-	if s.liveValue("preemptible").text() == "true" {
-		flags = append(flags, "--preemptible")
-	}
-
-	limit, action := s.heldLimit(), s.limitAction()
-	if newLimit {
-		limit, _ = s.declaredLimit()
-		if limit.duration == 0 {
-			flags = append(flags, "--clear-max-run-duration")
-		}
-		if limit.at.IsZero() {
-			flags = append(flags, "--clear-termination-time")
-		}
-		if !limit.isNone() {
-			action = "STOP"
-		} else if s.liveValue("provisioning-model").text() != spot {
-			action = ""
-			flags = append(flags, "--clear-instance-termination-action")
-		}
-	}
-	if action == "STOP" && !limit.isNone() && hasLocalSSD(s) &&
-		cmp.Or(s.text("discard-local-ssd"), s.live.Get("scheduling.onInstanceStopAction.discardLocalSsd").String()) == "true" {
-		flags = append(flags, discardAtDeadline)
-	}
-	return s.step("set-scheduling", slices.Concat(flags, limit.flags(), optionalFlag("--instance-termination-action", action))...)
 }
 
 func addressFlags(s *situation, v value) []string {
@@ -166,8 +140,13 @@ func attachDisks(s *situation, c change) (steps []engine.Step) {
 	return steps
 }
 
+// growBootDisk takes the disk's place from its link: a regional one may have a zonal namesake.
 func growBootDisk(s *situation, c change) []engine.Step {
-	return []engine.Step{resizeDisk(s.place, baseName(bootDiskOf(s)), c.declared)}
+	at, name, ok := kindsByName["disk"].splitPath(bootDiskOf(s), s.project)
+	if !ok {
+		s.fail(unreadable("its boot disk", errors.New("its link is no disk's")))
+	}
+	return []engine.Step{resizeDisk(at, name, c.declared)}
 }
 
 // mendTags adds before it removes, so that a renamed tag's traffic never stops.

@@ -138,7 +138,7 @@ func TestInstancePlan(t *testing.T) {
 		{about: "5: not replaced when its boot disk stays", name: "web", keys: "can-ip-forward: true, may: replace", live: `{"disks":[{"boot":true,"source":"x/disks/web"}]}`, verdict: refused, reasons: "can-ip-forward-differs in-use"},
 		{about: "5: another address", name: "web", keys: "address: spare", verdict: refused, reasons: "address-differs"},
 		{about: "5: its address, by name", name: "web", keys: "address: web, subnet: shop, network: shop", verdict: ok},
-		{about: "5: a stop does not take the address away", name: "stopped", keys: "address: none, power: off", verdict: refused, reasons: "address-differs"},
+		{about: "5: a stop does not take the address away", name: "stopped", keys: "address: none, power: off", verdict: differs, reasons: "address-differs", steps: "delete-access-config"},
 
 		{about: "6: scopes", name: "web", keys: "scopes: cloud-platform, " + resize, verdict: refused, reasons: "scopes-mismatch", says: "stop-to-reconfigure"},
 		{about: "6: the account, even when stopped", name: "stopped", keys: "service-account: default, power: off", verdict: refused, reasons: "service-account-differs"},
@@ -165,7 +165,7 @@ func TestInstancePlan(t *testing.T) {
 		{about: "12: a time in another zone", name: "limited", keys: "termination-time: 2030-01-01 07:00 +01:00", live: untilSix, verdict: ok},
 		{about: "12: live updates stop nothing", name: "web", keys: "tags: db, labels: {team: db}, metadata: {token: hunter3}, restart-on-failure: false", verdict: differs,
 			reasons: "tags-differs labels-differs metadata-differs restart-on-failure-differs", steps: "add-tags remove-tags update add-metadata set-scheduling"},
-		{about: "12: a live scheduling change restates the rest", name: "limited", keys: "restart-on-failure: false", verdict: differs, reasons: "restart-on-failure-differs", steps: "set-scheduling",
+		{about: "12: a scheduling change restates the rest", name: "limited", keys: "restart-on-failure: false, power: off", live: terminated, verdict: differs, reasons: "restart-on-failure-differs", steps: "set-scheduling",
 			says: "--provisioning-model=STANDARD --maintenance-policy=MIGRATE --no-restart-on-failure --max-run-duration=8h --instance-termination-action=STOP"},
 		{about: "12: a resize", name: "web", keys: resize, verdict: differs, reasons: "machine-type-differs", steps: "stop set-machine-type start"},
 		{about: "12: a resize by --may", name: "web", keys: "machine-type: e2-medium", granted: "stop-to-resize", verdict: differs, reasons: "machine-type-differs", steps: "stop set-machine-type start"},

@@ -107,6 +107,8 @@ type field struct {
 	// implied makes a key that is left out mean absent, instead of not managed.
 	implied  bool
 	required bool
+	// orReplace lets may: [replace] stand in for the permission that the change in place needs.
+	orReplace bool
 	// flag is gcloud's name for it, if not the key.
 	flag string
 	// call tells apart the fields that gcloud cannot update together.

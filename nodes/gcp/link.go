@@ -59,6 +59,9 @@ func (n *node) references() (names []string) {
 				item = n.ipName(item)
 			}
 			names = append(names, item)
+			for _, other := range n.stack.namesakes(f.value.refers, item) {
+				names = append(names, other.path)
+			}
 		}
 	}
 	if n.kind.needs != nil {

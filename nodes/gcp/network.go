@@ -15,15 +15,19 @@ var network = kind{
 	api:     computeAPI, command: "compute networks", collection: "networks", scope: global,
 	mark: inDescription, merges: []string{"delete"},
 	fields: []field{
-		{key: "subnet-mode", path: "autoCreateSubnetworks", value: oneOf("custom", "auto"), change: fixed, initial: "custom", read: readSubnetMode,
-			doc: "Whether GCP makes a subnet in every region."},
-		{key: "mtu", path: "mtu", value: number(1300, 8896), change: fixed, absent: "1460", doc: "The largest packet, in bytes."},
+		{key: "subnet-mode", path: "autoCreateSubnetworks", value: oneOf("custom", "auto", "legacy"), change: live, initial: "custom",
+			read: readSubnetMode, whyFixed: whySubnetModeIsFixed, call: "mode",
+			updateFlags: func(*situation, change) []string { return []string{"--switch-to-custom-subnet-mode"} },
+			doc:         "Whether GCP makes a subnet in every region. Only auto changes to custom, for good, and its subnets stay: declare or delete them before a down."},
+		{key: "mtu", path: "mtu", value: number(1300, 8896), change: fixed, absent: "1460",
+			whyFixed: byHand("gcloud compute networks update --mtu does, once every instance on it is stopped"), doc: "The largest packet, in bytes."},
 		{key: "bgp-routing-mode", path: "routingConfig.routingMode", value: oneOf("regional", "global"), change: live, absent: "regional",
 			doc: "How far routes learned by BGP reach."},
 		descriptionField(atCreate),
 	},
 	alsoReads:     []string{"subnetworks"},
 	reserved:      []string{"range"},
+	whyNotCreate:  cannotBeAskedFor("subnet-mode", "legacy"),
 	whyNotDelete:  holdsForeignSubnets,
 	whyNotReplace: networkInUse,
 }
@@ -39,6 +43,16 @@ func readSubnetMode(s *situation) (value, error) {
 	default:
 		return value{}, errors.New("it is neither true nor false")
 	}
+}
+
+func whySubnetModeIsFixed(s *situation, c change) string {
+	switch {
+	case c.declared.text() != "custom":
+		return "a network's mode changes only to custom"
+	case c.live.text() == "legacy":
+		return byHand("gcloud compute networks update --switch-to-custom-subnet-mode does, within one region")(s, c)
+	}
+	return ""
 }
 
 // customSubnets leaves out those that an auto-mode network made, which have its name and go with it.

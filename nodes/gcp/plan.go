@@ -36,6 +36,9 @@ func (s *situation) planUp() engine.Plan {
 	if o := s.fillInputs(); o.message != "" {
 		return o.refusal()
 	}
+	if !s.spellProjectsByID() {
+		return engine.Plan{Verdict: engine.Unknown}
+	}
 	var plan engine.Plan
 	if s.live.Exists() {
 		plan = s.planExisting()

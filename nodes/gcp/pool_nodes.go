@@ -75,10 +75,29 @@ func readTaints(s *situation) (value, error) {
 	return set(others...), err
 }
 
+// withoutSandboxKeys drops the labels or taints of GKE Sandbox, which GKE keeps by itself and refuses to be sent.
+func withoutSandboxKeys(items []string) string {
+	return strings.Join(slices.DeleteFunc(slices.Clone(items), func(item string) bool {
+		return strings.HasPrefix(item, "sandbox.gke.io/")
+	}), ",")
+}
+
+func createNodeLabelFlags(_ *situation, labels value) []string {
+	return optionalFlag("--node-labels", withoutSandboxKeys(strings.Split(joinPairs(labels.pairs), ",")))
+}
+
+func updateNodeLabelFlags(_ *situation, c change) []string {
+	return []string{"--node-labels=" + withoutSandboxKeys(strings.Split(applied(c.live.pairs, c), ","))}
+}
+
+func createTaintFlags(_ *situation, taints value) []string {
+	return optionalFlag("--node-taints", withoutSandboxKeys(taints.items))
+}
+
 // taintFlags carries GKE's taints over, since the flag replaces all.
 func taintFlags(s *situation, c change) []string {
 	gkes, _, _ := splitTaints(s) // readTaints has told of any error
-	return []string{"--node-taints=" + set(append(gkes, c.declared.items...)...).text()}
+	return []string{"--node-taints=" + withoutSandboxKeys(set(append(gkes, c.declared.items...)...).items)}
 }
 
 func checkTaints(n *node) []flaw {
@@ -99,9 +118,11 @@ var imageType = func() valueType {
 	})
 }()
 
-// sameNodeScopes allows for the two scopes that GKE adds.
-func sameNodeScopes(s *situation, live, declared value) bool {
-	return includes(s, live, declared) && includes(s, set(scopePrefix+"monitoring", scopePrefix+"logging.write"), set(live.minus(declared)...))
+func diskTypeFlags(s *situation, diskType value) []string {
+	if !s.has("disk-type") && s.has("machine-type") && !takesStandardDisks(s.text("machine-type")) {
+		return nil
+	}
+	return []string{"--disk-type=" + diskType.text()}
 }
 
 var nodeAccelerators = subKeys(
@@ -120,6 +141,29 @@ func sameAccelerator(s *situation, live, declared value) bool {
 	return len(live.items) == len(declared.items) && includes(s, parts(live), parts(declared))
 }
 
+// acceleratorFlags carries over the parts that are not declared, since the flag replaces all. Only the driver suits another type.
+func acceleratorFlags(_ *situation, c change) []string {
+	live, parts := c.live.text(), c.declared.text()
+	sameType := subKeyOf(live, "type") == subKeyOf(parts, "type")
+	for part := range strings.SplitSeq(live, ",") {
+		if key, _, _ := strings.Cut(part, "="); subKeyOf(parts, key) == "" && (sameType || key == "gpu-driver-version") {
+			parts += "," + part
+		}
+	}
+	return []string{"--accelerator=" + parts}
+}
+
+func whyAcceleratorIsFixed(s *situation, c change) string {
+	from, to := s.liveValue("machine-type").text(), s.expected("machine-type").text()
+	switch {
+	case c.declared.empty():
+		return "gcloud cannot take a pool's GPUs away"
+	case !c.live.empty() && familyOf(from) != familyOf(to):
+		return "gcloud cannot change a pool's GPUs and its machine family together"
+	}
+	return ""
+}
+
 const (
 	mostLocalSSDs   = 32
 	machinesOwnSSDs = "count=0"
@@ -132,7 +176,7 @@ func sameLocalSSDs(_ *situation, live, declared value) bool {
 }
 
 func unlessOnlyDataCache(s *situation, ssds value) value {
-	if ssds.text() == machinesOwnSSDs && !s.liveValue("data-cache-count").empty() {
+	if ssds.text() == machinesOwnSSDs && s.liveValue("data-cache-count").number() > 0 {
 		return value{}
 	}
 	return ssds

@@ -7,16 +7,27 @@ import (
 	"strconv"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 )
 
 const (
 	gkeMetadata = "GKE_METADATA"
 	surge       = "SURGE"
 	blueGreen   = "BLUE_GREEN"
+	// shortLived is the strategy that GKE gives flex-start pools.
+	shortLived = "SHORT_LIVED"
 )
+
+var upgradeStrategy = enum(map[string]string{"ROLLING": surge, "QUEUED_PROVISIONING": shortLived}, surge, blueGreen, shortLived)
 
 // planPool decides for a pool that rests and has its fixed keys.
 func planPool(s *situation, all changes) engine.Plan {
+	if s.replaceStandsIn(all) {
+		s = s.granted(decl.RollNodes)
+	}
+	if all.has("upgrade-strategy") && s.text("upgrade-strategy") == shortLived {
+		return s.refuse(all, all.ofKeys("upgrade-strategy"), "only GKE sets that, on a flex-start pool: declare the live value")
+	}
 	for _, c := range all {
 		if why := whyClusterForbids(s, c.field.key); why != "" {
 			return s.refuse(all, changes{c}, why)
@@ -30,7 +41,7 @@ func poolDoesNotFit(s *situation) objection {
 	if isAutopilot(s.of(s.parent)) {
 		return objection{reason, "its cluster is an Autopilot one, whose pools are GKE's alone: remove this node"}
 	}
-	for _, key := range []string{"node-version", "workload-metadata", "enable-autoupgrade"} {
+	for _, key := range []string{"node-version", "workload-metadata", "enable-autoupgrade", "enable-autorepair"} {
 		if why := whyClusterForbids(s, key); why != "" {
 			return objection{reason, fmt.Sprintf("%s is declared %s; %s", key, s.text(key), why)}
 		}
@@ -54,9 +65,9 @@ func whyClusterForbids(s *situation, key string) string {
 		if cmp.Or(cluster.expected("workload-pool").text(), none) == none {
 			return fmt.Sprintf("that needs Workload Identity: give the cluster workload-pool: %s.svc.id.goog", s.project)
 		}
-	case key == "enable-autoupgrade" && s.text(key) == "false":
+	case (key == "enable-autoupgrade" || key == "enable-autorepair") && s.text(key) == "false":
 		if cluster.expected("release-channel").text() != noChannel {
-			return "GKE upgrades every pool of a cluster on a release channel: give the cluster release-channel: None"
+			return "GKE upgrades and repairs every pool of a cluster on a release channel: give the cluster release-channel: None"
 		}
 	}
 	return ""
@@ -108,7 +119,7 @@ func upgradeField(key, path string, t valueType, absent, doc string) field {
 		key: key, path: "upgradeSettings." + path, value: t, change: live, call: "upgrades", absent: absent, doc: doc, createFlags: noFlags,
 		updateFlags: func(s *situation, _ change) []string { return upgradeFlags(s) },
 		export: func(s *situation, v value) value {
-			if key != "upgrade-strategy" && s.liveValue("upgrade-strategy").text() == blueGreen {
+			if key != "upgrade-strategy" && s.liveValue("upgrade-strategy").text() != surge {
 				return value{}
 			}
 			return v

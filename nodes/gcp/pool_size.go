@@ -36,7 +36,8 @@ func readSize(s *situation) (value, error) {
 	managers := s.list(newQuery("compute instance-groups managed list", "selfLink", []string{"targetSize"},
 		"--project="+s.project, "--zones="+set(zones...).text()))
 	for _, path := range groups {
-		manager, listed := managers[path]
+		_, inProject, _ := strings.Cut(path, "/zones/") // the link may have the project's number
+		manager, listed := managers["projects/"+s.project+"/zones/"+inProject]
 		if !listed {
 			return value{}, fmt.Errorf("its instance group %s is not listed", path)
 		}

@@ -65,7 +65,9 @@ func (n *node) resolvePath(k *kind, text string) (*node, error) {
 		return n.resolve(k, id)
 	}
 	p, name, ok := k.splitPath(text, n.project)
-	sound := ok && projectPattern.MatchString(p.project) && checkResourceName(name) == nil &&
+	// A node takes its project from its parent, so that one must be named by id.
+	byNumber := isProjectNumber(p.project) && (n.kind.parent == "" || n.parent != nil) && n.kind.name != "kubeconfig"
+	sound := ok && (projectPattern.MatchString(p.project) || byNumber) && checkResourceName(name) == nil &&
 		(p.region == "" || regionPattern.MatchString(p.region)) && p.fits(k)
 	if !sound {
 		return nil, fmt.Errorf("%q is no path of a %s: write its name, or a path such as %s",
@@ -115,7 +117,7 @@ func (n *node) mayBeOn(network string) bool {
 
 // sameProject is the flaw of a reference that leaves the node's project, where GCP does not allow that.
 func (n *node) sameProject(key string) []flaw {
-	if target := n.refersTo(key); target != nil && target.project != n.project {
+	if target := n.refersTo(key); target != nil && target.project != n.project && !isProjectNumber(target.project) {
 		return []flaw{{key, fmt.Sprintf("%s: %s is in another project: set project: %s on this node", key, target.path, target.project)}}
 	}
 	return nil

@@ -101,9 +101,13 @@ type deadline struct {
 	at time.Time
 	// renewable says that it comes from a duration, which a start begins anew.
 	renewable bool
+	// margin is how much sooner GCP's own deadline may have come, for an instance that is found stopped.
+	margin time.Duration
 }
 
-func (d deadline) passed(now time.Time) bool { return !d.at.IsZero() && !now.Before(d.at) }
+func (d deadline) passed(now time.Time) bool {
+	return !d.at.IsZero() && !now.Before(d.at.Add(-d.margin))
+}
 
 // judgeRunLimit finds the deadline. A limit that is held and not declared sets one too,
 // or serve would start the instance again for ever.
@@ -119,7 +123,12 @@ func judgeRunLimit(s *situation) deadline {
 	if err != nil {
 		s.fail(unreadable("lastStartTimestamp", errors.New("it is missing or no time, and the run limit counts from it")))
 	}
-	return deadline{at: started.Add(limit.duration), renewable: true}
+	end := deadline{at: started.Add(limit.duration), renewable: true}
+	if s.status() == statusTerminated {
+		// GCP counts from a moment within the start, and lastStartTimestamp is its end.
+		end.margin = min(limit.duration/10, time.Minute)
+	}
+	return end
 }
 
 func (d deadline) describe() string {

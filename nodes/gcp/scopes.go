@@ -24,7 +24,7 @@ var scopeAliases = map[string]string{
 	"gke-default": "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append",
 }
 
-var scopeURI = regexp.MustCompile(`^https://[-._/a-zA-Z0-9]+$`)
+var scopeURI = regexp.MustCompile(`^(https://[-._/a-zA-Z0-9]+|openid|email|profile)$`)
 
 // scopes is a set of URIs. gcloud gets those, since it does not expand aliases for every kind.
 var scopes = func() valueType {
@@ -54,6 +54,15 @@ func expandScopes(written []string) (uris []string) {
 		}
 	}
 	return uris
+}
+
+// scopesAnd is the same of scopes to which GCP adds some, given by the ends of their URIs.
+func scopesAnd(added ...string) func(*situation, value, value) bool {
+	return func(s *situation, live, declared value) bool {
+		return includes(s, live, declared) && !slices.ContainsFunc(live.minus(declared), func(uri string) bool {
+			return !slices.Contains(added, strings.TrimPrefix(uri, scopePrefix))
+		})
+	}
 }
 
 // exportScopes writes aliases where there are some.

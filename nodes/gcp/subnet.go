@@ -1,6 +1,7 @@
 package gcp
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"slices"
@@ -31,7 +32,8 @@ var subnet = kind{
 			aliases: []alias{{name: "secondary-range"}}, export: withoutKeys("gke-"), doc: "More ranges, by name. null removes one."},
 		{key: "enable-private-ip-google-access", path: "privateIpGoogleAccess", value: boolean, change: live, absent: "false",
 			doc: "Lets machines with no external address reach Google's APIs."},
-		{key: "purpose", path: "purpose", value: subnetPurpose, change: fixed, absent: "PRIVATE", createFlags: purposeFlags, doc: "What it is for."},
+		{key: "purpose", path: "purpose", value: subnetPurpose, change: fixed, absent: "PRIVATE", createFlags: purposeFlags,
+			whyFixed: whyPurposeIsFixed, doc: "What it is for."},
 		descriptionField(atCreate),
 	},
 	alsoReads:    []string{"role"},
@@ -41,7 +43,7 @@ var subnet = kind{
 	whyNotReplace: func(s *situation) objection {
 		return inUseBy(slices.Concat(s.usersAmong("instance", "networkInterfaces.#.subnetwork"), s.usersAmong("address", "subnetwork")))
 	},
-	madeByOthers: madeByAutoMode,
+	madeByOthers: func(s *situation) string { return cmp.Or(gkeEndpointSubnet(s), madeByAutoMode(s)) },
 }
 
 var secondaryRanges = func() valueType {
@@ -50,11 +52,18 @@ var secondaryRanges = func() valueType {
 	return t
 }()
 
-var subnetPurpose = func() valueType {
-	t := oneOf("PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT")
-	t.fromJSON = func(text string) (string, error) { return strings.TrimSuffix(text, "_RFC_1918"), nil }
-	return t
-}()
+var subnetPurpose = enum(
+	map[string]string{"PRIVATE_RFC_1918": "PRIVATE", "INTERNAL_HTTPS_LOAD_BALANCER": "REGIONAL_MANAGED_PROXY"},
+	"PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT", "PEER_MIGRATION")
+
+func whyPurposeIsFixed(s *situation, c change) string {
+	if c.live.text() == "PEER_MIGRATION" && c.declared.text() == "PRIVATE" {
+		return byHand("gcloud compute networks subnets update --purpose=PRIVATE does")(s, c)
+	}
+	return ""
+}
+
+var gkeEndpointSubnet = madeByGKE(`^gk[e3]-.*-pe-subnet$`)
 
 func forProxies(purpose string) bool { return strings.HasSuffix(purpose, "_MANAGED_PROXY") }
 
@@ -121,7 +130,8 @@ func subnetDoesNotFit(s *situation) objection {
 	if network == nil {
 		return objection{}
 	}
-	if s.values["range"].prefix().Overlaps(autoModeRanges) && s.of(network).live.Get("autoCreateSubnetworks").Bool() {
+	if s.values["range"].prefix().Overlaps(autoModeRanges) && network.text("subnet-mode") != "custom" &&
+		s.of(network).live.Get("autoCreateSubnetworks").Bool() {
 		return objection{"range-overlaps", overlapsAutoMode}
 	}
 	if !forProxies(s.text("purpose")) {
@@ -129,8 +139,9 @@ func subnetDoesNotFit(s *situation) objection {
 	}
 	for path, item := range s.list(s.query()) {
 		other := gjson.Parse(item)
+		purpose, _ := subnetPurpose.fromJSON(other.Get("purpose").Str) // a choice is always read
 		if path != s.path && s.stack.nodeOf("subnet", path) != nil && s.stack.nodeOf("subnet", path).region == s.region &&
-			other.Get("purpose").Str == s.text("purpose") && other.Get("role").Str == "ACTIVE" && gcloud.ResourcePath(other.Get("network").Str) == network.path {
+			purpose == s.text("purpose") && other.Get("role").Str == "ACTIVE" && gcloud.ResourcePath(other.Get("network").Str) == network.path {
 			return objection{"proxy-subnet-exists", fmt.Sprintf(
 				"%s is the network's ACTIVE proxy subnet in this region, and there can be one: declare that one, or delete it", path)}
 		}

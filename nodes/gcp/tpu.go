@@ -17,7 +17,8 @@ var tpu = kind{
 	notes: []string{
 		"A preempted or terminated TPU cannot start again, and still holds quota. With may: [revive] it is deleted and created anew, " +
 			"so serve keeps a Spot TPU alive through preemptions and stockouts. revive never touches a healthy one.",
-		"boot-disk-kms-key, and a type newer than v4, need gcloud's alpha component. import does not see boot-disk-kms-key.",
+		"boot-disk-kms-key, a change of data-disks, and a type newer than v4 need gcloud's alpha component. import does not see boot-disk-kms-key.",
+		"A data disk is attached with no permission. To detach one from a running TPU, or change its mode, needs may: [stop-to-reconfigure] or [replace]; the TPU is neither stopped nor replaced.",
 		"Metadata values are never shown, and keys that the recipe does not name are left alone.",
 	},
 	roles: []string{"roles/tpu.admin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
@@ -42,13 +43,16 @@ var tpu = kind{
 		{key: "type", path: "acceleratorConfig.type", value: tpuType, change: fixed, export: saidByAcceleratorType, doc: "Its generation, with topology."},
 		{key: "topology", path: "acceleratorConfig.topology", value: topology, change: fixed, export: saidByAcceleratorType, doc: "How its chips are laid out, such as 2x2x2."},
 		{key: "range", path: "cidrBlock", value: cidr, change: fixed, export: onlyOwnRange, doc: "A /29 for its addresses; else they come from its subnet."},
-		{key: "network", path: "networkConfig.network", value: refTo("network"), change: fixed, doc: "Its network; else that of its subnetwork."},
-		{key: "subnetwork", path: "networkConfig.subnetwork", value: refTo("subnet"), change: fixed, aliases: []alias{{name: "subnet"}}, doc: "Its subnet."},
+		{key: "network", path: "networkConfig.network", value: refTo("network"), change: fixed, read: nameOrLinkIn("network"),
+			doc: "Its network; else that of its subnetwork."},
+		{key: "subnetwork", path: "networkConfig.subnetwork", value: refTo("subnet"), change: fixed, read: nameOrLinkIn("subnetwork"),
+			aliases: []alias{{name: "subnet"}}, doc: "Its subnet."},
 		{key: "queue-count", path: "networkConfig.queueCount", value: number(1, 128), change: fixed, doc: "The queues of its network interface."},
 		{key: "service-account", path: "serviceAccount.email", value: accountOr(defaultAccount), change: fixed, absent: defaultAccount,
 			same: sameAccount, createFlags: unlessDefaultAccount, export: exportAccount, doc: "The account that it runs as."},
-		{key: "scopes", path: "serviceAccount.scope", value: scopes, change: fixed, reason: "scopes-mismatch", export: exportScopes, doc: "What that account's token may be used for."},
-		{key: "data-disks", flag: "data-disk", path: "dataDisks", value: dataDisks, change: fixed, aliases: []alias{{name: "data-disk"}},
+		{key: "scopes", path: "serviceAccount.scope", value: scopes, change: fixed, reason: "scopes-mismatch", same: scopesAnd("pubsub"),
+			export: exportScopes, doc: "What that account's token may be used for. GCP adds pubsub."},
+		{key: "data-disks", flag: "data-disk", path: "dataDisks", value: dataDisks, change: live, orReplace: true, aliases: []alias{{name: "data-disk"}},
 			doc: "Disks to attach, as source=NAME,mode=read-only. They outlive it. The mode read-write, the default, takes a single worker."},
 		{key: "spot", path: "schedulingConfig.spot", value: boolean, change: fixed, absent: "false", doc: "Makes it cheaper, and lets GCP take it away at any time."},
 		{key: "preemptible", path: "schedulingConfig.preemptible", value: boolean, change: fixed, absent: "false", export: unlessSpotTPU,
@@ -129,6 +133,18 @@ func validateTPU(n *node) []flaw {
 		}
 	}
 	return flaws
+}
+
+// nameOrLinkIn reads a reference that the TPU API gives back as it was sent, which may be a bare name.
+func nameOrLinkIn(key string) func(*situation) (value, error) {
+	return func(s *situation) (value, error) {
+		f := s.kind.field(key)
+		v, err := f.value.readValue(s.live.Get(f.path))
+		if k := kindsByName[f.value.refers]; !v.empty() && !strings.Contains(v.text(), "/") {
+			v = one(k.pathOf(s.within(k.scope), v.text()))
+		}
+		return v, err
+	}
 }
 
 func readInternalIPs(s *situation) (value, error) {

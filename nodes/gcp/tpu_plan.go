@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes/gcp/gcloud"
 )
 
@@ -69,10 +70,15 @@ func tpuState(s *situation) state {
 	return st
 }
 
+func inAlpha(step engine.Step) engine.Step {
+	step.Command = slices.Insert(step.Command, 1, "alpha")
+	return step
+}
+
 func createTPU(s *situation) []engine.Step {
 	create := s.createStep(impliedNetworkFlags(s)...)
 	if s.has("boot-disk-kms-key") || s.has("type") && !slices.Contains(gaTPUTypes, s.text("type")) {
-		create.Command = slices.Insert(create.Command, 1, "alpha")
+		create = inAlpha(create)
 	}
 	if s.power() == powerStopped {
 		return []engine.Step{create, disruptive(s.step("stop"))}
@@ -80,7 +86,7 @@ func createTPU(s *situation) []engine.Step {
 	return []engine.Step{create}
 }
 
-// planTPU decides for a TPU that rests and has its fixed keys. One update serves every key.
+// planTPU decides for a TPU that rests and has its fixed keys. One update serves every key but the disks.
 func planTPU(s *situation, all changes) engine.Plan {
 	if all.has("internal-ips") {
 		if o := lacksGoogleAccess(s); o.message != "" {
@@ -88,8 +94,15 @@ func planTPU(s *situation, all changes) engine.Plan {
 		}
 	}
 	var steps []engine.Step
-	if len(all) > 0 {
-		update := s.updateStep(all)
+	for _, c := range all.ofKeys("data-disks") {
+		if why := whyDataDisksStay(s, c); why != "" {
+			return s.refuse(all, changes{c}, why)
+		}
+		steps = mendDataDisks(s, c)
+	}
+	takesTurn := slices.ContainsFunc(steps, func(step engine.Step) bool { return step.Disruptive })
+	if others := all.without("data-disks"); len(others) > 0 {
+		update := s.updateStep(others)
 		for _, c := range all.ofKeys("metadata") {
 			update = withSecrets(update, "--update-metadata", c.declared.pairs)
 		}
@@ -101,17 +114,46 @@ func planTPU(s *situation, all changes) engine.Plan {
 	case status == tpuReady && s.power() == powerStopped:
 		all, steps = append(all, s.powerChange(string(powerRunning))), append(steps, disruptive(s.step("stop")))
 	}
-	return s.planSteps(all, steps)
+	plan := s.planSteps(all, steps)
+	plan.TakesTurn = takesTurn
+	return plan
+}
+
+func whyDataDisksStay(s *situation, c change) string {
+	if o := lacksDataDisk(s); o.message != "" {
+		return o.message
+	}
+	keepsRunning := s.live.Get("state").Str == tpuReady && s.power() != powerStopped
+	if keepsRunning && len(c.live.minus(c.declared)) > 0 && !s.permitted(decl.StopToReconfigure) && !s.permitted(decl.Replace) {
+		return "that takes a disk away from what runs on it: " + howToPermit(decl.StopToReconfigure)
+	}
+	return ""
+}
+
+// mendDataDisks takes a call for each disk. gcloud finds one to detach only by the very text that the TPU holds.
+func mendDataDisks(s *situation, c change) (steps []engine.Step) {
+	for _, disk := range s.live.Get("dataDisks").Array() {
+		held, _ := dataDisks.readValue(disk) // the comparison has told of any error
+		if !includes(s, c.declared, held) {
+			steps = append(steps, disruptive(inAlpha(s.step("detach-disk", "--disk="+disk.Get("sourceDisk").Str))))
+		}
+	}
+	for _, disk := range c.declared.minus(c.live) {
+		steps = append(steps, inAlpha(s.step("attach-disk", "--disk="+subKeyOf(disk, "source"), "--mode="+subKeyOf(disk, "mode"))))
+	}
+	return steps
 }
 
 // tpuDoesNotFit keeps a revival or a replacement from deleting a TPU that could not be created again.
-func tpuDoesNotFit(s *situation) objection {
+func tpuDoesNotFit(s *situation) objection { return s.objection(lacksDataDisk, lacksGoogleAccess) }
+
+func lacksDataDisk(s *situation) objection {
 	for _, disk := range dataDisksOf(s.node) {
-		if !disk.declared() && !s.of(disk).live.Exists() {
+		if s.isAbsent(disk) {
 			return objection{"not-found", disk.path + " does not exist: declare that disk, or mend data-disks"}
 		}
 	}
-	return lacksGoogleAccess(s)
+	return objection{}
 }
 
 func lacksGoogleAccess(s *situation) objection {

@@ -23,8 +23,10 @@ func (w *world) makeUnmarkedTPU(name string) {
 func TestConformanceOfTPUs(t *testing.T) {
 	untried := []string{"tpu.metadata-from-file"} // it shows as metadata
 	pod := "type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: " + someKMSKey + "<one!two>"
+	disks, mending := "<[{source: data, mode: read-only}]|[source=data]>", []string{"detach-disk", "attach-disk", "update", "stop"}
 	if !sandboxtest.HasAlpha() {
-		untried, pod = append(untried, "tpu.boot-disk-kms-key"), "type: <v4!v3>, topology: <2x2x4!4x4>"
+		untried, pod = append(untried, "tpu.boot-disk-kms-key", "tpu.data-disks"), "type: <v4!v3>, topology: <2x2x4!4x4>"
+		disks, mending = "[source=data]", mending[2:]
 	}
 	conformance{
 		kinds:   []string{"tpu"},
@@ -52,7 +54,7 @@ func TestConformanceOfTPUs(t *testing.T) {
     queue-count: <4!8>
     service-account: <tpu-account!default>
     scopes: <[cloud-platform]![storage-ro]>
-    data-disks: <[{source: data, mode: read-only}]![source=data]>
+    data-disks: ` + disks + `
     preemptible: <true!false>
     shielded-secure-boot: <true!false>
   - kind: tpu
@@ -74,7 +76,7 @@ func TestConformanceOfTPUs(t *testing.T) {
 			w.MustPatch(tpus+"one", `{"metadata":{"ssh-keys":"me"}}`)
 		},
 		afterMending: func(w *world, o outcome) {
-			assert.Equal(w.t, []string{"update", "stop"}, actionsOf(o.of("tpu/one").Ran))
+			assert.Equal(w.t, mending, actionsOf(o.of("tpu/one").Ran))
 			assert.JSONEq(w.t, `{"c":"e,f=g\r\n","ssh-keys":"me"}`, w.MustGet(tpus+"one").Get("metadata").Raw)
 		},
 	}.run(t)

@@ -52,6 +52,9 @@ func oneOf(choices ...string) valueType {
 		if choice, err := decl.Choice(text, choices); err == nil {
 			return choice, nil
 		}
+		if strings.HasSuffix(text, "UNSPECIFIED") { // the API's word for leaving it out
+			return "", nil
+		}
 		return text, nil
 	}
 	return t

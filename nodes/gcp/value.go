@@ -44,7 +44,9 @@ func (v value) equal(other value) bool {
 
 // minus returns the items that other lacks.
 func (v value) minus(other value) []string {
-	return slices.DeleteFunc(slices.Clone(v.items), func(item string) bool { return slices.Contains(other.items, item) })
+	return slices.DeleteFunc(slices.Clone(v.items), func(item string) bool {
+		return slices.ContainsFunc(other.items, func(held string) bool { return sameItem(item, held) })
+	})
 }
 
 func (v value) keys() []string { return slices.Sorted(maps.Keys(v.pairs)) }

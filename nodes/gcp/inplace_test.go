@@ -1,0 +1,137 @@
+package gcp_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+)
+
+func TestInstanceChangesInPlace(t *testing.T) {
+	ok, missing, differs, refused := engine.OK, engine.Missing, engine.Differs, engine.Refused
+	const (
+		reconfigure = "stop-to-reconfigure"
+		preemptible = `{"scheduling":{"preemptible":true,"automaticRestart":false,"onHostMaintenance":"TERMINATE"}}`
+		inShop      = `"network":"` + inGlobal + `networks/shop","subnetwork":"` + inRegion + `subnetworks/shop","networkIP":"10.0.0.2"`
+		private     = `{"networkInterfaces":[{"name":"nic0",` + inShop + `}]}`
+		aliased     = `{"networkInterfaces":[{` + inShop + `,"aliasIpRanges":[{"subnetworkRangeName":"pods","ipCidrRange":"10.4.0.0/24"}]}]}`
+	)
+	for _, c := range []instanceCase{
+		{about: "a first address needs no permission", name: "web", keys: "address: spare", live: private,
+			verdict: differs, reasons: "address-differs", steps: "add-access-config", says: "--address=203.0.113."},
+		{about: "another drops connections", name: "web", keys: "address: spare", verdict: refused, reasons: "address-differs", says: "drops its connections|" + reconfigure},
+		{about: "and stops nothing", name: "web", keys: "address: spare", granted: reconfigure, verdict: differs, reasons: "address-differs", steps: "delete-access-config add-access-config"},
+		{about: "none is given up for a slip", name: "web", keys: "address: spaer", granted: reconfigure, verdict: refused, reasons: "address-differs not-found"},
+		{about: "nor for an IP that is not reserved", name: "web", keys: "address: 192.0.2.1", granted: reconfigure, verdict: refused, reasons: "address-differs not-found"},
+
+		{about: "a move needs a stop", name: "limited", keys: "subnet: shop", verdict: refused, reasons: "subnet-differs", says: reconfigure},
+		{about: "a subnet brings its network", name: "limited", keys: "subnet: shop, may: replace", verdict: differs, reasons: "subnet-differs", steps: "stop update start",
+			says: "--network=" + inGlobal + "networks/shop --subnetwork=" + inRegion + "subnetworks/shop"},
+		{about: "a custom network needs a subnet", name: "limited", keys: "network: shop", granted: reconfigure, verdict: refused, reasons: "network-differs does-not-fit"},
+		{about: "a subnet of another network", name: "web", keys: "network: default, subnet: shop", granted: reconfigure, verdict: refused, reasons: "network-differs does-not-fit"},
+		{about: "a group holds it", name: "web", keys: "network: default", granted: reconfigure, verdict: refused, reasons: "network-differs in-use", says: "remove-instances web"},
+		{about: "alias ranges stay", name: "web", keys: "private-network-ip: 10.0.0.9", live: aliased, granted: reconfigure, verdict: differs, reasons: "private-network-ip-differs",
+			steps: "stop update start", says: "--private-network-ip=10.0.0.9 --aliases=pods:10.4.0.0/24"},
+		{about: "and are not lost in a move", name: "web", keys: "network: default", live: aliased, granted: reconfigure, verdict: refused, reasons: "network-differs does-not-fit", says: "--aliases"},
+
+		{about: "replace covers the whole edit", name: "web", keys: "shielded-secure-boot: true, machine-type: e2-medium, may: replace", verdict: differs,
+			reasons: "machine-type-differs shielded-secure-boot-differs", steps: "stop update set-machine-type start"},
+		{about: "and its rest", name: "web", keys: "machine-type: e2-medium, may: replace", live: terminated, memo: "start-owed", verdict: differs,
+			reasons: "machine-type-differs power-differs", steps: "set-machine-type start"},
+		{about: "but no resize alone", name: "web", keys: "machine-type: e2-medium, may: replace", verdict: refused, reasons: "machine-type-differs"},
+		{about: "replace covers local SSD", name: "scratch", keys: "machine-type: n1-standard-1, shielded-secure-boot: true, may: replace", verdict: differs,
+			reasons: "shielded-secure-boot-differs", steps: "stop update start", says: "loses the data on its local SSD"},
+		{about: "unless it is kept", name: "scratch", keys: "machine-type: n1-standard-1, shielded-secure-boot: true, may: replace, lifecycle: keep",
+			live: `{"labels":{"salmon-keep":"true"}}`, verdict: refused, reasons: "shielded-secure-boot-differs local-ssd"},
+		{about: "gcloud's own way is named", name: "web", keys: "can-ip-forward: true", verdict: refused, reasons: "can-ip-forward-differs", says: "update-from-file"},
+
+		{about: "to Spot", name: "web", keys: "provisioning-model: spot", granted: reconfigure, verdict: differs, reasons: "provisioning-model-differs", steps: "stop set-scheduling start",
+			says: "--provisioning-model=SPOT --maintenance-policy=TERMINATE --no-restart-on-failure --preemptible --instance-termination-action=STOP"},
+		{about: "from Spot, with its limit", name: "spot", keys: "provisioning-model: standard, preemptible: false", granted: reconfigure, verdict: differs,
+			reasons: "provisioning-model-differs", steps: "stop set-scheduling start",
+			says: "--provisioning-model=STANDARD --maintenance-policy=MIGRATE --restart-on-failure --no-preemptible --max-run-duration=8h"},
+		{about: "bound to a reservation", name: "web", keys: "provisioning-model: reservation-bound", live: `{"scheduling":{"provisioningModel":"RESERVATION_BOUND"}}`, verdict: ok},
+		{about: "preemptible takes no limit", name: "web", keys: limit, live: preemptible, granted: reconfigure, verdict: refused, reasons: "run-limit-differs", says: "takes no run limit"},
+		{about: "a limit makes scheduling need a stop", name: "limited", keys: "restart-on-failure: false", verdict: refused, reasons: "restart-on-failure-differs", says: "holds a run limit"},
+		{about: "which is made if permitted", name: "limited", keys: "restart-on-failure: false", granted: reconfigure, verdict: differs,
+			reasons: "restart-on-failure-differs", steps: "stop set-scheduling start"},
+
+		{about: "built-in GPUs", name: "new", keys: "machine-type: a3-highgpu-8g", verdict: missing, reasons: "absent", steps: "create", says: "--maintenance-policy=TERMINATE"},
+		{about: "stopped seconds before the deadline", name: "limited", keys: limit, live: terminated, hours: 8 - 20.0/3600, verdict: ok, reasons: "run-limit-expired"},
+		{about: "stopped minutes before it", name: "limited", keys: limit, live: terminated, hours: 8 - 2.0/60, verdict: differs, reasons: "power-differs", steps: "start"},
+		{about: "a short limit has a short margin", name: "limited", live: `{"status":"TERMINATED","scheduling":{"maxRunDuration":{"seconds":"60"}}}`, hours: 45.0 / 3600,
+			verdict: differs, reasons: "power-differs", steps: "start"},
+
+		{about: "a regional boot disk", name: "web", keys: "boot-disk-size: 30", live: `{"disks":[{"boot":true,"diskSizeGb":"20","source":"` + inRegion + `disks/boot"}]}`,
+			verdict: differs, reasons: "boot-disk-size-differs", steps: "resize", says: "resize boot --size=30GB --project=demo-project --region=europe-west1 --quiet"},
+		{about: "a project by its number", name: "web", keys: "subnet: projects/123456/regions/europe-west1/subnetworks/shop", verdict: ok},
+	} {
+		c.run(t, engine.Up)
+	}
+
+	legacy := instanceCase{name: "new", keys: "preemptible: true, provisioning-model: standard"}.plan(t, engine.Up)
+	assert.Equal(t, []string{"instances create new --machine-type=e2-small --labels=salmon-stack=shop --preemptible"}, commandLines(legacy.Steps))
+	assert.True(t, instanceCase{name: "web", keys: "address: none", granted: reconfigure}.plan(t, engine.Up).TakesTurn)
+}
+
+func TestGKEChangesInPlace(t *testing.T) {
+	publicPool := edits{
+		"0.networkConfig.defaultEnablePrivateNodes": true, appsPool + "networkConfig": edits{"enablePrivateNodes": true},
+		defaultPool + "networkConfig": edits{"enablePrivateNodes": true}, gpuPool + "networkConfig": edits{"enablePrivateNodes": false},
+	}
+	for _, c := range []gkeCase{
+		{name: "one pool is still public", recipe: prodCluster("enable-private-nodes: true"), edits: publicPool, verdict: engine.Refused,
+			says: "is true (but false in gpu), declared true; that re-creates the nodes"},
+		{name: "and only that one rolls", recipe: prodCluster("enable-private-nodes: true, may: roll-nodes"), edits: publicPool, verdict: engine.Differs,
+			steps: []string{"node-pools update gpu --enable-private-nodes"}},
+		{name: "another's pool does not", recipe: prodCluster("enable-private-nodes: true, may: roll-nodes"), edits: edits{gpuPool + "config.resourceLabels": nil},
+			verdict: engine.Refused, says: "node-pools update gpu --enable-private-nodes"},
+		{name: "what GKE turns on is turned off", verdict: engine.Missing,
+			recipe: prodCluster("region: europe-west1, addons: [], enable-private-nodes: true, enable-private-endpoint: true"),
+			steps: []string{"clusters create prod --labels=salmon-cluster-stack=shop --addons=GcePersistentDiskCsiDriver,NodeLocalDNS=DISABLED --num-nodes=1 " +
+				"--enable-ip-alias --enable-private-nodes --enable-master-authorized-networks --enable-private-endpoint"}},
+	} {
+		c.run(t, "cluster")
+	}
+
+	sandboxed := edits{
+		appsPool + "config.labels": edits{"sandbox.gke.io/runtime": "gvisor"},
+		appsPool + "config.taints": []edits{{"key": "sandbox.gke.io/runtime", "value": "gvisor", "effect": "NO_SCHEDULE"}},
+	}
+	const auth = "https://www.googleapis.com/auth/"
+	for _, c := range []gkeCase{
+		{name: "GPUs roll", recipe: prodPool("gpu", "accelerator: type=nvidia-tesla-p4"), verdict: engine.Refused, says: "roll-nodes"},
+		{name: "and keep their driver", recipe: prodPool("gpu", "accelerator: type=nvidia-tesla-p4, may: replace"), verdict: engine.Differs,
+			steps: []string{"node-pools update gpu --accelerator=type=nvidia-tesla-p4,count=1,gpu-driver-version=default"}},
+		{name: "they are not taken away", recipe: prodPool("gpu", "accelerator: [], may: roll-nodes"), verdict: engine.Refused, says: "may: [replace]"},
+		{name: "the sandbox's keys are not sent back", recipe: prodPool("apps", `node-labels: {a: b}, node-taints: ["a=b:NoSchedule"]`), edits: sandboxed,
+			verdict: engine.Differs, steps: []string{"node-pools update apps --node-labels=a=b", "node-pools update apps --node-taints=a=b:NoSchedule"}},
+		{name: "GKE adds monitoring.write", recipe: prodPool("apps", "scopes: storage-ro"), verdict: engine.OK,
+			edits: edits{appsPool + "config.oauthScopes": []string{auth + "devstorage.read_only", auth + "monitoring.write"}}},
+		{name: "repair on a channel", recipe: prodPool("apps", "enable-autorepair: false"), verdict: engine.Refused, says: "release-channel: None"},
+		{name: "an unspecified strategy", recipe: prodPool("apps", "upgrade-strategy: surge"), verdict: engine.OK,
+			edits: edits{appsPool + "upgradeSettings.strategy": "NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED"}},
+		{name: "GKE chooses an N4's disk", recipe: prodPool("new", "machine-type: n4-standard-2"), verdict: engine.Missing, steps: []string{
+			"node-pools create new --enable-autorepair --enable-autoupgrade --num-nodes=1 --machine-type=n4-standard-2 --disk-size=20GB --labels=salmon-pool-stack=shop"}},
+	} {
+		c.run(t, "node-pool")
+	}
+
+	train := func(keys string) string { return "  - {kind: tpu, name: train, " + keys + "}" }
+	const numbered = "projects/123456/zones/europe-west1-b/disks/data"
+	withDisk := edits{"0.dataDisks": []edits{{"sourceDisk": numbered, "mode": "READ_WRITE"}}}
+	for _, c := range []gkeCase{
+		{name: "GCP adds pubsub", recipe: train("scopes: cloud-platform, may: replace"), verdict: engine.OK,
+			edits: edits{"0.serviceAccount.scope": []string{auth + "cloud-platform", auth + "pubsub"}}},
+		{name: "a bare network", recipe: train("network: default"), edits: edits{"0.networkConfig.network": "default"}, verdict: engine.OK},
+		{name: "a disk is attached", recipe: "  - {kind: disk, name: data}\n" + train("data-disks: source=data"), verdict: engine.Differs,
+			steps: []string{"alpha tpu-vm attach-disk train --disk=" + inZone + "disks/data --mode=read-write"}},
+		{name: "a disk by number", recipe: train("data-disks: source=data"), edits: withDisk, verdict: engine.OK},
+		{name: "none is detached unasked", recipe: train("data-disks: []"), edits: withDisk, verdict: engine.Refused, says: "stop-to-reconfigure"},
+		{name: "detached by its own link", recipe: train("data-disks: [], may: replace"), edits: withDisk, verdict: engine.Differs,
+			steps: []string{"alpha tpu-vm detach-disk train --disk=" + numbered}},
+	} {
+		c.run(t, "tpu")
+	}
+}
