@@ -84,6 +84,10 @@ type ReloadEvent struct {
 	Left []ID
 }
 
+// A NoticeEvent tells of something that was left out, and that belongs to no node.
+type NoticeEvent struct{ Message string }
+
+func (NoticeEvent) event() {}
 func (Result) event()      {}
 func (StepEvent) event()   {}
 func (ReadEvent) event()   {}

@@ -60,9 +60,14 @@ func (o *engineOptions) readQuietly(options report.Options, read func(context.Co
 		return err
 	}
 	e.DryRun = true
-	if o.verbose {
-		options.Terminal = nil
-		e.Observe = report.NewText(o.stderr, options).Observe
+	options.Terminal = nil
+	text := report.NewText(o.stderr, options)
+	e.Observe = func(event engine.Event) {
+		if notice, ok := event.(engine.NoticeEvent); ok {
+			o.notice("%s", notice.Message)
+		} else if o.verbose {
+			text.Observe(event)
+		}
 	}
 	return read(context.Background(), e)
 }

@@ -19,8 +19,9 @@ func (a *app) pruneCommand() *cobra.Command {
 		Short: "Delete what the stack owns and the recipe no longer declares",
 		Long: `Delete what the stack owns and the recipe no longer declares, dependents first.
 
-It lists what goes, and asks. If any read fails it deletes nothing.
-It spares what was declared as kept or protected, and deletes an address only if a NODE names it.`,
+It lists what goes, and asks. If a read fails it deletes nothing.
+It spares what was declared as kept or protected, and what anything that stays uses.
+It deletes an address, a NAT, a group's member or a binding only if a NODE names it.`,
 		Example: `  salmon prune --dry-run
   salmon prune --everywhere
   salmon prune address/old --yes`,
@@ -30,7 +31,7 @@ It spares what was declared as kept or protected, and deletes an address only if
 	o = a.addPassFlags(cmd)
 	o.addDryRunFlag(cmd)
 	o.addYesFlag(cmd)
-	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "look in all locations of the recipe's projects, not only in the recipe's")
+	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "delete in all locations of the recipe's projects, not only in the recipe's")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions // its nodes are those that the recipe lacks
 	return cmd
 }

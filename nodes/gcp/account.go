@@ -24,11 +24,13 @@ var serviceAccount = kind{
 		{key: "display-name", path: "displayName", value: freeText, change: live, mend: updateAccount, doc: "A name for people."},
 		func() field { f := descriptionField(live); f.mend = updateAccount; return f }(),
 	},
-	outputs:   []output{{name: "email", known: emailOf, doc: "Its email address."}},
-	alsoReads: []string{"disabled"},
-	checkName: checkAccountName,
-	knownAs:   func(n *node) []string { return []string{emailOf(n), accountMember + emailOf(n)} },
-	query:     accountsQuery,
+	outputs:     []output{{name: "email", known: emailOf, doc: "Its email address."}},
+	alsoReads:   []string{"disabled"},
+	checkName:   checkAccountName,
+	knownAs:     func(n *node) []string { return []string{emailOf(n), accountMember + emailOf(n)} },
+	query:       accountsQuery,
+	outlivesAPI: true,
+	listedAs:    func(s *situation, email string) *node { return s.stack.accountOf(email) },
 	// Only the list can show that it is absent: describe answers 403.
 	find: func(s *situation) (gjson.Result, error) { return gjson.Parse(s.list(s.query())[emailOf(s.node)]), nil },
 	state: func(s *situation) state {

@@ -46,12 +46,8 @@ var address = kind{
 	state: func(s *situation) state {
 		return s.stateBy("status", []string{"RESERVED", "IN_USE"}, []string{"RESERVING"})
 	},
-	whyStays: func(s *situation) string {
-		if s.leftover && !s.permitted(decl.Named) {
-			return "a released IP may never be had again: to delete it, name it, as in salmon prune " + string(s.meta.ID)
-		}
-		return ""
-	},
+	onlyIfNamed:   "a released IP may never be had again",
+	preflight:     addressCannotBeMade,
 	whyNotCreate:  cannotBeAskedFor("purpose", "DNS_RESOLVER", "NAT_AUTO", "SERVERLESS"),
 	whyNotDelete:  usedByOthers,
 	whyNotReplace: usedAtAll,

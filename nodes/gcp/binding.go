@@ -35,13 +35,16 @@ var iamBinding = kind{
 		email := strings.TrimPrefix(n.text("member"), accountMember)
 		return other.text("service-account") == email || other.kind.name == "service-account" && emailOf(other) == email
 	},
-	query:    func(n *node) engine.Query { return policyQuery(n.project) },
-	find:     findBinding,
-	lock:     func(n *node) string { return "the IAM policy of " + n.project },
-	create:   func(s *situation) []engine.Step { return []engine.Step{bindingStep(s, "add", s.extraArgs...)} },
-	delete:   func(s *situation) []engine.Step { return []engine.Step{disruptive(bindingStep(s, "remove"))} },
-	whyStays: bindingIsNotOurs,
-	survey:   bindingsOfAccounts,
+	query:       func(n *node) engine.Query { return policyQuery(n.project) },
+	find:        findBinding,
+	lock:        func(n *node) string { return "the IAM policy of " + n.project },
+	create:      func(s *situation) []engine.Step { return []engine.Step{bindingStep(s, "add", s.extraArgs...)} },
+	delete:      func(s *situation) []engine.Step { return []engine.Step{disruptive(bindingStep(s, "remove"))} },
+	whyStays:    bindingIsNotOurs,
+	survey:      bindingsOfAccounts,
+	goesWith:    func(n *node) *node { return n.stack.accountOf(strings.TrimPrefix(n.text("member"), accountMember)) },
+	outlivesAPI: true,
+	onlyIfNamed: "it has no mark of its own, and may have been added by hand",
 }
 
 const accountMember = "serviceAccount:"

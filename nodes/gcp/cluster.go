@@ -113,6 +113,9 @@ var cluster = kind{
 	whyNotReplace: poolsPermitReplacing,
 	unavailable:   isNotSteady,
 	survey:        everyCluster,
+	everywhere:    func(_ *kind, project string) engine.Query { return clustersQuery("--project=" + project) },
+	listedAs:      listedCluster,
+	preflight:     clusterCannotBe,
 }
 
 const (
@@ -192,12 +195,14 @@ func validateCluster(n *node) []flaw {
 	return flaws
 }
 
+func listedCluster(s *situation, key string) *node {
+	location, name, _ := strings.Cut(key, "/")
+	return s.stack.nodeAt(s.kind, s.at(location), name)
+}
+
 func everyCluster(v *survey, k *kind) (found []*node) {
-	q := clustersQuery("--project=" + v.project)
-	for _, key := range slices.Sorted(maps.Keys(v.list(q))) {
-		if location, name, _ := strings.Cut(key, "/"); v.covers(v.at(location)) {
-			found = append(found, v.stack.nodeAt(k, v.at(location), name))
-		}
+	for _, key := range slices.Sorted(maps.Keys(v.list(k.everywhereIn(v.project)))) {
+		found = append(found, listedCluster(v.situation, key))
 	}
 	return found
 }

@@ -35,6 +35,7 @@ var disk = kind{
 	whyNotDelete:  usedByOthers,
 	whyNotReplace: usedAtAll,
 	madeByOthers:  madeWithAnInstance,
+	preflight:     diskCannotBeMade,
 }
 
 var imageFields = []field{

@@ -46,6 +46,7 @@ var forwardingRule = kind{
 		return []engine.Step{s.createStep()}
 	},
 	madeByOthers: madeByGKE(gkeEndpointName),
+	preflight:    endpointCannotBeMade,
 }
 
 const onlyEndpoints = "only Private Service Connect endpoints are supported, which have none: remove it"

@@ -56,14 +56,6 @@ func (s *situation) expected(key string) value {
 	return s.liveValue(key)
 }
 
-// covers reports whether a survey is to look at a place. A region counts for its zones, and a zone for its region.
-func (v *survey) covers(p place) bool {
-	if len(v.locations) == 0 || slices.Contains(v.locations, p.region) || slices.Contains(v.locations, p.zone) {
-		return true
-	}
-	return p.zone == "" && slices.Contains(v.locationsOf(regional), p.region)
-}
-
 // enum is a choice that the API spells otherwise than gcloud. Renamed maps the API's words to gcloud's.
 func enum(renamed map[string]string, choices ...string) valueType {
 	t := oneOf(choices...)

@@ -87,16 +87,19 @@ var instanceGroupMember = kind{
 		}
 		return nil
 	},
-	query:  func(n *node) engine.Query { return membersQuery(n.parent) },
-	find:   findMember,
-	create: func(s *situation) []engine.Step { return []engine.Step{memberStep(s, "add-instances")} },
-	delete: func(s *situation) []engine.Step { return []engine.Step{disruptive(memberStep(s, "remove-instances"))} },
-	survey: childrenOf("instance-group", func(group *situation) (names []string) {
+	query:       func(n *node) engine.Query { return membersQuery(n.parent) },
+	find:        findMember,
+	create:      func(s *situation) []engine.Step { return []engine.Step{memberStep(s, "add-instances")} },
+	delete:      func(s *situation) []engine.Step { return []engine.Step{disruptive(memberStep(s, "remove-instances"))} },
+	goesWith:    func(n *node) *node { return n.refersTo("instance") },
+	onlyIfNamed: "it has no mark of its own, and may have been added by hand",
+	survey:      everyChild,
+	namesIn: func(group *situation) (names []string) {
 		for _, path := range slices.Sorted(maps.Keys(group.list(membersQuery(group.node)))) {
 			names = append(names, baseName(path))
 		}
 		return names
-	}),
+	},
 }
 
 func nameAfterInstance(n *node, keys nodes.Keys, r *decl.Report) {

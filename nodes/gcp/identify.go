@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/internal/suggest"
 	"salmon/nodes"
@@ -79,6 +80,8 @@ func (d *draft) readCommonKeys() {
 	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, &d.report)
 	if _, declared := d.keys["lifecycle"]; !declared {
 		d.meta.Lifecycle = d.kind.lifecycle
+	} else {
+		d.managed = d.meta.Lifecycle == engine.Manage
 	}
 	d.keepMarked = d.kept()
 	for _, input := range decl.Inputs(nodes.Map(d.spec.Keys)) {

@@ -43,7 +43,8 @@ func Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted [
 				sheet.add(v.find(k))
 			}
 		}
-		sheet.apisOff = set(v.apisOff...).items
+		sheet.unlisted = v.unlisted
+		root.fail(v.allDenied())
 	})
 	if err != nil {
 		return nil, fmt.Errorf("nothing is imported, since not everything could be read: %w", err)
@@ -59,8 +60,8 @@ type importSheet struct {
 	top     place
 	entries []*entry
 	// leftOut counts what was not made by people, by its kind and maker.
-	leftOut map[string]int
-	apisOff []string
+	leftOut  map[string]int
+	unlisted map[*kind]unlisted
 }
 
 // An entry is one resource's part of the sheet.

@@ -88,6 +88,7 @@ func TestImportAdoptAndPrune(t *testing.T) {
 	assert.Len(t, o.results, 5)
 
 	w.MustAddFault(sandbox.Fault{Match: "/disks", Status: 403})
+	assert.Contains(t, w.imported("shop", "disk", "network"), "Skipped: the kind disk, which you have no permission to list.")
 	_, err = gcp.Import(t.Context(), w.Engine, load(t, web).Stack, []string{"disk"})
 	assert.ErrorContains(t, err, "permission")
 }
@@ -117,7 +118,8 @@ func TestLeftovers(t *testing.T) {
 		return fates
 	}
 
-	assert.Empty(t, prune(capturedStack+"  - {kind: service-account, name: the-app}"))
+	assert.Equal(t, map[engine.ID]string{"iam-binding/roles/viewer/serviceAccount:" + account: "kept"},
+		prune(capturedStack+"  - {kind: service-account, name: the-app}"))
 	assert.Equal(t, map[engine.ID]string{
 		"service-account/the-app": "delete", "iam-binding/roles/viewer/serviceAccount:" + account: "remove-iam-policy-binding",
 		"network/shop": "kept", "subnet/shop": "delete", "firewall-rule/web": "delete", "address/web": "kept", "address/spare": "kept",

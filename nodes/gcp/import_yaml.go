@@ -53,10 +53,15 @@ func (sheet *importSheet) notes() (notes []string) {
 	for _, what := range slices.Sorted(maps.Keys(sheet.leftOut)) {
 		notes = append(notes, fmt.Sprintf("Left out: %s (%d).", what, sheet.leftOut[what]))
 	}
-	for _, api := range sheet.apisOff {
-		notes = append(notes, "Skipped: the API "+api+" is disabled.")
+	var skipped []string
+	for k, why := range sheet.unlisted {
+		if why.apiOff {
+			skipped = append(skipped, "Skipped: the API "+k.api+" is disabled.")
+		} else {
+			skipped = append(skipped, "Skipped: the kind "+k.name+", which you have no permission to list.")
+		}
 	}
-	return notes
+	return append(notes, set(skipped...).items...)
 }
 
 func (e *entry) write(out *strings.Builder) {

@@ -27,6 +27,11 @@ var instance = kind{
 	},
 	roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	api:   computeAPI, command: "compute instances", collection: "instances", scope: zonal,
+	takesAlong: "disk",
+	alsoUses: []string{
+		"disks.#.source", "networkInterfaces.#.network", "networkInterfaces.#.subnetwork", "networkInterfaces.#.networkIP",
+		"networkInterfaces.#.accessConfigs.0.natIP",
+	},
 	mark: inLabels, merges: []string{"create", "start", "stop", "resume", "delete"}, loses: "its boot disk and any local SSD",
 	fields: slices.Concat([]field{
 		{key: "machine-type", path: "machineType", value: machineType, change: stopped, required: true, doc: "Its size, such as e2-medium or n2-custom-4-8192."},
@@ -100,6 +105,8 @@ var instance = kind{
 	whyNotReplace: bootDiskIsInTheWay,
 	unavailable:   instanceIsDown,
 	madeByOthers:  madeByAGroup,
+	preflight:     instanceCannotBe,
+	undo:          restoreMachineType,
 }
 
 const (

@@ -84,12 +84,11 @@ func deleteInstance(s *situation) []engine.Step {
 	var keep []string
 	for _, disk := range s.live.Get("disks").Array() {
 		path := gcloud.ResourcePath(disk.Get("source").Str)
-		named := s.stack.byPath[path] != nil || slices.Contains(s.values["disks"].items, path)
-		switch {
+		switch boot := disk.Get("boot").Bool(); {
 		case path == "" || !disk.Get("autoDelete").Bool():
-		case disk.Get("boot").Bool() && named:
+		case boot && hasALifeOfItsOwn(s, path):
 			keep = append(keep, "boot")
-		case !disk.Get("boot").Bool() && (named || !madeDisks):
+		case !boot && (!madeDisks || hasALifeOfItsOwn(s, path)):
 			keep = append(keep, "data")
 		}
 	}
@@ -99,7 +98,7 @@ func deleteInstance(s *situation) []engine.Step {
 // bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
 func bootDiskIsInTheWay(s *situation) objection {
 	disk := bootDiskOf(s)
-	if baseName(disk) == s.name && !strings.Contains(disk, "/regions/") && (!s.live.Get("disks.#(boot==true).autoDelete").Bool() || s.stack.byPath[disk] != nil) {
+	if baseName(disk) == s.name && !strings.Contains(disk, "/regions/") && (!s.live.Get("disks.#(boot==true).autoDelete").Bool() || hasALifeOfItsOwn(s, disk)) {
 		return objection{"in-use", "its boot disk outlives it, under the name that the new one needs: take it down, and delete that disk yourself"}
 	}
 	return objection{}

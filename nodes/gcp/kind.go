@@ -29,12 +29,22 @@ type kind struct {
 	outputs []output
 	// alsoReads are the JSON fields that functions of the kind read, besides the fields' paths.
 	alsoReads []string
+	// alsoUses are the JSON paths of links and IPs by which it uses resources, besides its fields.
+	alsoUses []string
+	// alsoRefers are the kinds that it can refer to by other means than a field's type.
+	alsoRefers []string
 	// reserved are flags that extra-args may not hold, besides the fields' own.
 	reserved []string
 	// rejected are keys that people try, each with why it cannot be had.
 	rejected map[string]string
 	// loses says what data goes with the resource.
 	loses string
+	// takesAlong is the kind of what a delete may take with it, and so has to read.
+	takesAlong string
+	// outlivesAPI says that its resources go on existing while their API is off.
+	outlivesAPI bool
+	// onlyIfNamed says why prune deletes one only when it is named.
+	onlyIfNamed string
 	// lifecycle is the default one.
 	lifecycle engine.Lifecycle
 
@@ -61,12 +71,18 @@ type kind struct {
 	whyNotCreate  func(*situation) objection
 	whyNotDelete  func(*situation) objection
 	whyNotReplace func(*situation) objection
-	whyStays      func(*situation) string // a down leaves it, and that is no failure
-	unavailable   func(*situation) bool   // see engine.Plan.Unavailable
+	preflight     func(*situation, upheaval) objection    // what the steps after a stop or a delete rely on
+	undo          func(*situation, changes) []engine.Step // takes back what could keep it from starting again
+	whyStays      func(*situation) string                 // a down leaves it, and that is no failure
+	unavailable   func(*situation) bool                   // see engine.Plan.Unavailable
 
 	// To find it without a recipe.
-	survey       func(*survey, *kind) []*node // nil: every item of its list
-	madeByOthers func(*situation) string      // what made it, if a person did not
+	survey       func(*survey, *kind) []*node     // nil: every item of its list
+	everywhere   func(*kind, string) engine.Query // lists a project's in all locations; nil: as Compute does
+	listedAs     func(*situation, string) *node   // the node of a key of its list; nil: that key is its path
+	namesIn      func(parent *situation) []string // the children that a parent has
+	goesWith     func(*node) *node                // what it is deleted with, having no mark of its own
+	madeByOthers func(*situation) string          // what made it, if a person did not
 }
 
 // A scope says which location a resource has.

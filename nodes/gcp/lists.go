@@ -18,6 +18,8 @@ type listKey struct {
 type sharedList struct {
 	locations []string // nil: all
 	query     engine.Query
+	// elsewhere serves the other locations, if it is set.
+	elsewhere *engine.Query
 }
 
 func (n *node) listKey() listKey {
@@ -52,6 +54,8 @@ func (n *node) query() engine.Query {
 	key := n.listKey()
 	if list := n.stack.lists[key]; list != nil && (list.locations == nil || slices.Contains(list.locations, n.location())) {
 		return list.query
+	} else if list != nil && list.elsewhere != nil {
+		return *list.elsewhere
 	}
 	return n.kind.listQuery(n.project, key.scope, []string{n.location()})
 }

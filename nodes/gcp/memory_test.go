@@ -65,6 +65,9 @@ func (c *memoryCloud) Read(ctx context.Context, q engine.Query) engine.Listing {
 	if len(c.history) > 0 && c.strikes() {
 		seen = c.history[max(0, len(c.history)-1-c.random.IntN(3))]
 	}
+	if q.Argv[2] == "machine-types" && err == nil {
+		return catalogues.listing(q)
+	}
 	items := map[string]string{}
 	for _, r := range seen {
 		if text, _ := json.Marshal(r); strings.Contains(r.SelfLink, "/"+q.Argv[2]+"/") {

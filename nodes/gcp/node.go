@@ -27,9 +27,12 @@ type node struct {
 	extraArgs []string
 	// keepMarked says that the resource records its lifecycle beside the mark.
 	keepMarked bool
-	// leftover says that the stack owns it and no longer declares it; namedBy is a declared node that still refers to it.
+	// managed says that the recipe has lifecycle: manage in so many words, which overrules such a record.
+	managed bool
+	// leftover says that the stack owns it and no longer declares it.
 	leftover bool
-	namedBy  engine.ID
+	// spared says why prune leaves it, and onlyIfNamed why prune does unless it is named.
+	spared, onlyIfNamed string
 }
 
 func (n *node) Meta() engine.Meta { return n.meta }

@@ -152,6 +152,9 @@ func (s *situation) whoseItIs() string {
 	return fmt.Sprintf("the stack %q did not create %s, and it cannot be marked now: to take it over, add a standing may: [adopt] to the node", s.stack.name, it)
 }
 
+// mayChange reports whether a plan's steps could ever be run.
+func (s *situation) mayChange() bool { return s.claim.ours && s.meta.Lifecycle != engine.Observe }
+
 // onlyIfOurs takes the steps out of the plan of a resource that the stack does not own.
 func (s *situation) onlyIfOurs(plan engine.Plan) engine.Plan {
 	if s.claim.ours || s.meta.Lifecycle == engine.Observe || plan.Verdict == engine.Unknown || plan.Verdict == engine.Settling {
@@ -162,5 +165,5 @@ func (s *situation) onlyIfOurs(plan engine.Plan) engine.Plan {
 		plan.Message = sentence(plan.Message, "it is as declared, but "+s.whoseItIs())
 		return plan
 	}
-	return engine.Plan{Verdict: engine.Refused, Reasons: plan.Reasons, Diffs: plan.Diffs, Message: sentence(describeDiffs(plan.Diffs), s.whoseItIs())}
+	return engine.Plan{Verdict: engine.Refused, Reasons: plan.Reasons, Diffs: plan.Diffs, Message: sentence(describeDiffs(plan.Diffs), s.whoseItIs()), Restated: describeDiffs(plan.Diffs)}
 }

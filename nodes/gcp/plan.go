@@ -2,10 +2,13 @@ package gcp
 
 import (
 	"fmt"
+	"slices"
 
 	"salmon/engine"
 	"salmon/internal/decl"
 )
+
+const absent = "it does not exist"
 
 // plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
 func (s *situation) plan() engine.Plan {
@@ -26,6 +29,7 @@ func (s *situation) plan() engine.Plan {
 	if plan.Verdict != engine.Unknown {
 		plan.Outputs = s.outputs()
 	}
+	plan = s.withNamesakes(plan)
 	if s.kind.lock != nil {
 		plan.Lock = s.kind.lock(s.node)
 	}
@@ -33,6 +37,14 @@ func (s *situation) plan() engine.Plan {
 }
 
 func (s *situation) planUp() engine.Plan {
+	plan := s.planDeclared()
+	if plan.Verdict == engine.Refused {
+		plan.Safeguards = s.recordLifecycle()
+	}
+	return plan
+}
+
+func (s *situation) planDeclared() engine.Plan {
 	if o := s.fillInputs(); o.message != "" {
 		return o.refusal()
 	}
@@ -54,7 +66,7 @@ func (s *situation) planCreate() engine.Plan {
 	if o := s.objection(s.kind.whyNotCreate); o.message != "" {
 		return o.refusal()
 	}
-	return engine.Plan{Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: "it does not exist", Steps: s.createSteps()}
+	return engine.Plan{Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent, Steps: s.createSteps()}
 }
 
 func (s *situation) planExisting() engine.Plan {
@@ -79,10 +91,27 @@ func (s *situation) planExisting() engine.Plan {
 	default:
 		plan = s.planUpdates(all)
 	}
+	if len(all.ofClass(fixed)) == 0 && s.mayChange() {
+		plan = s.withRecovery(s.afterPreflight(plan, all), all)
+	}
 	if state.reason != "" {
 		plan.Reasons = append(plan.Reasons, state.reason)
 	}
 	plan.Message = sentence(plan.Message, state.message)
+	return plan
+}
+
+// withRecovery says how a plan that stops a machine and starts it gets it running again if it fails between.
+func (s *situation) withRecovery(plan engine.Plan, all changes) engine.Plan {
+	at := func(action string) int {
+		return slices.IndexFunc(plan.Steps, func(step engine.Step) bool { return step.Action == action })
+	}
+	if stop, start := at("stop"), at("start"); stop >= 0 && start > stop {
+		if s.kind.undo != nil {
+			plan.Recover = s.kind.undo(s, all)
+		}
+		plan.Recover = append(plan.Recover, plan.Steps[start])
+	}
 	return plan
 }
 
@@ -114,17 +143,17 @@ func (s *situation) planSteps(all changes, steps []engine.Step) engine.Plan {
 	if len(steps) == 0 {
 		return engine.Plan{Verdict: engine.OK}
 	}
-	return engine.Plan{Verdict: engine.Differs, Reasons: all.reasons(), Diffs: s.diffs(all), Message: s.describe(all), Steps: steps}
+	return engine.Plan{Verdict: engine.Differs, Reasons: all.reasons(), Diffs: s.diffs(all), Message: s.describe(all), Restated: s.describe(all), Steps: steps}
 }
 
 // refuse shows all changes, and explains those that are the cause.
 func (s *situation) refuse(all, cause changes, why string) engine.Plan {
-	return engine.Plan{Verdict: engine.Refused, Reasons: cause.reasons(), Diffs: s.diffs(all), Message: sentence(s.describe(cause), why)}
+	return engine.Plan{Verdict: engine.Refused, Reasons: cause.reasons(), Diffs: s.diffs(all), Message: sentence(s.describe(cause), why), Restated: s.describe(cause)}
 }
 
 func (s *situation) planDown() engine.Plan {
 	if !s.live.Exists() {
-		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: "it does not exist"}
+		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
 	}
 	if why := s.whyStays(); why != "" {
 		return engine.Plan{Verdict: engine.OK, Message: why, Stays: true}
@@ -132,23 +161,31 @@ func (s *situation) planDown() engine.Plan {
 	if !s.claim.ours {
 		return objection{notOwned, s.whoseItIs()}.refusal()
 	}
+	if s.heldByMark() {
+		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{kept}, Message: markedKept, Stays: true}
+	}
+	if served := s.servesWhatIsMarked(); served != "" {
+		return engine.Plan{Verdict: engine.OK, Message: fmt.Sprintf("it serves %s, which stays", served), Stays: true}
+	}
 	if state := s.state(); state.verdict == engine.Unknown || state.verdict == engine.Settling && !state.deletable {
 		return state.plan()
 	}
 	if o := s.objection(s.kind.whyNotDelete); o.message != "" {
 		return o.refusal()
 	}
-	message := "it exists"
+	exists, loss := "it exists", ""
 	if s.kind.loses != "" {
-		message = fmt.Sprintf("it exists, and deleting it loses %s", s.kind.loses)
+		exists, loss = "it exists, and ", "deleting it loses "+s.kind.loses
 	}
-	return engine.Plan{Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: message, Steps: s.deleteSteps()}
+	return engine.Plan{Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists, Steps: s.deleteSteps(), Memo: deleted}
 }
 
 func (s *situation) whyStays() string {
 	switch {
-	case s.namedBy != "":
-		return fmt.Sprintf("%s still refers to it", s.namedBy)
+	case s.spared != "":
+		return s.spared
+	case s.onlyIfNamed != "" && !s.permitted(decl.Named):
+		return fmt.Sprintf("%s: to delete it, name it, as in salmon prune %s", s.onlyIfNamed, s.meta.ID)
 	case s.kind.whyStays != nil:
 		return s.kind.whyStays(s)
 	}

@@ -118,7 +118,9 @@ var nodePool = kind{
 	whyNotCreate:  poolDoesNotFit,
 	whyNotReplace: func(s *situation) objection { return comesBackOlder(s, "node-version") },
 	unavailable:   isNotSteady,
-	survey:        childrenOf("cluster", poolNames),
+	survey:        everyChild,
+	namesIn:       poolNames,
+	preflight:     poolCannotBe,
 	madeByOthers:  poolMadeByGKE,
 }
 

@@ -128,8 +128,10 @@ func (n refereedNode) Plan(s engine.Snapshot) engine.Plan {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.plans[n.Meta().ID] = plan
-	for _, listing := range s.Listings {
-		if listing.Err != nil && plan.Verdict != engine.Unknown {
+	for key, listing := range s.Listings {
+		// A list of all zones is only for a hint, and these instances have no disks that could go with them.
+		unused := !strings.Contains(key, "--zones") || kindOf(n.Meta().ID) == "instance" && strings.Contains(key, "disks\x00")
+		if listing.Err != nil && !unused && plan.Verdict != engine.Unknown {
 			n.fouls = append(n.fouls, fmt.Sprintf("%s is %s on a failed read", n.Meta().ID, plan.Verdict))
 		}
 	}

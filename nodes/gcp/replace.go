@@ -42,7 +42,7 @@ func (s *situation) whatReplacingDoes() string {
 
 // replace turns a refusal into a delete and a create, unless either would fail or lose what must stay.
 func (s *situation) replace(plan engine.Plan) engine.Plan {
-	if o := s.objection(isKept, s.kind.whyNotDelete, s.kind.whyNotReplace, s.kind.whyNotCreate, lacksWhatItNames); o.message != "" {
+	if o := s.objection(isKept, s.kind.whyNotDelete, s.kind.whyNotReplace, s.kind.whyNotCreate, cannotBeMadeAnew); o.message != "" {
 		plan.Reasons, plan.Message = append(plan.Reasons, o.reason), sentence(plan.Message, "it cannot be replaced: "+o.message)
 		return plan
 	}
@@ -54,39 +54,11 @@ func (s *situation) replace(plan engine.Plan) engine.Plan {
 	return plan
 }
 
-func isKept(s *situation) objection {
-	if s.kept() {
-		return objection{"kept", fmt.Sprintf("its lifecycle is %s: change that first", s.meta.Lifecycle)}
+func cannotBeMadeAnew(s *situation) objection {
+	if !s.mayChange() {
+		return objection{}
 	}
-	return objection{}
-}
-
-// lacksWhatItNames keeps a slip in a name from costing the old resource and giving no new one.
-// What the recipe declares is there by the time the node's turn comes.
-func lacksWhatItNames(s *situation) objection {
-	for _, f := range s.kind.fields {
-		if f.value.refers == "" {
-			continue
-		}
-		for _, item := range s.values[f.key].items {
-			target := s.stack.nodeOf(f.value.refers, item)
-			// The account that it has needs no proof, which would take one more permission.
-			if f.key == "service-account" && item != s.liveValue(f.key).text() {
-				target = s.stack.accountOf(item)
-			}
-			if target == nil {
-				continue
-			}
-			found := s.of(target)
-			if !target.declared() && !found.live.Exists() {
-				return objection{"not-found", fmt.Sprintf("%s does not exist, so creating it would fail: mend %s", target.path, f.key)}
-			}
-			if others := set(found.linksIn("users")...).minus(one(s.path)); len(others) > 0 {
-				return objection{"in-use", fmt.Sprintf("%s uses %s, so creating it would fail: mend %s", someOf(others), target.path, f.key)}
-			}
-		}
-	}
-	return objection{}
+	return s.preflight(upheaval{anew: true})
 }
 
 // inUseBy is the objection to replacing something that has users.

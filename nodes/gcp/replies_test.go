@@ -29,7 +29,26 @@ func (r replies) listing(q engine.Query) engine.Listing {
 			return gcloud.Interpret(q, stdout, "", 0)
 		}
 	}
+	for command, stdout := range catalogues {
+		if strings.HasPrefix(line, command+" ") {
+			return gcloud.Interpret(q, stdout, "", 0)
+		}
+	}
 	return engine.Listing{}
+}
+
+// catalogues offer what the tables ask for.
+var catalogues = replies{
+	"compute machine-types list":     namedItems("small big e2-small e2-medium e2-standard-2 e2-standard-4 n1-standard-4 n2-standard-2 n2-standard-4"),
+	"compute machine-types describe": "{}",
+	"compute disk-types list":        namedItems("pd-standard pd-balanced pd-ssd"),
+	"compute accelerator-types list": namedItems("nvidia-tesla-t4 nvidia-tesla-p4 nvidia-tesla-v100"),
+	"container get-server-config": `{"validImageTypes":["COS_CONTAINERD","UBUNTU_CONTAINERD"],
+		"validMasterVersions":["1.34.1-gke.1","1.33.5-gke.1","1.32.9-gke.1"],"validNodeVersions":["1.33.5-gke.1","1.32.9-gke.1","1.31.9-gke.1"]}`,
+}
+
+func namedItems(names string) string {
+	return `[{"name":"` + strings.Join(strings.Fields(names), `"},{"name":"`) + `"}]`
 }
 
 // Read and Run make replies a backend.

@@ -68,7 +68,8 @@ var nat = kind{
 	// gcloud writes the router's whole list of NATs.
 	lock:   func(n *node) string { return n.parent.kind.lock(n.parent) },
 	create: func(s *situation) []engine.Step { return []engine.Step{s.createStep(natIPsFlag(s), natSubnetsFlag(s))} },
-	survey: childrenOf("router", natNames),
+	survey: everyChild, namesIn: natNames,
+	onlyIfNamed: "it has no mark of its own, and may have been added by hand",
 }
 
 // named returns the item of a JSON list that has the name. An absent list has none.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -42,6 +43,9 @@ func (s *situation) readAhead() {
 	} else {
 		s.want(s.query())
 	}
+	if along := kindsByName[s.kind.takesAlong]; along != nil && s.Goal == engine.Down && s.Memo != deleted {
+		s.want(s.stack.nodeAt(along, s.place, s.name).query())
+	}
 	for _, f := range s.kind.fields {
 		if f.value.refers != "address" || s.Goal == engine.Down {
 			continue
@@ -70,12 +74,31 @@ func (s *situation) list(q engine.Query) map[string]string {
 	return listing.Items
 }
 
+// listIfValid is list for a query that holds a name from the recipe. It reports false if GCP knows no such name.
+func (s *situation) listIfValid(q engine.Query) (_ map[string]string, valid bool) {
+	failure, failed := errors.AsType[*engine.Failure](s.Listing(q).Err)
+	if failed && failure.Class == engine.Final && (failure.Reason == gcloud.NotFound || failure.Reason == "project-not-found" ||
+		strings.Contains(failure.Message, "Invalid value for field")) {
+		return nil, false
+	}
+	return s.list(q), true
+}
+
+// listIfPossible is list for a hint, which no verdict rests on.
+func (s *situation) listIfPossible(q engine.Query) map[string]string {
+	s.want(q)
+	return s.Listing(q).Items
+}
+
 func (s *situation) fail(err error) { *s.failed = cmp.Or(*s.failed, err) }
 
 // apiKnownOff reports whether a read failed because of an API that the recipe will turn on, so that nothing of it exists yet.
 func (s *situation) apiKnownOff(err error) bool {
 	failure, ok := errors.AsType[*engine.Failure](err)
 	api := s.stack.byPath[servicePath(s.project, s.kind.api)]
+	if s.Goal == engine.Down && s.kind.outlivesAPI {
+		return false
+	}
 	return ok && failure.Reason == gcloud.APIDisabled && api != nil && api.kind != s.kind && !s.of(api).live.Exists()
 }
 

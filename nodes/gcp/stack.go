@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"sync"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -28,6 +29,10 @@ type stack struct {
 	known map[engine.Output]string
 	// lists are the shared reads: one per kind, project and scope, over every location in use.
 	lists map[listKey]*sharedList
+	// recipe holds the declared nodes by path, in a stack of leftovers.
+	recipe map[string]*node
+	// byBaseName caches a *nameIndex for each query that is searched for namesakes.
+	byBaseName sync.Map
 }
 
 type kindAndName struct {
@@ -161,4 +166,12 @@ func (st *stack) childOf(parent *node, k *kind, name string) *node {
 		return n
 	}
 	return &node{kind: k, stack: st, name: name, place: parent.place, path: path, parent: parent}
+}
+
+// declares reports whether the recipe has a node at the path.
+func (st *stack) declares(path string) bool {
+	if st.recipe != nil {
+		return st.recipe[path] != nil
+	}
+	return st.byPath[path] != nil
 }

@@ -44,6 +44,7 @@ var subnet = kind{
 		return inUseBy(slices.Concat(s.usersAmong("instance", "networkInterfaces.#.subnetwork"), s.usersAmong("address", "subnetwork")))
 	},
 	madeByOthers: func(s *situation) string { return cmp.Or(gkeEndpointSubnet(s), madeByAutoMode(s)) },
+	preflight:    subnetCannotBeMade,
 }
 
 var secondaryRanges = func() valueType {

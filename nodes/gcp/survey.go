@@ -3,6 +3,7 @@ package gcp
 import (
 	"context"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 
@@ -15,11 +16,29 @@ import (
 type survey struct {
 	// The situation is that of no resource: its node only has the stack and the project.
 	*situation
-	// locations are the zones and regions to look in; none means everywhere.
+	// locations are listed by name too, since a list across all locations is silent about one that did not answer.
 	locations []string
-	// apisOff are those that turned out to be disabled. Nothing of them can be read, or exists.
-	apisOff []string
+	// unlisted holds the kinds that could not be listed for a lasting cause.
+	unlisted map[*kind]unlisted
+	// answered says that some kind was listed.
+	answered bool
 }
+
+// An unlisted kind has an API that is off, or is denied to the caller.
+type unlisted struct {
+	apiOff  bool
+	failure error
+}
+
+func (u unlisted) cause(k *kind) string {
+	if u.apiOff {
+		return "the API " + k.api + " is off"
+	}
+	return "you have no permission to list that kind"
+}
+
+// mayExist reports whether the project could have resources of a kind that could not be listed.
+func (u unlisted) mayExist(k *kind) bool { return !u.apiOff || k.outlivesAPI }
 
 // untilRead calls look with ever fuller snapshots, and returns the error of the last call's reads.
 func untilRead(ctx context.Context, e engine.Engine, st *stack, look func(*situation)) error {
@@ -38,21 +57,21 @@ func untilRead(ctx context.Context, e engine.Engine, st *stack, look func(*situa
 func newSurvey(root *situation, project string, locations []string) *survey {
 	s := *root
 	s.node = &node{stack: root.stack, place: place{project: project}}
-	v := &survey{situation: &s, locations: locations}
 	// What one resource looks up of another then comes from the same lists.
 	for _, k := range kinds {
 		for _, sc := range k.listScopes() {
-			list := &sharedList{query: k.listQuery(project, global, nil)}
-			if len(locations) > 0 {
-				list.locations = v.locationsOf(sc)
-				list.query = k.listQuery(project, sc, list.locations)
-			}
-			if len(locations) == 0 || len(list.locations) > 0 {
-				v.stack.lists[listKey{k, project, sc}] = list
-			}
+			s.stack.lists[listKey{k, project, sc}] = &sharedList{query: k.everywhereIn(project)}
 		}
 	}
-	return v
+	return &survey{situation: &s, locations: locations, unlisted: map[*kind]unlisted{}}
+}
+
+// everywhereIn lists the kind in all locations. That is never used to call something absent.
+func (k *kind) everywhereIn(project string) engine.Query {
+	if k.everywhere != nil {
+		return k.everywhere(k, project)
+	}
+	return k.listQuery(project, global, nil)
 }
 
 // listScopes returns the scopes of the kind's shared lists.
@@ -68,10 +87,10 @@ func (k *kind) listScopes() []scope {
 
 // find returns the resources of a kind, read.
 func (v *survey) find(k *kind) (found []*situation) {
-	// A failure is set apart until it is known not to be that of a disabled API.
+	// A failure is set apart until its cause is known.
 	inner := *v.situation
 	inner.node, inner.failed = &node{kind: k, stack: v.stack, place: v.place}, new(error)
-	within := &survey{situation: &inner, locations: v.locations}
+	within := &survey{situation: &inner, locations: v.locations, unlisted: v.unlisted}
 	look := k.survey
 	if look == nil {
 		look = everyItem
@@ -82,13 +101,41 @@ func (v *survey) find(k *kind) (found []*situation) {
 			found = append(found, s)
 		}
 	}
-	v.apisOff = append(v.apisOff, within.apisOff...)
-	if failure, ok := errors.AsType[*engine.Failure](*inner.failed); ok && failure.Reason == gcloud.APIDisabled {
-		v.apisOff = append(v.apisOff, k.api)
+	switch failure, _ := errors.AsType[*engine.Failure](*inner.failed); {
+	case failure != nil && failure.Reason == gcloud.APIDisabled && v.isOff(k.api):
+		v.unlisted[k] = unlisted{apiOff: true}
+		return nil
+	case failure != nil && failure.Reason == "permission-denied":
+		v.unlisted[k] = unlisted{failure: failure}
 		return nil
 	}
 	v.fail(*inner.failed)
+	v.answered = v.answered || k.parent == "" && k.mark.key != "" || len(found) > 0
 	return found
+}
+
+// allDenied returns a denial if no kind at all could be listed.
+func (v *survey) allDenied() error {
+	for _, k := range kinds {
+		if failure := v.unlisted[k].failure; failure != nil && !v.answered {
+			return failure
+		}
+	}
+	return nil
+}
+
+// isOff asks the project's own list of services, since gcloud's error may be about the caller's quota project.
+func (v *survey) isOff(api string) bool {
+	service := v.stack.nodeAt(kindsByName["service"], place{project: v.project}, api)
+	if api == service.kind.api {
+		return false
+	}
+	v.want(service.query())
+	listing := v.Listing(service.query())
+	if failure, ok := errors.AsType[*engine.Failure](listing.Err); ok && failure.Reason == "permission-denied" {
+		v.fail(fmt.Errorf("gcloud says that %s is off, and the project's list of services is needed to believe it: %w", api, failure))
+	}
+	return listing.Err == nil && listing.Items[api] == ""
 }
 
 // maker says what made the resource, if a person did not.
@@ -102,10 +149,11 @@ func (s *situation) maker() string {
 // everyItem lists a Compute kind.
 func everyItem(v *survey, k *kind) (found []*node) {
 	items := map[string]string{}
-	for _, sc := range k.listScopes() {
-		if list := v.stack.lists[listKey{k, v.project, sc}]; list != nil {
-			maps.Copy(items, v.list(list.query))
-		}
+	maps.Copy(items, v.list(k.everywhereIn(v.project)))
+	if locations := v.locationsOf(k.scope); k.scope != global && len(locations) > 0 {
+		q := k.listQuery(v.project, k.scope, locations)
+		maps.Copy(items, v.list(q))
+		v.stack.lists[listKey{k, v.project, k.scope}] = &sharedList{locations: locations, query: q, elsewhere: new(k.everywhereIn(v.project))}
 	}
 	for _, path := range slices.Sorted(maps.Keys(items)) {
 		// A list may hold more sorts than the kind is for, such as regional disks.
@@ -116,30 +164,37 @@ func everyItem(v *survey, k *kind) (found []*node) {
 	return found
 }
 
-// locationsOf returns the survey's zones, its regions, or "" for the global scope.
+// locationsOf returns the survey's zones or its regions.
 func (v *survey) locationsOf(s scope) []string {
 	var locations []string
 	for _, location := range v.locations {
-		if at := v.at(location).within(s); s != zonal || at.zone != "" {
+		if at := v.at(location).within(s); at.location() != "" && (s != zonal || at.zone != "") {
 			locations = append(locations, at.location())
 		}
 	}
 	return set(locations...).items
 }
 
-// childrenOf is the survey of a kind that lives in a parent.
-func childrenOf(parentKind string, names func(parent *situation) []string) func(*survey, *kind) []*node {
-	return func(v *survey, k *kind) (found []*node) {
-		for _, parent := range v.find(kindsByName[parentKind]) {
-			if parent.maker() != "" {
-				continue
-			}
-			for _, name := range names(parent) {
-				found = append(found, v.stack.childOf(parent.node, k, name))
-			}
+// everyChild is the survey of a kind that lives in a parent.
+func everyChild(v *survey, k *kind) (found []*node) {
+	for _, parent := range v.find(k.parentKind()) {
+		if parent.maker() != "" {
+			continue
 		}
-		return found
+		parent.failed = v.failed
+		for _, name := range k.namesIn(parent) {
+			found = append(found, v.stack.childOf(parent.node, k, name))
+		}
 	}
+	return found
+}
+
+// parentKind is nil for a kind that lives in none.
+func (k *kind) parentKind() *kind {
+	if k.parent == "" {
+		return nil
+	}
+	return kindsByName[k.field(k.parent).value.refers]
 }
 
 // theProjectItself is the survey of a kind that is a setting of the project.

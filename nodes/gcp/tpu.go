@@ -68,12 +68,13 @@ var tpu = kind{
 		{name: "ips", path: "networkEndpoints.#.accessConfig.externalIp", doc: "The external IP of each worker, with commas between."},
 		{name: "internal-ips", path: "networkEndpoints.#.ipAddress", doc: "The internal IP of each worker, with commas between."},
 	},
-	alsoReads: []string{"state", "health", "healthDescription", "queuedResource"},
-	reserved:  []string{"boot-disk"},
-	rejected:  map[string]string{"can-ip-forward": noSuchTPUFlag, "network-interface": noSuchTPUFlag, "network-configs": noSuchTPUFlag},
-	prepare:   readMetadataFiles,
-	validate:  validateTPU,
-	needs:     dataDisksOf,
+	alsoReads:  []string{"state", "health", "healthDescription", "queuedResource"},
+	reserved:   []string{"boot-disk"},
+	rejected:   map[string]string{"can-ip-forward": noSuchTPUFlag, "network-interface": noSuchTPUFlag, "network-configs": noSuchTPUFlag},
+	prepare:    readMetadataFiles,
+	validate:   validateTPU,
+	needs:      dataDisksOf,
+	alsoRefers: []string{"disk"},
 
 	query:        func(n *node) engine.Query { return tpuQuery(n, "list", "name") },
 	find:         findTPU,
@@ -83,6 +84,8 @@ var tpu = kind{
 	whyNotCreate: tpuDoesNotFit,
 	unavailable:  func(s *situation) bool { return s.power() == powerRunning && s.live.Get("state").Str != tpuReady },
 	survey:       everyTPU,
+	everywhere:   tpusEverywhere,
+	preflight:    tpuCannotBe,
 	madeByOthers: func(s *situation) string {
 		if s.live.Get("queuedResource").Str != "" {
 			return "a queued resource"

@@ -45,10 +45,13 @@ func findTPU(s *situation) (gjson.Result, error) {
 	return gjson.Parse(s.list(describe)[""]), nil
 }
 
+func tpusEverywhere(k *kind, project string) engine.Query {
+	return tpuQuery(&node{kind: k, place: place{project: project, zone: "-"}}, "list", "name")
+}
+
 func everyTPU(v *survey, k *kind) (found []*node) {
-	q := tpuQuery(&node{kind: k, place: place{project: v.project, zone: "-"}}, "list", "name")
-	for _, path := range slices.Sorted(maps.Keys(v.list(q))) {
-		if n := v.stack.nodeOf(k.name, path); n != nil && n.name != "-" && v.covers(n.place) {
+	for _, path := range slices.Sorted(maps.Keys(v.list(tpusEverywhere(k, v.project)))) {
+		if n := v.stack.nodeOf(k.name, path); n != nil && n.name != "-" {
 			found = append(found, n)
 		}
 	}
