@@ -68,6 +68,9 @@ func (c *memoryCloud) Read(ctx context.Context, q engine.Query) engine.Listing {
 	if q.Argv[2] == "machine-types" && err == nil {
 		return catalogues.listing(q)
 	}
+	if q.Argv[2] == "networks" && q.Argv[3] == "list" {
+		return engine.Listing{Items: map[string]string{inGlobal + "networks/default": `{"autoCreateSubnetworks":true}`}, Err: err}
+	}
 	items := map[string]string{}
 	for _, r := range seen {
 		if text, _ := json.Marshal(r); strings.Contains(r.SelfLink, "/"+q.Argv[2]+"/") {
