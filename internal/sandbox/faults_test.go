@@ -10,30 +10,31 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/apitest"
 )
 
-func (c restClient) statusesOf(target string, calls int) []int {
+func statusesOf(c apitest.Client, target string, calls int) []int {
 	var statuses []int
 	for range calls {
-		statuses = append(statuses, c.status("GET", target, ""))
+		statuses = append(statuses, c.Status("GET", target, ""))
 	}
 	return statuses
 }
 
 func TestFaultSkipsStrikesAndEnds(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.ok("POST", "/sandbox/faults", `{"match":"^GET .*/instances\\?alt","status":503,"skip":1,"times":2,"delay":"1ms"}`)
-	assert.Equal(t, []int{200, 200}, c.statusesOf(vmsPath, 2))
-	assert.Equal(t, []int{200, 503, 503, 200}, c.statusesOf(vmsPath+"?alt=json", 4))
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.OK("POST", "/sandbox/faults", `{"match":"^GET .*/instances\\?alt","status":503,"skip":1,"times":2,"delay":"1ms"}`)
+	assert.Equal(t, []int{200, 200}, statusesOf(c, apitest.VMs, 2))
+	assert.Equal(t, []int{200, 503, 503, 200}, statusesOf(c, apitest.VMs+"?alt=json", 4))
 
-	c.fault(sandbox.Fault{Status: 403, Message: "Billing is off.", Reason: "billingNotEnabled"})
-	c.refused("GET", vmsPath, "", 403, `{"message":"Billing is off.","domain":"global","reason":"billingNotEnabled"}`)
-	c.ok("DELETE", "/sandbox/faults", "")
-	c.ok("GET", vmsPath, "")
+	c.MustAddFault(sandbox.Fault{Status: 403, Message: "Billing is off.", Reason: "billingNotEnabled"})
+	c.Refused("GET", apitest.VMs, "", 403, `{"message":"Billing is off.","domain":"global","reason":"billingNotEnabled"}`)
+	c.OK("DELETE", "/sandbox/faults", "")
+	c.OK("GET", apitest.VMs, "")
 }
 
 func TestBadFaultsAreRefused(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	for body, want := range map[string]string{
 		`{"match":"x"}`:               "needs one of",
 		`{"status":200}`:              "400 to 599",
@@ -42,15 +43,15 @@ func TestBadFaultsAreRefused(t *testing.T) {
 		`{"status":503,"time":1}`:     "unknown field",
 		`{"delay":"1s","after":true}`: "also needs",
 	} {
-		c.refused("POST", "/sandbox/faults", body, 400, want)
+		c.Refused("POST", "/sandbox/faults", body, 400, want)
 	}
 }
 
 func TestRateRepeatsWithItsSeed(t *testing.T) {
 	run := func(seed uint64) []int {
-		c := newRESTClient(t, sandbox.Options{})
-		c.fault(sandbox.Fault{Status: 429, Rate: 0.2, Seed: seed})
-		return c.statusesOf(inZone, 300)
+		c := apitest.New(t, apitest.Compute, sandbox.Options{})
+		c.MustAddFault(sandbox.Fault{Status: 429, Rate: 0.2, Seed: seed})
+		return statusesOf(c, apitest.Zone, 300)
 	}
 	first, struck := run(1), 0
 	for _, status := range first {
@@ -71,13 +72,13 @@ func TestFaultsAreWordedAsGoogleWordsThem(t *testing.T) {
 		429: "RATE_LIMIT_EXCEEDED",
 		503: "Internal error. Please try again",
 	} {
-		c := newRESTClient(t, sandbox.Options{})
-		c.fault(sandbox.Fault{Status: status})
-		c.refused("GET", inProject+"/aggregated/instances", "", status, want)
+		c := apitest.New(t, apitest.Compute, sandbox.Options{})
+		c.MustAddFault(sandbox.Fault{Status: status})
+		c.Refused("GET", apitest.Project+"/aggregated/instances", "", status, want)
 	}
 }
 
-func (c restClient) onceAsked(then func()) {
+func onceAsked(c apitest.Client, then func()) {
 	for len(c.Requests()) == 0 {
 		time.Sleep(time.Millisecond)
 	}
@@ -87,40 +88,40 @@ func (c restClient) onceAsked(then func()) {
 func TestSpoiledWriteLandsOnlyWithAfter(t *testing.T) {
 	for _, after := range []bool{false, true} {
 		for _, fault := range []sandbox.Fault{{Status: 503}, {Drop: true}, {Hang: true}} {
-			c := newRESTClient(t, sandbox.Options{})
+			c := apitest.New(t, apitest.Compute, sandbox.Options{})
 			fault.After = after
-			c.fault(fault)
+			c.MustAddFault(fault)
 			ctx, cancel := context.WithCancel(t.Context())
 			if fault.Hang {
-				go c.onceAsked(cancel)
+				go onceAsked(c, cancel)
 			}
-			response, err := http.DefaultClient.Do(c.newRequest("POST", vmsPath, vmJSON("vm")).WithContext(ctx))
+			response, err := http.DefaultClient.Do(c.NewRequest("POST", apitest.VMs, apitest.VMJSON("vm")).WithContext(ctx))
 			cancel()
 			assert.Equal(t, fault.Status == 0, err != nil, "%+v", fault)
 			if err == nil {
 				assert.Equal(t, 503, response.StatusCode)
 				require.NoError(t, response.Body.Close())
 			}
-			_, landed := c.Resource(vmsPath + "/vm")
+			_, landed := c.Resource(apitest.VMs + "/vm")
 			assert.Equal(t, after, landed, "%+v", fault)
 		}
 	}
 }
 
 func TestFailedOperationChangesNothing(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.fault(sandbox.Fault{Operation: "stockout", Times: 1})
-	c.fault(sandbox.Fault{Operation: "quota", Times: 1})
-	c.refused("POST", vmsPath, vmJSON("vm"), 503, "ZONE_RESOURCE_POOL_EXHAUSTED")
-	c.refused("POST", vmsPath, vmJSON("vm"), 403, "Quota 'CPUS' exceeded")
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.MustAddFault(sandbox.Fault{Operation: "stockout", Times: 1})
+	c.MustAddFault(sandbox.Fault{Operation: "quota", Times: 1})
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm"), 503, "ZONE_RESOURCE_POOL_EXHAUSTED")
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm"), 403, "Quota 'CPUS' exceeded")
 	assert.Empty(t, c.Resources())
 }
 
 func TestUnreachableZoneIsLeftOutOfAnAggregatedList(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.addVM("vm")
-	c.fault(sandbox.Fault{Unreachable: []string{"europe-west1-b"}})
-	assert.JSONEq(t, `[["zones/europe-west1-b"]]`, c.field(inProject+"/aggregated/instances", "[unreachables,items.zones/europe-west1-b]"))
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.AddVM("vm")
+	c.MustAddFault(sandbox.Fault{Unreachable: []string{"europe-west1-b"}})
+	assert.JSONEq(t, `[["zones/europe-west1-b"]]`, c.Field(apitest.Project+"/aggregated/instances", "[unreachables,items.zones/europe-west1-b]"))
 }
 
 func TestNamedErrorsAreWordedByTheirAPI(t *testing.T) {
@@ -130,12 +131,12 @@ func TestNamedErrorsAreWordedByTheirAPI(t *testing.T) {
 	}{
 		{"in-progress", servicesPath, "Another activation", 400},
 		{"in-progress", accountsPath, "already in progress", 409},
-		{"rate-quota", vmsPath, "per minute", 403},
+		{"rate-quota", apitest.VMs, "per minute", 403},
 		{"rate-quota", accountsPath, "per minute", 429},
-		{"quota-project", vmsPath, "has not been used in project 764086051850", 403},
+		{"quota-project", apitest.VMs, "has not been used in project 764086051850", 403},
 	} {
-		client := newRESTClient(t, sandbox.Options{})
-		client.fault(sandbox.Fault{Error: c.name})
-		client.refused("GET", c.target, "", c.status, c.text)
+		client := apitest.New(t, apitest.Compute, sandbox.Options{})
+		client.MustAddFault(sandbox.Fault{Error: c.name})
+		client.Refused("GET", c.target, "", c.status, c.text)
 	}
 }

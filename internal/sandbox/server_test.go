@@ -19,10 +19,12 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/apitest"
+	"salmon/internal/sandbox/sandboxtest"
 )
 
 func TestEnvLeadsOnlyToTheSandbox(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	env := c.Env("/fresh", []string{
 		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/mine", "CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT=mine",
 		"GOOGLE_APPLICATION_CREDENTIALS=/mine", "HTTPS_PROXY=mine", "all_proxy=mine", "NO_PROXY=mine",
@@ -38,129 +40,129 @@ func TestEnvLeadsOnlyToTheSandbox(t *testing.T) {
 }
 
 func TestWhatIsNotImitatedIsRefused(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.refused("CONNECT", "", "", 403, "not a way to 127.0.0.1")
-	c.refused("GET", "/computeMetadata/v1/instance", "", 403, "no metadata server")
-	c.refused("GET", inGlobal+"/urlMaps", "", 400, "does not imitate")
-	c.refused("POST", vmsPath, "{", 400, "Invalid JSON")
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.Refused("CONNECT", "", "", 403, "not a way to 127.0.0.1")
+	c.Refused("GET", "/computeMetadata/v1/instance", "", 403, "no metadata server")
+	c.Refused("GET", apitest.Global+"/interconnects", "", 400, "does not imitate")
+	c.Refused("POST", apitest.VMs, "{", 400, "Invalid JSON")
 }
 
 // batch sends "METHOD path BODY" calls as one request, and gives their statuses.
-func (c restClient) batch(calls ...string) []int {
+func batch(c apitest.Client, calls ...string) []int {
 	var body strings.Builder
 	for i, call := range calls {
 		words := append(strings.SplitN(call, " ", 3), "")
 		fmt.Fprintf(&body, "--b\nContent-Type: application/http\nContent-ID: <%d>\n\n%s /compute/v1/%s HTTP/1.1\nHost: x\n\n%s\n", i, words[0], words[1], words[2])
 	}
-	request := c.newRequest("POST", "/batch/compute/v1", body.String()+"--b--\n")
+	request := c.NewRequest("POST", "/batch/compute/v1", body.String()+"--b--\n")
 	request.Header.Set("Content-Type", `multipart/mixed; boundary="b"`)
 	response, err := http.DefaultClient.Do(request)
-	require.NoError(c.t, err)
-	defer func() { require.NoError(c.t, response.Body.Close()) }()
+	require.NoError(c.T, err)
+	defer func() { require.NoError(c.T, response.Body.Close()) }()
 
 	_, parameters, err := mime.ParseMediaType(response.Header.Get("Content-Type"))
-	require.NoError(c.t, err)
+	require.NoError(c.T, err)
 	var statuses []int
 	for parts := multipart.NewReader(response.Body, parameters["boundary"]); ; {
 		part, err := parts.NextPart()
 		if errors.Is(err, io.EOF) {
 			return statuses
 		}
-		require.NoError(c.t, err)
-		require.Equal(c.t, fmt.Sprintf("<response-%d>", len(statuses)), part.Header.Get("Content-ID"))
+		require.NoError(c.T, err)
+		require.Equal(c.T, fmt.Sprintf("<response-%d>", len(statuses)), part.Header.Get("Content-ID"))
 		inner, err := http.ReadResponse(bufio.NewReader(part), nil)
-		require.NoError(c.t, err)
-		require.NoError(c.t, inner.Body.Close())
+		require.NoError(c.T, err)
+		require.NoError(c.T, inner.Body.Close())
 		statuses = append(statuses, inner.StatusCode)
 	}
 }
 
 func TestPartsOfABatchFailAloneAndAreRecordedWithoutBodies(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.fault(sandbox.Fault{Body: `"bad"`, Status: 503})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.MustAddFault(sandbox.Fault{Body: `"bad"`, Status: 503})
 	secret := `"metadata":{"items":[{"key":"k","value":"hunter2"}]}`
 	assert.Equal(t, []int{200, 503, 404},
-		c.batch("POST "+vmsPath+" "+vmJSON("good", secret), "POST "+vmsPath+" "+vmJSON("bad"), "GET "+vmsPath+"/bad"))
+		batch(c, "POST "+apitest.VMs+" "+apitest.VMJSON("good", secret), "POST "+apitest.VMs+" "+apitest.VMJSON("bad"), "GET "+apitest.VMs+"/bad"))
 
-	log := c.ok("GET", "/sandbox/requests", "")
+	log := c.OK("GET", "/sandbox/requests", "")
 	assert.JSONEq(t, `[[200,true,1],[503,true,1],[404,false,1]]`, log.Get("#.[status,write,batch]").Raw)
 	assert.NotContains(t, log.Raw, "hunter2")
 	assert.Len(t, c.Writes(), 2)
-	c.ok("DELETE", "/sandbox/requests", "")
+	c.OK("DELETE", "/sandbox/requests", "")
 	assert.Empty(t, c.Requests())
 }
 
 func TestABatchPaysTheLatencyOnce(t *testing.T) {
 	const latency, parts = 100 * time.Millisecond, 500
-	c := newRESTClient(t, sandbox.Options{Latency: latency})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{Latency: latency})
 	start := time.Now()
-	assert.Len(t, c.batch(strings.Split(strings.Repeat(",GET "+inZone, parts)[1:], ",")...), parts)
+	assert.Len(t, batch(c, strings.Split(strings.Repeat(",GET "+apitest.Zone, parts)[1:], ",")...), parts)
 	assert.GreaterOrEqual(t, time.Since(start), latency)
 	assert.Less(t, time.Since(start), latency*parts/2)
 }
 
 func TestOnWriteRunsBetweenTheWriteAndItsReply(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	seen := make(chan []string, 3)
 	c.OnWrite(func(sandbox.Request) { seen <- c.Resources() })
-	c.addVM("vm")
-	c.refused("POST", vmsPath, vmJSON("vm"), 409, "already exists")
+	c.AddVM("vm")
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm"), 409, "already exists")
 	require.Len(t, seen, 1)
-	assert.Equal(t, []string{inZone + "/disks/vm", vmsPath + "/vm"}, <-seen)
+	assert.Equal(t, []string{apitest.Zone + "/disks/vm", apitest.VMs + "/vm"}, <-seen)
 }
 
 func TestOperationsEndWhenTheClockSays(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{OperationTime: time.Hour})
-	operation := strings.TrimPrefix(c.ok("POST", vmsPath, vmJSON("vm")).Get("selfLink").Str, googleURL)
-	assert.Equal(t, "RUNNING", c.field(operation, "status"))
-	assert.Equal(t, "PROVISIONING", c.field(vmsPath+"/vm", "status"))
-	c.refused("DELETE", vmsPath+"/vm", "", 400, "is not ready")
+	c := apitest.New(t, apitest.Compute, sandbox.Options{OperationTime: time.Hour})
+	operation := strings.TrimPrefix(c.OK("POST", apitest.VMs, apitest.VMJSON("vm")).Get("selfLink").Str, apitest.ComputeURL)
+	assert.Equal(t, "RUNNING", c.Field(operation, "status"))
+	assert.Equal(t, "PROVISIONING", c.Field(apitest.VMs+"/vm", "status"))
+	c.Refused("DELETE", apitest.VMs+"/vm", "", 400, "is not ready")
 
 	time.AfterFunc(20*time.Millisecond, func() { c.Advance(time.Hour) })
-	_, waited := c.send("POST", operation+"/wait", "")
+	_, waited := c.Send("POST", operation+"/wait", "")
 	assert.Equal(t, "DONE", waited.Get("status").Str)
-	assert.Equal(t, "RUNNING", c.field(vmsPath+"/vm", "status"))
+	assert.Equal(t, "RUNNING", c.Field(apitest.VMs+"/vm", "status"))
 
-	c.ok("POST", vmsPath+"/vm/stop", "")
-	assert.Equal(t, "STOPPING", c.field(vmsPath+"/vm", "status"))
-	c.refused("POST", vmsPath+"/vm/start", "", 400, "is not ready")
+	c.OK("POST", apitest.VMs+"/vm/stop", "")
+	assert.Equal(t, "STOPPING", c.Field(apitest.VMs+"/vm", "status"))
+	c.Refused("POST", apitest.VMs+"/vm/start", "", 400, "is not ready")
 }
 
 func TestDoAndPatchWorkBehindTheClientsBack(t *testing.T) {
-	c := newRESTClient(t, sandbox.Options{})
-	c.fault(sandbox.Fault{Status: 503})
-	_, err := c.Do("POST", vmsPath, vmJSON("vm", `"labels":{"a":"1","b":"2"}`))
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
+	c.MustAddFault(sandbox.Fault{Status: 503})
+	_, err := c.Do("POST", apitest.VMs, apitest.VMJSON("vm", `"labels":{"a":"1","b":"2"}`))
 	require.NoError(t, err)
-	_, err = c.Do("DELETE", inGlobal+"/networks/default", "")
+	_, err = c.Do("DELETE", apitest.Global+"/networks/default", "")
 	require.ErrorContains(t, err, "already being used")
 
-	require.NoError(t, c.Patch(vmsPath+"/vm", `{"status":"REPAIRING","labels":{"a":null},"novel":1}`))
-	vm, _ := c.Resource(vmsPath + "/vm")
+	require.NoError(t, c.Patch(apitest.VMs+"/vm", `{"status":"REPAIRING","labels":{"a":null},"novel":1}`))
+	vm, _ := c.Resource(apitest.VMs + "/vm")
 	assert.JSONEq(t, `["REPAIRING",{"b":"2"},1]`, gjson.Get(vm, "[status,labels,novel]").Raw)
-	require.Error(t, c.Patch(vmsPath+"/absent", `{}`))
+	require.Error(t, c.Patch(apitest.VMs+"/absent", `{}`))
 	assert.Empty(t, c.Requests())
 }
 
 func TestLoadKeepsUnknownFieldsAndLinksResources(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"address.json": `{"selfLink":"` + googleURL + inRegion + `/addresses/a","addressType":"INTERNAL","address":"10.0.0.9","subnetwork":"` + inRegion + `/subnetworks/sub"}`,
+		"address.json": `{"selfLink":"` + apitest.ComputeURL + apitest.Region + `/addresses/a","addressType":"INTERNAL","address":"10.0.0.9","subnetwork":"` + apitest.Region + `/subnetworks/sub"}`,
 		"notes.txt":    "not JSON",
-		"rest.json": `[{"selfLink":"` + vmsPath + `/vm","status":"RUNNING","novel":{"a":[1]},
-			"networkInterfaces":[{"network":"` + inGlobal + `/networks/vpc","networkIP":"10.0.0.9","nicType":"GVNIC"}]},
-			{"selfLink":"` + inRegion + `/subnetworks/sub","network":"` + inGlobal + `/networks/vpc"}]`,
+		"rest.json": `[{"selfLink":"` + apitest.VMs + `/vm","status":"RUNNING","novel":{"a":[1]},
+			"networkInterfaces":[{"network":"` + apitest.Global + `/networks/vpc","networkIP":"10.0.0.9","nicType":"GVNIC"}]},
+			{"selfLink":"` + apitest.Region + `/subnetworks/sub","network":"` + apitest.Global + `/networks/vpc"}]`,
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
-	c := newRESTClient(t, sandbox.Options{})
+	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	require.NoError(t, c.Load(dir))
-	c.ok("POST", vmsPath+"/vm/stop", "")
-	assert.JSONEq(t, `["TERMINATED",{"a":[1]},"GVNIC"]`, c.field(vmsPath+"/vm", "[status,novel,networkInterfaces.0.nicType]"))
-	assert.Equal(t, "IN_USE", c.field(inRegion+"/addresses/a", "status"))
+	c.OK("POST", apitest.VMs+"/vm/stop", "")
+	assert.JSONEq(t, `["TERMINATED",{"a":[1]},"GVNIC"]`, c.Field(apitest.VMs+"/vm", "[status,novel,networkInterfaces.0.nicType]"))
+	assert.Equal(t, "IN_USE", c.Field(apitest.Region+"/addresses/a", "status"))
 
 	require.ErrorContains(t, c.Load(filepath.Join(dir, "notes.txt")), "notes.txt: not valid JSON")
 	require.ErrorContains(t, c.LoadJSON([]byte(`{"name":"x"}`)), "needs a selfLink")
-	require.ErrorContains(t, c.LoadJSON([]byte(`{"selfLink":"`+inGlobal+`/urlMaps/x"}`)), "does not imitate")
+	require.ErrorContains(t, c.LoadJSON([]byte(`{"selfLink":"`+apitest.Global+`/urlMaps/x"}`)), "does not imitate")
 }
 
 func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
@@ -174,9 +176,9 @@ func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
 		for _, file := range files {
 			data, err := os.ReadFile(file)
 			require.NoError(t, err)
-			c := newRESTClient(t, sandbox.Options{})
+			c := apitest.New(t, apitest.Compute, sandbox.Options{})
 			require.NoError(t, c.Load(file))
-			served := c.ok("GET", strings.TrimPrefix(gjson.GetBytes(data, "selfLink").Str, googleURL), "")
+			served := c.OK("GET", strings.TrimPrefix(gjson.GetBytes(data, "selfLink").Str, apitest.ComputeURL), "")
 			for name, want := range gjson.ParseBytes(data).Map() {
 				derived := strings.Contains(strings.ToLower(name+want.Raw), "fingerprint") || name == "users" ||
 					name == "subnetworks" || name == "size" || kind == "address" && name == "status"
@@ -186,4 +188,14 @@ func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestGcloudFailsAtOnceOnAnAPIThatIsNotImitated(t *testing.T) {
+	t.Parallel()
+	s := sandboxtest.New(t, sandbox.Options{})
+	s.Environ = append(s.Environ, "CLOUDSDK_API_ENDPOINT_OVERRIDES_SPANNER=https://europe-west1-spanner.sandbox.invalid/")
+	result := s.TryGcloud("spanner", "instances", "list", "--project=demo")
+	assert.Equal(t, 1, result.Exit)
+	assert.Contains(t, result.Stderr, "The sandbox does not imitate GET /spanner/v1/projects/demo/instances")
+	assert.Len(t, s.Requests(), 1, "it is not tried again")
 }

@@ -1,0 +1,160 @@
+package compute
+
+import (
+	"net/http"
+	"path"
+	"strings"
+
+	"salmon/internal/sandbox/core"
+)
+
+// A collection is a kind of Compute resource. T is a struct that embeds header.
+type collection[T any] struct {
+	name   string
+	kind   string
+	scopes []string
+	// insert checks a new resource and adds what GCP adds. Without it the collection is read-only.
+	insert func(*T) (change, error)
+	// remove checks a delete. Without it, what nothing uses can go.
+	remove func(*T) (change, error)
+	// loaded sees a resource that Load has stored.
+	loaded func(*T)
+
+	s *API
+}
+
+func headOf(r core.Resource) *Header { return r.(interface{ head() *Header }).head() }
+
+// serve adds the routes that all collections have.
+func (c collection[T]) serve(s *API) collection[T] {
+	c.s = s
+	for _, scope := range c.scopes {
+		s.routeIn("GET", scope, "/"+c.name, func(r *core.Request) (any, error) { return s.list(r, c.name, c.kind) })
+		s.routeIn("GET", scope, "/"+c.name+"/{name}", func(r *core.Request) (any, error) { return c.target(r) })
+		if c.insert != nil {
+			s.routeIn("POST", scope, "/"+c.name, c.serveInsert)
+			s.routeIn("DELETE", scope, "/"+c.name+"/{name}", c.serveDelete)
+		}
+	}
+	if c.scopes[0] != global {
+		s.Route("GET "+computeProjectPath+"/aggregated/"+c.name, func(r *core.Request) (any, error) {
+			return aggregatedList(r, c.name, c.kind, c.scopes, s.Store.Paths, s.Store.View)
+		})
+	}
+	s.AddLoader(c.load)
+	return c
+}
+
+// action serves a write to one resource, at POST …/NAME/VERB, or PATCH …/NAME for the verb "patch".
+// Verbs such as updateNetworkInterface go by PATCH too.
+func (c collection[T]) action(verb string, plan func(*core.Request, *T) (change, error)) {
+	method, suffix := http.MethodPost, "/"+verb
+	if verb == "patch" {
+		method, suffix = http.MethodPatch, ""
+	} else if strings.HasPrefix(verb, "update") {
+		method = http.MethodPatch
+	}
+	for _, scope := range c.scopes {
+		c.s.routeIn(method, scope, "/"+c.name+"/{name}"+suffix, func(r *core.Request) (any, error) {
+			return c.write(r, verb, func(target *T) (change, error) { return plan(r, target) })
+		})
+	}
+}
+
+func (c collection[T]) target(r *core.Request) (*T, error) {
+	at := scopePath(r) + "/" + c.name + "/" + r.Vars["name"]
+	if found, ok := c.s.Store.View(at).(*T); ok {
+		return found, nil
+	}
+	return nil, notFound(at)
+}
+
+func (c collection[T]) write(r *core.Request, verb string, plan func(*T) (change, error)) (any, error) {
+	target, err := c.target(r)
+	if err != nil {
+		return nil, err
+	}
+	h := headOf(target)
+	if c.s.comingOrGoing(h.Path()) {
+		return nil, notReady(h.Path())
+	}
+	planned, err := plan(target)
+	return c.s.operate(r, verb, h, planned, err)
+}
+
+func (c collection[T]) serveInsert(r *core.Request) (any, error) {
+	created := new(T)
+	h := headOf(created)
+	if err := r.Decode(created); err != nil {
+		return nil, err
+	}
+	if err := checkName("resource.name", h.Name); err != nil {
+		return nil, err
+	}
+	if h.Description != nil && len(*h.Description) > 2048 {
+		return nil, invalid("resource.description", "", "Must be at most 2048 characters long.")
+	}
+	at := scopePath(r) + "/" + c.name + "/" + h.Name
+	if c.s.Store.Has(at) {
+		return nil, alreadyExists(at)
+	}
+	c.s.Stamp(h, c.kind, at)
+	planned, err := c.insert(created)
+	return c.s.operate(r, "insert", h, change{
+		begin:  func() { c.s.Store.Put(at, created); run(planned.begin) },
+		finish: func() { run(planned.finish) },
+	}, err)
+}
+
+func (c collection[T]) serveDelete(r *core.Request) (any, error) {
+	return c.write(r, "delete", func(target *T) (change, error) {
+		at := headOf(target).Path()
+		planned, err := change{}, c.s.checkUnused(c.kind, at)
+		if c.remove != nil {
+			planned, err = c.remove(target)
+		}
+		return change{planned.begin, func() { run(planned.finish); c.s.Store.Remove(at) }}, err
+	})
+}
+
+func (s *API) checkUnused(kind, at string) error {
+	if users := s.Store.UsersOf(at); len(users) > 0 {
+		return inUse(kind, at, users[0])
+	}
+	return nil
+}
+
+func (c collection[T]) load(link string, data []byte) (bool, error) {
+	at := core.Relative(link)
+	if path.Base(path.Dir(at)) != c.name || strings.Contains(at, "/locations/") {
+		return false, nil
+	}
+	loaded := new(T)
+	if err := core.Decode(data, loaded); err != nil {
+		return true, err
+	}
+	headOf(loaded).Place(c.kind, at)
+	c.s.Store.Put(at, loaded)
+	if c.loaded != nil {
+		c.loaded(loaded)
+	}
+	return true, nil
+}
+
+// replacing is the change that a PATCH makes. Of the header, only the description can change.
+func replacing[T any](s *API, current, next *T) change {
+	return change{finish: func() {
+		kept, sent := *headOf(current), headOf(next)
+		kept.Description, kept.Unknown = sent.Description, sent.Unknown
+		*sent = kept
+		*current = *next
+		s.Store.Put(kept.Path(), current)
+	}}
+}
+
+func checkSameDescription(current, next *Header) error {
+	if sent := *core.OrDefault(next.Description, ""); sent != *core.OrDefault(current.Description, "") {
+		return invalid("resource.description", sent, "The description can be set only when the resource is created.")
+	}
+	return nil
+}

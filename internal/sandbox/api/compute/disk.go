@@ -1,0 +1,121 @@
+package compute
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"salmon/internal/sandbox/core"
+)
+
+type Disk struct {
+	Header
+	labelled
+	SizeGB                 core.Int64String `json:"sizeGb"`
+	Status                 string           `json:"status"`
+	SourceImage            string           `json:"sourceImage,omitempty"`
+	SourceSnapshot         string           `json:"sourceSnapshot,omitempty"`
+	Type                   string           `json:"type"`
+	Architecture           string           `json:"architecture,omitempty"`
+	ReplicaZones           []string         `json:"replicaZones,omitempty"`
+	Licenses               []string         `json:"licenses,omitempty"`
+	Users                  []string         `json:"users,omitempty"`
+	PhysicalBlockSizeBytes core.Int64String `json:"physicalBlockSizeBytes,omitempty"`
+}
+
+const largestDiskGB = 65536
+
+func (d *Disk) Derive(st *core.Store) {
+	d.deriveLabelFingerprint()
+	d.Users = urls(st.UsersOf(d.Path()))
+}
+
+func (s *API) serveDisks() {
+	disks := collection[Disk]{
+		name: "disks", kind: "disk", scopes: []string{zonal, regional}, insert: s.insertDisk,
+	}.serve(s)
+	disks.action("setLabels", func(r *core.Request, d *Disk) (change, error) { return d.setLabels(r) })
+	disks.action("resize", resizeDisk)
+}
+
+func (s *API) insertDisk(d *Disk) (change, error) {
+	d.Status = "CREATING"
+	return change{finish: func() { d.Status = "READY" }}, s.completeDisk(d)
+}
+
+// completeDisk checks a new disk, and fills in what follows from its source.
+func (s *API) completeDisk(d *Disk) error {
+	diskType := cmp.Or(d.Zone, d.Region) + "/diskTypes/" + path.Base(cmp.Or(d.Type, pdStandard))
+	if diskTypeAt(core.Relative(diskType)) == nil || path.Base(diskType) == "local-ssd" {
+		return invalid("resource.type", d.Type, "The referenced diskType resource cannot be found.")
+	}
+	d.Type = diskType
+	d.PhysicalBlockSizeBytes = cmp.Or(d.PhysicalBlockSizeBytes, 4096)
+
+	source, err := s.sourceOf(d)
+	if err != nil {
+		return err
+	}
+	d.SizeGB, d.Licenses = cmp.Or(d.SizeGB, source.DiskSizeGB, 500), source.Licenses
+	d.Architecture = cmp.Or(d.Architecture, source.Architecture)
+	if d.SizeGB < source.DiskSizeGB {
+		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)", source.DiskSizeGB)
+	}
+	return core.FirstError(checkDiskSize(d.SizeGB), d.checkLabels(), d.completeReplicas())
+}
+
+func (d *Disk) completeReplicas() error {
+	const field = "resource.replicaZones"
+	if d.Region == "" {
+		return nil
+	}
+	zones := baseNames(d.ReplicaZones)
+	elsewhere := func(zone string) bool { return !slices.Contains(core.ZonesOf(d.Location()), zone) }
+	if len(zones) != 2 || zones[0] == zones[1] || slices.ContainsFunc(zones, elsewhere) {
+		return invalid(field, zones, "A regional disk needs exactly two different zones of its region.")
+	}
+	for i, zone := range zones {
+		d.ReplicaZones[i] = URL("projects/" + d.Project() + "/zones/" + zone)
+	}
+	if path.Base(d.Type) == pdStandard && d.SizeGB < 200 {
+		return invalid("resource.sizeGb", d.SizeGB, "Disk size cannot be smaller than 200 GB for disk type pd-standard.")
+	}
+	return nil
+}
+
+func checkDiskSize(size core.Int64String) error {
+	if size < 1 || size > largestDiskGB {
+		return invalid("resource.sizeGb", size, "Must be between 1 and %d GB.", largestDiskGB)
+	}
+	return nil
+}
+
+// sourceOf gives the image or snapshot that a disk starts from, and has the disk name it in full.
+func (s *API) sourceOf(d *Disk) (source *image, err error) {
+	switch {
+	case d.SourceImage != "" && d.SourceSnapshot != "":
+		return nil, invalid("resource.sourceSnapshot", d.SourceSnapshot, "Cannot specify both a source image and a source snapshot.")
+	case d.SourceImage != "":
+		if source, err = s.image(resolve(d.Project(), d.SourceImage)); err == nil {
+			d.SourceImage = source.SelfLink
+		}
+	case d.SourceSnapshot != "":
+		if source, err = referTo[image](s, d.Project(), "resource.sourceSnapshot", d.SourceSnapshot); err == nil {
+			d.SourceSnapshot = source.SelfLink
+		}
+	default:
+		source = &image{}
+	}
+	return source, err
+}
+
+func resizeDisk(r *core.Request, d *Disk) (change, error) {
+	var sent Disk
+	if err := r.Decode(&sent); err != nil {
+		return change{}, err
+	}
+	if sent.SizeGB <= d.SizeGB {
+		return change{}, invalid("sizeGb", sent.SizeGB, "New disk size '%d' GiB must be larger than existing size '%d' GiB.", sent.SizeGB, d.SizeGB)
+	}
+	return change{finish: func() { d.SizeGB = sent.SizeGB }}, checkDiskSize(sent.SizeGB)
+}

@@ -1,0 +1,207 @@
+package compute
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"salmon/internal/sandbox/core"
+)
+
+type networkInterface struct {
+	Kind          string         `json:"kind,omitempty"`
+	Network       string         `json:"network"`
+	Subnetwork    string         `json:"subnetwork,omitempty"`
+	NetworkIP     string         `json:"networkIP,omitempty"`
+	Name          string         `json:"name"`
+	AccessConfigs []accessConfig `json:"accessConfigs,omitempty"`
+	Fingerprint   string         `json:"fingerprint,omitempty"`
+	StackType     string         `json:"stackType,omitempty"`
+	Unknown       core.Unknown   `json:",embed"`
+}
+
+type accessConfig struct {
+	Kind        string       `json:"kind,omitempty"`
+	Type        string       `json:"type"`
+	Name        string       `json:"name"`
+	NatIP       string       `json:"natIP,omitempty"`
+	NetworkTier string       `json:"networkTier,omitempty"`
+	Unknown     core.Unknown `json:",embed"`
+}
+
+func (nic *networkInterface) Uses() []string {
+	used := []string{core.Relative(cmp.Or(nic.Subnetwork, nic.Network)), InternalIPKey(nic.Network, nic.NetworkIP)}
+	for _, access := range nic.AccessConfigs {
+		if access.NatIP != "" {
+			used = append(used, ExternalIPKey(access.NatIP))
+		}
+	}
+	return used
+}
+
+func (s *API) completeInterfaces(vm *instance) error {
+	if len(vm.NetworkInterfaces) == 0 {
+		return invalid("resource.networkInterfaces", "", "At least one network interface is required.")
+	}
+	for i := range vm.NetworkInterfaces {
+		vm.NetworkInterfaces[i].Name = fmt.Sprintf("nic%d", i)
+		if err := s.completeInterface(vm, &vm.NetworkInterfaces[i]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (s *API) completeInterface(vm *instance, nic *networkInterface) error {
+	subnet, err := s.resolveSubnet(vm.Project(), core.RegionOf(vm.Location()), nic.Network, nic.Subnetwork)
+	if err != nil {
+		return err
+	}
+	nic.Kind, nic.Network, nic.Subnetwork = "compute#networkInterface", subnet.Network, subnet.SelfLink
+	nic.StackType, nic.Fingerprint = cmp.Or(nic.StackType, "IPV4_ONLY"), fingerprint(vm.ID, nic.Name)
+	for i := range nic.AccessConfigs {
+		if err := s.completeAccessConfig(vm, &nic.AccessConfigs[i]); err != nil {
+			return err
+		}
+	}
+	nic.NetworkIP, err = s.internalIPFor(vm, subnet, nic.NetworkIP)
+	return err
+}
+
+// internalIPFor takes an IP, the URL of an address, or nothing.
+func (s *API) internalIPFor(vm *instance, subnet *Subnetwork, ip string) (string, error) {
+	const field = "resource.networkInterfaces[0].networkIP"
+	if ip == "" {
+		return s.FreeInternalIP(subnet)
+	}
+	if core.SegmentAfter(ip, "addresses") != "" {
+		reserved, err := referTo[address](s, vm.Project(), field, ip)
+		if err != nil {
+			return "", err
+		}
+		ip = reserved.Address
+	}
+	if users := s.Store.UsersOf(InternalIPKey(subnet.Network, ip)); len(users) > 0 && users[0] != vm.Path() {
+		return "", ipAlreadyUsed(ip)
+	}
+	return ip, checkIPInSubnet(field, ip, subnet)
+}
+
+func (s *API) completeAccessConfig(vm *instance, access *accessConfig) error {
+	const field = "resource.networkInterfaces[0].accessConfigs[0].natIP"
+	access.Kind, access.Type = "compute#accessConfig", "ONE_TO_ONE_NAT"
+	access.Name, access.NetworkTier = cmp.Or(access.Name, "external-nat"), cmp.Or(access.NetworkTier, "PREMIUM")
+	if access.NatIP == "" {
+		return nil
+	}
+	switch reserved := s.reservation(ExternalIPKey(access.NatIP)); {
+	case reserved == nil || reserved.Project() != vm.Project() || reserved.Location() != core.RegionOf(vm.Location()):
+		return invalid(field, access.NatIP, "The specified external IP address '%s' was not found in region '%s'.", access.NatIP, core.RegionOf(vm.Location()))
+	case s.ipInUse(reserved.ipKey()) || s.ipInUse(reserved.Path()):
+		return invalid(field, access.NatIP, "The specified external IP address is already in use.")
+	case cmp.Or(reserved.NetworkTier, "PREMIUM") != access.NetworkTier:
+		return invalid(field, access.NatIP, "The network tier of the address, %s, is not that of the access config.", reserved.NetworkTier)
+	}
+	return nil
+}
+
+func (s *API) assignEphemeralIPs(vm *instance) {
+	s.changeAccessConfigs(vm, func(access *accessConfig) {
+		if access.NatIP == "" {
+			access.NatIP = s.FreeExternalIP()
+		}
+	})
+}
+
+func (s *API) releaseEphemeralIPs(vm *instance) {
+	s.changeAccessConfigs(vm, func(access *accessConfig) {
+		if s.reservation(ExternalIPKey(access.NatIP)) == nil {
+			access.NatIP = ""
+		}
+	})
+}
+
+func (s *API) changeAccessConfigs(vm *instance, apply func(*accessConfig)) {
+	for _, nic := range vm.NetworkInterfaces {
+		for i := range nic.AccessConfigs {
+			apply(&nic.AccessConfigs[i])
+		}
+	}
+	s.Store.Reindex(vm.Path())
+}
+
+func interfaceNamedBy(r *core.Request, vm *instance) (*networkInterface, error) {
+	name := r.Query.Get("networkInterface")
+	i := slices.IndexFunc(vm.NetworkInterfaces, func(nic networkInterface) bool { return nic.Name == name })
+	if i < 0 {
+		return nil, invalid("networkInterface", name, "The instance has no such network interface.")
+	}
+	return &vm.NetworkInterfaces[i], nil
+}
+
+func (s *API) addAccessConfig(r *core.Request, vm *instance) (change, error) {
+	var sent accessConfig
+	nic, err := interfaceNamedBy(r, vm)
+	if err = core.FirstError(err, r.Decode(&sent)); err != nil {
+		return change{}, err
+	}
+	if len(nic.AccessConfigs) > 0 {
+		return change{}, badRequest("At most one access config is currently supported.")
+	}
+	return change{begin: func() {
+		if sent.NatIP == "" && vm.Status == "RUNNING" {
+			sent.NatIP = s.FreeExternalIP()
+		}
+		nic.AccessConfigs = []accessConfig{sent}
+		s.Store.Reindex(vm.Path())
+	}}, s.completeAccessConfig(vm, &sent)
+}
+
+func (s *API) deleteAccessConfig(r *core.Request, vm *instance) (change, error) {
+	nic, err := interfaceNamedBy(r, vm)
+	if err != nil {
+		return change{}, err
+	}
+	if name := r.Query.Get("accessConfig"); len(nic.AccessConfigs) == 0 || nic.AccessConfigs[0].Name != name {
+		return change{}, invalid("accessConfig", name, "The network interface has no such access config.")
+	}
+	return change{begin: func() { nic.AccessConfigs = nil; s.Store.Reindex(vm.Path()) }}, nil
+}
+
+// updateInterface moves a stopped instance to another network, subnet or internal IP.
+func (s *API) updateInterface(r *core.Request, vm *instance) (change, error) {
+	var sent networkInterface
+	nic, err := interfaceNamedBy(r, vm)
+	if err = core.FirstError(err, r.Decode(&sent)); err != nil {
+		return change{}, err
+	}
+	if sent.Fingerprint != nic.Fingerprint {
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	}
+	if sent.Network == "" && sent.Subnetwork == "" {
+		sent.Subnetwork = nic.Subnetwork
+	}
+	subnet, err := s.resolveSubnet(vm.Project(), core.RegionOf(vm.Location()), sent.Network, sent.Subnetwork)
+	if err != nil {
+		return change{}, err
+	}
+	next := *nic
+	next.StackType = cmp.Or(sent.StackType, nic.StackType)
+	if moves := subnet.Path() != core.Relative(nic.Subnetwork); moves || cmp.Or(sent.NetworkIP, nic.NetworkIP) != nic.NetworkIP {
+		if err := vm.checkStopped("network interface"); err != nil {
+			return change{}, err
+		}
+		if moves && len(vm.groups) > 0 {
+			return change{}, badRequest("The instance '%s' cannot move to another network while it is in '%s'.",
+				vm.Path(), vm.groups[0])
+		}
+		next.Network, next.Subnetwork = subnet.Network, subnet.SelfLink
+		next.NetworkIP, err = s.internalIPFor(vm, subnet, sent.NetworkIP)
+	}
+	next.Fingerprint = fingerprint(nic.Fingerprint)
+	return change{finish: func() {
+		next.AccessConfigs = nic.AccessConfigs
+		*nic = next
+		s.Store.Reindex(vm.Path())
+	}}, err
+}

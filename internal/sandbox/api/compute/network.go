@@ -1,0 +1,145 @@
+package compute
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"path"
+	"strings"
+
+	"salmon/internal/sandbox/core"
+)
+
+type network struct {
+	Header
+	AutoCreateSubnetworks *bool         `json:"autoCreateSubnetworks,omitempty"`
+	Subnetworks           []string      `json:"subnetworks,omitempty"`
+	RoutingConfig         routingConfig `json:"routingConfig"`
+	SelfLinkWithID        string        `json:"selfLinkWithId,omitempty"`
+	MTU                   int           `json:"mtu,omitempty"`
+	EnforcementOrder      string        `json:"networkFirewallPolicyEnforcementOrder,omitempty"`
+}
+
+type routingConfig struct {
+	BestPathSelection string       `json:"bgpBestPathSelectionMode,omitempty"`
+	RoutingMode       string       `json:"routingMode,omitempty"`
+	Unknown           core.Unknown `json:",embed"`
+}
+
+// autoModeRanges is where an auto-mode network's own subnets come from.
+const autoModeRanges = "10.128.0.0/9"
+
+func (n *network) isAuto() bool { return n.AutoCreateSubnetworks != nil && *n.AutoCreateSubnetworks }
+
+func (n *network) Derive(st *core.Store) {
+	n.Subnetworks = nil
+	for _, subnet := range core.UsersOfType[Subnetwork](st, n.Path()) {
+		n.Subnetworks = append(n.Subnetworks, subnet.SelfLink)
+	}
+}
+
+func (s *API) serveNetworks() {
+	networks := collection[network]{
+		name: "networks", kind: "network", scopes: []string{global},
+		insert: s.insertNetwork, remove: s.removeNetwork,
+	}.serve(s)
+	networks.action("patch", s.patchNetwork)
+	networks.action("switchToCustomMode", func(_ *core.Request, n *network) (change, error) {
+		return change{finish: func() { n.AutoCreateSubnetworks = new(false) }}, nil
+	})
+}
+
+func (s *API) insertNetwork(n *network) (change, error) {
+	if n.AutoCreateSubnetworks == nil {
+		return change{}, badRequest("Creation of legacy mode networks is deprecated. Please create a subnet mode network instead " +
+			"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert request.")
+	}
+	n.addDefaults()
+	return change{begin: func() { s.addAutoSubnets(n) }}, n.check()
+}
+
+func (n *network) addDefaults() {
+	n.RoutingConfig.RoutingMode = cmp.Or(n.RoutingConfig.RoutingMode, "REGIONAL")
+	n.RoutingConfig.BestPathSelection = cmp.Or(n.RoutingConfig.BestPathSelection, "LEGACY")
+	n.SelfLinkWithID = fmt.Sprint(strings.TrimSuffix(n.SelfLink, n.Name), n.ID)
+	n.EnforcementOrder = cmp.Or(n.EnforcementOrder, "AFTER_CLASSIC_FIREWALL")
+}
+
+func (n *network) check() error {
+	if n.MTU != 0 && (n.MTU < 1300 || n.MTU > 8896) {
+		return invalid("resource.mtu", n.MTU, "Must be between 1300 and 8896.")
+	}
+	return checkEnum("resource.routingConfig.routingMode", n.RoutingConfig.RoutingMode, "REGIONAL", "GLOBAL")
+}
+
+func (s *API) addAutoSubnets(n *network) {
+	if !n.isAuto() {
+		return
+	}
+	for _, region := range core.Regions {
+		subnet := &Subnetwork{Network: n.SelfLink, IPCidrRange: region.AutoRange}
+		s.Stamp(&subnet.Header, "subnetwork", "projects/"+n.Project()+"/regions/"+region.Name+"/subnetworks/"+n.Name)
+		subnet.AddDefaults()
+		if !s.Store.Has(subnet.Path()) {
+			s.Store.Put(subnet.Path(), subnet)
+		}
+	}
+}
+
+func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
+	next, err := core.Patched(n, r.Body)
+	if err != nil {
+		return change{}, err
+	}
+	next.addDefaults()
+	if next.isAuto() != n.isAuto() {
+		return change{}, invalid("resource.autoCreateSubnetworks", next.isAuto(), "This field cannot be changed by a patch.")
+	}
+	return replacing(s, n, next), core.FirstError(next.check(), checkSameDescription(&n.Header, &next.Header))
+}
+
+// removeNetwork takes an auto-mode network's own subnets with it.
+func (s *API) removeNetwork(n *network) (change, error) {
+	blocked := func(kind, at, by string) error {
+		return &operationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE", inUse(kind, at, by).Message}
+	}
+	users := s.Store.UsersOf(n.Path())
+	for _, at := range users {
+		if !n.isAuto() || core.Find[Subnetwork](s.Store, at) == nil || path.Base(at) != n.Name {
+			return change{}, blocked("network", n.Path(), at)
+		}
+		if inSubnet := s.Store.UsersOf(at); len(inSubnet) > 0 {
+			return change{}, blocked("subnetwork", at, inSubnet[0])
+		}
+	}
+	return change{begin: func() {
+		for _, at := range users {
+			s.Store.Remove(at)
+		}
+	}}, nil
+}
+
+// ownNetwork gives the network that a resource names, which must be in its
+// project. With no link it is the default one.
+func (s *API) ownNetwork(owner *Header, link string) (*network, error) {
+	n, err := referTo[network](s, owner.Project(), "resource.network", cmp.Or(link, "global/networks/default"))
+	if err == nil && n.Project() != owner.Project() {
+		return nil, crossProject("resource.network", link)
+	}
+	return n, err
+}
+
+// addDefaultNetwork gives a new project its network, subnets and firewall rules.
+func (s *API) addDefaultNetwork(p *core.Project) {
+	n := &network{AutoCreateSubnetworks: new(true), Header: Header{Description: new("Default network for the project")}}
+	s.Stamp(&n.Header, "network", "projects/"+p.ID+"/global/networks/default")
+	n.addDefaults()
+	s.Store.Put(n.Path(), n)
+	s.addAutoSubnets(n)
+	s.addDefaultFirewalls(n)
+
+	s.Store.BuiltIn[n.Path()] = true
+	for _, at := range s.Store.UsersOf(n.Path()) {
+		s.Store.BuiltIn[at] = true
+	}
+}

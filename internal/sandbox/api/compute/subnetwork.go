@@ -1,0 +1,253 @@
+package compute
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+
+	"salmon/internal/sandbox/core"
+)
+
+type Subnetwork struct {
+	Header
+	Network                 string           `json:"network"`
+	IPCidrRange             string           `json:"ipCidrRange"`
+	GatewayAddress          string           `json:"gatewayAddress,omitempty"`
+	PrivateIPGoogleAccess   bool             `json:"privateIpGoogleAccess"`
+	PrivateIPv6GoogleAccess string           `json:"privateIpv6GoogleAccess,omitempty"`
+	SecondaryIPRanges       []SecondaryRange `json:"secondaryIpRanges,omitempty"`
+	Purpose                 string           `json:"purpose,omitempty"`
+	Role                    string           `json:"role,omitempty"`
+	State                   string           `json:"state,omitempty"`
+	StackType               string           `json:"stackType,omitempty"`
+	Fingerprint             string           `json:"fingerprint,omitempty"`
+
+	handedOut int
+}
+
+// A SecondaryRange is held by using its subnet's path, "#" and its name.
+type SecondaryRange struct {
+	RangeName             string `json:"rangeName"`
+	IPCidrRange           string `json:"ipCidrRange"`
+	ReservedInternalRange string `json:"reservedInternalRange,omitempty"`
+}
+
+func (sub *Subnetwork) Uses() []string { return []string{core.Relative(sub.Network)} }
+
+func (sub *Subnetwork) Derive(*core.Store) {
+	sub.Fingerprint = fingerprint(sub.ID, sub.Ranges(), sub.PrivateIPGoogleAccess, sub.Role)
+}
+
+func (sub *Subnetwork) Ranges() []string {
+	ranges := []string{sub.IPCidrRange}
+	for _, secondary := range sub.SecondaryIPRanges {
+		ranges = append(ranges, secondary.IPCidrRange)
+	}
+	return ranges
+}
+
+func (sub *Subnetwork) isForProxies() bool {
+	return sub.Purpose == "REGIONAL_MANAGED_PROXY" || sub.Purpose == "GLOBAL_MANAGED_PROXY"
+}
+
+func (sub *Subnetwork) AddDefaults() {
+	sub.Purpose = cmp.Or(sub.Purpose, "PRIVATE")
+	sub.PrivateIPv6GoogleAccess = cmp.Or(sub.PrivateIPv6GoogleAccess, "DISABLE_GOOGLE_ACCESS")
+	if primary, err := netip.ParsePrefix(sub.IPCidrRange); err == nil {
+		sub.GatewayAddress = primary.Addr().Next().String()
+	}
+	if sub.isForProxies() {
+		sub.State = "READY"
+	} else {
+		sub.StackType = cmp.Or(sub.StackType, "IPV4_ONLY")
+	}
+}
+
+func (s *API) serveSubnetworks() {
+	subnets := collection[Subnetwork]{
+		name: "subnetworks", kind: "subnetwork", scopes: []string{regional}, insert: s.insertSubnet,
+		loaded: func(sub *Subnetwork) {
+			for _, a := range core.UsersOfType[address](s.Store, sub.Path()) {
+				s.placeInNetwork(a)
+			}
+		},
+	}.serve(s)
+	subnets.action("patch", s.patchSubnet)
+	subnets.action("expandIpCidrRange", s.expandSubnet)
+	subnets.action("setPrivateIpGoogleAccess", func(r *core.Request, sub *Subnetwork) (change, error) {
+		var sent Subnetwork
+		return change{finish: func() { sub.PrivateIPGoogleAccess = sent.PrivateIPGoogleAccess }}, r.Decode(&sent)
+	})
+}
+
+func (s *API) insertSubnet(sub *Subnetwork) (change, error) {
+	n, err := s.ownNetwork(&sub.Header, sub.Network)
+	if err != nil {
+		return change{}, err
+	}
+	sub.Network = n.SelfLink
+	sub.AddDefaults()
+	if n.isAuto() && Overlap(sub.IPCidrRange, autoModeRanges) {
+		return change{}, overlapsAutoRanges(sub.IPCidrRange)
+	}
+	return change{}, core.FirstError(s.CheckRanges(sub), s.checkPurpose(sub))
+}
+
+func overlapsAutoRanges(cidr string) error {
+	return invalid("resource.ipCidrRange", cidr, "Extended subnetworks in auto subnet mode networks cannot overlap with %s.", autoModeRanges)
+}
+
+var forbiddenRanges = []string{"0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4"}
+
+func (s *API) CheckRanges(sub *Subnetwork) error {
+	ranges := sub.Ranges()
+	for i, cidr := range ranges {
+		field := "resource.ipCidrRange"
+		if i > 0 {
+			field = fmt.Sprintf("resource.secondaryIpRanges[%d].ipCidrRange", i-1)
+		}
+		overlaps := func(other string) bool { return Overlap(cidr, other) }
+		switch prefix, err := netip.ParsePrefix(cidr); {
+		case err != nil || !prefix.Addr().Is4() || prefix != prefix.Masked():
+			return invalid(field, cidr, "Must be a CIDR address range.")
+		case prefix.Bits() < 4 || prefix.Bits() > 29:
+			return invalid(field, cidr, "The prefix length must be from 4 to 29.")
+		case slices.ContainsFunc(forbiddenRanges, overlaps):
+			return invalid(field, cidr, "Overlaps with a restricted range.")
+		case slices.ContainsFunc(ranges[:i], overlaps):
+			return rangeConflict(cidr, sub)
+		}
+		for _, other := range core.UsersOfType[Subnetwork](s.Store, core.Relative(sub.Network)) {
+			if other.Path() != sub.Path() && slices.ContainsFunc(other.Ranges(), overlaps) {
+				return rangeConflict(cidr, other)
+			}
+		}
+	}
+	names := map[string]bool{}
+	for _, secondary := range sub.SecondaryIPRanges {
+		if names[secondary.RangeName] || !validName.MatchString(secondary.RangeName) {
+			return invalid("resource.secondaryIpRanges", secondary.RangeName, "Range names must be unique and comply with RFC1035.")
+		}
+		names[secondary.RangeName] = true
+	}
+	return nil
+}
+
+func rangeConflict(cidr string, with *Subnetwork) error {
+	return badRequest("Invalid IPCidrRange: %s conflicts with existing subnetwork '%s' in region '%s'.", cidr, with.Name, with.Location())
+}
+
+func (s *API) checkPurpose(sub *Subnetwork) error {
+	if !sub.isForProxies() {
+		if sub.Role != "" {
+			return invalid("resource.role", sub.Role, "Role can be set only for a proxy-only subnetwork.")
+		}
+		return checkEnum("resource.purpose", sub.Purpose, "PRIVATE", "PRIVATE_RFC_1918", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT", "PEER_MIGRATION")
+	}
+	if sub.PrivateIPGoogleAccess || len(sub.SecondaryIPRanges) > 0 {
+		return invalid("resource.purpose", sub.Purpose, "A proxy-only subnetwork can have neither secondary ranges nor Private Google Access.")
+	}
+	for _, other := range core.UsersOfType[Subnetwork](s.Store, core.Relative(sub.Network)) {
+		if other.Path() != sub.Path() && other.Region == sub.Region && other.Purpose == sub.Purpose && other.Role == "ACTIVE" && sub.Role == "ACTIVE" {
+			return invalid("resource.role", sub.Role, "There is already an active subnetwork '%s' with this purpose in the region.", other.Name)
+		}
+	}
+	return checkEnum("resource.role", sub.Role, "ACTIVE", "BACKUP")
+}
+
+func (s *API) patchSubnet(r *core.Request, sub *Subnetwork) (change, error) {
+	var sent Subnetwork
+	next, err := core.Patched(sub, r.Body)
+	switch err = core.FirstError(err, r.Decode(&sent)); {
+	case err != nil:
+		return change{}, err
+	case sent.Fingerprint != sub.Fingerprint:
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	case next.IPCidrRange != sub.IPCidrRange || core.Relative(next.Network) != core.Relative(sub.Network):
+		return change{}, invalid("resource", sub.Name, "The network and the primary range cannot be changed by a patch.")
+	}
+	next.Network, next.handedOut = sub.Network, sub.handedOut
+	next.AddDefaults()
+	return replacing(s, sub, next), core.FirstError(
+		checkSameDescription(&sub.Header, &next.Header), s.checkRemovedRanges(sub, next), s.CheckRanges(next), s.checkPurpose(next))
+}
+
+func (s *API) checkRemovedRanges(sub, next *Subnetwork) error {
+	adds := slices.ContainsFunc(next.SecondaryIPRanges, func(r SecondaryRange) bool { return !slices.Contains(sub.SecondaryIPRanges, r) })
+	for _, old := range sub.SecondaryIPRanges {
+		if slices.Contains(next.SecondaryIPRanges, old) {
+			continue
+		}
+		if adds {
+			return invalid("resource.secondaryIpRanges", old.RangeName,
+				"Existing secondary ranges cannot be modified, nor can ranges be added and removed in the same request.")
+		}
+		if users := s.Store.UsersOf(sub.Path() + "#" + old.RangeName); len(users) > 0 {
+			return inUse("subnetwork", sub.Path(), users[0])
+		}
+	}
+	return nil
+}
+
+func (s *API) expandSubnet(r *core.Request, sub *Subnetwork) (change, error) {
+	var sent Subnetwork
+	if err := r.Decode(&sent); err != nil {
+		return change{}, err
+	}
+	next := *sub
+	next.IPCidrRange = sent.IPCidrRange
+	next.AddDefaults()
+	old, _ := netip.ParsePrefix(sub.IPCidrRange) // One that is not valid overlaps nothing.
+	wider, _ := netip.ParsePrefix(next.IPCidrRange)
+	if !wider.Overlaps(old) || wider.Bits() >= old.Bits() {
+		return change{}, invalid("resource.ipCidrRange", next.IPCidrRange, "The new range must be a superset of the old range %s.", sub.IPCidrRange)
+	}
+	if sub.isForProxies() {
+		return change{}, invalid("resource.purpose", sub.Purpose, "A proxy-only subnetwork cannot be expanded.")
+	}
+	return replacing(s, sub, &next), s.CheckRanges(&next)
+}
+
+// resolveSubnet gives the subnet that a resource in a project and region gets
+// when it names a network, a subnet, both or neither.
+func (s *API) resolveSubnet(project, region, networkLink, subnetLink string) (*Subnetwork, error) {
+	const field = "resource.networkInterfaces[0].subnetwork"
+	if subnetLink == "" {
+		n, err := referTo[network](s, project, "resource.networkInterfaces[0].network", cmp.Or(networkLink, "global/networks/default"))
+		if err != nil {
+			return nil, err
+		}
+		if !n.isAuto() {
+			return nil, invalid(field, "", "Network interface must specify a subnet if the network resource is in custom subnet mode.")
+		}
+		subnetLink = "projects/" + n.Project() + "/regions/" + region + "/subnetworks/" + n.Name
+	}
+	sub, err := referTo[Subnetwork](s, project, field, subnetLink)
+	switch {
+	case err != nil:
+		return nil, err
+	case sub.Location() != region:
+		return nil, invalid(field, subnetLink, "Scope of the specified subnetwork doesn't match the scope of the resource.")
+	case networkLink != "" && s.ByProjectID(resolve(project, networkLink)) != core.Relative(sub.Network):
+		return nil, invalid(field, subnetLink, "Subnetwork does not belong to the network '%s'.", resolve(project, networkLink))
+	case !s.mayUseNetworksOf(project, sub.Project()):
+		return nil, crossProject(field, subnetLink)
+	case sub.Purpose != "" && sub.Purpose != "PRIVATE" && sub.Purpose != "PRIVATE_RFC_1918":
+		return nil, invalid(field, subnetLink, "Subnetwork must have purpose=PRIVATE.")
+	}
+	return sub, nil
+}
+
+// SubnetNamed resolves a network and a subnet as GKE and TPU take them: names or paths, or nothing.
+func (s *API) SubnetNamed(project, location, network, subnet string) (*Subnetwork, error) {
+	region := core.RegionOf(location)
+	if network != "" && !strings.Contains(network, "/") {
+		network = "projects/" + project + "/global/networks/" + network
+	}
+	if subnet != "" && !strings.Contains(subnet, "/") {
+		subnet = "projects/" + project + "/regions/" + region + "/subnetworks/" + subnet
+	}
+	return s.resolveSubnet(project, region, network, subnet)
+}

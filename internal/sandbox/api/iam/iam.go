@@ -1,0 +1,24 @@
+// Package iam imitates iam.googleapis.com, and keeps the IAM policy of every API's resources.
+package iam
+
+import (
+	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/rpc"
+)
+
+type API struct {
+	*core.Server
+	// policies are kept by the path of their resource.
+	policies   map[string]*rpc.Policy
+	accountLag core.Lag
+}
+
+func New(server *core.Server) *API {
+	s := &API{Server: server, policies: map[string]*rpc.Policy{}}
+	s.Register(core.Service{
+		Name: "iam", Title: "Identity and Access Management (IAM) API", NewProject: s.addDefaultAccount,
+	})
+	s.Store.OnRemove = append(s.Store.OnRemove, func(at string) { delete(s.policies, at) })
+	s.serveAccounts()
+	return s
+}

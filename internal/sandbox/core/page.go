@@ -1,0 +1,53 @@
+package core
+
+import (
+	"cmp"
+	"encoding/base64"
+	"net/http"
+	"slices"
+	"strconv"
+)
+
+// A Page collects one reply of a list. Its token is the last path given, so
+// that changes between pages neither repeat nor skip what stays.
+type Page struct {
+	room      int
+	after     string
+	Keep      func(resource []byte) bool
+	NextToken string
+}
+
+func NewPage(r *Request, sizeParameter string, usual, largest int) (*Page, error) {
+	size, err := strconv.Atoi(cmp.Or(r.Query.Get(sizeParameter), "0"))
+	if err != nil || size < 0 {
+		return nil, NewError(http.StatusBadRequest, "INVALID_ARGUMENT", "%s must be 0 or more.", sizeParameter)
+	}
+	after, err := base64.RawURLEncoding.DecodeString(r.Query.Get("pageToken"))
+	if err != nil {
+		return nil, NewError(http.StatusBadRequest, "INVALID_ARGUMENT", "The pageToken is malformed.")
+	}
+	return &Page{room: min(cmp.Or(size, usual), largest), after: string(after)}, nil
+}
+
+// Take gives as many of the sorted paths as belong on the page.
+func (p *Page) Take(paths []string, view func(string) Resource) []Resource {
+	start, found := slices.BinarySearch(paths, p.after)
+	if found {
+		start++
+	}
+	var items []Resource
+	for _, at := range paths[start:] {
+		if p.NextToken != "" {
+			break
+		}
+		switch item := view(at); {
+		case p.Keep != nil && !p.Keep(Encode(item)):
+		case p.room == 0:
+			p.NextToken = base64.RawURLEncoding.EncodeToString([]byte(p.after))
+		default:
+			items, p.after = append(items, item), at
+			p.room--
+		}
+	}
+	return items
+}

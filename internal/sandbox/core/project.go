@@ -1,0 +1,47 @@
+package core
+
+import (
+	"hash/crc32"
+	"strconv"
+	"strings"
+)
+
+// ByProjectID respells a path that names its project by number, and brings that project into being.
+func (s *Server) ByProjectID(at string) string {
+	named := SegmentAfter(at, "projects")
+	if named == "" || named == "-" || named == "_" {
+		return at
+	}
+	return strings.Replace(at, "projects/"+named, "projects/"+s.Project(named).ID, 1)
+}
+
+// A Project is what the APIs share about one.
+type Project struct {
+	ID       string
+	Number   string
+	services map[string]*serviceState
+}
+
+// Project gives the project with an id or a number. Every project exists: it
+// comes into being when it is first named.
+func (s *Server) Project(id string) *Project {
+	if p := s.projects[id]; p != nil {
+		return p
+	}
+	p := &Project{
+		ID:       id,
+		Number:   strconv.FormatInt(100_000_000_000+int64(crc32.ChecksumIEEE([]byte(id))), 10),
+		services: map[string]*serviceState{},
+	}
+	s.projects[id], s.projects[p.Number] = p, p
+	for _, service := range s.services {
+		p.services[service.host()] = &serviceState{enabled: true}
+		if service.NewProject != nil {
+			service.NewProject(p)
+		}
+	}
+	return p
+}
+
+// KnownProject is Project for one that has been named before, and nil for any other.
+func (s *Server) KnownProject(id string) *Project { return s.projects[id] }

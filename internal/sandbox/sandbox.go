@@ -1,0 +1,84 @@
+// Package sandbox imitates GCP's REST APIs in memory, on a loopback port, so
+// that the real gcloud can be run without an account.
+//
+// It is written from the APIs' own field docs and from real replies, and knows
+// nothing of its clients. Each API is a package under api, built on core and rpc.
+package sandbox
+
+import (
+	"strings"
+	"time"
+
+	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/gke"
+	"salmon/internal/sandbox/api/iam"
+	"salmon/internal/sandbox/api/resourcemanager"
+	"salmon/internal/sandbox/api/serviceusage"
+	"salmon/internal/sandbox/api/tpu"
+	"salmon/internal/sandbox/core"
+)
+
+// install lists the APIs. One that leans on another comes after it.
+func (s *Server) install(base *core.Server) {
+	s.Server = base
+	serviceusage.New(base)
+	s.iamAPI = iam.New(base)
+	resourcemanager.New(base, s.iamAPI)
+	s.computeAPI = compute.New(base, s.iamAPI)
+	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
+	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI)
+}
+
+// A Server is a running sandbox. The APIs that it embeds have methods with which a test plays GCP's part.
+type Server struct {
+	*core.Server
+	*iamAPI
+	*computeAPI
+	*gkeAPI
+	*tpuAPI
+}
+
+// Embedded fields need names that differ.
+type (
+	iamAPI     = iam.API
+	computeAPI = compute.API
+	gkeAPI     = gke.API
+	tpuAPI     = tpu.API
+)
+
+// What a test needs to steer a Server.
+type (
+	Options        = core.Options
+	Fault          = core.Fault
+	Duration       = core.Duration
+	Lag            = core.Lag
+	Request        = core.Record
+	ClusterFailure = gke.ClusterFailure
+	BusyRefusals   = gke.BusyRefusals
+)
+
+// ClusterCertificate is in every cluster's masterAuth, so that a test can see where that leaks.
+var ClusterCertificate = gke.ClusterCertificate
+
+// Start serves an empty sandbox on a free loopback port.
+func Start(options Options) (*Server, error) {
+	s := &Server{}
+	if _, err := core.Start(options, s.install); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Do is core.Server.Do, for which a target that starts with "projects/" is Compute's.
+func (s *Server) Do(method, target, body string) (string, error) {
+	if strings.HasPrefix(target, "projects/") {
+		target = "/compute/v1/" + target
+	}
+	return s.Server.Do(method, target, body)
+}
+
+// Now is the sandbox's time.
+func (s *Server) Now() time.Time {
+	defer s.Lock()()
+	return s.Clock.Now()
+}
