@@ -10,8 +10,11 @@ import (
 	"salmon/internal/suggest"
 )
 
-// maxEdges bounds what globs can make of a short recipe.
-const maxEdges = 5_000_000
+// These bound what globs can make of a short recipe.
+const (
+	maxEdges  = 5_000_000
+	maxMisses = 2_000_000 // ids that were compared with a glob in vain
+)
 
 // A Graph is a set of nodes without a cycle, of which all or some are selected. It never changes.
 type Graph struct {
@@ -25,6 +28,7 @@ type Graph struct {
 type vertex struct {
 	Meta
 	node       Node
+	names      []string // by which globs match it
 	needs      []*vertex
 	dependents []*vertex
 }
@@ -53,10 +57,12 @@ func NewGraph(nodes ...Node) (*Graph, error) {
 	for i, node := range nodes {
 		l.add(i, node)
 	}
-	for _, v := range l.order {
-		l.link(v)
+	if l.withinLimits() {
+		for _, v := range l.order {
+			l.link(v)
+		}
+		l.sort()
 	}
-	l.sort()
 	if len(l.problems) > 0 {
 		return nil, errors.Join(l.problems...)
 	}
@@ -91,11 +97,12 @@ func idsOf(vertices []*vertex) []ID {
 
 type linker struct {
 	*Graph
-	index     map[*vertex]int
-	matches   map[ID][]*vertex
-	explained map[ID]string
-	edges     int
-	problems  []error
+	index         map[*vertex]int
+	matches       map[ID][]*vertex
+	explained     map[ID]string
+	ids           *idIndex
+	edges, misses int
+	problems      []error
 }
 
 func (l *linker) fail(v *vertex, ref, message string) {
@@ -104,7 +111,7 @@ func (l *linker) fail(v *vertex, ref, message string) {
 
 func (l *linker) add(index int, node Node) {
 	v := &vertex{Meta: node.Meta(), node: node}
-	l.index[v] = index
+	v.names, l.index[v] = namesOf(v.ID), index
 	switch {
 	case v.ID == "":
 		l.fail(v, "", "a node has no id: set Meta.ID")
@@ -119,14 +126,26 @@ func (l *linker) add(index int, node Node) {
 	}
 }
 
-func (l *linker) link(v *vertex) {
-	if l.edges > maxEdges {
-		return
+// withinLimits counts the edges before any is made.
+func (l *linker) withinLimits() bool {
+	for _, v := range l.order {
+		for _, pattern := range slices.Compact(slices.Sorted(slices.Values(v.Needs))) {
+			if l.edges += len(l.find(pattern)); l.edges > maxEdges {
+				l.fail(v, "", fmt.Sprintf("the graph has more than %d edges: narrow the globs under needs", maxEdges))
+				return false
+			}
+			if l.misses > maxMisses {
+				l.fail(v, "", "the globs under needs take too long to match: write more of each id out")
+				return false
+			}
+		}
 	}
-	linked := map[*vertex]bool{}
+	return true
+}
+
+func (l *linker) link(v *vertex) {
 	edge := func(need *vertex) {
-		if !linked[need] {
-			linked[need] = true
+		if n := len(need.dependents); n == 0 || need.dependents[n-1] != v {
 			v.needs = append(v.needs, need)
 			need.dependents = append(need.dependents, v)
 		}
@@ -149,18 +168,22 @@ func (l *linker) link(v *vertex) {
 			edge(l.byID[input.Node])
 		}
 	}
-	if l.edges += len(v.needs); l.edges > maxEdges {
-		l.fail(v, "", fmt.Sprintf("the graph has more than %d edges: narrow the globs under needs", maxEdges))
-	}
 }
 
 func (l *linker) find(pattern ID) []*vertex {
-	found, ok := l.matches[pattern]
-	if !ok {
-		found = l.match(string(pattern))
-		l.matches[pattern] = found
+	if v := l.byID[pattern]; v != nil {
+		return []*vertex{v}
 	}
-	return found
+	if found, ok := l.matches[pattern]; ok {
+		return found
+	}
+	if l.ids == nil {
+		l.ids = newIDIndex(l.order)
+	}
+	candidates := l.ids.candidates(string(pattern))
+	l.matches[pattern] = matching(string(pattern), candidates)
+	l.misses += len(candidates) - len(l.matches[pattern])
+	return l.matches[pattern]
 }
 
 func (l *linker) checkInput(input Output) error {
@@ -180,7 +203,7 @@ func (l *linker) checkInput(input Output) error {
 
 // explain is noSuchNode, worked out once for all copies that have the same slip, and for few slips.
 func (l *linker) explain(pattern ID) string {
-	const mostExplained = 100
+	const mostExplained = 20
 	if l.explained[pattern] == "" && len(l.explained) < mostExplained {
 		l.explained[pattern] = l.noSuchNode(string(pattern))
 	}

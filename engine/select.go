@@ -2,9 +2,7 @@ package engine
 
 import (
 	"fmt"
-	"path"
 	"slices"
-	"strings"
 )
 
 // Match returns the nodes that ids or globs name. A pattern that matches nothing is an error.
@@ -88,23 +86,7 @@ func (g *Graph) match(pattern string) []*vertex {
 	if v := g.byID[ID(pattern)]; v != nil {
 		return []*vertex{v}
 	}
-	// path.Match would stop a * at a slash.
-	flatten := func(s string) string { return strings.ReplaceAll(s, "/", "\x00") }
-	glob := flatten(pattern)
-	matches := func(id string) bool {
-		ok, err := path.Match(glob, flatten(id))
-		return ok && err == nil
-	}
-	var found []*vertex
-	for _, v := range g.order {
-		id := string(v.ID)
-		at := strings.LastIndex(id, "@")
-		placed := at > 0 && strings.Contains(id[at:], "/")
-		if matches(id) || placed && matches(id[:at]) {
-			found = append(found, v)
-		}
-	}
-	return found
+	return matching(pattern, g.order)
 }
 
 // staying says, for each node that a down must leave, why.

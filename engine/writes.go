@@ -2,6 +2,8 @@ package engine
 
 import (
 	"context"
+	"crypto/sha256"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -51,7 +53,9 @@ func (b *batcher) run(step Step, r *request) reply {
 		b.dispatch(step, func() []*request { return []*request{r} })
 		return <-r.reply
 	}
-	key := joinKey([]string{step.Backend, step.NameFlag, step.Dir, step.Timeout.String(), string(step.Input)}, step.Command, step.Flags, step.Env)
+	input := fmt.Sprintf("%x", sha256.Sum256(step.Input)) // thousands may wait here with one long script
+	key := joinKey([]string{step.Backend, step.NameFlag, step.Dir, step.Timeout.String(), input},
+		step.Command, step.Flags, step.Env)
 	b.mu.Lock()
 	g := b.open[key]
 	first := g == nil || len(g.requests) == mostNames || len(g.requests) == step.MergeLimit

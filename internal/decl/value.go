@@ -56,6 +56,9 @@ func Each(v nodes.Value, use func(string) error) error {
 		if err != nil {
 			return At(item, err)
 		}
+		if err := CheckCommas(text); err != nil {
+			return At(item, err)
+		}
 		for word := range strings.SplitSeq(text, ",") {
 			if word = strings.TrimSpace(word); word == "" {
 				continue
@@ -64,6 +67,14 @@ func Each(v nodes.Value, use func(string) error) error {
 				return At(item, err)
 			}
 		}
+	}
+	return nil
+}
+
+// CheckCommas refuses a comma-separated string that is too long to split.
+func CheckCommas(text string) error {
+	if strings.Count(text, ",") > MostNodes {
+		return fmt.Errorf("it has more than %d items: shorten it", MostNodes)
 	}
 	return nil
 }
@@ -88,6 +99,8 @@ func Words(v nodes.Value) ([]nodes.Value, error) {
 	}
 }
 
+const longestCommandLine = 2 << 20
+
 func splitWords(v nodes.Value) ([]nodes.Value, error) {
 	const hole = "\x00" // stands for an output while the text is split
 	var text strings.Builder
@@ -98,6 +111,9 @@ func splitWords(v nodes.Value) ([]nodes.Value, error) {
 		if text.WriteString(part.Text); part.Output != (engine.Output{}) {
 			text.WriteString(hole)
 		}
+	}
+	if text.Len() > longestCommandLine {
+		return nil, errors.New("it is longer than a command line can be: put it in a script file")
 	}
 	split, err := shlex.Split(text.String())
 	if err != nil {
