@@ -17,10 +17,15 @@ func readDocument(data []byte, problems *problems) (root nodes.Value, ok bool) {
 	if !ok {
 		return root, false
 	}
+	if line, err := refuseBulk(text); err != nil {
+		problems.addf(problems.at(line, 1), "%v", err)
+		return root, false
+	}
 	roots, err := parseText(text)
 	switch {
 	case err != nil:
-		explainSyntax(text, err, problems)
+		line, column, advice := explainSyntax(text, err)
+		problems.addf(problems.at(line, column), "%s", advice)
 	case len(roots) == 0:
 		problems.addf(problems.at(1, 1), "the recipe is empty: it needs stack and nodes, as salmon init writes them")
 	case len(roots) > 1:

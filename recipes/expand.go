@@ -160,6 +160,8 @@ func (e *expander) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
 			err = decl.WrongShape(v, "a list, or [] for no copies")
 		} else if strings.HasPrefix(strings.TrimSpace(text), "[") {
 			err = errors.New("it is text that looks like a list: write a,b without brackets, or give the variable a list as its default")
+		} else if err == nil {
+			err = decl.CheckCommas(text)
 		}
 		if err != nil {
 			e.addf(v.Pos, "for-each: %v", err)

@@ -3,7 +3,6 @@ package recipes
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"salmon/engine"
@@ -29,12 +28,18 @@ func link(built []engine.Node, specs, lost []nodes.Spec, problems *problems) *en
 	graph, err := engine.NewGraph(members...)
 	absent := absenteesOf(lost)
 	var found nodes.Problems
+	var places map[string]nodes.Pos
+	placed := -1 // a node's errors come together
 	for _, err := range unjoin(err) {
 		fault, ok := errors.AsType[*engine.GraphError](err)
 		if !ok {
 			problems.addf(nodes.Pos{}, "%v", err)
 		} else if fault.Ref == "" || !absent.mayBe(fault.Ref) {
-			found = append(found, nodes.Problem{Pos: placeOf(fault, declared[fault.Index]), Message: fault.Error()})
+			spec := declared[fault.Index]
+			if fault.Index != placed {
+				places, placed = placesOf(spec), fault.Index
+			}
+			found = append(found, nodes.Problem{Pos: cmp.Or(places[fault.Ref], spec.Pos), Message: fault.Error()})
 		}
 	}
 	problems.addForNodes(found)
@@ -82,33 +87,31 @@ func keyOf(spec nodes.Spec, name string) nodes.Value {
 	return nodes.Value{}
 }
 
-// placeOf finds the item under needs, or the output, that a graph error is about.
-func placeOf(fault *engine.GraphError, spec nodes.Spec) nodes.Pos {
-	if fault.Ref == "" {
-		return spec.Pos
-	}
-	names := func(v nodes.Value) bool {
-		return slices.ContainsFunc(splitCommas(v.String()), func(word string) bool { return string(decl.ID(word)) == fault.Ref })
-	}
-	takes := func(v nodes.Value) bool {
-		return slices.ContainsFunc(v.Parts, func(part nodes.Part) bool { return isOutput(part) && part.Output.String() == fault.Ref })
-	}
-	return cmp.Or(find(keyOf(spec, "needs"), names), find(nodes.Map(spec.Keys), takes), spec.Pos)
+// placesOf finds where a spec first names each need and each output.
+func placesOf(spec nodes.Spec) map[string]nodes.Pos {
+	places := map[string]nodes.Pos{}
+	note := func(ref string, v nodes.Value) { places[ref] = cmp.Or(places[ref], v.Pos) }
+	eachScalar(keyOf(spec, "needs"), func(v nodes.Value) {
+		for _, word := range splitCommas(v.String()) {
+			note(string(decl.ID(word)), v)
+		}
+	})
+	eachScalar(nodes.Map(spec.Keys), func(v nodes.Value) {
+		for _, input := range decl.Inputs(v) {
+			note(input.String(), v)
+		}
+	})
+	return places
 }
 
-// find returns the position of the first scalar within v that matches, or the zero Pos.
-func find(v nodes.Value, matches func(nodes.Value) bool) nodes.Pos {
-	if v.Shape == nodes.Scalar && matches(v) {
-		return v.Pos
+func eachScalar(v nodes.Value, use func(nodes.Value)) {
+	if v.Shape == nodes.Scalar {
+		use(v)
 	}
-	inner := v.Items
+	for _, item := range v.Items {
+		eachScalar(item, use)
+	}
 	for _, name := range decl.Names(v.Keys) {
-		inner = append(inner, v.Keys[name])
+		eachScalar(v.Keys[name], use)
 	}
-	for _, item := range inner {
-		if pos := find(item, matches); pos != (nodes.Pos{}) {
-			return pos
-		}
-	}
-	return nodes.Pos{}
 }

@@ -102,9 +102,10 @@ func TestTemplates(t *testing.T) {
   ports: {http: 80}
 `
 	for words, want := range map[string][]string{
-		`1.30, 007, no, TRUE, 1e3, 0x10, 2024-01-01, ""`:       {"1.30", "007", "no", "TRUE", "1e3", "0x10", "2024-01-01", ""},
-		`"${{stack}}/${{ project }}/${{ zone }}"`:              {"shop/demo-project/europe-west1-b"},
-		`"${{ vars.disk_size }}", "${{ vars.derived }}"`:       {"007", "shop-small"},
+		`1.30, 007, no, TRUE, 1e3, 0x10, 2024-01-01, ""`: {"1.30", "007", "no", "TRUE", "1e3", "0x10", "2024-01-01", ""},
+		`"${{stack}}/${{ project }}/${{ zone }}"`:        {"shop/demo-project/europe-west1-b"},
+		`"${{ vars.disk_size }}", "${{ vars.derived }}"`: {"007", "shop-small"},
+		`'x', -`:                                               {"x", "-"},
 		`"${{ vars.ports.http }}"`:                             {"80"},
 		`"$${{ stack }}", "${{ vars.escaped }}"`:               {"${{ stack }}", "${{ stack }}"},
 		`"${HOME} $1 $$ {{ x }} }}", "{${{ vars.size }}}"`:     {"${HOME} $1 $$ {{ x }} }}", "{small}"},

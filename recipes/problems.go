@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"salmon/internal/suggest"
 	"salmon/nodes"
 )
 
@@ -39,6 +40,16 @@ func (p *problems) addf(pos nodes.Pos, format string, args ...any) {
 		p.told[problem] = true
 		p.list = append(p.list, problem)
 	}
+}
+
+// maySuggest ends the searches for near names once they would grow with the square of the recipe.
+func (p *problems) maySuggest() bool { return len(p.list) < 20 }
+
+func (p *problems) suggest(typed string, known []string, otherwise string) string {
+	if !p.maySuggest() {
+		return otherwise
+	}
+	return suggest.Or(typed, known, otherwise)
 }
 
 // spoil tells why a value could not be made, unless that has been told.

@@ -1,28 +1,23 @@
 package recipes
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
-	"sort"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+	placing "go.yaml.in/yaml/v4"
 )
 
 // parseText returns the documents of the text that are not empty.
-func parseText(text string) ([]*yaml.Node, error) {
+func parseText(text string) (roots []*yaml.Node, err error) {
 	if json.Valid([]byte(text)) {
 		root, err := parseJSON(text)
 		return []*yaml.Node{root}, err
 	}
-	return parseYAML(text)
-}
-
-func parseYAML(text string) (roots []*yaml.Node, err error) {
 	decoder := yaml.NewDecoder(strings.NewReader(text))
 	for {
 		var document yaml.Node
@@ -37,77 +32,50 @@ func parseYAML(text string) (roots []*yaml.Node, err error) {
 	}
 }
 
-// maskedOpening stands for ${{ in text whose templates have been made harmless to YAML.
-const maskedOpening = "$(("
-
-var (
-	wholeTemplate = regexp.MustCompile(`\$\{\{[^{}\n]*(\{\{[^{}\n]*\}\}[^{}\n]*)*\}\}`)
-	maskBraces    = strings.NewReplacer("{", "(", "}", ")")
-	parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-)
+// faultIn asks the parser's version 4, whose errors have a position. It cannot read the recipes themselves, since
+// it refuses some that are valid, such as one with [cat, -].
+func faultIn(text string, err error) *placing.LoadError {
+	var documents []placing.Node
+	placed := placing.Load([]byte(text), &documents, placing.WithAllDocuments())
+	if fault, ok := errors.AsType[*placing.LoadError](placed); ok {
+		return fault
+	}
+	fault := &placing.LoadError{Message: err.Error()}
+	_, _ = fmt.Sscanf(fault.Message, "yaml: line %d:", &fault.Mark.Line)
+	return fault
+}
 
 // explainSyntax says where and why text is no YAML.
-func explainSyntax(text string, err error, problems *problems) {
-	masked := wholeTemplate.ReplaceAllStringFunc(text, maskBraces.Replace)
-	roots, maskedErr := parseYAML(masked)
-	if maskedErr != nil {
-		text, err = masked, maskedErr
+func explainSyntax(text string, err error) (line, column int, advice string) {
+	fault := faultIn(text, err)
+	lines, mark := strings.Split(strings.TrimSuffix(text, "\n"), "\n"), fault.Mark
+	if fault.ContextMark.Line > 0 && leftOpen.MatchString(fault.Message) {
+		mark = fault.ContextMark
 	}
-	for _, root := range roots {
-		findBareTemplates(root, false, problems)
+	index := min(max(mark.Line, 1), len(lines)) - 1
+	if bareTemplate(lines, fault.Mark) {
+		return fault.Mark.Line, fault.Mark.Column - 1,
+			`a value with ${{ … }} needs quotes inside […] or {…}: write it as in ["${{ vars.name }}"]`
 	}
-	if len(problems.list) > 0 {
-		return
-	}
-	lines := strings.SplitAfter(strings.TrimSuffix(text, "\n"), "\n")
-	index := faultyLine(lines, len(text), err)
-	complaint := parserMessage.FindStringSubmatch(err.Error())[2]
-	if failsLate(complaint) {
-		index = nearestSlip(lines, index)
-	}
-	line := lines[index]
-	indent := len(line) - len(strings.TrimLeft(line, " "))
-	problems.addf(problems.at(index+1, indent+1), "%s", cmp.Or(slipAdvice(line), syntaxAdvice(complaint, line)))
-}
-
-func findBareTemplates(node *yaml.Node, inFlow bool, problems *problems) {
-	if inFlow && node.Kind == yaml.ScalarNode && node.Style == 0 && strings.Contains(node.Value, maskedOpening) {
-		problems.addf(problems.at(node.Line, node.Column), `a value with ${{ … }} needs quotes inside […] or {…}: write it as in ["${{ vars.name }}"]`)
-	}
-	for _, child := range node.Content {
-		findBareTemplates(child, node.Style&yaml.FlowStyle != 0, problems)
-	}
-}
-
-// faultyLine finds the line at which the text starts to fail with err.
-// The parser itself names the start of the enclosing block, which can be far above.
-func faultyLine(lines []string, size int, err error) (index int) {
-	const mostSearched = 1 << 20                                               // each probe parses the text again
-	named, _ := strconv.Atoi(parserMessage.FindStringSubmatch(err.Error())[1]) // zero if it names none
-	index = min(max(named, 1), len(lines)) - 1
-	if size <= mostSearched {
-		index = sort.Search(len(lines)-1, func(last int) bool {
-			_, sofar := parseYAML(strings.Join(lines[:last+1], ""))
-			return sofar != nil && sofar.Error() == err.Error()
-		})
-	}
-	return index
-}
-
-// failsLate reports whether a complaint is one that follows a line which was taken for plain text.
-func failsLate(complaint string) bool {
-	return strings.Contains(complaint, "mapping values") || strings.Contains(complaint, "<document start>") || strings.Contains(complaint, "',' or")
-}
-
-// nearestSlip returns the line, at index or just above it, that shows a slip; or else index.
-func nearestSlip(lines []string, index int) int {
-	const reach = 2
-	for i := index; i >= max(0, index-reach); i-- {
-		if slipAdvice(lines[i]) != "" {
-			return i
+	// A line that is taken for plain text fails only with the next.
+	for _, i := range []int{index, max(0, index-1), min(index+1, len(lines)-1)} {
+		if advice := slipAdvice(lines[i]); advice != "" {
+			return i + 1, len(lines[i]) - len(strings.TrimLeft(lines[i], " ")) + 1, advice
 		}
 	}
-	return index
+	return index + 1, max(mark.Column, 1), syntaxAdvice(fault.Message)
+}
+
+// leftOpen matches the complaints that are noticed far below their cause.
+var leftOpen = regexp.MustCompile(`end of stream|document indicator|',' or|expected ':'`)
+
+// bareTemplate reports whether the parser stopped at the brace of a template.
+func bareTemplate(lines []string, mark placing.Mark) bool {
+	if mark.Line < 1 || mark.Line > len(lines) {
+		return false
+	}
+	line := []rune(lines[mark.Line-1])
+	return strings.HasPrefix(string(line[min(max(0, mark.Column-2), len(line)):]), opening)
 }
 
 var crampedKey = regexp.MustCompile(`^(- +)?[A-Za-z_-]+:[^\s/]`)
@@ -117,9 +85,11 @@ func slipAdvice(line string) string {
 	switch content := strings.TrimLeft(line, " "); {
 	case strings.Contains(line, "\u00a0"):
 		return "this line holds a no-break space (U+00A0), as text copied from a web page may: replace it with a plain one"
+	case strings.HasPrefix(content, "\t"):
+		return "YAML allows no tab in indentation: indent with spaces"
 	case strings.HasPrefix(content, "```"):
 		return "a Markdown fence is no part of a recipe: remove this line"
-	case strings.HasPrefix(strings.TrimSpace(line), "//"):
+	case strings.HasPrefix(content, "//"):
 		return "// starts no comment in a recipe: write # for it"
 	case crampedKey.MatchString(content):
 		return "a key needs a space after its colon: add one"
@@ -127,29 +97,28 @@ func slipAdvice(line string) string {
 	return ""
 }
 
-func syntaxAdvice(complaint, line string) string {
-	says := func(words string) bool { return strings.Contains(complaint, words) }
-	switch {
-	case says("tab character"), says("cannot start any token") && strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
-		return "YAML allows no tab in indentation: indent with spaces"
-	case says("exceeded max depth"):
-		return errTooDeep.Error()
-	case says("unknown anchor"):
-		return complaint + ": define it above with &, or put quotes around a value that starts with *"
-	case says("end of stream"), says("document indicator"):
-		return "a quote is never closed: close it, and see whether the file is cut off"
-	case says("',' or"), says("node content"):
-		return "a […] or {…} is not closed, or lacks a comma or a value: mend it, and see whether the file is cut off"
-	case says("escape"), says("hexdecimal"):
-		return `in double quotes a \ starts an escape, and this is none: write \\, or use single quotes`
-	case says("mapping values are not allowed"):
-		return `a ": " cannot stand here: put quotes around a value that holds one, or line this key up with the one above, which needs its own ": "`
-	case says("expected ':'"):
-		return `this is no "key: value": add the colon and a space, and see whether the file is cut off`
-	case says("expected key"), says("'-' indicator"), says("sequence entries are not allowed"), says("<document start>"):
-		return "this line does not fit those above: line it up with its neighbours, and put any quotes around the whole value"
-	case says("cannot start any token"), says("alphabetic or numeric"):
-		return "a value cannot start with @, `, %, * or &: put quotes around it"
+// adviceByComplaint is tried in order.
+var adviceByComplaint = [][2]string{
+	{`tab character`, "YAML allows no tab in indentation: indent with spaces"},
+	{`exceeded max depth`, errTooDeep.Error()},
+	{`unknown anchor`, "this alias has no anchor: define it above with &, or put quotes around a value that starts with *"},
+	{`end of stream|document indicator`, "a quote is never closed: close it, and see whether the file is cut off"},
+	{`',' or|node content`,
+		"a […] or {…} is not closed, or lacks a comma or a value: mend it, and see whether the file is cut off"},
+	{`escape|hexa?decimal`, `in double quotes a \ starts an escape, and this is none: write \\, or use single quotes`},
+	{`mapping values are not allowed`, `a ": " cannot stand here: put quotes around a value that holds one, ` +
+		`or line this key up with the one above, which needs its own ": "`},
+	{`expected ':'`, `this is no "key: value": add the colon and a space, and see whether the file is cut off`},
+	{`expected key|'-' indicator|sequence entries are not allowed|<document start>`,
+		"this line does not fit those above: line it up with its neighbours, and put any quotes around the whole value"},
+	{`cannot start any token|alphabetic or numeric`, "a value cannot start with @, `, %, * or &: put quotes around it"},
+}
+
+func syntaxAdvice(complaint string) string {
+	for _, pair := range adviceByComplaint {
+		if regexp.MustCompile(pair[0]).MatchString(complaint) {
+			return pair[1]
+		}
 	}
 	return "this is not YAML (" + complaint + "): check the line's indentation and quotes"
 }

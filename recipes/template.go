@@ -78,7 +78,7 @@ func (f *filler) evaluate(expression string, scope *copyScope) (nodes.Value, err
 	v, path, err := f.lookUp(path, scope)
 	for _, key := range path {
 		if err == nil {
-			v, err = entryOf(v, key)
+			v, err = f.entryOf(v, key)
 		}
 	}
 	return v, err
@@ -129,13 +129,16 @@ func (f *filler) settingValue(name string) (nodes.Value, error) {
 	return nodes.Text(text), err
 }
 
-func entryOf(v nodes.Value, key string) (nodes.Value, error) {
+func (f *filler) entryOf(v nodes.Value, key string) (nodes.Value, error) {
 	if v.Shape != nodes.Mapped {
 		return v, fmt.Errorf("what stands before .%s is no map, so it has no keys: leave that out", shorten(key))
 	}
 	entry, ok := v.Keys[key]
 	if !ok {
-		names := decl.Names(v.Keys)
+		var names []string
+		if f.maySuggest() {
+			names = decl.Names(v.Keys)
+		}
 		where := ""
 		if v.Pos.Line > 0 {
 			where = fmt.Sprintf(" on line %d", v.Pos.Line)

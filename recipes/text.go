@@ -1,7 +1,6 @@
 package recipes
 
 import (
-	"bytes"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,15 +19,8 @@ func decodeText(data []byte, problems *problems) (text string, ok bool) {
 		problems.addf(nodes.Pos{}, "%v: use count or for-each, or split it into stacks", errTooLarge)
 		return "", false
 	}
-	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
-		decoded, _, err := transform.Bytes(xunicode.BOMOverride(transform.Nop), data)
-		if err != nil || len(data)%2 != 0 {
-			problems.addf(nodes.Pos{}, "its UTF-16 is cut off or damaged: save it again, as UTF-8")
-			return "", false
-		}
-		data = decoded
-	}
-	text = lineEnds.Replace(strings.TrimLeft(string(data), "\ufeff"))
+	data, _, _ = transform.Bytes(xunicode.BOMOverride(transform.Nop), data) // its decoders replace, and never fail
+	text = lineEnds.Replace(string(data))
 
 	for offset, r := range text {
 		switch {

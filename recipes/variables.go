@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"salmon/internal/decl"
-	"salmon/internal/suggest"
 	"salmon/nodes"
 )
 
@@ -73,7 +72,7 @@ func (f *filler) declareVariables(declared nodes.Value, opts Options) {
 }
 
 func (f *filler) noSuchVariable(name string) error {
-	return fmt.Errorf("the recipe declares no variable %q: %s", name, suggest.Or(name, f.variableNames, "add it under vars"))
+	return fmt.Errorf("the recipe declares no variable %q: %s", name, f.suggest(name, f.variableNames, "add it under vars"))
 }
 
 func environmentName(variable string) string {
