@@ -11,10 +11,14 @@ RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
+RUFF_VERSION := 0.16.9
+MYPY_VERSION := 1.20.0
+PYTHON_LINTERS := ruff=$(RUFF_VERSION) mypy=$(MYPY_VERSION)
+PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo test lint fuzz testdata bench docs picture install dist gcloud
+.PHONY: build demo test test-starts lint fuzz testdata bench docs picture install dist gcloud
 
 build:
 	$(BUILD) -o bin/ ./cmd/salmon
@@ -25,11 +29,20 @@ demo: build gcloud
 test: gcloud
 	go test $(RACE) -timeout 60m -parallel 3 $(TESTFLAGS) ./...
 
-lint: $(LINT)
+test-starts: gcloud
+	@.ci/test-starts $(TESTFLAGS)
+
+lint: $(LINT) $(PYTHON_LINT)/mypy
 	@unformatted=$$(gofmt -l $$(go list -f '{{.Dir}}' ./...) | sort -u); \
 		test -z "$$unformatted" || { echo "run gofmt -w on:"; echo "$$unformatted"; exit 1; }
 	go vet ./...
 	$(LINT) run
+	$(PYTHON_LINT)/ruff check --no-cache
+	$(PYTHON_LINT)/ruff format --no-cache --diff --quiet internal
+	$(PYTHON_LINT)/mypy
+
+$(PYTHON_LINT)/mypy:
+	@.ci/conda-create "$(CURDIR)/$(dir $(@D))" $(PYTHON_LINTERS)
 
 $(LINT):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINT_VERSION)

@@ -35,7 +35,7 @@ func NewGroup() (*Group, error) {
 // ID returns the number by which a process joins the group.
 func (g *Group) ID() int { return g.guard.Process.Pid }
 
-// End kills every process in the group.
+// End kills every process in the group. A second call does nothing.
 func (g *Group) End() {
 	_ = g.lifeline.Close()
 	_ = g.guard.Wait() // it ends by its own signal

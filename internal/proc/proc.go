@@ -29,15 +29,15 @@ type Result struct {
 	Exit int
 }
 
-// PipeGrace is how long to wait for output that a process's own children hold open.
-const PipeGrace = time.Second
+// pipeGrace is how long to wait for output that a process's own children hold open.
+const pipeGrace = time.Second
 
 // Run runs the command to its end. The error is that of a process which could not
 // start, or was ended by the context; a bad exit status is none.
 func Run(ctx context.Context, c Command) (Result, error) {
 	var stdout, stderr Output
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Env, c.Dir, &stdout, &stderr, PipeGrace
+	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr, cmd.WaitDelay = c.Env, c.Dir, &stdout, &stderr, pipeGrace
 	cmd.ExtraFiles = c.Files
 	if c.Stdin != nil {
 		cmd.Stdin = bytes.NewReader(c.Stdin)

@@ -47,6 +47,9 @@ type (
 	}
 )
 
+// pipeGrace is how long to wait for output that a process which has left the call's group holds open.
+const pipeGrace = 10 * time.Second
+
 func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) {
 	notRun := func(cause error) (proc.Result, error) {
 		if ctx.Err() != nil {
@@ -75,7 +78,7 @@ func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) 
 
 	to, from := json.NewEncoder(f.line), json.NewDecoder(f.line)
 	var ready answer
-	if err = to.Encode(order{group.ID(), commandWords(c.Argv[1:]), append([]string{}, l.takeLearned()...)}); err == nil {
+	if err = to.Encode(order{group.ID(), commandWords(c.Argv[1:]), l.takeLearned()}); err == nil {
 		err = from.Decode(&ready)
 	}
 	if err != nil {
@@ -91,6 +94,7 @@ func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) 
 	} else if ctx.Err() != nil {
 		return proc.Result{}, ctx.Err()
 	}
+	group.End() // what gcloud left running would hold its streams open
 	stdout, stderr, err := output()
 	if err != nil {
 		return proc.Result{}, cmp.Or(ctx.Err(), err)
@@ -99,7 +103,8 @@ func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) 
 }
 
 func (l *loader) newRequest(c proc.Command) (request, error) {
-	if slices.ContainsFunc(slices.Concat(c.Argv, c.Env), func(text string) bool { return strings.Contains(text, "\x00") }) {
+	hasNUL := func(text string) bool { return strings.Contains(text, "\x00") }
+	if slices.ContainsFunc(c.Argv, hasNUL) || slices.ContainsFunc(c.Env, hasNUL) {
 		return request{}, errors.New("an argument or a variable holds a NUL byte")
 	}
 	dir, err := filepath.Abs(c.Dir)
@@ -179,7 +184,7 @@ func (f *fork) stream(input []byte) func() (stdout, stderr string, err error) {
 	copying.Go(func() { _, errOut = io.Copy(&stdout, f.stdout) })
 	copying.Go(func() { _, errErr = io.Copy(&stderr, f.stderr) })
 	return func() (string, string, error) {
-		deadline := time.Now().Add(proc.PipeGrace)
+		deadline := time.Now().Add(pipeGrace)
 		_, _ = f.stdout.SetReadDeadline(deadline), f.stderr.SetReadDeadline(deadline)
 		copying.Wait()
 		for _, err := range []error{errOut, errErr} {

@@ -37,6 +37,10 @@ type loader struct {
 }
 
 func startLoader(launcher string, env []string, sdk string) (*loader, error) {
+	values := byName(env)
+	if values["CLOUDSDK_USE_GOCLOUD"] != "" {
+		return nil, errors.New("CLOUDSDK_USE_GOCLOUD is set, so gcloud does not run in Python")
+	}
 	control, theirs, err := socketPair()
 	if err != nil {
 		return nil, err
@@ -48,7 +52,7 @@ func startLoader(launcher string, env []string, sdk string) (*loader, error) {
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	l := &loader{
-		sdk: sdk, env: byName(env), control: control, cancel: cancel,
+		sdk: sdk, env: values, control: control, cancel: cancel,
 		loaded: make(chan struct{}), ended: make(chan struct{}),
 	}
 	// The launcher puts these before gcloud.py. It takes out an -S that it does not want, but would add one too late.
@@ -112,7 +116,7 @@ func (l *loader) learn(modules []string) {
 func (l *loader) takeLearned() []string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	learned := l.learned
+	learned := append([]string{}, l.learned...)
 	l.learned = nil
 	return learned
 }

@@ -77,10 +77,15 @@ def import_all(modules: Iterable[str]) -> None:
             importlib.import_module(module)
 
 
-def modules_of_command(words: list[str]) -> list[str]:
-    """Guesses what a command imports, so that the first calls, which come together, need not each do it."""
+def import_for_command(words: list[str]) -> None:
+    """Imports a command and its API's client, so that the first calls, which come together, need not each do it."""
+    from googlecloudsdk.api_lib.util import apis
+
     path = [word.replace("-", "_") for word in words if word not in ("alpha", "beta")]
-    return [".".join(["surface", *path[: n + 1]]) for n in range(len(path))]
+    import_all(".".join(["surface", *path[: n + 1]]) for n in range(len(path)))
+    # Most groups of commands are named after their API. For the others, the first fork tells.
+    with contextlib.suppress(Exception):
+        apis.GetClientClass(words[0], apis.ResolveVersion(words[0]))
 
 
 def serve(main: Callable[[], None]) -> None:
@@ -92,7 +97,8 @@ def serve(main: Callable[[], None]) -> None:
         # salmon may give a call up at any moment.
         with socket.socket(fileno=fds[0]) as line, contextlib.suppress(ConnectionError, EOFError):
             order: Order = json.loads(receive(line))
-            import_all(order["modules"] + modules_of_command(order["words"]))
+            import_all(order["modules"])
+            import_for_command(order["words"])
             if len(os.listdir("/proc/self/task")) > 1:
                 sys.exit("a module has started a thread, which makes a fork unsafe")
             if read_configuration() != configuration:

@@ -4,7 +4,7 @@ import (
 	"slices"
 )
 
-// A Record records one API call. It has no body: bodies hold secrets.
+// A Record records one API call.
 type Record struct {
 	Method string `json:"method"`
 	Path   string `json:"path"`
@@ -15,6 +15,8 @@ type Record struct {
 	Write bool `json:"write"`
 	// Batch is the same number for the parts of one batch, and 0 outside any.
 	Batch int `json:"batch,omitempty"`
+	// Body is for tests alone. It may hold secrets, so it is neither served nor printed.
+	Body string `json:"-"`
 }
 
 // String gives "METHOD path".
@@ -47,7 +49,7 @@ func (s *Server) OnWrite(callback func(Record)) {
 }
 
 func (s *Server) record(r *Request, status int, landed bool) {
-	entry := Record{r.Method, r.URL.Path, r.URL.RawQuery, status, r.IsWrite(), r.batch}
+	entry := Record{r.Method, r.URL.Path, r.URL.RawQuery, status, r.IsWrite(), r.batch, string(r.Body)}
 	unlock := s.Lock()
 	s.requests = append(s.requests, entry)
 	callback := s.onWrite

@@ -22,6 +22,8 @@ type Sandbox struct {
 	Environ []string
 
 	t testing.TB
+	// cleared are the requests that ClearRequests has taken from the server.
+	cleared []sandbox.Request
 }
 
 // New starts a sandbox. It skips the test under -short, and fails it when
@@ -38,7 +40,9 @@ func New(t testing.TB, options sandbox.Options) *Sandbox {
 	server, err := sandbox.Start(options)
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, server.Close()) })
-	return &Sandbox{Server: server, Environ: server.Env(dir, os.Environ()), t: t}
+	s := &Sandbox{Server: server, Environ: server.Env(dir, os.Environ()), t: t}
+	t.Cleanup(s.saveTranscript)
+	return s
 }
 
 // HasAlpha reports whether the gcloud on PATH has its alpha component, which conda-forge's lacks.

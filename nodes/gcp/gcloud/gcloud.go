@@ -115,11 +115,23 @@ var everyCall = []string{"--quiet", "--verbosity=warning", "--user-output-enable
 // Read runs a list or describe command, and keys its JSON by the query's Index:
 // JSON paths, separated by spaces. With no Index the reply is one object, under the key "".
 func (c *CLI) Read(ctx context.Context, q engine.Query) engine.Listing {
-	out, err := c.start(ctx, q.Argv, q.Env, nil)
+	out, err := c.start(ctx, unlogged(q.Argv), q.Env, nil)
 	if err != nil {
 		return engine.Listing{Err: err}
 	}
 	return Interpret(q, out.Stdout, out.Stderr, out.Exit)
+}
+
+// unlogged has gcloud print JSON directly. It would otherwise make a log record of each line, even with
+// no log to keep it, which takes three quarters of the time of a long list.
+func unlogged(argv []string) []string {
+	argv = slices.Clone(argv)
+	for i, arg := range argv {
+		if fields, ok := strings.CutPrefix(arg, "--format=json"); ok && (fields == "" || fields[0] == '(') {
+			argv[i] = "--format=json[private]" + fields
+		}
+	}
+	return argv
 }
 
 // Run runs a write. Its output is not used: the proof is a later read.
@@ -156,6 +168,10 @@ func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc
 	out, err := c.run(ctx, proc.Command{Argv: argv, Env: append(c.environment(), env...), Stdin: input})
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("cannot start gcloud: %w", err)
+	} else if err == nil && out.Exit < 0 {
+		// A write may have been sent. The engine reads before it tries again.
+		err = &engine.Failure{Class: engine.Passing, Reason: "gcloud-failed",
+			Message: "gcloud was ended by a signal: run again, and if memory is short, lower --jobs"}
 	}
 	return out, err
 }

@@ -1,0 +1,250 @@
+//go:build linux
+
+package warm_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/internal/proc"
+	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/sandboxtest"
+	"salmon/internal/warm"
+)
+
+// patience only ends a test that has failed.
+const patience = 3 * time.Minute
+
+// A rig is a sandbox and a gcloud loaded for it, from an SDK that the test may change.
+type rig struct {
+	*sandboxtest.Sandbox
+	*warm.Gcloud
+	t        *testing.T
+	sdk      string
+	mark     string
+	failures []error
+}
+
+func newRig(t *testing.T, env ...string) *rig {
+	t.Parallel()
+	r := &rig{Sandbox: sandboxtest.New(t, sandbox.Options{}), t: t, sdk: linkSDK(t)}
+	r.mark = "MARK=" + r.sdk
+	r.Environ = slices.Concat(r.Environ, env, []string{r.mark, "CLOUDSDK_CORE_DISABLE_FILE_LOGGING=true"})
+	var err error
+	r.Gcloud, err = warm.Load(r.launcher(), r.Environ, func(err error) { r.failures = append(r.failures, err) })
+	require.NoError(t, err)
+	t.Cleanup(r.Gcloud.Close)
+	return r
+}
+
+// linkSDK makes an SDK of links to the real one, but for a launcher and a VERSION of its own.
+func linkSDK(t *testing.T) string {
+	launcher, err := exec.LookPath("gcloud")
+	require.NoError(t, err)
+	launcher, err = filepath.EvalSymlinks(launcher)
+	require.NoError(t, err)
+	script, err := os.ReadFile(launcher)
+	require.NoError(t, err)
+	sdk := t.TempDir()
+	require.NoError(t, os.Mkdir(filepath.Join(sdk, "bin"), 0o755))
+	// A process that another test starts must not inherit the file while it is open, or it could not be run.
+	syscall.ForkLock.RLock()
+	err = os.WriteFile(filepath.Join(sdk, "bin/gcloud"), script, 0o755)
+	syscall.ForkLock.RUnlock()
+	require.NoError(t, err)
+	for _, name := range []string{"lib", "platform"} {
+		require.NoError(t, os.Symlink(filepath.Join(launcher, "../..", name), filepath.Join(sdk, name)))
+	}
+	return sdk
+}
+
+func (r *rig) launcher() string { return filepath.Join(r.sdk, "bin/gcloud") }
+
+func (r *rig) command(args string, env ...string) proc.Command {
+	return proc.Command{Argv: append([]string{r.launcher()}, strings.Fields(args)...), Env: slices.Concat(r.Environ, env)}
+}
+
+func (r *rig) call(args string, env ...string) proc.Result {
+	r.t.Helper()
+	result, err := r.Run(r.t.Context(), r.command(args, env...))
+	require.NoError(r.t, err)
+	return result
+}
+
+// processes are those of the rig's gcloud, the loader first.
+func (r *rig) processes() (pids []int) {
+	files, _ := filepath.Glob("/proc/[0-9]*/environ")
+	for _, file := range files {
+		if env, _ := os.ReadFile(file); strings.Contains(string(env), r.mark+"\x00") {
+			pid, _ := strconv.Atoi(filepath.Base(filepath.Dir(file)))
+			stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+			if strings.Contains(string(stat), fmt.Sprintf("PPid:\t%d\n", os.Getpid())) {
+				pids = slices.Insert(pids, 0, pid)
+			} else {
+				pids = append(pids, pid)
+			}
+		}
+	}
+	return pids
+}
+
+func (r *rig) awaitProcesses(n int) []int {
+	r.t.Helper()
+	require.Eventually(r.t, func() bool { return len(r.processes()) == n }, patience, 20*time.Millisecond)
+	return r.processes()
+}
+
+// hold starts a create, and returns while that waits for the sandbox's answer. Finish lets it go on.
+func (r *rig) hold(ctx context.Context, name string) (finish func() (proc.Result, error)) {
+	arrived, release, ended := make(chan struct{}), make(chan struct{}), make(chan struct{})
+	r.OnWrite(func(sandbox.Request) {
+		close(arrived)
+		<-release
+	})
+	var result proc.Result
+	var err error
+	go func() {
+		defer close(ended)
+		result, err = r.Run(ctx, r.command("compute networks create "+name+" --subnet-mode=custom --project=demo-project"))
+	}()
+	select {
+	case <-arrived:
+	case <-ended:
+		require.FailNow(r.t, "the call ended early", "%v %v", result, err)
+	}
+	return func() (proc.Result, error) {
+		close(release)
+		<-ended
+		return result, err
+	}
+}
+
+func TestACallIsTheSameBothWays(t *testing.T) {
+	r := newRig(t)
+	dir := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "flags.yaml"), []byte("--format: json(name)\n"), 0o600))
+	const where = " --project=demo-project --zone=europe-west1-b"
+	commands := []proc.Command{
+		r.command("compute instances create vm --flags-file=- --format=json(metadata.items)" + where),
+		r.command("compute instances describe vm --flags-file=flags.yaml" + where),
+		r.command("compute instances describe absent" + where),
+		r.command("compute instances list --no-such-flag=\xff"),
+		r.command("compute instances delete vm --quiet"+where, "CLOUDSDK_CORE_USER_OUTPUT_ENABLED=false"),
+	}
+	commands[0].Stdin = []byte(`{"--metadata": {"text": "a,b\r\n🐟 ` + strings.Repeat("x", 100_000) + `"}}`)
+	commands[1].Dir = dir
+
+	var exits []int
+	transcript := func(run func(context.Context, proc.Command) (proc.Result, error)) (results []proc.Result) {
+		for _, c := range commands {
+			result, err := run(t.Context(), c)
+			require.NoError(t, err)
+			results, exits = append(results, result), append(exits, result.Exit)
+		}
+		return results
+	}
+	plain, plainRequests := transcript(proc.Run), r.Transcript(r.Requests())
+	r.ClearRequests()
+	assert.Equal(t, plain, transcript(r.Run))
+	assert.Equal(t, plainRequests, r.Transcript(r.Requests()))
+	assert.Contains(t, plainRequests, `a,b\r\n`)
+	assert.Equal(t, []int{0, 0, 1, 2, 0}, exits[:len(commands)])
+}
+
+func TestCallsShareNothing(t *testing.T) {
+	r := newRig(t, "CLOUDSDK_COMPUTE_REGION=loaded")
+	const show = "config list --format=value(core.project,core.account,compute.zone,compute.region)"
+	assert.Equal(t, "first\tme@example.com\tz\tloaded\n",
+		r.call(show+" --project=first --account=me@example.com", "CLOUDSDK_COMPUTE_ZONE=z").Stdout)
+	without := r.command(show)
+	without.Env = slices.DeleteFunc(without.Env, func(entry string) bool { return strings.HasSuffix(entry, "=loaded") })
+	result, err := r.Run(t.Context(), without)
+	require.NoError(t, err)
+	assert.Empty(t, strings.TrimSpace(result.Stdout))
+
+	const token = "auth print-access-token"
+	assert.Equal(t, "secret\n", r.call(token, "CLOUDSDK_AUTH_ACCESS_TOKEN=secret").Stdout)
+	assert.Equal(t, "dummy\n", r.call(token).Stdout)
+
+	invocation := func() string {
+		_, id, found := strings.Cut(r.call("compute networks list --project=demo-project --log-http").Stderr, "invocation-id/")
+		require.True(t, found)
+		return strings.Fields(id)[0]
+	}
+	assert.NotEqual(t, invocation(), invocation())
+
+	loader := r.awaitProcesses(1)
+	require.Zero(t, r.call("config set account new@example.com").Exit)
+	assert.Equal(t, "\tnew@example.com\t\tloaded\n", r.call(show).Stdout, "a login counts from the next call")
+	assert.NotEqual(t, loader, r.awaitProcesses(1), "imports read the configuration too")
+	assert.Equal(t, "\t\t\tloaded\n", r.call(show, "CLOUDSDK_CONFIG="+t.TempDir()).Stdout)
+	assert.Empty(t, r.failures)
+}
+
+func TestAnUpdatedSDKIsLoadedAfresh(t *testing.T) {
+	r := newRig(t)
+	finish := r.hold(t.Context(), "old")
+	old := r.awaitProcesses(2)
+	require.NoError(t, os.WriteFile(filepath.Join(r.sdk, "VERSION"), []byte("9999.0.0\n"), 0o644))
+	assert.Zero(t, r.call("config list").Exit)
+
+	result, err := finish()
+	require.NoError(t, err)
+	assert.Zero(t, result.Exit, "the call under way goes on")
+	assert.NotContains(t, old, r.awaitProcesses(1)[0])
+	assert.Empty(t, r.failures)
+
+	r.Gcloud.Close()
+	r.awaitProcesses(0)
+	_, err = r.Run(t.Context(), r.command("config list"))
+	assert.ErrorIs(t, err, warm.ErrNotRun)
+}
+
+func TestHowACallEnds(t *testing.T) {
+	r := newRig(t)
+	ctx, cancel := context.WithCancel(t.Context())
+	finish := r.hold(ctx, "given-up")
+	cancel()
+	loader := r.awaitProcesses(1)[0]
+	_, err := finish()
+	require.ErrorIs(t, err, context.Canceled)
+
+	finish = r.hold(t.Context(), "killed")
+	require.NoError(t, syscall.Kill(r.awaitProcesses(2)[1], syscall.SIGKILL))
+	result, err := finish()
+	require.NoError(t, err, "it may have written, so it must not count as not run")
+	assert.Equal(t, -1, result.Exit)
+
+	finish = r.hold(t.Context(), "orphaned")
+	require.NoError(t, syscall.Kill(loader, syscall.SIGKILL))
+	result, err = finish()
+	require.NoError(t, err)
+	assert.Zero(t, result.Exit, "a fork does not need the loader")
+
+	for range 2 {
+		_, err = r.Run(t.Context(), r.command("compute networks create never --project=demo-project"))
+		require.ErrorIs(t, err, warm.ErrNotRun)
+	}
+	assert.Len(t, r.failures, 1)
+	assert.Len(t, r.Writes(), 3)
+	r.awaitProcesses(0)
+}
+
+func TestALoaderThatCannotStartSaysWhy(t *testing.T) {
+	r := newRig(t, "CLOUDSDK_PYTHON=/no/such/python")
+	require.ErrorContains(t, r.Wait(t.Context()), "/no/such/python")
+	_, err := r.Run(t.Context(), r.command("config list"))
+	assert.ErrorIs(t, err, warm.ErrNotRun)
+}
