@@ -24,17 +24,14 @@ type bench struct {
 	dir    string
 	gcloud string
 	tofu   tofuInstall
-	starts startLog
 	seed   seed
 
 	machine string
 	results results
-	// salmonLists is what salmon started in its latest check, with only the settings that it added.
-	salmonLists []start
 }
 
 func newBench(ctx context.Context, o options, dir string) (b *bench, err error) {
-	b = &bench{options: o, dir: dir, starts: startLog(filepath.Join(dir, "starts")), results: results{}}
+	b = &bench{options: o, dir: dir, results: results{}}
 	if b.salmon, err = findProgram(o.salmon); err != nil {
 		return nil, fmt.Errorf("%w: run make bench, or name a binary with --salmon", err)
 	}
@@ -45,11 +42,9 @@ func newBench(ctx context.Context, o options, dir string) (b *bench, err error) 
 		return nil, err
 	}
 	err = errors.Join(
-		os.Mkdir(string(b.starts), 0o700),
 		os.WriteFile(b.path("salmon.yaml"), recipe, 0o600),
 		os.WriteFile(b.path("stack.tf"), tofuStack, 0o600),
-		b.starts.writeShim(b.path("gcloud"), b.gcloud),
-		b.tofu.configure(dir, b.starts),
+		b.tofu.configure(dir),
 	)
 	if err != nil {
 		return nil, err
@@ -60,7 +55,7 @@ func newBench(ctx context.Context, o options, dir string) (b *bench, err error) 
 // warmUp runs each tool once untimed, and keeps what OpenTofu made as the seed of all larger stacks.
 func (b *bench) warmUp(ctx context.Context) error {
 	log.Print("warming up on a stack of one instance")
-	w, err := b.newWorld(1, 0)
+	w, err := b.newWorld(size{instances: 1, rules: 1}, 0)
 	if err != nil {
 		return err
 	}
@@ -68,8 +63,10 @@ func (b *bench) warmUp(ctx context.Context) error {
 	if b.machine, err = w.describeMachine(ctx); err != nil {
 		return err
 	}
-	for _, cmd := range []*exec.Cmd{w.command(ctx, b.tofu.program, "init", "-no-color"), w.tofuCommand(ctx, up), w.salmonCommand(ctx, check)} {
-		if _, _, err := w.sample(ctx, cmd); err != nil {
+	for _, cmd := range []*exec.Cmd{
+		w.command(ctx, b.tofu.program, "init", "-no-color"), w.tofuCommand(ctx, up), w.salmonCommand(ctx, salmon, check),
+	} {
+		if _, err := runTogether(ctx, cmd); err != nil {
 			return err
 		}
 	}

@@ -31,7 +31,13 @@ func TestASeedGrows(t *testing.T) {
 	}
 	assert.Equal(t, resources{
 		vm: `{"name":"bench-vm-1"}`, "projects/p/zones/z/instances/bench-vm-2": `{"name":"bench-vm-2"}`, "networks/bench": `{}`,
-	}, s.resourcesFor(2))
+	}, s.resourcesFor(size{instances: 2}))
+
+	labelled := seed{resources: resources{vm: `{"labels": {"salmon-stack": "bench"}}`, "firewalls/bench-rule-1": `{}`}}
+	assert.Equal(t, resources{
+		"projects/p/zones/z/instances/other-vm-1": `{"labels":{"salmon-stack":"other"}}`,
+		"firewalls/bench-rule-1":                  `{}`, "firewalls/bench-rule-2": `{}`,
+	}, labelled.resourcesFor(size{rules: 2, others: 1}))
 
 	state, err := s.stateFor(2)
 	require.NoError(t, err)

@@ -10,14 +10,18 @@ import (
 	"log"
 	"os"
 	"os/signal"
-	"runtime"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
 
 type options struct {
 	rows          []row
+	tools         []tool
 	runs          int
+	enough        time.Duration
+	update        bool
 	latency       time.Duration
 	operationTime time.Duration
 	jobs          int
@@ -35,8 +39,12 @@ func main() {
 }
 
 func parseOptions() (o options, err error) {
-	rows := flag.String("rows", defaultRows, "what to measure: check-N, up-down-N and serve-N, for N instances")
-	flag.IntVar(&o.runs, "runs", 3, "runs of each tool in each row")
+	rows := flag.String("rows", defaultRows, "what to measure: check-N, among-N, up-down-N, rules-N and serve-N")
+	o.tools = allTools
+	flag.Func("tools", "which of salmon, plain, tofu and floor to measure (default all)", o.setTools)
+	flag.IntVar(&o.runs, "runs", 3, "most runs of each tool in each row")
+	flag.DurationVar(&o.enough, "enough", 15*time.Second, "a tool that has taken this long in a row is not run again")
+	flag.BoolVar(&o.update, "update", false, "also write the results into "+resultsPage)
 	flag.DurationVar(&o.latency, "latency", 100*time.Millisecond, "the delay of each request")
 	flag.DurationVar(&o.operationTime, "operation-time", 0, "how long a create or a delete takes")
 	flag.IntVar(&o.jobs, "jobs", 0, "salmon's --jobs, in place of its default")
@@ -56,13 +64,25 @@ func parseOptions() (o options, err error) {
 	return o, err
 }
 
+func (o *options) setTools(list string) error {
+	o.tools = nil
+	for name := range strings.SplitSeq(list, ",") {
+		t := tool(strings.TrimSpace(name))
+		if !slices.Contains(allTools, t) {
+			return fmt.Errorf("%q is none of %v", name, allTools)
+		}
+		o.tools = append(o.tools, t)
+	}
+	return nil
+}
+
 func run() error {
 	o, err := parseOptions()
 	if err != nil {
 		return err
 	}
-	if runtime.GOOS != "linux" {
-		return errors.New("it reads CPU and memory from /proc: run it on Linux")
+	if err := adoptOrphans(); err != nil {
+		return err
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -81,6 +101,10 @@ func run() error {
 			return fmt.Errorf("%s: %w", r, err)
 		}
 	}
-	b.report(os.Stdout)
+	report := b.report()
+	fmt.Print(report)
+	if o.update {
+		return publish(report)
+	}
 	return nil
 }

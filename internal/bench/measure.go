@@ -6,27 +6,35 @@ import (
 	"log"
 	"os/exec"
 	"slices"
+	"time"
 )
 
 func (b *bench) measure(ctx context.Context, r row) error {
 	switch r.work {
-	case check:
+	case check, among:
 		return b.measureCheck(ctx, r)
 	case serve:
 		return b.measureServe(ctx, r)
 	default:
-		return b.interleave([]tool{salmon, tofu}, func(t tool) error { return b.upAndDown(ctx, t, r.instances) })
+		return b.interleave([]tool{salmon, plain, tofu}, func(t tool) error { return b.change(ctx, t, r) })
 	}
 }
 
 // interleave gives each tool a turn in each run, and lets another go first each time.
+// A tool that has used up its time in the row has no more turns.
 func (b *bench) interleave(tools []tool, turn func(tool) error) error {
+	spent := map[tool]time.Duration{}
 	for run := range b.runs {
 		first := run % len(tools)
 		for _, t := range slices.Concat(tools[first:], tools[:first]) {
+			if spent[t] > b.enough || !slices.Contains(b.tools, t) {
+				continue
+			}
+			began := time.Now()
 			if err := turn(t); err != nil {
 				return fmt.Errorf("%s: %w", t, err)
 			}
+			spent[t] += time.Since(began)
 		}
 	}
 	return nil
@@ -34,63 +42,59 @@ func (b *bench) interleave(tools []tool, turn func(tool) error) error {
 
 // measureCheck has all tools read the same resources. Any drift that one finds is a bad exit status.
 func (b *bench) measureCheck(ctx context.Context, r row) error {
-	w, err := b.newSeededWorld(r.instances)
+	w, err := b.newSeededWorld(r.size())
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	tools := []tool{salmon, floor, strictFloor} // salmon first: the strict floor repeats its calls
-	if r.instances <= mostForTofu {
+	tools := []tool{salmon, plain}
+	if r.size().instances <= mostForTofu {
 		tools = append(tools, tofu)
 	}
-	return b.interleave(tools, func(t tool) error {
-		s, starts, err := w.sample(ctx, w.commands(ctx, t, check)...)
-		if err != nil {
-			return err
-		}
-		if t == salmon {
-			b.salmonLists = w.withAddedSettings(starts)
-		}
-		b.record(series{r, t}, s)
-		return nil
-	})
+	return b.interleave(tools, func(t tool) error { return w.record(ctx, series{r, t}, check) })
 }
 
-// upAndDown holds every up against the seed, so the two tools agree if both pass.
-func (b *bench) upAndDown(ctx context.Context, t tool, instances int) error {
-	w, err := b.newWorld(instances, b.operationTime)
+// change holds every up against the seed, so the tools agree if all pass.
+func (b *bench) change(ctx context.Context, t tool, r row) error {
+	w, err := b.newWorld(r.size(), b.operationTime)
 	if err != nil {
 		return err
 	}
 	defer w.Close()
-	endStates := map[work]resources{up: b.seed.resourcesFor(instances), down: {}}
-	for _, verb := range []work{up, down} {
-		s, _, err := w.sample(ctx, w.commands(ctx, t, verb)...)
-		if err != nil {
+	for _, part := range r.parts() {
+		verb, want := up, b.seed.resourcesFor(r.size())
+		if part.work == down {
+			verb, want = down, resources{}
+		}
+		if err := w.record(ctx, series{part, t}, verb); err != nil {
 			return err
 		}
-		if err := sameEndState(w.resources(), endStates[verb]); err != nil {
+		if err := sameEndState(w.resources(), want); err != nil {
 			return fmt.Errorf("after %s %w", verb, err)
 		}
-		b.record(series{row{verb, instances}, t}, s)
 	}
 	return nil
 }
 
-func (w *world) commands(ctx context.Context, t tool, verb work) []*exec.Cmd {
-	switch t {
+func (w *world) record(ctx context.Context, of series, verb work) error {
+	var commands []*exec.Cmd
+	switch of.tool {
 	case floor:
-		return w.listCommands(ctx, bareLists)
-	case strictFloor:
-		return w.listCommands(ctx, w.bench.salmonLists)
+		commands = w.bareLists(ctx)
 	case tofu:
-		return []*exec.Cmd{w.tofuCommand(ctx, verb)}
+		commands = append(commands, w.tofuCommand(ctx, verb))
 	default:
-		return []*exec.Cmd{w.salmonCommand(ctx, verb)}
+		commands = append(commands, w.salmonCommand(ctx, of.tool, verb))
 	}
+	used, err := runTogether(ctx, commands...)
+	if err == nil {
+		w.bench.record(of, w.sample(used))
+	}
+	return err
 }
 
 func (b *bench) record(of series, s sample) {
 	b.results[of] = append(b.results[of], s)
-	log.Printf("%s, %s, run %d: %s", of.row, of.tool, len(b.results[of]), s.summary())
+	log.Printf("%s, %s, run %d: %s s, %s s of CPU, %s MB, %d requests",
+		of.row, of.tool, len(b.results[of]), seconds(s.wall), seconds(s.cpu), megabytes(s.memory), s.requests)
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -12,60 +11,58 @@ import (
 // clockTick is the unit of CPU time in /proc, which is the same on every kernel.
 const clockTick = 10 * time.Millisecond
 
-type processStat struct {
-	parent int
-	cpu    time.Duration
-	memory int64
+type process struct {
+	id, parent int
+	// cpu includes the children that it has waited for.
+	cpu time.Duration
 }
 
-func statOf(pid int) (processStat, error) {
-	data, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return processStat{}, err
-	}
+// readProcess reports false for a process that has ended.
+func readProcess(id int) (process, bool) {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", id))
 	// Fields are numbered as in proc_pid_stat(5). The second is a name in brackets, and may hold spaces.
-	const parent, userTime, systemTime, residentPages = 4, 14, 15, 24
+	const parent, user, system, childrenUser, childrenSystem = 4, 14, 15, 16, 17
 	fromThird := strings.Fields(string(data[strings.LastIndexByte(string(data), ')')+1:]))
-	if len(fromThird) < residentPages {
-		return processStat{}, fmt.Errorf("/proc/%d/stat is too short", pid)
+	if len(fromThird) < childrenSystem {
+		return process{}, false
 	}
-	field := func(number int) int64 {
-		value, _ := strconv.ParseInt(fromThird[number-3], 10, 64)
+	field := func(number int) int {
+		value, _ := strconv.Atoi(fromThird[number-3])
 		return value
 	}
-	return processStat{
-		parent: int(field(parent)),
-		cpu:    time.Duration(field(userTime)+field(systemTime)) * clockTick,
-		memory: field(residentPages) * int64(os.Getpagesize()),
-	}, nil
+	ticks := field(user) + field(system) + field(childrenUser) + field(childrenSystem)
+	return process{id, field(parent), time.Duration(ticks) * clockTick}, true
 }
 
-// ownCPUAtExit waits for a child to end, and reads its CPU time while that is still apart from its children's.
-func ownCPUAtExit(pid int) (time.Duration, error) {
-	if err := waitWithoutReaping(pid); err != nil {
-		return 0, err
-	}
-	stat, err := statOf(pid)
-	return stat.cpu, err
-}
-
-// peakMemory is zero once the process has ended.
-func peakMemory(pid int) int64 {
-	return procBytes(fmt.Sprintf("/proc/%d/status", pid), "VmHWM")
-}
-
-// treeMemory adds up the resident memory of the processes and of all their descendants.
-func treeMemory(roots []int) (total int64) {
-	stats, children := map[int]processStat{}, map[int][]int{}
+// descendants are the tool that is being measured, and all that it started.
+func descendants() []process {
+	children := map[int][]process{}
 	entries, _ := os.ReadDir("/proc")
 	for _, entry := range entries {
-		if pid, err := strconv.Atoi(entry.Name()); err == nil {
-			stats[pid], _ = statOf(pid) // it may have ended meanwhile
-			children[stats[pid].parent] = append(children[stats[pid].parent], pid)
+		if id, err := strconv.Atoi(entry.Name()); err == nil {
+			if p, ok := readProcess(id); ok {
+				children[p.parent] = append(children[p.parent], p)
+			}
 		}
 	}
-	for queue := slices.Clone(roots); len(queue) > 0; queue = append(queue[1:], children[queue[0]]...) {
-		total += stats[queue[0]].memory
+	all := children[os.Getpid()]
+	for i := 0; i < len(all); i++ {
+		all = append(all, children[all[i].id]...)
+	}
+	return all
+}
+
+func cpuOfDescendants() (total time.Duration) {
+	for _, p := range descendants() {
+		total += p.cpu
+	}
+	return total
+}
+
+// memoryOfDescendants adds up their PSS, in which a page that several share counts once in all.
+func memoryOfDescendants() (total int64) {
+	for _, p := range descendants() {
+		total += procBytes(fmt.Sprintf("/proc/%d/smaps_rollup", p.id), "Pss")
 	}
 	return total
 }

@@ -4,94 +4,111 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 )
 
-func (b *bench) report(out io.Writer) {
-	fmt.Fprintf(out, "%s\n\nMedians of %d runs. Latency %s, operation time %s, salmon's `--jobs` %s, OpenTofu's `-parallelism` %s.\n",
-		b.machine, b.runs, b.latency, b.operationTime, orDefault(b.jobs), orDefault(b.parallelism))
-	b.reportFigures(out)
-	b.reportTargets(out)
-	if len(b.salmonLists) > 0 {
-		reportLists(out, "The floor", bareLists)
-		reportLists(out, "The strict floor", b.salmonLists)
-	}
-}
+const (
+	resultsPage  = "docs/performance.md"
+	resultsBegin = "<!-- make bench BENCHFLAGS=--update writes from here -->\n"
+	resultsEnd   = "<!-- to here -->\n"
+)
 
-func (b *bench) reportFigures(out io.Writer) {
-	printHeader(out, "Work", "N", "Tool", "Wall s", "Range s", "salmon's wall over this",
-		"CPU s", "Own CPU s", "Tree MB", "Own MB", "Processes", "Requests")
+func (b *bench) report() string {
+	var rows []row
 	for _, r := range b.rows {
-		verbs := []work{r.work}
-		if r.work == upDown {
-			verbs = []work{up, down}
+		rows = append(rows, r.parts()...)
+	}
+	out := &strings.Builder{}
+	fmt.Fprintf(out, "%s\nMedians of up to %d runs, at %s per request and %s per operation. "+
+		"salmon's `--jobs` is %s, and OpenTofu's `-parallelism` %s.\n",
+		b.machine, b.runs, b.latency, b.operationTime, orDefault(b.jobs), orDefault(b.parallelism))
+	b.results.printTimes(out, rows)
+	b.results.printCosts(out, rows)
+	b.results.printTargets(out)
+	return out.String()
+}
+
+func (all results) printTimes(out io.Writer, rows []row) {
+	printHeader(out, "Seconds", "salmon", "salmon, plain", "OpenTofu", "OpenTofu over salmon")
+	for _, r := range rows {
+		if r.work == serve {
+			continue
 		}
-		for _, verb := range verbs {
-			for _, t := range []tool{salmon, tofu, floor, strictFloor} {
-				if cells := b.results.cells(series{row{verb, r.instances}, t}); cells != nil {
-					printRow(out, cells...)
-				}
-			}
+		var times string
+		if x, ok := speedup(all, r); ok {
+			times = fmt.Sprintf("%.1f", x)
 		}
+		printRow(out, r.title(), all.wall(series{r, salmon}), all.wall(series{r, plain}), all.wall(series{r, tofu}), times)
 	}
 }
 
-// cells is nil for a series that was not measured.
-func (r results) cells(of series) []string {
-	s, measured := r.median(of)
-	if !measured {
-		return nil
-	}
-	var wall, spread, ratio, cpu, ownCPU, tree, own string
-	if of.work != serve {
+// wall gives the median and, of several runs, the range.
+func (all results) wall(of series) string {
+	text := all.cell(of, func(s sample) string { return seconds(s.wall) })
+	if samples := all[of]; len(samples) > 1 {
 		byWall := func(a, b sample) int { return cmp.Compare(a.wall, b.wall) }
-		spread = seconds(slices.MinFunc(r[of], byWall).wall) + "–" + seconds(slices.MaxFunc(r[of], byWall).wall)
-		wall, cpu, tree = seconds(s.wall), seconds(s.cpu), megabytes(s.treeMemory)
-		if of.tool == salmon || of.tool == tofu {
-			ownCPU, own = seconds(s.ownCPU), megabytes(s.ownMemory)
-		}
+		fastest, slowest := slices.MinFunc(samples, byWall), slices.MaxFunc(samples, byWall)
+		text += fmt.Sprintf(" (%s–%s)", seconds(fastest.wall), seconds(slowest.wall))
 	}
-	if x, ok := over(of.tool)(r, of.row); ok && of.tool != salmon {
-		ratio = fmt.Sprintf("%.2f", x)
-	}
-	return []string{string(of.work), strconv.Itoa(of.instances), string(of.tool), wall, spread, ratio,
-		cpu, ownCPU, tree, own, strconv.Itoa(s.processes), strconv.Itoa(s.requests)}
+	return text
 }
 
-func (b *bench) reportTargets(out io.Writer) {
-	printHeader(out, "Work", "N", "Target", "Measured", "Verdict")
-	for _, t := range targets {
-		measured, verdict := t.judge(b.results)
-		printRow(out, string(t.row.work), strconv.Itoa(t.row.instances), t.claim, measured, verdict)
-	}
-}
-
-func reportLists(out io.Writer, title string, lists []start) {
-	var settings, commands []string
-	for _, list := range lists {
-		settings = append(settings, list.env...)
-		words := []string{"gcloud"}
-		for _, arg := range list.args {
-			if strings.ContainsAny(arg, " ([") {
-				arg = shellQuote(arg)
+func (all results) printCosts(out io.Writer, rows []row) {
+	printHeader(out, "Cost", "CPU s: salmon", "plain", "OpenTofu", "Memory MB: salmon", "plain", "OpenTofu",
+		"Requests: salmon", "OpenTofu")
+	for _, r := range rows {
+		cells := []string{r.title()}
+		add := func(show func(sample) string, tools ...tool) {
+			for _, t := range tools {
+				cells = append(cells, all.cell(series{r, t}, show))
 			}
-			words = append(words, arg)
 		}
-		commands = append(commands, strings.Join(words, " "))
+		add(func(s sample) string { return seconds(s.cpu) }, salmon, plain, tofu)
+		add(func(s sample) string { return megabytes(s.memory) }, salmon, plain, tofu)
+		add(func(s sample) string { return strconv.Itoa(s.requests) }, salmon, tofu)
+		printRow(out, cells...)
 	}
-	slices.Sort(settings)
-	fmt.Fprintf(out, "\n%s:\n\n```sh\n%s\n```\n", title, strings.Join(append(slices.Compact(settings), commands...), "\n"))
 }
 
-func (s sample) summary() string {
-	counts := fmt.Sprintf("%d processes, %d requests", s.processes, s.requests)
-	if s.wall == 0 {
-		return counts
+// cell is empty for a series that was not measured.
+func (all results) cell(of series, show func(sample) string) string {
+	if s, measured := all.median(of); measured {
+		return show(s)
 	}
-	return fmt.Sprintf("%s s, %s s of CPU, %s", seconds(s.wall), seconds(s.cpu), counts)
+	return ""
+}
+
+func (all results) printTargets(out io.Writer) {
+	printHeader(out, "Work", "Figure", "Target", "Measured", "Verdict")
+	for _, t := range targets {
+		bound, measured, verdict := t.judge(all)
+		printRow(out, t.row.title(), t.name, bound, measured, verdict)
+	}
+}
+
+func publish(report string) error {
+	old, err := os.ReadFile(resultsPage)
+	if err != nil {
+		return err
+	}
+	page, err := withResults(string(old), report)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(resultsPage, []byte(page), 0o644)
+}
+
+func withResults(page, report string) (string, error) {
+	before, rest, _ := strings.Cut(page, resultsBegin)
+	_, after, found := strings.Cut(rest, resultsEnd)
+	if !found {
+		return "", fmt.Errorf("%s needs the lines %q and %q", resultsPage, resultsBegin, resultsEnd)
+	}
+	return before + resultsBegin + "\n" + report + "\n" + resultsEnd + after, nil
 }
 
 func printHeader(out io.Writer, titles ...string) {

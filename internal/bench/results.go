@@ -9,24 +9,25 @@ import (
 type tool string
 
 const (
-	salmon      tool = "salmon"
-	tofu        tool = "OpenTofu"
-	floor       tool = "floor"
-	strictFloor tool = "strict floor"
+	salmon tool = "salmon"
+	plain  tool = "plain" // salmon, with a new gcloud for each call
+	tofu   tool = "tofu"
+	floor  tool = "floor"
 )
+
+var allTools = []tool{salmon, plain, tofu, floor}
 
 const megabyte = 1_000_000
 
-// usage is what some processes cost. "Own" leaves out the processes that they started.
+// usage is what a tool and all that it started cost.
 type usage struct {
-	wall, cpu, ownCPU     time.Duration
-	treeMemory, ownMemory int64 // peaks, in bytes
+	wall, cpu time.Duration
+	memory    int64 // the peak, in bytes
 }
 
 // A sample is one run of one tool.
 type sample struct {
 	usage
-	processes int // starts of gcloud or of the provider
 	requests  int
 	mostLists int // of any one kind
 }
@@ -39,20 +40,17 @@ type series struct {
 type results map[series][]sample
 
 // median takes each figure on its own, and reports whether the series was measured.
-func (r results) median(of series) (sample, bool) {
-	samples := r[of]
+func (all results) median(of series) (sample, bool) {
+	samples := all[of]
 	if len(samples) == 0 {
 		return sample{}, false
 	}
 	return sample{
 		usage: usage{
-			wall:       median(samples, func(s sample) time.Duration { return s.wall }),
-			cpu:        median(samples, func(s sample) time.Duration { return s.cpu }),
-			ownCPU:     median(samples, func(s sample) time.Duration { return s.ownCPU }),
-			treeMemory: median(samples, func(s sample) int64 { return s.treeMemory }),
-			ownMemory:  median(samples, func(s sample) int64 { return s.ownMemory }),
+			wall:   median(samples, func(s sample) time.Duration { return s.wall }),
+			cpu:    median(samples, func(s sample) time.Duration { return s.cpu }),
+			memory: median(samples, func(s sample) int64 { return s.memory }),
 		},
-		processes: median(samples, func(s sample) int { return s.processes }),
 		requests:  median(samples, func(s sample) int { return s.requests }),
 		mostLists: median(samples, func(s sample) int { return s.mostLists }),
 	}, true

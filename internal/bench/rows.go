@@ -5,33 +5,78 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 )
 
 const (
-	defaultRows = "check-10,check-100,check-1000,check-10000,serve-1000,up-down-100"
+	defaultRows = "check-10,check-100,check-1000,check-10000,among-10000,up-down-100,rules-200,serve-1000"
 	// Above this size OpenTofu's plans alone would take longer than all the rest.
 	mostForTofu = 1000
+	// few is the number of a stack's instances among many others.
+	few = 5
 )
 
 type work string
 
 const (
 	check  work = "check"
+	among  work = "among"
 	up     work = "up"
 	down   work = "down"
 	upDown work = "up-down" // measured together, since a down needs an up
+	rules  work = "rules"
 	serve  work = "serve"
 )
 
-// A row is some work on a stack of some size.
+// A row is some work, and how many resources it is about.
 type row struct {
-	work      work
-	instances int
+	work work
+	n    int
 }
 
-func (r row) String() string { return fmt.Sprintf("%s-%d", r.work, r.instances) }
+// A size is what the stack declares beside its network and subnet, and how many instances of others are there.
+type size struct {
+	instances, rules, others int
+}
 
-var rowName = regexp.MustCompile(`^(check|up-down|serve)-([1-9]\d{0,4})$`)
+func (r row) size() size {
+	switch r.work {
+	case among:
+		return size{instances: few, rules: 1, others: r.n}
+	case rules:
+		return size{rules: r.n}
+	default:
+		return size{instances: r.n, rules: 1}
+	}
+}
+
+// parts are the rows of the tables that measuring this one fills.
+func (r row) parts() []row {
+	if r.work == upDown {
+		return []row{{up, r.n}, {down, r.n}}
+	}
+	return []row{r}
+}
+
+func (r row) String() string { return fmt.Sprintf("%s-%d", r.work, r.n) }
+
+func (r row) title() string {
+	n := message.NewPrinter(language.English).Sprint(r.n)
+	switch r.work {
+	case among:
+		return fmt.Sprintf("`check`, %d instances among %s", few, n)
+	case rules:
+		return "`up`, " + n + " firewall rules"
+	case serve:
+		return "`serve`, an idle pass over " + n
+	default:
+		return fmt.Sprintf("`%s`, %s instances", r.work, n)
+	}
+}
+
+var rowName = regexp.MustCompile(`^(check|among|up-down|rules|serve)-([1-9]\d{0,4})$`)
 
 func parseRows(list string) ([]row, error) {
 	var rows []row
@@ -40,8 +85,8 @@ func parseRows(list string) ([]row, error) {
 		if match == nil {
 			return nil, fmt.Errorf("--rows: %q is no row: write some such as %s", name, defaultRows)
 		}
-		instances, _ := strconv.Atoi(match[2])
-		rows = append(rows, row{work(match[1]), instances})
+		n, _ := strconv.Atoi(match[2])
+		rows = append(rows, row{work(match[1]), n})
 	}
 	return rows, nil
 }

@@ -5,6 +5,7 @@ zone: europe-west1-b
 
 vars:
   instances: 1
+  rules: 1
 
 nodes:
   - kind: network
@@ -16,7 +17,8 @@ nodes:
     range: 10.0.0.0/16
 
   - kind: firewall-rule
-    name: bench
+    name: bench-rule-${{ index }}
+    count: ${{ vars.rules }}
     network: bench
     allow: [tcp:443]
     source-ranges: [10.0.0.0/8]

@@ -10,7 +10,8 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-const instancePrefix = "bench-vm-" // as in salmon.yaml and stack.tf
+// As in salmon.yaml and stack.tf.
+const instancePrefix, rulePrefix = "bench-vm-", "bench-rule-"
 
 // resources holds REST JSON, by path.
 type resources map[string]string
@@ -26,18 +27,33 @@ type seed struct {
 	state     []byte
 }
 
-func renumber(text string, number int) string {
-	return strings.ReplaceAll(text, instancePrefix+"1", fmt.Sprint(instancePrefix, number))
+func renumber(text, prefix string, number int) string {
+	return strings.ReplaceAll(text, prefix+"1", fmt.Sprint(prefix, number))
 }
 
-func (s seed) resourcesFor(instances int) resources {
+// disown makes an instance or its disk another stack's.
+var disown = strings.NewReplacer(instancePrefix, "other-vm-", `"salmon-stack":"bench"`, `"salmon-stack":"other"`).Replace
+
+func (s seed) resourcesFor(size size) resources {
 	all := resources{}
 	for path, body := range s.resources {
-		for number := 1; number <= instances; number++ {
-			all[renumber(path, number)] = renumber(body, number)
+		switch {
+		case strings.Contains(path, instancePrefix):
+			all.addCopies(path, body, instancePrefix, size.instances)
+			all.addCopies(disown(path), disown(gjson.Get(body, "@ugly").Raw), disown(instancePrefix), size.others)
+		case strings.Contains(path, rulePrefix):
+			all.addCopies(path, body, rulePrefix, size.rules)
+		default:
+			all[path] = body
 		}
 	}
 	return all
+}
+
+func (r resources) addCopies(path, body, prefix string, copies int) {
+	for i := range copies {
+		r[renumber(path, prefix, i+1)] = renumber(body, prefix, i+1)
+	}
 }
 
 func (s seed) stateFor(instances int) ([]byte, error) {
@@ -49,7 +65,7 @@ func (s seed) stateFor(instances int) ([]byte, error) {
 	}
 	copies := make([]string, instances)
 	for i := range copies {
-		copies[i] = strings.Replace(renumber(first, i+1), firstIndex, fmt.Sprint(`"index_key":`, i), 1)
+		copies[i] = strings.Replace(renumber(first, instancePrefix, i+1), firstIndex, fmt.Sprint(`"index_key":`, i), 1)
 	}
 	return []byte(strings.Replace(state, first, strings.Join(copies, ","), 1)), nil
 }

@@ -6,6 +6,7 @@ terraform {
 }
 
 variable "instances" { type = number }
+variable "rules" { type = number }
 variable "sandbox" { type = string }
 
 provider "google" {
@@ -31,7 +32,8 @@ resource "google_compute_subnetwork" "bench" {
 }
 
 resource "google_compute_firewall" "bench" {
-  name          = "bench"
+  count         = var.rules
+  name          = "bench-rule-${count.index + 1}"
   description   = "[salmon-stack=bench]"
   network       = google_compute_network.bench.id
   source_ranges = ["10.0.0.0/8"]

@@ -1,44 +1,43 @@
 package main
 
 import (
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/internal/sandbox"
 )
 
 func verdicts(all results) map[string]int {
 	counts := map[string]int{}
 	for _, t := range targets {
-		_, verdict := t.judge(all)
+		_, _, verdict := t.judge(all)
 		counts[verdict]++
 	}
 	return counts
 }
 
+func cost(wall, cpu, memory int) []sample {
+	return []sample{{usage: usage{time.Duration(wall) * time.Second, time.Duration(cpu) * time.Second, int64(memory)}}}
+}
+
 // atTheLimits just meets every target, or with a slip of 1 just misses every one.
 func atTheLimits(slip int) results {
-	small, large := took(2300+slip), took(2500+slip)
-	small[0].ownCPU = time.Second
-	large[0].ownCPU = time.Duration(12+slip) * time.Second
-	large[0].ownMemory = int64(199+slip) * megabyte
-	return results{
-		{row{check, 10}, salmon}:    took(2300 + slip),
-		{row{check, 10}, floor}:     took(2000),
-		{row{check, 100}, salmon}:   took(2300 + slip),
-		{row{check, 100}, floor}:    took(2000),
-		{row{check, 100}, tofu}:     took(2301),
-		{row{check, 1000}, salmon}:  small,
-		{row{check, 1000}, floor}:   took(2000),
-		{row{check, 1000}, tofu}:    took(8 * 2300),
-		{row{check, 10000}, salmon}: large,
-		{row{check, 10000}, floor}:  took(2000),
-		{row{serve, 1000}, salmon}:  {{mostLists: 1}, {mostLists: 1 + slip}, {mostLists: 1}},
-		{row{up, 100}, salmon}:      took(100 + slip),
-		{row{up, 100}, tofu}:        took(300),
-		{row{down, 100}, salmon}:    took(100 + slip),
-		{row{down, 100}, tofu}:      took(100),
+	all := results{}
+	for r, tofuWall := range map[row]int{
+		{check, 10}: 150, {check, 100}: 400, {check, 1000}: 1500, {among, 10000}: 100,
+		{up, 100}: 1200, {down, 100}: 200, {rules, 200}: 500,
+	} {
+		all[series{r, salmon}] = cost(100+slip, 100+slip, 100+slip)
+		all[series{r, plain}], all[series{r, tofu}] = cost(1, 1, 100), cost(tofuWall, 100, 1)
 	}
+	pass := cost(0, 100+slip, 0)[0].usage
+	all[series{row{serve, 1000}, salmon}] = []sample{{pass, 0, 1}, {pass, 0, 1 + slip}, {pass, 0, 1}}
+	all[series{row{serve, 1000}, floor}] = cost(1, 500, 1)
+	return all
 }
 
 func TestTargets(t *testing.T) {
@@ -52,6 +51,24 @@ func TestARatioNeedsBothSides(t *testing.T) {
 }
 
 func TestListsAreCountedByKind(t *testing.T) {
-	assert.Equal(t, 1, mostListsOfAKind(bareLists))
-	assert.Equal(t, 2, mostListsOfAKind(append([]start{bareList("compute instances list --zones=us-east1-b")}, bareLists...)))
+	get := func(path, query string) sandbox.Request {
+		return sandbox.Request{Method: "GET", Path: "/compute/v1/projects/p/" + path, Query: query}
+	}
+	requests := []sandbox.Request{
+		get("global/networks", ""), get("zones/a/instances", ""), get("zones/a/instances", "pageToken=2"),
+	}
+	assert.Equal(t, 1, mostListsOfAKind(requests))
+	assert.Equal(t, 2, mostListsOfAKind(append(requests, get("zones/b/instances", ""))))
+}
+
+func TestTheReportReplacesOnlyTheResults(t *testing.T) {
+	b := &bench{options: options{rows: []row{{upDown, 100}}}, results: atTheLimits(0)}
+	page, err := withResults("before\n"+resultsBegin+"old\n"+resultsEnd+"after\n", b.report())
+	require.NoError(t, err)
+	assert.Contains(t, page, "| `down`, 100 instances | 100.00 | 1.00 | 200.00 | 2.0 |\n")
+	assert.NotContains(t, page, "old")
+	assert.True(t, strings.HasPrefix(page, "before\n"+resultsBegin) && strings.HasSuffix(page, resultsEnd+"after\n"))
+
+	_, err = withResults("no marks", "")
+	assert.Error(t, err)
 }

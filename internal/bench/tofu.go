@@ -77,15 +77,13 @@ func installTofu(ctx context.Context) error {
 }
 
 // configure makes a mirror in dir OpenTofu's only source of providers, so that it asks no registry.
-func (t tofuInstall) configure(dir string, starts startLog) error {
+func (t tofuInstall) configure(dir string) error {
 	mirror := filepath.Join(dir, "mirror")
 	pkg := filepath.Join(mirror, providerSource, t.providerVersion, platform)
 	config := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
 	return errors.Join(
 		os.MkdirAll(pkg, 0o700),
-		starts.writeShim(filepath.Join(pkg, filepath.Base(t.provider)), t.provider),
-		// OpenTofu hashes the package on each run, so that must still hold the real binary.
-		os.Symlink(t.provider, filepath.Join(pkg, "binary")),
+		os.Symlink(t.provider, filepath.Join(pkg, filepath.Base(t.provider))),
 		os.WriteFile(filepath.Join(dir, "tofurc"), []byte(config), 0o600),
 	)
 }

@@ -7,75 +7,51 @@ import (
 	"fmt"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 )
 
 // runTogether starts the commands at once, and adds up what they cost. Each must exit 0.
-func runTogether(ctx context.Context, commands ...*exec.Cmd) (usage, error) {
-	var (
-		total   usage
-		errs    []error
-		pids    []int
-		mu      sync.Mutex
-		running sync.WaitGroup
-	)
+func runTogether(ctx context.Context, commands ...*exec.Cmd) (total usage, err error) {
+	outputs := make([]bytes.Buffer, len(commands))
+	stopWatching := watchMemory()
 	began := time.Now()
-	for _, cmd := range commands {
-		var output bytes.Buffer
-		cmd.Stdout, cmd.Stderr = &output, &output
-		if err := cmd.Start(); err != nil {
-			running.Wait()
-			return total, err
-		}
-		pids = append(pids, cmd.Process.Pid)
-		running.Go(func() {
-			ownCPU, ownErr := ownCPUAtExit(cmd.Process.Pid)
-			err := errors.Join(ownErr, cmd.Wait())
-			mu.Lock()
-			defer mu.Unlock()
-			if err != nil {
-				errs = append(errs, fmt.Errorf("%s: %w\n%s", cmd, err, lastLines(output.String())))
-				return
-			}
-			total.wall = time.Since(began)
-			total.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-			total.ownCPU += ownCPU
-		})
+	for i, cmd := range commands {
+		cmd.Stdout, cmd.Stderr = &outputs[i], &outputs[i]
+		err = errors.Join(err, cmd.Start())
 	}
-	ended := make(chan struct{})
-	go func() {
-		running.Wait()
-		close(ended)
-	}()
-	own, tree := watchMemory(pids, ended)
-	total.ownMemory, total.treeMemory = own, tree
+	for i, cmd := range commands {
+		if failure := cmd.Wait(); failure != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w\n%s", cmd, failure, lastLines(outputs[i].String())))
+		} else {
+			total.cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		}
+	}
+	total.wall, total.memory = time.Since(began), stopWatching()
+	total.cpu += reapOrphans()
 	if ctx.Err() != nil {
 		return total, context.Cause(ctx)
 	}
-	return total, errors.Join(errs...)
+	return total, err
 }
 
-// watchMemory samples, since the kernel's figure at exit mixes a process with its parent and its children.
-func watchMemory(pids []int, ended <-chan struct{}) (own, tree int64) {
-	const (
-		period    = 10 * time.Millisecond
-		treeEvery = 20 // finding the tree means reading all of /proc
-	)
-	ticker := time.NewTicker(period)
-	defer ticker.Stop()
-	for i := 0; ; i++ {
-		for _, pid := range pids {
-			own = max(own, peakMemory(pid))
+// watchMemory samples, since the kernel keeps no peak of a sum.
+func watchMemory() (stop func() (peak int64)) {
+	ended, result := make(chan struct{}), make(chan int64)
+	go func() {
+		var peak int64
+		for tick := time.Tick(100 * time.Millisecond); ; {
+			select {
+			case <-tick:
+				peak = max(peak, memoryOfDescendants())
+			case <-ended:
+				result <- peak
+				return
+			}
 		}
-		if i%treeEvery == 0 {
-			tree = max(tree, treeMemory(pids))
-		}
-		select {
-		case <-ticker.C:
-		case <-ended:
-			return own, max(own, tree)
-		}
+	}()
+	return func() int64 {
+		close(ended)
+		return <-result
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path"
 	"slices"
 	"strings"
 	"time"
@@ -19,13 +20,13 @@ const stateFile = "terraform.tfstate"
 // so that none can reach another host.
 type world struct {
 	*sandbox.Server
-	bench     *bench
-	instances int
-	env       []string
+	bench *bench
+	size  size
+	env   []string
 }
 
 // newWorld starts with no resources and no state file.
-func (b *bench) newWorld(instances int, operationTime time.Duration) (*world, error) {
+func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error) {
 	if err := os.RemoveAll(b.path(stateFile)); err != nil {
 		return nil, err
 	}
@@ -33,19 +34,19 @@ func (b *bench) newWorld(instances int, operationTime time.Duration) (*world, er
 	if err != nil {
 		return nil, err
 	}
-	// Many container images set this. gcloud then writes a few bytes at a time, which would raise the floor.
+	// Many container images set this. gcloud then writes a few bytes at a time, which would slow the bare lists.
 	base := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PYTHONUNBUFFERED=") })
-	return &world{server, b, instances, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, base))}, nil
+	return &world{server, b, size, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, base))}, nil
 }
 
 // newSeededWorld starts with the stack up, and in OpenTofu's state file.
-func (b *bench) newSeededWorld(instances int) (*world, error) {
-	w, err := b.newWorld(instances, 0)
+func (b *bench) newSeededWorld(size size) (*world, error) {
+	w, err := b.newWorld(size, 0)
 	if err != nil {
 		return nil, err
 	}
-	state, err := b.seed.stateFor(instances)
-	err = errors.Join(err, w.LoadJSON(b.seed.resourcesFor(instances).json()), os.WriteFile(b.path(stateFile), state, 0o600))
+	state, err := b.seed.stateFor(size.instances)
+	err = errors.Join(err, w.LoadJSON(b.seed.resourcesFor(size).json()), os.WriteFile(b.path(stateFile), state, 0o600))
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -61,15 +62,23 @@ func (w *world) command(ctx context.Context, program string, args ...string) *ex
 	return cmd
 }
 
-func (w *world) salmonCommand(ctx context.Context, verb work, flags ...string) *exec.Cmd {
-	args := []string{string(verb), fmt.Sprint("--var=instances=", w.instances), "--gcloud=" + shellQuote(w.bench.path("gcloud"))}
+func (w *world) salmonCommand(ctx context.Context, t tool, verb work, flags ...string) *exec.Cmd {
+	args := append([]string{string(verb)}, w.vars("--var=")...)
 	if verb == down {
 		args = append(args, "--yes")
 	}
 	if w.bench.jobs > 0 {
 		args = append(args, fmt.Sprint("--jobs=", w.bench.jobs))
 	}
-	return w.command(ctx, w.bench.salmon, append(args, flags...)...)
+	cmd := w.command(ctx, w.bench.salmon, append(args, flags...)...)
+	cmd.Env = append(cmd.Env, "SALMON_GCLOUD_START="+gcloudStarts[t])
+	return cmd
+}
+
+var gcloudStarts = map[tool]string{salmon: "auto", plain: "plain"}
+
+func (w *world) vars(flag string) []string {
+	return []string{fmt.Sprint(flag, "instances=", w.size.instances), fmt.Sprint(flag, "rules=", w.size.rules)}
 }
 
 var tofuVerbs = map[work][]string{
@@ -79,43 +88,28 @@ var tofuVerbs = map[work][]string{
 }
 
 func (w *world) tofuCommand(ctx context.Context, verb work) *exec.Cmd {
-	args := slices.Concat(tofuVerbs[verb], []string{"-no-color", fmt.Sprint("-var=instances=", w.instances), "-var=sandbox=" + w.URL()})
+	args := slices.Concat(tofuVerbs[verb], w.vars("-var="), []string{"-no-color", "-var=sandbox=" + w.URL()})
 	if w.bench.parallelism > 0 {
 		args = append(args, fmt.Sprint("-parallelism=", w.bench.parallelism))
 	}
 	return w.command(ctx, w.bench.tofu.program, args...)
 }
 
-// sample runs the commands together, and also returns what they started.
-func (w *world) sample(ctx context.Context, commands ...*exec.Cmd) (sample, []start, error) {
-	used, err := runTogether(ctx, commands...)
-	if err != nil {
-		return sample{}, nil, err
-	}
-	s, starts, err := w.count()
-	s.usage = used
-	return s, starts, err
-}
-
-// count takes the processes and requests since it was last called.
-func (w *world) count() (sample, []start, error) {
-	starts, err := w.bench.starts.take()
-	s := sample{processes: len(starts), mostLists: mostListsOfAKind(starts)}
-	for _, request := range w.Requests() {
-		// The others are the provider's look-ups of its identity, which the sandbox refuses.
-		if strings.HasPrefix(request.Path, "/compute/") {
-			s.requests++
-		}
-	}
+// sample adds the requests since it was last called.
+func (w *world) sample(used usage) sample {
+	// The others are the provider's look-ups of its identity, which the sandbox refuses.
+	requests := slices.DeleteFunc(w.Requests(), func(r sandbox.Request) bool {
+		return !strings.HasPrefix(r.Path, "/compute/")
+	})
 	w.ClearRequests()
-	return s, starts, err
+	return sample{used, len(requests), mostListsOfAKind(requests)}
 }
 
-func mostListsOfAKind(starts []start) (most int) {
+// mostListsOfAKind takes every request for a list, as those of an idle pass are, and counts first pages.
+func mostListsOfAKind(requests []sandbox.Request) (most int) {
 	lists := map[string]int{}
-	for _, s := range starts {
-		if i := slices.Index(s.args, "list"); i >= 0 {
-			kind := strings.Join(s.args[:i], " ")
+	for _, r := range requests {
+		if kind := path.Base(r.Path); !strings.Contains(r.Query, "pageToken=") {
 			lists[kind]++
 			most = max(most, lists[kind])
 		}
@@ -125,8 +119,8 @@ func mostListsOfAKind(starts []start) (most int) {
 
 func (w *world) resources() resources {
 	all := resources{}
-	for _, path := range w.Resources() {
-		all[path], _ = w.Resource(path)
+	for _, name := range w.Resources() {
+		all[name], _ = w.Resource(name)
 	}
 	return all
 }
