@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/dns"
 	"salmon/internal/sandbox/api/gke"
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/api/resourcemanager"
 	"salmon/internal/sandbox/api/serviceusage"
+	"salmon/internal/sandbox/api/storage"
 	"salmon/internal/sandbox/api/tpu"
 	"salmon/internal/sandbox/core"
 )
@@ -27,6 +29,8 @@ func (s *Server) install(base *core.Server) {
 	s.computeAPI = compute.New(base, s.iamAPI)
 	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
 	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI)
+	storage.New(base, s.iamAPI)
+	dns.New(base)
 }
 
 // A Server is a running sandbox. The APIs that it embeds have methods with which a test plays GCP's part.

@@ -36,6 +36,11 @@ func NewError(code int, status, format string, args ...any) *Error {
 	return &Error{Code: code, Status: status, Message: fmt.Sprintf(format, args...)}
 }
 
+// ReasonError is an error of the older APIs, with a reason such as notFound.
+func ReasonError(code int, reason, format string, args ...any) *Error {
+	return NewError(code, "", format, args...).WithReason("global", reason)
+}
+
 func (e *Error) WithReason(domain, reason string) *Error {
 	e.Errors = []errorItem{{Message: e.Message, Domain: domain, Reason: reason}}
 	return e
@@ -77,3 +82,6 @@ func replyWith(value any, err error) Reply {
 		Error *Error `json:"error"`
 	}{failure})}
 }
+
+// NoContent is the reply to a delete in some of the older APIs.
+var NoContent = Reply{Status: http.StatusNoContent}

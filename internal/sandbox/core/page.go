@@ -51,3 +51,26 @@ func (p *Page) Take(paths []string, view func(string) Resource) []Resource {
 	}
 	return items
 }
+
+// Reply gives the views of as many of the sorted paths as belong on the page, under a field such as "items".
+func (p *Page) Reply(field string, paths []string, view func(string) Resource) Unknown {
+	reply := Unknown{}
+	if items := p.Take(paths, view); len(items) > 0 {
+		reply[field] = Encode(items)
+	}
+	if p.NextToken != "" {
+		reply["nextPageToken"] = Encode(p.NextToken)
+	}
+	return reply
+}
+
+// ListOfKind gives one page of a list of the older APIs, which says what kind it is.
+func ListOfKind(r *Request, kind, field string, paths []string, view func(string) Resource) (Unknown, error) {
+	page, err := NewPage(r, "maxResults", 1000, 1000)
+	if err != nil {
+		return nil, err
+	}
+	reply := page.Reply(field, paths, view)
+	reply["kind"] = Encode(kind)
+	return reply, nil
+}

@@ -12,12 +12,5 @@ func List(r *core.Request, field string, usualSize, largestSize int, paths []str
 	if err != nil {
 		return nil, err
 	}
-	reply := core.Unknown{}
-	if items := page.Take(paths, view); len(items) > 0 {
-		reply[field] = core.Encode(items)
-	}
-	if page.NextToken != "" {
-		reply["nextPageToken"] = core.Encode(page.NextToken)
-	}
-	return reply, nil
+	return page.Reply(field, paths, view), nil
 }

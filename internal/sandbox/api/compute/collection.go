@@ -5,6 +5,8 @@ import (
 	"path"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/internal/sandbox/core"
 )
 
@@ -15,6 +17,9 @@ type collection[T any] struct {
 	scopes []string
 	// insert checks a new resource and adds what GCP adds. Without it the collection is read-only.
 	insert func(*T) (change, error)
+	// complete stands in for insert, for a resource that a PATCH or a PUT can change as a whole. It checks
+	// next and adds what GCP adds. current is nil for a new one.
+	complete func(next, current *T) error
 	// remove checks a delete. Without it, what nothing uses can go.
 	remove func(*T) (change, error)
 	// loaded sees a resource that Load has stored.
@@ -28,6 +33,11 @@ func headOf(r core.Resource) *Header { return r.(interface{ head() *Header }).he
 // serve adds the routes that all collections have.
 func (c collection[T]) serve(s *API) collection[T] {
 	c.s = s
+	if c.complete != nil {
+		c.insert = func(created *T) (change, error) { return change{}, c.complete(created, nil) }
+		c.action("patch", c.rewrite)
+		c.action("update", c.rewrite)
+	}
 	for _, scope := range c.scopes {
 		s.routeIn("GET", scope, "/"+c.name, func(r *core.Request) (any, error) { return s.list(r, c.name, c.kind) })
 		s.routeIn("GET", scope, "/"+c.name+"/{name}", func(r *core.Request) (any, error) { return c.target(r) })
@@ -45,13 +55,16 @@ func (c collection[T]) serve(s *API) collection[T] {
 	return c
 }
 
-// action serves a write to one resource, at POST …/NAME/VERB, or PATCH …/NAME for the verb "patch".
-// Verbs such as updateNetworkInterface go by PATCH too.
+// action serves a write to one resource, at POST …/NAME/VERB. "patch" and "update" are a PATCH and a PUT
+// of …/NAME, and verbs such as updateNetworkInterface go by PATCH.
 func (c collection[T]) action(verb string, plan func(*core.Request, *T) (change, error)) {
 	method, suffix := http.MethodPost, "/"+verb
-	if verb == "patch" {
+	switch {
+	case verb == "patch":
 		method, suffix = http.MethodPatch, ""
-	} else if strings.HasPrefix(verb, "update") {
+	case verb == "update":
+		method, suffix = http.MethodPut, ""
+	case strings.HasPrefix(verb, "update"):
 		method = http.MethodPatch
 	}
 	for _, scope := range c.scopes {
@@ -106,6 +119,23 @@ func (c collection[T]) serveInsert(r *core.Request) (any, error) {
 	}, err)
 }
 
+func (c collection[T]) rewrite(r *core.Request, current *T) (change, error) {
+	base := current
+	if r.Method == http.MethodPut {
+		base = new(T)
+	}
+	next, err := core.Patched(base, r.Body)
+	if err != nil {
+		return change{}, err
+	}
+	sent, live := gjson.GetBytes(r.Body, "fingerprint"), gjson.GetBytes(core.Encode(current), "fingerprint")
+	if sent.Exists() && sent.Str != live.Str {
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	}
+	keepIdentity(headOf(current), headOf(next))
+	return replacing(c.s, current, next), c.complete(next, current)
+}
+
 func (c collection[T]) serveDelete(r *core.Request) (any, error) {
 	return c.write(r, "delete", func(target *T) (change, error) {
 		at := headOf(target).Path()
@@ -141,15 +171,20 @@ func (c collection[T]) load(link string, data []byte) (bool, error) {
 	return true, nil
 }
 
-// replacing is the change that a PATCH makes. Of the header, only the description can change.
+// replacing is the change that a PATCH makes.
 func replacing[T any](s *API, current, next *T) change {
 	return change{finish: func() {
-		kept, sent := *headOf(current), headOf(next)
-		kept.Description, kept.Unknown = sent.Description, sent.Unknown
-		*sent = kept
+		keepIdentity(headOf(current), headOf(next))
 		*current = *next
-		s.Store.Put(kept.Path(), current)
+		s.Store.Put(headOf(current).Path(), current)
 	}}
+}
+
+// keepIdentity undoes what was sent for a header. Only its description can change.
+func keepIdentity(current, next *Header) {
+	kept := *current
+	kept.Description, kept.Unknown = next.Description, next.Unknown
+	*next = kept
 }
 
 func checkSameDescription(current, next *Header) error {

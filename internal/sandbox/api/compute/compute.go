@@ -54,6 +54,8 @@ func New(server *core.Server, accounts *iam.API) *API {
 	s.serveInstanceGroups()
 	s.serveManagedGroups()
 	s.serveForwardingRules()
+	s.serveBackendBuckets()
+	s.serveURLMaps()
 	s.serveRouters()
 	s.serveSharedVPC()
 	return s

@@ -8,38 +8,33 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-// newError is an error of Compute, with a reason such as notFound.
-func newError(code int, reason, format string, args ...any) *core.Error {
-	return core.NewError(code, "", format, args...).WithReason("global", reason)
-}
-
 func notFound(at string) error {
-	return newError(http.StatusNotFound, "notFound", "The resource '%s' was not found", at)
+	return core.ReasonError(http.StatusNotFound, "notFound", "The resource '%s' was not found", at)
 }
 
 func alreadyExists(at string) error {
-	return newError(http.StatusConflict, "alreadyExists", "The resource '%s' already exists", at)
+	return core.ReasonError(http.StatusConflict, "alreadyExists", "The resource '%s' already exists", at)
 }
 
 func notReady(at string) error {
-	return newError(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", at)
+	return core.ReasonError(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", at)
 }
 
 func invalid(field string, value any, format string, args ...any) error {
-	return newError(http.StatusBadRequest, "invalid", "Invalid value for field '%s': '%v'. %s",
+	return core.ReasonError(http.StatusBadRequest, "invalid", "Invalid value for field '%s': '%v'. %s",
 		field, value, fmt.Sprintf(format, args...))
 }
 
 func badRequest(format string, args ...any) error {
-	return newError(http.StatusBadRequest, "badRequest", format, args...)
+	return core.ReasonError(http.StatusBadRequest, "badRequest", format, args...)
 }
 
 func staleFingerprint(message string) error {
-	return newError(http.StatusPreconditionFailed, "conditionNotMet", "%s", message)
+	return core.ReasonError(http.StatusPreconditionFailed, "conditionNotMet", "%s", message)
 }
 
 func inUse(kind, at, by string) *core.Error {
-	return newError(http.StatusBadRequest, "resourceInUseByAnotherResource",
+	return core.ReasonError(http.StatusBadRequest, "resourceInUseByAnotherResource",
 		"The %s resource '%s' is already being used by '%s'", kind, at, by)
 }
 
@@ -50,6 +45,17 @@ func crossProject(field, link string) error {
 func checkEnum(field, value string, allowed ...string) error {
 	if !slices.Contains(allowed, value) {
 		return invalid(field, value, "Must be one of %v.", allowed)
+	}
+	return nil
+}
+
+func checkUnique[T comparable](field string, values []T) error {
+	seen := map[T]bool{}
+	for _, value := range values {
+		if seen[value] {
+			return invalid(field, value, "Duplicate values are not allowed.")
+		}
+		seen[value] = true
 	}
 	return nil
 }

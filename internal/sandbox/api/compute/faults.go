@@ -47,7 +47,7 @@ func faultError(r *core.Request) *core.Error {
 	at, project := core.Relative(r.URL.Path), "projects/"+core.SegmentAfter(r.URL.Path, "projects")
 	switch code := r.Fault.Status; {
 	case r.Fault.Error == "in-progress":
-		return newError(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", at)
+		return core.ReasonError(http.StatusBadRequest, "resourceNotReady", "The resource '%s' is not ready", at)
 	case r.Fault.Error == "rate-quota":
 		e := core.UsualFaultError(r)
 		e.Code, e.Status = http.StatusForbidden, "PERMISSION_DENIED"
@@ -55,14 +55,14 @@ func faultError(r *core.Request) *core.Error {
 	case code == http.StatusUnauthorized || code == http.StatusTooManyRequests:
 		return nil
 	case code == http.StatusForbidden:
-		return newError(code, "forbidden", "Required '%s' permission for '%s'", r.Permission(), project)
+		return core.ReasonError(code, "forbidden", "Required '%s' permission for '%s'", r.Permission(), project)
 	case code == http.StatusNotFound:
-		return newError(code, "notFound", "The resource '%s' was not found", project)
+		return core.ReasonError(code, "notFound", "The resource '%s' was not found", project)
 	case code == http.StatusConflict:
-		return newError(code, "alreadyExists", "The resource '%s' already exists", at)
+		return core.ReasonError(code, "alreadyExists", "The resource '%s' already exists", at)
 	case code == http.StatusInternalServerError || code == http.StatusServiceUnavailable:
-		return newError(code, "backendError", internalErrorMessage)
+		return core.ReasonError(code, "backendError", internalErrorMessage)
 	default:
-		return newError(code, "failed", "%s", http.StatusText(code))
+		return core.ReasonError(code, "failed", "%s", http.StatusText(code))
 	}
 }

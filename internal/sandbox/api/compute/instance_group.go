@@ -137,10 +137,10 @@ func (s *API) addToGroup(r *core.Request, g *instanceGroup) (change, error) {
 			subnet = vm.firstInterface().Subnetwork
 		}
 		if slices.Contains(vm.groups, g.Path()) {
-			return change{}, newError(http.StatusBadRequest, "memberAlreadyExists", "The resource '%s' is already a member of '%s'.", vm.Path(), g.Path())
+			return change{}, core.ReasonError(http.StatusBadRequest, "memberAlreadyExists", "The resource '%s' is already a member of '%s'.", vm.Path(), g.Path())
 		}
 		if own := vm.firstInterface().Subnetwork; own != subnet {
-			return change{}, newError(http.StatusBadRequest, "wrongSubnetwork",
+			return change{}, core.ReasonError(http.StatusBadRequest, "wrongSubnetwork",
 				"The resource '%s' is expected to be in the subnetwork '%s' but is in the subnetwork '%s'.", vm.Path(), core.Relative(subnet), core.Relative(own))
 		}
 	}
@@ -156,7 +156,7 @@ func (s *API) removeFromGroup(r *core.Request, g *instanceGroup) (change, error)
 	vms, err := s.instancesSentTo(r, g)
 	for _, vm := range vms {
 		if !slices.Contains(vm.groups, g.Path()) {
-			return change{}, newError(http.StatusBadRequest, "memberNotFound", "The resource '%s' is not a member of '%s'.", vm.Path(), g.Path())
+			return change{}, core.ReasonError(http.StatusBadRequest, "memberNotFound", "The resource '%s' is not a member of '%s'.", vm.Path(), g.Path())
 		}
 	}
 	return change{begin: func() {

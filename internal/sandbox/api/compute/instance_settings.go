@@ -55,7 +55,7 @@ var validMetadataKey = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
 func (m metadata) check() error {
 	const largestValue, largestTotal = 256 << 10, 512 << 10
 	tooLarge := func(field string, limit, size int) error {
-		return newError(http.StatusRequestEntityTooLarge, "fieldSizeTooLarge",
+		return core.ReasonError(http.StatusRequestEntityTooLarge, "fieldSizeTooLarge",
 			"Value for field '%s' is too large: maximum size %d character(s); actual size %d.", field, limit, size)
 	}
 	total, seen := 0, map[string]bool{}

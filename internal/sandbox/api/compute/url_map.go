@@ -1,0 +1,186 @@
+package compute
+
+import (
+	"path"
+	"regexp"
+	"slices"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"salmon/internal/sandbox/core"
+)
+
+type urlMap struct {
+	Header
+	defaultTarget
+	HostRules    []hostRule    `json:"hostRules,omitempty"`
+	PathMatchers []pathMatcher `json:"pathMatchers,omitempty"`
+	Fingerprint  string        `json:"fingerprint,omitempty"`
+}
+
+// defaultTarget and ruleTarget are the same three fields under two sets of names.
+type defaultTarget struct {
+	Service  string         `json:"defaultService,omitempty"`
+	Redirect jsontext.Value `json:"defaultUrlRedirect,omitempty"`
+	Action   *routeAction   `json:"defaultRouteAction,omitempty"`
+}
+
+type ruleTarget struct {
+	Service  string         `json:"service,omitempty"`
+	Redirect jsontext.Value `json:"urlRedirect,omitempty"`
+	Action   *routeAction   `json:"routeAction,omitempty"`
+}
+
+type routeAction struct {
+	Weighted []struct {
+		Service string       `json:"backendService"`
+		Unknown core.Unknown `json:",embed"`
+	} `json:"weightedBackendServices,omitempty"`
+	Unknown core.Unknown `json:",embed"`
+}
+
+type hostRule struct {
+	Hosts       []string     `json:"hosts"`
+	PathMatcher string       `json:"pathMatcher"`
+	Unknown     core.Unknown `json:",embed"`
+}
+
+type pathMatcher struct {
+	Name string `json:"name"`
+	defaultTarget
+	PathRules  []routingRule `json:"pathRules,omitempty"`
+	RouteRules []routingRule `json:"routeRules,omitempty"`
+	Unknown    core.Unknown  `json:",embed"`
+}
+
+// A routingRule is a path rule, with paths, or a route rule, with a priority.
+type routingRule struct {
+	ruleTarget
+	Paths    []string     `json:"paths,omitempty"`
+	Priority *int         `json:"priority,omitempty"`
+	Unknown  core.Unknown `json:",embed"`
+}
+
+func (s *API) serveURLMaps() {
+	collection[urlMap]{
+		name: "urlMaps", kind: "urlMap", scopes: []string{regional, global}, complete: s.completeURLMap,
+	}.serve(s)
+	// These can only be loaded, for a map to name.
+	collection[struct{ Header }]{
+		name: "backendServices", kind: "backendService", scopes: []string{regional, global},
+	}.serve(s)
+}
+
+func (m *urlMap) targets() []*ruleTarget {
+	targets := []*ruleTarget{(*ruleTarget)(&m.defaultTarget)}
+	for i, matcher := range m.PathMatchers {
+		targets = append(targets, (*ruleTarget)(&m.PathMatchers[i].defaultTarget))
+		for _, rules := range [][]routingRule{matcher.PathRules, matcher.RouteRules} {
+			for j := range rules {
+				targets = append(targets, &rules[j].ruleTarget)
+			}
+		}
+	}
+	return targets
+}
+
+// backends gives the links of a target, to be read or respelled.
+func (r *ruleTarget) backends() []*string {
+	var links []*string
+	if r.Service != "" {
+		links = append(links, &r.Service)
+	}
+	if r.Action != nil {
+		for i := range r.Action.Weighted {
+			links = append(links, &r.Action.Weighted[i].Service)
+		}
+	}
+	return links
+}
+
+func (m *urlMap) Uses() []string {
+	var used []string
+	for _, r := range m.targets() {
+		for _, link := range r.backends() {
+			used = append(used, core.Relative(*link))
+		}
+	}
+	return used
+}
+
+func (m *urlMap) Derive(*core.Store) {
+	m.Fingerprint = ""
+	m.Fingerprint = fingerprint(m)
+}
+
+func (s *API) completeURLMap(m, _ *urlMap) error {
+	for _, r := range m.targets() {
+		links := r.backends()
+		if (len(links) > 0) == (r.Redirect != nil) || r.Service != "" && len(links) > 1 {
+			return invalid("resource", m.Name,
+				"Exactly one of a service, weighted backend services and a URL redirect must be specified.")
+		}
+		for _, link := range links {
+			if err := s.completeBackend(m, link); err != nil {
+				return err
+			}
+		}
+	}
+	return m.checkRules()
+}
+
+func (s *API) completeBackend(m *urlMap, link *string) error {
+	const field = "resource.service"
+	at := s.ByProjectID(resolve(m.Project(), *link))
+	switch kind := path.Base(path.Dir(at)); {
+	case kind != "backendServices" && kind != "backendBuckets":
+		return invalid(field, *link, "The URL is malformed.")
+	case !s.Store.Has(at):
+		return notFound(at)
+	case s.comingOrGoing(at):
+		return notReady(at)
+	case core.SegmentAfter(at, "regions") != m.Location():
+		return invalid(field, *link, "The backend must be in the same scope as the URL map.")
+	}
+	*link = URL(at)
+	return nil
+}
+
+var validRulePath = regexp.MustCompile(`^/([^*?#]*|([^*?#]*/)?\*)$`)
+
+func (m *urlMap) checkRules() error {
+	var names, hosts []string
+	for _, matcher := range m.PathMatchers {
+		names = append(names, matcher.Name)
+		if err := matcher.check(); err != nil {
+			return err
+		}
+	}
+	for _, rule := range m.HostRules {
+		hosts = append(hosts, rule.Hosts...)
+		if !slices.Contains(names, rule.PathMatcher) {
+			return invalid("resource.hostRules.pathMatcher", rule.PathMatcher, "No path matcher has this name.")
+		}
+	}
+	return core.FirstError(checkUnique("resource.pathMatchers.name", names), checkUnique("resource.hostRules.hosts", hosts))
+}
+
+func (matcher pathMatcher) check() error {
+	const field = "resource.pathMatchers."
+	if len(matcher.PathRules) > 0 && len(matcher.RouteRules) > 0 {
+		return invalid(field+"routeRules", matcher.Name, "Only one of pathRules and routeRules can be set.")
+	}
+	var paths []string
+	var priorities []int
+	for _, rule := range matcher.PathRules {
+		paths = append(paths, rule.Paths...)
+	}
+	for _, rule := range matcher.RouteRules {
+		priorities = append(priorities, *core.OrDefault(rule.Priority, 0))
+	}
+	if i := slices.IndexFunc(paths, func(p string) bool { return !validRulePath.MatchString(p) }); i >= 0 {
+		return invalid(field+"pathRules.paths", paths[i], "Must start with /, and can have a * only after a final /.")
+	}
+	return core.FirstError(checkName(field+"name", matcher.Name),
+		checkUnique(field+"pathRules.paths", paths), checkUnique(field+"routeRules.priority", priorities))
+}
