@@ -52,6 +52,8 @@ func TestInstanceChangesInPlace(t *testing.T) {
 			reasons: "provisioning-model-differs", steps: "stop set-scheduling start",
 			says: "--provisioning-model=STANDARD --maintenance-policy=MIGRATE --restart-on-failure --no-preemptible --max-run-duration=8h"},
 		{about: "bound to a reservation", name: "web", keys: "provisioning-model: reservation-bound", live: `{"scheduling":{"provisioningModel":"RESERVATION_BOUND"}}`, verdict: ok},
+		{about: "and never replaced for that", name: "web", keys: "provisioning-model: flex-start, may: replace", verdict: refused, reasons: "provisioning-model-differs not-creatable"},
+		{about: "Spot is left by its model", name: "spot", keys: "preemptible: false", verdict: refused, reasons: "preemptible-differs", says: "provisioning-model: STANDARD"},
 		{about: "preemptible takes no limit", name: "web", keys: limit, live: preemptible, granted: reconfigure, verdict: refused, reasons: "run-limit-differs", says: "takes no run limit"},
 		{about: "a limit makes scheduling need a stop", name: "limited", keys: "restart-on-failure: false", verdict: refused, reasons: "restart-on-failure-differs", says: "holds a run limit"},
 		{about: "which is made if permitted", name: "limited", keys: "restart-on-failure: false", granted: reconfigure, verdict: differs,
@@ -109,6 +111,9 @@ func TestGKEChangesInPlace(t *testing.T) {
 			verdict: engine.Differs, steps: []string{"node-pools update apps --node-labels=a=b", "node-pools update apps --node-taints=a=b:NoSchedule"}},
 		{name: "GKE adds monitoring.write", recipe: prodPool("apps", "scopes: storage-ro"), verdict: engine.OK,
 			edits: edits{appsPool + "config.oauthScopes": []string{auth + "devstorage.read_only", auth + "monitoring.write"}}},
+		{name: "groups linked by number", recipe: prodPool("default-pool", "num-nodes: 1"), verdict: engine.OK, groupEdits: edits{
+			"0.selfLink": inZone + "instanceGroupManagers/g", "0.targetSize": 1},
+			edits: edits{defaultPool + "instanceGroupUrls": []string{"projects/123/zones/europe-west1-b/instanceGroupManagers/g"}}},
 		{name: "repair on a channel", recipe: prodPool("apps", "enable-autorepair: false"), verdict: engine.Refused, says: "release-channel: None"},
 		{name: "an unspecified strategy", recipe: prodPool("apps", "upgrade-strategy: surge"), verdict: engine.OK,
 			edits: edits{appsPool + "upgradeSettings.strategy": "NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED"}},

@@ -33,6 +33,21 @@ func whyModelIsFixed(s *situation, c change) string {
 	return "only STANDARD and SPOT change into each other, and neither into preemptible"
 }
 
+func whyPreemptibleIsFixed(s *situation, c change) string {
+	if s.liveValue("provisioning-model").text() == spot {
+		return "it is a Spot instance, which provisioning-model: STANDARD changes in place"
+	}
+	return byHand("gcloud compute instances set-scheduling --[no-]preemptible does, on a stopped instance")(s, c)
+}
+
+// needsGrantedCapacity keeps an instance from being deleted for one that nothing shows GCP would create.
+func needsGrantedCapacity(s *situation) objection {
+	if model := s.text("provisioning-model"); model != "" && model != standard && model != spot {
+		return objection{"not-creatable", "GCP creates a " + model + " instance only if it has capacity set aside: take it down first"}
+	}
+	return objection{}
+}
+
 func leavesSpot(s *situation) bool {
 	return s.text("provisioning-model") == standard && s.liveValue("provisioning-model").text() == spot
 }

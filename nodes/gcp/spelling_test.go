@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"salmon/engine"
+	"salmon/nodes/gcp"
 )
 
 func TestOtherSpellingsAreNoDiff(t *testing.T) {
@@ -83,4 +84,13 @@ func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {
 		_, err := tryLoad("  - " + node)
 		assert.ErrorContains(t, err, says)
 	}
+}
+
+func TestGKEsEndpointSubnetIsNotImported(t *testing.T) {
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": replies{"compute networks subnets list": `[{"selfLink":"` + inRegion +
+		`subnetworks/gke-prod-0a1b2c3d-pe-subnet","network":"` + inGlobal + `networks/shop","ipCidrRange":"172.16.0.0/28"}]`}}}
+	text, err := gcp.Import(t.Context(), e, load(t, "  []").Stack, []string{"subnet"})
+	assert.NoError(t, err)
+	assert.Contains(t, string(text), "made by GKE")
+	assert.NotContains(t, string(text), "172.16.0.0")
 }
