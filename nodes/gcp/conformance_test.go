@@ -50,6 +50,7 @@ func (c conformance) run(t *testing.T) {
 		c.prepare(w)
 	}
 	before := w.Resources()
+	w.snapshot = &strings.Builder{}
 	first, mended := c.version(""), c.version("|")
 
 	created := w.up(first).clean()
@@ -85,6 +86,7 @@ func (c conformance) run(t *testing.T) {
 	w.down(first).good()
 	assert.Equal(t, before, w.Resources())
 	w.down(first).good().wroteNothing()
+	requireSnapshot(t, w.snapshot.String())
 }
 
 func (c conformance) requireRefusals(t *testing.T, o outcome) {

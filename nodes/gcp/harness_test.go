@@ -65,6 +65,8 @@ type world struct {
 	cli *gcloud.CLI
 	// Engine runs the passes; a test may set its Grants, Timeout and so on.
 	Engine engine.Engine
+	// snapshot, if set, gets all that the passes show and send.
+	snapshot *strings.Builder
 }
 
 // newWorld also makes the test parallel: gcloud's time is what the suite is made of.
@@ -111,6 +113,9 @@ func (w *world) imported(stack string, kinds ...string) string {
 	top.Name = stack
 	text, err := gcp.Import(w.t.Context(), w.Engine, top, kinds)
 	require.NoError(w.t, err)
+	if w.snapshot != nil {
+		fmt.Fprintf(w.snapshot, "== import\n%s", text)
+	}
 	return string(text)
 }
 
@@ -132,6 +137,9 @@ func (w *world) pass(run func(engine.Engine, context.Context, *engine.Graph) []e
 		o.results[r.ID] = r
 	}
 	o.writes = w.Writes()[before:]
+	if w.snapshot != nil {
+		o.describe(w.snapshot)
+	}
 	return o
 }
 

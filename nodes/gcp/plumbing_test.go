@@ -69,7 +69,8 @@ func TestPrivateService(t *testing.T) {
 	w.unchanging(func() {
 		o := w.check(recipe).all(engine.Missing)
 		assert.Contains(t, o.of("instance/shop").Plan.Diffs, engine.Diff{Key: "metadata.service-ip", Live: "(none)", Declared: "(known after up)"})
-		w.down(recipe).good().wroteNothing() // its outputs were never known
+		// Its outputs were never known, and an account outlives its API.
+		w.down(recipe).wroteNothing().is("instance/shop", engine.OK).is("service-account/shop-vm", engine.Unknown)
 	})
 
 	o := w.up(recipe).good()

@@ -164,7 +164,7 @@ func tpuCannotBe(s *situation, u upheaval) objection {
 	}
 	for _, disk := range dataDisksOf(s.node) {
 		// Its own workers are in a project of Google's.
-		users := slices.DeleteFunc(s.of(disk).linksIn("users"), func(user string) bool { return projectIn(user) != s.project })
+		users := slices.DeleteFunc(s.of(disk).linksIn("users"), func(user string) bool { return projectIn(user) != s.project || user == s.path })
 		writes := slices.Contains(s.values["data-disks"].items, "source="+disk.path+",mode=read-write")
 		if len(users) > 0 && writes && u.touches("data-disks") {
 			o = cmp.Or(o, objection{"in-use", fmt.Sprintf("data-disks: %s uses %s: name another", someOf(users), disk.path)})

@@ -1,0 +1,58 @@
+package gcp_test
+
+import (
+	"flag"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+)
+
+var update = flag.Bool("update", false, "write the snapshots again")
+
+// byChance matches what the sandbox picks: times, external IPs and ids.
+var byChance = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z|\b(3[45]|203|198)\.\d+\.\d+\.\d+|\b\d{15,}\b|/tmp/\S+/`)
+
+// describe writes what goes into a pass's events. It leaves out the order of nodes and which of their steps merged.
+func (o outcome) describe(out io.Writer) {
+	fmt.Fprintln(out, "== pass")
+	for _, read := range slices.Compact(slices.Sorted(slices.Values(o.reads))) {
+		fmt.Fprintln(out, "read", read)
+	}
+	for _, id := range slices.Sorted(maps.Keys(o.results)) {
+		r := o.results[id]
+		fmt.Fprintln(out, id, r.Outcome, slices.Sorted(maps.Keys(r.Plan.Outputs)))
+		if len(r.Ran) > 0 {
+			describePlan(out, r.Found)
+		}
+		for _, step := range r.Ran {
+			fmt.Fprintf(out, "  $ %s %v merge=%t disruptive=%t\n",
+				strings.Join(step.Argv(), " "), step.InputKeys, step.Merge, step.Disruptive)
+		}
+		describePlan(out, r.Plan)
+	}
+}
+
+func describePlan(out io.Writer, plan engine.Plan) {
+	fmt.Fprintf(out, "  %s %v %v turn=%t %s\n", plan.Verdict, plan.Reasons, plan.Diffs, plan.TakesTurn, plan.Message)
+}
+
+func requireSnapshot(t *testing.T, text string) {
+	text = byChance.ReplaceAllString(text, "(any)")
+	path := filepath.Join("testdata", t.Name()+".txt")
+	if *update {
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
+	}
+	want, err := os.ReadFile(path)
+	require.NoError(t, err)
+	require.Equal(t, string(want), text)
+}
