@@ -2,6 +2,7 @@ PREFIX ?= /usr/local
 FUZZTIME ?= 20s
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 DIST ?= dist
+BIN = bin
 
 COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
 VERSION ?= $(or $(shell git describe --tags 2>/dev/null),dev)
@@ -21,7 +22,7 @@ export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 .PHONY: build demo test test-starts lint fuzz testdata bench docs picture install dist gcloud
 
 build:
-	$(BUILD) -o bin/ ./cmd/salmon
+	$(BUILD) -o "$(BIN)/" ./cmd/salmon
 
 demo: build gcloud
 	PATH="$(CURDIR)/bin:$$PATH" bin/salmon sandbox -- sh testdata/scripts/demo.sh
@@ -65,7 +66,7 @@ picture: build gcloud
 
 install: build
 	install -d "$(DESTDIR)$(PREFIX)/bin"
-	install -m 755 bin/salmon "$(DESTDIR)$(PREFIX)/bin/salmon"
+	install -m 755 "$(BIN)/salmon" "$(DESTDIR)$(PREFIX)/bin/salmon"
 
 dist:
 	@.ci/dist "$(DIST)" "$(VERSION)" "$(PLATFORMS)" $(BUILD)
