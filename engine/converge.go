@@ -50,9 +50,10 @@ func (t *task) converge() error {
 
 func (t *task) wait(why string) error { return t.pause(t.retries.afterWait(), why) }
 
+// lagging is false on the way down, where nothing has been enabled or created that could be slow to show.
 func (t *task) lagging(err error) bool {
 	reason := failureOf(err).Reason
-	return reason != "" && slices.Contains(t.vertex.Outwaits, reason) && t.retries.mayLag()
+	return t.goal == Up && reason != "" && slices.Contains(t.vertex.Outwaits, reason) && t.retries.mayLag()
 }
 
 // awaitProof reads again when steps have succeeded and not helped. It never repeats them.

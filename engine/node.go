@@ -41,7 +41,7 @@ type Meta struct {
 	Serves func(ID) bool
 	// Rollout limits how many like nodes are disrupted at once.
 	Rollout Rollout
-	// Outwaits lists the failures that pass for this node, because what it needs
+	// Outwaits lists the failures that pass for this node on the way up, because what it needs
 	// takes minutes to be known everywhere.
 	Outwaits []Reason
 }

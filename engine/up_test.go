@@ -152,6 +152,13 @@ func TestRetries(t *testing.T) {
 		w.failing(errFinal, map[string]int{"create a": 5, "list": 2})
 		assert.Equal(t, engine.Changed, up(t, w, node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })).Outcome)
 	})
+	bubble(t, "no lag is outwaited on the way down", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": good})
+		w.failing(errFinal, map[string]int{"list": -1})
+		patient := node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })
+		assert.Equal(t, ends{"a": "unknown failed"}, endings(w.engine().Down(t.Context(), graph(t, patient))))
+		assert.Equal(t, 1, w.reads)
+	})
 	bubble(t, "steps that do not help are not repeated", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": off})
 		e := w.engine()

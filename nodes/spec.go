@@ -27,6 +27,8 @@ type Spec struct {
 	// CopyOf is the same for nodes that are copies of each other, and so share max-unavailable.
 	CopyOf string
 	Pos    Pos
+	// Dir is where its relative paths start, if not at the stack's Dir: the folder of the file that it stands in.
+	Dir string
 }
 
 // Keys holds values by name.

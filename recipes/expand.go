@@ -156,11 +156,13 @@ func (e *expander) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
 	}
 	if v.Shape != nodes.Listed {
 		text, err := decl.Text(v)
-		if v.Shape != nodes.Scalar {
+		switch {
+		case v.Shape != nodes.Scalar:
 			err = decl.WrongShape(v, "a list, or [] for no copies")
-		} else if strings.HasPrefix(strings.TrimSpace(text), "[") {
-			err = errors.New("it is text that looks like a list: write a,b without brackets, or give the variable a list as its default")
-		} else if err == nil {
+		case strings.HasPrefix(strings.TrimSpace(text), "["):
+			err = errors.New("it is text that looks like a list: " +
+				"write a,b without brackets, or give the variable a list as its default")
+		case err == nil:
 			err = decl.CheckCommas(text)
 		}
 		if err != nil {

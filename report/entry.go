@@ -77,14 +77,7 @@ func gist(plan engine.Plan) string {
 	if rest, ok := strings.CutPrefix(plan.Message, plan.Restated); ok && plan.Restated != "" {
 		return strings.TrimLeft(rest, ";, ")
 	}
-	message := plan.Message + "; "
-	for _, diff := range plan.Diffs {
-		message = strings.TrimPrefix(message, diff.Key+" is "+diff.Live+", declared "+diff.Declared+"; ")
-	}
-	for _, obvious := range []string{"it does not exist; ", "it exists; ", "it exists, and "} {
-		message = strings.TrimPrefix(message, obvious)
-	}
-	return strings.TrimSuffix(message, "; ")
+	return plan.Message
 }
 
 // likeness is the same for entries of one node each that may be folded.

@@ -42,16 +42,17 @@ func ok(id engine.ID) engine.Result {
 
 func missing(name string, flags ...string) engine.Result {
 	return engine.Result{ID: engine.ID("instance/" + name), Plan: engine.Plan{
-		Verdict: engine.Missing, Message: "it does not exist", Steps: []engine.Step{step("create", name, flags...)},
+		Verdict: engine.Missing, Message: "it does not exist", Restated: "it does not exist",
+		Steps: []engine.Step{step("create", name, flags...)},
 	}}
 }
 
 func resized(name string) engine.Result {
 	return engine.Result{ID: engine.ID("instance/" + name), Plan: engine.Plan{
 		Verdict: engine.Differs, Reasons: []engine.Reason{"machine-type-differs"}, TakesTurn: true,
-		Message: "machine-type is e2-small, declared e2-medium",
-		Diffs:   []engine.Diff{{Key: "machine-type", Live: "e2-small", Declared: "e2-medium"}},
-		Steps:   []engine.Step{step("stop", name), step("set-machine-type", name, "--machine-type=e2-medium"), step("start", name)},
+		Message: "machine-type is e2-small, declared e2-medium", Restated: "machine-type is e2-small, declared e2-medium",
+		Diffs: []engine.Diff{{Key: "machine-type", Live: "e2-small", Declared: "e2-medium"}},
+		Steps: []engine.Step{step("stop", name), step("set-machine-type", name, "--machine-type=e2-medium"), step("start", name)},
 	}}
 }
 

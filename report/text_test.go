@@ -116,7 +116,9 @@ kept      disk/data
 func TestPreviewNamesEveryNode(t *testing.T) {
 	var results []engine.Result
 	for name := range strings.FieldsSeq("a b c d e f g h") {
-		results = append(results, judged(engine.ID("disk/"+name), engine.Differs, "it exists, and deleting it loses its data"))
+		r := judged(engine.ID("disk/"+name), engine.Differs, "it exists; deleting it loses its data")
+		r.Plan.Restated = "it exists"
+		results = append(results, r)
 	}
 	var out strings.Builder
 	report.Preview(&out, down, append(results, ok("network/gone")))

@@ -16,6 +16,7 @@ const (
 	Replace           = "replace"
 	Revive            = "revive"
 	Adopt             = "adopt"
+	DeleteData        = "delete-data"
 )
 
 // Renew is granted by --renew alone: as a standing permission it would undo every run limit.
@@ -28,7 +29,7 @@ const Named = "named"
 const MostNodes = 50_000
 
 // Permissions lists what may: and --may take.
-var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt}
+var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt, DeleteData}
 
 var lifecycles = []string{"manage", string(engine.Keep), string(engine.Protect), string(engine.Observe)}
 

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -38,7 +39,7 @@ func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 			if declared[n.meta.ID] {
 				r.Addf(spec.Pos, "it is declared twice: remove one, or give it another name")
 			}
-			n.dir, made[i], declared[n.meta.ID] = stack.Dir, n, true
+			n.dir, made[i], declared[n.meta.ID] = cmp.Or(spec.Dir, stack.Dir), n, true
 		}
 		problems = append(problems, r.Problems...)
 	}
