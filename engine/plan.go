@@ -133,6 +133,8 @@ type Step struct {
 	// Input goes to standard input and is never shown. InputKeys says what it holds.
 	Input     []byte
 	InputKeys []string
+	// Secrets are the values in Input, which the backend hides in its errors.
+	Secrets []string
 	// Env is added to the environment, as NAME=VALUE.
 	Env     []string
 	Dir     string

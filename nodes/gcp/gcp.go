@@ -1,19 +1,33 @@
 // Package gcp makes nodes of Google Cloud resources, which are read and changed through gcloud.
 //
-// Every kind is a table (see kind.go). Planning is pure: it turns gcloud's output into a verdict
+// Every kind is a table. Planning is pure: it turns gcloud's output into a verdict
 // and the command lines that would mend it.
 package gcp
 
 import (
-	"maps"
+	"context"
 
 	"salmon/engine"
-	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/driver"
+	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds/compute"
+	"salmon/nodes/gcp/internal/kinds/gke"
+	"salmon/nodes/gcp/internal/kinds/iam"
+	"salmon/nodes/gcp/internal/kinds/network"
+	"salmon/nodes/gcp/internal/kinds/project"
+	"salmon/nodes/gcp/internal/kinds/tpu"
 )
 
-const gcloudBackend = "gcloud"
+var registry = driver.NewRegistry(
+	project.Kinds(),
+	iam.Kinds(),
+	network.Kinds(),
+	compute.Kinds(),
+	gke.Kinds(),
+	tpu.Kinds(),
+)
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's
 // specs at once: a key that names another of them becomes an edge.
@@ -21,67 +35,35 @@ const gcloudBackend = "gcloud"
 // The error is [nodes.Problems]. With it come the nodes that have an identity, and nil for
 // the others, only so that their graph can be checked too.
 func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
-	st, problems := newStack(stack)
-	drafts := make([]*draft, len(specs))
-	byKind := map[*kind][]*draft{}
-	for i, spec := range specs {
-		drafts[i] = newDraft(st, spec)
-		byKind[drafts[i].kind] = append(byKind[drafts[i].kind], drafts[i])
-	}
-	// A child's place comes from its parent, so identities go kind by kind, and before any reference.
-	for _, k := range kinds {
-		st.identify(byKind[k])
-	}
-	for _, k := range kinds {
-		for i, d := range byKind[k] {
-			if d.identified() {
-				d.withKeys(&decl.Report{}, d.parse) // what is wrong with their spelling has been told
-			}
-			// Copies mostly differ only by name, and may be thousands.
-			if i > 0 && maps.EqualFunc(d.values, byKind[k][i-1].values, value.equal) {
-				d.values = byKind[k][i-1].values
-			}
-		}
-	}
-	st.link()
-
-	made := make([]engine.Node, len(specs))
-	for i, d := range drafts {
-		problems = append(problems, d.report.Problems...)
-		if d.identified() {
-			made[i] = d.node
-		}
-	}
-	if len(problems) > 0 {
-		return made, problems
-	}
-	return made, nil
+	return registry.New(stack, specs...)
 }
 
 // Backends returns what the engine needs to run this package's nodes.
 func Backends(cli *gcloud.CLI) map[string]engine.Backend {
-	return map[string]engine.Backend{gcloudBackend: cli, kubeconfigBackend: kubeconfigFiles{}}
+	backends := registry.Backends()
+	backends[kind.GcloudBackend] = cli
+	return backends
 }
 
 // Kinds describes the kinds, with those that others refer to first.
-func Kinds() []nodes.Kind {
-	views := make([]nodes.Kind, len(kinds))
-	for i, k := range kinds {
-		views[i] = k.view()
-	}
-	return views
+func Kinds() []nodes.Kind { return registry.Views() }
+
+// Import returns a recipe, as YAML, for what exists in the stack's project: of all kinds, or of those named.
+// It only reads. What the recipe cannot say, an API that is disabled and a kind that the caller may not
+// list are told in comments; any other read that fails is an error.
+func Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted []string) ([]byte, error) {
+	return registry.Import(ctx, e, top, kindsWanted)
 }
 
-// kinds is filled by init because the tables refer to functions that look kinds up.
-var (
-	kinds        []*kind
-	kindsByName  = map[string]*kind{}
-	vocabularies = map[*kind]decl.Vocabulary{}
-)
-
-func init() {
-	kinds = allKinds()
-	for _, k := range kinds {
-		kindsByName[k.name], vocabularies[k] = k, k.vocabulary()
-	}
+// Leftovers returns what the stack owns and the declared graph lacks, as a graph for [engine.Engine.Down].
+// It looks in the projects that the stack and its nodes name. It fails if a read does, unless the
+// kind's API is off or the caller may not list it: that is told to the engine's observer.
+//
+// Down leaves a leftover that was created as kept, one that anything which stays may use, and unless
+// everywhere is set one outside the recipe's locations. It leaves an address, and a child with no mark
+// of its own, unless that is granted the permission "named".
+func Leftovers(
+	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
+) (*engine.Graph, error) {
+	return registry.Leftovers(ctx, e, declared, top, everywhere)
 }

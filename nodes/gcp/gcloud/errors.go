@@ -107,7 +107,7 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	if text == "" {
 		text = fmt.Sprintf("gcloud exited with status %d and said nothing", exit)
 	}
-	failure.Message = gist(redact(text, step.Input)) + "; " + advice
+	failure.Message = gist(redact(text, secretsOf(step))) + "; " + advice
 	return failure
 }
 

@@ -1,0 +1,71 @@
+package driver
+
+import (
+	"fmt"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+func (s *situation) planDown() engine.Plan {
+	switch {
+	case !s.Exists():
+		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
+	case s.spared != "":
+		return stays(s.spared)
+	case s.onlyIfNamed != "" && !s.Permitted(decl.Named):
+		return stays(fmt.Sprintf("%s: to delete it, name it, as in salmon prune %s", s.onlyIfNamed, s.meta.ID))
+	case !s.Claim().Ours:
+		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()})
+	case s.heldByMark():
+		return withNote(stays(""), markedKept)
+	}
+	if served := s.servesWhatIsMarked(); served != "" {
+		return stays(fmt.Sprintf("it serves %s, which stays", served))
+	}
+	if state := s.state(); state.Verdict == engine.Unknown || state.Verdict == engine.Settling && !state.Deletable {
+		return planOfState(state)
+	}
+	purpose := kind.ForDown
+	if s.leftover {
+		purpose = kind.ForPrune
+	}
+	decision := s.deletion(purpose)
+	switch {
+	case decision.Stays != "":
+		return stays(decision.Stays)
+	case decision.Refused():
+		return s.planOf(decision)
+	}
+	exists, loss := "it exists", ""
+	if s.kind.Loses != "" {
+		exists, loss = "it exists, and ", "deleting it loses "+s.kind.Loses
+	}
+	return withNote(engine.Plan{
+		Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists,
+		Steps: s.steps(decision.Calls), Memo: deleted,
+	}, decision.Note)
+}
+
+func stays(why string) engine.Plan { return engine.Plan{Verdict: engine.OK, Message: why, Stays: true} }
+
+// deletion asks the kind, and adds the guards of every delete.
+func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
+	decision := s.kind.Behavior.Delete(s, purpose)
+	if decision.Data != "" && !s.Permitted(decl.DeleteData) {
+		decision = decision.Unless(kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
+			"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", decision.Data, decl.DeleteData)})
+	}
+	if s.kind.UsersAt != "" {
+		decision = decision.Unless(inUseBy(kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))))
+	}
+	return decision
+}
+
+func inUseBy(users []string) kind.Objection {
+	if len(users) == 0 {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "in-use", Message: kind.SomeOf(users) + " uses it: take that down first"}
+}

@@ -1,0 +1,161 @@
+package driver
+
+import (
+	"cmp"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// identify gives drafts of one kind their names, places and ids.
+func (st *stack) identify(drafts []*draft) {
+	var found []*node
+	first := map[string]nodes.Pos{}
+	for _, d := range drafts {
+		d.withKeys(&d.report, func() {
+			if d.readCommonKeys(); !d.locate() {
+				d.parseForProblems()
+			} else if at, twice := first[d.path]; twice {
+				d.reportTwice(at)
+			} else {
+				first[d.path], found = d.spec.Pos, append(found, d.node)
+				st.add(d.node)
+			}
+		})
+	}
+	st.assignIDs(found)
+}
+
+func (d *draft) reportTwice(first nodes.Pos) {
+	switch {
+	case d.spec.CopyOf != "" && first == d.spec.Pos:
+		d.report.Addf(d.keys["name"].Pos, "its copies are all the same resource: put ${{ index }} or ${{ item }} in the name")
+	case first.Line > 0:
+		d.report.Addf(d.spec.Pos, "it is declared twice, first on line %d: remove one, or give it another name", first.Line)
+	default:
+		d.report.Addf(d.spec.Pos, "it is declared twice: remove one, or give it another name")
+	}
+}
+
+func (d *draft) readCommonKeys() {
+	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, &d.report)
+	if _, declared := d.keys["lifecycle"]; !declared {
+		d.meta.Lifecycle = d.kind.Lifecycle
+	} else {
+		d.managed = d.meta.Lifecycle == engine.Manage
+	}
+	d.keepMarked = kind.IsKept(d)
+	for _, input := range decl.Inputs(nodes.Map(d.spec.Keys)) {
+		if _, known := d.stack.known[input]; known {
+			d.meta.Needs = append(d.meta.Needs, input.Node)
+		} else {
+			d.meta.Inputs = append(d.meta.Inputs, input)
+		}
+	}
+}
+
+// locate sets the name, place and path, and reports whether it could.
+func (d *draft) locate() bool {
+	k, before := d.kind, len(d.report.Problems)
+	d.place = d.declaredPlace()
+	d.name, _ = decl.Scalar(d.keys, "name", &d.report, func(name string) (string, error) {
+		name = strings.TrimSpace(name)
+		return name, k.NameError(name)
+	})
+	if k.Parent != "" {
+		d.locateParent()
+	}
+	sound := func() bool { return len(d.report.Problems) == before }
+	if sound() {
+		ref := k.Locator.Identify(d)
+		d.place, d.name, d.path, d.parent = ref.Place, ref.Name, ref.Path, nodeBehind(ref.Parent)
+	}
+	if sound() && d.name == "" {
+		d.report.Addf(d.spec.Pos, "it has no name: add name: NAME")
+	}
+	if !sound() || !d.hasPlace() {
+		return false
+	}
+	switch {
+	case d.path != "":
+	case d.parent != nil:
+		d.path = d.stack.childOf(d.parent, k, d.name).path
+	default:
+		d.place = d.place.Within(k.Scope)
+		d.path = k.PathOf(d.place, d.name)
+	}
+	return true
+}
+
+// declaredPlace is the node's own project and location, else the stack's.
+func (d *draft) declaredPlace() kind.Place {
+	project, _ := decl.Scalar(d.keys, "project", &d.report, kind.ParseProject)
+	region, _ := decl.Scalar(d.keys, "region", &d.report, kind.ParseRegion)
+	zone, _ := decl.Scalar(d.keys, "zone", &d.report, kind.ParseZone)
+	p := d.stack.place
+	p.Project = cmp.Or(project, p.Project)
+	switch {
+	case zone != "" && region != "" && kind.RegionOf(zone) != region:
+		d.report.Addf(d.keys["region"].Pos, "the zone %s is not in %s: leave the region out, since it follows from the zone", zone, region)
+	case zone != "":
+		p = p.At(zone)
+	case region != "" && region != p.Region:
+		p = p.At(region)
+	}
+	return p
+}
+
+// locateParent takes the node's place from its parent.
+func (d *draft) locateParent() {
+	f := d.kind.Field(d.kind.Parent)
+	if _, declared := d.keys[f.Key]; !declared {
+		d.report.Addf(d.spec.Pos, "it has no %s: add %s: NAME", f.Key, f.Key)
+		return
+	}
+	parent, _ := decl.Scalar(d.keys, f.Key, &d.report, func(text string) (kind.Declared, error) {
+		return d.ResolveAnywhere(f.Type.Refers[0], strings.TrimSpace(text))
+	})
+	if d.parent = nodeBehind(parent); d.parent != nil {
+		d.place = d.parent.place
+	}
+}
+
+func (d *draft) hasPlace() bool {
+	lacks := ""
+	switch {
+	case d.place.Project == "":
+		lacks = "project"
+	case d.path != "":
+	case d.kind.Scope == kind.Zonal && d.place.Zone == "":
+		lacks = "zone"
+	case d.place.Region != "":
+	case d.kind.Scope == kind.Regional || d.kind.Scope == kind.RegionalOrGlobal:
+		lacks = "region"
+	case d.kind.Scope == kind.ZonalOrRegional && d.kind.Field("location") == nil:
+		lacks = "zone"
+	case d.kind.Scope == kind.ZonalOrRegional:
+		if !d.stack.broken {
+			d.report.Addf(d.spec.Pos, "it has no location: set location: on this node, or zone: or region: at the top of the recipe, or pass --zone or --region")
+		}
+		return false
+	}
+	if lacks != "" && !d.stack.broken {
+		d.report.Addf(d.spec.Pos, "it has no %s: set %[1]s: on this node or at the top of the recipe, or pass --%[1]s", lacks)
+	}
+	return lacks == ""
+}
+
+// parseForProblems checks the other keys of a node that has no identity, so that all is told at once.
+func (d *draft) parseForProblems() {
+	for i := range d.kind.Fields {
+		if f := &d.kind.Fields[i]; len(f.Type.Refers) == 0 && f.Change != kind.Option {
+			if v, ok := d.keys[f.Key]; ok && len(decl.Inputs(v)) == 0 {
+				_, err := f.Type.ParseValue(d.node, v)
+				d.report.Check(f.Key, v, err)
+			}
+		}
+	}
+}

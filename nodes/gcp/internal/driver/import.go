@@ -1,0 +1,159 @@
+package driver
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// Import returns a recipe, as YAML, for what exists in the stack's project: of all kinds, or of those named.
+func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted []string) ([]byte, error) {
+	st, problems := r.newStack(nodes.Stack{Name: top.Name, Project: top.Project})
+	if len(problems) > 0 {
+		return nil, problems
+	}
+	if st.place.Project == "" {
+		return nil, errors.New("there is no project to import: pass --project")
+	}
+	wanted := map[string]bool{}
+	for _, text := range kindsWanted {
+		name, err := decl.Choice(strings.TrimSpace(text), r.names())
+		if err != nil {
+			return nil, fmt.Errorf("the kind %w", err)
+		}
+		wanted[name] = true
+	}
+
+	st.surveyed = map[string][]string{st.place.Project: nil}
+	var sheet importSheet
+	err := untilRead(ctx, e, st, func(root *situation) {
+		v := newSurvey(root, st.place.Project)
+		sheet = importSheet{stack: st, leftOut: map[string]int{}}
+		for _, k := range r.kinds {
+			if len(wanted) == 0 || wanted[k.Name] {
+				sheet.add(v.find(k))
+			}
+		}
+		sheet.unlisted = v.unlisted
+		root.Fail(v.allDenied())
+	})
+	if err != nil {
+		return nil, fmt.Errorf("nothing is imported, since not everything could be read: %w", err)
+	}
+	sheet.liftDefaults()
+	sheet.dropWhatDoesNotLoad()
+	return sheet.write(), nil
+}
+
+// An importSheet is a recipe in the making.
+type importSheet struct {
+	stack   *stack
+	top     kind.Place
+	entries []*entry
+	// leftOut counts what was not made by people, by its kind and maker.
+	leftOut  map[string]int
+	unlisted map[*kind.Kind]unlisted
+}
+
+// add makes a comment of a resource that cannot be understood, so that the others are still imported.
+func (sheet *importSheet) add(found []*situation) {
+	for _, s := range found {
+		whole := s.failed
+		s.failed = new(error)
+		maker := s.maker().Name
+		e := &entry{node: s.node}
+		if maker == "" {
+			e = s.asEntry()
+		}
+		if reasonOf(*s.failed) == kind.UnreadableReason {
+			e.skipped, maker = (*s.failed).Error(), ""
+		} else {
+			*whole = cmp.Or(*whole, *s.failed)
+		}
+		if maker != "" {
+			sheet.leftOut[s.kind.Name+" made by "+maker]++
+		} else {
+			sheet.entries = append(sheet.entries, e)
+		}
+	}
+}
+
+// liftDefaults moves the commonest location to the top, and says where the other nodes are.
+func (sheet *importSheet) liftDefaults() {
+	commonest := func(s kind.Scope) (best string) {
+		counts := map[string]int{}
+		for _, e := range sheet.entries {
+			if location := e.place.Within(s).Location(); (e.kind.Scope == s || s == kind.Regional && e.kind.Scope == kind.RegionalOrGlobal) && (kind.RegionPattern.MatchString(location) || kind.ZonePattern.MatchString(location)) {
+				if counts[location]++; counts[location] > counts[best] {
+					best = location
+				}
+			}
+		}
+		return best
+	}
+	sheet.top = sheet.stack.place.At(cmp.Or(commonest(kind.Zonal), commonest(kind.Regional)))
+	for _, e := range sheet.entries {
+		e.keys = append(sheet.identityOf(e), e.keys...)
+	}
+}
+
+func (sheet *importSheet) identityOf(e *entry) (keys []entryKey) {
+	if !e.kind.Nameless {
+		keys = append(keys, entryKey{"name", nodes.Text(e.name)})
+	}
+	switch {
+	case e.parent != nil:
+		keys = append(keys, entryKey{e.kind.Parent, nodes.Text(sheet.nameOfParent(e.parent))})
+	case e.kind.Field("location") != nil:
+	case e.place.Zone != "" && e.place.Zone != sheet.top.Zone:
+		keys = append(keys, entryKey{"zone", nodes.Text(e.place.Zone)})
+	case e.place.Zone == "" && e.place.Region != "" && (e.place.Region != sheet.top.Region || needsOwnRegion(e.kind)):
+		keys = append(keys, entryKey{"region", nodes.Text(e.place.Region)})
+	}
+	return keys
+}
+
+// needsOwnRegion reports whether the recipe's region alone would not make a node of the kind regional.
+func needsOwnRegion(k *kind.Kind) bool {
+	return k.Scope == kind.GlobalOrRegional || k.Scope == kind.ZonalOrRegional
+}
+
+// nameOfParent is the bare name if the sheet has just that one of it, else the path.
+func (sheet *importSheet) nameOfParent(parent *node) string {
+	var paths []string
+	for _, e := range sheet.entries {
+		if e.kind == parent.kind && e.name == parent.name {
+			paths = append(paths, e.path)
+		}
+	}
+	if slices.Equal(paths, []string{parent.path}) {
+		return parent.name
+	}
+	return parent.path
+}
+
+// dropWhatDoesNotLoad asks the loader itself, so that the recipe is sure to load.
+func (sheet *importSheet) dropWhatDoesNotLoad() {
+	for dropped := true; dropped; {
+		entries := slices.DeleteFunc(slices.Clone(sheet.entries), func(e *entry) bool { return e.skipped != "" })
+		var specs []nodes.Spec
+		for _, e := range entries {
+			specs = append(specs, e.spec())
+		}
+		st := sheet.stack.emptyStack(sheet.stack.name)
+		st.place, dropped = sheet.top, false
+		for i, d := range st.load(specs) {
+			for _, problem := range d.report.Problems {
+				entries[i].skipped, dropped = strings.TrimPrefix(problem.Message, d.report.Subject+": "), true
+			}
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// An entry is one resource's part of the sheet.
+type entry struct {
+	*node
+	keys  []entryKey
+	notes []string
+	// skipped says why it cannot be a node.
+	skipped string
+	// needsStandingAdopt says that the stack could take it over, but not mark it.
+	needsStandingAdopt bool
+}
+
+type entryKey struct {
+	name  string
+	value nodes.Value
+}
+
+func (s *situation) asEntry() *entry {
+	e := &entry{node: s.node}
+	for i := range s.kind.Fields {
+		if f := &s.kind.Fields[i]; f.Key != s.kind.Parent && (f.Path != "" || f.Export != nil) {
+			e.addField(s, f)
+		}
+	}
+	claim := s.Claim()
+	if claim.Kept && s.kind.Mark != nil {
+		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
+	}
+	if claim.Owner != "" && claim.Owner != s.stack.name {
+		e.notes = append(e.notes, fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", claim.Owner))
+	}
+	e.needsStandingAdopt = claim.Owner == "" && s.kind.Mark != nil && markField(s.kind).Change != kind.Live
+	if state := s.state(); state.Verdict != engine.OK {
+		e.notes = append(e.notes, "It will not check ok as it stands: "+state.Message+".")
+	}
+	return e
+}
+
+func (e *entry) addField(s *situation, f *kind.Field) {
+	v, err := s.exportField(f)
+	switch {
+	case err == nil && (v.Empty() || !f.Required && len(v.Pairs) == 0 && v.Text() == cmp.Or(f.Initial, f.Absent)):
+		return
+	case err == nil && f.Type.Secret && len(v.Pairs) == 0:
+		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
+		return
+	case err == nil && f.Type.Secret:
+		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since values may be secrets: %s.", f.Key, strings.Join(v.Keys(), ", ")))
+		return
+	}
+	written := f.Type.Written(s.node, v)
+	if err == nil {
+		_, err = f.Type.ParseValue(s.node, written)
+	}
+	switch {
+	case err == nil:
+		e.keys = append(e.keys, entryKey{f.Key, written})
+	case f.Required || f.Implied:
+		e.skipped = fmt.Sprintf("%s: %v", f.Key, err)
+	default:
+		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
+	}
+}
+
+// exportField is the live value without the marks, and without the labels that Google's own tools add.
+func (s *situation) exportField(f *kind.Field) (v kind.Value, err error) {
+	if f.Path != "" {
+		if v, err = s.readField(f); err != nil {
+			return v, err
+		}
+	}
+	if f == markField(s.kind) {
+		v = s.kind.Mark.Strip(v)
+	}
+	if f.Key == "labels" {
+		v = kind.WithoutKeys("goog-")(s, kind.InLabels.Strip(v))
+	}
+	if f.Export != nil {
+		v = f.Export(s, v)
+	}
+	return v, nil
+}
+
+func (e *entry) spec() nodes.Spec {
+	spec := nodes.Spec{Kind: e.kind.Name, Keys: nodes.Keys{}}
+	for _, key := range e.keys {
+		spec.Keys[key.name] = key.value
+	}
+	return spec
+}

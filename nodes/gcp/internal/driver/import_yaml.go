@@ -1,0 +1,121 @@
+package driver
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// write lays the sheet out by hand: an encoder would quote every number, which a recipe reads as text anyway.
+func (sheet *importSheet) write() []byte {
+	var out strings.Builder
+	comment(&out, "", "What exists in "+sheet.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
+	for _, note := range sheet.notes() {
+		comment(&out, "", note)
+	}
+	fmt.Fprintf(&out, "\nstack: %s\nproject: %s\n", yamlText(sheet.stack.name), yamlText(sheet.top.Project))
+	if sheet.top.Zone != "" {
+		fmt.Fprintf(&out, "zone: %s\n", sheet.top.Zone)
+	} else if sheet.top.Region != "" {
+		fmt.Fprintf(&out, "region: %s\n", sheet.top.Region)
+	}
+	out.WriteString("\nnodes:")
+	if !slices.ContainsFunc(sheet.entries, func(e *entry) bool { return e.skipped == "" }) {
+		out.WriteString(" []\n")
+	}
+	for _, e := range sheet.entries {
+		out.WriteString("\n")
+		e.write(&out)
+	}
+	return []byte(out.String())
+}
+
+func (sheet *importSheet) notes() (notes []string) {
+	var unmarkable []string
+	for _, e := range sheet.entries {
+		if e.skipped == "" && e.needsStandingAdopt && !slices.Contains(unmarkable, e.kind.Name) {
+			unmarkable = append(unmarkable, e.kind.Name)
+		}
+	}
+	if len(unmarkable) > 0 {
+		notes = append(notes, "These kinds cannot be marked now, and need a standing may: [adopt] to be changed or deleted: "+strings.Join(unmarkable, ", ")+".")
+	}
+	if slices.ContainsFunc(sheet.entries, func(e *entry) bool { return e.kind.Field("image") != nil }) {
+		notes = append(notes, "Images are not imported: add image-family and image-project to what salmon may have to create again.")
+	}
+	for _, what := range slices.Sorted(maps.Keys(sheet.leftOut)) {
+		notes = append(notes, fmt.Sprintf("Left out: %s (%d).", what, sheet.leftOut[what]))
+	}
+	var skipped []string
+	for k, why := range sheet.unlisted {
+		if why.apiOff {
+			skipped = append(skipped, "Skipped: the API "+k.API+" is disabled.")
+		} else {
+			skipped = append(skipped, "Skipped: the kind "+k.Name+", which you have no permission to list.")
+		}
+	}
+	return append(notes, kind.Set(skipped...).Items...)
+}
+
+func (e *entry) write(out *strings.Builder) {
+	if e.skipped != "" {
+		comment(out, "  ", fmt.Sprintf("Skipped %s, which a recipe cannot express: %s.", e.shortID(), e.skipped))
+		return
+	}
+	for _, note := range e.notes {
+		comment(out, "  ", note)
+	}
+	fmt.Fprintf(out, "  - kind: %s\n", e.kind.Name)
+	for _, key := range e.keys {
+		fmt.Fprintf(out, "    %s: %s\n", key.name, yamlValue(key.value))
+	}
+	if e.needsStandingAdopt {
+		out.WriteString("    # may: [adopt]\n")
+	}
+}
+
+// comment keeps text on its one line, whatever it holds.
+func comment(out *strings.Builder, indent, text string) {
+	fmt.Fprintf(out, "%s# %s\n", indent, strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return ' '
+	}, text))
+}
+
+func yamlValue(v nodes.Value) string {
+	var parts []string
+	for _, item := range v.Items {
+		parts = append(parts, yamlValue(item))
+	}
+	for _, key := range decl.Names(v.Keys) {
+		parts = append(parts, yamlText(key)+": "+yamlValue(v.Keys[key]))
+	}
+	switch v.Shape {
+	case nodes.Listed:
+		return "[" + strings.Join(parts, ", ") + "]"
+	case nodes.Mapped:
+		return "{" + strings.Join(parts, ", ") + "}"
+	default:
+		return yamlText(v.String())
+	}
+}
+
+var plainYAML = regexp.MustCompile(`^[a-zA-Z0-9]([-_./@=:a-zA-Z0-9]*[-_./a-zA-Z0-9])?$`)
+
+// yamlText quotes as Go does, whose escapes YAML shares, and keeps text from becoming a template.
+func yamlText(text string) string {
+	if plainYAML.MatchString(text) && !strings.EqualFold(text, "null") {
+		return text
+	}
+	return strconv.Quote(strings.ReplaceAll(text, "${{", "$${{"))
+}

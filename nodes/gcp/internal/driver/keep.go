@@ -1,0 +1,69 @@
+package driver
+
+import (
+	"fmt"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const kept engine.Reason = "kept"
+
+var markedKept = kind.Objection{
+	Reason: kept, Message: "it is marked " + kind.KeepLabel + "=true: declare lifecycle: manage to overrule that",
+}
+
+// heldByMark reports whether the resource, or what it lives in, records a lifecycle that the recipe does not overrule.
+func (s *situation) heldByMark() bool {
+	switch {
+	case s.managed || !s.Exists():
+		return false
+	case s.kind.Mark != nil && s.Claim().Kept:
+		return true
+	}
+	return s.parent != nil && s.of(s.parent).heldByMark()
+}
+
+func (s *situation) isKept() kind.Objection {
+	switch {
+	case kind.IsKept(s):
+		return kind.Objection{Reason: kept, Message: fmt.Sprintf("its lifecycle is %s: change that first", s.meta.Lifecycle)}
+	case s.heldByMark():
+		return markedKept
+	}
+	return kind.Objection{}
+}
+
+// servesWhatIsMarked returns a node that this one serves and that only its mark keeps.
+// The engine sees to the declared ones.
+func (s *situation) servesWhatIsMarked() engine.ID {
+	serves := s.links().Serves
+	if serves == nil || s.leftover {
+		return ""
+	}
+	for _, other := range s.stack.nodes {
+		if other.kind.Mark == nil || other.managed || kind.IsKept(other) || !serves(other) {
+			continue
+		}
+		// Looking for the word is a hundred times as fast as reading the mark.
+		if found := s.of(other); strings.Contains(found.live.Raw, kind.KeepLabel) && found.heldByMark() {
+			return other.meta.ID
+		}
+	}
+	return ""
+}
+
+// recordLifecycle is the one write of a refused node: without it, prune would delete what was last declared as kept.
+func (s *situation) recordLifecycle() []kind.Call {
+	f := markField(s.kind)
+	if f == nil || f.Change != kind.Live || !s.Exists() || !s.keepMarked || s.Claim().Kept || !s.mayChange() {
+		return nil
+	}
+	c := kind.Change{Field: f, Live: s.Live(f.Key)}
+	if c.Declared = s.withMark(c, false); f.Type.Form == nodes.FormMap {
+		c.Declared = unmet(c.Live, c.Declared)
+	}
+	return kind.UpdateCalls(s, kind.Changes{c})
+}

@@ -1,0 +1,107 @@
+package driver
+
+import (
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A Numerous kind's list is tuned to how many nodes share it.
+const (
+	// Up to fewNodes are looked for on a first page, and by name if the project has more.
+	fewNodes  = 50
+	firstPage = 100
+)
+
+type listKey struct {
+	kind    *kind.Kind
+	project string
+	scope   kind.Scope
+}
+
+// A sharedList is what like nodes have in common.
+type sharedList struct {
+	locations, names []string
+	// fields are those that the nodes' keys need.
+	fields []string
+}
+
+func (n *node) listKey() listKey {
+	key := listKey{n.kind, n.Project(), kind.Global}
+	if n.place.Zone != "" {
+		key.scope = kind.Zonal
+	} else if n.place.Region != "" {
+		key.scope = kind.Regional
+	}
+	return key
+}
+
+func (st *stack) shareLists() {
+	groups := map[listKey][]*node{}
+	for _, n := range st.nodes {
+		groups[n.listKey()] = append(groups[n.listKey()], n)
+	}
+	for key, like := range groups {
+		var locations, names []string
+		for _, n := range like {
+			locations, names = append(locations, n.place.Location()), append(names, n.name)
+		}
+		st.lists[key] = &sharedList{
+			locations: kind.Set(locations...).Items, names: kind.Set(names...).Items,
+			fields: key.kind.ProjectionFor(func(name string) bool {
+				return key.kind.Field(name) == markField(key.kind) || slices.ContainsFunc(like, func(n *node) bool { return n.Has(name) })
+			}),
+		}
+	}
+}
+
+// sharedList returns the list of the declared nodes that holds the node's location, or nil.
+func (n *node) sharedList() *sharedList {
+	if list := n.stack.lists[n.listKey()]; list != nil && slices.Contains(list.locations, n.place.Location()) {
+		return list
+	}
+	return nil
+}
+
+func (n *node) where() kind.Where {
+	w := kind.Where{Locations: []string{n.place.Location()}, Fields: n.stack.projections[n.kind]}
+	if named, surveyed := n.stack.surveyed[n.Project()]; surveyed {
+		w.Locations = kind.LocationsOf(n.listKey().scope, named)
+		w.Everywhere = !slices.Contains(w.Locations, n.place.Location())
+	} else if list := n.sharedList(); list != nil {
+		w.Locations = list.locations
+	}
+	return w
+}
+
+// Query is the whole list: a situation may make do with less.
+func (n *node) Query() engine.Query { return n.kind.Locator.List(n, n.where()) }
+
+// Query is the cheapest read that is sure to hold the resource, as far as the snapshot shows.
+func (s *situation) Query() engine.Query {
+	w := s.where()
+	switch list := s.sharedList(); {
+	case !s.kind.Numerous || list == nil:
+	case len(list.names) > fewNodes:
+		w.Fields = s.fields()
+	default:
+		w.Limit = firstPage
+		if items := s.snapshot.Listing(s.kind.Locator.List(s.node, w)).Items; len(items) >= firstPage {
+			if w.Limit = 0; s.InRecipe() {
+				w.Names = list.names
+			}
+		}
+	}
+	return s.kind.Locator.List(s.node, w)
+}
+
+// fields are the top-level JSON fields that were read of the resource.
+func (s *situation) fields() []string {
+	if s.kind.Numerous && !s.wide && s.snapshot.Goal == engine.Up {
+		if list := s.sharedList(); list != nil && len(list.names) > fewNodes {
+			return list.fields
+		}
+	}
+	return s.stack.projections[s.kind]
+}

@@ -1,0 +1,87 @@
+package driver
+
+import (
+	"maps"
+	"slices"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// New validates specs and makes their nodes, in the same order. With an error, those that have no identity are nil.
+func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
+	st, problems := r.newStack(top)
+	made := make([]engine.Node, len(specs))
+	for i, d := range st.load(specs) {
+		problems = append(problems, d.report.Problems...)
+		if d.InRecipe() {
+			made[i] = resource{d.node}
+		}
+	}
+	if len(problems) > 0 {
+		return made, problems
+	}
+	return made, nil
+}
+
+// load returns a draft for each spec, with its own problems.
+func (st *stack) load(specs []nodes.Spec) []*draft {
+	drafts := make([]*draft, len(specs))
+	byKind := map[*kind.Kind][]*draft{}
+	for i, spec := range specs {
+		drafts[i] = newDraft(st, spec)
+		byKind[drafts[i].kind] = append(byKind[drafts[i].kind], drafts[i])
+	}
+	// A child's place comes from its parent, so identities go kind by kind, and before any reference.
+	for _, k := range st.kinds {
+		st.identify(byKind[k])
+	}
+	var secrets secretBudget
+	for _, k := range st.kinds {
+		for i, d := range byKind[k] {
+			if d.InRecipe() {
+				d.withKeys(&decl.Report{}, d.parse) // what is wrong with their spelling has been told
+			}
+			// Copies mostly differ only by name, and may be thousands.
+			if i > 0 && maps.EqualFunc(d.values, byKind[k][i-1].values, kind.Value.Equal) {
+				d.values = byKind[k][i-1].values
+			} else if !secrets.admits(d) {
+				return drafts
+			}
+		}
+	}
+	st.link()
+	return drafts
+}
+
+// mostSecretBytes bounds what the creates of one run hold for gcloud's standard input.
+const mostSecretBytes = 256 << 20
+
+// A secretBudget counts the secrets of the nodes that cannot share their input with the node before.
+type secretBudget struct {
+	spent int
+	last  []kind.Value
+}
+
+func (b *secretBudget) admits(d *draft) bool {
+	var secrets []kind.Value
+	size := 0
+	for _, f := range d.kind.Fields {
+		if v := d.values[f.Key]; f.Type.Secret {
+			secrets, size = append(secrets, v), size+len(v.Text())
+			for _, text := range v.Pairs {
+				size += len(text)
+			}
+		}
+	}
+	if !slices.EqualFunc(secrets, b.last, kind.Value.Equal) {
+		b.spent, b.last = b.spent+size, secrets
+	}
+	if b.spent > mostSecretBytes {
+		d.report.Addf(d.spec.Pos, "the metadata and secrets of the nodes up to here, where they differ, pass %d MB: "+
+			"give all copies the same, or keep the large part in a bucket", mostSecretBytes>>20)
+	}
+	return b.spent <= mostSecretBytes
+}

@@ -1,0 +1,127 @@
+package driver
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A node is one resource: declared by a spec, or only referred to or found. It does not change once it is linked.
+// It implements [kind.Declared].
+type node struct {
+	kind  *kind.Kind
+	stack *stack
+	meta  engine.Meta
+
+	name, path string
+	place      kind.Place
+	parent     *node
+	// dir is where the paths that it names start.
+	dir string
+
+	// values are the declared keys. One that takes outputs is in deferred too, and here only in part.
+	values    map[string]kind.Value
+	deferred  nodes.Keys
+	may       []string
+	extraArgs []string
+	// keepMarked says that the resource records its lifecycle beside the mark.
+	keepMarked bool
+	// managed says that the recipe has lifecycle: manage in so many words, which overrules such a record.
+	managed bool
+	// leftover says that the stack owns it and no longer declares it.
+	leftover bool
+	// spared says why prune leaves it, and onlyIfNamed why prune does unless it is named.
+	spared, onlyIfNamed string
+}
+
+func (n *node) Kind() *kind.Kind            { return n.kind }
+func (n *node) Name() string                { return n.name }
+func (n *node) Place() kind.Place           { return n.place }
+func (n *node) Project() string             { return n.place.Project }
+func (n *node) Path() string                { return n.path }
+func (n *node) Parent() kind.Declared       { return orNil(n.parent) }
+func (n *node) Stack() kind.Stack           { return n.stack }
+func (n *node) ID() engine.ID               { return n.meta.ID }
+func (n *node) InRecipe() bool              { return n.meta.ID != "" }
+func (n *node) Leftover() bool              { return n.leftover }
+func (n *node) Lifecycle() engine.Lifecycle { return n.meta.Lifecycle }
+func (n *node) Value(key string) kind.Value { return n.values[key] }
+func (n *node) Text(key string) string      { return n.values[key].Text() }
+func (n *node) IsTrue(key string) bool      { return n.Text(key) == "true" }
+func (n *node) ExtraArgs() []string         { return n.extraArgs }
+
+func (n *node) OwnClaim() kind.Claim {
+	return kind.Claim{Owner: n.stack.name, Kept: n.keepMarked, Ours: true}
+}
+
+func (n *node) Has(key string) bool {
+	_, declared := n.values[key]
+	return declared || n.Waits(key)
+}
+
+func (n *node) Waits(key string) bool {
+	_, deferred := n.deferred[key]
+	return deferred
+}
+
+func (n *node) LocalPath(path string) string {
+	if filepath.IsAbs(path) {
+		return filepath.Clean(path)
+	}
+	return filepath.Join(cmp.Or(n.dir, n.stack.dir), path)
+}
+
+func (n *node) Call(verb string, flags ...string) kind.Call {
+	call := n.kind.Locator.Call(n, verb)
+	call.Flags = slices.Concat(flags, call.Flags)
+	call.Merge = call.Merge || slices.Contains(n.kind.Merges, verb)
+	return call
+}
+
+func (n *node) links() kind.Links { return n.kind.Behavior.Links(n) }
+
+// permits reports whether the recipe or this run gives the node a permission.
+func (n *node) permits(grants engine.Grants, permission string) bool {
+	return slices.Contains(n.may, permission) || n.InRecipe() && grants.Allow(n.meta.ID, permission)
+}
+
+func (n *node) shortID() engine.ID {
+	if n.parent != nil {
+		return engine.ID(n.kind.Name + "/" + n.parent.name + "/" + n.name)
+	}
+	return engine.ID(n.kind.Name + "/" + n.name)
+}
+
+func (n *node) self() *node { return n }
+
+// nodeBehind undoes the view that a kind was given.
+func nodeBehind(d kind.Declared) *node {
+	if d == nil {
+		return nil
+	}
+	return d.(interface{ self() *node }).self()
+}
+
+// orNil keeps a nil node from becoming an interface that is not nil.
+func orNil(n *node) kind.Declared {
+	if n == nil {
+		return nil
+	}
+	return n
+}
+
+// settable implements [kind.Values], for a node that has its values to itself.
+type settable struct{ *node }
+
+func (s settable) Set(key string, v kind.Value) { s.values[key] = v }
+func (s settable) Unset(key string)             { delete(s.values, key) }
+
+// flaws completes the node's values, and judges them together.
+func (n *node) flaws() []kind.Flaw {
+	n.kind.Behavior.Normalize(settable{n})
+	return n.kind.Behavior.Validate(n)
+}

@@ -1,0 +1,122 @@
+package driver
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// parse reads the keys of a draft's kind, once every node has its identity.
+func (d *draft) parse() {
+	k, before := d.kind, len(d.report.Problems)
+	d.report.Subject = string(d.meta.ID)
+	for _, key := range slices.Sorted(maps.Keys(k.Rejected)) {
+		if v, ok := d.keys[key]; ok {
+			d.report.Addf(v.KeyPos, "%s: %s", key, k.Rejected[key])
+		}
+	}
+	d.applyAliases()
+	k.Behavior.Prepare(d)
+	d.values = make(map[string]kind.Value, len(d.keys))
+	for i := range k.Fields {
+		d.parseField(&k.Fields[i])
+	}
+	if v, ok := d.keys["extra-args"]; ok {
+		var err error
+		d.extraArgs, err = parseExtraArgs(k, v)
+		d.report.Check("extra-args", v, err)
+	}
+	d.checkMarkIsNotDeclared()
+	// Rules across keys would only repeat a problem with one of them.
+	if len(d.report.Problems) == before {
+		for _, flaw := range d.flaws() {
+			d.report.Addf(d.keys[flaw.Key].KeyPos, "%s", flaw.Message)
+		}
+	}
+}
+
+func (d *draft) applyAliases() {
+	for _, f := range d.kind.Fields {
+		for _, a := range f.Aliases {
+			v, ok := d.keys[a.Name]
+			if !ok {
+				continue
+			}
+			if a.Convert != nil {
+				converted, err := a.Convert(v)
+				if !d.report.Check(a.Name, v, err) || converted.Shape == nodes.Blank {
+					continue
+				}
+				converted.Pos, converted.KeyPos = v.Pos, v.KeyPos
+				v = converted
+			}
+			if _, twice := d.keys[f.Key]; twice {
+				d.report.Addf(v.KeyPos, "%s says the same as %s: keep one", a.Name, f.Key)
+			}
+			d.keys[f.Key] = v
+		}
+	}
+}
+
+func (d *draft) parseField(f *kind.Field) {
+	v, declared := d.keys[f.Key]
+	switch {
+	case f.Key == d.kind.Parent:
+		d.values[f.Key] = kind.One(d.parent.path)
+		return
+	case !declared && f.Required:
+		d.report.Addf(d.spec.Pos, "it has no %s, which is required: add that key (%s)", f.Key, f.Doc)
+		return
+	case !declared && f.Implied:
+		d.values[f.Key] = kind.One(f.Absent)
+		return
+	case !declared:
+		return
+	}
+	if len(decl.Inputs(v)) > 0 {
+		if d.deferred == nil {
+			d.deferred = nodes.Keys{}
+		}
+		d.deferred[f.Key] = v
+		if v.Shape == nodes.Scalar {
+			return
+		}
+		v = withoutInputs(v)
+		if f.Type.Form == nodes.FormSubKeys {
+			return
+		}
+	}
+	parsed, err := f.Type.ParseValue(d.node, v)
+	if d.report.Check(f.Key, v, err) {
+		d.values[f.Key] = parsed
+	}
+}
+
+// withoutInputs returns the part of a list or a map that can be checked at load.
+func withoutInputs(v nodes.Value) nodes.Value {
+	takesInput := func(item nodes.Value) bool { return len(decl.Inputs(item)) > 0 }
+	v.Items = slices.DeleteFunc(slices.Clone(v.Items), takesInput)
+	v.Keys = maps.Clone(v.Keys)
+	maps.DeleteFunc(v.Keys, func(_ string, entry nodes.Value) bool { return takesInput(entry) })
+	return v
+}
+
+// checkMarkIsNotDeclared keeps a recipe from claiming resources for another stack, or giving them up.
+func (d *draft) checkMarkIsNotDeclared() {
+	const why = "it is salmon's ownership mark, which it sets by itself: remove it"
+	declared := d.values["labels"]
+	for _, label := range kind.MarkLabels {
+		_, set := declared.Pairs[label]
+		_, deferred := d.deferred["labels"].Keys[label]
+		if set || deferred || slices.Contains(declared.Unset, label) {
+			d.report.Addf(d.keys["labels"].Pos, "labels: %s: %s", label, why)
+		}
+	}
+	if text := d.Text("description"); strings.Contains(text, "["+kind.StackLabel+"=") || strings.Contains(text, "["+kind.KeepLabel+"=") {
+		d.report.Addf(d.keys["description"].Pos, "description: the part in brackets: %s", why)
+	}
+}

@@ -1,0 +1,159 @@
+package driver
+
+import (
+	"slices"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const (
+	absent = "it does not exist"
+	// deleted is the memo of a down's plan: what salmon itself has just deleted has not moved.
+	deleted = "deleted"
+)
+
+// plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
+func (s *situation) plan() engine.Plan {
+	s.observe()
+	s.Claim() // the recipe's own node decides that, before outputs are filled in
+	var plan engine.Plan
+	switch {
+	case *s.failed != nil:
+	case s.Goal() == engine.Down:
+		plan = s.planDown()
+	default:
+		plan = s.planUp()
+	}
+	if plan = s.withStatus(plan); *s.failed != nil {
+		return engine.Unread(*s.failed)
+	}
+	plan.Lock = s.links().Lock
+	return s.withNamesakes(plan)
+}
+
+func (s *situation) planUp() engine.Plan {
+	plan := s.planDeclared()
+	if plan.Verdict == engine.Refused {
+		plan.Safeguards = s.steps(s.recordLifecycle())
+	}
+	return plan
+}
+
+func (s *situation) planDeclared() engine.Plan {
+	if o := s.fillInputs(); o.Message != "" {
+		return refusal(o)
+	}
+	if !s.spellProjectsByID() {
+		return engine.Plan{Verdict: engine.Unknown}
+	}
+	var plan engine.Plan
+	if s.Exists() {
+		plan = s.planExisting()
+	} else {
+		plan = s.planCreate()
+	}
+	plan = s.onlyIfOurs(plan)
+	plan.Diffs = append(plan.Diffs, s.pendingDiffs()...)
+	return plan
+}
+
+func (s *situation) planCreate() engine.Plan {
+	decision := s.kind.Behavior.Create(s)
+	if decision.Refused() {
+		return s.planOf(decision)
+	}
+	return withNote(engine.Plan{
+		Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent,
+		Steps: s.steps(decision.Calls), Memo: decision.Memo,
+	}, decision.Note)
+}
+
+func (s *situation) planExisting() engine.Plan {
+	state := s.state()
+	switch {
+	case state.Dead:
+		return s.planRevival(state)
+	case state.Verdict == engine.Refused && s.mayBeCured(state):
+	case state.Verdict != engine.OK:
+		return planOfState(state)
+	}
+	var plan engine.Plan
+	if all := s.Changes(); len(all.OfClass(kind.Fixed)) > 0 {
+		plan = s.planReplacement(all)
+	} else {
+		plan = s.planOf(s.update(all))
+	}
+	return withNote(plan, kind.Objection{Reason: state.Reason, Message: state.Message})
+}
+
+// mayBeCured reports whether a change of the recipe may be the cure of a bad state.
+func (s *situation) mayBeCured(state kind.State) bool {
+	return s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 || state.Mendable && len(s.Changes()) > 0
+}
+
+// update asks the kind, and refuses what would disrupt the resource for a change that cannot succeed.
+func (s *situation) update(all kind.Changes) kind.Decision {
+	for _, c := range all {
+		if c.Field.WhyNot == nil {
+			continue
+		}
+		if why := c.Field.WhyNot(s, c); why != "" {
+			return kind.Refuse(all, kind.Changes{c}, why)
+		}
+	}
+	decision := s.kind.Behavior.Update(s, all)
+	disrupts := slices.ContainsFunc(decision.Calls, func(call kind.Call) bool { return call.Disruptive })
+	if len(all) == 0 || decision.Refused() || !disrupts || !s.mayChange() {
+		return decision
+	}
+	if o := s.preflight(kind.Upheaval{Changes: all}); o.Message != "" {
+		o.Message = "that cannot succeed, so it is left as it is: " + o.Message
+		return kind.RefuseFor(all, all, o)
+	}
+	return decision
+}
+
+// planOf spells out a decision about a resource that is to stay.
+func (s *situation) planOf(d kind.Decision) engine.Plan {
+	plan := engine.Plan{Verdict: engine.OK, RecheckAt: d.RecheckAt}
+	switch {
+	case d.Refused():
+		plan.Verdict, plan.Reasons, plan.Diffs = engine.Refused, d.Cause.Reasons(), s.diffs(d.Changes)
+		if plan.Restated = describe(s.diffs(d.Cause)); d.Passing {
+			plan.Verdict = engine.Settling
+		}
+	case len(d.Calls) > 0:
+		plan.Verdict, plan.Reasons, plan.Diffs = engine.Differs, d.Changes.Reasons(), s.diffs(d.Changes)
+		plan.Restated, plan.Steps, plan.Recover = describe(plan.Diffs), s.steps(d.Calls), s.steps(recovery(d))
+		plan.TakesTurn, plan.Memo = d.TakesTurn, d.Memo
+	}
+	plan.Message = plan.Restated
+	return withNote(withNote(plan, d.Refusal), d.Note)
+}
+
+// recovery gets a machine running again if a decision fails between its stop and its start.
+func recovery(d kind.Decision) []kind.Call {
+	at := func(verb string) int {
+		return slices.IndexFunc(d.Calls, func(call kind.Call) bool { return call.Verb == verb })
+	}
+	if stop, start := at("stop"), at("start"); stop >= 0 && start > stop {
+		return append(slices.Clone(d.Undo), d.Calls[start])
+	}
+	return nil
+}
+
+func withNote(plan engine.Plan, note kind.Objection) engine.Plan {
+	if note.Reason != "" {
+		plan.Reasons = append(plan.Reasons, note.Reason)
+	}
+	plan.Message = kind.Sentence(plan.Message, note.Message)
+	return plan
+}
+
+func planOfState(state kind.State) engine.Plan {
+	return engine.Plan{Verdict: state.Verdict, Reasons: []engine.Reason{state.Reason}, Message: state.Message}
+}
+
+func refusal(o kind.Objection) engine.Plan { return withNote(engine.Plan{Verdict: engine.Refused}, o) }

@@ -1,0 +1,137 @@
+// Package driver makes nodes of kinds: it loads and links them, plans with their behaviors, and imports and prunes.
+//
+// All that keeps a resource safe is here, so that no kind can forget it. It names no kind.
+package driver
+
+import (
+	"maps"
+	"slices"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A Registry is a set of kinds, in an order in which each comes after those that it refers to.
+type Registry struct {
+	kinds        []*kind.Kind
+	byName       map[string]*kind.Kind
+	vocabularies map[*kind.Kind]decl.Vocabulary
+	projections  map[*kind.Kind][]string
+}
+
+// NewRegistry takes the kinds of each API package.
+func NewRegistry(packages ...[]*kind.Kind) *Registry {
+	r := &Registry{
+		byName: map[string]*kind.Kind{}, vocabularies: map[*kind.Kind]decl.Vocabulary{}, projections: map[*kind.Kind][]string{},
+	}
+	all := slices.Concat(packages...)
+	for _, k := range all {
+		r.byName[k.Name], r.vocabularies[k], r.projections[k] = k, vocabularyOf(k), k.Projection()
+	}
+	seen := map[*kind.Kind]bool{}
+	for _, k := range all {
+		r.addAfterItsTargets(k, seen)
+	}
+	return r
+}
+
+func (r *Registry) addAfterItsTargets(k *kind.Kind, seen map[*kind.Kind]bool) {
+	if seen[k] {
+		return
+	}
+	seen[k] = true
+	for _, f := range k.Fields {
+		for _, name := range f.Type.Refers {
+			r.addAfterItsTargets(r.Kind(name), seen)
+		}
+	}
+	r.kinds = append(r.kinds, k)
+}
+
+// Kind returns the kind of a name that a table gives, so an unknown one is a fault in salmon.
+func (r *Registry) Kind(name string) *kind.Kind {
+	if r.byName[name] == nil {
+		panic("no kind is named " + name)
+	}
+	return r.byName[name]
+}
+
+// Kinds returns all of them.
+func (r *Registry) Kinds() []*kind.Kind { return r.kinds }
+
+// Backends returns those that the kinds bring along.
+func (r *Registry) Backends() map[string]engine.Backend {
+	backends := map[string]engine.Backend{}
+	for _, k := range r.kinds {
+		maps.Copy(backends, k.Backends)
+	}
+	return backends
+}
+
+// Views describes the kinds, for help, docs and schemas.
+func (r *Registry) Views() (views []nodes.Kind) {
+	for _, k := range r.kinds {
+		views = append(views, viewOf(k))
+	}
+	return views
+}
+
+func (r *Registry) names() (names []string) {
+	for _, k := range r.kinds {
+		names = append(names, k.Name)
+	}
+	return names
+}
+
+// parentOf is nil for a kind that lives in none.
+func (r *Registry) parentOf(k *kind.Kind) *kind.Kind {
+	if k.Parent == "" {
+		return nil
+	}
+	return r.Kind(k.Field(k.Parent).Type.Refers[0])
+}
+
+func (r *Registry) childrenOf(parent *kind.Kind) []*kind.Kind {
+	return slices.DeleteFunc(slices.Clone(r.kinds), func(k *kind.Kind) bool { return r.parentOf(k) != parent })
+}
+
+// apis returns the kind whose resources are the APIs that are on.
+func (r *Registry) apis() *kind.Kind {
+	return r.kinds[slices.IndexFunc(r.kinds, func(k *kind.Kind) bool { return k.EnablesAPIs })]
+}
+
+func refersTo(k, other *kind.Kind) bool {
+	return slices.ContainsFunc(k.Fields, func(f kind.Field) bool { return slices.Contains(f.Type.Refers, other.Name) })
+}
+
+// markField returns the field that holds a kind's mark, or nil.
+func markField(k *kind.Kind) *kind.Field {
+	if k.Mark == nil {
+		return nil
+	}
+	return k.Field(k.Mark.Key())
+}
+
+func vocabularyOf(k *kind.Kind) decl.Vocabulary {
+	names := decl.CommonNames()
+	for _, f := range k.Fields {
+		names = append(append(names, f.Key), f.AliasNames()...)
+	}
+	return decl.NewVocabulary(append(names, slices.Sorted(maps.Keys(k.Rejected))...)...)
+}
+
+func viewOf(k *kind.Kind) nodes.Kind {
+	view := nodes.Kind{Name: k.Name, Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
+	for _, f := range k.Fields {
+		view.Keys = append(view.Keys, nodes.Key{
+			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
+			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.Initial,
+		})
+	}
+	for _, o := range k.Outputs {
+		view.Outputs = append(view.Outputs, nodes.Output{Name: o.Name, Doc: o.Doc})
+	}
+	return view
+}

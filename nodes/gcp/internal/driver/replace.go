@@ -1,0 +1,115 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+func (s *situation) planReplacement(all kind.Changes) engine.Plan {
+	cause := all.OfClass(kind.Fixed)
+	why := cmp.Or(cause[0].WhyFixed, "that cannot change on an existing "+s.kind.Name)
+	if !s.Permitted(decl.Replace) {
+		return s.planOf(kind.Refuse(all, cause,
+			fmt.Sprintf("%s: declare the live value or, to %s, %s", why, s.whatReplacingDoes(), kind.HowToPermit(decl.Replace))))
+	}
+	return s.replace(s.planOf(kind.Refuse(all, cause, why)))
+}
+
+func (s *situation) planRevival(state kind.State) engine.Plan {
+	plan := planOfState(state)
+	if !s.Permitted(decl.Revive) {
+		plan.Message = fmt.Sprintf("%s: to %s, %s", plan.Message, s.whatReplacingDoes(), kind.HowToPermit(decl.Revive))
+		return plan
+	}
+	return s.replace(plan)
+}
+
+func (s *situation) whatReplacingDoes() string {
+	if s.kind.Loses == "" {
+		return "delete it and create it anew"
+	}
+	return "delete it and create it anew, which loses " + s.kind.Loses
+}
+
+// replace turns a refusal into a delete and a create, unless either would fail or lose what must stay.
+func (s *situation) replace(plan engine.Plan) engine.Plan {
+	calls, o := s.replacement()
+	if o.Message != "" {
+		return withNote(plan, kind.Objection{Reason: o.Reason, Message: "it cannot be replaced: " + o.Message})
+	}
+	plan.Verdict, plan.TakesTurn, plan.Steps = engine.Differs, true, s.steps(calls)
+	plan.Message = kind.Sentence(plan.Message, "up will "+s.whatReplacingDoes())
+	return plan
+}
+
+// replacement stops at the first objection, so that nothing is read for a plan that is refused anyway.
+func (s *situation) replacement() ([]kind.Call, kind.Objection) {
+	if o := s.isKept(); o.Message != "" {
+		return nil, o
+	}
+	deletion := s.deletion(kind.ForReplace)
+	if deletion.Stays != "" {
+		return nil, kind.Objection{Reason: kept, Message: deletion.Stays}
+	}
+	if deletion.Refused() {
+		return nil, deletion.Refusal
+	}
+	if o := cmp.Or(s.childrenPermit(), inUseBy(s.users())); o.Message != "" {
+		return nil, o
+	}
+	anew := *s
+	anew.live = gjson.Result{}
+	creation := s.kind.Behavior.Create(&anew)
+	if !creation.Refused() && s.mayChange() {
+		creation = creation.Unless(s.preflight(kind.Upheaval{Anew: true}))
+	}
+	return slices.Concat(deletion.Calls, creation.Calls), creation.Refusal
+}
+
+// childrenPermit is the objection to replacing a parent whose children, which go with it, do not all permit that.
+func (s *situation) childrenPermit() kind.Objection {
+	for _, k := range s.stack.childrenOf(s.kind) {
+		for _, child := range s.children(k) {
+			if !child.InRecipe() && child.maker().Name != "" {
+				continue
+			}
+			if !child.Permitted(decl.Replace) || kind.IsKept(child) {
+				return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
+					"its %s %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first", k.Name, child.name)}
+			}
+		}
+	}
+	return kind.Objection{}
+}
+
+// users returns what keeps the resource from being deleted: as GCP lists it, or else by the fields that can name it.
+// A kind that the caller may not list is left to GCP, whose refusal of the delete comes before anything is lost.
+func (s *situation) users() (users []string) {
+	if s.kind.UsersAt != "" {
+		return kind.LinksIn(s, s.kind.UsersAt)
+	}
+	whole := s.stack.emptyStack(s.stack.name)
+	whole.surveyed = map[string][]string{s.Project(): nil}
+	v := newSurvey(s.beside(&node{stack: whole}), s.Project())
+	for _, k := range s.stack.kinds {
+		pins := func(f kind.Field) bool {
+			return !f.Loose && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
+		}
+		if !slices.ContainsFunc(k.Fields, pins) {
+			continue
+		}
+		for _, user := range v.find(k) {
+			if !user.maker().Answers && slices.Contains(user.liveReferences(user.asFound()), s.path) {
+				users = append(users, user.path)
+			}
+		}
+	}
+	return users
+}

@@ -1,0 +1,47 @@
+package driver
+
+import "salmon/engine"
+
+// A resource is a node as the engine sees it.
+type resource struct{ node *node }
+
+func (r resource) Meta() engine.Meta { return r.node.meta }
+
+// Reads plans as far as the snapshot allows, and names what that asked for in vain.
+func (r resource) Reads(snapshot engine.Snapshot) []engine.Query {
+	s := newSituation(r.node, snapshot)
+	if s.readAhead(); len(s.wanted) == 0 {
+		_, s = planOf(r.node, snapshot)
+	}
+	return s.wanted
+}
+
+func (r resource) Plan(snapshot engine.Snapshot) engine.Plan {
+	plan, _ := planOf(r.node, snapshot)
+	return plan
+}
+
+// planOf plans on a list of few fields if the node has one, and starts over if that proves too narrow.
+func planOf(n *node, snapshot engine.Snapshot) (engine.Plan, *situation) {
+	s := newSituation(n, snapshot)
+	plan := s.plan()
+	if s.tooNarrow {
+		s = newSituation(n, snapshot)
+		s.wide = true
+		plan = s.plan()
+	}
+	return plan, s
+}
+
+// StrayScope implements engine.StrayFinder.
+func (r resource) StrayScope() string {
+	if r.node.parent != nil {
+		return r.node.kind.Name + " in " + r.node.parent.path
+	}
+	return r.node.Query().Key()
+}
+
+// FindStrays implements engine.StrayFinder. Its reads are never made: what the snapshot lacks stays unseen.
+func (r resource) FindStrays(snapshot engine.Snapshot) []engine.Stray {
+	return newSituation(r.node, snapshot).strays()
+}

@@ -1,0 +1,101 @@
+package driver
+
+import (
+	"fmt"
+	"hash/maphash"
+	"maps"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
+	for _, call := range calls {
+		steps = append(steps, s.stack.stepOf(call))
+	}
+	return steps
+}
+
+func (st *stack) stepOf(call kind.Call) engine.Step {
+	step := engine.Step{
+		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:], Command: strings.Fields(call.Group),
+		Name: call.Name, NameFlag: call.NameFlag, Flags: call.Flags, Env: call.Env, Timeout: call.Timeout,
+		Merge: call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
+	}
+	if call.Backend != "" {
+		return step
+	}
+	step.Backend = kind.GcloudBackend
+	step.Command = strings.Fields(strings.Join([]string{"gcloud", call.Track, call.Group, call.Verb, call.Holder}, " "))
+	step.Flags = append(slices.Clone(call.Flags), "--quiet")
+	if call.Document != "" {
+		step.Input = []byte(call.Document)
+	}
+	if len(call.Secrets) > 0 {
+		in := st.inputOf(call.Secrets)
+		step.Input, step.InputKeys, step.Secrets = in.text, in.keys, in.values
+		if call.Secrets[0].Flag != "" {
+			step.Flags = slices.Insert(step.Flags, 0, "--flags-file=-")
+		}
+	}
+	return step
+}
+
+// An input is what some secrets come to on gcloud's standard input.
+type input struct {
+	secrets      []kind.Secret
+	text         []byte
+	keys, values []string
+}
+
+// inputOf is made once for thousands of copies with one startup script.
+func (st *stack) inputOf(secrets []kind.Secret) *input {
+	const worthSharing = 1 << 10
+	key := hashOf(secrets)
+	if known, ok := st.inputs.Load(key); ok && slices.EqualFunc(known.(*input).secrets, secrets, sameSecret) {
+		return known.(*input)
+	}
+	in := &input{secrets: secrets}
+	for _, secret := range secrets {
+		in.add(secret)
+	}
+	if len(in.text) >= worthSharing {
+		st.inputs.Store(key, in)
+	}
+	return in
+}
+
+func (in *input) add(secret kind.Secret) {
+	if len(secret.Pairs) > 0 {
+		in.text = append(in.text, gcloud.FlagsFile(secret.Flag, secret.Pairs)...)
+		in.keys = append(in.keys, slices.Sorted(maps.Keys(secret.Pairs))...)
+		in.values = slices.AppendSeq(in.values, maps.Values(secret.Pairs))
+		return
+	}
+	in.keys, in.values = append(in.keys, secret.Key), append(in.values, secret.Text)
+	if secret.Flag == "" {
+		in.text = append(in.text, secret.Text...)
+	} else {
+		in.text = fmt.Appendf(in.text, "%+q: %+q\n", secret.Flag, secret.Text)
+	}
+}
+
+func sameSecret(a, b kind.Secret) bool {
+	return a.Flag == b.Flag && a.Key == b.Key && a.Text == b.Text && maps.Equal(a.Pairs, b.Pairs)
+}
+
+var hashSeed = maphash.MakeSeed()
+
+// hashOf only finds an input in memory, and is never shown or stored.
+func hashOf(secrets []kind.Secret) (sum uint64) {
+	for _, secret := range secrets {
+		sum += maphash.Comparable(hashSeed, [2]string{secret.Flag, secret.Text})
+		for key, text := range secret.Pairs {
+			sum += maphash.Comparable(hashSeed, [2]string{key, text})
+		}
+	}
+	return sum
+}

@@ -1,0 +1,165 @@
+package driver
+
+import (
+	"context"
+	"fmt"
+	"maps"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A survey finds what exists in a project, with no recipe to say what to look for.
+// Like a plan it is pure, and is made again until it asks for nothing new.
+type survey struct {
+	// root is the situation of no resource. Its stack has the project among those surveyed.
+	root    *situation
+	project string
+	// unlisted holds the kinds that could not be listed for a lasting cause.
+	unlisted map[*kind.Kind]unlisted
+	// answered says that some kind was listed.
+	answered bool
+}
+
+// An unlisted kind has an API that is off, or is denied to the caller.
+type unlisted struct {
+	apiOff  bool
+	failure error
+}
+
+const denied engine.Reason = "permission-denied"
+
+func (u unlisted) cause(k *kind.Kind) string {
+	if u.apiOff {
+		return "the API " + k.API + " is off"
+	}
+	return "you have no permission to list that kind"
+}
+
+// mayExist reports whether the project could have resources of a kind that could not be listed.
+func (u unlisted) mayExist(k *kind.Kind) bool { return !u.apiOff || k.OutlivesAPI }
+
+// untilRead calls look with ever fuller snapshots, and returns the error of the last call's reads.
+func untilRead(ctx context.Context, e engine.Engine, st *stack, look func(*situation)) error {
+	snapshot := engine.Snapshot{Listings: map[string]engine.Listing{}}
+	for {
+		s := newSituation(&node{stack: st}, snapshot)
+		if look(s); len(s.wanted) == 0 {
+			return *s.failed
+		}
+		read := e.Read(ctx, s.wanted...)
+		maps.Copy(snapshot.Listings, read.Listings)
+		snapshot.Now = read.Now
+	}
+}
+
+func newSurvey(root *situation, project string) *survey {
+	return &survey{root: root, project: project, unlisted: map[*kind.Kind]unlisted{}}
+}
+
+// find returns the resources of a kind, read.
+func (v *survey) find(k *kind.Kind) (found []*situation) {
+	st := v.root.stack
+	// A failure is set apart until its cause is known.
+	blank := v.root.beside(&node{kind: k, stack: st, place: kind.Place{Project: v.project}})
+	blank.failed = new(error)
+	if k.Parent == "" {
+		found = blank.existing(k.Locator.Survey(blank, st.surveyed[v.project]))
+	} else {
+		for _, parent := range v.find(st.parentOf(k)) {
+			if parent.failed = blank.failed; parent.maker().Name == "" {
+				found = append(found, parent.children(k)...)
+			}
+		}
+	}
+	switch reason := reasonOf(*blank.failed); {
+	case reason == gcloud.APIDisabled && v.isOff(k.API):
+		v.unlisted[k] = unlisted{apiOff: true}
+		return nil
+	case reason == denied:
+		v.unlisted[k] = unlisted{failure: *blank.failed}
+		return nil
+	}
+	v.root.Fail(*blank.failed)
+	v.answered = v.answered || k.Parent == "" && k.Mark != nil || len(found) > 0
+	for _, s := range found {
+		s.failed = v.root.failed
+	}
+	return found
+}
+
+// children returns the resources of a kind that live in this one.
+func (s *situation) children(k *kind.Kind) []*situation {
+	if !s.Exists() {
+		return nil
+	}
+	return s.existing(k.Locator.Survey(s.beside(s.stack.childOf(s.node, k, "")), nil))
+}
+
+func (s *situation) existing(candidates []kind.Declared) (found []*situation) {
+	for _, d := range candidates {
+		if other := s.of(nodeBehind(d)); other.Exists() {
+			found = append(found, other)
+		}
+	}
+	return found
+}
+
+// allDenied returns a denial if no kind at all could be listed.
+func (v *survey) allDenied() error {
+	for _, k := range v.root.stack.kinds {
+		if failure := v.unlisted[k].failure; failure != nil && !v.answered {
+			return failure
+		}
+	}
+	return nil
+}
+
+// isOff asks the project's own list of services, since gcloud's error may be about the caller's quota project.
+func (v *survey) isOff(api string) bool {
+	st := v.root.stack
+	if api == st.apis().API {
+		return false
+	}
+	service := v.root.beside(st.nodeAt(st.apis(), kind.Place{Project: v.project}, api))
+	service.failed = new(error)
+	if service.observe(); reasonOf(*service.failed) == denied {
+		v.root.Fail(fmt.Errorf("gcloud says that %s is off, and the project's list of services is needed to believe it: %w", api, *service.failed))
+	}
+	return *service.failed == nil && !service.Exists()
+}
+
+// whyUnlisted says why resources of the kind may exist unseen. A child is unseen where its parent is.
+func (v *survey) whyUnlisted(k *kind.Kind) (string, bool) {
+	for ; k != nil; k = v.root.stack.parentOf(k) {
+		if why, ok := v.unlisted[k]; ok && why.mayExist(k) {
+			return why.cause(k), true
+		}
+	}
+	return "", false
+}
+
+// asFound returns a node whose keys are the live ones, from which its edges follow.
+func (s *situation) asFound() *node {
+	n := &node{kind: s.kind, stack: s.stack, name: s.name, place: s.place, path: s.path, parent: s.parent, values: map[string]kind.Value{}}
+	for i := range s.kind.Fields {
+		f := &s.kind.Fields[i]
+		refers := len(f.Type.Refers) > 0
+		if f.Key == s.kind.Parent {
+			n.values[f.Key] = kind.One(s.parent.path)
+		} else if f.Path == "" || f.Type.Secret || f.Read != nil && !refers {
+			continue
+		} else if v, err := s.readField(f); err == nil {
+			n.values[f.Key] = v
+		} else if refers && !f.Required {
+			s.Fail(kind.Unreadable(f.Key, err))
+		}
+	}
+	return n
+}
+
+// liveReferences returns all that a resource uses, given the node of its live keys.
+func (s *situation) liveReferences(found *node) []string {
+	return append(found.references(), s.kind.Behavior.Uses(s)...)
+}

@@ -1,0 +1,51 @@
+package keys
+
+import (
+	"strings"
+
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A Power is whether a machine should run.
+type Power string
+
+const (
+	PowerRunning Power = "running"
+	PowerStopped Power = "stopped"
+	PowerAny     Power = "any"
+)
+
+// PowerField is judged by its kind's own plan, which knows the states between on and off.
+var PowerField = kind.Field{
+	Key: "power", Type: powerType, Change: kind.Live, Initial: string(PowerRunning), CreateFlags: kind.NoFlags,
+	Read: func(kind.Observed) (kind.Value, error) { return kind.Value{}, nil },
+	Same: func(kind.Observed, kind.Value, kind.Value) bool { return true },
+	Doc:  "Whether it should run; any leaves it as it is found. on and off work too.",
+}
+
+var powerType = func() kind.Type {
+	t := kind.OneOf(string(PowerRunning), string(PowerStopped), string(PowerAny), "on", "off")
+	t.Parse = func(_ kind.Declared, text string) (string, error) {
+		switch strings.ToLower(text) {
+		case "on", "true":
+			return string(PowerRunning), nil
+		case "off", "false", "terminated":
+			return string(PowerStopped), nil
+		}
+		return decl.Choice(text, []string{string(PowerRunning), string(PowerStopped), string(PowerAny)})
+	}
+	return t
+}()
+
+func PowerOf(d kind.Declared) Power {
+	if declared := d.Text("power"); declared != "" {
+		return Power(declared)
+	}
+	return PowerRunning
+}
+
+// PowerChange is the diff of a machine that has to be started or stopped.
+func PowerChange(o kind.Observed, status string) kind.Change {
+	return kind.Change{Field: o.Kind().Field("power"), Live: kind.One(strings.ToLower(status)), Declared: kind.One(string(PowerOf(o)))}
+}

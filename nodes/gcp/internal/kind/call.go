@@ -1,0 +1,69 @@
+package kind
+
+import (
+	"slices"
+	"time"
+)
+
+// GcloudBackend is the name of the engine's backend that starts gcloud.
+const GcloudBackend = "gcloud"
+
+// A Call is one write. Its command line is gcloud TRACK GROUP VERB HOLDER NAME FLAGS --quiet.
+type Call struct {
+	// Track is alpha, beta or empty. Verb may be several words, the last of which is the action.
+	Track, Group, Verb string
+	// Holder is an argument before the name, as the group to which an instance is added.
+	Holder string
+	Name   string
+	// NameFlag, if set, is the flag that takes the name.
+	NameFlag string
+	Flags    []string
+
+	// Secrets reach gcloud on standard input, and are hidden in its errors.
+	Secrets []Secret
+	// Document goes to standard input instead. It is no secret.
+	Document string
+	Env      []string
+	Timeout  time.Duration
+	// Backend, if set, is one of the kind's own. Group is then the whole command.
+	Backend string
+
+	// Merge lets one call serve all that differ only by name, or MergeLimit of them.
+	Merge      bool
+	MergeLimit int
+	// Disruptive marks a call that stops, rolls or deletes something. The driver's preflight comes before it.
+	Disruptive bool
+}
+
+// A Secret is the value of a flag, as Pairs or else as Text, that must not show in argv.
+// With no Flag, Text is the whole of standard input, byte for byte.
+type Secret struct {
+	Flag  string
+	Pairs map[string]string
+	// Key is the name under which a plan shows that Text is sent.
+	Key, Text string
+}
+
+// NewCall is a call to something other than the node's own resource.
+func NewCall(group, verb, name string, flags ...string) Call {
+	return Call{Group: group, Verb: verb, Name: name, Flags: flags}
+}
+
+func Disruptive(call Call) Call {
+	call.Disruptive = true
+	return call
+}
+
+// OnTrack moves a call to gcloud's alpha or beta.
+func OnTrack(track string, call Call) Call {
+	call.Track = track
+	return call
+}
+
+// WithSecrets gives a call a flag whose pairs must not show in argv.
+func WithSecrets(call Call, flag string, pairs map[string]string) Call {
+	if len(pairs) > 0 {
+		call.Secrets = append(slices.Clone(call.Secrets), Secret{Flag: flag, Pairs: pairs})
+	}
+	return call
+}

@@ -1,0 +1,107 @@
+package kind
+
+import (
+	"cmp"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes"
+)
+
+// A Class says how a key changes on an existing resource.
+type Class string
+
+const (
+	Option   Class = ""        // it steers salmon, and is no setting of the resource
+	Live     Class = "live"    // in place
+	Stopped  Class = "stopped" // with a stop or a restart
+	Rolling  Class = "rolling" // by re-creating the nodes
+	Fixed    Class = "fixed"   // by replacing the resource
+	AtCreate Class = "create"  // never compared
+)
+
+// A Field states one key, once. Only Key, Path, Type, Change and Doc are usual.
+type Field struct {
+	Key, Doc string
+	// Path is where gcloud's JSON has it, in gjson's syntax.
+	Path   string
+	Type   Type
+	Change Class
+	// Absent is what GCP means by leaving it out.
+	Absent string
+	// Initial is what a resource is created with when the key is left out.
+	Initial string
+	// Implied makes a key that is left out mean Absent, instead of not managed.
+	Implied  bool
+	Required bool
+	// OrReplace lets may: [replace] stand in for the permission that the change in place needs.
+	OrReplace bool
+	// Exclusive says that what it refers to can have only one user.
+	Exclusive bool
+	// Loose says that what it refers to may be replaced under it.
+	Loose bool
+	// Flag is gcloud's name for it, if not the key.
+	Flag string
+	// Group tells apart the fields that gcloud cannot update together.
+	Group string
+	// Reason is empty for KEY-differs.
+	Reason  engine.Reason
+	Aliases []Alias
+
+	Read        func(Observed) (Value, error)
+	Same        func(o Observed, live, declared Value) bool
+	CreateFlags func(Observed, Value) []string
+	UpdateFlags func(Observed, Change) []string
+	// Mend gives calls of the field's own, where "update" with flags will not do.
+	Mend func(Observed, Change) []Call
+	// WhyNot says why this difference is refused, whatever is permitted; WhyFixed, why only a replacement mends it.
+	WhyNot, WhyFixed func(Observed, Change) string
+	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
+	Export func(Observed, Value) Value
+}
+
+// An Alias is gcloud's spelling of a key that has another name here.
+type Alias struct {
+	Name string
+	// Convert is nil if the value is the same. A Blank result drops the key.
+	Convert func(nodes.Value) (nodes.Value, error)
+}
+
+// Exporting returns a shared field with a kind's own export.
+func (f Field) Exporting(export func(Observed, Value) Value) Field {
+	f.Export = export
+	return f
+}
+
+func (f *Field) AliasNames() (names []string) {
+	for _, a := range f.Aliases {
+		names = append(names, a.Name)
+	}
+	return names
+}
+
+func (f *Field) FlagName() string { return "--" + cmp.Or(f.Flag, f.Key) }
+
+// Flags spells a value as gcloud takes it. An empty one clears, where gcloud allows that.
+func (f *Field) Flags(d Declared, v Value) []string {
+	flag, items := f.FlagName(), f.Type.Shown(d, v)
+	switch f.Type.Form {
+	case nodes.FormBoolean:
+		return []string{SwitchFlag(flag, v.Text() == "true")}
+	case nodes.FormMap:
+		return []string{flag + "=" + JoinPairs(v.Pairs)}
+	case nodes.FormSubKeys:
+		var flags []string
+		for _, item := range items {
+			flags = append(flags, flag+"="+item)
+		}
+		return flags
+	default:
+		return []string{flag + "=" + strings.Join(items, ",")}
+	}
+}
+
+// Secret is a value of a secret field, as a call takes it.
+func (f *Field) Secret(v Value) Secret {
+	return Secret{Flag: f.FlagName(), Pairs: v.Pairs, Key: f.Key, Text: v.Text()}
+}

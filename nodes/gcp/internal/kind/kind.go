@@ -1,0 +1,148 @@
+// Package kind is the contract between the driver and the kinds of resource.
+//
+// A [Kind] is a table of facts, a [Locator] that finds its resources, and a [Behavior] for what is
+// special about it. It sees the world through [Declared] and [Observed], and answers with values.
+// Nothing here does I/O or reads a clock.
+package kind
+
+import (
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+)
+
+// A Kind is the table of one sort of resource. Loading, edges, flags, diffs, updates, import,
+// prune and the reference all come from it.
+type Kind struct {
+	Name, Doc, Example string
+	Notes, Roles       []string
+
+	// API is the service that must be on, and Command gcloud's words before the verb.
+	API, Command string
+	// Collection is the word before the name in a resource's path.
+	Collection string
+	Scope      Scope
+	// Parent is the key that names the resource which this one lives in, and takes its place from.
+	Parent string
+	// CheckName is nil for a name as Compute takes them.
+	CheckName func(name string) error
+	// Nameless says that its name follows from its keys.
+	Nameless bool
+
+	Fields  []Field
+	Outputs []Output
+	// AlsoReads are the JSON fields that its code reads, besides the paths of fields and outputs.
+	AlsoReads []string
+	// Reserved are flags that extra-args may not hold, besides the fields' own.
+	Reserved []string
+	// Rejected are keys that people try, each with why it cannot be had.
+	Rejected map[string]string
+	// Merges lists the verbs that take several names.
+	Merges []string
+
+	// Mark is nil for a kind that belongs to whoever owns its parent, or else to nobody.
+	Mark Mark
+	// Lifecycle is the default one.
+	Lifecycle engine.Lifecycle
+	// Loses says what data goes with the resource.
+	Loses string
+	// UsersAt is the JSON path at which GCP lists what uses the resource. Without it, users are found by their fields.
+	UsersAt string
+	// TakesAlong is the kind of what a delete may take with it, and so has to read.
+	TakesAlong string
+	// OnlyIfNamed says why prune deletes one only when it is named.
+	OnlyIfNamed string
+	// NeverPruned keeps undeclared ones out of prune and of the strays. They go only with their parent.
+	NeverPruned bool
+	// OutlivesAPI says that its resources go on existing while their API is off.
+	OutlivesAPI bool
+	// EnablesAPIs marks the one kind whose resources, at [APIPath], are the APIs that are on.
+	EnablesAPIs bool
+	// Shared lets a bare name mean a declared resource in the project that [Links.Host] names.
+	Shared bool
+	// Numerous says that a project may have thousands. Its locator then heeds all of [Where].
+	Numerous bool
+
+	Locator  Locator
+	Behavior Behavior
+	// Backends are those that its queries and calls name, besides gcloud.
+	Backends map[string]engine.Backend
+}
+
+// An Output is a value that a kind gives to other nodes.
+type Output struct {
+	Name, Doc string
+	// Path finds it in gcloud's JSON; several values are joined by commas.
+	Path string
+	// Known gives it instead if it follows from the node's identity alone.
+	Known func(Declared) string
+	// Read gives it instead if no path does.
+	Read func(Observed) string
+}
+
+// Field returns the field of a key, or nil.
+func (k *Kind) Field(key string) *Field {
+	for i := range k.Fields {
+		if k.Fields[i].Key == key {
+			return &k.Fields[i]
+		}
+	}
+	return nil
+}
+
+// NameError says why no resource of the kind can have the name.
+func (k *Kind) NameError(name string) error {
+	if k.CheckName != nil {
+		return k.CheckName(name)
+	}
+	return CheckResourceName(name)
+}
+
+// PathOf is the path of a resource of the kind that has no parent.
+func (k *Kind) PathOf(p Place, name string) string {
+	middle := "/global/"
+	switch {
+	case k.Scope == OfProject:
+		middle = "/"
+	case k.API != ComputeAPI:
+		middle = "/locations/" + p.LocationOrGlobal() + "/"
+	case p.Zone != "":
+		middle = "/zones/" + p.Zone + "/"
+	case p.Region != "":
+		middle = "/regions/" + p.Region + "/"
+	}
+	return "projects/" + p.Project + middle + k.Collection + "/" + name
+}
+
+// SplitPath reads a path or URL of the kind, from whose front "projects/P/" may be missing.
+func (k *Kind) SplitPath(link, project string) (p Place, name string, ok bool) {
+	parts := strings.Split(gcloud.ResourcePath(link), "/")
+	if p.Project = project; len(parts) > 2 && parts[0] == "projects" {
+		p.Project, parts = parts[1], parts[2:]
+	}
+	if len(parts) < 2 || parts[len(parts)-2] != k.Collection {
+		return p, "", false
+	}
+	name, parts = parts[len(parts)-1], parts[:len(parts)-2]
+	switch {
+	case len(parts) == 0:
+		return p, name, k.Scope == OfProject
+	case parts[len(parts)-1] == "global":
+		return p, name, len(parts) == 1 || len(parts) == 2 && parts[0] == "locations"
+	case len(parts) == 2 && (parts[0] == "zones" || parts[0] == "regions" || parts[0] == "locations"):
+		return p.At(strings.ToLower(parts[1])), name, true
+	}
+	return p, "", false
+}
+
+// ComputeAPI is the API whose paths and flags differ from all others'.
+const ComputeAPI = "compute.googleapis.com"
+
+// APIPath is the path of the node that turns an API on. The project's nodes of that API need it.
+func APIPath(project, api string) string { return "projects/" + project + "/services/" + api }
+
+// AttachmentPath is the path of the node that lets a project use the resources of another.
+func AttachmentPath(project string) string {
+	return "projects/" + project + "/sharedVpcAttachment/" + project
+}

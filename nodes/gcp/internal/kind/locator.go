@@ -1,0 +1,91 @@
+package kind
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+)
+
+// A Locator knows where a kind's resources are, and how gcloud is told.
+// Embed [Compute], [Listed] or [Nested], and override what is special.
+type Locator interface {
+	// Identify returns the identity of a node. It reports what is wrong to the draft.
+	Identify(Draft) Ref
+	// List is the read that holds the node's resource, if that exists.
+	List(Declared, Where) engine.Query
+	// Observe picks the resource out of what was read. Absence needs a read that is sure to be complete.
+	Observe(Reader) (gjson.Result, error)
+	// NodeOf returns the node of a key of the list that a node is in, or nil for an item of another sort.
+	NodeOf(d Declared, key string) Declared
+	// Survey returns what may exist in the reader's project or, for a kind with a parent, in its parent.
+	// The reader has no name. Locations are those that the recipe uses.
+	Survey(r Reader, locations []string) []Declared
+	// Call names the resource and its place. The caller's flags go before those.
+	Call(d Declared, verb string) Call
+}
+
+// A Ref is a resource's identity. With no Path, that follows from the rest.
+type Ref struct {
+	Place
+	Name, Path string
+	Parent     Declared
+}
+
+// Where says what a list should hold. A locator may list less, as long as the node's own location is in it.
+type Where struct {
+	// Everywhere asks for all locations. Such a reply may be silent about one, so it proves no absence.
+	Everywhere bool
+	// Locations are those of the like nodes that share the list.
+	Locations []string
+	// Fields are the JSON fields to print. The others would double gcloud's time.
+	Fields []string
+	// Names and Limit, if set, narrow the list of a Numerous kind.
+	Names []string
+	Limit int
+}
+
+// Everywhere lists a kind in all locations of a project.
+func Everywhere(st Stack, kindName, project string) engine.Query {
+	k := st.Kind(kindName)
+	return k.Locator.List(st.At(kindName, Place{Project: project}, ""), Where{Everywhere: true, Fields: k.Projection()})
+}
+
+// NodesIn returns the nodes of the keys of some lists of the reader's kind, in order.
+func NodesIn(r Reader, queries ...engine.Query) (found []Declared) {
+	var keys []string
+	for _, q := range queries {
+		keys = slices.AppendSeq(keys, maps.Keys(r.List(q)))
+	}
+	for _, key := range Set(keys...).Items {
+		if d := r.Kind().Locator.NodeOf(r, key); d != nil {
+			found = append(found, d)
+		}
+	}
+	return found
+}
+
+// SaysOnlyRegion reports whether a node asks for a region, though the recipe may have a zone in it.
+func SaysOnlyRegion(d Draft) bool {
+	_, region := d.Written()["region"]
+	_, zone := d.Written()["zone"]
+	return region && !zone
+}
+
+// identify settles the scopes that leave a choice.
+func identify(d Draft) Ref {
+	ref := d.Ref()
+	_, hasRegion := d.Written()["region"]
+	isGlobal, _ := decl.Scalar(d.Written(), "global", d.Report(), decl.Bool)
+	switch scope := d.Kind().Scope; {
+	case scope == RegionalOrGlobal && isGlobal, scope == GlobalOrRegional && !hasRegion:
+		ref.Place = ref.Within(Global)
+		ref.Path = d.Kind().PathOf(ref.Place, ref.Name)
+	case scope == ZonalOrRegional && SaysOnlyRegion(d):
+		ref.Place = ref.Within(Regional)
+	}
+	return ref
+}

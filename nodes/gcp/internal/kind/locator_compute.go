@@ -1,0 +1,67 @@
+package kind
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+)
+
+// Compute locates the resources of Compute Engine: one list, keyed by selfLink, serves all zones or regions in use.
+type Compute struct{}
+
+func (Compute) Identify(d Draft) Ref { return identify(d) }
+
+func (Compute) List(d Declared, w Where) engine.Query {
+	flags := []string{"--project=" + d.Project()}
+	switch {
+	case w.Everywhere:
+	case d.Place().Zone != "":
+		flags = append(flags, "--zones="+strings.Join(w.Locations, ","))
+	case d.Place().Region != "":
+		flags = append(flags, "--regions="+strings.Join(w.Locations, ","))
+	case d.Kind().Scope != Global:
+		flags = append(flags, "--global")
+	}
+	if len(w.Names) > 0 { // gcloud hands this form on to the server
+		flags = append(flags, `--filter=name~"^(`+strings.Join(w.Names, "|")+`)$"`)
+	}
+	if limit := strconv.Itoa(w.Limit); w.Limit > 0 {
+		flags = append(flags, "--limit="+limit, "--page-size="+limit)
+	}
+	return NewQuery(d.Kind().Command+" list", "selfLink", w.Fields, flags...)
+}
+
+func (Compute) Observe(r Reader) (gjson.Result, error) {
+	return gjson.Parse(r.List(r.Query())[r.Path()]), nil
+}
+
+// NodeOf allows for a list that holds more sorts than the kind is for, such as regional disks.
+func (Compute) NodeOf(d Declared, key string) Declared {
+	if found := d.Stack().Of(d.Kind().Name, key); found != nil && found.Place().Fits(d.Kind().Scope) {
+		return found
+	}
+	return nil
+}
+
+// Survey lists the recipe's locations by name too, so that one which does not answer is an error.
+func (Compute) Survey(r Reader, locations []string) []Declared {
+	k := r.Kind()
+	queries := []engine.Query{Everywhere(r.Stack(), k.Name, r.Project())}
+	for _, scope := range []Scope{Zonal, Regional} {
+		if named := LocationsOf(scope, locations); len(named) > 0 && r.Place().At(named[0]).Fits(k.Scope) {
+			queries = append(queries, r.Stack().At(k.Name, r.Place().At(named[0]), "").Query())
+		}
+	}
+	return NodesIn(r, queries...)
+}
+
+func (Compute) Call(d Declared, verb string) Call {
+	call := NewCall(d.Kind().Command, verb, d.Name(), d.Place().Flags()...)
+	if d.Place().Location() == "" && d.Kind().Scope != Global {
+		call.Flags = append(call.Flags, "--global")
+	}
+	return call
+}

@@ -1,0 +1,93 @@
+package kind
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+)
+
+// Listed locates resources that have one list per project, per location or per parent.
+type Listed struct {
+	// Index is the JSON path of an item's name, bare or as a path. Empty means "name".
+	Index string
+	// LocationFlag, such as --location, takes the location, or "global".
+	LocationFlag string
+	// AllLocations is what LocationFlag takes to list them all. Empty leaves the flag out for that.
+	AllLocations string
+	// ParentFlag, such as --instance, takes the parent's name.
+	ParentFlag string
+	// ListFlags are added to every list.
+	ListFlags []string
+	// Confirms has describe prove an absence, where a list can fail and exit 0.
+	Confirms bool
+}
+
+func (Listed) Identify(d Draft) Ref { return identify(d) }
+
+func (l Listed) List(d Declared, w Where) engine.Query {
+	location := d.Place().LocationOrGlobal()
+	if w.Everywhere && d.Parent() == nil && d.Kind().Scope != Global {
+		location = l.AllLocations
+	}
+	flags := slices.Concat(l.ListFlags, l.placeFlags(d, location))
+	return NewQuery(d.Kind().Command+" list", cmp.Or(l.Index, "name"), w.Fields, flags...)
+}
+
+func (l Listed) placeFlags(d Declared, location string) (flags []string) {
+	if l.ParentFlag != "" {
+		flags = append(flags, l.ParentFlag+"="+d.Parent().Name())
+	}
+	flags = append(flags, "--project="+d.Project())
+	if l.LocationFlag != "" {
+		flags = append(flags, OptionalFlag(l.LocationFlag, location)...)
+	}
+	return flags
+}
+
+func (l Listed) Observe(r Reader) (gjson.Result, error) {
+	if r.Parent() != nil && !r.Of(r.Parent()).Exists() {
+		return gjson.Result{}, nil
+	}
+	items := r.List(r.Query())
+	item := cmp.Or(items[r.Path()], items[r.Name()], items[pathAsIn(items, r.Path())])
+	if item == "" && l.Confirms && r.Peek(r.Query()).Err == nil {
+		call := r.Call("describe")
+		args := append([]string{call.Name}, call.Flags...)
+		described, _ := ListIfValid(r, NewQuery(call.Group+" describe", "", r.Kind().Projection(), args...))
+		item = described[""]
+	}
+	return gjson.Parse(item), nil
+}
+
+// pathAsIn spells a path with the project's number, if that is how the keys of its list have it.
+func pathAsIn(items map[string]string, path string) string {
+	for key := range items {
+		return strings.Replace(path, "projects/"+ProjectIn(path)+"/", "projects/"+ProjectIn(key)+"/", 1)
+	}
+	return path
+}
+
+func (Listed) NodeOf(d Declared, key string) Declared {
+	k := d.Kind()
+	if d.Parent() != nil {
+		return d.Stack().Child(d.Parent(), k.Name, BaseName(key))
+	}
+	if !strings.Contains(key, "/") {
+		return d.Stack().At(k.Name, d.Place().Within(k.Scope), key)
+	}
+	p, name, ok := k.SplitPath(key, d.Project())
+	if p.Project = d.Project(); !ok {
+		return nil
+	}
+	return d.Stack().At(k.Name, p, name)
+}
+
+func (Listed) Survey(r Reader, _ []string) []Declared { return NodesIn(r, r.Query()) }
+
+func (l Listed) Call(d Declared, verb string) Call {
+	return NewCall(d.Kind().Command, verb, d.Name(), l.placeFlags(d, d.Place().LocationOrGlobal())...)
+}

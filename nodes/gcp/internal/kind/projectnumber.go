@@ -1,0 +1,50 @@
+package kind
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+)
+
+var ProjectInPath = regexp.MustCompile(`^((?:.*[/=])?projects/)([^/]+)(/.*)$`)
+
+func IsProjectNumber(project string) bool {
+	return project != "" && strings.Trim(project, "0123456789") == ""
+}
+
+// idAndNumber returns the projects of two names that differ only in that one has an id where the other has a number.
+func idAndNumber(a, b string) (id, number string, ok bool) {
+	if !strings.Contains(a, "projects/") || BaseName(a) != BaseName(b) {
+		return "", "", false
+	}
+	first, second := ProjectInPath.FindStringSubmatch(a), ProjectInPath.FindStringSubmatch(b)
+	if first == nil || second == nil || first[1] != second[1] || first[3] != second[3] {
+		return "", "", false
+	}
+	if id, number = first[2], second[2]; IsProjectNumber(id) {
+		id, number = number, id
+	}
+	return id, number, IsProjectNumber(number) && !IsProjectNumber(id)
+}
+
+// SameItem takes any number for a project's id: the project, such as a service's producer, may be closed to the caller.
+func SameItem(a, b string) bool {
+	if a == b {
+		return true
+	}
+	_, _, ok := idAndNumber(a, b)
+	return ok
+}
+
+func ProjectQuery(project string) engine.Query {
+	return NewQuery("projects describe", "", []string{"projectId", "projectNumber"}, project)
+}
+
+// ProvenSame is sameItem for where a wrong guess would grant or take away access.
+func ProvenSame(r Reader, a, b string) bool {
+	id, number, ok := idAndNumber(a, b)
+	return a == b || ok && gjson.Get(r.List(ProjectQuery(id))[""], "projectNumber").String() == number
+}

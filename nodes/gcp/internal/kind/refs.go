@@ -1,0 +1,105 @@
+package kind
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
+)
+
+// RefTo is the type of a resource's name, path or URL. It is spelled as its path.
+// Of several kinds, a bare name means the one that is declared, else the first.
+func RefTo(kindNames ...string) Type {
+	return Type{
+		Name: strings.Join(kindNames, " or "), Form: nodes.FormText, Refers: kindNames,
+		Parse: func(d Declared, text string) (string, error) {
+			target, err := resolveAmong(d, kindNames, text)
+			if err != nil {
+				return "", err
+			}
+			return target.Path(), nil
+		},
+		FromJSON: func(link string) (string, error) { return gcloud.ResourcePath(link), nil },
+		Show: func(d Declared, path string) string {
+			if k := d.Stack().Kind(kindNames[0]); path == k.PathOf(d.Place().Within(k.Scope), BaseName(path)) {
+				return BaseName(path)
+			}
+			return path
+		},
+	}
+}
+
+func resolveAmong(d Declared, kindNames []string, text string) (found Declared, firstErr error) {
+	for _, name := range kindNames {
+		switch target, err := d.Resolve(name, text); {
+		case err != nil:
+			firstErr = cmp.Or(firstErr, err)
+		case found != nil && found.InRecipe() && target.InRecipe():
+			return nil, fmt.Errorf("%q could be %s or %s: write one of those", text, found.ID(), target.ID())
+		case found == nil || target.InRecipe():
+			found = target
+		}
+	}
+	if found == nil {
+		return nil, firstErr
+	}
+	return found, nil
+}
+
+// Names returns what an item refers to: paths, and names that nodes provide.
+func (t *Type) Names(d Declared, item string) []string {
+	switch {
+	case t.Targets != nil:
+		return t.Targets(d, item)
+	case len(t.Refers) > 0:
+		return []string{item}
+	}
+	return nil
+}
+
+// Target returns the node at a path that a value of the type refers to, or nil.
+func (t *Type) Target(st Stack, path string) Declared {
+	for _, name := range t.Refers {
+		if target := st.Of(name, path); target != nil {
+			return target
+		}
+	}
+	return nil
+}
+
+// RefersTo returns the node that a declared key names, or nil.
+func RefersTo(d Declared, key string) Declared {
+	if f := d.Kind().Field(key); f != nil {
+		return f.Type.Target(d.Stack(), d.Text(key))
+	}
+	return nil
+}
+
+// IsAbsent reports whether a resource neither exists nor will by the time that the node's turn comes.
+func IsAbsent(r Reader, other Declared) bool {
+	return other != nil && !other.InRecipe() && !r.Of(other).Exists()
+}
+
+// LinksIn returns the paths in a JSON list of URLs.
+func LinksIn(o Observed, path string) (paths []string) {
+	for _, link := range o.Get(path).Array() {
+		paths = append(paths, gcloud.ResourcePath(link.String()))
+	}
+	return paths
+}
+
+// OtherUsers returns what GCP lists as using a resource, besides the node.
+func OtherUsers(d Declared, used Observed) []string {
+	if used.Kind().UsersAt == "" {
+		return nil
+	}
+	return Set(LinksIn(used, used.Kind().UsersAt)...).Minus(One(d.Path()))
+}
+
+// Undeclared returns the paths for which the run has no node. The others go first in a down, or block it.
+func Undeclared(st Stack, paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return st.Provider(path) != nil })
+}

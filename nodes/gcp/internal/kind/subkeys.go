@@ -1,0 +1,122 @@
+package kind
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+)
+
+// A SubKey is one part of a flag such as --accelerator=type=T,count=N.
+type SubKey struct {
+	Key  string
+	Type Type
+	// Path is where an item of gcloud's JSON has it.
+	Path string
+	// Absent is what leaving it out means.
+	Absent   string
+	Required bool
+}
+
+// SubKeys is the type of a flag with parts: gcloud's string, a map, or a list of either.
+// Each item is spelled as gcloud's string, in the order of parts.
+func SubKeys(parts ...SubKey) Type {
+	var names, refers []string
+	for _, part := range parts {
+		names, refers = append(names, part.Key), append(refers, part.Type.Refers...)
+	}
+	return Type{
+		Name: strings.Join(names, ", "), Form: nodes.FormSubKeys, Refers: refers,
+		Targets: func(d Declared, item string) (targets []string) {
+			for _, part := range parts {
+				if text := SubKeyOf(item, part.Key); text != "" {
+					targets = append(targets, part.Type.Names(d, text)...)
+				}
+			}
+			return targets
+		},
+		ParseWhole: func(d Declared, v nodes.Value) (Value, error) {
+			written := v.Items
+			if v.Shape != nodes.Listed {
+				written = []nodes.Value{v}
+			}
+			var items []string
+			for _, item := range written {
+				parsed, err := parseSubKeys(d, item, parts, names)
+				if err != nil {
+					return Value{}, decl.At(item, err)
+				}
+				items = append(items, parsed)
+			}
+			return Set(items...), nil
+		},
+		ReadWhole: func(found gjson.Result) (Value, error) {
+			if found.IsObject() {
+				found = gjson.Parse("[" + found.Raw + "]")
+			}
+			items, err := ReadEach(found, func(item gjson.Result) (string, error) {
+				return joinSubKeys(parts, func(part SubKey) (Value, error) { return part.Type.ReadValue(item.Get(part.Path)) })
+			})
+			return Set(items...), err
+		},
+	}
+}
+
+func parseSubKeys(d Declared, v nodes.Value, parts []SubKey, names []string) (string, error) {
+	entries, err := EntriesOf(v)
+	if err != nil {
+		return "", fmt.Errorf("write a map of %s, or gcloud's KEY=VALUE,KEY=VALUE", strings.Join(names, ", "))
+	}
+	spelled := nodes.Keys{}
+	for _, typed := range decl.Names(entries) {
+		name, err := decl.Choice(typed, names)
+		if _, twice := spelled[name]; twice {
+			err = fmt.Errorf("%s is there twice: keep one", name)
+		}
+		if err != nil {
+			return "", err
+		}
+		spelled[name] = entries[typed]
+	}
+	return joinSubKeys(parts, func(part SubKey) (Value, error) {
+		entry, declared := spelled[part.Key]
+		if !declared {
+			return Value{}, nil
+		}
+		return part.Type.ParseValue(d, entry)
+	})
+}
+
+func joinSubKeys(parts []SubKey, valueOf func(SubKey) (Value, error)) (string, error) {
+	var joined []string
+	for _, part := range parts {
+		v, err := valueOf(part)
+		if v.Empty() {
+			v = One(part.Absent)
+		}
+		if err == nil && v.Empty() && part.Required {
+			err = errors.New("it is missing: add it")
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s: %w", part.Key, err)
+		}
+		if !v.Empty() {
+			joined = append(joined, part.Key+"="+v.Text())
+		}
+	}
+	return strings.Join(joined, ","), nil
+}
+
+// SubKeyOf returns one part of an item of a subKeys value.
+func SubKeyOf(item, key string) string {
+	parts := strings.Split(item, ",")
+	if i := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, key+"=") }); i >= 0 {
+		return parts[i][len(key)+1:]
+	}
+	return ""
+}

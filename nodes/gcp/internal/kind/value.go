@@ -1,0 +1,45 @@
+package kind
+
+import (
+	"maps"
+	"slices"
+	"strings"
+)
+
+// A Value is a key's meaning, in one spelling whether it was declared or read.
+type Value struct {
+	// Items is a scalar, a sorted set, or a list.
+	Items []string
+	// Pairs is a map, and unset the keys that it must not have.
+	Pairs map[string]string
+	Unset []string
+}
+
+// One returns a scalar; that of "" is no value.
+func One(text string) Value {
+	if text == "" {
+		return Value{}
+	}
+	return Value{Items: []string{text}}
+}
+
+func Set(items ...string) Value {
+	return Value{Items: slices.Compact(slices.Sorted(slices.Values(items)))}
+}
+
+func (v Value) Text() string { return strings.Join(v.Items, ",") }
+
+func (v Value) Empty() bool { return len(v.Items)+len(v.Pairs)+len(v.Unset) == 0 }
+
+func (v Value) Equal(other Value) bool {
+	return slices.Equal(v.Items, other.Items) && maps.Equal(v.Pairs, other.Pairs) && slices.Equal(v.Unset, other.Unset)
+}
+
+// Minus returns the items that other lacks.
+func (v Value) Minus(other Value) []string {
+	return slices.DeleteFunc(slices.Clone(v.Items), func(item string) bool {
+		return slices.ContainsFunc(other.Items, func(held string) bool { return SameItem(item, held) })
+	})
+}
+
+func (v Value) Keys() []string { return slices.Sorted(maps.Keys(v.Pairs)) }

@@ -1,0 +1,138 @@
+package compute
+
+import (
+	"errors"
+	"strings"
+
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// calls are in the one order that works, and one stop serves them all.
+func (c course) calls(o kind.Observed) []kind.Call {
+	calls := kind.UpdateCalls(o, c.changes.OfClass(kind.Live).Without(schedulingKeys...).Without("address"))
+	if c.stops() && hasLocalSSD(o) {
+		calls = append(calls, stopInstance(o, c.discardSSD))
+	} else if c.stops() {
+		calls = append(calls, stopInstance(o, ""))
+	}
+	for _, member := range membershipsInTheWay(o, c.changes) {
+		calls = append(calls, member.Call("remove-instances"))
+	}
+	if c.changes.Has(interfaceKeys...) {
+		calls = append(calls, updateInterface(o))
+	}
+	if c.changes.Has("address") {
+		calls = append(calls, changeExternalIP(o, c.dropsConnections())...)
+	}
+	if c.changes.Has("shielded-secure-boot") {
+		calls = append(calls, kind.UpdateCall(o, c.changes.OfKeys("shielded-secure-boot")))
+	}
+	if c.reschedules(o) {
+		calls = append(calls, setScheduling(o, c.changes))
+	}
+	if c.changes.Has(accountKeys...) {
+		calls = append(calls, o.Call("set-service-account", o.CreateFlags(accountKeys...)...))
+	}
+	if c.changes.Has("machine-type") {
+		calls = append(calls, o.Call("set-machine-type", o.CreateFlags("machine-type")...))
+	}
+	if c.starts() && c.status == statusSuspended {
+		calls = append(calls, o.Call("resume"))
+	} else if c.starts() {
+		calls = append(calls, o.Call("start"))
+	}
+	return calls
+}
+
+func (instance) Create(o kind.Observed) kind.Decision {
+	var flags []string
+	if limit, _ := declaredLimit(o); !limit.isNone() {
+		flags = append(limit.flags(), "--instance-termination-action=STOP")
+		if o.IsTrue("discard-local-ssd") {
+			flags = append(flags, discardAtDeadline)
+		}
+	}
+	if (!o.Value("accelerator").Empty() || keys.NeverMigrates(o.Text("machine-type"))) && !o.Has("maintenance-policy") {
+		flags = append(flags, "--maintenance-policy=TERMINATE")
+	}
+	calls := []kind.Call{o.CreateCall("create", flags...)}
+	if keys.PowerOf(o) == keys.PowerStopped {
+		calls = append(calls, stopInstance(o, o.Text("discard-local-ssd")))
+	}
+	return kind.Do(calls...).Unless(endsBeforeItStarts(o))
+}
+
+// discardAtDeadline is what GCP asks of an instance with local SSD and a limit that stops it.
+const discardAtDeadline = "--discard-local-ssds-at-termination-timestamp=true"
+
+func stopInstance(o kind.Observed, discardLocalSSD string) kind.Call {
+	return kind.Disruptive(o.Call("stop", kind.OptionalFlag("--discard-local-ssd", discardLocalSSD)...))
+}
+
+func addressFlags(o kind.Observed, v kind.Value) []string {
+	if v.Text() == kind.None {
+		return []string{"--no-address"}
+	}
+	return o.Kind().Field("address").Flags(o, v)
+}
+
+func scopeFlags(_ kind.Observed, v kind.Value) []string {
+	if v.Empty() {
+		return []string{"--no-scopes"}
+	}
+	return []string{"--scopes=" + v.Text()}
+}
+
+func diskFlags(_ kind.Observed, disks kind.Value) (flags []string) {
+	for _, path := range disks.Items {
+		flags = append(flags, "--disk=name="+kind.BaseName(path)+",device-name="+kind.BaseName(path))
+	}
+	return flags
+}
+
+func attachDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
+	for _, path := range c.Declared.Minus(c.Live) {
+		calls = append(calls, o.Call("attach-disk", "--disk="+kind.BaseName(path), "--device-name="+kind.BaseName(path)))
+	}
+	return calls
+}
+
+// growBootDisk takes the disk's place from its link: a regional one may have a zonal namesake.
+func growBootDisk(o kind.Observed, c kind.Change) []kind.Call {
+	at, name, ok := o.Stack().Kind("disk").SplitPath(bootDiskOf(o), o.Project())
+	if !ok {
+		o.Fail(kind.Unreadable("its boot disk", errors.New("its link is no disk's")))
+	}
+	return []kind.Call{resizeDisk(at, name, c.Declared)}
+}
+
+// mendTags adds before it removes, so that a renamed tag's traffic never stops.
+func mendTags(o kind.Observed, c kind.Change) (calls []kind.Call) {
+	if added := c.Declared.Minus(c.Live); len(added) > 0 {
+		calls = append(calls, o.Call("add-tags", "--tags="+strings.Join(added, ",")))
+	}
+	if removed := c.Live.Minus(c.Declared); len(removed) > 0 {
+		calls = append(calls, o.Call("remove-tags", "--tags="+strings.Join(removed, ",")))
+	}
+	return calls
+}
+
+// mendMetadata names only the keys that differ. gcloud sends the others back as they are.
+func mendMetadata(o kind.Observed, c kind.Change) (calls []kind.Call) {
+	if len(c.Declared.Pairs) > 0 {
+		calls = append(calls, kind.WithSecrets(o.Call("add-metadata"), "--metadata", c.Declared.Pairs))
+	}
+	if len(c.Declared.Unset) > 0 {
+		calls = append(calls, o.Call("remove-metadata", "--keys="+strings.Join(c.Declared.Unset, ",")))
+	}
+	return calls
+}
+
+// restoreMachineType lets an instance start again where the zone has no room for its new type.
+func restoreMachineType(o kind.Observed, all kind.Changes) (calls []kind.Call) {
+	for _, c := range all.OfKeys("machine-type") {
+		calls = append(calls, o.Call("set-machine-type", c.Field.Flags(o, c.Live)...))
+	}
+	return calls
+}

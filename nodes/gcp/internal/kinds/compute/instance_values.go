@@ -1,0 +1,142 @@
+package compute
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const (
+	externalIP = "networkInterfaces.0.accessConfigs.0.natIP"
+	internalIP = "networkInterfaces.0.networkIP"
+
+	updateFromFile = "gcloud compute instances export and update-from-file do"
+)
+
+var metadataItems = func() kind.Type {
+	t := keys.Metadata
+	t.ReadWhole = kind.PairsIn("key", "value")
+	return t
+}()
+
+var accelerators = kind.SubKeys(
+	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"), Required: true},
+	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), Absent: "1"},
+)
+
+// diskNames converts gcloud's --disk, as far as disks can say the same.
+func diskNames(v nodes.Value) (nodes.Value, error) {
+	t := kind.SubKeys(kind.SubKey{Key: "name", Type: kind.ResourceName, Required: true}, kind.SubKey{Key: "device-name", Type: kind.ResourceName},
+		kind.SubKey{Key: "mode", Type: kind.OneOf("rw")}, kind.SubKey{Key: "auto-delete", Type: kind.OneOf("no", "false")}, kind.SubKey{Key: "boot", Type: kind.OneOf("no", "false")})
+	parsed, err := t.ParseValue(nil, v)
+	var names []string
+	for _, item := range parsed.Items {
+		name, device := kind.SubKeyOf(item, "name"), kind.SubKeyOf(item, "device-name")
+		if names = append(names, name); device != "" && device != name {
+			err = fmt.Errorf("the device name of %s is always its name: remove device-name", name)
+		}
+	}
+	return nodes.List(names...), err
+}
+
+func readBootDiskSize(o kind.Observed) (kind.Value, error) {
+	size, err := kind.Gigabytes.ReadValue(o.Get("disks.#(boot==true).diskSizeGb"))
+	if err == nil && (size.Empty() || bootDiskOf(o) == "") {
+		err = errors.New("it is not there")
+	}
+	return size, err
+}
+
+func bootDiskOf(o kind.Observed) string {
+	return gcloud.ResourcePath(o.Get("disks.#(boot==true).source").Str)
+}
+
+func readDataDisks(o kind.Observed) (kind.Value, error) {
+	if disks := o.Get("disks"); disks.Exists() && !disks.IsArray() {
+		return kind.Value{}, errors.New("it is not a list")
+	}
+	return kind.Set(slices.DeleteFunc(kind.LinksIn(o, "disks.#.source"), func(path string) bool { return path == bootDiskOf(o) })...), nil
+}
+
+const ephemeral = "(ephemeral)"
+
+func readExternalIP(o kind.Observed) (kind.Value, error) {
+	switch {
+	case !o.Get("networkInterfaces.0").IsObject():
+		return kind.Value{}, errors.New("it has no network interface")
+	case !o.Get("networkInterfaces.0.accessConfigs.0").Exists():
+		return kind.One(kind.None), nil
+	case !o.Get(externalIP).Exists():
+		return kind.One(ephemeral), nil // a stop takes such an IP away
+	}
+	return kind.IPAddress.ReadValue(o.Get(externalIP))
+}
+
+func exportExternalIP(o kind.Observed, ip kind.Value) kind.Value {
+	if ip.Text() == kind.None {
+		return ip
+	}
+	return keys.Reservation(o, ip)
+}
+
+// exportInstancePower declares what is, so that the first up starts and stops nothing.
+func exportInstancePower(o kind.Observed, _ kind.Value) kind.Value {
+	switch statusOf(o) {
+	case statusRunning, "PROVISIONING", "STAGING", "PENDING":
+		return kind.Value{}
+	case statusTerminated, "STOPPING", "PENDING_STOP":
+		return kind.One(string(keys.PowerStopped))
+	}
+	return kind.One(string(keys.PowerAny))
+}
+
+func unlessSubnetSaysIt(o kind.Observed, network kind.Value) kind.Value {
+	if o.Get("networkInterfaces.0.subnetwork").Exists() {
+		return kind.Value{}
+	}
+	return network
+}
+
+func unlessSpot(o kind.Observed, v kind.Value) kind.Value {
+	if o.Live("provisioning-model").Text() == spot {
+		return kind.Value{}
+	}
+	return v
+}
+
+func readInstanceAccount(o kind.Observed) (kind.Value, error) {
+	if accounts := o.Get("serviceAccounts"); !accounts.Exists() || accounts.IsArray() && len(accounts.Array()) == 0 {
+		return kind.One(kind.None), nil
+	}
+	email, err := keys.Account.ReadItem(o.Get("serviceAccounts.0.email"))
+	return kind.One(email), err
+}
+
+// exportInstanceAccount leaves the default account out only where gcloud would attach it.
+func exportInstanceAccount(o kind.Observed, v kind.Value) kind.Value {
+	if o.Live("scopes").Empty() {
+		return v
+	}
+	return keys.ExportAccount(o, v)
+}
+
+// The statuses in which an instance rests. STOPPED counts as TERMINATED.
+const (
+	statusRunning    = "RUNNING"
+	statusTerminated = "TERMINATED"
+	statusSuspended  = "SUSPENDED"
+)
+
+func statusOf(o kind.Observed) string {
+	if status := o.Get("status").Str; status != "STOPPED" {
+		return status
+	}
+	return statusTerminated
+}
+
+func hasLocalSSD(o kind.Observed) bool { return o.Get(`disks.#(type=="SCRATCH")`).Exists() }

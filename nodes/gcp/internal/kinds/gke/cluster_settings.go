@@ -1,0 +1,269 @@
+package gke
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const noChannel = "None"
+
+var releaseChannel = kind.Enum(map[string]string{"UNSPECIFIED": noChannel}, "rapid", "regular", "stable", "extended", noChannel)
+
+// readChannel says None, so that import writes it: a cluster is created on a channel otherwise.
+func readChannel(o kind.Observed) (kind.Value, error) {
+	channel, err := releaseChannel.ReadValue(o.Get("releaseChannel.channel"))
+	if channel.Empty() {
+		return kind.One(noChannel), err
+	}
+	return channel, err
+}
+
+var workloadPool = func() kind.Type {
+	t := kind.Matching("workload pool", `none|[-.:a-z0-9]+\.svc\.id\.goog`, "write PROJECT.svc.id.goog, or none")
+	parse := t.Parse
+	t.Parse = func(d kind.Declared, text string) (string, error) { return parse(d, strings.ToLower(text)) }
+	return t
+}()
+
+func readDataplaneV2(o kind.Observed) (kind.Value, error) {
+	return kind.One(strconv.FormatBool(o.Get("networkConfig.datapathProvider").Str == "ADVANCED_DATAPATH")), nil
+}
+
+const noComponents = "NONE"
+
+var (
+	componentNames    = map[string]string{"SYSTEM_COMPONENTS": "SYSTEM", "WORKLOADS": "WORKLOAD", "APISERVER": "API_SERVER"}
+	loggingComponents = []string{
+		noComponents, "SYSTEM", "WORKLOAD", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER", "ADDON_MANAGER", "KCP_SSHD", "KCP_CONNECTION", "KCP_HPA",
+	}
+	monitoringComponents = []string{
+		noComponents, "SYSTEM", "WORKLOAD", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER", "STORAGE", "HPA", "POD",
+		"DAEMONSET", "DEPLOYMENT", "STATEFULSET", "CADVISOR", "KUBELET", "DCGM", "JOBSET",
+	}
+)
+
+// componentsField is logging or monitoring. Legacy is what a cluster from before components has, if its service is on.
+func componentsField(key string, choices []string, legacy ...string) kind.Field {
+	t := kind.SetOf(kind.Enum(componentNames, choices...))
+	t.Tidy = func(items []string) []string {
+		// What no recipe can name is no drift.
+		if items = slices.DeleteFunc(items, func(item string) bool { return !slices.Contains(choices, item) }); len(items) == 0 {
+			return []string{noComponents}
+		}
+		return items
+	}
+	path := key + "Config.componentConfig"
+	return kind.Field{
+		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry", Doc: "What is sent to Cloud " + strings.ToUpper(key[:1]) + key[1:] + ": NONE, or SYSTEM and more.",
+		Read: func(o kind.Observed) (kind.Value, error) {
+			if service := o.Get(key + "Service").Str; !o.Get(path).Exists() && service != "" && service != kind.None {
+				return kind.Set(legacy...), nil
+			}
+			components, err := t.ReadValue(o.Get(path + ".enableComponents"))
+			return t.Collect(components.Items), err
+		},
+	}
+}
+
+func checkComponents(d kind.Declared, key string) []kind.Flaw {
+	switch items := d.Value(key).Items; {
+	case len(items) > 1 && slices.Contains(items, noComponents):
+		return []kind.Flaw{{Key: key, Message: key + ": NONE turns all of it off: keep it alone, or remove it"}}
+	case len(items) > 0 && items[0] != noComponents && !slices.Contains(items, "SYSTEM"):
+		return []kind.Flaw{{Key: key, Message: key + ": the other components need SYSTEM: add it"}}
+	}
+	return nil
+}
+
+const (
+	dailyWindow     = "maintenancePolicy.window.dailyMaintenanceWindow.startTime"
+	recurringWindow = "maintenancePolicy.window.recurringWindow"
+	// recurs is the live maintenance-window of a cluster that has the other sort.
+	recurs = "(recurring)"
+)
+
+var recurringWindowKeys = []string{"maintenance-window-start", "maintenance-window-end", "maintenance-window-recurrence"}
+
+var timeOfDay = kind.Normalised("time of day", func(text string) (string, error) {
+	if strings.EqualFold(text, kind.None) {
+		return kind.None, nil
+	}
+	at, err := time.Parse("15:04", text)
+	if err != nil {
+		return "", fmt.Errorf("%q is no time of day: write one in UTC, such as 03:00, or none", text)
+	}
+	return at.Format("15:04"), nil
+})
+
+var recurrenceRule = func() kind.Type {
+	check := kind.CheckBy("recurrence rule", `([A-Z]+=[-+,0-9A-Z]+;)*FREQ=[A-Z]+(;[A-Z]+=[-+,0-9A-Z]+)*`, "write one such as FREQ=WEEKLY;BYDAY=SA,SU")
+	spell := func(text string) string {
+		return strings.TrimSuffix(strings.TrimPrefix(strings.ToUpper(text), "RRULE:"), ";")
+	}
+	t := kind.Scalar("recurrence rule", func(text string) (string, error) { return spell(text), check(spell(text)) })
+	t.FromJSON = func(text string) (string, error) { return spell(text), nil }
+	return t
+}()
+
+func readDailyWindow(o kind.Observed) (kind.Value, error) {
+	if o.Get(recurringWindow + ".recurrence").Exists() {
+		return kind.One(recurs), nil
+	}
+	return timeOfDay.ReadValue(o.Get(dailyWindow))
+}
+
+func exportDailyWindow(_ kind.Observed, v kind.Value) kind.Value {
+	if v.Text() == recurs {
+		return kind.Value{}
+	}
+	return v
+}
+
+// recurringWindowField is one of three keys that gcloud takes only together.
+func recurringWindowField(part, path string, t kind.Type, doc string) kind.Field {
+	return kind.Field{
+		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live, Group: "maintenance", Doc: doc,
+		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return o.CreateFlags(recurringWindowKeys...) },
+	}
+}
+
+func checkMaintenance(d kind.Declared) []kind.Flaw {
+	start, end := recurringWindowKeys[0], recurringWindowKeys[1]
+	if d.Text(end) != "" && d.Text(end) <= d.Text(start) {
+		return []kind.Flaw{{Key: end, Message: end + ": it is not after " + start + ": write a later time"}}
+	}
+	return append(kind.Exclusive(d, "maintenance-window", start), kind.Together(d, recurringWindowKeys...)...)
+}
+
+// An addon has a config that says either enabled or disabled, and leaves out false.
+type addon struct {
+	name, config string
+	// saysDisabled makes an empty config mean on.
+	saysDisabled bool
+	onIfAbsent   bool
+}
+
+const (
+	diskDriver = "GcePersistentDiskCsiDriver"
+	dnsCache   = "NodeLocalDNS"
+)
+
+var addons = []addon{
+	{name: "HttpLoadBalancing", config: "httpLoadBalancing", saysDisabled: true, onIfAbsent: true},
+	{name: "HorizontalPodAutoscaling", config: "horizontalPodAutoscaling", saysDisabled: true, onIfAbsent: true},
+	{name: "NetworkPolicy", config: "networkPolicyConfig", saysDisabled: true},
+	{name: dnsCache, config: "dnsCacheConfig"},
+	{name: "ConfigConnector", config: "configConnectorConfig"},
+	{name: diskDriver, config: "gcePersistentDiskCsiDriverConfig"},
+	{name: "GcpFilestoreCsiDriver", config: "gcpFilestoreCsiDriverConfig"},
+	{name: "GcsFuseCsiDriver", config: "gcsFuseCsiDriverConfig"},
+	{name: "BackupRestore", config: "gkeBackupAgentConfig"},
+	{name: "StatefulHA", config: "statefulHaConfig"},
+	{name: "ParallelstoreCsiDriver", config: "parallelstoreCsiDriverConfig"},
+	{name: "HighScaleCheckpointing", config: "highScaleCheckpointingConfig"},
+	{name: "LustreCsiDriver", config: "lustreCsiDriverConfig"},
+	{name: "RayOperator", config: "rayOperatorConfig"},
+}
+
+func addonNames() (names []string) {
+	for _, a := range addons {
+		names = append(names, a.name)
+	}
+	return names
+}
+
+func (a addon) isOn(configs gjson.Result) bool {
+	switch config := configs.Get(a.config); {
+	case !config.Exists():
+		return a.onIfAbsent
+	case a.saysDisabled:
+		return !config.Get("disabled").Bool()
+	default:
+		return config.Get("enabled").Bool()
+	}
+}
+
+// readAddons leaves the disk driver out unless it is declared, so that it is never turned off.
+func readAddons(o kind.Observed) (kind.Value, error) {
+	configs := o.Get("addonsConfig")
+	if configs.Exists() && !configs.IsObject() {
+		return kind.Value{}, errors.New("it is not a map")
+	}
+	var on []string
+	for _, a := range addons {
+		if a.isOn(configs) && (a.name != diskDriver || slices.Contains(o.Value("addons").Items, diskDriver)) {
+			on = append(on, a.name)
+		}
+	}
+	return kind.Set(on...), nil
+}
+
+// createAddonFlags always names an add-on: only then does gcloud turn off those that are on by default.
+// It leaves the DNS cache to GKE, which turns it on, unless told.
+func createAddonFlags(_ kind.Observed, on kind.Value) []string {
+	if on.Empty() {
+		on = kind.One(diskDriver)
+	}
+	if !slices.Contains(on.Items, dnsCache) {
+		return []string{"--addons=" + on.Text() + "," + dnsCache + "=DISABLED"}
+	}
+	return []string{"--addons=" + on.Text()}
+}
+
+func updateAddonFlags(_ kind.Observed, c kind.Change) []string {
+	switches := map[string]string{}
+	for _, name := range c.Declared.Minus(c.Live) {
+		switches[name] = "ENABLED"
+	}
+	for _, name := range c.Live.Minus(c.Declared) {
+		switches[name] = "DISABLED"
+	}
+	return []string{"--update-addons=" + kind.JoinPairs(switches)}
+}
+
+const anyNetwork = "any"
+
+var authorizedNetworks = func() kind.Type {
+	t := kind.SetOf(kind.CIDR)
+	t.Name += ", or " + anyNetwork
+	t.Parse = func(d kind.Declared, text string) (string, error) {
+		if strings.EqualFold(text, anyNetwork) {
+			return anyNetwork, nil
+		}
+		return kind.CIDR.Parse(d, text)
+	}
+	return t
+}()
+
+func readAuthorizedNetworks(o kind.Observed) (kind.Value, error) {
+	config := o.Get("controlPlaneEndpointsConfig.ipEndpointsConfig.authorizedNetworksConfig")
+	if !config.Exists() {
+		config = o.Get("masterAuthorizedNetworksConfig")
+	}
+	if !config.Get("enabled").Bool() {
+		return kind.One(anyNetwork), nil
+	}
+	return authorizedNetworks.ReadValue(config.Get("cidrBlocks.#.cidrBlock"))
+}
+
+func authorizedNetworkFlags(_ kind.Observed, ranges kind.Value) []string {
+	if ranges.Text() == anyNetwork {
+		return []string{"--no-enable-master-authorized-networks"}
+	}
+	return append([]string{"--enable-master-authorized-networks"}, kind.OptionalFlag("--master-authorized-networks", ranges.Text())...)
+}
+
+func unlessAnyNetwork(_ kind.Observed, ranges kind.Value) kind.Value {
+	if ranges.Text() == anyNetwork {
+		return kind.Value{}
+	}
+	return ranges
+}

@@ -1,0 +1,155 @@
+package gke
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var kubeconfigKind = &kind.Kind{
+	Name: "kubeconfig", Doc: "A file with which kubectl reaches one cluster. Its name is the cluster's, unless it has one.",
+	Example: "- kind: kubeconfig\n  cluster: prod\n  path: prod.kubeconfig\n",
+	Notes: []string{
+		"The file has mode 0600 and holds no secret: kubectl gets tokens from gke-gcloud-auth-plugin. It is written again when the cluster is replaced.",
+		"A file that holds anything but this cluster is never changed or deleted, and neither is your own kubeconfig.",
+		"extra-args go to gcloud container clusters get-credentials, as --internal-ip or --dns-endpoint do.",
+	},
+	Roles: []string{"roles/container.clusterViewer"},
+	API:   containerAPI, Scope: kind.ZonalOrRegional,
+	Fields: []kind.Field{
+		{Key: "cluster", Type: kind.RefTo("cluster"), Loose: true, Required: true, Doc: "The cluster, by name or path. It need not be the stack's."},
+		{Key: "path", Type: kind.Type{Name: "path", Form: nodes.FormText, Parse: parseKubeconfigPath}, Required: true, Doc: "The file, relative to the recipe."},
+	},
+	Outputs:   []kind.Output{{Name: "path", Path: "path", Doc: "The file's absolute path, once it is there."}},
+	Reserved:  []string{"kubecontext-override"},
+	AlsoReads: []string{"names", "isKubeconfig", "server", "written", "current-context", "mode"},
+	Locator:   kubeconfigLocator{}, Behavior: kubeconfig{},
+	Backends: map[string]engine.Backend{kubeconfigBackend: kubeconfigFiles{}},
+}
+
+// parseKubeconfigPath returns the absolute path.
+func parseKubeconfigPath(d kind.Declared, text string) (string, error) {
+	path, err := filepath.Abs(d.LocalPath(text))
+	switch {
+	case err != nil:
+		return "", fmt.Errorf("%w: write an absolute path", err)
+	case text == "" || strings.HasSuffix(text, "/"):
+		return "", errors.New("it names no file: write one such as prod.kubeconfig")
+	case strings.HasSuffix(filepath.ToSlash(path), "/.kube/config"):
+		return "", errors.New("that is your own kubeconfig, which salmon never touches: name another file")
+	case strings.HasPrefix(text, "~"):
+		return "", errors.New("~ is not expanded: write an absolute path, or one relative to the recipe")
+	case strings.ContainsRune(path, os.PathListSeparator):
+		return "", fmt.Errorf("KUBECONFIG would split %s at the %q: choose a path without one", path, os.PathListSeparator)
+	}
+	return path, nil
+}
+
+type kubeconfigLocator struct{ kind.Listed }
+
+// Identify puts the node where its cluster is. That is not its parent, whose owner would be the file's too.
+// Its path is the file's, so that two nodes cannot have one file.
+func (kubeconfigLocator) Identify(d kind.Draft) kind.Ref {
+	keys, r, ref := d.Written(), d.Report(), d.Ref()
+	for _, key := range []string{"cluster", "path"} {
+		if _, declared := keys[key]; !declared {
+			r.Addf(nodes.Pos{}, "it has no %s, which is required: add that key (%s)", key, d.Kind().Field(key).Doc)
+		}
+	}
+	ref.Path, _ = decl.Scalar(keys, "path", r, func(text string) (string, error) { return parseKubeconfigPath(d, strings.TrimSpace(text)) })
+	cluster, ok := decl.Scalar(keys, "cluster", r, func(text string) (kind.Declared, error) {
+		return d.ResolveAnywhere("cluster", strings.TrimSpace(text))
+	})
+	if ok {
+		ref.Place, ref.Name = cluster.Place(), cmp.Or(ref.Name, cluster.Name())
+	}
+	return ref
+}
+
+func (kubeconfigLocator) List(d kind.Declared, _ kind.Where) engine.Query {
+	return engine.Query{Backend: kubeconfigBackend, Argv: []string{"cat", d.Path()}, Late: true}
+}
+
+// Observe reads the cluster too, so that a down which cannot get at the cluster leaves the way to it.
+func (kubeconfigLocator) Observe(r kind.Reader) (gjson.Result, error) {
+	r.Of(kind.RefersTo(r, "cluster"))
+	return gjson.Parse(r.List(r.Query())[r.Path()]), nil
+}
+
+func (kubeconfigLocator) Survey(kind.Reader, []string) []kind.Declared { return nil }
+
+type kubeconfig struct{ kind.Default }
+
+func (kubeconfig) Create(o kind.Observed) kind.Decision { return kind.Do(getCredentials(o)) }
+
+func (kubeconfig) Update(o kind.Observed, _ kind.Changes) kind.Decision {
+	if objection := holdsMoreThanItsCluster(o); objection.Message != "" {
+		return kind.Decision{Refusal: objection}
+	}
+	if stale := kubeconfigChanges(o, o.Of(kind.RefersTo(o, "cluster"))); len(stale) > 0 {
+		return kind.Mend(stale, getCredentials(o))
+	}
+	return kind.Decision{}
+}
+
+func (kubeconfig) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
+	remove := kind.Call{Backend: kubeconfigBackend, Group: "rm", Verb: "delete", Name: o.Path(), Disruptive: true}
+	return kind.Do(remove).Unless(holdsMoreThanItsCluster(o))
+}
+
+func getCredentials(o kind.Observed) kind.Call {
+	call := kind.RefersTo(o, "cluster").Call("get-credentials", o.ExtraArgs()...)
+	call.Env = []string{"KUBECONFIG=" + o.Path()}
+	return call
+}
+
+// contextName is what gcloud calls the cluster, the user and the context in the file.
+func contextName(cluster kind.Declared) string {
+	return "gke_" + cluster.Project() + "_" + cluster.Place().Location() + "_" + cluster.Name()
+}
+
+// holdsMoreThanItsCluster stands in for a mark. gcloud would merge into such a file, or overwrite it if it cannot parse it.
+func holdsMoreThanItsCluster(o kind.Observed) kind.Objection {
+	own := contextName(kind.RefersTo(o, "cluster"))
+	others := slices.ContainsFunc(o.Get("names").Array(), func(name gjson.Result) bool { return name.Str != own })
+	if others || !o.Get("isKubeconfig").Bool() {
+		return kind.Objection{Reason: kind.NotOwned, Message: fmt.Sprintf("%s is not a plain kubeconfig for %s alone, so salmon leaves it as it is: name another path, or remove it", o.Path(), own)}
+	}
+	return kind.Objection{}
+}
+
+func kubeconfigChanges(file, cluster kind.Observed) (stale kind.Changes) {
+	differs := func(key, wanted string) {
+		f := &kind.Field{Key: key, Reason: "kubeconfig-stale"}
+		stale = append(stale, kind.Change{Field: f, Live: kind.One(file.Get(key).Str), Declared: kind.One(wanted)})
+	}
+	reaches := func(path string) bool { return file.Get("server").Str == "https://"+cluster.Get(path).Str }
+	switch {
+	case !cluster.Get("endpoint").Exists():
+		differs("server", kind.KnownAfterUp)
+	case !slices.ContainsFunc([]string{"endpoint", "privateClusterConfig.privateEndpoint", "controlPlaneEndpointsConfig.dnsEndpointConfig.endpoint"}, reaches):
+		differs("server", "https://"+cluster.Get("endpoint").Str)
+	case file.Get("written").Time().Before(cluster.Get("createTime").Time()):
+		// A new cluster can have the old one's address, but not its certificate, which salmon does not read.
+		differs("written", "after the cluster's creation at "+cluster.Get("createTime").Time().UTC().Format(time.RFC3339))
+	}
+	if own := contextName(cluster); file.Get("current-context").Str != own {
+		differs("current-context", own)
+	}
+	if file.Get("mode").Str != "0600" {
+		differs("mode", "0600")
+	}
+	return stale
+}

@@ -1,0 +1,65 @@
+package iam
+
+import (
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var serviceAccountKind = &kind.Kind{
+	Name: "service-account", Doc: "An account for machines and programs to run as.",
+	Example: "- kind: service-account\n  name: shop-app\n  display-name: The shop\n",
+	Notes:   []string{"Other nodes may name it by its name alone."},
+	Roles:   []string{"roles/iam.serviceAccountAdmin"},
+	API:     "iam.googleapis.com", Command: "iam service-accounts", Collection: "serviceAccounts", Scope: kind.OfProject,
+	Mark: kind.InDescription, Loses: "its keys, and the roles granted to it",
+	Fields: []kind.Field{
+		{Key: "display-name", Path: "displayName", Type: kind.FreeText, Change: kind.Live, Group: "name", Doc: "A name for people."},
+		kind.DescriptionField(kind.Live),
+	},
+	Outputs:     []kind.Output{{Name: "email", Known: keys.EmailOf, Doc: "Its email address."}},
+	AlsoReads:   []string{"disabled"},
+	CheckName:   keys.CheckAccountName,
+	OutlivesAPI: true,
+	Locator:     accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
+}
+
+// An accountLocator knows accounts by their emails.
+type accountLocator struct{ kind.Listed }
+
+// Observe goes by the list alone: describe answers 403 for an account that is absent.
+func (accountLocator) Observe(r kind.Reader) (gjson.Result, error) {
+	return gjson.Parse(r.List(r.Query())[keys.EmailOf(r)]), nil
+}
+
+func (accountLocator) NodeOf(d kind.Declared, email string) kind.Declared {
+	if found := keys.AccountOf(d.Stack(), email); found != nil && found.Project() == d.Project() {
+		return found
+	}
+	return nil
+}
+
+func (l accountLocator) Call(d kind.Declared, verb string) kind.Call {
+	call := l.Listed.Call(d, verb)
+	if verb != "create" {
+		call.Name = keys.EmailOf(d)
+	}
+	return call
+}
+
+type account struct{ kind.Default }
+
+func (account) Links(d kind.Declared) kind.Links {
+	email := keys.EmailOf(d)
+	return kind.Links{Provides: []string{email, keys.AccountMember + email}, Lag: gcloud.AccountUnknown}
+}
+
+func (account) State(o kind.Observed) kind.State {
+	if o.Get("disabled").Bool() {
+		return kind.State{Verdict: engine.OK, Reason: "account-disabled", Message: "it is disabled: gcloud iam service-accounts enable undoes that"}
+	}
+	return kind.Steady
+}

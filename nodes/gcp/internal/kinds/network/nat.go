@@ -1,0 +1,94 @@
+package network
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var natKind = &kind.Kind{
+	Name: "nat", Doc: "A way out to the internet for machines with no external address. It is where its router is.",
+	Example: "- kind: nat\n  name: shop\n  router: shop\n",
+	Notes:   []string{"It belongs to the stack that owns its router. It is created with automatic IPs, for all subnets, unless declared otherwise."},
+	Roles:   []string{"roles/compute.networkAdmin"},
+	API:     kind.ComputeAPI, Command: "compute routers nats", Collection: "nats", Scope: kind.OfParent, Parent: "router",
+	Fields: []kind.Field{
+		{Key: "router", Type: kind.RefTo("router"), Change: kind.Fixed, Required: true, Doc: "The router that it lives in."},
+		{Key: "nat-external-ip-pool", Path: "natIps", Type: kind.SetOf(kind.RefTo("address")), Change: kind.Live, CreateFlags: kind.NoFlags,
+			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natIPsFlag(o)} },
+			Doc:         "The addresses that traffic leaves from; [] for automatic ones."},
+		{Key: "subnets", Path: "subnetworks.#.name", Type: kind.SetOf(kind.RefTo("subnet")), Change: kind.Live, Read: readNATSubnets, CreateFlags: kind.NoFlags,
+			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natSubnetsFlag(o)} },
+			Aliases:     []kind.Alias{{Name: "nat-custom-subnet-ip-ranges", Convert: wholeSubnets}},
+			Doc:         "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
+	},
+	Reserved:    []string{"auto-allocate-nat-external-ips", "nat-all-subnet-ip-ranges", "nat-primary-subnet-ip-ranges"},
+	AlsoReads:   []string{"sourceSubnetworkIpRangesToNat"},
+	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
+	Locator:     kind.Nested{At: "nats", ParentFlag: "--router"}, Behavior: nat{},
+}
+
+type nat struct{ kind.Default }
+
+func (nat) Links(d kind.Declared) kind.Links {
+	return kind.Links{Lock: routerLock(d.Parent()), Serves: func(other kind.Declared) bool {
+		subnets, in := d.Value("subnets"), keys.Subnetwork(other)
+		return other.Place().Region == d.Place().Region && (!d.Parent().InRecipe() || keys.MayBeOn(other, d.Parent().Text("network"))) &&
+			(subnets.Empty() || in == nil || kind.Includes(nil, subnets, kind.One(in.Path())))
+	}}
+}
+
+func (nat) Create(o kind.Observed) kind.Decision {
+	return kind.Do(o.CreateCall("create", natIPsFlag(o), natSubnetsFlag(o)))
+}
+
+// readNATSubnets tells a subnet that is served in part, as without its pods' range, from one that is served whole.
+func readNATSubnets(o kind.Observed) (kind.Value, error) {
+	if o.Get("sourceSubnetworkIpRangesToNat").Str == "ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES" {
+		return kind.One("(only primary ranges)"), nil
+	}
+	if !o.Get("subnetworks").Exists() {
+		return kind.Value{}, nil
+	}
+	items, err := kind.ReadEach(o.Get("subnetworks"), func(subnet gjson.Result) (string, error) {
+		path := gcloud.ResourcePath(subnet.Get("name").Str)
+		if ranges := subnet.Get("sourceIpRangesToNat"); ranges.Exists() && !ranges.Get(`#(=="ALL_IP_RANGES")`).Exists() {
+			path += " (in part)"
+		}
+		return path, nil
+	})
+	return kind.Set(items...), err
+}
+
+func natIPsFlag(o kind.Observed) string {
+	if f := o.Kind().Field("nat-external-ip-pool"); !o.Value(f.Key).Empty() {
+		return f.Flags(o, o.Value(f.Key))[0]
+	}
+	return "--auto-allocate-nat-external-ips"
+}
+
+func natSubnetsFlag(o kind.Observed) string {
+	if f := o.Kind().Field("subnets"); !o.Value(f.Key).Empty() {
+		return "--nat-custom-subnet-ip-ranges=" + strings.Join(f.Type.Shown(o, o.Value(f.Key)), ":ALL,") + ":ALL"
+	}
+	return "--nat-all-subnet-ip-ranges"
+}
+
+func wholeSubnets(v nodes.Value) (nodes.Value, error) {
+	var names []string
+	err := decl.Each(v, func(text string) error {
+		name, ranges, _ := strings.Cut(text, ":")
+		if names = append(names, name); ranges != "" && !strings.EqualFold(ranges, "ALL") {
+			return fmt.Errorf("%q names one range, and a nat serves whole subnets: write %s", text, name)
+		}
+		return nil
+	})
+	return nodes.List(names...), err
+}

@@ -1,0 +1,34 @@
+package network
+
+import (
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var routerKind = &kind.Kind{
+	Name: "router", Doc: "A Cloud Router, in which NATs live.",
+	Example: "- kind: router\n  name: shop\n  network: shop\n",
+	Roles:   []string{"roles/compute.networkAdmin"},
+	API:     kind.ComputeAPI, Command: "compute routers", Collection: "routers", Scope: kind.Regional,
+	Mark: kind.InDescription, Loses: "its NATs",
+	Fields: []kind.Field{
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true, Doc: "The network that it is on."},
+		kind.DescriptionField(kind.AtCreate),
+	},
+	AlsoReads: []string{"nats"},
+	Locator:   kind.Compute{}, Behavior: router{},
+}
+
+type router struct{ kind.Default }
+
+func (router) Validate(d kind.Declared) []kind.Flaw { return kind.SameProject(d, "network") }
+
+func (router) Links(d kind.Declared) kind.Links {
+	// A leftover's NATs have no nodes to say this for them.
+	return kind.Links{Lock: routerLock(d), Serves: func(other kind.Declared) bool {
+		return d.Leftover() && other.Place().Region == d.Place().Region && keys.MayBeOn(other, d.Text("network"))
+	}}
+}
+
+// routerLock is its NATs' too: gcloud writes the router's whole list of them.
+func routerLock(router kind.Declared) string { return "the router " + router.Path() }
