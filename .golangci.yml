@@ -25,6 +25,28 @@ linters:
   settings:
     depguard:
       rules:
+        contract:
+          files: ["**/nodes/gcp/internal/kind/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: salmon/nodes/gcp/internal, desc: "imports run one way: driver > kind, and kinds > keys > kind"}
+        driver-and-keys:
+          files: ["**/nodes/gcp/internal/driver/*.go", "**/nodes/gcp/internal/keys/*.go", "!$test"]
+          list-mode: lax
+          allow: [salmon/nodes/gcp/internal/kind$]
+          deny:
+            - {pkg: salmon/nodes/gcp/internal, desc: "imports run one way: driver > kind, and kinds > keys > kind"}
+        kinds:
+          files: ["**/nodes/gcp/internal/kinds/*/*.go", "!$test"]
+          list-mode: lax
+          allow: [salmon/nodes/gcp/internal/kind$, salmon/nodes/gcp/internal/keys$]
+          deny:
+            - {pkg: salmon/nodes/gcp/internal, desc: "kinds know the contract and the shared keys, and each other by name only"}
+        nodes:
+          files: ["**/nodes/**", "!**/kindtest/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - {pkg: salmon/internal/sandbox, desc: "the sandbox and the nodes share nothing, so that one can judge the other"}
         sandbox-core:
           files: ["**/internal/sandbox/core/*.go", "**/internal/sandbox/rpc/*.go", "!$test"]
           list-mode: lax

@@ -52,7 +52,7 @@ fuzz:
 	@.ci/fuzz $(FUZZTIME)
 
 testdata: gcloud
-	go test ./nodes/gcp -timeout 30m -run TestCapture -capture
+	SALMON_CAPTURE=1 SALMON_UPDATE=1 go test -count 1 ./nodes/gcp/... -timeout 30m -run 'TestCapture|TestConformance'
 
 bench: build gcloud
 	go run ./internal/bench $(BENCHFLAGS)

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func TestBadDeclarations(t *testing.T) {
@@ -72,7 +73,7 @@ func TestBadDeclarations(t *testing.T) {
 		"{kind: iam-binding, role: viewer, member: allUsers}":                                                                       "user:EMAIL",
 		"{kind: service-account, name: app}":                                                                                        "6 to 30",
 	} {
-		_, err := tryLoad("  - " + nodes)
+		_, err := kindtest.TryLoad("  - " + nodes)
 		if assert.ErrorContains(t, err, want, nodes) {
 			assert.Regexp(t, `^salmon\.yaml:\d+:\d+: `, err.Error(), nodes)
 			assert.NotContains(t, err.Error(), "hunter")
@@ -82,7 +83,7 @@ func TestBadDeclarations(t *testing.T) {
 
 func TestSpellingsAgree(t *testing.T) {
 	createOf := func(keys string) string {
-		plan := replies{}.plan(t, "  - {kind: instance, name: vm, "+keys+"}", engine.Snapshot{})
+		plan := kindtest.Replies{}.Plan(t, "  - {kind: instance, name: vm, "+keys+"}", engine.Snapshot{})
 		require.Len(t, plan.Steps, 1)
 		return strings.Join(plan.Steps[0].Argv(), " ") + string(plan.Steps[0].Input)
 	}
@@ -92,7 +93,7 @@ func TestSpellingsAgree(t *testing.T) {
 		{size + "boot-disk-size: 1024", size + "boot-disk-size: 1024 gb", size + "boot-disk-size: 1TB"},
 		{size + "max-run-duration: 93600", size + "max-run-duration: 1d2h", size + "max-run-duration: 26 hours"},
 		{size + "tags: [a, b]", size + "tags: 'b, a,a'"},
-		{size + "subnet: a", size + "subnet: regions/europe-west1/subnetworks/a", size + "subnet: 'https://www.googleapis.com/compute/v1/" + inRegion + "subnetworks/a'"},
+		{size + "subnet: a", size + "subnet: regions/europe-west1/subnetworks/a", size + "subnet: 'https://www.googleapis.com/compute/v1/" + kindtest.InRegion + "subnetworks/a'"},
 		{size + "address: none", size + "no-address: true"},
 		{size + "disks: [a]", size + "disk: 'name=a,device-name=a'", size + "disk: [{name: a}]"},
 		{size + "metadata: {a: '007', b: 'no'}", size + "metadata: {a: 007, b: no}", size + "metadata: 'a=007,b=no'"},
@@ -106,7 +107,7 @@ func TestSpellingsAgree(t *testing.T) {
 }
 
 func TestEdgesAndIDs(t *testing.T) {
-	g := load(t, `
+	g := kindtest.Load(t, `
   - {kind: instance, name: vm, machine-type: e2-small, subnet: shared, private-network-ip: 10.0.0.9, service-account: the-app}
   - {kind: instance, name: twin, machine-type: e2-small, network: default}
   - {kind: instance, name: twin, machine-type: e2-small, zone: us-east1-b}

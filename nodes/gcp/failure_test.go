@@ -14,20 +14,12 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/sandbox"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
-func (w *world) configDir() string {
-	for _, entry := range slices.Backward(w.Environ) {
-		if dir, ok := strings.CutPrefix(entry, "CLOUDSDK_CONFIG="); ok {
-			return dir
-		}
-	}
-	require.FailNow(w.t, "the sandbox sets no CLOUDSDK_CONFIG")
-	return ""
-}
 
 func TestAThousandInstancesAreOneRead(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	for i := 1; i <= 1000; i++ {
 		zone := "zones/europe-west1-" + map[bool]string{true: "b", false: "c"}[i <= 900]
 		w.MustDo("POST", "projects/demo-project/"+zone+"/instances", fmt.Sprintf(`{"name":"vm-%d","machineType":"%s/machineTypes/e2-small",
@@ -38,14 +30,14 @@ func TestAThousandInstancesAreOneRead(t *testing.T) {
 	for i := 901; i <= 1000; i++ {
 		recipe += fmt.Sprintf("  - {kind: instance, name: vm-%d, zone: europe-west1-c, machine-type: e2-small}\n", i)
 	}
-	o := w.check(recipe).all(engine.OK)
-	assert.Len(t, o.results, 1000)
-	assert.Len(t, o.reads, 1)
+	o := w.Check(recipe).All(engine.OK)
+	assert.Len(t, o.Results, 1000)
+	assert.Len(t, o.Reads, 1)
 
 	// Under these settings gcloud by itself prints nothing, and exits 0, when a list fails.
 	silent := "[core]\nverbosity = none\nuser_output_enabled = false\n[compute]\nallow_partial_error = true\n"
-	require.NoError(t, os.MkdirAll(filepath.Join(w.configDir(), "configurations"), 0o755))
-	require.NoError(t, os.WriteFile(filepath.Join(w.configDir(), "configurations", "config_default"), []byte(silent), 0o644))
+	require.NoError(t, os.MkdirAll(filepath.Join(w.Env("CLOUDSDK_CONFIG"), "configurations"), 0o755))
+	require.NoError(t, os.WriteFile(filepath.Join(w.Env("CLOUDSDK_CONFIG"), "configurations", "config_default"), []byte(silent), 0o644))
 	for reason, fault := range map[engine.Reason]sandbox.Fault{
 		"not-logged-in":     {Match: ".", Status: 401},
 		"permission-denied": {Match: "europe-west1-c", Status: 403},
@@ -58,9 +50,9 @@ func TestAThousandInstancesAreOneRead(t *testing.T) {
 			assert.Zero(t, alone.Exit, "what the runner must guard against")
 			assert.Empty(t, alone.Stderr)
 		}
-		w.unchanging(func() {
-			for _, pass := range []func(string, ...string) outcome{w.check, w.up, w.down} {
-				pass(recipe).all(engine.Unknown).is("instance/vm-1", engine.Unknown, "read-failed", reason).wroteNothing()
+		w.Unchanging(func() {
+			for _, pass := range []func(string, ...string) kindtest.Outcome{w.Check, w.Up, w.Down} {
+				pass(recipe).All(engine.Unknown).Is("instance/vm-1", engine.Unknown, "read-failed", reason).WroteNothing()
 			}
 		})
 		w.ClearFaults()
@@ -68,25 +60,25 @@ func TestAThousandInstancesAreOneRead(t *testing.T) {
 }
 
 func TestAHundredInstancesAreFewCalls(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = "  - {kind: instance, name: 'vm-${{ index }}', count: 100, machine-type: e2-small, metadata: {a: b}}"
 	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-7"`, Operation: "stockout"})
 	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-8"`, Operation: "quota"})
-	o := w.up(recipe).is("instance/vm-7", engine.Missing, "no-capacity").is("instance/vm-8", engine.Missing, "quota-exceeded")
-	assert.Contains(t, o.of("instance/vm-7").Plan.Message, "the zone is out of such machines")
-	assert.Contains(t, o.of("instance/vm-8").Plan.Message, "Quota 'CPUS' exceeded")
-	assert.LessOrEqual(t, len(o.calls), 4, "for all, and then for each bad one alone")
-	delete(o.results, "instance/vm-7")
-	delete(o.results, "instance/vm-8")
-	o.good()
+	o := w.Up(recipe).Is("instance/vm-7", engine.Missing, "no-capacity").Is("instance/vm-8", engine.Missing, "quota-exceeded")
+	assert.Contains(t, o.Of("instance/vm-7").Plan.Message, "the zone is out of such machines")
+	assert.Contains(t, o.Of("instance/vm-8").Plan.Message, "Quota 'CPUS' exceeded")
+	assert.LessOrEqual(t, len(o.Calls), 4, "for all, and then for each bad one alone")
+	delete(o.Results, "instance/vm-7")
+	delete(o.Results, "instance/vm-8")
+	o.Good()
 
-	o = w.down(recipe).clean()
-	assert.LessOrEqual(t, len(o.calls), 2)
+	o = w.Down(recipe).Clean()
+	assert.LessOrEqual(t, len(o.Calls), 2)
 	assert.Empty(t, w.Resources())
 }
 
 func TestAFifthOfRequestsFail(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = `
   - {kind: network, name: shop}
   - {kind: subnet, name: shop, network: shop, range: 10.0.0.0/24}
@@ -98,9 +90,9 @@ func TestAFifthOfRequestsFail(t *testing.T) {
 	// Together these strike a fifth.
 	w.MustAddFault(sandbox.Fault{Match: ".", Status: 429, Rate: 0.1, Seed: 1})
 	w.MustAddFault(sandbox.Fault{Match: ".", Status: 503, Rate: 0.1 / 0.9, Seed: 2})
-	assert.Len(t, w.up(recipe).good().results, 20)
+	assert.Len(t, w.Up(recipe).Good().Results, 20)
 	assert.Len(t, w.Resources(), 24, "with four boot disks")
-	w.down(recipe).good()
+	w.Down(recipe).Good()
 	assert.Empty(t, w.Resources())
 
 	requests := w.Requests()
@@ -110,20 +102,20 @@ func TestAFifthOfRequestsFail(t *testing.T) {
 }
 
 func TestTwoRunsAtOnce(t *testing.T) {
-	w := newWorld(t)
-	g := load(t, `
+	w := kindtest.NewWorld(t)
+	g := kindtest.Load(t, `
   - {kind: address, name: shop}
   - {kind: instance, name: "vm-${{ index }}", count: 2, machine-type: e2-small, power: stopped, needs: address/shop}
 `).Graph
 	var runs sync.WaitGroup
-	outcomes := make([]outcome, 2)
+	outcomes := make([]kindtest.Outcome, 2)
 	for i := range outcomes {
-		runs.Go(func() { outcomes[i] = w.pass(engine.Engine.Up, g) })
+		runs.Go(func() { outcomes[i] = w.Pass(engine.Engine.Up, g) })
 	}
 	runs.Wait()
 	for _, o := range outcomes {
-		o.good()
+		o.Good()
 	}
 	assert.Len(t, w.Resources(), 5, "with two boot disks")
-	assert.Equal(t, "TERMINATED", w.MustGet(inZone+"instances/vm-2").Get("status").Str)
+	assert.Equal(t, "TERMINATED", w.MustGet(kindtest.InZone+"instances/vm-2").Get("status").Str)
 }

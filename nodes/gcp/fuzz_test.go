@@ -11,6 +11,7 @@ import (
 	"salmon/engine"
 	"salmon/nodes"
 	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 // FuzzValues gives any text to any key. What is accepted must reach gcloud as the value of a flag, and as nothing else.
@@ -20,14 +21,14 @@ func FuzzValues(f *testing.F) {
 		key  string
 	}
 	var targets []target
-	for _, kind := range gcp.Kinds() {
-		example := nodes.Spec{Kind: kind.Name, Keys: nodes.Keys{}}
-		for line := range strings.Lines(kind.Example) {
+	for _, k := range gcp.Kinds() {
+		example := nodes.Spec{Kind: k.Name, Keys: nodes.Keys{}}
+		for line := range strings.Lines(k.Example) {
 			if key, text, ok := strings.Cut(strings.TrimSpace(line), ": "); ok && key != "- kind" && !strings.Contains(text, "{") {
 				example.Keys[key] = nodes.Text(strings.Trim(text, "[]"))
 			}
 		}
-		for _, key := range append(kind.Keys, nodes.Key{Name: "name"}, nodes.Key{Name: "zone"}, nodes.Key{Name: "extra-args"}) {
+		for _, key := range append(k.Keys, nodes.Key{Name: "name"}, nodes.Key{Name: "zone"}, nodes.Key{Name: "extra-args"}) {
 			if key.Name != "metadata-from-file" {
 				targets = append(targets, target{example, key.Name})
 			}
@@ -46,7 +47,7 @@ func FuzzValues(f *testing.F) {
 		if err != nil {
 			return
 		}
-		for _, step := range (replies{}).planNode(made[0], engine.Snapshot{}).Steps {
+		for _, step := range (kindtest.Replies{}).PlanNode(made[0], engine.Snapshot{}).Steps {
 			require.NotRegexp(t, `^-|[/\s]`, step.Name)
 			seen := map[string]bool{}
 			for _, word := range step.Flags {
@@ -62,15 +63,15 @@ func FuzzValues(f *testing.F) {
 
 // FuzzReplies lets gcloud print anything for one of its lists.
 func FuzzReplies(f *testing.F) {
-	clean := capturedReplies(f)
+	clean := kindtest.CapturedReplies(f)
 	for command, stdout := range clean {
 		f.Add(command, gjson.Get(stdout, "@ugly").Raw)
 		f.Add(command, stdout[:len(stdout)/2])
 		f.Add(command, strings.NewReplacer(`": "`, `": ["`, "\",\n", "\"],\n", "\"\n", "\"]\n").Replace(stdout))
 	}
-	all := load(f, capturedStack).Graph.Nodes()
+	all := kindtest.Load(f, kindtest.CapturedStack).Graph.Nodes()
 	f.Fuzz(func(t *testing.T, command, stdout string) {
-		r := replies{}
+		r := kindtest.Replies{}
 		for known, reply := range clean {
 			if r[known] = reply; known == command {
 				r[known] = stdout
@@ -79,7 +80,7 @@ func FuzzReplies(f *testing.F) {
 		garbage := !gjson.Valid(stdout) || !gjson.Parse(stdout).IsArray()
 		for _, node := range all {
 			for _, goal := range []engine.Goal{engine.Up, engine.Down} {
-				plan := r.planNode(node, engine.Snapshot{Goal: goal})
+				plan := r.PlanNode(node, engine.Snapshot{Goal: goal})
 				require.Equal(t, plan.Verdict == engine.Missing || plan.Verdict == engine.Differs, len(plan.Steps) > 0, plan)
 				if first := node.Reads(engine.Snapshot{Goal: goal})[0]; garbage && clean[command] != "" && strings.HasPrefix(strings.Join(first.Argv[1:], " "), command+" ") {
 					require.Equal(t, engine.Unknown, plan.Verdict, node.Meta().ID)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 // A memoryCloud stands in for gcloud where thousands of runs are wanted: it knows disks and
@@ -66,10 +67,10 @@ func (c *memoryCloud) Read(ctx context.Context, q engine.Query) engine.Listing {
 		seen = c.history[max(0, len(c.history)-1-c.random.IntN(3))]
 	}
 	if q.Argv[2] == "machine-types" && err == nil {
-		return catalogues.listing(q)
+		return kindtest.Catalogues.Listing(q)
 	}
 	if q.Argv[2] == "networks" && q.Argv[3] == "list" {
-		return engine.Listing{Items: map[string]string{inGlobal + "networks/default": `{"autoCreateSubnetworks":true}`}, Err: err}
+		return engine.Listing{Items: map[string]string{kindtest.InGlobal + "networks/default": `{"autoCreateSubnetworks":true}`}, Err: err}
 	}
 	items := map[string]string{}
 	for _, r := range seen {
@@ -142,7 +143,7 @@ func (c *memoryCloud) apply(step engine.Step, name string) error {
 }
 
 func newResource(collection, name string) resource {
-	r := resource{SelfLink: inZone + collection + "/" + name, Status: "READY", Labels: map[string]string{}}
+	r := resource{SelfLink: kindtest.InZone + collection + "/" + name, Status: "READY", Labels: map[string]string{}}
 	if collection == "instances" {
 		r.Status = "RUNNING"
 	}

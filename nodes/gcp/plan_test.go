@@ -5,16 +5,20 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func TestCapturedStackIsOK(t *testing.T) {
-	results := engine.Engine{Backends: map[string]engine.Backend{"gcloud": capturedReplies(t)}}.Check(t.Context(), load(t, capturedStack).Graph)
-	assert.Len(t, results, 15)
-	for _, r := range results {
-		assert.Equal(t, engine.OK, r.Plan.Verdict, "%s: %s", r.ID, r.Plan.Message)
-		assert.Empty(t, r.Plan.Reasons, r.ID)
+	r, all := kindtest.CapturedReplies(t), kindtest.Load(t, kindtest.CapturedStack).Graph.Nodes()
+	started := gjson.Get(r["compute instances list"], "0.lastStartTimestamp").Time()
+	assert.Len(t, all, 15)
+	for _, node := range all {
+		plan := r.PlanNode(node, engine.Snapshot{Now: started})
+		assert.Equal(t, engine.OK, plan.Verdict, "%s: %s", node.Meta().ID, plan.Message)
+		assert.Empty(t, plan.Reasons, node.Meta().ID)
 	}
 }
 
@@ -65,12 +69,12 @@ func TestPlans(t *testing.T) {
 		{about: "a disk that has grown is never replaced for that", nodes: "{kind: disk, name: data, size: 10, may: replace}", list: "disks", name: "data", live: `{"users":null}`,
 			verdict: engine.Refused, reasons: "size-differs", says: "declare the live size"},
 		{about: "declared disks outlive their instance", nodes: "{kind: disk, name: web}\n  - {kind: disk, name: data}\n  - {kind: instance, name: web, machine-type: e2-small, extra-args: --create-disk=size=10}",
-			list: "instances", name: "web", live: `{"disks":[{"boot":true,"autoDelete":true,"source":"` + inZone + `disks/web"},{"autoDelete":true,"source":"` + inZone + `disks/data"}]}`,
+			list: "instances", name: "web", live: `{"disks":[{"boot":true,"autoDelete":true,"source":"` + kindtest.InZone + `disks/web"},{"autoDelete":true,"source":"` + kindtest.InZone + `disks/data"}]}`,
 			goal: engine.Down, verdict: engine.Differs, reasons: "exists", steps: "delete", says: "--keep-disks=all"},
 		{about: "a NAT narrowed by hand", nodes: "{kind: nat, name: out, router: shop, subnets: []}", list: "routers", name: "shop",
 			live: `{"nats":[{"name":"out","sourceSubnetworkIpRangesToNat":"ALL_SUBNETWORKS_ALL_PRIMARY_IP_RANGES"}]}`, verdict: engine.Differs, reasons: "subnets-differs", steps: "update"},
 		{about: "a NAT that serves part of a subnet", nodes: "{kind: nat, name: out, router: shop, subnets: shop}", list: "routers", name: "shop",
-			live:    `{"nats":[{"name":"out","subnetworks":[{"name":"` + inRegion + `subnetworks/shop","sourceIpRangesToNat":["PRIMARY_IP_RANGE"]}]}]}`,
+			live:    `{"nats":[{"name":"out","subnetworks":[{"name":"` + kindtest.InRegion + `subnetworks/shop","sourceIpRangesToNat":["PRIMARY_IP_RANGE"]}]}]}`,
 			verdict: engine.Differs, reasons: "subnets-differs", steps: "update", says: "=shop:ALL"},
 		{about: "a disk that another uses stays", nodes: "{kind: disk, name: data}", goal: engine.Down, verdict: engine.Refused, reasons: "in-use"},
 
@@ -86,27 +90,14 @@ func TestPlans(t *testing.T) {
 		{about: "a router's NAT must permit its replacement", nodes: "{kind: router, name: shop, network: default, may: replace}", verdict: engine.Refused, reasons: "network-differs has-children"},
 	} {
 		t.Run(c.about, func(t *testing.T) {
-			r := capturedReplies(t)
-			for command, name := range capturedLists {
+			r := kindtest.CapturedReplies(t)
+			for command, name := range kindtest.CapturedLists {
 				if name == c.list {
-					r[command] = patched(t, r[command], c.name, c.live)
+					r[command] = kindtest.Patched(t, r[command], c.name, c.live)
 				}
 			}
-			plan := r.plan(t, "  - "+c.nodes, engine.Snapshot{Goal: c.goal, Grants: engine.Grants{Permissions: strings.Fields(c.granted)}})
-			requirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
+			plan := r.Plan(t, "  - "+c.nodes, engine.Snapshot{Goal: c.goal, Grants: engine.Grants{Permissions: strings.Fields(c.granted)}})
+			kindtest.RequirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
 		})
-	}
-}
-
-func TestEndpointStates(t *testing.T) {
-	const recipe = "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, target-service-attachment: projects/p/regions/europe-west1/serviceAttachments/db}"
-	for status, want := range map[string][2]engine.Verdict{
-		"ACCEPTED": {engine.OK, engine.Differs}, "PENDING": {engine.Settling, engine.Differs}, "REJECTED": {engine.Refused, engine.Differs},
-		"CLOSED": {engine.Refused, engine.Differs}, "NEEDS_ATTENTION": {engine.Refused, engine.Differs}, "NEW": {engine.Unknown, engine.Unknown},
-	} {
-		r := replies{"compute forwarding-rules list": `[{"selfLink":"` + inRegion + `forwardingRules/db","IPAddress":"10.0.0.5","description":"[salmon-stack=shop]",
-			"target":"projects/p/regions/europe-west1/serviceAttachments/db","pscConnectionStatus":"` + status + `"}]`}
-		assert.Equal(t, want[0], r.plan(t, recipe, engine.Snapshot{}).Verdict, status)
-		assert.Equal(t, want[1], r.plan(t, recipe, engine.Snapshot{Goal: engine.Down}).Verdict, status)
 	}
 }

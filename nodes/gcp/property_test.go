@@ -17,6 +17,7 @@ import (
 	"salmon/engine"
 	"salmon/nodes"
 	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 // A subject is one node of a random stack, and how its resource stands at the start.
@@ -130,7 +131,7 @@ func (n refereedNode) Plan(s engine.Snapshot) engine.Plan {
 	n.plans[n.Meta().ID] = plan
 	for key, listing := range s.Listings {
 		// A list of all zones is only for a hint, and these instances have no disks that could go with them.
-		unused := !strings.Contains(key, "--zones") || kindOf(n.Meta().ID) == "instance" && strings.Contains(key, "disks\x00")
+		unused := !strings.Contains(key, "--zones") || kindtest.KindOf(n.Meta().ID) == "instance" && strings.Contains(key, "disks\x00")
 		if listing.Err != nil && !unused && plan.Verdict != engine.Unknown {
 			n.fouls = append(n.fouls, fmt.Sprintf("%s is %s on a failed read", n.Meta().ID, plan.Verdict))
 		}
@@ -159,7 +160,7 @@ func (r *referee) onWrite(action, name string, target resource, exists bool) {
 		}
 	}
 	plan := r.plans[s.id()]
-	foul(plan.Verdict != engine.Missing && plan.Verdict != engine.Differs || !slices.Contains(actionsOf(plan.Steps), action), "not in its last plan")
+	foul(plan.Verdict != engine.Missing && plan.Verdict != engine.Differs || !slices.Contains(kindtest.ActionsOf(plan.Steps), action), "not in its last plan")
 	for _, other := range r.subjects {
 		first := r.goal == engine.Up && slices.Contains(s.needs, other) || r.goal == engine.Down && slices.Contains(other.needs, s)
 		foul(first && !r.good[other.id()], "before "+other.name)

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 // The expectations were written by reading each reply. No reply carries a mark.
@@ -57,7 +58,7 @@ var locationInLink = regexp.MustCompile(`/(zone|region)s/([^/]+)/`)
 
 func TestRecordedReplies(t *testing.T) {
 	for _, folder := range []string{"instance", "network", "subnet", "firewall", "address", "instance-group"} {
-		files, err := filepath.Glob(filepath.Join(recordedFolder(t), folder, "*.json"))
+		files, err := filepath.Glob(filepath.Join(kindtest.RecordedFolder(t), folder, "*.json"))
 		require.NoError(t, err)
 		require.NotEmpty(t, files)
 		for _, file := range files {
@@ -66,16 +67,16 @@ func TestRecordedReplies(t *testing.T) {
 	}
 	for name, c := range recordedCases {
 		t.Run(name, func(t *testing.T) {
-			reply := recorded(t, name)
+			reply := kindtest.Recorded(t, name)
 			node := fmt.Sprintf("  - {kind: %s, name: %s, %s", strings.Replace(path.Dir(name), "firewall", "firewall-rule", 1), reply.Get("name").Str, c.same)
 			if at := locationInLink.FindStringSubmatch(reply.Get("selfLink").Str); at != nil {
 				node += fmt.Sprintf(", %s: %s", at[1], at[2])
 			}
-			r := replies{"compute": "[" + reply.Raw + "]"}
-			plan := r.plan(t, node+"}", engine.Snapshot{})
+			r := kindtest.Replies{"compute": "[" + reply.Raw + "]"}
+			plan := r.Plan(t, node+"}", engine.Snapshot{})
 			assert.Equal(t, max(c.verdict, engine.OK), plan.Verdict, plan.Message)
 			if key, _, ok := strings.Cut(c.other, ":"); ok {
-				plan = r.plan(t, node+", "+c.other+"}", engine.Snapshot{})
+				plan = r.Plan(t, node+", "+c.other+"}", engine.Snapshot{})
 				require.Len(t, plan.Diffs, 1, plan.Message)
 				assert.Equal(t, key, strings.Split(plan.Diffs[0].Key, ".")[0])
 			}
@@ -84,9 +85,9 @@ func TestRecordedReplies(t *testing.T) {
 }
 
 func TestRecordedNATsAndAccounts(t *testing.T) {
-	r := replies{
-		"compute routers list":      "[" + recorded(t, "router/nat-manual-ips").Raw + "," + recorded(t, "router/nat-auto-subnet-list").Raw + "]",
-		"iam service-accounts list": "[" + recorded(t, "service-account/disabled").Raw + "," + recorded(t, "service-account/no-display-name").Raw + "]",
+	r := kindtest.Replies{
+		"compute routers list":      "[" + kindtest.Recorded(t, "router/nat-manual-ips").Raw + "," + kindtest.Recorded(t, "router/nat-auto-subnet-list").Raw + "]",
+		"iam service-accounts list": "[" + kindtest.Recorded(t, "service-account/disabled").Raw + "," + kindtest.Recorded(t, "service-account/no-display-name").Raw + "]",
 	}
 	const nat = "kind: nat, region: europe-west4, "
 	for node, reasons := range map[string]string{
@@ -96,6 +97,6 @@ func TestRecordedNATsAndAccounts(t *testing.T) {
 		"kind: service-account, name: test-sa-actions, display-name: test-sa-actions":                                         "[not-owned account-disabled]",
 		"kind: service-account, name: gce-diagnostics-extract-logs, display-name: ''":                                         "[not-owned]",
 	} {
-		assert.Equal(t, reasons, fmt.Sprint(r.plan(t, "  - {"+node+"}", engine.Snapshot{}).Reasons), node)
+		assert.Equal(t, reasons, fmt.Sprint(r.Plan(t, "  - {"+node+"}", engine.Snapshot{}).Reasons), node)
 	}
 }

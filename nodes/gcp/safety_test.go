@@ -10,11 +10,12 @@ import (
 	"salmon/engine"
 	"salmon/internal/sandbox"
 	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
 	"salmon/recipes"
 )
 
 func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const base = `
   - {kind: service-account, name: the-app}
   - {kind: network, name: shop}
@@ -28,7 +29,7 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
   - {kind: cluster, name: prod}
   - {kind: node-pool, name: apps, cluster: prod, disk-type: pd-standard}
 `
-	w.up(base).clean()
+	w.Up(base).Clean()
 	const (
 		resized  = "instance, name: web, may: [stop-to-resize, stop-to-reconfigure], "
 		replaced = "instance, name: web, may: replace, can-ip-forward: true, "
@@ -36,7 +37,7 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
 		pool     = "node-pool, name: apps, cluster: prod, may: [roll-nodes, replace], "
 		disk     = "disk, name: data, may: replace, "
 	)
-	w.unchanging(func() {
+	w.Unchanging(func() {
 		for node, says := range map[string]string{
 			resized + "machine-type: e2-meduim":                                                 `did you mean "e2-medium"?`,
 			resized + "machine-type: n2-custom-3-4096":                                          "has no machine type n2-custom-3-4096",
@@ -75,70 +76,70 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
 			"cluster, name: prod, may: roll-nodes, machine-type: e2-meduim":                     `did you mean "e2-medium"?`,
 			"cluster, name: prod, may: roll-nodes, cluster-version: 1.99":                       "GKE does not offer 1.99",
 		} {
-			for _, r := range w.up("  - {kind: " + node + "}").wroteNothing().all(engine.Refused).results {
+			for _, r := range w.Up("  - {kind: " + node + "}").WroteNothing().All(engine.Refused).Results {
 				assert.Contains(t, r.Plan.Message, says, node)
 			}
 		}
-		assert.NotContains(t, strings.Join(w.check(base).good().reads, "\n"), "-types", "only a disruption needs the catalogues")
+		assert.NotContains(t, strings.Join(w.Check(base).Good().Reads, "\n"), "-types", "only a disruption needs the catalogues")
 	})
 
 	w.MustAddFault(sandbox.Fault{Match: "/machineTypes", Status: 403})
-	w.up("  - {kind: " + resized + "machine-type: e2-medium}").wroteNothing().all(engine.Unknown)
+	w.Up("  - {kind: " + resized + "machine-type: e2-medium}").WroteNothing().All(engine.Unknown)
 }
 
 func TestAMachineIsStartedAgainAfterAFailedChange(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = "  - {kind: instance, name: web, may: stop-to-resize, machine-type: "
-	w.up(recipe + "e2-small}").clean()
+	w.Up(recipe + "e2-small}").Clean()
 	for _, fault := range []sandbox.Fault{{Match: "setMachineType", Status: 403}, {Match: "/start", Operation: "stockout", Times: 1}} {
 		w.MustAddFault(fault)
-		r := w.up(recipe + "e2-medium}").of("instance/web")
+		r := w.Up(recipe + "e2-medium}").Of("instance/web")
 		w.ClearFaults()
 		assert.Equal(t, engine.Failed, r.Outcome)
 		assert.Contains(t, r.Plan.Message, "started again")
-		vm := w.MustGet(inZone + "instances/web")
+		vm := w.MustGet(kindtest.InZone + "instances/web")
 		assert.Equal(t, "RUNNING", vm.Get("status").Str)
 		assert.True(t, strings.HasSuffix(vm.Get("machineType").Str, "/e2-small"))
 	}
 }
 
 func TestTheKeepMarkHolds(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = `
   - {kind: firewall-rule, name: ssh, allow: "tcp:22", source-ranges: 10.0.0.0/8}
   - {kind: instance, name: db, machine-type: e2-small VM}
   - {kind: disk, name: vault, DISK}
 `
 	with := func(vm, disk string) string { return strings.NewReplacer("VM", vm, "DISK", disk).Replace(recipe) }
-	w.up(with("", "size: 20")).clean()
+	w.Up(with("", "size: 20")).Clean()
 
-	o := w.up(with(", lifecycle: keep, can-ip-forward: true, labels: {a: b}", "size: 10, lifecycle: protect"))
-	o.is("disk/vault", engine.Refused).is("instance/db", engine.Refused)
-	assert.ElementsMatch(t, []string{"update vault", "update db"}, o.actions())
-	assert.JSONEq(t, `{"salmon-stack":"shop","salmon-keep":"true"}`, w.MustGet(inZone+"instances/db").Get("labels").Raw)
+	o := w.Up(with(", lifecycle: keep, can-ip-forward: true, labels: {a: b}", "size: 10, lifecycle: protect"))
+	o.Is("disk/vault", engine.Refused).Is("instance/db", engine.Refused)
+	assert.ElementsMatch(t, []string{"update vault", "update db"}, o.Actions())
+	assert.JSONEq(t, `{"salmon-stack":"shop","salmon-keep":"true"}`, w.MustGet(kindtest.InZone+"instances/db").Get("labels").Raw)
 
-	w.unchanging(func() {
-		for id, r := range w.down(with("", "size: 20")).wroteNothing().results {
+	w.Unchanging(func() {
+		for id, r := range w.Down(with("", "size: 20")).WroteNothing().Results {
 			assert.Equal(t, engine.Kept, r.Outcome, id)
 		}
-		w.up("  - {kind: disk, name: vault, type: pd-ssd, may: replace}").wroteNothing().is("disk/vault", engine.Refused, "kept")
-		w.prune(top+"  []", false).good().wroteNothing()
+		w.Up("  - {kind: disk, name: vault, type: pd-ssd, may: replace}").WroteNothing().Is("disk/vault", engine.Refused, "kept")
+		w.Prune(kindtest.Top+"  []", false).Good().WroteNothing()
 	})
 
-	w.up("  - {kind: instance, name: db, machine-type: e2-small}").clean()
-	w.down(with("", "lifecycle: manage")).clean()
+	w.Up("  - {kind: instance, name: db, machine-type: e2-small}").Clean()
+	w.Down(with("", "lifecycle: manage")).Clean()
 	assert.Empty(t, w.Resources())
 }
 
 func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const stays = `
   - {kind: service-account, name: the-app}
   - {kind: router, name: out, network: default}
   - {kind: instance-group, name: all}
   - {kind: instance, name: stays, machine-type: e2-small}
 `
-	w.up(stays + `
+	w.Up(stays + `
   - {kind: iam-binding, role: roles/owner, member: "serviceAccount:the-app"}
   - {kind: nat, name: out, router: out}
   - {kind: instance-group-member, group: all, instance: stays}
@@ -150,9 +151,9 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
   - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:lent-out"}
   - {kind: service-account, name: unused}
   - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:unused"}
-`).clean()
-	w.up("stack: other\nproject: demo-project\nzone: us-east1-b\nnodes:\n  - {kind: instance, name: theirs, machine-type: e2-small, service-account: lent-out}").clean()
-	w.MustPatch(inZone+"disks/marked", `{"labels":{"salmon-keep":"true"}}`)
+`).Clean()
+	w.Up("stack: other\nproject: demo-project\nzone: us-east1-b\nnodes:\n  - {kind: instance, name: theirs, machine-type: e2-small, service-account: lent-out}").Clean()
+	w.MustPatch(kindtest.InZone+"disks/marked", `{"labels":{"salmon-keep":"true"}}`)
 	const recipe = stays + "  - {kind: disk, name: db}"
 
 	w.MustAddFault(sandbox.Fault{Match: "/clusters", Status: 403})
@@ -163,83 +164,83 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
 			notices = append(notices, notice.Message)
 		}
 	}
-	assert.Contains(t, w.prune(recipe, false).of("service-account/unused").Plan.Message, "a node-pool could be using it")
+	assert.Contains(t, w.Prune(recipe, false).Of("service-account/unused").Plan.Message, "a node-pool could be using it")
 	assert.Contains(t, strings.Join(notices, "\n"), "the kind cluster is skipped")
 	w.Engine.DryRun = false
 	w.ClearFaults()
 
-	o := w.prune(recipe, false).clean()
+	o := w.Prune(recipe, false).Clean()
 	const email = "@demo-project.iam.gserviceaccount.com"
 	for id, says := range map[engine.ID]string{
 		"instance/far": "--everywhere", "service-account/lent-out": "instance/theirs in us-east1-b uses it",
 		"nat/out/out": "salmon prune nat/out/out", "instance-group-member/all/stays": "name it",
 		"iam-binding/roles/owner/serviceAccount:the-app" + email: "name it", "iam-binding/roles/viewer/serviceAccount:lent-out" + email: "name it",
 	} {
-		assert.Equal(t, engine.Kept, o.of(id).Outcome, id)
-		assert.Contains(t, o.of(id).Plan.Message, says, id)
+		assert.Equal(t, engine.Kept, o.Of(id).Outcome, id)
+		assert.Contains(t, o.Of(id).Plan.Message, says, id)
 	}
 	for _, id := range []engine.ID{"instance/db", "instance/marked", "service-account/unused", "iam-binding/roles/viewer/serviceAccount:unused" + email} {
-		assert.Equal(t, engine.Changed, o.of(id).Outcome, id)
+		assert.Equal(t, engine.Changed, o.Of(id).Outcome, id)
 	}
-	w.MustGet(inZone + "disks/db")
-	w.MustGet(inZone + "disks/marked")
+	w.MustGet(kindtest.InZone + "disks/db")
+	w.MustGet(kindtest.InZone + "disks/marked")
 
-	w.may("named")
-	w.prune(recipe, true).clean()
-	assert.False(t, w.MustGet(inRegion+"routers/out").Get("nats.0").Exists())
+	w.May("named")
+	w.Prune(recipe, true).Clean()
+	assert.False(t, w.MustGet(kindtest.InRegion+"routers/out").Get("nats.0").Exists())
 	assert.NotContains(t, w.Gcloud("projects", "get-iam-policy", "demo-project"), "the-app")
 	assert.NotContains(t, w.Resources(), "projects/demo-project/zones/us-central1-a/instances/far")
 }
 
 func TestPruneWorksOnEveryReadyRecipe(t *testing.T) {
-	w := newWorld(t)
-	w.unchanging(func() {
+	w := kindtest.NewWorld(t)
+	w.Unchanging(func() {
 		for _, r := range recipes.ReadyRecipes() {
-			assert.Empty(t, w.prune(ready(t, r.Name), false).results, r.Name)
+			assert.Empty(t, w.Prune(kindtest.Ready(t, r.Name), false).Results, r.Name)
 		}
 	})
 }
 
 func TestAnAPIThatIsOffIsNoProofOfAbsence(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = `
   - {kind: service, name: iam}
   - {kind: service, name: cloudresourcemanager}
   - {kind: service-account, name: the-app}
   - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:the-app"}
 `
-	w.up(recipe).clean()
+	w.Up(recipe).Clean()
 	w.MustAddFault(sandbox.Fault{Match: "/clusters", Error: "quota-project"})
-	loaded := load(t, "  []")
+	loaded := kindtest.Load(t, "  []")
 	_, err := gcp.Leftovers(t.Context(), w.Engine, loaded.Graph, loaded.Stack, false)
 	require.ErrorContains(t, err, "nothing is pruned")
 	w.ClearFaults()
 
 	w.DisableServices("demo-project", "iam.googleapis.com", "cloudresourcemanager.googleapis.com")
-	w.down(recipe).wroteNothing().is("service-account/the-app", engine.Unknown).
-		is("iam-binding/roles/viewer/serviceAccount:the-app@demo-project.iam.gserviceaccount.com", engine.Unknown)
+	w.Down(recipe).WroteNothing().Is("service-account/the-app", engine.Unknown).
+		Is("iam-binding/roles/viewer/serviceAccount:the-app@demo-project.iam.gserviceaccount.com", engine.Unknown)
 }
 
 func TestStrays(t *testing.T) {
-	w := newWorld(t)
+	w := kindtest.NewWorld(t)
 	const recipe = `
   - {kind: instance, name: web, machine-type: e2-small}
   - {kind: address, name: web}
   - {kind: cluster, name: prod}
   - {kind: router, name: out, network: default}
 `
-	w.up(recipe + "  - {kind: instance, name: old, machine-type: e2-small}\n  - {kind: nat, name: old, router: out}").clean()
-	straysOf := func(o outcome) (strays []string) {
-		for _, r := range o.results {
+	w.Up(recipe + "  - {kind: instance, name: old, machine-type: e2-small}\n  - {kind: nat, name: old, router: out}").Clean()
+	straysOf := func(o kindtest.Outcome) (strays []string) {
+		for _, r := range o.Results {
 			for _, stray := range r.Plan.Strays {
 				strays = append(strays, string(stray.Node)+" "+stray.Location)
 			}
 		}
 		return strays
 	}
-	assert.ElementsMatch(t, []string{"instance/old europe-west1-b", "nat/out/old europe-west1"}, straysOf(w.check(recipe).good()))
+	assert.ElementsMatch(t, []string{"instance/old europe-west1-b", "nat/out/old europe-west1"}, straysOf(w.Check(recipe).Good()))
 
-	o := w.down(strings.Replace(top, "europe-west1-b", "us-central1-a", 1) + recipe).good().wroteNothing()
+	o := w.Down(strings.Replace(kindtest.Top, "europe-west1-b", "us-central1-a", 1) + recipe).Good().WroteNothing()
 	assert.ElementsMatch(t, []string{"instance/web europe-west1-b", "address/web europe-west1", "cluster/prod europe-west1-b", "router/out europe-west1"}, straysOf(o))
-	assert.Contains(t, o.of("instance/web").Plan.Message, "the stack has one of that name in europe-west1-b")
+	assert.Contains(t, o.Of("instance/web").Plan.Message, "the stack has one of that name in europe-west1-b")
 }

@@ -8,6 +8,7 @@ import (
 
 	"salmon/engine"
 	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func TestOtherSpellingsAreNoDiff(t *testing.T) {
@@ -24,55 +25,30 @@ func TestOtherSpellingsAreNoDiff(t *testing.T) {
 		{"{kind: address, name: spare, purpose: IPSEC_INTERCONNECT, prefix-length: 29}", "addresses", "spare", `{"purpose":"IPSEC_INTERCONNECT","prefixLength":29}`},
 		{"{kind: network, name: shop, subnet-mode: legacy}", "networks", "shop", `{"autoCreateSubnetworks":null}`},
 	} {
-		r, list := capturedReplies(t), "compute "+c.list+" list"
-		r[list] = patched(t, r[list], c.name, c.live)
-		requirePlan(t, r.plan(t, "  - "+c.node, engine.Snapshot{}), engine.OK, "", "", "")
+		r, list := kindtest.CapturedReplies(t), "compute "+c.list+" list"
+		r[list] = kindtest.Patched(t, r[list], c.name, c.live)
+		kindtest.RequirePlan(t, r.Plan(t, "  - "+c.node, engine.Snapshot{}), engine.OK, "", "", "")
 	}
 
 	for projects, want := range map[[2]string]engine.Verdict{
 		{"producer", "123"}: engine.OK, {"123", "producer"}: engine.OK, {"123", "456"}: engine.Refused, {"producer", "other"}: engine.Refused,
 	} {
-		r := replies{"compute forwarding-rules list": `[{"selfLink":"` + inRegion + `forwardingRules/db","IPAddress":"10.0.0.5",
+		r := kindtest.Replies{"compute forwarding-rules list": `[{"selfLink":"` + kindtest.InRegion + `forwardingRules/db","IPAddress":"10.0.0.5",
 			"description":"[salmon-stack=shop]","target":"` + fmt.Sprintf(attachment, projects[0]) + `"}]`}
 		recipe := "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, target-service-attachment: " + fmt.Sprintf(attachment, projects[1]) + "}"
-		assert.Equal(t, want, r.plan(t, recipe, engine.Snapshot{}).Verdict, projects)
+		assert.Equal(t, want, r.Plan(t, recipe, engine.Snapshot{}).Verdict, projects)
 	}
 }
 
 func TestAReferenceByNumberIsLookedUp(t *testing.T) {
 	const router = "  - {kind: router, name: shop, network: projects/123/global/networks/shop}"
 	for id, want := range map[string]engine.Verdict{"demo-project": engine.OK, "other-project": engine.Refused} {
-		r := capturedReplies(t)
+		r := kindtest.CapturedReplies(t)
 		r["projects describe 123"] = `{"projectId":"` + id + `"}`
-		assert.Equal(t, want, r.plan(t, router, engine.Snapshot{}).Verdict, id)
+		assert.Equal(t, want, r.Plan(t, router, engine.Snapshot{}).Verdict, id)
 	}
-	all := load(t, "  - {kind: network, name: shop}\n"+router).Graph.Nodes()
+	all := kindtest.Load(t, "  - {kind: network, name: shop}\n"+router).Graph.Nodes()
 	assert.Equal(t, []engine.ID{"network/shop"}, all[1].Meta().Needs)
-}
-
-func TestWhichMembersAreTheSame(t *testing.T) {
-	subject := func(project, name string) string {
-		return "principal://iam.googleapis.com/projects/" + project + "/locations/global/workloadIdentityPools/ci/subject/" + name
-	}
-	const set = "principalSet://iam.googleapis.com/locations/global/workforcePools/staff/group/"
-	for _, c := range []struct {
-		live, declared string
-		want           engine.Verdict
-	}{
-		{"user:Ann@example.com", "user:ann@Example.com", engine.OK},
-		{subject("123", "Ann"), subject("123", "Ann"), engine.OK},
-		{subject("123", "Ann"), subject("123", "ann"), engine.Missing},
-		{set + "Admins", set + "admins", engine.Missing},
-		{subject("123", "ann"), subject("demo-project", "ann"), engine.OK},
-		{subject("456", "ann"), subject("demo-project", "ann"), engine.Missing},
-	} {
-		r := replies{
-			"projects get-iam-policy":        `{"etag":"x","bindings":[{"role":"roles/viewer","members":["` + c.live + `"]}]}`,
-			"projects describe demo-project": `{"projectNumber":"123"}`,
-		}
-		plan := r.plan(t, `  - {kind: iam-binding, role: viewer, member: "`+c.declared+`"}`, engine.Snapshot{})
-		assert.Equal(t, c.want, plan.Verdict, c)
-	}
 }
 
 func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {
@@ -81,15 +57,15 @@ func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {
 		"{kind: instance, name: vm, machine-type: g2-standard-4, maintenance-policy: migrate}":                             "cannot migrate",
 		"{kind: cluster, name: c, enable-private-nodes: on, enable-private-endpoint: on, master-authorized-networks: any}": "needs authorized networks",
 	} {
-		_, err := tryLoad("  - " + node)
+		_, err := kindtest.TryLoad("  - " + node)
 		assert.ErrorContains(t, err, says)
 	}
 }
 
 func TestGKEsEndpointSubnetIsNotImported(t *testing.T) {
-	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": replies{"compute networks subnets list": `[{"selfLink":"` + inRegion +
-		`subnetworks/gke-prod-0a1b2c3d-pe-subnet","network":"` + inGlobal + `networks/shop","ipCidrRange":"172.16.0.0/28"}]`}}}
-	text, err := gcp.Import(t.Context(), e, load(t, "  []").Stack, []string{"subnet"})
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{"compute networks subnets list": `[{"selfLink":"` + kindtest.InRegion +
+		`subnetworks/gke-prod-0a1b2c3d-pe-subnet","network":"` + kindtest.InGlobal + `networks/shop","ipCidrRange":"172.16.0.0/28"}]`}}}
+	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack, []string{"subnet"})
 	assert.NoError(t, err)
 	assert.Contains(t, string(text), "made by GKE")
 	assert.NotContains(t, string(text), "172.16.0.0")

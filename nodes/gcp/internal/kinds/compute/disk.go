@@ -31,6 +31,7 @@ var diskKind = &kind.Kind{
 		{Key: "source-snapshot", Type: keys.ImageName, Change: kind.AtCreate, Doc: "The snapshot that it starts from."},
 	}, keys.ImageFields...),
 	AlsoReads: []string{"status"}, UsersAt: "users",
+	Numerous: true,
 	Locator: kind.Compute{}, Behavior: disk{},
 }
 

@@ -88,6 +88,7 @@ var instanceKind = &kind.Kind{
 	},
 	AlsoReads: []string{"status", "lastStartTimestamp", "scheduling", "confidentialInstanceConfig"},
 	Reserved:  []string{"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action"},
+	Numerous: true,
 	Locator:   kind.Compute{}, Behavior: instance{},
 }
 

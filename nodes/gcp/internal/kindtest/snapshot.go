@@ -1,7 +1,6 @@
-package gcp_test
+package kindtest
 
 import (
-	"flag"
 	"fmt"
 	"io"
 	"maps"
@@ -17,19 +16,17 @@ import (
 	"salmon/engine"
 )
 
-var update = flag.Bool("update", false, "write the snapshots again")
-
 // byChance matches what the sandbox picks: times, external IPs and ids.
 var byChance = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z|\b(3[45]|203|198)\.\d+\.\d+\.\d+|\b\d{15,}\b|/tmp/\S+/`)
 
 // describe writes what goes into a pass's events. It leaves out the order of nodes and which of their steps merged.
-func (o outcome) describe(out io.Writer) {
+func (o Outcome) describe(out io.Writer) {
 	fmt.Fprintln(out, "== pass")
-	for _, read := range slices.Compact(slices.Sorted(slices.Values(o.reads))) {
+	for _, read := range slices.Compact(slices.Sorted(slices.Values(o.Reads))) {
 		fmt.Fprintln(out, "read", read)
 	}
-	for _, id := range slices.Sorted(maps.Keys(o.results)) {
-		r := o.results[id]
+	for _, id := range slices.Sorted(maps.Keys(o.Results)) {
+		r := o.Results[id]
 		fmt.Fprintln(out, id, r.Outcome, slices.Sorted(maps.Keys(r.Plan.Outputs)))
 		if len(r.Ran) > 0 {
 			describePlan(out, r.Found)
@@ -43,16 +40,20 @@ func (o outcome) describe(out io.Writer) {
 }
 
 func describePlan(out io.Writer, plan engine.Plan) {
+	if plan.Verdict == engine.Unknown {
+		plan.Message = "" // gcloud's own words, which change with its version
+	}
 	fmt.Fprintf(out, "  %s %v %v turn=%t %s\n", plan.Verdict, plan.Reasons, plan.Diffs, plan.TakesTurn, plan.Message)
 }
 
 func requireSnapshot(t *testing.T, text string) {
 	text = byChance.ReplaceAllString(text, "(any)")
 	path := filepath.Join("testdata", t.Name()+".txt")
-	if *update {
+	if os.Getenv("SALMON_UPDATE") != "" {
+		require.NoError(t, os.MkdirAll("testdata", 0o755))
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
 	}
 	want, err := os.ReadFile(path)
 	require.NoError(t, err)
-	require.Equal(t, string(want), text)
+	require.Equal(t, string(want), text, "if the change is meant, run the test with SALMON_UPDATE=1")
 }

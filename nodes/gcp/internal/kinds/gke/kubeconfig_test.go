@@ -1,4 +1,4 @@
-package gcp_test
+package gke_test
 
 import (
 	"os"
@@ -13,6 +13,7 @@ import (
 
 	"salmon/engine"
 	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func kubeconfigOf(cluster, endpoint string) string {
@@ -25,10 +26,10 @@ current-context: NAME
 }
 
 func TestKubeconfigPlans(t *testing.T) {
-	clusters := edited(t, captured(t, "cluster"), edits{"0.createTime": "2020-01-01T00:00:00+00:00"})
+	clusters := kindtest.Edited(t, kindtest.Captured(t, "cluster"), kindtest.Edits{"0.createTime": "2020-01-01T00:00:00+00:00"})
 	current := kubeconfigOf("prod", gjson.Get(clusters, "0.endpoint").Str)
 	e := engine.Engine{Backends: gcp.Backends(nil), DryRun: true}
-	e.Backends["gcloud"] = replies{"container clusters list": clusters}
+	e.Backends["gcloud"] = kindtest.Replies{"container clusters list": clusters}
 	for _, c := range []struct {
 		name, text string
 		then       func(path string) error
@@ -59,7 +60,7 @@ func TestKubeconfigPlans(t *testing.T) {
 			if c.then != nil {
 				require.NoError(t, c.then(path))
 			}
-			g := load(t, `  - {kind: kubeconfig, cluster: prod, path: "`+path+`"}`).Graph
+			g := kindtest.Load(t, `  - {kind: kubeconfig, cluster: prod, path: "`+path+`"}`).Graph
 			up, down := e.Up(t.Context(), g)[0].Plan, e.Down(t.Context(), g)[0].Plan
 			assert.Equal(t, c.up.String(), up.Verdict.String(), up.Message)
 			assert.Contains(t, up.Message, c.says)
@@ -69,14 +70,14 @@ func TestKubeconfigPlans(t *testing.T) {
 }
 
 func TestKubeconfigIsMended(t *testing.T) {
-	w := newWorld(t)
-	w.makeCluster("prod")
+	w := kindtest.NewWorld(t)
+	makeCluster(w, "prod")
 	w.MustPatch(zonalClusters+"prod", `{"resourceLabels":{"salmon-cluster-stack":"other"}}`)
 	path := filepath.Join(t.TempDir(), "config")
 	require.NoError(t, os.WriteFile(path, []byte(kubeconfigOf("prod", "192.0.2.1")), 0o644))
 
-	o := w.up(`  - {kind: kubeconfig, cluster: prod, path: "` + path + `", extra-args: --internal-ip}`).clean()
-	assert.Equal(t, []string{"get-credentials prod"}, o.actions())
+	o := w.Up(`  - {kind: kubeconfig, cluster: prod, path: "` + path + `", extra-args: --internal-ip}`).Clean()
+	assert.Equal(t, []string{"get-credentials prod"}, o.Actions())
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
 	assert.Contains(t, string(text), "server: https://"+w.MustGet(zonalClusters+"prod").Get("privateClusterConfig.privateEndpoint").Str)

@@ -1,4 +1,4 @@
-package gcp_test
+package compute_test
 
 import (
 	"testing"
@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func TestInstanceChangesInPlace(t *testing.T) {
@@ -13,7 +14,7 @@ func TestInstanceChangesInPlace(t *testing.T) {
 	const (
 		reconfigure = "stop-to-reconfigure"
 		preemptible = `{"scheduling":{"preemptible":true,"automaticRestart":false,"onHostMaintenance":"TERMINATE"}}`
-		inShop      = `"network":"` + inGlobal + `networks/shop","subnetwork":"` + inRegion + `subnetworks/shop","networkIP":"10.0.0.2"`
+		inShop      = `"network":"` + kindtest.InGlobal + `networks/shop","subnetwork":"` + kindtest.InRegion + `subnetworks/shop","networkIP":"10.0.0.2"`
 		private     = `{"networkInterfaces":[{"name":"nic0",` + inShop + `}]}`
 		aliased     = `{"networkInterfaces":[{` + inShop + `,"aliasIpRanges":[{"subnetworkRangeName":"pods","ipCidrRange":"10.4.0.0/24"}]}]}`
 	)
@@ -27,7 +28,7 @@ func TestInstanceChangesInPlace(t *testing.T) {
 
 		{about: "a move needs a stop", name: "limited", keys: "subnet: shop", verdict: refused, reasons: "subnet-differs", says: reconfigure},
 		{about: "a subnet brings its network", name: "limited", keys: "subnet: shop, may: replace", verdict: differs, reasons: "subnet-differs", steps: "stop update start",
-			says: "--network=" + inGlobal + "networks/shop --subnetwork=" + inRegion + "subnetworks/shop"},
+			says: "--network=" + kindtest.InGlobal + "networks/shop --subnetwork=" + kindtest.InRegion + "subnetworks/shop"},
 		{about: "a custom network needs a subnet", name: "limited", keys: "network: shop", granted: reconfigure, verdict: refused, reasons: "network-differs does-not-fit"},
 		{about: "a subnet of another network", name: "web", keys: "network: default, subnet: shop", granted: reconfigure, verdict: refused, reasons: "network-differs does-not-fit"},
 		{about: "a group holds it", name: "web", keys: "network: default", granted: reconfigure, verdict: refused, reasons: "network-differs in-use", says: "remove-instances web"},
@@ -65,7 +66,7 @@ func TestInstanceChangesInPlace(t *testing.T) {
 		{about: "a short limit has a short margin", name: "limited", live: `{"status":"TERMINATED","scheduling":{"maxRunDuration":{"seconds":"60"}}}`, hours: 45.0 / 3600,
 			verdict: differs, reasons: "power-differs", steps: "start"},
 
-		{about: "a regional boot disk", name: "web", keys: "boot-disk-size: 30", live: `{"disks":[{"boot":true,"diskSizeGb":"20","source":"` + inRegion + `disks/boot"}]}`,
+		{about: "a regional boot disk", name: "web", keys: "boot-disk-size: 30", live: `{"disks":[{"boot":true,"diskSizeGb":"20","source":"` + kindtest.InRegion + `disks/boot"}]}`,
 			verdict: differs, reasons: "boot-disk-size-differs", steps: "resize", says: "resize boot --size=30GB --project=demo-project --region=europe-west1 --quiet"},
 		{about: "a project by its number", name: "web", keys: "subnet: projects/123456/regions/europe-west1/subnetworks/shop", verdict: ok},
 	} {
@@ -73,70 +74,6 @@ func TestInstanceChangesInPlace(t *testing.T) {
 	}
 
 	legacy := instanceCase{name: "new", keys: "preemptible: true, provisioning-model: standard"}.plan(t, engine.Up)
-	assert.Equal(t, []string{"instances create new --machine-type=e2-small --labels=salmon-stack=shop --preemptible"}, commandLines(legacy.Steps))
+	assert.Equal(t, []string{"instances create new --machine-type=e2-small --labels=salmon-stack=shop --preemptible"}, kindtest.CommandLines(legacy.Steps))
 	assert.True(t, instanceCase{name: "web", keys: "address: none", granted: reconfigure}.plan(t, engine.Up).TakesTurn)
-}
-
-func TestGKEChangesInPlace(t *testing.T) {
-	publicPool := edits{
-		"0.networkConfig.defaultEnablePrivateNodes": true, appsPool + "networkConfig": edits{"enablePrivateNodes": true},
-		defaultPool + "networkConfig": edits{"enablePrivateNodes": true}, gpuPool + "networkConfig": edits{"enablePrivateNodes": false},
-	}
-	for _, c := range []gkeCase{
-		{name: "one pool is still public", recipe: prodCluster("enable-private-nodes: true"), edits: publicPool, verdict: engine.Refused,
-			says: "is true (but false in gpu), declared true; that re-creates the nodes"},
-		{name: "and only that one rolls", recipe: prodCluster("enable-private-nodes: true, may: roll-nodes"), edits: publicPool, verdict: engine.Differs,
-			steps: []string{"node-pools update gpu --enable-private-nodes"}},
-		{name: "another's pool does not", recipe: prodCluster("enable-private-nodes: true, may: roll-nodes"), edits: edits{gpuPool + "config.resourceLabels": nil},
-			verdict: engine.Refused, says: "node-pools update gpu --enable-private-nodes"},
-		{name: "what GKE turns on is turned off", verdict: engine.Missing,
-			recipe: prodCluster("region: europe-west1, addons: [], enable-private-nodes: true, enable-private-endpoint: true"),
-			steps: []string{"clusters create prod --labels=salmon-cluster-stack=shop --addons=GcePersistentDiskCsiDriver,NodeLocalDNS=DISABLED --num-nodes=1 " +
-				"--enable-ip-alias --enable-private-nodes --enable-master-authorized-networks --enable-private-endpoint"}},
-	} {
-		c.run(t, "cluster")
-	}
-
-	sandboxed := edits{
-		appsPool + "config.labels": edits{"sandbox.gke.io/runtime": "gvisor"},
-		appsPool + "config.taints": []edits{{"key": "sandbox.gke.io/runtime", "value": "gvisor", "effect": "NO_SCHEDULE"}},
-	}
-	const auth = "https://www.googleapis.com/auth/"
-	for _, c := range []gkeCase{
-		{name: "GPUs roll", recipe: prodPool("gpu", "accelerator: type=nvidia-tesla-p4"), verdict: engine.Refused, says: "roll-nodes"},
-		{name: "and keep their driver", recipe: prodPool("gpu", "accelerator: type=nvidia-tesla-p4, may: replace"), verdict: engine.Differs,
-			steps: []string{"node-pools update gpu --accelerator=type=nvidia-tesla-p4,count=1,gpu-driver-version=default"}},
-		{name: "they are not taken away", recipe: prodPool("gpu", "accelerator: [], may: roll-nodes"), verdict: engine.Refused, says: "may: [replace]"},
-		{name: "the sandbox's keys are not sent back", recipe: prodPool("apps", `node-labels: {a: b}, node-taints: ["a=b:NoSchedule"]`), edits: sandboxed,
-			verdict: engine.Differs, steps: []string{"node-pools update apps --node-labels=a=b", "node-pools update apps --node-taints=a=b:NoSchedule"}},
-		{name: "GKE adds monitoring.write", recipe: prodPool("apps", "scopes: storage-ro"), verdict: engine.OK,
-			edits: edits{appsPool + "config.oauthScopes": []string{auth + "devstorage.read_only", auth + "monitoring.write"}}},
-		{name: "groups linked by number", recipe: prodPool("default-pool", "num-nodes: 1"), verdict: engine.OK, groupEdits: edits{
-			"0.selfLink": inZone + "instanceGroupManagers/g", "0.targetSize": 1},
-			edits: edits{defaultPool + "instanceGroupUrls": []string{"projects/123/zones/europe-west1-b/instanceGroupManagers/g"}}},
-		{name: "repair on a channel", recipe: prodPool("apps", "enable-autorepair: false"), verdict: engine.Refused, says: "release-channel: None"},
-		{name: "an unspecified strategy", recipe: prodPool("apps", "upgrade-strategy: surge"), verdict: engine.OK,
-			edits: edits{appsPool + "upgradeSettings.strategy": "NODE_POOL_UPDATE_STRATEGY_UNSPECIFIED"}},
-		{name: "GKE chooses an N4's disk", recipe: prodPool("new", "machine-type: n4-standard-2"), verdict: engine.Missing, steps: []string{
-			"node-pools create new --enable-autorepair --enable-autoupgrade --num-nodes=1 --machine-type=n4-standard-2 --disk-size=20GB --labels=salmon-pool-stack=shop"}},
-	} {
-		c.run(t, "node-pool")
-	}
-
-	train := func(keys string) string { return "  - {kind: tpu, name: train, " + keys + "}" }
-	const numbered = "projects/123456/zones/europe-west1-b/disks/data"
-	withDisk := edits{"0.dataDisks": []edits{{"sourceDisk": numbered, "mode": "READ_WRITE"}}}
-	for _, c := range []gkeCase{
-		{name: "GCP adds pubsub", recipe: train("scopes: cloud-platform, may: replace"), verdict: engine.OK,
-			edits: edits{"0.serviceAccount.scope": []string{auth + "cloud-platform", auth + "pubsub"}}},
-		{name: "a bare network", recipe: train("network: default"), edits: edits{"0.networkConfig.network": "default"}, verdict: engine.OK},
-		{name: "a disk is attached", recipe: "  - {kind: disk, name: data}\n" + train("data-disks: source=data"), verdict: engine.Differs,
-			steps: []string{"alpha tpu-vm attach-disk train --disk=" + inZone + "disks/data --mode=read-write"}},
-		{name: "a disk by number", recipe: train("data-disks: source=data"), edits: withDisk, verdict: engine.OK},
-		{name: "none is detached unasked", recipe: train("data-disks: []"), edits: withDisk, verdict: engine.Refused, says: "stop-to-reconfigure"},
-		{name: "detached by its own link", recipe: train("data-disks: [], may: replace"), edits: withDisk, verdict: engine.Differs,
-			steps: []string{"alpha tpu-vm detach-disk train --disk=" + numbered}},
-	} {
-		c.run(t, "tpu")
-	}
 }

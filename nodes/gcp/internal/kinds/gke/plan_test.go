@@ -1,8 +1,7 @@
-package gcp_test
+package gke_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"slices"
 	"strings"
 	"testing"
@@ -11,53 +10,27 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
 
 func TestCaptureGKE(t *testing.T) {
-	w := newCapture(t)
+	w := kindtest.NewCapture(t)
 	const recipe = `
   - {kind: cluster, name: prod, cluster-version: 1.32.9, labels: {team: shop}}
   - {kind: node-pool, name: apps, cluster: prod, num-nodes: 2, node-locations: [europe-west1-b, europe-west1-c], scopes: [storage-ro]}
   - {kind: node-pool, name: gpu, cluster: prod, machine-type: n1-standard-4, accelerator: "type=nvidia-tesla-t4,gpu-driver-version=default", spot: true, max-nodes: 3}
   - {kind: tpu, name: train, spot: true, metadata: {token: hunter2}}`
-	w.up(recipe).clean()
-	w.save("cluster", "container clusters list", recipe)
-	w.save("node-pool-groups", "compute instance-groups managed list", recipe)
-	w.save("tpu", "compute tpus tpu-vm list", recipe)
-}
-
-// edits are new values in a JSON list, by paths such as "0.nodePools.1.status". Nil removes a key.
-type edits = map[string]any
-
-func edited(t *testing.T, list string, changes edits) string {
-	t.Helper()
-	var root any
-	require.NoError(t, json.Unmarshal([]byte(list), &root))
-	for path, value := range changes {
-		at, keys := root, strings.Split(path, ".")
-		for _, key := range keys[:len(keys)-1] {
-			if items, isList := at.([]any); isList {
-				at = items[key[0]-'0']
-			} else {
-				at = at.(map[string]any)[key]
-			}
-		}
-		require.IsType(t, map[string]any{}, at, path)
-		object, key := at.(map[string]any), keys[len(keys)-1]
-		if object[key] = value; value == nil {
-			delete(object, key)
-		}
-	}
-	text, err := json.Marshal(root)
-	require.NoError(t, err)
-	return string(text)
+	w.Up(recipe).Clean()
+	w.Save("cluster", "container clusters list", recipe)
+	w.Save("node-pool-groups", "compute instance-groups managed list", recipe)
+	w.Save("tpu", "compute tpus tpu-vm list", recipe)
 }
 
 // A gkeCase plans the node of one kind in a recipe against the captured resources.
 type gkeCase struct {
 	name, recipe string
-	// edits change the list of clusters, or of TPUs; groupEdits that of instance groups.
-	edits, groupEdits edits
+	// edits change the list of clusters; groupEdits that of instance groups.
+	edits, groupEdits kindtest.Edits
 	goal              engine.Goal
 
 	verdict engine.Verdict
@@ -67,20 +40,16 @@ type gkeCase struct {
 
 func (c gkeCase) run(t *testing.T, kind string) {
 	t.Run(c.name, func(t *testing.T) {
-		command, capture := "container clusters list", "cluster"
-		if kind == "tpu" {
-			command, capture = "compute tpus tpu-vm list", "tpu"
-		}
-		all := load(t, c.recipe).Graph.Nodes()
-		node := all[slices.IndexFunc(all, func(n engine.Node) bool { return kindOf(n.Meta().ID) == kind })]
-		plan := replies{
-			command:                                edited(t, captured(t, capture), c.edits),
-			"compute instance-groups managed list": edited(t, captured(t, "node-pool-groups"), c.groupEdits),
-			"compute networks subnets list":        `[{"selfLink":"` + inRegion + `subnetworks/default"}]`,
-		}.planNode(node, engine.Snapshot{Goal: c.goal})
+		all := kindtest.Load(t, c.recipe).Graph.Nodes()
+		node := all[slices.IndexFunc(all, func(n engine.Node) bool { return kindtest.KindOf(n.Meta().ID) == kind })]
+		plan := kindtest.Replies{
+			"container clusters list":              kindtest.Edited(t, kindtest.Captured(t, "cluster"), c.edits),
+			"compute instance-groups managed list": kindtest.Edited(t, kindtest.Captured(t, "node-pool-groups"), c.groupEdits),
+			"compute networks subnets list":        `[{"selfLink":"` + kindtest.InRegion + `subnetworks/default","network":"` + kindtest.InGlobal + `networks/default"}]`,
+		}.PlanNode(node, engine.Snapshot{Goal: c.goal})
 		assert.Equal(t, c.verdict.String(), plan.Verdict.String(), plan.Message)
 		assert.Contains(t, plan.Message, c.says)
-		assert.Equal(t, c.steps, commandLines(plan.Steps))
+		assert.Equal(t, c.steps, kindtest.CommandLines(plan.Steps))
 	})
 }
 
@@ -99,8 +68,8 @@ func prodPool(name, keys string) string {
 
 func TestClusterPlans(t *testing.T) {
 	replaceable := prodPool("apps", "may: [replace]") + prodPool("gpu", "may: [replace]")
-	onlyDefaultPool := func(labels edits) edits {
-		return edits{"0.nodePools": []edits{{"name": "default-pool", "status": "RUNNING", "config": edits{"resourceLabels": labels}}}}
+	onlyDefaultPool := func(labels kindtest.Edits) kindtest.Edits {
+		return kindtest.Edits{"0.nodePools": []kindtest.Edits{{"name": "default-pool", "status": "RUNNING", "config": kindtest.Edits{"resourceLabels": labels}}}}
 	}
 	for _, c := range []gkeCase{
 		{name: "as created", verdict: engine.OK, recipe: prodCluster(
@@ -113,16 +82,16 @@ func TestClusterPlans(t *testing.T) {
 		{name: "one minor at a time", recipe: prodCluster("cluster-version: 1.34.1, may: [roll-nodes]"), verdict: engine.Differs, steps: []string{
 			"clusters upgrade prod --master --cluster-version=1.33", "clusters upgrade prod --master --cluster-version=1.34.1"}},
 		{name: "no version is not an old one", recipe: prodCluster("cluster-version: 1.33, may: [roll-nodes]"),
-			edits: edits{"0.currentMasterVersion": nil}, verdict: engine.Unknown},
+			edits: kindtest.Edits{"0.currentMasterVersion": nil}, verdict: engine.Unknown},
 		{name: "logging and monitoring share a call", recipe: prodCluster("logging: NONE, monitoring: SYSTEM"), verdict: engine.Differs,
 			steps: []string{"clusters update prod --logging=NONE --monitoring=SYSTEM"}},
 		{name: "the DNS cache rolls the nodes", recipe: prodCluster("addons: [NodeLocalDNS]"), verdict: engine.Refused, says: "roll-nodes"},
 		{name: "a recurring window is not none", recipe: prodCluster("maintenance-window: none"), verdict: engine.Differs,
-			edits: edits{"0.maintenancePolicy.window": edits{"recurringWindow": edits{"recurrence": "FREQ=DAILY"}}},
+			edits: kindtest.Edits{"0.maintenancePolicy.window": kindtest.Edits{"recurringWindow": kindtest.Edits{"recurrence": "FREQ=DAILY"}}},
 			steps: []string{"clusters update prod --clear-maintenance-window"}},
-		{name: "pods keep their identity", recipe: prodCluster("workload-pool: none"), verdict: engine.Refused, says: "pool apps", edits: edits{
-			"0.workloadIdentityConfig":                 edits{"workloadPool": "demo-project.svc.id.goog"},
-			appsPool + "config.workloadMetadataConfig": edits{"mode": "GKE_METADATA"}}},
+		{name: "pods keep their identity", recipe: prodCluster("workload-pool: none"), verdict: engine.Refused, says: "pool apps", edits: kindtest.Edits{
+			"0.workloadIdentityConfig":                 kindtest.Edits{"workloadPool": "demo-project.svc.id.goog"},
+			appsPool + "config.workloadMetadataConfig": kindtest.Edits{"mode": "GKE_METADATA"}}},
 
 		{name: "a removal that was cut short", recipe: prodCluster("remove-default-node-pool: true, num-nodes: 5"), verdict: engine.Differs,
 			steps: []string{"node-pools delete default-pool"}},
@@ -131,17 +100,17 @@ func TestClusterPlans(t *testing.T) {
 		{name: "the same, with permission", recipe: prodCluster("remove-default-node-pool: true, may: [roll-nodes]"),
 			edits: onlyDefaultPool(nil), verdict: engine.Differs, steps: []string{"node-pools delete default-pool"}},
 		{name: "another stack's default pool", recipe: prodCluster("remove-default-node-pool: true, may: [roll-nodes]"),
-			edits: onlyDefaultPool(edits{"salmon-pool-stack": "other"}), verdict: engine.Refused, says: `the stack "other"`},
+			edits: onlyDefaultPool(kindtest.Edits{"salmon-pool-stack": "other"}), verdict: engine.Refused, says: `the stack "other"`},
 		{name: "a kept default pool", recipe: prodCluster("remove-default-node-pool: true, may: [roll-nodes]"),
-			edits: onlyDefaultPool(edits{"salmon-pool-stack": "shop", "salmon-keep": "true"}), verdict: engine.Refused, says: "marked to be kept"},
+			edits: onlyDefaultPool(kindtest.Edits{"salmon-pool-stack": "shop", "salmon-keep": "true"}), verdict: engine.Refused, says: "marked to be kept"},
 		{name: "others' pools are not rolled for an add-on", recipe: prodCluster("addons: [NodeLocalDNS], may: [roll-nodes]"),
-			edits: edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused, says: "the nodes of the pool gpu"},
+			edits: kindtest.Edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused, says: "the nodes of the pool gpu"},
 		{name: "not replaced at an older version", recipe: replaceable + prodCluster("enable-dataplane-v2: true, cluster-version: 1.27, may: [replace]"),
 			verdict: engine.Refused, says: "raise cluster-version to 1.32"},
 		{name: "a lost default pool is no reason to replace", recipe: prodCluster("num-nodes: 1, may: [replace]"),
-			edits: edits{"0.nodePools": nil}, verdict: engine.Refused, says: "it has no default pool"},
+			edits: kindtest.Edits{"0.nodePools": nil}, verdict: engine.Refused, says: "it has no default pool"},
 		{name: "others' pools are not moved", recipe: prodCluster("node-locations: [europe-west1-b, europe-west1-d], may: [roll-nodes]"),
-			edits: edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused, says: "would move the pool gpu"},
+			edits: kindtest.Edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused, says: "would move the pool gpu"},
 		{name: "nor one with zones of its own", verdict: engine.Refused, says: "node-pool/prod/apps out of its own",
 			recipe: prodPool("apps", "node-locations: [europe-west1-c]") + prodCluster("node-locations: [europe-west1-b, europe-west1-d], may: [roll-nodes]")},
 
@@ -155,16 +124,16 @@ func TestClusterPlans(t *testing.T) {
 
 		{name: "down takes its own pools along", recipe: prodCluster(""), goal: engine.Down, verdict: engine.Differs, steps: []string{"clusters delete prod"}},
 		{name: "and those that GKE provisioned", recipe: prodCluster(""), goal: engine.Down, verdict: engine.Differs, steps: []string{"clusters delete prod"},
-			edits: edits{gpuPool + "name": "nap-n1-x", gpuPool + "config.resourceLabels": nil, gpuPool + "autoscaling.autoprovisioned": true}},
-		{name: "but no unmarked one", recipe: prodCluster(""), goal: engine.Down, edits: edits{gpuPool + "config.resourceLabels": nil},
+			edits: kindtest.Edits{gpuPool + "name": "nap-n1-x", gpuPool + "config.resourceLabels": nil, gpuPool + "autoscaling.autoprovisioned": true}},
+		{name: "but no unmarked one", recipe: prodCluster(""), goal: engine.Down, edits: kindtest.Edits{gpuPool + "config.resourceLabels": nil},
 			verdict: engine.Refused, says: "it holds the pool gpu"},
-		{name: "nor a kept one", recipe: prodCluster(""), goal: engine.Down, edits: edits{gpuPool + "config.resourceLabels.salmon-keep": "true"},
+		{name: "nor a kept one", recipe: prodCluster(""), goal: engine.Down, edits: kindtest.Edits{gpuPool + "config.resourceLabels.salmon-keep": "true"},
 			verdict: engine.Refused, says: "marked to be kept"},
-		{name: "pools that cannot be read", recipe: prodCluster(""), goal: engine.Down, edits: edits{gpuPool + "name": nil}, verdict: engine.Unknown},
+		{name: "pools that cannot be read", recipe: prodCluster(""), goal: engine.Down, edits: kindtest.Edits{gpuPool + "name": nil}, verdict: engine.Unknown},
 
-		{name: "reconciling", recipe: prodCluster("labels: {a: b}"), edits: edits{"0.status": "RECONCILING"}, verdict: engine.Settling},
-		{name: "degraded", recipe: prodCluster(""), edits: edits{"0.status": "DEGRADED", "0.statusMessage": "The key is gone."}, verdict: engine.OK, says: "The key is gone"},
-		{name: "a new status", recipe: prodCluster(""), edits: edits{"0.status": "DREAMING"}, verdict: engine.Unknown},
+		{name: "reconciling", recipe: prodCluster("labels: {a: b}"), edits: kindtest.Edits{"0.status": "RECONCILING"}, verdict: engine.Settling},
+		{name: "degraded", recipe: prodCluster(""), edits: kindtest.Edits{"0.status": "DEGRADED", "0.statusMessage": "The key is gone."}, verdict: engine.OK, says: "The key is gone"},
+		{name: "a new status", recipe: prodCluster(""), edits: kindtest.Edits{"0.status": "DREAMING"}, verdict: engine.Unknown},
 		{name: "its namesake in the region", recipe: prodCluster("region: europe-west1"), verdict: engine.Missing,
 			steps: []string{"clusters create prod --labels=salmon-cluster-stack=shop --num-nodes=1 --enable-ip-alias"}},
 	} {
@@ -179,7 +148,7 @@ func TestPoolPlans(t *testing.T) {
 		created  = "node-pools create new --enable-autorepair --enable-autoupgrade --num-nodes=1 "
 		defaults = "--machine-type=e2-medium --disk-size=20GB --disk-type=pd-standard --labels=salmon-pool-stack=shop"
 	)
-	unmarked := edits{appsPool + "config.resourceLabels.salmon-pool-stack": nil}
+	unmarked := kindtest.Edits{appsPool + "config.resourceLabels.salmon-pool-stack": nil}
 	for _, c := range []gkeCase{
 		{name: "what GKE adds is no drift", verdict: engine.OK, recipe: prodPool("gpu",
 			"may: [roll-nodes, replace], labels: {}, node-taints: [], accelerator: type=nvidia-tesla-t4, max-nodes: 3, min-nodes: 0, num-nodes: 7, node-version: 1.31")},
@@ -191,18 +160,18 @@ func TestPoolPlans(t *testing.T) {
 
 		{name: "the size is each zone's, not the sum", recipe: prodPool("apps", "num-nodes: 4"), verdict: engine.Differs, says: "num-nodes is 2, declared 4",
 			steps: []string{"clusters resize prod --node-pool=apps --num-nodes=4"}},
-		{name: "one zone is off", recipe: prodPool("apps", "num-nodes: 2"), groupEdits: edits{"0.targetSize": nil}, verdict: engine.Differs,
+		{name: "one zone is off", recipe: prodPool("apps", "num-nodes: 2"), groupEdits: kindtest.Edits{"0.targetSize": nil}, verdict: engine.Differs,
 			says: "num-nodes is 0,2", steps: []string{"clusters resize prod --node-pool=apps --num-nodes=2"}},
-		{name: "a group that is not listed", recipe: prodPool("apps", "num-nodes: 2"), groupEdits: edits{"0.selfLink": "x"}, verdict: engine.Unknown},
+		{name: "a group that is not listed", recipe: prodPool("apps", "num-nodes: 2"), groupEdits: kindtest.Edits{"0.selfLink": "x"}, verdict: engine.Unknown},
 		{name: "autoscaled by someone else", recipe: prodPool("gpu", "num-nodes: 9"), verdict: engine.OK},
 		{name: "one surge number keeps the other", recipe: prodPool("apps", "max-unavailable-upgrade: 2"), verdict: engine.Differs,
 			steps: []string{"node-pools update apps --max-surge-upgrade=1 --max-unavailable-upgrade=2"}},
 
 		{name: "an image keeps the version", recipe: prodPool("apps", "image-type: ubuntu_containerd, node-version: 1.30, may: [roll-nodes]"),
-			edits: edits{appsPool + "version": "1.31.9-gke.1"}, verdict: engine.Differs,
+			edits: kindtest.Edits{appsPool + "version": "1.31.9-gke.1"}, verdict: engine.Differs,
 			steps: []string{"clusters upgrade prod --node-pool=apps --cluster-version=1.31.9-gke.1 --image-type=UBUNTU_CONTAINERD"}},
 		{name: "an upgrade goes no further than asked", recipe: prodPool("apps", "node-version: 1.31, may: [roll-nodes]"),
-			edits: edits{appsPool + "version": "1.30.9-gke.1"}, verdict: engine.Differs, steps: []string{"clusters upgrade prod --node-pool=apps --cluster-version=1.31"}},
+			edits: kindtest.Edits{appsPool + "version": "1.30.9-gke.1"}, verdict: engine.Differs, steps: []string{"clusters upgrade prod --node-pool=apps --cluster-version=1.31"}},
 		{name: "nor past the control plane", recipe: prodPool("apps", "node-version: 1.33, may: [roll-nodes]"), verdict: engine.Refused, says: "which is at 1.32.9-gke.1100000"},
 		{name: "created with the control plane's version", recipe: prodPool("new", "node-version: 1.32"), verdict: engine.Missing,
 			steps: []string{created + "--node-version=1.32.9-gke.1100000 " + defaults}},
@@ -210,7 +179,7 @@ func TestPoolPlans(t *testing.T) {
 		{name: "no identity without a workload pool", recipe: prodPool("new", "workload-metadata: GKE_METADATA"), verdict: engine.Refused, says: "demo-project.svc.id.goog"},
 		{name: "no delete if the create would fail", recipe: prodPool("apps", "spot: true, enable-autoupgrade: false, may: [replace]"),
 			verdict: engine.Refused, says: "release-channel: None"},
-		{name: "Autopilot", recipe: prodPool("new", ""), edits: edits{"0.autopilot": edits{"enabled": true}}, verdict: engine.Refused, says: "Autopilot"},
+		{name: "Autopilot", recipe: prodPool("new", ""), edits: kindtest.Edits{"0.autopilot": kindtest.Edits{"enabled": true}}, verdict: engine.Refused, says: "Autopilot"},
 
 		{name: "not ours", recipe: prodPool("apps", "tags: [a]"), edits: unmarked, verdict: engine.Refused, says: "adopt"},
 		{name: "adopted without a roll", recipe: prodPool("apps", "tags: [a], may: [adopt]"), edits: unmarked, verdict: engine.Differs,
@@ -218,46 +187,19 @@ func TestPoolPlans(t *testing.T) {
 		{name: "marked with one", recipe: prodPool("apps", "may: [adopt, roll-nodes]"), edits: unmarked, verdict: engine.Differs,
 			steps: []string{"node-pools update apps --labels=goog-gke-node-pool-provisioning-model=on-demand,salmon-pool-stack=shop"}},
 		{name: "the default pool is its cluster's, with no roll", recipe: prodPool("default-pool", "tags: [a], may: [roll-nodes]"), verdict: engine.Differs,
-			edits: edits{defaultPool + "config.resourceLabels.salmon-keep": "true"}, steps: []string{"node-pools update default-pool --tags=a"}},
+			edits: kindtest.Edits{defaultPool + "config.resourceLabels.salmon-keep": "true"}, steps: []string{"node-pools update default-pool --tags=a"}},
 		{name: "even if that is another stack's", recipe: prodPool("default-pool", "may: [adopt]"), goal: engine.Down,
-			edits: edits{"0.resourceLabels.salmon-cluster-stack": "other"}, verdict: engine.Refused, says: `"other"`},
+			edits: kindtest.Edits{"0.resourceLabels.salmon-cluster-stack": "other"}, verdict: engine.Refused, says: `"other"`},
 
 		{name: "running with an error", recipe: prodPool("apps", ""), verdict: engine.OK, says: "no room",
-			edits: edits{appsPool + "status": "RUNNING_WITH_ERROR", appsPool + "statusMessage": "no room"}},
-		{name: "being upgraded", recipe: prodPool("apps", "tags: [a]"), edits: edits{appsPool + "status": "RECONCILING"}, verdict: engine.Settling},
+			edits: kindtest.Edits{appsPool + "status": "RUNNING_WITH_ERROR", appsPool + "statusMessage": "no room"}},
+		{name: "being upgraded", recipe: prodPool("apps", "tags: [a]"), edits: kindtest.Edits{appsPool + "status": "RECONCILING"}, verdict: engine.Settling},
 	} {
 		c.run(t, "node-pool")
 	}
 }
 
-func TestTPUPlans(t *testing.T) {
-	train := func(keys string) string { return "  - {kind: tpu, name: train, spot: true, " + keys + "}" }
-	const create = "tpu-vm create train --labels=salmon-stack=shop --version=tpu-ubuntu2204-base --accelerator-type=v2-8 --spot"
-	preempted := edits{"0.state": "PREEMPTED"}
-	for _, c := range []gkeCase{
-		{name: "revive leaves a healthy one", recipe: train("may: [revive], type: V2, topology: 2X2, service-account: default"), verdict: engine.OK},
-		{name: "and a stopped one", recipe: train("may: [revive]"), edits: edits{"0.state": "STOPPED"}, verdict: engine.Differs, steps: []string{"tpu-vm start train"}},
-		{name: "and an unhealthy one", recipe: train("may: [revive]"), edits: edits{"0.health": "TIMEOUT"}, verdict: engine.OK, says: "its health is TIMEOUT"},
-		{name: "and is no replace", recipe: train("may: [revive], accelerator-type: v3-8"), verdict: engine.Refused, says: "is v2-8, declared v3-8"},
-		{name: "preempted", recipe: train("may: [replace]"), edits: preempted, verdict: engine.Refused, says: "may: [revive]"},
-		{name: "revived", recipe: train("may: [revive]"), edits: edits{"0.state": "TERMINATED"}, verdict: engine.Differs, steps: []string{"tpu-vm delete train", create}},
-		{name: "not another stack's", recipe: train("may: [revive]"), edits: edits{"0.state": "PREEMPTED", "0.labels.salmon-stack": "other"}, verdict: engine.Refused},
-		{name: "not without its disk", recipe: train("may: [revive], data-disk: source=lost"), edits: preempted, verdict: engine.Refused, says: "disks/lost does not exist"},
-		{name: "down deletes a preempted one", recipe: train(""), goal: engine.Down, edits: preempted, verdict: engine.Differs, steps: []string{"tpu-vm delete train"}},
-		{name: "any power", recipe: train("power: any"), edits: edits{"0.state": "STOPPED"}, verdict: engine.OK},
-		{name: "repairing", recipe: train("tags: [a]"), edits: edits{"0.state": "REPAIRING"}, verdict: engine.Settling},
-		{name: "a new state", recipe: train(""), edits: edits{"0.state": "DREAMING"}, verdict: engine.Unknown},
-		{name: "metadata stays hidden", recipe: train("metadata: {token: other}, tags: [a]"), verdict: engine.Differs,
-			says: "metadata.token is (another value), declared (hidden)", steps: []string{"tpu-vm update train --flags-file=- --add-tags=a"}},
-		{name: "internal IPs need Google access", recipe: train("internal-ips: true"), verdict: engine.Refused, says: "subnetworks/default lacks"},
-		{name: "a placeholder row is no TPU", recipe: train(""), edits: edits{"0.name": tpus + "-"}, verdict: engine.Missing, steps: []string{create}},
-	} {
-		c.run(t, "tpu")
-	}
-}
-
-func TestGKEAndTPULoadErrors(t *testing.T) {
-	tpu := func(keys string) string { return "  - {kind: tpu, name: train, " + keys + "}" }
+func TestLoadErrors(t *testing.T) {
 	kubeconfig := func(path string) string { return "\n  - {kind: kubeconfig, cluster: prod, path: " + path + "}" }
 	for recipe, says := range map[string]string{
 		"stack: shop\nproject: demo-project\nnodes:" + prodCluster(""): "cluster/prod: it has no location: set location: on this node, or zone: or region: at the top",
@@ -292,18 +234,12 @@ func TestGKEAndTPULoadErrors(t *testing.T) {
 		prodPool("p", `node-taints: ["a=b:NoSchedule", "a:NoExecute"]`):    "two have the key a",
 		prodPool("p", "reservation-affinity: specific"):                    "go together",
 
-		tpu("can-ip-forward: true"): "no flag for IP forwarding",
-		tpu("type: v4"):             "add topology",
-		tpu("type: v4, topology: 2x2x2, accelerator-type: v2-8"): "exclude each other",
-		tpu("range: 10.0.0.0/24"):                                "takes a /29",
-		tpu("data-disks: source=zones/us-east1-b/disks/d"):       "not in the TPU's zone",
-
 		kubeconfig("/home/me/.kube/config"): "your own kubeconfig",
 		kubeconfig("~/prod"):                "~ is not expanded",
 		kubeconfig(`"a:b"`):                 "would split",
 		kubeconfig("a") + kubeconfig("./a"): "declared twice",
 	} {
-		_, err := tryLoad(recipe)
+		_, err := kindtest.TryLoad(recipe)
 		if assert.ErrorContains(t, err, says, recipe) {
 			assert.NotContains(t, err.Error(), "\n", "one problem is told once")
 		}
@@ -319,10 +255,10 @@ func TestWhereClustersAre(t *testing.T) {
 		{recipe: prodPool("p", "region: europe-west1"), location: "europe-west1"},
 		{recipe: "  - {kind: node-pool, name: p, cluster: projects/other/zones/us-east1-b/clusters/prod}", location: "us-east1-b", project: "other"},
 		{recipe: prodCluster("location: us-east1") + "\n  - {kind: kubeconfig, cluster: prod, path: file}", location: "us-east1"},
-		{recipe: ready(t, "gke"), location: "europe-west1"},
-		{recipe: strings.Replace(ready(t, "gke"), "location: ${{ region }}", "location: europe-west1-b", 1), location: "europe-west1-b"},
+		{recipe: kindtest.Ready(t, "gke"), location: "europe-west1"},
+		{recipe: strings.Replace(kindtest.Ready(t, "gke"), "location: ${{ region }}", "location: europe-west1-b", 1), location: "europe-west1-b"},
 	} {
-		steps := replies{}.plan(t, c.recipe, engine.Snapshot{}).Steps
+		steps := kindtest.Replies{}.Plan(t, c.recipe, engine.Snapshot{}).Steps
 		require.Len(t, steps, 1, c.recipe)
 		assert.Subset(t, steps[0].Flags, []string{"--location=" + c.location, "--project=" + cmp.Or(c.project, "demo-project")}, c.recipe)
 	}

@@ -1,48 +1,16 @@
-package gcp_test
+package compute_test
 
 import (
-	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
 )
-
-// patched returns a list with a JSON merge patch applied to the item of that name.
-func patched(t testing.TB, list, name, patch string) string {
-	t.Helper()
-	var merge func(into, from json.RawMessage) json.RawMessage
-	merge = func(into, from json.RawMessage) json.RawMessage {
-		target, changes := map[string]json.RawMessage{}, map[string]json.RawMessage{}
-		if json.Unmarshal(from, &changes) != nil {
-			return from
-		}
-		_ = json.Unmarshal(into, &target) // what is no object is replaced
-		for key, change := range changes {
-			if target[key] = merge(target[key], change); string(change) == "null" {
-				delete(target, key)
-			}
-		}
-		merged, err := json.Marshal(target)
-		require.NoError(t, err)
-		return merged
-	}
-	require.True(t, gjson.Valid(patch), patch)
-	var items []string
-	for _, item := range gjson.Parse(list).Array() {
-		if strings.HasSuffix(item.Get("selfLink").Str, "/"+name) {
-			item.Raw = string(merge(json.RawMessage(item.Raw), json.RawMessage(patch)))
-		}
-		items = append(items, item.Raw)
-	}
-	return "[" + strings.Join(items, ",") + "]"
-}
 
 // An instanceCase plans one of the captured instances, which were last started at midnight, some hours later.
 type instanceCase struct {
@@ -62,40 +30,24 @@ type instanceCase struct {
 var midnight = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func (c instanceCase) plan(t *testing.T, goal engine.Goal) engine.Plan {
-	r := capturedReplies(t)
+	r := kindtest.CapturedReplies(t)
 	const list = "compute instances list"
-	r[list] = patched(t, r[list], c.name, `{"lastStartTimestamp":"2029-12-31T16:00:00.000-08:00"}`)
+	r[list] = kindtest.Patched(t, r[list], c.name, `{"lastStartTimestamp":"2029-12-31T16:00:00.000-08:00"}`)
 	if c.live != "" {
-		r[list] = patched(t, r[list], c.name, c.live)
+		r[list] = kindtest.Patched(t, r[list], c.name, c.live)
 	}
 	keys := c.keys
 	if !strings.Contains(keys, "machine-type") {
 		keys = "machine-type: e2-small, " + keys
 	}
-	return r.plan(t, fmt.Sprintf("  - {kind: instance, name: %s, %s}", c.name, keys), engine.Snapshot{
+	return r.Plan(t, fmt.Sprintf("  - {kind: instance, name: %s, %s}", c.name, keys), engine.Snapshot{
 		Goal: goal, Now: midnight.Add(time.Duration(c.hours * float64(time.Hour))), Memo: c.memo,
 		Grants: engine.Grants{Permissions: strings.Fields(c.granted)},
 	})
 }
 
 func (c instanceCase) run(t *testing.T, goal engine.Goal) {
-	t.Run(c.about, func(t *testing.T) { requirePlan(t, c.plan(t, goal), c.verdict, c.reasons, c.steps, c.says) })
-}
-
-// requirePlan takes reasons and steps as words, and says as parts of the message or the steps, separated by |.
-func requirePlan(t *testing.T, plan engine.Plan, verdict engine.Verdict, reasons, steps, says string) {
-	t.Helper()
-	shown := plan.Message
-	for _, step := range plan.Steps {
-		shown += "\n" + strings.Join(step.Argv(), " ")
-	}
-	assert.Equal(t, verdict.String(), plan.Verdict.String(), shown)
-	assert.Equal(t, "["+reasons+"]", fmt.Sprint(plan.Reasons), shown)
-	assert.Equal(t, steps, strings.Join(actionsOf(plan.Steps), " "), shown)
-	for part := range strings.SplitSeq(says, "|") {
-		assert.Contains(t, shown, part)
-	}
-	assert.NotContains(t, shown+fmt.Sprint(plan.Diffs), "hunter")
+	t.Run(c.about, func(t *testing.T) { kindtest.RequirePlan(t, c.plan(t, goal), c.verdict, c.reasons, c.steps, c.says) })
 }
 
 const (

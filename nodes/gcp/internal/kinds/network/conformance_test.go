@@ -1,0 +1,78 @@
+package network_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfNetworks(t *testing.T) {
+	kindtest.Conformance{
+		Kinds: []string{"network", "subnet", "firewall-rule", "address", "router", "nat", "forwarding-rule"},
+		Prepare: func(w *kindtest.World) {
+			w.MakeAccounts("first-account", "second-account")
+			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"way-out"}`)
+			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"db","addressType":"INTERNAL","subnetwork":"`+kindtest.InRegion+`subnetworks/default"}`)
+		},
+		Untried: []string{
+			"nat.router",          // it is its identity
+			"network.subnet-mode", // its subnets would outlast the down: see TestInstancesAndNetworksChangeInPlace
+		},
+		Recipe: `
+  - {kind: network, name: shop, subnet-mode: custom, mtu: <1500!1460>, bgp-routing-mode: <regional|global>, description: "The shop, & more"}
+  - kind: subnet
+    name: shop
+    network: <shop!default>
+    range: <10.0.0.0/24|10.0.0.0/23>
+    purpose: <PRIVATE!PRIVATE_NAT>
+    secondary-ranges: <{a: 10.1.0.0/24, b: 10.2.0.0/24}|{a: null, b: 10.3.0.0/24, c: 10.4.0.0/24}>
+    enable-private-ip-google-access: <false|true>
+  - kind: firewall-rule
+    name: in
+    network: <shop!default>
+    allow: <[tcp:443, icmp]|[tcp:80-90, udp]>
+    source-ranges: <[0.0.0.0/0]|[]>
+    source-tags: <[a]|[]>
+    target-tags: <[web]|[]>
+    source-service-accounts: <[]|[first-account]>
+    target-service-accounts: <[]|[second-account]>
+    priority: <900|0>
+    disabled: <true|false>
+    description: <-x|"">
+  - kind: firewall-rule
+    name: out
+    network: shop
+    direction: <egress!ingress>
+    source-ranges: [10.0.0.0/8]
+    deny: <all|tcp:25>
+    destination-ranges: <[192.0.2.1]|[192.0.2.0/24]>
+  - {kind: address, name: outer, network-tier: <premium!standard>}
+  - {kind: address, name: inner, subnet: <shop!default>, address: <10.0.0.9!10.0.0.8>}
+  - kind: address
+    name: peering
+    global: true
+    purpose: VPC_PEERING
+    prefix-length: <20!16>
+    network: <shop!default>
+  - {kind: address, name: apis, global: true, network: shop, address: 10.255.0.1, purpose: <PRIVATE_SERVICE_CONNECT!GCE_ENDPOINT>}
+  - {kind: router, name: shop, network: <default!other>}
+  - {kind: nat, name: shop, router: shop, nat-external-ip-pool: <[]|[way-out]>, subnets: <[default]|[]>}
+  - kind: forwarding-rule
+    name: db
+    network: <default!other>
+    address: <db!10.0.0.1>
+    target-service-attachment: projects/producer/regions/europe-west1/serviceAttachments/<db!other>
+    description: <one!two>
+    allow-psc-global-access: <false|true>
+    labels: <{a: b}|{a: null, c: d}>
+`,
+		AfterUp: func(w *kindtest.World, _ kindtest.Outcome) {
+			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]", w.MustGet(kindtest.InGlobal+"networks/shop").Get("description").Str)
+		},
+		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+			assert.Equal(w.T, "[salmon-stack=shop]", w.MustGet(kindtest.InGlobal+"firewalls/in").Get("description").Str)
+		},
+	}.Run(t)
+}

@@ -1,0 +1,73 @@
+package tpu_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/internal/sandbox/sandboxtest"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfTPUs(t *testing.T) {
+	untried := []string{"tpu.metadata-from-file"} // it shows as metadata
+	pod := "type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: " + kindtest.SomeKMSKey + "<one!two>"
+	disks, mending := "<[{source: data, mode: read-only}]|[source=data]>", []string{"detach-disk", "attach-disk", "update", "stop"}
+	if !sandboxtest.HasAlpha() {
+		untried, pod = append(untried, "tpu.boot-disk-kms-key", "tpu.data-disks"), "type: <v4!v3>, topology: <2x2x4!4x4>"
+		disks, mending = "[source=data]", mending[2:]
+	}
+	kindtest.Conformance{
+		Kinds:   []string{"tpu"},
+		Untried: untried, NeedsTracks: true,
+		Prepare: func(w *kindtest.World) {
+			makeUnmarkedTPU(w, "bystander") // an empty list would cost a describe for each node
+			w.MakeAccounts("tpu-account")
+			w.MustDo("POST", kindtest.InGlobal+"networks", `{"name":"tpu","autoCreateSubnetworks":false}`)
+			w.MustDo("POST", kindtest.InRegion+"subnetworks", `{"name":"tpu","network":"`+kindtest.InGlobal+`networks/tpu","ipCidrRange":"10.0.0.0/24","privateIpGoogleAccess":true}`)
+			w.MustDo("POST", kindtest.InZone+"disks", `{"name":"data","sizeGb":"10"}`)
+		},
+		Recipe: `
+  - kind: tpu
+    name: one
+    power: <running|stopped>
+    description: <first|"">
+    labels: <{a: b, c: d}|{a: null, c: e}>
+    metadata: <{a: b, c: d}|{a: null, c: "e,f=g\r\n"}>
+    tags: <[a, b]|[b, c]>
+    internal-ips: <false|true>
+    version: <tpu-ubuntu2204-base!tpu-vm-base>
+    accelerator-type: <v3-8!v2-8>
+    range: <10.240.0.0/29!10.240.0.8/29>
+    subnetwork: <tpu!default>
+    queue-count: <4!8>
+    service-account: <tpu-account!default>
+    scopes: <[cloud-platform]![storage-ro]>
+    data-disks: ` + disks + `
+    preemptible: <true!false>
+    shielded-secure-boot: <true!false>
+  - kind: tpu
+    name: two
+    power: <off|on>
+    network: <tpu!default>
+    subnetwork: tpu
+    internal-ips: <true|false>
+    reserved: <true!false>
+    spot: <false!true>
+  - {kind: tpu, name: pod, ` + pod + `}
+`,
+		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
+			assert.Equal(w.T, `["v2-8","tpu-ubuntu2204-base","STOPPED"]`, w.MustGet(tpus+"two").Get("[acceleratorType,runtimeVersion,state]").Raw)
+			outputs := o.Of("tpu/pod").Plan.Outputs
+			assert.Len(w.T, strings.Split(outputs["ips"], ","), 4)
+			assert.Equal(w.T, w.MustGet(tpus+"pod").Get("networkEndpoints.0.ipAddress").Str, outputs["internal-ip"])
+			assert.True(w.T, strings.HasPrefix(outputs["internal-ips"], outputs["internal-ip"]+","))
+			w.MustPatch(tpus+"one", `{"metadata":{"ssh-keys":"me"}}`)
+		},
+		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
+			assert.Equal(w.T, mending, kindtest.ActionsOf(o.Of("tpu/one").Ran))
+			assert.JSONEq(w.T, `{"c":"e,f=g\r\n","ssh-keys":"me"}`, w.MustGet(tpus+"one").Get("metadata").Raw)
+		},
+	}.Run(t)
+}

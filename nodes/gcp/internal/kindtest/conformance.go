@@ -1,0 +1,163 @@
+package kindtest
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/sandboxtest"
+	"salmon/nodes/gcp"
+)
+
+// A Conformance case takes some kinds through their whole life, with real gcloud.
+//
+// Its recipe may write a value as <first|mended> or <first!refused>. The first are what is
+// created; then all refused ones are tried together, and then all mended ones.
+type Conformance struct {
+	Kinds  []string
+	Recipe string
+	// Untried are keys, as KIND.KEY, that no value can show here.
+	Untried []string
+	// NotImported are nodes outside demo-project.
+	NotImported []engine.ID
+	// NotPruned are kinds or nodes that prune leaves, even when it is given them by name.
+	NotPruned []string
+	// NeedsTracks says that the recipe is another without gcloud's alpha and beta, so that the snapshot cannot hold.
+	NeedsTracks bool
+	// Prepare sets up what the recipe does not declare.
+	Prepare func(*World)
+	// These look at the sandbox after the first up, and after the mending one.
+	AfterUp, AfterMending func(*World, Outcome)
+}
+
+// version picks the second value where the separator is the one given, and the first elsewhere.
+func (c Conformance) version(separator string) string {
+	var text strings.Builder
+	for i, piece := range strings.Split(strings.ReplaceAll(c.Recipe, ">", "<"), "<") {
+		if at := strings.IndexAny(piece, "|!"); i%2 == 1 && piece[at:at+1] == separator {
+			piece = piece[at+1:]
+		} else if i%2 == 1 {
+			piece = piece[:at]
+		}
+		text.WriteString(piece)
+	}
+	return text.String()
+}
+
+func (c Conformance) Run(t *testing.T) {
+	w := NewWorld(t)
+	if c.Prepare != nil {
+		c.Prepare(w)
+	}
+	before := w.Resources()
+	w.snapshot = &strings.Builder{}
+	first, mended := c.version(""), c.version("|")
+
+	created := w.Up(first).Clean()
+	if c.AfterUp != nil {
+		c.AfterUp(w, created)
+	}
+	w.Unchanging(func() {
+		w.Up(first).Good().WroteNothing()
+		c.requireRefusals(t, w.Up(c.version("!")).WroteNothing())
+		imported := w.Imported("shop", c.Kinds...)
+		again := w.Up(imported).Good().WroteNothing()
+		for id := range created.Results {
+			if slices.Contains(c.Kinds, KindOf(id)) && !slices.Contains(c.NotImported, id) {
+				assert.Contains(t, again.Results, id, imported)
+			}
+		}
+	})
+
+	mending := w.Up(mended).Clean()
+	c.requireDiffs(t, mending, func(r engine.Result) engine.Plan { return r.Found }, "live", "stopped", "rolling")
+	if c.AfterMending != nil {
+		c.AfterMending(w, mending)
+	}
+
+	w.MustAddFault(sandbox.Fault{Match: ".", Status: 403})
+	w.Unchanging(func() {
+		w.Up(first).All(engine.Unknown).WroteNothing()
+		w.Down(first).All(engine.Unknown).WroteNothing()
+	})
+	w.ClearFaults()
+
+	c.takeDown(w, first, created)
+	assert.Equal(t, before, w.Resources())
+	w.Down(first).Good().WroteNothing()
+	if !c.NeedsTracks || sandboxtest.HasAlpha() {
+		requireSnapshot(t, w.snapshot.String())
+	}
+}
+
+// takeDown has prune delete what has drifted from the recipe, as down says that it would, and down the rest.
+func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
+	w.May(decl.Named, decl.DeleteData)
+	var planned Outcome
+	var left *engine.Graph
+	w.Unchanging(func() {
+		w.Engine.DryRun = true
+		planned = w.Down(recipe)
+		w.Engine.DryRun = false
+		assert.Empty(w.T, w.Leftovers(recipe, true).Nodes(), "what is declared is no leftover")
+		left = w.Leftovers("  []", true)
+	})
+	// What prune reads grows with every kind, so the snapshot leaves it out.
+	snapshot := w.snapshot
+	w.snapshot = nil
+	for id, r := range w.Pass(engine.Engine.Down, left).Results {
+		assert.True(w.T, r.Good(), "%s: %s", id, r.Plan.Message)
+		if len(r.Ran) > 0 {
+			assert.Equal(w.T, ActionsOf(planned.Of(id).Plan.Steps), ActionsOf(r.Found.Steps), id)
+		}
+	}
+	w.snapshot = snapshot
+	rest := w.Down(recipe).Good()
+	for id := range created.Results {
+		spared := slices.Contains(c.NotPruned, KindOf(id)) || slices.Contains(c.NotPruned, string(id))
+		if slices.Contains(c.Kinds, KindOf(id)) && !spared {
+			assert.Equal(w.T, engine.Unchanged, rest.Of(id).Outcome, "prune has left %s", id)
+		}
+	}
+}
+
+func (c Conformance) requireRefusals(t *testing.T, o Outcome) {
+	for id, r := range o.Results {
+		if len(r.Plan.Diffs) > 0 {
+			assert.Equal(t, engine.Refused, r.Plan.Verdict, "%s: %s", id, r.Plan.Message)
+		}
+		for _, d := range r.Plan.Diffs {
+			assert.Contains(t, r.Plan.Message, d.Live, id)
+			assert.Contains(t, r.Plan.Message, d.Declared, id)
+		}
+	}
+	c.requireDiffs(t, o, func(r engine.Result) engine.Plan { return r.Plan }, "fixed")
+}
+
+// requireDiffs holds the case against the kinds' tables, so that a new key cannot go untried.
+func (c Conformance) requireDiffs(t *testing.T, o Outcome, planOf func(engine.Result) engine.Plan, classes ...string) {
+	t.Helper()
+	seen := slices.Clone(c.Untried)
+	for id, r := range o.Results {
+		for _, d := range planOf(r).Diffs {
+			key, _, _ := strings.Cut(d.Key, ".")
+			seen = append(seen, KindOf(id)+"."+key)
+		}
+	}
+	var unseen []string
+	for _, k := range gcp.Kinds() {
+		for _, key := range k.Keys {
+			name := k.Name + "." + key.Name
+			if slices.Contains(c.Kinds, k.Name) && slices.Contains(classes, key.Change) && !slices.Contains(seen, name) {
+				unseen = append(unseen, name)
+			}
+		}
+	}
+	require.Empty(t, unseen, "these keys of the classes %v showed no diff", classes)
+}

@@ -1,0 +1,47 @@
+package kindtest
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"salmon/recipes"
+)
+
+// Top is the top level of a recipe that has none, and the constants are where its resources are.
+const (
+	Top        = "stack: shop\nproject: demo-project\nzone: europe-west1-b\nnodes:\n"
+	InGlobal   = "projects/demo-project/global/"
+	InRegion   = "projects/demo-project/regions/europe-west1/"
+	SomeKMSKey = "projects/demo-project/locations/europe-west1/keyRings/ring/cryptoKeys/"
+	InZone     = "projects/demo-project/zones/europe-west1-b/"
+)
+
+// Load takes a whole recipe, or only the items of its nodes.
+func Load(t testing.TB, recipe string, vars ...string) *recipes.Recipe {
+	t.Helper()
+	loaded, err := TryLoad(recipe, vars...)
+	require.NoError(t, err)
+	return loaded
+}
+
+// TryLoad takes vars as NAME=VALUE.
+func TryLoad(recipe string, vars ...string) (*recipes.Recipe, error) {
+	if !strings.Contains(recipe, "\nnodes:") {
+		recipe = Top + recipe
+	}
+	options := recipes.Options{Vars: map[string]string{}}
+	for _, v := range vars {
+		name, value, _ := strings.Cut(v, "=")
+		options.Vars[name] = value
+	}
+	return recipes.Parse("salmon.yaml", []byte(recipe), options)
+}
+
+func Ready(t testing.TB, name string) string {
+	t.Helper()
+	text, err := recipes.Init(name, "shop", "demo-project")
+	require.NoError(t, err)
+	return string(text)
+}

@@ -1,0 +1,154 @@
+// Package kindtest is the harness of the kinds' tests: tables on stubbed replies, and whole lives through real gcloud.
+package kindtest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/sandboxtest"
+	"salmon/nodes/command"
+	"salmon/nodes/gcp"
+)
+
+// A World is a sandbox, and an engine that reaches it through real gcloud.
+type World struct {
+	*sandboxtest.Sandbox
+	T *testing.T
+	// Engine runs the passes; a test may set its Grants, Timeout and so on.
+	Engine engine.Engine
+	// snapshot, if set, gets all that the passes show and send.
+	snapshot *strings.Builder
+}
+
+// NewWorld also makes the test parallel: gcloud's time is what the suite is made of.
+func NewWorld(t *testing.T, options ...sandbox.Options) *World {
+	t.Helper()
+	t.Parallel()
+	w := &World{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), T: t}
+	w.Engine.Backends = gcp.Backends(w.CLI())
+	maps.Copy(w.Engine.Backends, command.Backends())
+	return w
+}
+
+// May grants permissions to all nodes from now on, in place of any before.
+func (w *World) May(permissions ...string) { w.Engine.Grants = engine.Grants{Permissions: permissions} }
+
+func (w *World) Check(recipe string, vars ...string) Outcome {
+	w.T.Helper()
+	return w.Pass(engine.Engine.Check, Load(w.T, recipe, vars...).Graph)
+}
+
+func (w *World) Up(recipe string, vars ...string) Outcome {
+	w.T.Helper()
+	return w.Pass(engine.Engine.Up, Load(w.T, recipe, vars...).Graph)
+}
+
+func (w *World) Down(recipe string, vars ...string) Outcome {
+	w.T.Helper()
+	return w.Pass(engine.Engine.Down, Load(w.T, recipe, vars...).Graph)
+}
+
+func (w *World) Prune(recipe string, everywhere bool) Outcome {
+	w.T.Helper()
+	return w.Pass(engine.Engine.Down, w.Leftovers(recipe, everywhere))
+}
+
+func (w *World) Leftovers(recipe string, everywhere bool) *engine.Graph {
+	w.T.Helper()
+	loaded := Load(w.T, recipe)
+	left, err := gcp.Leftovers(w.T.Context(), w.Engine, loaded.Graph, loaded.Stack, everywhere)
+	require.NoError(w.T, err)
+	return left
+}
+
+// Imported returns the recipe that import writes for demo-project, under a stack name.
+func (w *World) Imported(stack string, kinds ...string) string {
+	w.T.Helper()
+	top := Load(w.T, "  []").Stack
+	top.Name = stack
+	text, err := gcp.Import(w.T.Context(), w.Engine, top, kinds)
+	require.NoError(w.T, err)
+	if w.snapshot != nil {
+		fmt.Fprintf(w.snapshot, "== import\n%s", text)
+	}
+	return string(text)
+}
+
+func (w *World) Pass(run func(engine.Engine, context.Context, *engine.Graph) []engine.Result, g *engine.Graph) Outcome {
+	o := Outcome{t: w.T, Results: map[engine.ID]engine.Result{}}
+	e := w.Engine
+	e.Observe = func(event engine.Event) {
+		if step, ok := event.(engine.StepEvent); ok && step.Done {
+			o.Calls = append(o.Calls, step)
+		} else if read, ok := event.(engine.ReadEvent); ok && read.Done {
+			o.Reads = append(o.Reads, strings.Join(read.Query.Argv, " "))
+		}
+		if w.Engine.Observe != nil {
+			w.Engine.Observe(event)
+		}
+	}
+	before := len(w.Writes())
+	for _, r := range run(e, w.T.Context(), g) {
+		o.Results[r.ID] = r
+	}
+	o.Writes = w.Writes()[before:]
+	if w.snapshot != nil {
+		o.describe(w.snapshot)
+	}
+	return o
+}
+
+// Unchanging runs passes that must not write, with each query going to gcloud once for all of them.
+func (w *World) Unchanging(passes func()) {
+	backends := w.Engine.Backends
+	w.Engine.Backends = maps.Clone(backends)
+	w.Engine.Backends["gcloud"] = &readOnce{t: w.T, backend: backends["gcloud"]}
+	passes()
+	w.Engine.Backends = backends
+}
+
+type readOnce struct {
+	t        *testing.T
+	backend  engine.Backend
+	listings sync.Map
+}
+
+func (r *readOnce) Read(ctx context.Context, q engine.Query) engine.Listing {
+	if known, ok := r.listings.Load(q.Key()); ok {
+		return known.(engine.Listing)
+	}
+	listing := r.backend.Read(ctx, q)
+	if ctx.Err() == nil {
+		r.listings.Store(q.Key(), listing)
+	}
+	return listing
+}
+
+func (r *readOnce) Run(_ context.Context, b engine.Batch) error {
+	r.t.Errorf("a write where there must be none: %s", strings.Join(b.Argv(), " "))
+	return errors.New("no writes")
+}
+
+func (w *World) MakeAccounts(names ...string) {
+	for _, name := range names {
+		w.MustDo("POST", "/iam/v1/projects/demo-project/serviceAccounts", `{"accountId":"`+name+`"}`)
+	}
+}
+
+func (w *World) Env(name string) (value string) {
+	for _, entry := range w.Environ {
+		if rest, ok := strings.CutPrefix(entry, name+"="); ok {
+			value = rest
+		}
+	}
+	return value
+}
