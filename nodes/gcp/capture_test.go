@@ -25,7 +25,8 @@ func TestCaptureCompute(t *testing.T) {
 // TestCaptureErrors keeps what gcloud prints to standard error, for the tests of the package gcloud.
 func TestCaptureErrors(t *testing.T) {
 	w := kindtest.NewCapture(t)
-	w.Environ = append(w.Environ, "CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR=false", "CLOUDSDK_CORE_SHOULD_PROMPT_TO_ENABLE_API=false")
+	w.Environ = append(w.Environ, "CLOUDSDK_COMPUTE_ALLOW_PARTIAL_ERROR=false",
+		"CLOUDSDK_CORE_SHOULD_PROMPT_TO_ENABLE_API=false")
 	const (
 		where  = " --project=demo-project --zone=europe-west1-b"
 		list   = "compute instances list --project=demo-project --zones=europe-west1-b"

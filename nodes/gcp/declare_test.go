@@ -68,10 +68,11 @@ func TestBadDeclarations(t *testing.T) {
 		rule + "allow: 'icmp:1', source-tags: a}":                                         "no protocol with ports",
 		rule + "allow: tcp, deny: udp, source-tags: a}":                                   "either allows or denies",
 		"{kind: instance-group-member, group: g, instance: zones/us-east1-b/instances/a}": "only instances beside it",
-		"{kind: forwarding-rule, name: a, address: a, target-service-attachment: projects/p/regions/us-east1/serviceAttachments/a}": "same region",
-		"{kind: iam-binding, role: viewer, member: me@example.com}":                                                                 "user:EMAIL",
-		"{kind: iam-binding, role: viewer, member: allUsers}":                                                                       "user:EMAIL",
-		"{kind: service-account, name: app}":                                                                                        "6 to 30",
+		"{kind: forwarding-rule, name: a, address: a, target-service-attachment: " +
+			"projects/p/regions/us-east1/serviceAttachments/a}": "same region",
+		"{kind: iam-binding, role: viewer, member: me@example.com}": "user:EMAIL",
+		"{kind: iam-binding, role: viewer, member: allUsers}":       "user:EMAIL",
+		"{kind: service-account, name: app}":                        "6 to 30",
 	} {
 		_, err := kindtest.TryLoad("  - " + nodes)
 		if assert.ErrorContains(t, err, want, nodes) {
@@ -83,17 +84,20 @@ func TestBadDeclarations(t *testing.T) {
 
 func TestSpellingsAgree(t *testing.T) {
 	createOf := func(keys string) string {
-		plan := kindtest.Replies{}.Plan(t, "  - {kind: instance, name: vm, "+keys+"}", engine.Snapshot{})
+		plan := kindtest.Replies{"compute instances list": "[]"}.Plan(t, "  - {kind: instance, name: vm, "+keys+"}",
+			engine.Snapshot{})
 		require.Len(t, plan.Steps, 1)
 		return strings.Join(plan.Steps[0].Argv(), " ") + string(plan.Steps[0].Input)
 	}
 	const size = "machine-type: e2-small, "
 	for _, same := range [][]string{
-		{"machine-type: e2-small", "machine_type: E2-Small", "machineType: zones/z/machineTypes/e2-small", "Machine-Type: e2-small, zone: EUROPE-WEST1-B"},
+		{"machine-type: e2-small", "machine_type: E2-Small", "machineType: zones/z/machineTypes/e2-small",
+			"Machine-Type: e2-small, zone: EUROPE-WEST1-B"},
 		{size + "boot-disk-size: 1024", size + "boot-disk-size: 1024 gb", size + "boot-disk-size: 1TB"},
 		{size + "max-run-duration: 93600", size + "max-run-duration: 1d2h", size + "max-run-duration: 26 hours"},
 		{size + "tags: [a, b]", size + "tags: 'b, a,a'"},
-		{size + "subnet: a", size + "subnet: regions/europe-west1/subnetworks/a", size + "subnet: 'https://www.googleapis.com/compute/v1/" + kindtest.InRegion + "subnetworks/a'"},
+		{size + "subnet: a", size + "subnet: regions/europe-west1/subnetworks/a",
+			size + "subnet: 'https://www.googleapis.com/compute/v1/" + kindtest.InRegion + "subnetworks/a'"},
 		{size + "address: none", size + "no-address: true"},
 		{size + "disks: [a]", size + "disk: 'name=a,device-name=a'", size + "disk: [{name: a}]"},
 		{size + "metadata: {a: '007', b: 'no'}", size + "metadata: {a: 007, b: no}", size + "metadata: 'a=007,b=no'"},
@@ -127,14 +131,16 @@ func TestEdgesAndIDs(t *testing.T) {
 	}
 	const api = "service/compute.googleapis.com"
 	assert.Equal(t, map[engine.ID]string{
-		"instance/vm": "[address/inner service-account/the-app " + api + " shared-vpc-project/demo-project subnet/shared]",
+		"instance/vm": "[address/inner service-account/the-app " + api +
+			" shared-vpc-project/demo-project subnet/shared]",
 		"instance/twin@demo-project/europe-west1-b": "[" + api + "]",
 		"instance/twin@demo-project/us-east1-b":     "[" + api + "]",
 		"instance-group/g":                          "[" + api + "]",
-		"instance-group-member/g/twin":              "[instance-group/g instance/twin@demo-project/us-east1-b " + api + "]",
-		"address/inner":                             "[" + api + " shared-vpc-project/demo-project subnet/shared]",
-		api:                                         "[]",
-		"service-account/the-app":                   "[]",
+		"instance-group-member/g/twin": "[instance-group/g instance/twin@demo-project/us-east1-b " + api +
+			"]",
+		"address/inner":           "[" + api + " shared-vpc-project/demo-project subnet/shared]",
+		api:                       "[]",
+		"service-account/the-app": "[]",
 		"iam-binding/roles/viewer/serviceAccount:the-app@demo-project.iam.gserviceaccount.com": "[service-account/the-app]",
 		"shared-vpc-host/host":            "[]",
 		"shared-vpc-project/demo-project": "[" + api + " shared-vpc-host/host]",

@@ -39,7 +39,8 @@ func (h hostEntry) Plan(s engine.Snapshot) engine.Plan {
 	if hosts.Items[h.name] == wanted {
 		return engine.Plan{Verdict: engine.OK}
 	}
-	return engine.Plan{Verdict: engine.Differs, Steps: []engine.Step{{Backend: "hosts", Action: "set", Name: h.name, Flags: []string{wanted}}}}
+	return engine.Plan{Verdict: engine.Differs,
+		Steps: []engine.Step{{Backend: "hosts", Action: "set", Name: h.name, Flags: []string{wanted}}}}
 }
 
 // hostFiles is its backend: a folder with a file per name.

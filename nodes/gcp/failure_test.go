@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
@@ -17,12 +16,12 @@ import (
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
-
 func TestAThousandInstancesAreOneRead(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	for i := 1; i <= 1000; i++ {
 		zone := "zones/europe-west1-" + map[bool]string{true: "b", false: "c"}[i <= 900]
-		w.MustDo("POST", "projects/demo-project/"+zone+"/instances", fmt.Sprintf(`{"name":"vm-%d","machineType":"%s/machineTypes/e2-small",
+		w.MustDo("POST", "projects/demo-project/"+zone+"/instances",
+			fmt.Sprintf(`{"name":"vm-%d","machineType":"%s/machineTypes/e2-small",
 			"labels":{"salmon-stack":"shop"},"networkInterfaces":[{}],
 			"disks":[{"boot":true,"autoDelete":true,"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}}]}`, i, zone))
 	}
@@ -37,7 +36,9 @@ func TestAThousandInstancesAreOneRead(t *testing.T) {
 	// Under these settings gcloud by itself prints nothing, and exits 0, when a list fails.
 	silent := "[core]\nverbosity = none\nuser_output_enabled = false\n[compute]\nallow_partial_error = true\n"
 	require.NoError(t, os.MkdirAll(filepath.Join(w.Env("CLOUDSDK_CONFIG"), "configurations"), 0o755))
-	require.NoError(t, os.WriteFile(filepath.Join(w.Env("CLOUDSDK_CONFIG"), "configurations", "config_default"), []byte(silent), 0o644))
+	require.NoError(t,
+		os.WriteFile(filepath.Join(w.Env("CLOUDSDK_CONFIG"), "configurations", "config_default"), []byte(silent),
+			0o644))
 	for reason, fault := range map[engine.Reason]sandbox.Fault{
 		"not-logged-in":     {Match: ".", Status: 401},
 		"permission-denied": {Match: "europe-west1-c", Status: 403},
@@ -52,7 +53,8 @@ func TestAThousandInstancesAreOneRead(t *testing.T) {
 		}
 		w.Unchanging(func() {
 			for _, pass := range []func(string, ...string) kindtest.Outcome{w.Check, w.Up, w.Down} {
-				pass(recipe).All(engine.Unknown).Is("instance/vm-1", engine.Unknown, "read-failed", reason).WroteNothing()
+				pass(recipe).All(engine.Unknown).Is("instance/vm-1", engine.Unknown, "read-failed",
+					reason).WroteNothing()
 			}
 		})
 		w.ClearFaults()
@@ -64,7 +66,8 @@ func TestAHundredInstancesAreFewCalls(t *testing.T) {
 	const recipe = "  - {kind: instance, name: 'vm-${{ index }}', count: 100, machine-type: e2-small, metadata: {a: b}}"
 	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-7"`, Operation: "stockout"})
 	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-8"`, Operation: "quota"})
-	o := w.Up(recipe).Is("instance/vm-7", engine.Missing, "no-capacity").Is("instance/vm-8", engine.Missing, "quota-exceeded")
+	o := w.Up(recipe).Is("instance/vm-7", engine.Missing, "no-capacity").Is("instance/vm-8", engine.Missing,
+		"quota-exceeded")
 	assert.Contains(t, o.Of("instance/vm-7").Plan.Message, "the zone is out of such machines")
 	assert.Contains(t, o.Of("instance/vm-8").Plan.Message, "Quota 'CPUS' exceeded")
 	assert.LessOrEqual(t, len(o.Calls), 4, "for all, and then for each bad one alone")
@@ -96,7 +99,9 @@ func TestAFifthOfRequestsFail(t *testing.T) {
 	assert.Empty(t, w.Resources())
 
 	requests := w.Requests()
-	failed := slices.DeleteFunc(slices.Clone(requests), func(r sandbox.Request) bool { return r.Status != 429 && r.Status != 503 })
+	failed := slices.DeleteFunc(slices.Clone(requests), func(r sandbox.Request) bool {
+		return r.Status != 429 && r.Status != 503
+	})
 	// The share of so few requests strays from a fifth; more only makes the test harder.
 	assert.Greater(t, float64(len(failed))/float64(len(requests)), 0.12)
 }

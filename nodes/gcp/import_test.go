@@ -19,7 +19,8 @@ func TestImportWritesATidyRecipe(t *testing.T) {
 	const list = "compute firewall-rules list"
 	r[list] = kindtest.Patched(t, r[list], "web", `{"description":"a: \"b\" ${{ c }}\n# d"}`)
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}
-	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack, []string{"Firewall_Rule", "instance", "nat", "address"})
+	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack,
+		[]string{"Firewall_Rule", "instance", "nat", "address"})
 	require.NoError(t, err)
 	for _, part := range []string{
 		"stack: shop\nproject: demo-project\nzone: europe-west1-b\n",
@@ -69,7 +70,8 @@ func TestImportAdoptAndPrune(t *testing.T) {
 		}
 		// What it does not own stays, and holds what it needs.
 		w.Engine.DryRun = true
-		w.Down(web).Is("instance/shop-2", engine.Refused, "not-owned").Is("subnet/shop", engine.Refused).Is("instance/shop-1", engine.Differs)
+		w.Down(web).Is("instance/shop-2", engine.Refused, "not-owned").Is("subnet/shop",
+			engine.Refused).Is("instance/shop-1", engine.Differs)
 		w.Engine.DryRun = false
 	})
 	assert.Contains(t, imported, "need a standing may: [adopt] to be changed or deleted: network, address.")
@@ -89,18 +91,20 @@ func TestImportAdoptAndPrune(t *testing.T) {
 	assert.Len(t, o.Results, 5)
 
 	w.MustAddFault(sandbox.Fault{Match: "/disks", Status: 403})
-	assert.Contains(t, w.Imported("shop", "disk", "network"), "Skipped: the kind disk, which you have no permission to list.")
+	assert.Contains(t, w.Imported("shop", "disk", "network"),
+		"Skipped: the kind disk, which you have no permission to list.")
 	_, err = gcp.Import(t.Context(), w.Engine, kindtest.Load(t, web).Stack, []string{"disk"})
 	assert.ErrorContains(t, err, "permission")
 }
 
 func TestLeftovers(t *testing.T) {
-	r := kindtest.CapturedReplies(t)
+	r := kindtest.CapturedReplies(t).OrEmpty()
 	const account = "the-app@demo-project.iam.gserviceaccount.com"
 	r["iam service-accounts list"] = `[{"email":"` + account + `","description":"[salmon-stack=shop]"}]`
 	r["projects get-iam-policy"] = `{"etag":"a","bindings":[{"role":"roles/viewer","members":["user:a@example.com","serviceAccount:` + account + `"]}]}`
 	const list = "compute instances list"
-	r[list] = kindtest.Patched(t, r[list], "spot", `{"metadata":{"items":[{"key":"created-by","value":"projects/1/zones/z/instanceGroupManagers/g"}]}}`)
+	r[list] = kindtest.Patched(t, r[list], "spot",
+		`{"metadata":{"items":[{"key":"created-by","value":"projects/1/zones/z/instanceGroupManagers/g"}]}}`)
 	r[list] = kindtest.Patched(t, r[list], "scratch", `{"labels":{"salmon-stack":"other"}}`)
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true}
 	prune := func(recipe string) map[engine.ID]string {
@@ -122,21 +126,25 @@ func TestLeftovers(t *testing.T) {
 	assert.Equal(t, map[engine.ID]string{"iam-binding/roles/viewer/serviceAccount:" + account: "kept"},
 		prune(kindtest.CapturedStack+"  - {kind: service-account, name: the-app}"))
 	assert.Equal(t, map[engine.ID]string{
-		"service-account/the-app": "delete", "iam-binding/roles/viewer/serviceAccount:" + account: "remove-iam-policy-binding",
-		"network/shop": "kept", "subnet/shop": "delete", "firewall-rule/web": "delete", "address/web": "kept", "address/spare": "kept",
-		"router/shop": "kept", "disk/data": "delete", "instance-group/web": "delete",
+		"service-account/the-app":                            "delete",
+		"iam-binding/roles/viewer/serviceAccount:" + account: "remove-iam-policy-binding",
+		"network/shop": "kept", "subnet/shop": "delete", "firewall-rule/web": "delete", "address/web": "kept",
+		"address/spare": "kept",
+		"router/shop":   "kept", "disk/data": "delete", "instance-group/web": "delete",
 		"instance/web": "delete", "instance/limited": "delete",
 	}, prune("  - {kind: instance, name: stopped, machine-type: e2-small}\n  - {kind: nat, name: out, router: shop}"))
 
 	e.Grants = engine.Grants{Permissions: []string{"named"}, Nodes: map[engine.ID]bool{"address/spare": true}}
 	fates := prune("  - {kind: instance, name: new, machine-type: e2-small, service-account: the-app}")
-	assert.Equal(t, []string{"delete", "kept", "kept"}, []string{fates["address/spare"], fates["address/web"], fates["service-account/the-app"]})
+	assert.Equal(t, []string{"delete", "kept", "kept"},
+		[]string{fates["address/spare"], fates["address/web"], fates["service-account/the-app"]})
 
 	r[list] = kindtest.Patched(t, r[list], "scratch", `{"serviceAccounts":[{"email":"`+account+`"}]}`)
 	r[list] = kindtest.Patched(t, r[list], "web", `{"labels":{"salmon-keep":"true"}}`)
 	fates = prune("  []")
 	assert.Equal(t, "kept", fates["service-account/the-app"], "a machine runs as it")
-	assert.Equal(t, []string{"kept", "kept", "kept"}, []string{fates["instance/web"], fates["router/shop"], fates["firewall-rule/web"]})
+	assert.Equal(t, []string{"kept", "kept", "kept"},
+		[]string{fates["instance/web"], fates["router/shop"], fates["firewall-rule/web"]})
 
 	r["compute routers list"] = "[{"
 	loaded := kindtest.Load(t, "  []")
@@ -147,20 +155,24 @@ func TestLeftovers(t *testing.T) {
 // TestRecordedRepliesImport needs no gcloud: each reply stands alone in its list.
 func TestRecordedRepliesImport(t *testing.T) {
 	for folder, command := range map[string]string{
-		"address": "compute addresses", "disk": "compute disks", "firewall": "compute firewall-rules", "forwarding-rule": "compute forwarding-rules",
-		"instance": "compute instances", "instance-group": "compute instance-groups unmanaged", "network": "compute networks",
-		"router": "compute routers", "service-account": "iam service-accounts", "subnet": "compute networks subnets",
+		"address": "compute addresses", "disk": "compute disks", "firewall": "compute firewall-rules",
+		"forwarding-rule": "compute forwarding-rules",
+		"instance":        "compute instances", "instance-group": "compute instance-groups unmanaged",
+		"network": "compute networks",
+		"router":  "compute routers", "service-account": "iam service-accounts", "subnet": "compute networks subnets",
 	} {
 		files, err := filepath.Glob(filepath.Join(kindtest.RecordedFolder(t), folder, "*.json"))
 		require.NoError(t, err)
 		require.NotEmpty(t, files)
 		for _, file := range files {
 			name := folder + "/" + strings.TrimSuffix(filepath.Base(file), ".json")
-			r := kindtest.Replies{command + " list": "[" + kindtest.Recorded(t, name).Raw + "]"}
-			text, err := gcp.Import(t.Context(), engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}, kindtest.Load(t, "  []").Stack, nil)
+			r := kindtest.Replies{command + " list": "[" + kindtest.Recorded(t, name).Raw + "]"}.OrEmpty()
+			text, err := gcp.Import(t.Context(), engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}},
+				kindtest.Load(t, "  []").Stack, nil)
 			require.NoError(t, err, name)
 			made := kindtest.Load(t, string(text)).Graph.Nodes()
-			if strings.Contains(name, "gke-node") || strings.Contains(name, "gke-protocols") || folder == "forwarding-rule" {
+			if strings.Contains(name, "gke-node") || strings.Contains(name, "gke-protocols") ||
+				folder == "forwarding-rule" {
 				assert.Empty(t, made, name)
 				assert.Contains(t, string(text), "made by GKE", name)
 				continue
@@ -168,7 +180,8 @@ func TestRecordedRepliesImport(t *testing.T) {
 			require.NotEmpty(t, made, "%s\n%s", name, text)
 			for _, n := range made {
 				plan := r.PlanNode(n, engine.Snapshot{})
-				assert.Contains(t, []engine.Verdict{engine.OK, engine.Settling}, plan.Verdict, "%s: %s\n%s", name, plan.Message, text)
+				assert.Contains(t, []engine.Verdict{engine.OK, engine.Settling}, plan.Verdict, "%s: %s\n%s", name,
+					plan.Message, text)
 			}
 		}
 	}

@@ -39,7 +39,8 @@ type resource struct {
 func (c *memoryCloud) strikes() bool { return c.random.Float64() < c.faults }
 
 func (c *memoryCloud) someError() error {
-	return &engine.Failure{Class: []engine.Class{engine.Passing, engine.Passing, engine.Final}[c.random.IntN(3)], Message: "a fault"}
+	return &engine.Failure{Class: []engine.Class{engine.Passing, engine.Passing, engine.Final}[c.random.IntN(3)],
+		Message: "a fault"}
 }
 
 // pause takes the time of a call, and returns with the lock held.
@@ -70,7 +71,9 @@ func (c *memoryCloud) Read(ctx context.Context, q engine.Query) engine.Listing {
 		return kindtest.Catalogues.Listing(q)
 	}
 	if q.Argv[2] == "networks" && q.Argv[3] == "list" {
-		return engine.Listing{Items: map[string]string{kindtest.InGlobal + "networks/default": `{"autoCreateSubnetworks":true}`}, Err: err}
+		return engine.Listing{Items: map[string]string{
+			kindtest.InGlobal + "networks/default": `{"autoCreateSubnetworks":true}`,
+		}, Err: err}
 	}
 	items := map[string]string{}
 	for _, r := range seen {

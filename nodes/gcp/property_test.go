@@ -60,10 +60,12 @@ func (s *subject) mendable() bool {
 func drawSubjects(t *rapid.T) (all []*subject) {
 	chance := func(label string, in int) bool { return rapid.IntRange(1, in).Draw(t, label) == in }
 	for i := range rapid.IntRange(1, 7).Draw(t, "nodes") {
-		s := &subject{name: fmt.Sprint("n", i), kind: "disk", exists: chance("exists", 2), labelDrift: chance("label", 3),
-			owner: rapid.SampledFrom([]string{"shop", "shop", "shop", "", "other"}).Draw(t, "owner")}
+		s := &subject{name: fmt.Sprint("n", i), kind: "disk", exists: chance("exists", 2),
+			labelDrift: chance("label", 3),
+			owner:      rapid.SampledFrom([]string{"shop", "shop", "shop", "", "other"}).Draw(t, "owner")}
 		if !chance("disk", 3) {
-			s.kind, s.stopped, s.off, s.typeDrift, s.hardDrift = "instance", chance("stopped", 4), chance("off", 3), chance("type", 2), chance("fixed", 5)
+			s.kind, s.stopped, s.off, s.typeDrift, s.hardDrift = "instance", chance("stopped", 4), chance("off", 3),
+				chance("type", 2), chance("fixed", 5)
 		}
 		for _, permission := range []string{"stop-to-resize", "replace", "adopt"} {
 			if chance(permission, 2) {
@@ -85,9 +87,11 @@ func (s *subject) spec() nodes.Spec {
 	for _, need := range s.needs {
 		needs = append(needs, string(need.id()))
 	}
-	keys := nodes.Keys{"name": nodes.Text(s.name), "needs": nodes.List(needs...), "may": nodes.List(s.may...), "labels": nodes.Text("team=a")}
+	keys := nodes.Keys{"name": nodes.Text(s.name), "needs": nodes.List(needs...), "may": nodes.List(s.may...),
+		"labels": nodes.Text("team=a")}
 	if s.kind == "instance" {
-		keys["machine-type"], keys["can-ip-forward"], keys["power"] = nodes.Text("big"), nodes.Text("true"), nodes.Text(fmt.Sprint(!s.stopped))
+		keys["machine-type"], keys["can-ip-forward"], keys["power"] = nodes.Text("big"), nodes.Text("true"),
+			nodes.Text(fmt.Sprint(!s.stopped))
 	}
 	return nodes.Spec{Kind: s.kind, Keys: keys}
 }
@@ -131,7 +135,8 @@ func (n refereedNode) Plan(s engine.Snapshot) engine.Plan {
 	n.plans[n.Meta().ID] = plan
 	for key, listing := range s.Listings {
 		// A list of all zones is only for a hint, and these instances have no disks that could go with them.
-		unused := !strings.Contains(key, "--zones") || kindtest.KindOf(n.Meta().ID) == "instance" && strings.Contains(key, "disks\x00")
+		unused := !strings.Contains(key, "--zones") ||
+			kindtest.KindOf(n.Meta().ID) == "instance" && strings.Contains(key, "disks\x00")
 		if listing.Err != nil && !unused && plan.Verdict != engine.Unknown {
 			n.fouls = append(n.fouls, fmt.Sprintf("%s is %s on a failed read", n.Meta().ID, plan.Verdict))
 		}
@@ -160,15 +165,19 @@ func (r *referee) onWrite(action, name string, target resource, exists bool) {
 		}
 	}
 	plan := r.plans[s.id()]
-	foul(plan.Verdict != engine.Missing && plan.Verdict != engine.Differs || !slices.Contains(kindtest.ActionsOf(plan.Steps), action), "not in its last plan")
+	foul(plan.Verdict != engine.Missing && plan.Verdict != engine.Differs ||
+		!slices.Contains(kindtest.ActionsOf(plan.Steps), action), "not in its last plan")
 	for _, other := range r.subjects {
-		first := r.goal == engine.Up && slices.Contains(s.needs, other) || r.goal == engine.Down && slices.Contains(other.needs, s)
+		first := r.goal == engine.Up && slices.Contains(s.needs, other) ||
+			r.goal == engine.Down && slices.Contains(other.needs, s)
 		foul(first && !r.good[other.id()], "before "+other.name)
 	}
 	owner := target.Labels["salmon-stack"]
 	foul(exists && action != "create" && owner != "shop" && (owner != "" || !s.permits("adopt")), "not owned")
-	foul(action == "stop" && !s.stopped && (!s.typeDrift || !s.permits("stop-to-resize")), "stopped without permission or need")
-	foul(action == "delete" && r.goal == engine.Up && (!s.hardDrift || !s.permits("replace")), "replaced without permission or need")
+	foul(action == "stop" && !s.stopped && (!s.typeDrift || !s.permits("stop-to-resize")),
+		"stopped without permission or need")
+	foul(action == "delete" && r.goal == engine.Up && (!s.hardDrift || !s.permits("replace")),
+		"replaced without permission or need")
 }
 
 func TestRandomStacksUnderRandomFaults(t *testing.T) {
@@ -182,7 +191,8 @@ func TestRandomStacksUnderRandomFaults(t *testing.T) {
 
 func surviveFaults(t *rapid.T) {
 	ref := &referee{subjects: drawSubjects(t), plans: map[engine.ID]engine.Plan{}}
-	cloud := &memoryCloud{resources: map[string]resource{}, onWrite: ref.onWrite, random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
+	cloud := &memoryCloud{resources: map[string]resource{}, onWrite: ref.onWrite,
+		random: rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))}
 	var specs []nodes.Spec
 	for _, s := range ref.subjects {
 		if specs = append(specs, s.spec()); s.exists {
@@ -205,11 +215,16 @@ func surviveFaults(t *rapid.T) {
 		stop := make(chan struct{})
 		if faults > 0 {
 			interrupt := rapid.SampledFrom([]func(){cancel, func() { close(stop) }, func() {}}).Draw(t, "interruption")
-			defer time.AfterFunc(time.Duration(rapid.IntRange(0, 30_000).Draw(t, "at"))*time.Millisecond, interrupt).Stop()
+			defer time.AfterFunc(time.Duration(rapid.IntRange(0, 30_000).Draw(t, "at"))*time.Millisecond,
+				interrupt).Stop()
 		}
 		ref.goal, ref.good, cloud.faults, cloud.history = goal, map[engine.ID]bool{}, faults, nil
-		e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": cloud}, Observe: ref.observe, Stop: stop, Jobs: jobs}
-		map[engine.Goal]func(context.Context, *engine.Graph) []engine.Result{engine.Up: e.Up, engine.Down: e.Down}[goal](ctx, g)
+		e := engine.Engine{
+			Backends: map[string]engine.Backend{"gcloud": cloud}, Observe: ref.observe, Stop: stop, Jobs: jobs,
+		}
+		map[engine.Goal]func(context.Context, *engine.Graph) []engine.Result{engine.Up: e.Up,
+			engine.Down: e.Down}[goal](
+			ctx, g)
 		require.Empty(t, strings.Join(ref.fouls, "\n"))
 		require.Len(t, ref.good, len(ref.subjects))
 	}

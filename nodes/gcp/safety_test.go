@@ -80,7 +80,8 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
 				assert.Contains(t, r.Plan.Message, says, node)
 			}
 		}
-		assert.NotContains(t, strings.Join(w.Check(base).Good().Reads, "\n"), "-types", "only a disruption needs the catalogues")
+		assert.NotContains(t, strings.Join(w.Check(base).Good().Reads, "\n"), "-types",
+			"only a disruption needs the catalogues")
 	})
 
 	w.MustAddFault(sandbox.Fault{Match: "/machineTypes", Status: 403})
@@ -91,7 +92,8 @@ func TestAMachineIsStartedAgainAfterAFailedChange(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	const recipe = "  - {kind: instance, name: web, may: stop-to-resize, machine-type: "
 	w.Up(recipe + "e2-small}").Clean()
-	for _, fault := range []sandbox.Fault{{Match: "setMachineType", Status: 403}, {Match: "/start", Operation: "stockout", Times: 1}} {
+	for _, fault := range []sandbox.Fault{{Match: "setMachineType", Status: 403},
+		{Match: "/start", Operation: "stockout", Times: 1}} {
 		w.MustAddFault(fault)
 		r := w.Up(recipe + "e2-medium}").Of("instance/web")
 		w.ClearFaults()
@@ -116,13 +118,15 @@ func TestTheKeepMarkHolds(t *testing.T) {
 	o := w.Up(with(", lifecycle: keep, can-ip-forward: true, labels: {a: b}", "size: 10, lifecycle: protect"))
 	o.Is("disk/vault", engine.Refused).Is("instance/db", engine.Refused)
 	assert.ElementsMatch(t, []string{"update vault", "update db"}, o.Actions())
-	assert.JSONEq(t, `{"salmon-stack":"shop","salmon-keep":"true"}`, w.MustGet(kindtest.InZone+"instances/db").Get("labels").Raw)
+	assert.JSONEq(t, `{"salmon-stack":"shop","salmon-keep":"true"}`,
+		w.MustGet(kindtest.InZone+"instances/db").Get("labels").Raw)
 
 	w.Unchanging(func() {
 		for id, r := range w.Down(with("", "size: 20")).WroteNothing().Results {
 			assert.Equal(t, engine.Kept, r.Outcome, id)
 		}
-		w.Up("  - {kind: disk, name: vault, type: pd-ssd, may: replace}").WroteNothing().Is("disk/vault", engine.Refused, "kept")
+		w.Up("  - {kind: disk, name: vault, type: pd-ssd, may: replace}").WroteNothing().Is("disk/vault",
+			engine.Refused, "kept")
 		w.Prune(kindtest.Top+"  []", false).Good().WroteNothing()
 	})
 
@@ -152,7 +156,8 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
   - {kind: service-account, name: unused}
   - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:unused"}
 `).Clean()
-	w.Up("stack: other\nproject: demo-project\nzone: us-east1-b\nnodes:\n  - {kind: instance, name: theirs, machine-type: e2-small, service-account: lent-out}").Clean()
+	w.Up("stack: other\nproject: demo-project\nzone: us-east1-b\nnodes:\n  - {kind: instance, name: theirs, " +
+		"machine-type: e2-small, service-account: lent-out}").Clean()
 	w.MustPatch(kindtest.InZone+"disks/marked", `{"labels":{"salmon-keep":"true"}}`)
 	const recipe = stays + "  - {kind: disk, name: db}"
 
@@ -164,7 +169,8 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
 			notices = append(notices, notice.Message)
 		}
 	}
-	assert.Contains(t, w.Prune(recipe, false).Of("service-account/unused").Plan.Message, "a node-pool could be using it")
+	assert.Contains(t, w.Prune(recipe, false).Of("service-account/unused").Plan.Message,
+		"a node-pool could be using it")
 	assert.Contains(t, strings.Join(notices, "\n"), "the kind cluster is skipped")
 	w.Engine.DryRun = false
 	w.ClearFaults()
@@ -174,12 +180,14 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
 	for id, says := range map[engine.ID]string{
 		"instance/far": "--everywhere", "service-account/lent-out": "instance/theirs in us-east1-b uses it",
 		"nat/out/out": "salmon prune nat/out/out", "instance-group-member/all/stays": "name it",
-		"iam-binding/roles/owner/serviceAccount:the-app" + email: "name it", "iam-binding/roles/viewer/serviceAccount:lent-out" + email: "name it",
+		"iam-binding/roles/owner/serviceAccount:the-app" + email:   "name it",
+		"iam-binding/roles/viewer/serviceAccount:lent-out" + email: "name it",
 	} {
 		assert.Equal(t, engine.Kept, o.Of(id).Outcome, id)
 		assert.Contains(t, o.Of(id).Plan.Message, says, id)
 	}
-	for _, id := range []engine.ID{"instance/db", "instance/marked", "service-account/unused", "iam-binding/roles/viewer/serviceAccount:unused" + email} {
+	for _, id := range []engine.ID{"instance/db", "instance/marked", "service-account/unused",
+		"iam-binding/roles/viewer/serviceAccount:unused" + email} {
 		assert.Equal(t, engine.Changed, o.Of(id).Outcome, id)
 	}
 	w.MustGet(kindtest.InZone + "disks/db")
@@ -229,7 +237,8 @@ func TestStrays(t *testing.T) {
   - {kind: cluster, name: prod}
   - {kind: router, name: out, network: default}
 `
-	w.Up(recipe + "  - {kind: instance, name: old, machine-type: e2-small}\n  - {kind: nat, name: old, router: out}").Clean()
+	w.Up(recipe + "  - {kind: instance, name: old, machine-type: e2-small}\n  - {kind: nat, name: old, router: out}").
+		Clean()
 	straysOf := func(o kindtest.Outcome) (strays []string) {
 		for _, r := range o.Results {
 			for _, stray := range r.Plan.Strays {
@@ -238,9 +247,12 @@ func TestStrays(t *testing.T) {
 		}
 		return strays
 	}
-	assert.ElementsMatch(t, []string{"instance/old europe-west1-b", "nat/out/old europe-west1"}, straysOf(w.Check(recipe).Good()))
+	assert.ElementsMatch(t, []string{"instance/old europe-west1-b", "nat/out/old europe-west1"},
+		straysOf(w.Check(recipe).Good()))
 
 	o := w.Down(strings.Replace(kindtest.Top, "europe-west1-b", "us-central1-a", 1) + recipe).Good().WroteNothing()
-	assert.ElementsMatch(t, []string{"instance/web europe-west1-b", "address/web europe-west1", "cluster/prod europe-west1-b", "router/out europe-west1"}, straysOf(o))
+	assert.ElementsMatch(t,
+		[]string{"instance/web europe-west1-b", "address/web europe-west1", "cluster/prod europe-west1-b",
+			"router/out europe-west1"}, straysOf(o))
 	assert.Contains(t, o.Of("instance/web").Plan.Message, "the stack has one of that name in europe-west1-b")
 }

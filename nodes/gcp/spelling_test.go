@@ -17,12 +17,17 @@ func TestOtherSpellingsAreNoDiff(t *testing.T) {
 		attachment = "projects/%s/regions/europe-west1/serviceAttachments/db"
 	)
 	for _, c := range []struct{ node, list, name, live string }{
-		{fmt.Sprintf(subnet, "regional-managed-proxy"), "networks subnets", "shop", `{"purpose":"INTERNAL_HTTPS_LOAD_BALANCER"}`},
-		{fmt.Sprintf(subnet, "internal-https-load-balancer"), "networks subnets", "shop", `{"purpose":"REGIONAL_MANAGED_PROXY"}`},
-		{fmt.Sprintf(subnet, "PRIVATE_RFC_1918"), "networks subnets", "shop", `{"network":"projects/123456/global/networks/shop"}`},
+		{fmt.Sprintf(subnet, "regional-managed-proxy"), "networks subnets", "shop",
+			`{"purpose":"INTERNAL_HTTPS_LOAD_BALANCER"}`},
+		{fmt.Sprintf(subnet, "internal-https-load-balancer"), "networks subnets", "shop",
+			`{"purpose":"REGIONAL_MANAGED_PROXY"}`},
+		{fmt.Sprintf(subnet, "PRIVATE_RFC_1918"), "networks subnets", "shop",
+			`{"network":"projects/123456/global/networks/shop"}`},
 		{fmt.Sprintf(subnet, "PEER_MIGRATION"), "networks subnets", "shop", `{"purpose":"PEER_MIGRATION"}`},
-		{"{kind: address, name: spare, network-tier: standard}", "addresses", "spare", `{"networkTier":"FIXED_STANDARD"}`},
-		{"{kind: address, name: spare, purpose: IPSEC_INTERCONNECT, prefix-length: 29}", "addresses", "spare", `{"purpose":"IPSEC_INTERCONNECT","prefixLength":29}`},
+		{"{kind: address, name: spare, network-tier: standard}", "addresses", "spare",
+			`{"networkTier":"FIXED_STANDARD"}`},
+		{"{kind: address, name: spare, purpose: IPSEC_INTERCONNECT, prefix-length: 29}", "addresses", "spare",
+			`{"purpose":"IPSEC_INTERCONNECT","prefixLength":29}`},
 		{"{kind: network, name: shop, subnet-mode: legacy}", "networks", "shop", `{"autoCreateSubnetworks":null}`},
 	} {
 		r, list := kindtest.CapturedReplies(t), "compute "+c.list+" list"
@@ -31,11 +36,14 @@ func TestOtherSpellingsAreNoDiff(t *testing.T) {
 	}
 
 	for projects, want := range map[[2]string]engine.Verdict{
-		{"producer", "123"}: engine.OK, {"123", "producer"}: engine.OK, {"123", "456"}: engine.Refused, {"producer", "other"}: engine.Refused,
+		{"producer", "123"}: engine.OK, {"123", "producer"}: engine.OK, {"123", "456"}: engine.Refused,
+		{"producer", "other"}: engine.Refused,
 	} {
-		r := kindtest.Replies{"compute forwarding-rules list": `[{"selfLink":"` + kindtest.InRegion + `forwardingRules/db","IPAddress":"10.0.0.5",
+		r := kindtest.Replies{"compute forwarding-rules list": `[{"selfLink":"` + kindtest.InRegion +
+			`forwardingRules/db","IPAddress":"10.0.0.5",
 			"description":"[salmon-stack=shop]","target":"` + fmt.Sprintf(attachment, projects[0]) + `"}]`}
-		recipe := "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, target-service-attachment: " + fmt.Sprintf(attachment, projects[1]) + "}"
+		recipe := "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, target-service-attachment: " +
+			fmt.Sprintf(attachment, projects[1]) + "}"
 		assert.Equal(t, want, r.Plan(t, recipe, engine.Snapshot{}).Verdict, projects)
 	}
 }
@@ -53,9 +61,10 @@ func TestAReferenceByNumberIsLookedUp(t *testing.T) {
 
 func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {
 	for node, says := range map[string]string{
-		"{kind: instance, name: vm, machine-type: e2-small, preemptible: true, max-run-duration: 1h}":                      "takes no run limit",
-		"{kind: instance, name: vm, machine-type: g2-standard-4, maintenance-policy: migrate}":                             "cannot migrate",
-		"{kind: cluster, name: c, enable-private-nodes: on, enable-private-endpoint: on, master-authorized-networks: any}": "needs authorized networks",
+		"{kind: instance, name: vm, machine-type: e2-small, preemptible: true, max-run-duration: 1h}": "takes no run limit",
+		"{kind: instance, name: vm, machine-type: g2-standard-4, maintenance-policy: migrate}":        "cannot migrate",
+		"{kind: cluster, name: c, enable-private-nodes: on, enable-private-endpoint: on, " +
+			"master-authorized-networks: any}": "needs authorized networks",
 	} {
 		_, err := kindtest.TryLoad("  - " + node)
 		assert.ErrorContains(t, err, says)
@@ -63,8 +72,11 @@ func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {
 }
 
 func TestGKEsEndpointSubnetIsNotImported(t *testing.T) {
-	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{"compute networks subnets list": `[{"selfLink":"` + kindtest.InRegion +
-		`subnetworks/gke-prod-0a1b2c3d-pe-subnet","network":"` + kindtest.InGlobal + `networks/shop","ipCidrRange":"172.16.0.0/28"}]`}}}
+	e := engine.Engine{
+		Backends: map[string]engine.Backend{
+			"gcloud": kindtest.Replies{"compute networks subnets list": `[{"selfLink":"` + kindtest.InRegion +
+				`subnetworks/gke-prod-0a1b2c3d-pe-subnet","network":"` + kindtest.InGlobal +
+				`networks/shop","ipCidrRange":"172.16.0.0/28"}]`}}}
 	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack, []string{"subnet"})
 	assert.NoError(t, err)
 	assert.Contains(t, string(text), "made by GKE")

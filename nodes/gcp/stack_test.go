@@ -21,15 +21,18 @@ func TestPrivateService(t *testing.T) {
 
 	w.Unchanging(func() {
 		o := w.Check(recipe).All(engine.Missing)
-		assert.Contains(t, o.Of("instance/shop").Plan.Diffs, engine.Diff{Key: "metadata.service-ip", Live: "(none)", Declared: "(known after up)"})
+		assert.Contains(t, o.Of("instance/shop").Plan.Diffs,
+			engine.Diff{Key: "metadata.service-ip", Live: "(none)", Declared: "(known after up)"})
 		// Its outputs were never known, and an account outlives its API.
 		w.Down(recipe).WroteNothing().Is("instance/shop", engine.OK).Is("service-account/shop-vm", engine.Unknown)
 	})
 
 	o := w.Up(recipe).Good()
-	assert.True(t, slices.ContainsFunc(o.Calls, func(call engine.StepEvent) bool { return call.Err != nil }), "the new account was not known at first")
+	assert.True(t, slices.ContainsFunc(o.Calls, func(call engine.StepEvent) bool { return call.Err != nil }),
+		"the new account was not known at first")
 	vm := w.MustGet(kindtest.InZone + "instances/shop")
-	assert.Equal(t, w.MustGet(kindtest.InRegion+"forwardingRules/shop-endpoint").Get("IPAddress").Str, vm.Get(`metadata.items.#(key=="service-ip").value`).Str)
+	assert.Equal(t, w.MustGet(kindtest.InRegion+"forwardingRules/shop-endpoint").Get("IPAddress").Str,
+		vm.Get(`metadata.items.#(key=="service-ip").value`).Str)
 	assert.False(t, vm.Get("networkInterfaces.0.accessConfigs").Exists())
 
 	kept := strings.Replace(recipe, "    address: none\n", "    address: none\n    lifecycle: keep\n", 1)
@@ -63,13 +66,15 @@ func TestWhatServesAKeptInstanceStays(t *testing.T) {
   - {kind: iam-binding, role: viewer, member: the-app}
   - {kind: iam-binding, role: viewer, member: other-app}
 `+rule+"name: by-tag, network: shop, target-tags: [web, db]}\n"+rule+"name: by-account, network: shop, target-service-accounts: the-app}\n"+
-		rule+"name: for-all, network: shop}\n"+rule+"name: other-tag, network: shop, target-tags: db}\n"+rule+"name: other-network}\n").Graph
+		rule+"name: for-all, network: shop}\n"+rule+"name: other-tag, network: shop, target-tags: db}\n"+rule+
+		"name: other-network}\n").Graph
 	var serving []string
 	for _, n := range g.Nodes() {
 		if meta := n.Meta(); meta.Serves != nil && meta.Serves("instance/vm") {
 			serving = append(serving, string(meta.ID))
 		}
 	}
-	assert.ElementsMatch(t, []string{"nat/here/all", "iam-binding/roles/viewer/serviceAccount:the-app@demo-project.iam.gserviceaccount.com",
-		"firewall-rule/by-tag", "firewall-rule/by-account", "firewall-rule/for-all"}, serving)
+	assert.ElementsMatch(t,
+		[]string{"nat/here/all", "iam-binding/roles/viewer/serviceAccount:the-app@demo-project.iam.gserviceaccount.com",
+			"firewall-rule/by-tag", "firewall-rule/by-account", "firewall-rule/for-all"}, serving)
 }

@@ -69,12 +69,14 @@ func (s *situation) diffs(cs kind.Changes) (diffs []engine.Diff) {
 	for _, c := range cs {
 		f := c.Field
 		if f.Type.Form != nodes.FormMap {
-			diffs = append(diffs, engine.Diff{Key: f.Key, Live: s.show(f, c.Live, anotherValue), Declared: s.show(f, c.Declared, hidden)})
+			diffs = append(diffs,
+				engine.Diff{Key: f.Key, Live: s.show(f, c.Live, anotherValue), Declared: s.show(f, c.Declared, hidden)})
 			continue
 		}
 		for _, key := range append(c.Declared.Keys(), c.Declared.Unset...) {
 			diffs = append(diffs, engine.Diff{
-				Key: f.Key + "." + key, Live: showEntry(f, c.Live, key, anotherValue), Declared: showEntry(f, c.Declared, key, hidden),
+				Key: f.Key + "." + key, Live: showEntry(f, c.Live, key, anotherValue),
+				Declared: showEntry(f, c.Declared, key, hidden),
 			})
 		}
 	}
@@ -113,7 +115,9 @@ func (s *situation) pendingDiffs() (diffs []engine.Diff) {
 		}
 		for _, name := range decl.Names(pending.Keys) {
 			if len(decl.Inputs(pending.Keys[name])) > 0 {
-				diffs = append(diffs, engine.Diff{Key: key + "." + name, Live: showEntry(f, live, name, hidden), Declared: kind.KnownAfterUp})
+				diffs = append(diffs,
+					engine.Diff{Key: key + "." + name, Live: showEntry(f, live, name, hidden),
+						Declared: kind.KnownAfterUp})
 			}
 		}
 	}

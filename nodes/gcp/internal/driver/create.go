@@ -71,7 +71,8 @@ func (s *situation) createFlags(f *kind.Field) []string {
 	if f.CreateFlags != nil {
 		return f.CreateFlags(s, v)
 	}
-	if len(v.Items)+len(v.Pairs) == 0 || f.Type.Form == nodes.FormBoolean && v.Text() == "false" && f.Absent == "false" {
+	if len(v.Items)+len(v.Pairs) == 0 ||
+		f.Type.Form == nodes.FormBoolean && v.Text() == "false" && f.Absent == "false" {
 		return nil
 	}
 	return f.Flags(s.node, v)

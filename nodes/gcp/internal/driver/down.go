@@ -55,7 +55,8 @@ func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
 	decision := s.kind.Behavior.Delete(s, purpose)
 	if decision.Data != "" && !s.Permitted(decl.DeleteData) {
 		decision = decision.Unless(kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
-			"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", decision.Data, decl.DeleteData)})
+			"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", decision.Data,
+			decl.DeleteData)})
 	}
 	if s.kind.UsersAt != "" {
 		decision = decision.Unless(inUseBy(kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))))

@@ -25,7 +25,8 @@ func newDraft(st *stack, spec nodes.Spec) *draft {
 		spec: spec, report: decl.Report{Subject: spec.Kind, Pos: spec.Pos},
 	}
 	if d.kind == nil {
-		d.report.Addf(spec.Pos, "no such kind: %s", suggest.Or(spec.Kind, st.names(), "the kinds are "+strings.Join(st.names(), ", ")))
+		d.report.Addf(spec.Pos, "no such kind: %s",
+			suggest.Or(spec.Kind, st.names(), "the kinds are "+strings.Join(st.names(), ", ")))
 		return d
 	}
 	if name := spec.Keys["name"].String(); kind.CheckResourceName(name) == nil {

@@ -14,7 +14,8 @@ import (
 
 // salmonsFlags would change which resource is made, as whom, or how salmon learns the result.
 var salmonsFlags = []string{
-	"project", "region", "zone", "location", "global", "account", "configuration", "impersonate-service-account", "access-token-file",
+	"project", "region", "zone", "location", "global", "account", "configuration", "impersonate-service-account",
+	"access-token-file",
 	"format", "flatten", "flags-file", "async", "quiet", "verbosity", "user-output-enabled", "log-http", "help",
 }
 
@@ -59,7 +60,8 @@ func checkExtraFlag(k *kind.Kind, flag string) error {
 		}
 	}
 	if slices.ContainsFunc(salmonsFlags, is) || slices.ContainsFunc(k.Reserved, is) {
-		return fmt.Errorf("%s would change what salmon sets or relies on: remove it, and see salmon explain %s", flag, k.Name)
+		return fmt.Errorf("%s would change what salmon sets or relies on: remove it, and see salmon explain %s", flag,
+			k.Name)
 	}
 	return nil
 }

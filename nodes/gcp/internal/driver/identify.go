@@ -32,9 +32,11 @@ func (st *stack) identify(drafts []*draft) {
 func (d *draft) reportTwice(first nodes.Pos) {
 	switch {
 	case d.spec.CopyOf != "" && first == d.spec.Pos:
-		d.report.Addf(d.keys["name"].Pos, "its copies are all the same resource: put ${{ index }} or ${{ item }} in the name")
+		d.report.Addf(d.keys["name"].Pos,
+			"its copies are all the same resource: put ${{ index }} or ${{ item }} in the name")
 	case first.Line > 0:
-		d.report.Addf(d.spec.Pos, "it is declared twice, first on line %d: remove one, or give it another name", first.Line)
+		d.report.Addf(d.spec.Pos, "it is declared twice, first on line %d: remove one, or give it another name",
+			first.Line)
 	default:
 		d.report.Addf(d.spec.Pos, "it is declared twice: remove one, or give it another name")
 	}
@@ -99,7 +101,8 @@ func (d *draft) declaredPlace() kind.Place {
 	p.Project = cmp.Or(project, p.Project)
 	switch {
 	case zone != "" && region != "" && kind.RegionOf(zone) != region:
-		d.report.Addf(d.keys["region"].Pos, "the zone %s is not in %s: leave the region out, since it follows from the zone", zone, region)
+		d.report.Addf(d.keys["region"].Pos,
+			"the zone %s is not in %s: leave the region out, since it follows from the zone", zone, region)
 	case zone != "":
 		p = p.At(zone)
 	case region != "" && region != p.Region:
@@ -138,12 +141,14 @@ func (d *draft) hasPlace() bool {
 		lacks = "zone"
 	case d.kind.Scope == kind.ZonalOrRegional:
 		if !d.stack.broken {
-			d.report.Addf(d.spec.Pos, "it has no location: set location: on this node, or zone: or region: at the top of the recipe, or pass --zone or --region")
+			d.report.Addf(d.spec.Pos, "it has no location: set location: on this node, or zone: or region: "+
+				"at the top of the recipe, or pass --zone or --region")
 		}
 		return false
 	}
 	if lacks != "" && !d.stack.broken {
-		d.report.Addf(d.spec.Pos, "it has no %s: set %[1]s: on this node or at the top of the recipe, or pass --%[1]s", lacks)
+		d.report.Addf(d.spec.Pos, "it has no %s: set %[1]s: on this node or at the top of the recipe, or pass --%[1]s",
+			lacks)
 	}
 	return lacks == ""
 }

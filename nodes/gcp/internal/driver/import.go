@@ -91,7 +91,9 @@ func (sheet *importSheet) liftDefaults() {
 	commonest := func(s kind.Scope) (best string) {
 		counts := map[string]int{}
 		for _, e := range sheet.entries {
-			if location := e.place.Within(s).Location(); (e.kind.Scope == s || s == kind.Regional && e.kind.Scope == kind.RegionalOrGlobal) && (kind.RegionPattern.MatchString(location) || kind.ZonePattern.MatchString(location)) {
+			if location := e.place.Within(s).Location(); (e.kind.Scope == s ||
+				s == kind.Regional && e.kind.Scope == kind.RegionalOrGlobal) &&
+				(kind.RegionPattern.MatchString(location) || kind.ZonePattern.MatchString(location)) {
 				if counts[location]++; counts[location] > counts[best] {
 					best = location
 				}

@@ -38,7 +38,8 @@ func (s *situation) asEntry() *entry {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
 	}
 	if claim.Owner != "" && claim.Owner != s.stack.name {
-		e.notes = append(e.notes, fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", claim.Owner))
+		e.notes = append(e.notes,
+			fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", claim.Owner))
 	}
 	e.needsStandingAdopt = claim.Owner == "" && s.kind.Mark != nil && markField(s.kind).Change != kind.Live
 	if state := s.state(); state.Verdict != engine.OK {
@@ -56,7 +57,8 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
 		return
 	case err == nil && f.Type.Secret:
-		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since values may be secrets: %s.", f.Key, strings.Join(v.Keys(), ", ")))
+		e.notes = append(e.notes,
+			fmt.Sprintf("Its %s is left out, since values may be secrets: %s.", f.Key, strings.Join(v.Keys(), ", ")))
 		return
 	}
 	written := f.Type.Written(s.node, v)

@@ -17,7 +17,8 @@ import (
 // write lays the sheet out by hand: an encoder would quote every number, which a recipe reads as text anyway.
 func (sheet *importSheet) write() []byte {
 	var out strings.Builder
-	comment(&out, "", "What exists in "+sheet.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
+	comment(&out, "",
+		"What exists in "+sheet.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
 	for _, note := range sheet.notes() {
 		comment(&out, "", note)
 	}
@@ -46,10 +47,13 @@ func (sheet *importSheet) notes() (notes []string) {
 		}
 	}
 	if len(unmarkable) > 0 {
-		notes = append(notes, "These kinds cannot be marked now, and need a standing may: [adopt] to be changed or deleted: "+strings.Join(unmarkable, ", ")+".")
+		notes = append(notes,
+			"These kinds cannot be marked now, and need a standing may: [adopt] to be changed or deleted: "+
+				strings.Join(unmarkable, ", ")+".")
 	}
 	if slices.ContainsFunc(sheet.entries, func(e *entry) bool { return e.kind.Field("image") != nil }) {
-		notes = append(notes, "Images are not imported: add image-family and image-project to what salmon may have to create again.")
+		notes = append(notes,
+			"Images are not imported: add image-family and image-project to what salmon may have to create again.")
 	}
 	for _, what := range slices.Sorted(maps.Keys(sheet.leftOut)) {
 		notes = append(notes, fmt.Sprintf("Left out: %s (%d).", what, sheet.leftOut[what]))

@@ -29,7 +29,9 @@ func (s *situation) heldByMark() bool {
 func (s *situation) isKept() kind.Objection {
 	switch {
 	case kind.IsKept(s):
-		return kind.Objection{Reason: kept, Message: fmt.Sprintf("its lifecycle is %s: change that first", s.meta.Lifecycle)}
+		return kind.Objection{
+			Reason: kept, Message: fmt.Sprintf("its lifecycle is %s: change that first", s.meta.Lifecycle),
+		}
 	case s.heldByMark():
 		return markedKept
 	}

@@ -50,7 +50,8 @@ func (st *stack) shareLists() {
 		st.lists[key] = &sharedList{
 			locations: kind.Set(locations...).Items, names: kind.Set(names...).Items,
 			fields: key.kind.ProjectionFor(func(name string) bool {
-				return key.kind.Field(name) == markField(key.kind) || slices.ContainsFunc(like, func(n *node) bool { return n.Has(name) })
+				return key.kind.Field(name) == markField(key.kind) ||
+					slices.ContainsFunc(like, func(n *node) bool { return n.Has(name) })
 			}),
 		}
 	}
@@ -68,7 +69,7 @@ func (n *node) where() kind.Where {
 	w := kind.Where{Locations: []string{n.place.Location()}, Fields: n.stack.projections[n.kind]}
 	if named, surveyed := n.stack.surveyed[n.Project()]; surveyed {
 		w.Locations = kind.LocationsOf(n.listKey().scope, named)
-		w.Everywhere = !slices.Contains(w.Locations, n.place.Location())
+		w.Everywhere = n.place.Location() == "" || !slices.Contains(w.Locations, n.place.Location())
 	} else if list := n.sharedList(); list != nil {
 		w.Locations = list.locations
 	}

@@ -28,7 +28,9 @@ func (s *situation) fillInputs() kind.Objection {
 		}
 		parsed, err := s.kind.Field(key).Type.ParseValue(s.node, v)
 		if err != nil {
-			return kind.Objection{Reason: badInput, Message: fmt.Sprintf("%s, with its outputs filled in: %v", key, err)}
+			return kind.Objection{
+				Reason: badInput, Message: fmt.Sprintf("%s, with its outputs filled in: %v", key, err),
+			}
 		}
 		filled.values[key] = parsed
 	}

@@ -69,14 +69,17 @@ func (s *situation) whoseItIs() string {
 	case s.Claim().Owner != "":
 		return fmt.Sprintf("%s belongs to the stack %q: change it from there, or use another name", it, s.Claim().Owner)
 	case isMarkable(s.kind):
-		return fmt.Sprintf("the stack %q did not create %s: to take it over, %s", s.stack.name, it, kind.HowToPermit(decl.Adopt))
+		return fmt.Sprintf("the stack %q did not create %s: to take it over, %s", s.stack.name, it,
+			kind.HowToPermit(decl.Adopt))
 	}
-	return fmt.Sprintf("the stack %q did not create %s, and it cannot be marked now: to take it over, add a standing may: [adopt] to the node", s.stack.name, it)
+	return fmt.Sprintf("the stack %q did not create %s, and it cannot be marked now: to take it over, "+
+		"add a standing may: [adopt] to the node", s.stack.name, it)
 }
 
 // onlyIfOurs takes the steps out of the plan of a resource that the stack does not own.
 func (s *situation) onlyIfOurs(plan engine.Plan) engine.Plan {
-	if s.Claim().Ours || s.meta.Lifecycle == engine.Observe || plan.Verdict == engine.Unknown || plan.Verdict == engine.Settling {
+	if s.Claim().Ours || s.meta.Lifecycle == engine.Observe || plan.Verdict == engine.Unknown ||
+		plan.Verdict == engine.Settling {
 		return plan
 	}
 	plan.Reasons = append([]engine.Reason{kind.NotOwned}, plan.Reasons...)

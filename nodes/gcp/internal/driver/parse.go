@@ -116,7 +116,8 @@ func (d *draft) checkMarkIsNotDeclared() {
 			d.report.Addf(d.keys["labels"].Pos, "labels: %s: %s", label, why)
 		}
 	}
-	if text := d.Text("description"); strings.Contains(text, "["+kind.StackLabel+"=") || strings.Contains(text, "["+kind.KeepLabel+"=") {
+	if text := d.Text("description"); strings.Contains(text, "["+kind.StackLabel+"=") ||
+		strings.Contains(text, "["+kind.KeepLabel+"=") {
 		d.report.Addf(d.keys["description"].Pos, "description: the part in brackets: %s", why)
 	}
 }

@@ -90,7 +90,8 @@ func (s *situation) planExisting() engine.Plan {
 
 // mayBeCured reports whether a change of the recipe may be the cure of a bad state.
 func (s *situation) mayBeCured(state kind.State) bool {
-	return s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 || state.Mendable && len(s.Changes()) > 0
+	return s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 ||
+		state.Mendable && len(s.Changes()) > 0
 }
 
 // update asks the kind, and refuses what would disrupt the resource for a change that cannot succeed.

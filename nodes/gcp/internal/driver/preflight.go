@@ -39,11 +39,13 @@ func (s *situation) lacksTargetOf(f *kind.Field, item string, u kind.Upheaval) k
 			for key := range s.Peek(found.Query()).Items {
 				beside = append(beside, kind.BaseName(key))
 			}
-			return kind.NotOffered(f.Key, target.path+" does not exist", target.name, beside, "mend the name, or declare it")
+			return kind.NotOffered(f.Key, target.path+" does not exist", target.name, beside,
+				"mend the name, or declare it")
 		}
 		others := kind.OtherUsers(s, found)
 		if f.Exclusive && len(others) > 0 && (u.Anew || !slices.Contains(s.Live(f.Key).Items, item)) {
-			return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("%s: %s uses %s: name another", f.Key, kind.SomeOf(others), target.path)}
+			return kind.Objection{Reason: "in-use",
+				Message: fmt.Sprintf("%s: %s uses %s: name another", f.Key, kind.SomeOf(others), target.path)}
 		}
 	}
 	return kind.Objection{}

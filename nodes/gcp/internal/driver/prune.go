@@ -13,7 +13,9 @@ import (
 )
 
 // Leftovers returns what the stack owns and the declared graph lacks, as a graph to take down.
-func (r *Registry) Leftovers(ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool) (*engine.Graph, error) {
+func (r *Registry) Leftovers(
+	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
+) (*engine.Graph, error) {
 	seen, problems := r.newStack(top)
 	if len(problems) > 0 {
 		return nil, problems
@@ -27,7 +29,8 @@ func (r *Registry) Leftovers(ctx context.Context, e engine.Engine, declared *eng
 	seen.surveyed = recipe.locations
 	var p *pruning
 	err = untilRead(ctx, e, seen, func(root *situation) {
-		p = &pruning{Registry: r, declaration: recipe, everywhere: everywhere, left: map[string]*node{}, uses: map[*node][]string{}}
+		p = &pruning{Registry: r, declaration: recipe, everywhere: everywhere, left: map[string]*node{},
+			uses: map[*node][]string{}}
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
 			p.surveys = append(p.surveys, newSurvey(root, project))
 		}
@@ -77,7 +80,8 @@ func (d declaration) covers(n *node) bool {
 	eitherPlace := cmp.Or(n.parent, n).kind.Scope == kind.ZonalOrRegional
 	return n.place.Region == "" || slices.ContainsFunc(d.locations[n.place.Project], func(location string) bool {
 		at := n.place.At(location)
-		return at.Region == n.place.Region && (n.place.Zone == "" || at.Zone == n.place.Zone || at.Zone == "" && eitherPlace)
+		return at.Region == n.place.Region &&
+			(n.place.Zone == "" || at.Zone == n.place.Zone || at.Zone == "" && eitherPlace)
 	})
 }
 
@@ -108,7 +112,8 @@ func (p *pruning) add(s *situation) {
 		n.meta.Lifecycle = engine.Keep
 	}
 	if !p.everywhere && !p.covers(n) {
-		n.spared = fmt.Sprintf("it is in %s, where the recipe has nothing: to delete it, pass --everywhere", n.place.Location())
+		n.spared = fmt.Sprintf("it is in %s, where the recipe has nothing: to delete it, pass --everywhere",
+			n.place.Location())
 	}
 	p.left[n.path], p.uses[n] = n, s.liveReferences(n)
 }
@@ -205,7 +210,8 @@ func (p *pruning) tellUnlisted(e engine.Engine) error {
 		for _, k := range p.kinds {
 			if why, ok := v.unlisted[k]; ok && why.mayExist(k) && e.Observe != nil {
 				e.Observe(engine.NoticeEvent{Message: fmt.Sprintf(
-					"the kind %s is skipped in %s, since %s: whatever it could be using is spared", k.Name, v.project, why.cause(k))})
+					"the kind %s is skipped in %s, since %s: whatever it could be using is spared", k.Name, v.project,
+					why.cause(k))})
 			}
 		}
 	}

@@ -35,7 +35,9 @@ func (p *pruning) spareWhatIsUsed() {
 	left := p.inOrder()
 	for _, v := range p.surveys {
 		for _, k := range p.kinds {
-			usable := slices.DeleteFunc(slices.Clone(left), func(n *node) bool { return !refersTo(k, n.kind) || n.kind == p.parentOf(k) })
+			usable := slices.DeleteFunc(slices.Clone(left), func(n *node) bool {
+				return !refersTo(k, n.kind) || n.kind == p.parentOf(k)
+			})
 			if len(usable) == 0 || k.Parent == "" && k.Mark == nil {
 				continue
 			}

@@ -32,7 +32,8 @@ func (n *node) resolveName(k *kind.Kind, name string) (*node, error) {
 	case k.Parent != "" && len(namesakes) == 1:
 		return namesakes[0], nil
 	case k.Parent != "" || !clear:
-		return nil, fmt.Errorf("it is not clear where %q is: write its whole path, or set the project and the zone or region", name)
+		return nil, fmt.Errorf(
+			"it is not clear where %q is: write its whole path, or set the project and the zone or region", name)
 	}
 	target := n.stack.nodeAt(k, here, name)
 	if target.InRecipe() {
@@ -46,7 +47,8 @@ func (n *node) resolveName(k *kind.Kind, name string) (*node, error) {
 	// Far likelier a slip than a second resource of that name which the recipe does not mention.
 	for _, other := range namesakes {
 		if other.Project() == here.Project {
-			return nil, fmt.Errorf("%s is in %s, and this node needs one in %s: move either, or write %s if you mean that one",
+			return nil, fmt.Errorf(
+				"%s is in %s, and this node needs one in %s: move either, or write %s if you mean that one",
 				other.meta.ID, other.place.LocationOrGlobal(), here.LocationOrGlobal(), target.path)
 		}
 	}

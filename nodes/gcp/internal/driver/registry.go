@@ -24,7 +24,8 @@ type Registry struct {
 // NewRegistry takes the kinds of each API package.
 func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	r := &Registry{
-		byName: map[string]*kind.Kind{}, vocabularies: map[*kind.Kind]decl.Vocabulary{}, projections: map[*kind.Kind][]string{},
+		byName: map[string]*kind.Kind{}, vocabularies: map[*kind.Kind]decl.Vocabulary{},
+		projections: map[*kind.Kind][]string{},
 	}
 	all := slices.Concat(packages...)
 	for _, k := range all {
@@ -123,7 +124,8 @@ func vocabularyOf(k *kind.Kind) decl.Vocabulary {
 }
 
 func viewOf(k *kind.Kind) nodes.Kind {
-	view := nodes.Kind{Name: k.Name, Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
+	view := nodes.Kind{Name: k.Name,
+		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
 	for _, f := range k.Fields {
 		view.Keys = append(view.Keys, nodes.Key{
 			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,

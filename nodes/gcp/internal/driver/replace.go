@@ -17,7 +17,8 @@ func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 	why := cmp.Or(cause[0].WhyFixed, "that cannot change on an existing "+s.kind.Name)
 	if !s.Permitted(decl.Replace) {
 		return s.planOf(kind.Refuse(all, cause,
-			fmt.Sprintf("%s: declare the live value or, to %s, %s", why, s.whatReplacingDoes(), kind.HowToPermit(decl.Replace))))
+			fmt.Sprintf("%s: declare the live value or, to %s, %s", why, s.whatReplacingDoes(),
+				kind.HowToPermit(decl.Replace))))
 	}
 	return s.replace(s.planOf(kind.Refuse(all, cause, why)))
 }
@@ -82,7 +83,8 @@ func (s *situation) childrenPermit() kind.Objection {
 			}
 			if !child.Permitted(decl.Replace) || kind.IsKept(child) {
 				return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
-					"its %s %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first", k.Name, child.name)}
+					"its %s %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first",
+					k.Name, child.name)}
 			}
 		}
 	}

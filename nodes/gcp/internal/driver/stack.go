@@ -90,7 +90,8 @@ func (r *Registry) newStack(top nodes.Stack) (*stack, nodes.Problems) {
 	if p.Zone != "" && p.Region == "" {
 		p.Region = kind.RegionOf(p.Zone)
 	} else if p.Zone != "" && p.Region != kind.RegionOf(p.Zone) {
-		fail("region", fmt.Sprintf("the zone %s is not in %s: leave the region out, since it follows from the zone", p.Zone, p.Region))
+		fail("region", fmt.Sprintf("the zone %s is not in %s: leave the region out, since it follows from the zone",
+			p.Zone, p.Region))
 	}
 	st.place = p
 	return st, problems

@@ -21,8 +21,9 @@ func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
 
 func (st *stack) stepOf(call kind.Call) engine.Step {
 	step := engine.Step{
-		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:], Command: strings.Fields(call.Group),
-		Name: call.Name, NameFlag: call.NameFlag, Flags: call.Flags, Env: call.Env, Timeout: call.Timeout,
+		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:],
+		Command: strings.Fields(call.Group),
+		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, Env: call.Env, Timeout: call.Timeout,
 		Merge: call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
 	}
 	if call.Backend != "" {

@@ -71,10 +71,12 @@ func (s *situation) asStray() engine.Stray {
 	return engine.Stray{Node: s.shortID(), Location: s.place.LocationOrGlobal()}
 }
 
-// withNamesakes looks for an absent node in the other zones and regions, where it runs on after its location was edited.
+// withNamesakes looks for an absent node in the other zones and regions,
+// where it runs on after its location was edited.
 func (s *situation) withNamesakes(plan engine.Plan) engine.Plan {
 	k := s.kind
-	if s.Exists() || s.leftover || s.Memo() != "" || k.Mark == nil || s.parent != nil || k.Scope == kind.Global || k.Scope == kind.OfProject {
+	if s.Exists() || s.leftover || s.Memo() != "" || k.Mark == nil || s.parent != nil || k.Scope == kind.Global ||
+		k.Scope == kind.OfProject {
 		return plan
 	}
 	w := kind.Where{Everywhere: true, Fields: s.stack.projections[k]}
@@ -91,7 +93,8 @@ func (s *situation) withNamesakes(plan engine.Plan) engine.Plan {
 	}
 	if len(places) > 0 {
 		plan.Message = kind.Sentence(plan.Message, fmt.Sprintf(
-			"the stack has one of that name in %s: declare it there, or delete it with salmon prune --everywhere", strings.Join(places, ", ")))
+			"the stack has one of that name in %s: declare it there, or delete it with salmon prune --everywhere",
+			strings.Join(places, ", ")))
 	}
 	return plan
 }

@@ -125,7 +125,9 @@ func (v *survey) isOff(api string) bool {
 	service := v.root.beside(st.nodeAt(st.apis(), kind.Place{Project: v.project}, api))
 	service.failed = new(error)
 	if service.observe(); reasonOf(*service.failed) == denied {
-		v.root.Fail(fmt.Errorf("gcloud says that %s is off, and the project's list of services is needed to believe it: %w", api, *service.failed))
+		v.root.Fail(fmt.Errorf(
+			"gcloud says that %s is off, and the project's list of services is needed to believe it: %w", api,
+			*service.failed))
 	}
 	return *service.failed == nil && !service.Exists()
 }
@@ -142,7 +144,8 @@ func (v *survey) whyUnlisted(k *kind.Kind) (string, bool) {
 
 // asFound returns a node whose keys are the live ones, from which its edges follow.
 func (s *situation) asFound() *node {
-	n := &node{kind: s.kind, stack: s.stack, name: s.name, place: s.place, path: s.path, parent: s.parent, values: map[string]kind.Value{}}
+	n := &node{kind: s.kind, stack: s.stack, name: s.name, place: s.place, path: s.path, parent: s.parent,
+		values: map[string]kind.Value{}}
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		refers := len(f.Type.Refers) > 0

@@ -11,7 +11,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-var CheckAccountName = kind.CheckBy("account name", `[a-z][-a-z0-9]{4,28}[a-z0-9]`, "use 6 to 30 lower-case letters, digits and hyphens, starting with a letter")
+var CheckAccountName = kind.CheckBy("account name", `[a-z][-a-z0-9]{4,28}[a-z0-9]`,
+	"use 6 to 30 lower-case letters, digits and hyphens, starting with a letter")
 
 const accountDomain = ".iam.gserviceaccount.com"
 
@@ -40,7 +41,8 @@ func AccountOf(st kind.Stack, email string) kind.Declared {
 var emailPattern = regexp.MustCompile(`^[a-z0-9][-+._a-z0-9]*@[a-z0-9][-.a-z0-9]*$`)
 
 // Account is the type of a service account: its email, or the name of one that is declared or in the node's project.
-var Account = kind.Type{Name: "service account", Form: nodes.FormText, Refers: []string{"service-account"}, Parse: ParseAccount, Lacks: lacksAccount,
+var Account = kind.Type{Name: "service account", Form: nodes.FormText, Refers: []string{"service-account"},
+	Parse: ParseAccount, Lacks: lacksAccount,
 	FromJSON: func(email string) (string, error) { return strings.ToLower(email), nil }}
 
 func ParseAccount(d kind.Declared, text string) (string, error) {
@@ -110,7 +112,8 @@ func AccountFlags(_ kind.Observed, v kind.Value) []string {
 func lacksAccount(o kind.Observed, key, email string) kind.Objection {
 	target := AccountOf(o.Stack(), email)
 	switch {
-	case !strings.Contains(email, "@") || target != nil && target.InRecipe() || slices.Contains(o.Live(key).Items, email):
+	case !strings.Contains(email, "@") || target != nil && target.InRecipe() ||
+		slices.Contains(o.Live(key).Items, email):
 		return kind.Objection{}
 	case target == nil && strings.HasSuffix(email, ".gserviceaccount.com") && !isDefaultAccount(email):
 		return kind.Objection{} // one of Google's own, which no list of a project has
@@ -121,5 +124,6 @@ func lacksAccount(o kind.Observed, key, email string) kind.Objection {
 	if listed[email] != "" {
 		return kind.Objection{}
 	}
-	return kind.NotOffered(key, "the account "+email+" does not exist", email, slices.Collect(maps.Keys(listed)), "mend the name, or declare it")
+	return kind.NotOffered(key, "the account "+email+" does not exist", email, slices.Collect(maps.Keys(listed)),
+		"mend the name, or declare it")
 }

@@ -23,7 +23,8 @@ var (
 
 func (c catalog) query(project, zone string) engine.Query {
 	if c == acceleratorTypes { // its list has no --zones
-		return kind.NewQuery(c.command+" list", "name", []string{"maximumCardsPerInstance"}, "--project="+project, "--filter=zone~/"+zone+"$ OR zone="+zone)
+		return kind.NewQuery(c.command+" list", "name", []string{"maximumCardsPerInstance"}, "--project="+project,
+			"--filter=zone~/"+zone+"$ OR zone="+zone)
 	}
 	return kind.NewQuery(c.command+" list", "name", []string{"accelerators"}, "--project="+project, "--zones="+zone)
 }
@@ -36,7 +37,8 @@ func (c catalog) Lacks(o kind.Observed, key, name string, zones []string) kind.O
 	for _, zone := range zones {
 		if _, found := c.lookUp(o, zone, name); !found {
 			offered, _ := kind.ListIfValid(o, c.query(o.Project(), zone))
-			return kind.NotOffered(key, fmt.Sprintf("%s has no %s %s", zone, c.what, name), name, slices.Collect(maps.Keys(offered)),
+			return kind.NotOffered(key, fmt.Sprintf("%s has no %s %s", zone, c.what, name), name,
+				slices.Collect(maps.Keys(offered)),
 				fmt.Sprintf("gcloud %s list shows those that it has", c.command))
 		}
 	}
@@ -46,7 +48,8 @@ func (c catalog) Lacks(o kind.Observed, key, name string, zones []string) kind.O
 func (c catalog) lookUp(o kind.Observed, zone, name string) (_ gjson.Result, found bool) {
 	// No list has the custom machine types.
 	if c == MachineTypes && strings.Contains(name, "custom-") {
-		described, valid := kind.ListIfValid(o, kind.NewQuery(c.command+" describe", "", []string{"name"}, name, "--project="+o.Project(), "--zone="+zone))
+		described, valid := kind.ListIfValid(o,
+			kind.NewQuery(c.command+" describe", "", []string{"name"}, name, "--project="+o.Project(), "--zone="+zone))
 		return gjson.Parse(described[""]), valid
 	}
 	offered, _ := kind.ListIfValid(o, c.query(o.Project(), zone))

@@ -49,12 +49,15 @@ func ArchitectureOf(machineType string) string {
 func (m Machine) conflict() string {
 	series := FamilyOf(m.MachineType)
 	among := func(all []string) bool { return slices.Contains(all, series) }
-	if own := ArchitectureOf(m.MachineType); (m.Architecture == arm64 || m.Architecture == x86) && m.Architecture != own {
-		return fmt.Sprintf("is %s, and cannot boot a disk for %s: choose a type and an image of one architecture", own, m.Architecture)
+	if own := ArchitectureOf(m.MachineType); (m.Architecture == arm64 || m.Architecture == x86) &&
+		m.Architecture != own {
+		return fmt.Sprintf("is %s, and cannot boot a disk for %s: choose a type and an image of one architecture", own,
+			m.Architecture)
 	}
 	for _, diskType := range m.DiskTypes {
 		switch {
-		case strings.HasPrefix(diskType, "pd-") && (among(hyperdiskOnlySeries) || strings.HasPrefix(m.MachineType, "a3-ultragpu")):
+		case strings.HasPrefix(diskType, "pd-") &&
+			(among(hyperdiskOnlySeries) || strings.HasPrefix(m.MachineType, "a3-ultragpu")):
 			return fmt.Sprintf("takes no %s disk: use hyperdisk-balanced, or another series", diskType)
 		case diskType == "pd-standard" && among(noStandardPDSeries),
 			strings.HasPrefix(diskType, "hyperdisk-") && among(noHyperdiskSeries),
@@ -63,8 +66,10 @@ func (m Machine) conflict() string {
 		}
 	}
 	switch {
-	case m.gpuType != "" && !ComesWithGPUs(m.MachineType) && (series != "n1" || !strings.HasPrefix(m.gpuType, "nvidia-tesla-") || m.gpuType == "nvidia-tesla-a100"):
-		return fmt.Sprintf("takes no %s: attach a T4, P4, P100 or V100 to an n1 type, or use a type that has its own GPUs", m.gpuType)
+	case m.gpuType != "" && !ComesWithGPUs(m.MachineType) &&
+		(series != "n1" || !strings.HasPrefix(m.gpuType, "nvidia-tesla-") || m.gpuType == "nvidia-tesla-a100"):
+		return fmt.Sprintf(
+			"takes no %s: attach a T4, P4, P100 or V100 to an n1 type, or use a type that has its own GPUs", m.gpuType)
 	case m.LocalSSD && among(noLocalSSDSeries):
 		return "takes no local SSD: use another series, such as n2"
 	case m.Terminates && series == "e2":
@@ -104,7 +109,8 @@ func (m Machine) gpuConflict(o kind.Observed, zone string) string {
 		return ""
 	}
 	card, _ := acceleratorTypes.lookUp(o, zone, m.gpuType)
-	if most := int(card.Get("maximumCardsPerInstance").Int()); most > 0 && m.gpuCount > most || m.gpuCount&(m.gpuCount-1) != 0 {
+	if most := int(card.Get("maximumCardsPerInstance").Int()); most > 0 && m.gpuCount > most ||
+		m.gpuCount&(m.gpuCount-1) != 0 {
 		return fmt.Sprintf("cannot have %d of %s: declare a power of two, up to %d", m.gpuCount, m.gpuType, most)
 	}
 	return ""
@@ -112,6 +118,7 @@ func (m Machine) gpuConflict(o kind.Observed, zone string) string {
 
 func (m *Machine) Attach(accelerator kind.Value) {
 	if len(accelerator.Items) > 0 {
-		m.gpuType, m.gpuCount = kind.SubKeyOf(accelerator.Items[0], "type"), kind.One(kind.SubKeyOf(accelerator.Items[0], "count")).Number()
+		m.gpuType, m.gpuCount = kind.SubKeyOf(accelerator.Items[0], "type"),
+			kind.One(kind.SubKeyOf(accelerator.Items[0], "count")).Number()
 	}
 }

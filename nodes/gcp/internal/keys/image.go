@@ -25,38 +25,47 @@ func DeclaredImage(o kind.Observed) (gjson.Result, kind.Objection) {
 	if key == "image-family" || strings.Contains("/"+written, "/family/") {
 		verb, what, path = "describe-from-family", "image family", "family"
 	}
-	described, valid := kind.ListIfValid(o, kind.NewQuery("compute images "+verb, "", []string{"name", "architecture", "diskSizeGb"}, name, "--project="+project))
+	described, valid := kind.ListIfValid(o,
+		kind.NewQuery("compute images "+verb, "", []string{"name", "architecture", "diskSizeGb"}, name,
+			"--project="+project))
 	if valid {
 		return gjson.Parse(described[""]), kind.Objection{}
 	}
 	var offered []string
-	for _, image := range o.Peek(kind.NewQuery("compute images list", "name", []string{"family"}, "--project="+project, "--no-standard-images")).Items {
+	for _, image := range o.Peek(kind.NewQuery("compute images list", "name", []string{"family"}, "--project="+project,
+		"--no-standard-images")).Items {
 		offered = append(offered, gjson.Get(image, path).Str)
 	}
-	return gjson.Result{}, kind.NotOffered(key, fmt.Sprintf("the project %s has no %s %s", project, what, name), name, offered,
-		"check the name and image-project, with gcloud compute images list")
+	return gjson.Result{},
+		kind.NotOffered(key, fmt.Sprintf("the project %s has no %s %s", project, what, name), name, offered,
+			"check the name and image-project, with gcloud compute images list")
 }
 
 // HoldsSource objects to a new disk that is smaller than what it starts from.
 func HoldsSource(o kind.Observed, key string, source gjson.Result) kind.Objection {
 	if size, least := o.Value(key).Number(), int(source.Get("diskSizeGb").Int()); size > 0 && size < least {
-		return kind.Objection{Reason: incompatible, Message: fmt.Sprintf("%s: %s needs %dGB: declare at least that", key, source.Get("name").Str, least)}
+		return kind.Objection{Reason: incompatible,
+			Message: fmt.Sprintf("%s: %s needs %dGB: declare at least that", key, source.Get("name").Str, least)}
 	}
 	return kind.Objection{}
 }
 
 var ImageFields = []kind.Field{
 	{Key: "image", Type: ImageName, Change: kind.AtCreate, Doc: "The image that the disk starts from."},
-	{Key: "image-family", Type: ImageName, Change: kind.AtCreate, Doc: "The family whose newest image the disk starts from."},
-	{Key: "image-project", Type: kind.ProjectID, Change: kind.AtCreate, Doc: "The project of that image or family, such as debian-cloud."},
+	{Key: "image-family", Type: ImageName, Change: kind.AtCreate,
+		Doc: "The family whose newest image the disk starts from."},
+	{Key: "image-project", Type: kind.ProjectID, Change: kind.AtCreate,
+		Doc: "The project of that image or family, such as debian-cloud."},
 }
 
 func CheckImageProject(d kind.Declared) []kind.Flaw {
 	if d.Has("image-project") && !d.Has("image") && !d.Has("image-family") {
-		return []kind.Flaw{{Key: "image-project", Message: "image-project only says where an image is: add image or image-family"}}
+		return []kind.Flaw{{Key: "image-project",
+			Message: "image-project only says where an image is: add image or image-family"}}
 	}
 	return nil
 }
 
 // ImageName takes a name, or a path that gcloud resolves.
-var ImageName = kind.Matching("name or path", `[a-z0-9][-_.:/a-zA-Z0-9]*`, "write its name, or a path that starts with projects/")
+var ImageName = kind.Matching("name or path", `[a-z0-9][-_.:/a-zA-Z0-9]*`,
+	"write its name, or a path that starts with projects/")

@@ -53,7 +53,8 @@ func SameIP(o kind.Observed, live, declared kind.Value) bool {
 func Reservation(o kind.Observed, ip kind.Value) kind.Value {
 	items := o.List(kind.Everywhere(o.Stack(), "address", o.Project()))
 	for _, path := range slices.Sorted(maps.Keys(items)) {
-		if at := o.Stack().Of("address", path); at != nil && at.Place().Region == o.Place().Region && gjson.Get(items[path], "address").Str == ip.Text() {
+		if at := o.Stack().Of("address", path); at != nil && at.Place().Region == o.Place().Region &&
+			gjson.Get(items[path], "address").Str == ip.Text() {
 			return kind.One(path)
 		}
 	}

@@ -55,7 +55,8 @@ func (c IPClaim) HeldByOthers(o kind.Observed) kind.Objection {
 		return kind.Objection{}
 	}
 	if others := kind.OtherUsers(o, c.Reserved); len(others) > 0 {
-		return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("%s: %s uses %s: name another", c.key, kind.SomeOf(others), c.Reserved.Path())}
+		return kind.Objection{Reason: "in-use",
+			Message: fmt.Sprintf("%s: %s uses %s: name another", c.key, kind.SomeOf(others), c.Reserved.Path())}
 	}
 	return kind.Objection{}
 }
@@ -65,7 +66,8 @@ func (c IPClaim) NotFreeIn(o, subnet kind.Observed) kind.Objection {
 	if subnet == nil {
 		return kind.Objection{}
 	}
-	if c.Reserved != nil && c.Reserved.Path() != o.Path() && o.Text(c.key) == c.Reserved.Path() && kind.Expected(c.Reserved, "subnet").Text() != subnet.Path() {
+	if c.Reserved != nil && c.Reserved.Path() != o.Path() && o.Text(c.key) == c.Reserved.Path() &&
+		kind.Expected(c.Reserved, "subnet").Text() != subnet.Path() {
 		return c.Objection(fmt.Sprintf("%s is no address in %s: reserve one there", c.Reserved.Path(), subnet.Path()))
 	}
 	block := kind.Expected(subnet, "range").Prefix()
@@ -77,9 +79,11 @@ func (c IPClaim) NotFreeIn(o, subnet kind.Observed) kind.Objection {
 		return c.Objection(fmt.Sprintf("%s is not among the usable IPs of %s, which has %s: write one such as %s",
 			c.IP, subnet.Path(), block, block.Addr().Next().Next()))
 	}
-	if c.Reserved != nil && kind.Expected(c.Reserved, "subnet").Text() == subnet.Path() && c.Reserved.Path() != o.Path() {
+	if c.Reserved != nil && kind.Expected(c.Reserved, "subnet").Text() == subnet.Path() &&
+		c.Reserved.Path() != o.Path() {
 		if o.Kind().Name == "address" {
-			return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("%s: %s reserves %s: write another IP", c.key, c.Reserved.Path(), c.IP)}
+			return kind.Objection{Reason: "in-use",
+				Message: fmt.Sprintf("%s: %s reserves %s: write another IP", c.key, c.Reserved.Path(), c.IP)}
 		}
 		if objection := c.HeldByOthers(o); objection.Message != "" {
 			return objection
@@ -87,14 +91,17 @@ func (c IPClaim) NotFreeIn(o, subnet kind.Observed) kind.Objection {
 	}
 	// An address may reserve the IP that an instance has.
 	if holder := HolderOf(o, "networkIP", c.IP, subnet.Path()); holder != "" && o.Kind().Name != "address" {
-		return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("%s: %s has %s: write another IP", c.key, holder, c.IP)}
+		return kind.Objection{
+			Reason: "in-use", Message: fmt.Sprintf("%s: %s has %s: write another IP", c.key, holder, c.IP),
+		}
 	}
 	return kind.Objection{}
 }
 
 // HolderOf returns another instance with the IP at a path of one of its interfaces, in the subnet if one is given.
 func HolderOf(o kind.Observed, path string, ip netip.Addr, subnet string) string {
-	items := o.List(kind.NewQuery("compute instances list", "selfLink", []string{"networkInterfaces"}, "--project="+o.Project()))
+	items := o.List(kind.NewQuery("compute instances list", "selfLink", []string{"networkInterfaces"},
+		"--project="+o.Project()))
 	for _, instance := range slices.Sorted(maps.Keys(items)) {
 		for _, nic := range gjson.Get(items[instance], "networkInterfaces").Array() {
 			inSubnet := subnet == "" || gcloud.ResourcePath(nic.Get("subnetwork").Str) == subnet

@@ -11,7 +11,8 @@ var KMSKey = func() kind.Type {
 	t := kind.Matching("KMS key", `projects/[-.:a-z0-9]+/locations/[-a-z0-9]+/keyRings/[-\w]+/cryptoKeys/[-\w]+`,
 		"write projects/PROJECT/locations/LOCATION/keyRings/RING/cryptoKeys/KEY")
 	t.FromJSON = func(link string) (string, error) {
-		key, _, _ := strings.Cut(gcloud.ResourcePath(link), "/cryptoKeyVersions/") // GCP may add the version that it used
+		// GCP may add the version that it used
+		key, _, _ := strings.Cut(gcloud.ResourcePath(link), "/cryptoKeyVersions/")
 		return key, nil
 	}
 	return t

@@ -33,7 +33,9 @@ func TakesStandardDisks(machineType string) bool {
 }
 
 // OrBuiltInGPUs is the same of an accelerator: to declare none says nothing against those of the machine type.
-func OrBuiltInGPUs(same func(kind.Observed, kind.Value, kind.Value) bool) func(kind.Observed, kind.Value, kind.Value) bool {
+func OrBuiltInGPUs(
+	same func(kind.Observed, kind.Value, kind.Value) bool,
+) func(kind.Observed, kind.Value, kind.Value) bool {
 	return func(o kind.Observed, live, declared kind.Value) bool {
 		return same(o, live, declared) || declared.Empty() && ComesWithGPUs(o.Live("machine-type").Text())
 	}

@@ -12,13 +12,15 @@ import (
 
 const longestMetadataValue = 256 << 10
 
-var checkMetadataKey = kind.CheckBy("metadata key", `[a-zA-Z0-9_][-_a-zA-Z0-9]{0,127}`, "use at most 128 letters, digits, hyphens and underscores")
+var checkMetadataKey = kind.CheckBy("metadata key", `[a-zA-Z0-9_][-_a-zA-Z0-9]{0,127}`,
+	"use at most 128 letters, digits, hyphens and underscores")
 
 // Metadata is a map of secrets, as a JSON object.
 var Metadata = func() kind.Type {
 	t := kind.MapOf(checkMetadataKey, kind.Scalar("text", func(text string) (string, error) {
 		if len(text) > longestMetadataValue {
-			return "", fmt.Errorf("it has %d bytes, and GCP takes %d: keep the data in a bucket, and its address here", len(text), longestMetadataValue)
+			return "", fmt.Errorf("it has %d bytes, and GCP takes %d: keep the data in a bucket, and its address here",
+				len(text), longestMetadataValue)
 		}
 		return text, kind.CheckUTF8(text)
 	}))

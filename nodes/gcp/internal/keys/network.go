@@ -11,7 +11,8 @@ import (
 // GoogleAccess is the key of a subnet that lets machines with no external address reach Google.
 const GoogleAccess = "enable-private-ip-google-access"
 
-// ImpliedNetworkFlags names the network of a subnet that is declared alone, for which gcloud would take the default network.
+// ImpliedNetworkFlags names the network of a subnet that is declared alone,
+// for which gcloud would take the default network.
 func ImpliedNetworkFlags(o kind.Observed) []string {
 	subnet := Subnetwork(o)
 	if subnet == nil || o.Has("network") {
@@ -36,7 +37,8 @@ func SubnetAfter(o kind.Observed, u kind.Upheaval) (kind.Observed, kind.Objectio
 	if subnet != nil {
 		found := o.Of(subnet)
 		if in := kind.Expected(found, "network").Text(); network != nil && in != "" && in != network.Path() {
-			return nil, kind.Objection{Reason: incompatible, Message: fmt.Sprintf("subnet: %s is in %s: declare that network, or another subnet", subnet.Path(), in)}
+			return nil, kind.Objection{Reason: incompatible,
+				Message: fmt.Sprintf("subnet: %s is in %s: declare that network, or another subnet", subnet.Path(), in)}
 		}
 		return found, kind.Objection{}
 	}
@@ -46,11 +48,15 @@ func SubnetAfter(o kind.Observed, u kind.Upheaval) (kind.Observed, kind.Objectio
 	network = cmp.Or(network, o.Stack().At("network", o.Place().Within(kind.Global), "default"))
 	switch found := o.Of(network); {
 	case !network.InRecipe() && !found.Exists():
-		return nil, kind.Objection{Reason: gcloud.NotFound, Message: "network: " + network.Path() + " does not exist: declare network or subnet"}
+		return nil, kind.Objection{Reason: gcloud.NotFound,
+			Message: "network: " + network.Path() + " does not exist: declare network or subnet"}
 	case cmp.Or(kind.Expected(found, "subnet-mode").Text(), "custom") == "custom":
-		return nil, kind.Objection{Reason: incompatible, Message: "network: " + network.Path() + " has custom subnets: declare subnet too"}
+		return nil, kind.Objection{
+			Reason: incompatible, Message: "network: " + network.Path() + " has custom subnets: declare subnet too",
+		}
 	}
-	return o.Of(o.Stack().At("subnet", kind.Place{Project: network.Project(), Region: o.Place().Region}, network.Name())), kind.Objection{}
+	return o.Of(o.Stack().At("subnet", kind.Place{Project: network.Project(), Region: o.Place().Region},
+		network.Name())), kind.Objection{}
 }
 
 // Subnetwork returns the subnet that the node names, under either of gcloud's words for it, or nil.
@@ -85,7 +91,9 @@ func CheckSubnet(d kind.Declared) []kind.Flaw {
 		key = "subnetwork"
 	}
 	if subnet != nil && subnet.Place().Region != d.Place().Region {
-		return []kind.Flaw{{Key: key, Message: fmt.Sprintf("%s: it is in %s, and this node in %s: use one region", key, subnet.Place().Region, d.Place().LocationOrGlobal())}}
+		return []kind.Flaw{{Key: key,
+			Message: fmt.Sprintf("%s: it is in %s, and this node in %s: use one region", key, subnet.Place().Region,
+				d.Place().LocationOrGlobal())}}
 	}
 	return nil
 }

@@ -47,5 +47,6 @@ func PowerOf(d kind.Declared) Power {
 
 // PowerChange is the diff of a machine that has to be started or stopped.
 func PowerChange(o kind.Observed, status string) kind.Change {
-	return kind.Change{Field: o.Kind().Field("power"), Live: kind.One(strings.ToLower(status)), Declared: kind.One(string(PowerOf(o)))}
+	return kind.Change{Field: o.Kind().Field("power"), Live: kind.One(strings.ToLower(status)),
+		Declared: kind.One(string(PowerOf(o)))}
 }

@@ -16,13 +16,20 @@ const scopePrefix = "https://www.googleapis.com/auth/"
 // scopeAliases are gcloud's, each with the ends of its URIs.
 var scopeAliases = map[string]string{
 	"bigquery": "bigquery", "cloud-platform": "cloud-platform", "cloud-source-repos": "source.full_control",
-	"cloud-source-repos-ro": "source.read_only", "compute-ro": "compute.readonly", "compute-rw": "compute", "datastore": "datastore",
-	"logging-write": "logging.write", "monitoring": "monitoring", "monitoring-read": "monitoring.read", "monitoring-write": "monitoring.write",
-	"pubsub": "pubsub", "service-control": "servicecontrol", "service-management": "service.management.readonly",
-	"sql": "sqlservice", "sql-admin": "sqlservice.admin", "storage-full": "devstorage.full_control", "storage-ro": "devstorage.read_only",
-	"storage-rw": "devstorage.read_write", "taskqueue": "taskqueue", "trace": "trace.append", "userinfo-email": "userinfo.email",
-	"default":     "devstorage.read_only logging.write monitoring.write pubsub service.management.readonly servicecontrol trace.append",
-	"gke-default": "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol trace.append",
+	"cloud-source-repos-ro": "source.read_only", "compute-ro": "compute.readonly", "compute-rw": "compute",
+	"datastore":     "datastore",
+	"logging-write": "logging.write", "monitoring": "monitoring", "monitoring-read": "monitoring.read",
+	"monitoring-write": "monitoring.write",
+	"pubsub":           "pubsub", "service-control": "servicecontrol",
+	"service-management": "service.management.readonly",
+	"sql":                "sqlservice", "sql-admin": "sqlservice.admin", "storage-full": "devstorage.full_control",
+	"storage-ro": "devstorage.read_only",
+	"storage-rw": "devstorage.read_write", "taskqueue": "taskqueue", "trace": "trace.append",
+	"userinfo-email": "userinfo.email",
+	"default": "devstorage.read_only logging.write monitoring.write pubsub service.management.readonly " +
+		"servicecontrol trace.append",
+	"gke-default": "devstorage.read_only logging.write monitoring service.management.readonly servicecontrol " +
+		"trace.append",
 }
 
 var scopeURI = regexp.MustCompile(`^(https://[-._/a-zA-Z0-9]+|openid|email|profile)$`)
@@ -36,7 +43,8 @@ var Scopes = func() kind.Type {
 		alias := strings.ReplaceAll(strings.ToLower(text), "_", "-")
 		if _, known := scopeAliases[alias]; !known {
 			return "", fmt.Errorf("%q is no scope alias: %s", text,
-				suggest.Or(alias, slices.Sorted(maps.Keys(scopeAliases)), "write one such as cloud-platform, or a whole URI"))
+				suggest.Or(alias, slices.Sorted(maps.Keys(scopeAliases)),
+					"write one such as cloud-platform, or a whole URI"))
 		}
 		return alias, nil
 	}))

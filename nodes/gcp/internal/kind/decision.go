@@ -72,7 +72,8 @@ func HowToPermit(permission string) string {
 
 // Sentence joins the clauses that are not empty.
 func Sentence(clauses ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(clauses), func(clause string) bool { return clause == "" }), "; ")
+	return strings.Join(slices.DeleteFunc(slices.Clone(clauses), func(clause string) bool { return clause == "" }),
+		"; ")
 }
 
 // SomeOf names a few of a list.

@@ -44,7 +44,8 @@ func CannotBeAskedFor(d Declared, key string, values ...string) Objection {
 	if !slices.Contains(values, d.Text(key)) {
 		return Objection{}
 	}
-	return Objection{"not-creatable", "gcloud cannot create one whose " + key + " is " + d.Text(key) + ": declare another"}
+	return Objection{"not-creatable",
+		"gcloud cannot create one whose " + key + " is " + d.Text(key) + ": declare another"}
 }
 
 // ConsoleLink is the address of a page of the Google Cloud console, in the node's project.
@@ -68,7 +69,9 @@ func StateBy(o Observed, path string, steadyOnes, passingOnes []string) State {
 		return State{Verdict: engine.Settling, Reason: "in-transition", Message: "it is " + status}
 	}
 	return State{Verdict: engine.Unknown, Reason: UnreadableReason,
-		Message: fmt.Sprintf("its %s is %q, which salmon does not know: look at the resource, and see that salmon is up to date", path, status)}
+		Message: fmt.Sprintf(
+			"its %s is %q, which salmon does not know: look at the resource, and see that salmon is up to date", path,
+			status)}
 }
 
 // UpdateCalls mends changes in the order of the table, with one update for the fields of each group.

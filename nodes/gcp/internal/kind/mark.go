@@ -72,7 +72,9 @@ func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
 
 func (label InLabel) Strip(v Value) Value {
 	v.Pairs = maps.Clone(v.Pairs)
-	maps.DeleteFunc(v.Pairs, func(key, _ string) bool { return key == string(label) || slices.Contains(MarkLabels, key) })
+	maps.DeleteFunc(v.Pairs, func(key, _ string) bool {
+		return key == string(label) || slices.Contains(MarkLabels, key)
+	})
 	return v
 }
 

@@ -30,7 +30,8 @@ var CheckResourceName = NameUpTo(63)
 
 func ParseProject(text string) (string, error) {
 	if text = strings.TrimSpace(text); !ProjectPattern.MatchString(text) {
-		return "", fmt.Errorf("%q is no project id: write the id, such as my-project-123, not the name or the number", text)
+		return "", fmt.Errorf("%q is no project id: write the id, such as my-project-123, not the name or the number",
+			text)
 	}
 	return text, nil
 }

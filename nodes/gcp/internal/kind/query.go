@@ -74,5 +74,6 @@ const UnreadableReason engine.Reason = "unreadable"
 // Unreadable is the error of something in gcloud's output that cannot be understood.
 func Unreadable(what string, err error) error {
 	return &engine.Failure{Reason: UnreadableReason, Message: fmt.Sprintf(
-		"gcloud's output for %s cannot be understood (%v): look at the resource, and see that gcloud and salmon are up to date", what, err)}
+		"gcloud's output for %s cannot be understood (%v): look at the resource, "+
+			"and see that gcloud and salmon are up to date", what, err)}
 }

@@ -35,8 +35,11 @@ func Exclusive(d Declared, keys ...string) []Flaw {
 
 // SameProject is the flaw of a reference that leaves the node's project, where GCP does not allow that.
 func SameProject(d Declared, key string) []Flaw {
-	if target := RefersTo(d, key); target != nil && target.Project() != d.Project() && !IsProjectNumber(target.Project()) {
-		return []Flaw{{key, fmt.Sprintf("%s: %s is in another project: set project: %s on this node", key, target.Path(), target.Project())}}
+	if target := RefersTo(d, key); target != nil && target.Project() != d.Project() &&
+		!IsProjectNumber(target.Project()) {
+		return []Flaw{{key,
+			fmt.Sprintf("%s: %s is in another project: set project: %s on this node", key, target.Path(),
+				target.Project())}}
 	}
 	return nil
 }

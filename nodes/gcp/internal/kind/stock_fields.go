@@ -16,7 +16,8 @@ import (
 var LabelsField = Field{
 	Key: "labels", Path: "labels", Type: Labels, Change: Live, Doc: "Labels. Others than these stay; null removes one.",
 	UpdateFlags: func(_ Observed, c Change) []string {
-		return append(OptionalFlag("--update-labels", JoinPairs(c.Declared.Pairs)), OptionalFlag("--remove-labels", strings.Join(c.Declared.Unset, ","))...)
+		return append(OptionalFlag("--update-labels", JoinPairs(c.Declared.Pairs)),
+			OptionalFlag("--remove-labels", strings.Join(c.Declared.Unset, ","))...)
 	},
 }
 
@@ -56,7 +57,8 @@ func NoFlags(Observed, Value) []string { return nil }
 
 // DescriptionField holds the mark of a kind whose create takes no labels.
 func DescriptionField(change Class) Field {
-	return Field{Key: "description", Path: "description", Type: FreeText, Change: change, Doc: "Free text. The ownership mark is added at its end."}
+	return Field{Key: "description", Path: "description", Type: FreeText, Change: change,
+		Doc: "Free text. The ownership mark is added at its end."}
 }
 
 // TrueAt reads a switch that is on if any of the paths is true. Unlike absent, it lets import write

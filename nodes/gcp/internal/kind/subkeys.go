@@ -60,7 +60,9 @@ func SubKeys(parts ...SubKey) Type {
 				found = gjson.Parse("[" + found.Raw + "]")
 			}
 			items, err := ReadEach(found, func(item gjson.Result) (string, error) {
-				return joinSubKeys(parts, func(part SubKey) (Value, error) { return part.Type.ReadValue(item.Get(part.Path)) })
+				return joinSubKeys(parts, func(part SubKey) (Value, error) {
+					return part.Type.ReadValue(item.Get(part.Path))
+				})
 			})
 			return Set(items...), err
 		},

@@ -109,7 +109,8 @@ func (t *Type) parseMap(d Declared, v nodes.Value) (Value, error) {
 		err := t.CheckKey(key)
 		switch {
 		case err != nil && t.Secret && v.Shape != nodes.Mapped: // it may be part of a value
-			return Value{}, errors.New("an item has no valid key before its =: write a map, whose values may hold commas")
+			return Value{},
+				errors.New("an item has no valid key before its =: write a map, whose values may hold commas")
 		case err != nil:
 			return Value{}, decl.At(nodes.Value{Pos: entry.KeyPos}, err)
 		case entry.Shape == nodes.Null:
@@ -129,7 +130,8 @@ func (t *Type) parseMap(d Declared, v nodes.Value) (Value, error) {
 	return parsed, nil
 }
 
-// EntriesOf takes a map, or KEY=VALUE as a list or as gcloud's one string. Its errors quote nothing: that may be a secret.
+// EntriesOf takes a map, or KEY=VALUE as a list or as gcloud's one string. Its errors quote nothing:
+// that may be a secret.
 func EntriesOf(v nodes.Value) (nodes.Keys, error) {
 	items := v.Items
 	switch v.Shape {
@@ -151,7 +153,8 @@ func EntriesOf(v nodes.Value) (nodes.Keys, error) {
 		key, text, ok := strings.Cut(item.String(), "=")
 		key = strings.TrimSpace(key)
 		if _, twice := entries[key]; !ok || twice {
-			return nil, decl.At(item, errors.New("an item is not KEY=VALUE, or repeats a key: write a map, whose values may hold commas"))
+			return nil, decl.At(item,
+				errors.New("an item is not KEY=VALUE, or repeats a key: write a map, whose values may hold commas"))
 		}
 		entry := nodes.Text(text)
 		entry.Pos = item.Pos
@@ -227,7 +230,9 @@ func PairsIn(keyPath, valuePath string) func(gjson.Result) (Value, error) {
 		if !list.IsArray() {
 			return Value{}, errors.New("it is not a list")
 		}
-		return readPairs(list, func(_, member gjson.Result) (_, _ gjson.Result) { return member.Get(keyPath), member.Get(valuePath) })
+		return readPairs(list, func(_, member gjson.Result) (_, _ gjson.Result) {
+			return member.Get(keyPath), member.Get(valuePath)
+		})
 	}
 }
 

@@ -28,7 +28,8 @@ func Enum(renamed map[string]string, choices ...string) Type {
 
 const LastPort = 65535
 
-var instantPattern = regexp.MustCompile(`^(\d{4}-\d\d-\d\d)[T ] *(\d\d:\d\d)(:\d\d)?(?:\.\d+)? *(Z|UTC|GMT|[-+]\d\d:?\d\d)?$`)
+var instantPattern = regexp.MustCompile(
+	`^(\d{4}-\d\d-\d\d)[T ] *(\d\d:\d\d)(:\d\d)?(?:\.\d+)? *(Z|UTC|GMT|[-+]\d\d:?\d\d)?$`)
 
 // Instant is a time in UTC, to the second.
 var Instant = Normalised("time with a zone", func(text string) (string, error) {
@@ -59,7 +60,9 @@ const None = "none"
 
 // Scalar is the type of a value whose spelling does not depend on its node.
 func Scalar(name string, parse func(string) (string, error)) Type {
-	return Type{Name: name, Form: nodes.FormText, Parse: func(_ Declared, text string) (string, error) { return parse(text) }}
+	return Type{Name: name, Form: nodes.FormText, Parse: func(_ Declared, text string) (string, error) {
+		return parse(text)
+	}}
 }
 
 // Normalised is scalar for values that GCP, too, spells in several ways.
@@ -199,7 +202,8 @@ var CIDR = func() Type {
 	t := Scalar("CIDR range", func(text string) (string, error) {
 		prefix, err := parsePrefix(text)
 		if err == nil && prefix != prefix.Masked() {
-			err = fmt.Errorf("%s has host bits set: write %s for the range, or %s for the one address", text, prefix.Masked(), prefix.Addr())
+			err = fmt.Errorf("%s has host bits set: write %s for the range, or %s for the one address", text,
+				prefix.Masked(), prefix.Addr())
 		}
 		return prefix.String(), err
 	})
@@ -222,5 +226,7 @@ func parsePrefix(text string) (netip.Prefix, error) {
 }
 
 var Labels = MapOf(
-	CheckBy("label key", `[\p{Ll}\p{Lo}][-_\p{Ll}\p{Lo}\p{N}]{0,62}`, "use at most 63 lower-case letters, digits, hyphens and underscores, starting with a letter"),
-	Matching("label value", `[-_\p{Ll}\p{Lo}\p{N}]{0,63}`, "use at most 63 lower-case letters, digits, hyphens and underscores"))
+	CheckBy("label key", `[\p{Ll}\p{Lo}][-_\p{Ll}\p{Lo}\p{N}]{0,62}`,
+		"use at most 63 lower-case letters, digits, hyphens and underscores, starting with a letter"),
+	Matching("label value", `[-_\p{Ll}\p{Lo}\p{N}]{0,63}`,
+		"use at most 63 lower-case letters, digits, hyphens and underscores"))

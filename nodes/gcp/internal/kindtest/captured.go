@@ -18,7 +18,8 @@ func CapturedPath(name string) string {
 	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..", "..", "testdata", "gcloud", name+".json")
 }
 
-// Captured returns what real gcloud printed for a query of salmon's. `make testdata` runs the TestCapture tests that write it.
+// Captured returns what real gcloud printed for a query of salmon's.
+// `make testdata` runs the TestCapture tests that write it.
 func Captured(t testing.TB, name string) string {
 	t.Helper()
 	data, err := os.ReadFile(CapturedPath(name))

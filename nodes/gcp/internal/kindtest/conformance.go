@@ -154,7 +154,8 @@ func (c Conformance) requireDiffs(t *testing.T, o Outcome, planOf func(engine.Re
 	for _, k := range gcp.Kinds() {
 		for _, key := range k.Keys {
 			name := k.Name + "." + key.Name
-			if slices.Contains(c.Kinds, k.Name) && slices.Contains(classes, key.Change) && !slices.Contains(seen, name) {
+			if slices.Contains(c.Kinds, k.Name) && slices.Contains(classes, key.Change) &&
+				!slices.Contains(seen, name) {
 				unseen = append(unseen, name)
 			}
 		}

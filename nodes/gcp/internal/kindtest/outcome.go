@@ -82,7 +82,9 @@ func (o Outcome) Is(id engine.ID, verdict engine.Verdict, reasons ...engine.Reas
 // Actions lists the calls as they ended, each as "stop web-1 web-2".
 func (o Outcome) Actions() (actions []string) {
 	for _, call := range o.Calls {
-		actions = append(actions, strings.Join(append([]string{call.Batch.Step.Action}, slices.Sorted(slices.Values(call.Batch.Names))...), " "))
+		actions = append(actions,
+			strings.Join(append([]string{call.Batch.Step.Action}, slices.Sorted(slices.Values(call.Batch.Names))...),
+				" "))
 	}
 	return actions
 }
@@ -99,7 +101,9 @@ func CommandLines(steps []engine.Step) (lines []string) {
 	for _, step := range steps {
 		words := slices.DeleteFunc(step.Argv(), func(word string) bool {
 			flag, _, _ := strings.Cut(word, "=")
-			return slices.Contains([]string{"gcloud", "container", "compute", "tpus", "--quiet", "--project", "--location", "--zone", "--cluster"}, flag)
+			return slices.Contains([]string{
+				"gcloud", "container", "compute", "tpus", "--quiet", "--project", "--location", "--zone", "--cluster",
+			}, flag)
 		})
 		lines = append(lines, strings.Join(words, " "))
 	}

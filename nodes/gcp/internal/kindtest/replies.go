@@ -16,6 +16,7 @@ import (
 )
 
 // Replies is what gcloud prints, by the start of its command, as in "compute instances list".
+// A reply that starts with ERROR: is a failure.
 // A command that it lacks fails, so that a slip in a test cannot pass for an absence.
 type Replies map[string]string
 
@@ -35,8 +36,10 @@ func (r Replies) Listing(q engine.Query) engine.Listing {
 	for end := len(q.Argv); end > 1; end-- {
 		command := strings.Join(q.Argv[1:end], " ")
 		for _, known := range []Replies{r, Catalogues} {
-			if stdout, ok := known[command]; ok {
-				return gcloud.Interpret(q, stdout, "", 0)
+			if printed, ok := known[command]; ok && strings.HasPrefix(printed, "ERROR:") {
+				return gcloud.Interpret(q, "", printed, 1)
+			} else if ok {
+				return gcloud.Interpret(q, printed, "", 0)
 			}
 		}
 	}
@@ -48,7 +51,8 @@ func (r Replies) Listing(q engine.Query) engine.Listing {
 
 // Catalogues offer what the tables ask for.
 var Catalogues = Replies{
-	"compute machine-types list":     namedItems("small big e2-small e2-medium e2-standard-2 e2-standard-4 n1-standard-4 n2-standard-2 n2-standard-4"),
+	"compute machine-types list": namedItems(
+		"small big e2-small e2-medium e2-standard-2 e2-standard-4 n1-standard-4 n2-standard-2 n2-standard-4"),
 	"compute machine-types describe": "{}",
 	"compute disk-types list":        namedItems("pd-standard pd-balanced pd-ssd"),
 	"compute accelerator-types list": namedItems("nvidia-tesla-t4 nvidia-tesla-p4 nvidia-tesla-v100"),

@@ -71,17 +71,26 @@ func TestConformanceOfCompute(t *testing.T) {
 		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
 			web := w.MustGet(kindtest.InZone + "instances/web")
 			assert.Equal(w.T, "shop", web.Get("labels.salmon-stack").Str)
-			assert.Equal(w.T, map[string]string{"ip": w.MustGet(kindtest.InRegion + "addresses/outer").Get("address").Str, "internal-ip": "10.0.0.9"}, o.Of("instance/web").Plan.Outputs)
-			assert.Equal(w.T, "TERMINATE", w.MustGet(kindtest.InZone+"instances/gpu").Get("scheduling.onHostMaintenance").Str)
-			assert.Equal(w.T, "93600", w.MustGet(kindtest.InZone+"instances/timed").Get("scheduling.maxRunDuration.seconds").Str)
-			w.MustPatch(kindtest.InZone+"instances/web", `{"metadata":{"items":[{"key":"a","value":"b"},{"key":"c","value":"d"},{"key":"ssh-keys","value":"me"}]}}`)
+			assert.Equal(w.T,
+				map[string]string{
+					"ip":          w.MustGet(kindtest.InRegion + "addresses/outer").Get("address").Str,
+					"internal-ip": "10.0.0.9",
+				}, o.Of("instance/web").Plan.Outputs)
+			assert.Equal(w.T, "TERMINATE",
+				w.MustGet(kindtest.InZone+"instances/gpu").Get("scheduling.onHostMaintenance").Str)
+			assert.Equal(w.T, "93600",
+				w.MustGet(kindtest.InZone+"instances/timed").Get("scheduling.maxRunDuration.seconds").Str)
+			w.MustPatch(kindtest.InZone+"instances/web",
+				`{"metadata":{"items":[{"key":"a","value":"b"},{"key":"c","value":"d"},{"key":"ssh-keys","value":"me"}]}}`)
 		},
 		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
 			ran := kindtest.ActionsOf(o.Of("instance/web").Ran)
 			require.Greater(w.T, len(ran), 9)
-			assert.Equal(w.T, "stop remove-instances update delete-access-config update set-scheduling set-service-account set-machine-type start",
+			assert.Equal(w.T, "stop remove-instances update delete-access-config update set-scheduling "+
+				"set-service-account set-machine-type start",
 				strings.Join(ran[len(ran)-9:], " "))
-			assert.Equal(w.T, "me", w.MustGet(kindtest.InZone+"instances/web").Get(`metadata.items.#(key=="ssh-keys").value`).Str)
+			assert.Equal(w.T, "me",
+				w.MustGet(kindtest.InZone+"instances/web").Get(`metadata.items.#(key=="ssh-keys").value`).Str)
 			assert.Equal(w.T, engine.Changed, o.Of("instance/gpu").Outcome)
 		},
 	}.Run(t)

@@ -15,13 +15,20 @@ import (
 
 var instanceGroupKind = &kind.Kind{
 	Name: "instance-group", Doc: "An unmanaged group of instances in one zone, such as a load balancer takes.",
-	Example: "- kind: instance-group\n  name: web\n  named-ports: [http:80]\n",
-	Roles:   []string{"roles/compute.instanceAdmin.v1"},
-	API:     kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instanceGroups", Scope: kind.Zonal,
-	Mark: kind.InDescription, Merges: []string{"delete"},
+	Example: `- kind: instance-group
+  name: web
+  named-ports: [http:80]
+`,
+	Roles: []string{"roles/compute.instanceAdmin.v1"},
+	API:   kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instanceGroups",
+	Scope: kind.Zonal,
+	Mark:  kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags, Doc: "Ports by name, as http:80.",
-			Mend: func(o kind.Observed, c kind.Change) []kind.Call { return []kind.Call{setNamedPorts(o, c.Declared)} }},
+		{Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
+			Mend: func(o kind.Observed, c kind.Change) []kind.Call {
+				return []kind.Call{setNamedPorts(o, c.Declared)}
+			},
+			Doc: "Ports by name, as http:80."},
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Locator: kind.Compute{}, Behavior: instanceGroup{},

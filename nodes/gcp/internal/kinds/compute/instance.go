@@ -11,85 +11,134 @@ import (
 
 var instanceKind = &kind.Kind{
 	Name: "instance", Doc: "A virtual machine.",
-	Example: "- kind: instance\n  name: web\n  machine-type: e2-medium\n  image-family: debian-12\n  image-project: debian-cloud\n" +
-		"  tags: [web]\n  max-run-duration: 8h\n  may: [stop-to-resize]\n",
+	Example: `- kind: instance
+  name: web
+  machine-type: e2-medium
+  image-family: debian-12
+  image-project: debian-cloud
+  tags: [web]
+  max-run-duration: 8h
+  may: [stop-to-resize]
+`,
 	Notes: []string{
-		"A new machine type needs may: [stop-to-resize], and the other stopped keys may: [stop-to-reconfigure]; a new run limit only while it runs. One stop serves all changes.",
-		"To move to another network or subnet it leaves its instance groups, and their member nodes put it back. That takes a group with no other member, or may: [replace].",
+		"A new machine type needs may: [stop-to-resize], and the other stopped keys may: [stop-to-reconfigure]; " +
+			"a new run limit only while it runs. One stop serves all changes.",
+		"To move to another network or subnet it leaves its instance groups, and their member nodes put it back. " +
+			"That takes a group with no other member, or may: [replace].",
 		"While it holds a run limit, maintenance-policy and restart-on-failure need a stop too.",
-		"An external address is added with no permission. To change or remove that of a running instance drops its connections, and needs may: [stop-to-reconfigure], though it is not stopped.",
-		"For address, network, subnet, private-network-ip, provisioning-model and shielded-secure-boot, may: [replace] will do too. The change is still made in place, but its stop discards local SSD.",
-		"When its run limit is reached GCP stops it. It is then ok, and nothing starts it but up --renew or a new limit. Each start begins a duration anew.",
-		"If salmon is killed between giving a long-stopped instance a new max-run-duration and starting it, the instance reads as expired: use up --renew.",
+		"An external address is added with no permission. To change or remove that of a running instance drops its " +
+			"connections, and needs may: [stop-to-reconfigure], though it is not stopped.",
+		"For address, network, subnet, private-network-ip, provisioning-model and shielded-secure-boot, may: " +
+			"[replace] will do too. The change is still made in place, but its stop discards local SSD.",
+		"When its run limit is reached GCP stops it. It is then ok, " +
+			"and nothing starts it but up --renew or a new limit. Each start begins a duration anew.",
+		"If salmon is killed between giving a long-stopped instance a new max-run-duration and starting it, " +
+			"the instance reads as expired: use up --renew.",
 		"An instance that deletes itself is created again. For a job that turns itself off, declare power: any.",
 		"Metadata values are never shown, and keys that the recipe does not name, such as ssh-keys, are left alone.",
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute instances", Collection: "instances", Scope: kind.Zonal,
 	TakesAlong: "disk",
-	Mark:       kind.InLabels, Merges: []string{"create", "start", "stop", "resume", "delete"}, Loses: "its boot disk and any local SSD",
+	Mark:       kind.InLabels, Merges: []string{"create", "start", "stop", "resume", "delete"},
+	Loses: "its boot disk and any local SSD",
 	Fields: slices.Concat([]kind.Field{
-		{Key: "machine-type", Path: "machineType", Type: kind.MachineType, Change: kind.Stopped, Required: true, Doc: "Its size, such as e2-medium or n2-custom-4-8192."},
+		{Key: "machine-type", Path: "machineType", Type: kind.MachineType, Change: kind.Stopped, Required: true,
+			Doc: "Its size, such as e2-medium or n2-custom-4-8192."},
 		keys.PowerField.Exporting(exportInstancePower),
 	}, keys.ImageFields, []kind.Field{
-		{Key: "boot-disk-type", Type: kind.CatalogName("disk type", "pd-balanced"), Change: kind.AtCreate, Doc: "The type of its boot disk."},
+		{Key: "boot-disk-type", Type: kind.CatalogName("disk type", "pd-balanced"), Change: kind.AtCreate,
+			Doc: "The type of its boot disk."},
 		{Key: "boot-disk-size", Path: "disks.#(boot==true).diskSizeGb", Type: kind.Gigabytes, Change: kind.Live,
-			Read: readBootDiskSize, WhyNot: kind.OnlyGrows, Mend: growBootDisk, Doc: "The size of its boot disk. It can only grow."},
-		{Key: "disks", Path: "disks", Type: kind.SetOf(kind.RefTo("disk")), Exclusive: true, Change: kind.Live, Read: readDataDisks,
-			Same: kind.Includes, CreateFlags: diskFlags, Mend: attachDisks, Aliases: []kind.Alias{{Name: "disk", Convert: diskNames}},
-			Doc: "Disks to attach, each with its name as the device name. None is ever detached."},
-		{Key: "discard-local-ssd", Type: kind.Boolean, Doc: "Whether a stop discards local SSD. An instance that has some is only stopped if this is declared."},
+			Read: readBootDiskSize, WhyNot: kind.OnlyGrows, Mend: growBootDisk,
+			Doc: "The size of its boot disk. It can only grow."},
+		{Key: "disks", Path: "disks", Type: kind.SetOf(kind.RefTo("disk")), Exclusive: true, Change: kind.Live,
+			Read: readDataDisks, Same: kind.Includes, CreateFlags: diskFlags, Mend: attachDisks,
+			Aliases: []kind.Alias{{Name: "disk", Convert: diskNames}},
+			Doc:     "Disks to attach, each with its name as the device name. None is ever detached."},
+		{Key: "discard-local-ssd", Type: kind.Boolean,
+			Doc: "Whether a stop discards local SSD. An instance that has some is only stopped if this is declared."},
 
-		{Key: "network", Path: "networkInterfaces.0.network", Type: kind.RefTo("network"), Change: kind.Stopped, OrReplace: true,
-			Export: unlessSubnetSaysIt, Doc: "The network of its first interface."},
-		{Key: "subnet", Path: "networkInterfaces.0.subnetwork", Type: kind.RefTo("subnet"), Change: kind.Stopped, OrReplace: true,
-			Doc: "The subnet of its first interface."},
-		{Key: "address", Path: externalIP, Type: keys.ReservedAddress(kind.None), Exclusive: true, Change: kind.Live, OrReplace: true,
-			Read: readExternalIP, Same: keys.SameIP, CreateFlags: addressFlags,
-			Aliases: []kind.Alias{{Name: "no-address", Convert: kind.WhenTrue(nodes.Text(kind.None))}}, Export: exportExternalIP, Doc: "Its external address; else it gets one that changes with each start."},
-		{Key: "private-network-ip", Path: internalIP, Type: keys.ReservedAddress(), Exclusive: true, Change: kind.Stopped, OrReplace: true,
-			Same: keys.SameIP, Export: keys.Reservation, Doc: "Its internal address."},
-		{Key: "can-ip-forward", Path: "canIpForward", Type: kind.Boolean, Change: kind.Fixed, Absent: "false", WhyFixed: kind.ByHand(updateFromFile),
-			Doc: "Lets it route others' packets."},
-		{Key: "tags", Path: "tags.items", Type: kind.SetOf(kind.ResourceName), Change: kind.Live, Mend: mendTags, Doc: "Network tags, by which firewall rules find it."},
+		{Key: "network", Path: "networkInterfaces.0.network", Type: kind.RefTo("network"), Change: kind.Stopped,
+			OrReplace: true, Export: unlessSubnetSaysIt,
+			Doc: "The network of its first interface."},
+		{Key: "subnet", Path: "networkInterfaces.0.subnetwork", Type: kind.RefTo("subnet"), Change: kind.Stopped,
+			OrReplace: true,
+			Doc:       "The subnet of its first interface."},
+		{Key: "address", Path: externalIP, Type: keys.ReservedAddress(kind.None), Exclusive: true,
+			Change: kind.Live, OrReplace: true, Read: readExternalIP, Same: keys.SameIP,
+			CreateFlags: addressFlags,
+			Aliases:     []kind.Alias{{Name: "no-address", Convert: kind.WhenTrue(nodes.Text(kind.None))}},
+			Export:      exportExternalIP,
+			Doc:         "Its external address; else it gets one that changes with each start."},
+		{Key: "private-network-ip", Path: internalIP, Type: keys.ReservedAddress(), Exclusive: true,
+			Change: kind.Stopped, OrReplace: true, Same: keys.SameIP, Export: keys.Reservation,
+			Doc: "Its internal address."},
+		{Key: "can-ip-forward", Path: "canIpForward", Type: kind.Boolean, Change: kind.Fixed, Absent: "false",
+			WhyFixed: kind.ByHand(updateFromFile),
+			Doc:      "Lets it route others' packets."},
+		{Key: "tags", Path: "tags.items", Type: kind.SetOf(kind.ResourceName), Change: kind.Live, Mend: mendTags,
+			Doc: "Network tags, by which firewall rules find it."},
 
-		{Key: "service-account", Path: "serviceAccounts.0.email", Type: keys.AccountOr(keys.DefaultAccount, kind.None), Change: kind.Stopped, Read: readInstanceAccount,
-			Same: keys.SameAccount, CreateFlags: keys.AccountFlags, Aliases: []kind.Alias{{Name: "no-service-account", Convert: kind.WhenTrue(nodes.Text(kind.None))}}, Export: exportInstanceAccount,
-			Doc: "The account that it runs as."},
-		{Key: "scopes", Path: "serviceAccounts.0.scopes", Type: keys.Scopes, Change: kind.Stopped, Reason: "scopes-mismatch", CreateFlags: scopeFlags,
-			Aliases: []kind.Alias{{Name: "no-scopes", Convert: kind.WhenTrue(nodes.List())}}, Export: keys.ExportScopes, Doc: "What its account's token may be used for; [] for nothing."},
+		{Key: "service-account", Path: "serviceAccounts.0.email",
+			Type: keys.AccountOr(keys.DefaultAccount, kind.None), Change: kind.Stopped,
+			Read: readInstanceAccount, Same: keys.SameAccount, CreateFlags: keys.AccountFlags,
+			Aliases: []kind.Alias{{Name: "no-service-account", Convert: kind.WhenTrue(nodes.Text(kind.None))}},
+			Export:  exportInstanceAccount,
+			Doc:     "The account that it runs as."},
+		{Key: "scopes", Path: "serviceAccounts.0.scopes", Type: keys.Scopes, Change: kind.Stopped,
+			Reason: "scopes-mismatch", CreateFlags: scopeFlags,
+			Aliases: []kind.Alias{{Name: "no-scopes", Convert: kind.WhenTrue(nodes.List())}},
+			Export:  keys.ExportScopes,
+			Doc:     "What its account's token may be used for; [] for nothing."},
 
 		kind.LabelsField,
-		{Key: "metadata", Path: "metadata.items", Type: metadataItems, Change: kind.Live, Mend: mendMetadata, Doc: "Metadata, such as startup-script. null removes a key."},
+		{Key: "metadata", Path: "metadata.items", Type: metadataItems, Change: kind.Live, Mend: mendMetadata,
+			Doc: "Metadata, such as startup-script. null removes a key."},
 		keys.MetadataFromFile,
-		{Key: "deletion-protection", Path: "deletionProtection", Type: kind.Boolean, Change: kind.Live, Absent: "false", Doc: "Makes GCP, and down, refuse to delete it."},
+		{Key: "deletion-protection", Path: "deletionProtection", Type: kind.Boolean, Change: kind.Live,
+			Absent: "false",
+			Doc:    "Makes GCP, and down, refuse to delete it."},
 
-		{Key: "provisioning-model", Path: "scheduling.provisioningModel", Type: kind.OneOf(standard, spot, "RESERVATION_BOUND", flexStart),
-			Change: kind.Stopped, OrReplace: true, Absent: standard, CreateFlags: modelFlags, WhyFixed: whyModelIsFixed,
-			Doc: "SPOT is cheaper, and GCP may stop it at any time; up and serve start it again. Only STANDARD and SPOT change into each other."},
-		{Key: "preemptible", Path: "scheduling.preemptible", Type: kind.Boolean, Change: kind.Fixed, Absent: "false", Export: unlessSpot,
-			Same: samePreemptible, WhyFixed: whyPreemptibleIsFixed,
+		{Key: "provisioning-model", Path: "scheduling.provisioningModel",
+			Type: kind.OneOf(standard, spot, "RESERVATION_BOUND", flexStart), Change: kind.Stopped,
+			OrReplace: true, Absent: standard, CreateFlags: modelFlags, WhyFixed: whyModelIsFixed,
+			Doc: "SPOT is cheaper, and GCP may stop it at any time; up and serve start it again. " +
+				"Only STANDARD and SPOT change into each other."},
+		{Key: "preemptible", Path: "scheduling.preemptible", Type: kind.Boolean, Change: kind.Fixed,
+			Absent: "false", Export: unlessSpot, Same: samePreemptible, WhyFixed: whyPreemptibleIsFixed,
 			Doc: "The older sort of Spot, which runs for a day at most and takes no run limit."},
-		{Key: "max-run-duration", Path: "scheduling.maxRunDuration.seconds", Type: runDuration, Change: kind.Stopped, Absent: kind.None, Reason: runLimitDiffers,
-			Same: holdsRunLimit, CreateFlags: kind.NoFlags, Export: exportRunLimit, Doc: "How long after each start GCP stops it: 30s to 120d, or none."},
-		{Key: "termination-time", Path: "scheduling.terminationTime", Type: kind.Instant, Change: kind.Stopped, Reason: runLimitDiffers,
-			Same: holdsRunLimit, CreateFlags: kind.NoFlags, Export: exportRunLimit, Doc: "When GCP stops it, with a time zone."},
-		{Key: "maintenance-policy", Path: "scheduling.onHostMaintenance", Type: kind.OneOf("MIGRATE", "TERMINATE"), Change: kind.Live, Absent: "MIGRATE",
-			Doc: "What host maintenance does to it. With GPUs, its own or its machine type's, it is created as TERMINATE."},
-		{Key: "restart-on-failure", Path: "scheduling.automaticRestart", Type: kind.Boolean, Change: kind.Live, Absent: "true", Doc: "Whether GCP restarts it after a host failure."},
+		{Key: "max-run-duration", Path: "scheduling.maxRunDuration.seconds", Type: runDuration,
+			Change: kind.Stopped, Absent: kind.None, Reason: runLimitDiffers, Same: holdsRunLimit,
+			CreateFlags: kind.NoFlags, Export: exportRunLimit,
+			Doc: "How long after each start GCP stops it: 30s to 120d, or none."},
+		{Key: "termination-time", Path: "scheduling.terminationTime", Type: kind.Instant, Change: kind.Stopped,
+			Reason: runLimitDiffers, Same: holdsRunLimit, CreateFlags: kind.NoFlags, Export: exportRunLimit,
+			Doc: "When GCP stops it, with a time zone."},
+		{Key: "maintenance-policy", Path: "scheduling.onHostMaintenance",
+			Type: kind.OneOf("MIGRATE", "TERMINATE"), Change: kind.Live, Absent: "MIGRATE",
+			Doc: "What host maintenance does to it. With GPUs, its own or its machine type's, " +
+				"it is created as TERMINATE."},
+		{Key: "restart-on-failure", Path: "scheduling.automaticRestart", Type: kind.Boolean, Change: kind.Live,
+			Absent: "true",
+			Doc:    "Whether GCP restarts it after a host failure."},
 		{Key: "accelerator", Path: "guestAccelerators", Type: accelerators, Change: kind.Fixed,
-			Same: keys.OrBuiltInGPUs(kind.SameItems), WhyFixed: kind.ByHand(updateFromFile), Doc: "Its GPUs, as type=nvidia-tesla-t4,count=1."},
-		{Key: "shielded-secure-boot", Path: "shieldedInstanceConfig.enableSecureBoot", Type: kind.Boolean, Change: kind.Stopped, OrReplace: true,
-			Absent: "false", Doc: "Boots only signed software."},
+			Same: keys.OrBuiltInGPUs(kind.SameItems), WhyFixed: kind.ByHand(updateFromFile),
+			Doc: "Its GPUs, as type=nvidia-tesla-t4,count=1."},
+		{Key: "shielded-secure-boot", Path: "shieldedInstanceConfig.enableSecureBoot", Type: kind.Boolean,
+			Change: kind.Stopped, OrReplace: true, Absent: "false",
+			Doc: "Boots only signed software."},
 	}),
 	Outputs: []kind.Output{
 		{Name: "ip", Path: externalIP, Doc: "Its external IP. A stopped instance has one only if it is reserved."},
 		{Name: "internal-ip", Path: internalIP, Doc: "Its internal IP."},
 	},
 	AlsoReads: []string{"status", "lastStartTimestamp", "scheduling", "confidentialInstanceConfig"},
-	Reserved:  []string{"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action"},
+	Reserved: []string{
+		"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action",
+	},
 	Numerous: true,
-	Locator:   kind.Compute{}, Behavior: instance{},
+	Locator:  kind.Compute{}, Behavior: instance{},
 }
 
 type instance struct{ kind.Default }
@@ -113,29 +162,36 @@ func (instance) Validate(d kind.Declared) []kind.Flaw {
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: message}) }
 	flaws = append(flaws, kind.Exclusive(d, "max-run-duration", "termination-time")...)
 
-	switch account, noScopes := d.Text("service-account"), d.Has("scopes") && d.Value("scopes").Empty() && !d.Waits("scopes"); {
+	switch account, noScopes := d.Text("service-account"),
+		d.Has("scopes") && d.Value("scopes").Empty() && !d.Waits("scopes"); {
 	case account == kind.None && d.Has("scopes") && !noScopes:
 		fail("scopes", "scopes are those of a service account, and it has none: remove scopes")
 	case account == keys.DefaultAccount && noScopes:
-		fail("scopes", "with no scopes gcloud attaches no default account: write service-account: none, or the account's email")
+		fail("scopes", "with no scopes gcloud attaches no default account: write service-account: none, "+
+			"or the account's email")
 	}
 
 	interruptible := d.Text("provisioning-model") == spot || d.IsTrue("preemptible")
 	if interruptible && d.IsTrue("restart-on-failure") {
-		fail("restart-on-failure", "GCP does not restart a Spot or preemptible instance: remove restart-on-failure, and let salmon serve do it")
+		fail("restart-on-failure", "GCP does not restart a Spot or preemptible instance: remove restart-on-failure, "+
+			"and let salmon serve do it")
 	}
 	if limit, _ := declaredLimit(d); d.IsTrue("preemptible") && !limit.isNone() {
 		fail("preemptible", preemptibleTakesNoLimit)
 	}
-	if (interruptible || !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Text("machine-type"))) && d.Text("maintenance-policy") == "MIGRATE" {
-		fail("maintenance-policy", "a Spot, preemptible, GPU or bare-metal instance cannot migrate: write maintenance-policy: TERMINATE, or leave it out")
+	if (interruptible || !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Text("machine-type"))) &&
+		d.Text("maintenance-policy") == "MIGRATE" {
+		fail("maintenance-policy", "a Spot, preemptible, GPU or bare-metal instance cannot migrate: "+
+			"write maintenance-policy: TERMINATE, or leave it out")
 	}
 	if len(d.Value("accelerator").Items) > 1 {
 		fail("accelerator", "an instance has one type of accelerator: keep one")
 	}
 	for _, path := range d.Value("disks").Items {
-		if disk := d.Stack().Of("disk", path); !kind.SameItem(path, disk.Kind().PathOf(d.Place(), disk.Name())) || disk.Name() == d.Name() {
-			fail("disks", fmt.Sprintf("disks: %s must be in the instance's project and zone, and not have its name, which the boot disk takes", path))
+		if disk := d.Stack().Of("disk", path); !kind.SameItem(path, disk.Kind().PathOf(d.Place(), disk.Name())) ||
+			disk.Name() == d.Name() {
+			fail("disks", fmt.Sprintf("disks: %s must be in the instance's project and zone, and not have its name, "+
+				"which the boot disk takes", path))
 		}
 	}
 	return flaws

@@ -93,7 +93,8 @@ func diskFlags(_ kind.Observed, disks kind.Value) (flags []string) {
 
 func attachDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	for _, path := range c.Declared.Minus(c.Live) {
-		calls = append(calls, o.Call("attach-disk", "--disk="+kind.BaseName(path), "--device-name="+kind.BaseName(path)))
+		calls = append(calls,
+			o.Call("attach-disk", "--disk="+kind.BaseName(path), "--device-name="+kind.BaseName(path)))
 	}
 	return calls
 }

@@ -18,7 +18,9 @@ func (instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 
 // deleteCall keeps the disks that are set to go with the instance and are not its own.
 func deleteCall(o kind.Observed) kind.Call {
-	madeDisks := slices.ContainsFunc(o.ExtraArgs(), func(flag string) bool { return strings.HasPrefix(flag, "--create-disk") })
+	madeDisks := slices.ContainsFunc(o.ExtraArgs(), func(flag string) bool {
+		return strings.HasPrefix(flag, "--create-disk")
+	})
 	var keep []string
 	for _, disk := range o.Get("disks").Array() {
 		path := gcloud.ResourcePath(disk.Get("source").Str)
@@ -30,12 +32,14 @@ func deleteCall(o kind.Observed) kind.Call {
 			keep = append(keep, "data")
 		}
 	}
-	return kind.Disruptive(o.Call("delete", kind.OptionalFlag("--keep-disks", strings.Replace(kind.Set(keep...).Text(), "boot,data", "all", 1))...))
+	return kind.Disruptive(o.Call("delete",
+		kind.OptionalFlag("--keep-disks", strings.Replace(kind.Set(keep...).Text(), "boot,data", "all", 1))...))
 }
 
 func isDeletionProtected(o kind.Observed) kind.Objection {
 	if o.Live("deletion-protection").Text() == "true" {
-		return kind.Objection{Reason: "deletion-protected", Message: "it is under deletion protection: declare deletion-protection: false and run up first"}
+		return kind.Objection{Reason: "deletion-protected",
+			Message: "it is under deletion protection: declare deletion-protection: false and run up first"}
 	}
 	return kind.Objection{}
 }
@@ -43,8 +47,10 @@ func isDeletionProtected(o kind.Observed) kind.Objection {
 // bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
 func bootDiskIsInTheWay(o kind.Observed) kind.Objection {
 	disk := bootDiskOf(o)
-	if kind.BaseName(disk) == o.Name() && !strings.Contains(disk, "/regions/") && (!o.Get("disks.#(boot==true).autoDelete").Bool() || hasALifeOfItsOwn(o, disk)) {
-		return kind.Objection{Reason: "in-use", Message: "its boot disk outlives it, under the name that the new one needs: take it down, and delete that disk yourself"}
+	if kind.BaseName(disk) == o.Name() && !strings.Contains(disk, "/regions/") &&
+		(!o.Get("disks.#(boot==true).autoDelete").Bool() || hasALifeOfItsOwn(o, disk)) {
+		return kind.Objection{Reason: "in-use", Message: "its boot disk outlives it, " +
+			"under the name that the new one needs: take it down, and delete that disk yourself"}
 	}
 	return kind.Objection{}
 }

@@ -50,10 +50,12 @@ func isNotFree(o kind.Observed, target kind.Declared, key string) kind.Objection
 		return kind.Objection{}
 	}
 	if kind.IsAbsent(o, target) {
-		return kind.Objection{Reason: "not-found", Message: fmt.Sprintf("%s does not exist: declare it, or mend %s", target.Path(), key)}
+		return kind.Objection{Reason: "not-found",
+			Message: fmt.Sprintf("%s does not exist: declare it, or mend %s", target.Path(), key)}
 	}
 	if others := kind.OtherUsers(o, o.Of(target)); len(others) > 0 {
-		return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("%s uses %s: free it first, or mend %s", kind.SomeOf(others), target.Path(), key)}
+		return kind.Objection{Reason: "in-use",
+			Message: fmt.Sprintf("%s uses %s: free it first, or mend %s", kind.SomeOf(others), target.Path(), key)}
 	}
 	return kind.Objection{}
 }
@@ -64,9 +66,11 @@ func cannotHaveAddress(o kind.Observed) kind.Objection {
 	case o.Text("address") == kind.None:
 		return kind.Objection{}
 	case reserved == nil:
-		return kind.Objection{Reason: "not-found", Message: "that IP is not reserved in " + o.Place().Region + ": name an address that is"}
+		return kind.Objection{Reason: "not-found",
+			Message: "that IP is not reserved in " + o.Place().Region + ": name an address that is"}
 	case reserved.Place().Region != o.Place().Region || !kind.Expected(o.Of(reserved), "subnet").Empty():
-		return kind.Objection{Reason: doesNotFit, Message: reserved.Path() + " is no external address in " + o.Place().Region + ": name one that is"}
+		return kind.Objection{Reason: doesNotFit,
+			Message: reserved.Path() + " is no external address in " + o.Place().Region + ": name one that is"}
 	default:
 		return isNotFree(o, reserved, "address")
 	}
@@ -87,7 +91,8 @@ func changeExternalIP(o kind.Observed, dropsConnections bool) (calls []kind.Call
 	flags := append(slices.Clone(name), "--address="+ipIn(o, "address"))
 	if reserved := reservedIn(o, "address"); reserved != nil {
 		// It must be the address's, whatever the project's default.
-		flags = append(flags, kind.OptionalFlag("--network-tier", kind.Expected(o.Of(reserved), "network-tier").Text())...)
+		flags = append(flags,
+			kind.OptionalFlag("--network-tier", kind.Expected(o.Of(reserved), "network-tier").Text())...)
 	}
 	return append(calls, o.Call("add-access-config", interfaceFlags(o, flags...)...))
 }
@@ -127,7 +132,8 @@ func cannotMove(o kind.Observed, all kind.Changes) kind.Objection {
 	}
 	if keys.Subnetwork(o) != nil && o.Has("network") {
 		if its := kind.Expected(o.Of(subnet), "network").Text(); its != "" && !kind.SameItem(its, network) {
-			return kind.Objection{Reason: doesNotFit, Message: fmt.Sprintf("%s is in %s: declare that network, or another subnet", subnet.Path(), its)}
+			return kind.Objection{Reason: doesNotFit,
+				Message: fmt.Sprintf("%s is in %s: declare that network, or another subnet", subnet.Path(), its)}
 		}
 	}
 	if all.Has("network", "subnet") && aliasRanges(o) != "" {
@@ -138,8 +144,10 @@ func cannotMove(o kind.Observed, all kind.Changes) kind.Objection {
 		// Its own node puts it back, which GCP allows only once the other members have moved too.
 		alone := len(o.List(member.Query())) == 1
 		if !o.Permitted(decl.Replace) && (!alone || !member.InRecipe()) || !member.Claim().Ours {
-			return kind.Objection{Reason: "in-use", Message: fmt.Sprintf("it cannot move while it is in %s: take it out first, with "+
-				"gcloud compute instance-groups unmanaged remove-instances %s", member.Parent().Path(), member.Parent().Name())}
+			return kind.Objection{Reason: "in-use",
+				Message: fmt.Sprintf("it cannot move while it is in %s: take it out first, with "+
+					"gcloud compute instance-groups unmanaged remove-instances %s", member.Parent().Path(),
+					member.Parent().Name())}
 		}
 	}
 	return kind.Objection{}
@@ -164,7 +172,8 @@ func membershipsInTheWay(o kind.Observed, all kind.Changes) (members []kind.Obse
 func aliasRanges(o kind.Observed) string {
 	var ranges []string
 	for _, alias := range o.Get(firstInterface + "aliasIpRanges").Array() {
-		ranges = append(ranges, strings.TrimPrefix(alias.Get("subnetworkRangeName").Str+":"+alias.Get("ipCidrRange").Str, ":"))
+		ranges = append(ranges,
+			strings.TrimPrefix(alias.Get("subnetworkRangeName").Str+":"+alias.Get("ipCidrRange").Str, ":"))
 	}
 	return strings.Join(ranges, ";")
 }

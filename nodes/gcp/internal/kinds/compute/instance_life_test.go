@@ -21,7 +21,8 @@ import (
 func TestCopiesAreResizedOneAtATime(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	web := func(size string) string {
-		return "  - {kind: instance, name: 'web-${{ index }}', count: 2, machine-type: " + size + ", labels: {size: " + size + "}}"
+		return "  - {kind: instance, name: 'web-${{ index }}', count: 2, machine-type: " + size + ", labels: {size: " +
+			size + "}}"
 	}
 	w.Up(web("e2-small")).Clean()
 	w.Unchanging(func() {
@@ -30,9 +31,12 @@ func TestCopiesAreResizedOneAtATime(t *testing.T) {
 	})
 
 	w.May("stop-to-resize")
-	actions := strings.Join(w.Up(strings.Replace(web("e2-medium"), "size: e2-medium", "size: e2-small", 1)).Clean().Actions(), ", ")
+	actions := strings.Join(
+		w.Up(strings.Replace(web("e2-medium"), "size: e2-medium", "size: e2-small", 1)).Clean().Actions(), ", ")
 	const one = "stop web-%[1]d, set-machine-type web-%[1]d, start web-%[1]d"
-	assert.Contains(t, []string{fmt.Sprintf(one, 1) + ", " + fmt.Sprintf(one, 2), fmt.Sprintf(one, 2) + ", " + fmt.Sprintf(one, 1)}, actions)
+	assert.Contains(t,
+		[]string{fmt.Sprintf(one, 1) + ", " + fmt.Sprintf(one, 2), fmt.Sprintf(one, 2) + ", " + fmt.Sprintf(one, 1)},
+		actions)
 }
 
 func TestRunLimits(t *testing.T) {
@@ -44,7 +48,8 @@ func TestRunLimits(t *testing.T) {
 `
 	w.Up(recipe).Clean()
 	expire := func() {
-		w.MustPatch(kindtest.InZone+"instances/box", `{"status":"TERMINATED","lastStartTimestamp":"`+time.Now().Add(-9*time.Hour).Format(time.RFC3339)+`"}`)
+		w.MustPatch(kindtest.InZone+"instances/box",
+			`{"status":"TERMINATED","lastStartTimestamp":"`+time.Now().Add(-9*time.Hour).Format(time.RFC3339)+`"}`)
 	}
 	status := func(name string) string { return w.MustGet(kindtest.InZone + "instances/" + name).Get("status").Str }
 	expire()
@@ -66,7 +71,8 @@ func TestRunLimits(t *testing.T) {
 		assert.True(t, r.Good(), id)
 	}
 	assert.Contains(t, results["instance/box"].Plan.Reasons, engine.Reason("run-limit-expired"))
-	assert.Equal(t, []string{"TERMINATED", "RUNNING", "RUNNING"}, []string{status("box"), status("spot"), status("asleep")})
+	assert.Equal(t, []string{"TERMINATED", "RUNNING", "RUNNING"},
+		[]string{status("box"), status("spot"), status("asleep")})
 
 	w.May("renew")
 	assert.Equal(t, []string{"start box"}, w.Up(recipe).Clean().Actions())
@@ -75,13 +81,15 @@ func TestRunLimits(t *testing.T) {
 	w.May()
 	expire()
 	w.MustAddFault(sandbox.Fault{Match: "box/start", Status: 503, Times: 1})
-	assert.Equal(t, []string{"set-scheduling box", "start box", "start box"}, w.Up(strings.Replace(recipe, "8h", "4h", 1)).Good().Actions())
+	assert.Equal(t, []string{"set-scheduling box", "start box", "start box"},
+		w.Up(strings.Replace(recipe, "8h", "4h", 1)).Good().Actions())
 	assert.Equal(t, "RUNNING", status("box"))
 }
 
 func TestLocalSSDAndSpotScheduling(t *testing.T) {
 	w := kindtest.NewWorld(t)
-	const recipe = "  - {kind: instance, name: fast, machine-type: n1-standard-1, provisioning-model: spot, discard-local-ssd: true, " +
+	const recipe = "  - {kind: instance, name: fast, machine-type: n1-standard-1, provisioning-model: spot, " +
+		"discard-local-ssd: true, " +
 		"extra-args: --local-ssd=interface=NVME, may: stop-to-reconfigure, max-run-duration: %s}"
 	w.Up(fmt.Sprintf(recipe, "1h")).Clean()
 	assert.Equal(t, []string{"stop fast", "set-scheduling fast", "set-service-account fast", "start fast"},
@@ -94,8 +102,10 @@ func TestMetadataArrivesExactlyAndShowsNowhere(t *testing.T) {
 	const secret = "hunter2"
 	file := filepath.Join(t.TempDir(), "big.txt")
 	values := map[string]string{
-		"commas": secret + ",b=c,d", "crlf": secret + "\r\nline\r\n", "quotes": `"` + secret + `' \n $(x) ${HOME}`, "emoji": secret + " 🐟 é\u0085\u2028\x7f\t",
-		"flag": "--project=" + secret, "delimiter": "^:^" + secret, "number": "007", "truth": "no", "empty": "", "spaces": "  " + secret + " ",
+		"commas": secret + ",b=c,d", "crlf": secret + "\r\nline\r\n", "quotes": `"` + secret + `' \n $(x) ${HOME}`,
+		"emoji": secret + " 🐟 é\u0085\u2028\x7f\t",
+		"flag":  "--project=" + secret, "delimiter": "^:^" + secret, "number": "007", "truth": "no", "empty": "",
+		"spaces": "  " + secret + " ",
 	}
 	for _, round := range []string{"create", "add-metadata"} {
 		big := strings.Repeat(secret+round+", 🐟\r\n", 200_000/(len(secret+round)+8)+1)
@@ -103,7 +113,9 @@ func TestMetadataArrivesExactlyAndShowsNowhere(t *testing.T) {
 		inline, err := json.Marshal(values)
 		require.NoError(t, err)
 		escaped := strings.NewReplacer("\u0085", `\u0085`, "\x7f", `\u007f`).Replace(string(inline))
-		o := w.Up(fmt.Sprintf("  - {kind: instance, name: vm, machine-type: e2-small, metadata: %s, metadata-from-file: {big: %q}}", escaped, file)).Clean()
+		o := w.Up(fmt.Sprintf(
+			"  - {kind: instance, name: vm, machine-type: e2-small, metadata: %s, metadata-from-file: {big: %q}}",
+			escaped, file)).Clean()
 
 		arrived := map[string]string{}
 		for _, item := range w.MustGet(kindtest.InZone + "instances/vm").Get("metadata.items").Array() {
@@ -121,14 +133,15 @@ func TestMetadataArrivesExactlyAndShowsNowhere(t *testing.T) {
 			values[key] += values[key]
 		}
 	}
-	require.NoError(t, filepath.WalkDir(w.Env("CLOUDSDK_CONFIG"), func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
+	require.NoError(t,
+		filepath.WalkDir(w.Env("CLOUDSDK_CONFIG"), func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := os.ReadFile(path)
+			assert.False(t, strings.Contains(string(data), secret), path)
 			return err
-		}
-		data, err := os.ReadFile(path)
-		assert.False(t, strings.Contains(string(data), secret), path)
-		return err
-	}))
+		}))
 }
 
 func TestAReplacedInstanceGetsItsDiskAndGroupBack(t *testing.T) {
@@ -141,7 +154,9 @@ func TestAReplacedInstanceGetsItsDiskAndGroupBack(t *testing.T) {
 `
 	w.Up(fmt.Sprintf(recipe, false)).Clean()
 	disk := w.MustGet(kindtest.InZone + "disks/data").Get("id").Str
-	w.MustPatch(kindtest.InZone+"instances/web", strings.ReplaceAll(`{"disks":`+w.MustGet(kindtest.InZone+"instances/web").Get("disks").Raw+`}`, `"autoDelete":false`, `"autoDelete":true`))
+	w.MustPatch(kindtest.InZone+"instances/web",
+		strings.ReplaceAll(`{"disks":`+w.MustGet(kindtest.InZone+"instances/web").Get("disks").Raw+`}`,
+			`"autoDelete":false`, `"autoDelete":true`))
 
 	o := w.Up(fmt.Sprintf(recipe, true)).Clean()
 	assert.Equal(t, []string{"delete web", "create web", "add-instances web"}, o.Actions())
@@ -152,7 +167,8 @@ func TestAReplacedInstanceGetsItsDiskAndGroupBack(t *testing.T) {
 
 func TestInstancesAndNetworksChangeInPlace(t *testing.T) {
 	w := kindtest.NewWorld(t)
-	w.MustDo("POST", kindtest.InGlobal+"networks", `{"name":"auto","autoCreateSubnetworks":true,"description":"[salmon-stack=shop]"}`)
+	w.MustDo("POST", kindtest.InGlobal+"networks",
+		`{"name":"auto","autoCreateSubnetworks":true,"description":"[salmon-stack=shop]"}`)
 	w.Up(`
   - {kind: instance, name: web, machine-type: e2-small, provisioning-model: spot}
   - {kind: instance, name: gpu, machine-type: g2-standard-4, address: none, preemptible: true, provisioning-model: standard}
@@ -178,6 +194,7 @@ func TestInstancesAndNetworksChangeInPlace(t *testing.T) {
 	assert.Equal(t, []string{"stop", "update", "delete-access-config", "add-access-config", "set-scheduling", "start"},
 		kindtest.ActionsOf(o.Of("instance/web").Ran))
 	assert.Equal(t, `["`+id+`","RUNNING","MIGRATE",true]`,
-		w.MustGet(kindtest.InZone+"instances/web").Get("[id,status,scheduling.onHostMaintenance,scheduling.automaticRestart]").Raw)
+		w.MustGet(kindtest.InZone+"instances/web").Get(
+			"[id,status,scheduling.onHostMaintenance,scheduling.automaticRestart]").Raw)
 	assert.Equal(t, "false", w.MustGet(kindtest.InGlobal+"networks/auto").Get("autoCreateSubnetworks").Raw)
 }

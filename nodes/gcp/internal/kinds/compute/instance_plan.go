@@ -23,7 +23,8 @@ var (
 
 func (instance) State(o kind.Observed) kind.State {
 	st := kind.StateBy(o, "status", []string{statusRunning, statusTerminated, "STOPPED", statusSuspended},
-		[]string{"PENDING", "PROVISIONING", "STAGING", "PENDING_STOP", "STOPPING", "SUSPENDING", "REPAIRING", "DEPROVISIONING"})
+		[]string{"PENDING", "PROVISIONING", "STAGING", "PENDING_STOP", "STOPPING", "SUSPENDING", "REPAIRING",
+			"DEPROVISIONING"})
 	st.Deletable = slices.Contains([]string{"PENDING", "REPAIRING"}, statusOf(o)) // these can last for hours
 	return st
 }
@@ -42,7 +43,8 @@ type course struct {
 }
 
 func courseOf(o kind.Observed, all kind.Changes) course {
-	c := course{status: statusOf(o), wanted: keys.PowerOf(o), deadline: judgeRunLimit(o), changes: all, discardSSD: o.Text("discard-local-ssd")}
+	c := course{status: statusOf(o), wanted: keys.PowerOf(o), deadline: judgeRunLimit(o), changes: all,
+		discardSSD: o.Text("discard-local-ssd")}
 	owed := o.Memo() == startOwed
 	if c.wanted == keys.PowerAny && (c.status == statusRunning || owed) {
 		c.wanted = keys.PowerRunning
@@ -64,7 +66,8 @@ func courseOf(o kind.Observed, all kind.Changes) course {
 func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	c := courseOf(o, all)
 	// Once the instance is off, what is left of the edit must not be refused.
-	if kind.ReplaceStandsIn(o, all) || o.Memo() == startOwed && c.status == statusTerminated && o.Permitted(decl.Replace) {
+	if kind.ReplaceStandsIn(o, all) ||
+		o.Memo() == startOwed && c.status == statusTerminated && o.Permitted(decl.Replace) {
 		o = o.With(decl.StopToReconfigure, decl.StopToResize)
 		if c.discardSSD == "" && !kind.IsKept(o) && !o.Claim().Kept && len(c.needStop) > 0 {
 			c.discardSSD = "true" // as a replacement would
@@ -74,17 +77,20 @@ func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	running, shouldRun := c.status == statusRunning, c.wanted == keys.PowerRunning
 	refuse := func(cause kind.Changes, why string) kind.Decision { return kind.Refuse(c.changes, cause, why) }
 	overdue := func(message string) kind.Decision {
-		return kind.RefuseFor(c.changes, nil, kind.Objection{Reason: runLimitExpired, Message: c.deadline.describe() + message})
+		return kind.RefuseFor(c.changes, nil,
+			kind.Objection{Reason: runLimitExpired, Message: c.deadline.describe() + message})
 	}
 	switch {
 	case cannotConnect.Message != "":
-		return kind.RefuseFor(c.changes, c.changes.OfKeys(append([]string{"address"}, interfaceKeys...)...), cannotConnect)
+		return kind.RefuseFor(c.changes, c.changes.OfKeys(append([]string{"address"}, interfaceKeys...)...),
+			cannotConnect)
 	case c.changes.Has(limitKeys...) && takesNoLimit(o):
 		return refuse(c.changes.OfKeys(limitKeys...), preemptibleTakesNoLimit)
 	case c.changes.Has(reconfigureKeys...) && !o.Permitted(decl.StopToReconfigure):
 		return refuse(c.changes.OfKeys(reconfigureKeys...), needsAStop+kind.HowToPermit(decl.StopToReconfigure))
 	case c.dropsConnections() && !o.Permitted(decl.StopToReconfigure):
-		return refuse(c.changes.OfKeys("address"), "that drops its connections: "+kind.HowToPermit(decl.StopToReconfigure))
+		return refuse(c.changes.OfKeys("address"),
+			"that drops its connections: "+kind.HowToPermit(decl.StopToReconfigure))
 	case c.changes.Has("machine-type") && !o.Permitted(decl.StopToResize):
 		return refuse(c.changes.OfKeys("machine-type"), needsAStop+kind.HowToPermit(decl.StopToResize))
 	case c.expired && shouldRun && running && o.Now().Before(c.deadline.at.Add(stopGrace)):
@@ -94,23 +100,28 @@ func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	case c.expired && shouldRun && c.status != statusTerminated:
 		return overdue(", yet it is " + c.status + ": stop it yourself, or declare a new limit")
 	case c.status == statusSuspended && c.wanted == keys.PowerStopped:
-		return kind.Refuse(append(c.changes, keys.PowerChange(o, c.status)), kind.Changes{keys.PowerChange(o, c.status)}, resumeFirst)
+		return kind.Refuse(append(c.changes, keys.PowerChange(o, c.status)),
+			kind.Changes{keys.PowerChange(o, c.status)}, resumeFirst)
 	case c.status == statusSuspended && len(c.needStop) > 0:
 		return refuse(c.needStop, resumeFirst)
-	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.Has("machine-type") && !o.Permitted(decl.StopToReconfigure):
+	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.Has("machine-type") &&
+		!o.Permitted(decl.StopToReconfigure):
 		return refuse(c.needStop, c.limitNote(o)+needsAStop+kind.HowToPermit(decl.StopToReconfigure))
 	case c.changes.Has("scopes") && !o.Has("service-account") && o.Live("service-account").Text() == kind.None:
-		return refuse(c.changes.OfKeys("scopes"), "it has no service account to have scopes: declare service-account too")
+		return refuse(c.changes.OfKeys("scopes"),
+			"it has no service account to have scopes: declare service-account too")
 	case c.stops() && hasLocalSSD(o) && c.discardSSD == "":
 		return kind.RefuseFor(c.withPower(o), c.withPower(o),
-			kind.Objection{Reason: "local-ssd", Message: "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false"})
+			kind.Objection{Reason: "local-ssd",
+				Message: "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false"})
 	}
 	return c.decide(o)
 }
 
 const (
 	needsAStop  = "that changes only on a stopped instance: "
-	resumeFirst = "it is SUSPENDED, and a stop would lose its memory: resume it first, with gcloud compute instances resume"
+	resumeFirst = "it is SUSPENDED, and a stop would lose its memory: resume it first, " +
+		"with gcloud compute instances resume"
 )
 
 // limitNote explains a diff whose two values look alike, or that needs a stop only because of the limit.
@@ -133,7 +144,9 @@ func (c course) stops() bool {
 // dropsConnections reports whether an instance that keeps running loses its external address.
 func (c course) dropsConnections() bool {
 	return c.status == statusRunning && !c.stops() &&
-		slices.ContainsFunc(c.changes.OfKeys("address"), func(address kind.Change) bool { return address.Live.Text() != kind.None })
+		slices.ContainsFunc(c.changes.OfKeys("address"), func(address kind.Change) bool {
+			return address.Live.Text() != kind.None
+		})
 }
 
 func (c course) starts() bool {
@@ -150,7 +163,8 @@ func (c course) withPower(o kind.Observed) kind.Changes {
 
 func (c course) decide(o kind.Observed) kind.Decision {
 	decision := kind.Mend(c.withPower(o), c.calls(o)...)
-	decision.Undo, decision.TakesTurn = restoreMachineType(o, c.changes), c.stops() && c.starts() || c.dropsConnections()
+	decision.Undo, decision.TakesTurn = restoreMachineType(o, c.changes),
+		c.stops() && c.starts() || c.dropsConnections()
 	if c.stops() && c.discardSSD == "true" && !o.Has("discard-local-ssd") && hasLocalSSD(o) {
 		decision.Note.Message = "the stop loses the data on its local SSD"
 	}
@@ -160,7 +174,9 @@ func (c course) decide(o kind.Observed) kind.Decision {
 	switch {
 	case c.expired && keys.PowerOf(o) == keys.PowerRunning:
 		decision.Note = kind.Objection{
-			Reason: runLimitExpired, Message: kind.Sentence(decision.Note.Message, c.deadline.describe()+", so it stays off", c.deadline.howToGoOn()),
+			Reason: runLimitExpired,
+			Message: kind.Sentence(decision.Note.Message, c.deadline.describe()+", so it stays off",
+				c.deadline.howToGoOn()),
 		}
 	case c.status == statusRunning && len(decision.Calls) == 0:
 		decision.RecheckAt = c.deadline.at

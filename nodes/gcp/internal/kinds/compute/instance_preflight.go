@@ -26,13 +26,16 @@ func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 func instanceHardwareMisfit(o kind.Observed, u kind.Upheaval) (objection kind.Objection) {
 	zones := []string{o.Place().Zone}
 	m := keys.Machine{MachineType: o.Text("machine-type")}
-	interruptible := u.Value(o, "provisioning-model").Text() == spot || o.IsTrue("preemptible") || !u.Anew && !o.Has("provisioning-model") && o.Live("preemptible").Text() == "true"
-	m.Terminates = u.Value(o, "maintenance-policy").Text() == "TERMINATE" && !interruptible && (o.Has("maintenance-policy") || !u.Touches("provisioning-model"))
+	interruptible := u.Value(o, "provisioning-model").Text() == spot || o.IsTrue("preemptible") ||
+		!u.Anew && !o.Has("provisioning-model") && o.Live("preemptible").Text() == "true"
+	m.Terminates = u.Value(o, "maintenance-policy").Text() == "TERMINATE" && !interruptible &&
+		(o.Has("maintenance-policy") || !u.Touches("provisioning-model"))
 	disks := o.Value("disks").Items
 	if u.Anew {
 		image, lacksImage := keys.DeclaredImage(o)
 		bootType := o.Text("boot-disk-type")
-		objection = cmp.Or(lacksImage, keys.HoldsSource(o, "boot-disk-size", image), keys.DiskTypes.Lacks(o, "boot-disk-type", bootType, zones))
+		objection = cmp.Or(lacksImage, keys.HoldsSource(o, "boot-disk-size", image),
+			keys.DiskTypes.Lacks(o, "boot-disk-type", bootType, zones))
 		m.Architecture, m.DiskTypes = image.Get("architecture").Str, kind.One(bootType).Items
 		m.Attach(o.Value("accelerator"))
 	} else {

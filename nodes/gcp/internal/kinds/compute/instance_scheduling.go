@@ -16,7 +16,8 @@ const (
 	flexStart = "FLEX_START"
 )
 
-const preemptibleTakesNoLimit = "a preemptible instance takes no run limit: declare provisioning-model: SPOT in its place"
+const preemptibleTakesNoLimit = "a preemptible instance takes no run limit: declare provisioning-model: " +
+	"SPOT in its place"
 
 // modelFlags leaves STANDARD out beside --preemptible, which GCP takes for a contradiction.
 func modelFlags(o kind.Observed, model kind.Value) []string {
@@ -44,7 +45,8 @@ func whyPreemptibleIsFixed(o kind.Observed, c kind.Change) string {
 // needsGrantedCapacity keeps an instance from being deleted for one that nothing shows GCP would create.
 func needsGrantedCapacity(o kind.Observed) kind.Objection {
 	if model := o.Text("provisioning-model"); model != "" && model != standard && model != spot {
-		return kind.Objection{Reason: "not-creatable", Message: "GCP creates a " + model + " instance only if it has capacity set aside: take it down first"}
+		return kind.Objection{Reason: "not-creatable",
+			Message: "GCP creates a " + model + " instance only if it has capacity set aside: take it down first"}
 	}
 	return kind.Objection{}
 }

@@ -25,14 +25,18 @@ var metadataItems = func() kind.Type {
 }()
 
 var accelerators = kind.SubKeys(
-	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"), Required: true},
+	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"),
+		Required: true},
 	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), Absent: "1"},
 )
 
 // diskNames converts gcloud's --disk, as far as disks can say the same.
 func diskNames(v nodes.Value) (nodes.Value, error) {
-	t := kind.SubKeys(kind.SubKey{Key: "name", Type: kind.ResourceName, Required: true}, kind.SubKey{Key: "device-name", Type: kind.ResourceName},
-		kind.SubKey{Key: "mode", Type: kind.OneOf("rw")}, kind.SubKey{Key: "auto-delete", Type: kind.OneOf("no", "false")}, kind.SubKey{Key: "boot", Type: kind.OneOf("no", "false")})
+	t := kind.SubKeys(kind.SubKey{Key: "name", Type: kind.ResourceName, Required: true},
+		kind.SubKey{Key: "device-name", Type: kind.ResourceName},
+		kind.SubKey{Key: "mode", Type: kind.OneOf("rw")},
+		kind.SubKey{Key: "auto-delete", Type: kind.OneOf("no", "false")},
+		kind.SubKey{Key: "boot", Type: kind.OneOf("no", "false")})
 	parsed, err := t.ParseValue(nil, v)
 	var names []string
 	for _, item := range parsed.Items {
@@ -60,7 +64,9 @@ func readDataDisks(o kind.Observed) (kind.Value, error) {
 	if disks := o.Get("disks"); disks.Exists() && !disks.IsArray() {
 		return kind.Value{}, errors.New("it is not a list")
 	}
-	return kind.Set(slices.DeleteFunc(kind.LinksIn(o, "disks.#.source"), func(path string) bool { return path == bootDiskOf(o) })...), nil
+	return kind.Set(slices.DeleteFunc(kind.LinksIn(o, "disks.#.source"), func(path string) bool {
+		return path == bootDiskOf(o)
+	})...), nil
 }
 
 const ephemeral = "(ephemeral)"

@@ -14,13 +14,20 @@ import (
 
 var memberKind = &kind.Kind{
 	Name: "instance-group-member", Doc: "That an instance is in a group. It needs no name, and is where its group is.",
-	Example: "- kind: instance-group-member\n  group: web\n  instance: web-1\n",
-	Notes:   []string{"It belongs to the stack that owns its group. Members that the recipe does not name are left alone."},
-	Roles:   []string{"roles/compute.instanceAdmin.v1"},
-	API:     kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instances", Scope: kind.OfParent, Parent: "group",
+	Example: `- kind: instance-group-member
+  group: web
+  instance: web-1
+`,
+	Notes: []string{
+		"It belongs to the stack that owns its group. Members that the recipe does not name are left alone."},
+	Roles: []string{"roles/compute.instanceAdmin.v1"},
+	API:   kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instances",
+	Scope: kind.OfParent, Parent: "group",
 	Fields: []kind.Field{
 		{Key: "group", Type: kind.RefTo("instance-group"), Change: kind.Fixed, Required: true, Doc: "The group."},
-		{Key: "instance", Path: "instance", Type: kind.RefTo("instance"), Loose: true, Change: kind.Fixed, Required: true, Doc: "The instance, in the group's zone."},
+		{Key: "instance", Path: "instance", Type: kind.RefTo("instance"), Loose: true, Change: kind.Fixed,
+			Required: true,
+			Doc:      "The instance, in the group's zone."},
 	},
 	Nameless: true, Merges: []string{"add-instances", "remove-instances"},
 	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
@@ -41,7 +48,8 @@ func (memberLocator) Identify(d kind.Draft) kind.Ref {
 			return "", err
 		}
 		if instance.Place() != d.Place() {
-			return "", fmt.Errorf("%s is not in the project and zone of %s: a group holds only instances beside it", instance.Path(), d.Parent().Path())
+			return "", fmt.Errorf("%s is not in the project and zone of %s: a group holds only instances beside it",
+				instance.Path(), d.Parent().Path())
 		}
 		return instance.Name(), nil
 	})
@@ -49,7 +57,8 @@ func (memberLocator) Identify(d kind.Draft) kind.Ref {
 }
 
 func (memberLocator) List(d kind.Declared, _ kind.Where) engine.Query {
-	return kind.NewQuery(d.Kind().Command+" list-instances", "instance", nil, append([]string{d.Parent().Name()}, d.Place().Flags()...)...)
+	return kind.NewQuery(d.Kind().Command+" list-instances", "instance", nil,
+		append([]string{d.Parent().Name()}, d.Place().Flags()...)...)
 }
 
 func (memberLocator) Observe(r kind.Reader) (gjson.Result, error) {

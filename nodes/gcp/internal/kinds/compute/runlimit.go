@@ -28,7 +28,8 @@ var runDuration = func() kind.Type {
 		}
 		d, err := decl.Duration(text)
 		if err == nil && (d < 30*time.Second || d > 120*24*time.Hour) {
-			err = fmt.Errorf("GCP takes 30s to 120d, and this is %s: a bare number counts seconds", decl.FormatDuration(d))
+			err = fmt.Errorf("GCP takes 30s to 120d, and this is %s: a bare number counts seconds",
+				decl.FormatDuration(d))
 		}
 		return decl.FormatDuration(d), err
 	})
@@ -58,7 +59,8 @@ func limitOf(duration, at kind.Value) (limit runLimit) {
 func (l runLimit) isNone() bool { return l.duration == 0 && l.at.IsZero() }
 
 func declaredLimit(d kind.Declared) (_ runLimit, declared bool) {
-	return limitOf(d.Value("max-run-duration"), d.Value("termination-time")), d.Has("max-run-duration") || d.Has("termination-time")
+	return limitOf(d.Value("max-run-duration"), d.Value("termination-time")),
+		d.Has("max-run-duration") || d.Has("termination-time")
 }
 
 func heldLimit(o kind.Observed) runLimit {
@@ -73,7 +75,8 @@ func limitAction(o kind.Observed) string {
 func holdsRunLimit(o kind.Observed, _, _ kind.Value) bool {
 	declared, _ := declaredLimit(o)
 	held := heldLimit(o)
-	return held.duration == declared.duration && held.at.Equal(declared.at) && (declared.isNone() || limitAction(o) == "STOP")
+	return held.duration == declared.duration && held.at.Equal(declared.at) &&
+		(declared.isNone() || limitAction(o) == "STOP")
 }
 
 // A deadline is when an instance's time is up. The zero one never comes.
@@ -101,7 +104,8 @@ func judgeRunLimit(o kind.Observed) deadline {
 	}
 	started, err := time.Parse(time.RFC3339, o.Get("lastStartTimestamp").Str)
 	if err != nil {
-		o.Fail(kind.Unreadable("lastStartTimestamp", errors.New("it is missing or no time, and the run limit counts from it")))
+		o.Fail(kind.Unreadable("lastStartTimestamp",
+			errors.New("it is missing or no time, and the run limit counts from it")))
 	}
 	end := deadline{at: started.Add(limit.duration), renewable: true}
 	if statusOf(o) == statusTerminated {
@@ -125,7 +129,8 @@ func (d deadline) howToGoOn() string {
 func endsBeforeItStarts(o kind.Observed) kind.Objection {
 	limit, _ := declaredLimit(o)
 	if end := (deadline{at: limit.at}); end.passed(o.Now()) {
-		return kind.Objection{Reason: runLimitExpired, Message: end.describe() + ", so it is not created: declare a later termination-time"}
+		return kind.Objection{Reason: runLimitExpired,
+			Message: end.describe() + ", so it is not created: declare a later termination-time"}
 	}
 	return kind.Objection{}
 }

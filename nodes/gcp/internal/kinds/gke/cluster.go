@@ -13,74 +13,113 @@ const noBasicAuth = "GKE has dropped basic authentication: remove it, and get ac
 
 var clusterKind = &kind.Kind{
 	Name: "cluster", Doc: "A GKE cluster, zonal or regional.",
-	Example: "- kind: cluster\n  name: prod\n  location: europe-west1\n  release-channel: regular\n  remove-default-node-pool: true\n",
+	Example: `- kind: cluster
+  name: prod
+  location: europe-west1
+  release-channel: regular
+  remove-default-node-pool: true
+`,
 	Notes: []string{
-		"A version is a floor: an automatic upgrade is no drift, and nothing is ever downgraded. latest and - count only at creation. A replacement is refused while it would come back at an older version.",
-		"Rolling keys need may: [roll-nodes]. So do turning the add-on NodeLocalDNS on or off, and removing a default pool that this stack did not create.",
+		"A version is a floor: an automatic upgrade is no drift, and nothing is ever downgraded. latest and - count " +
+			"only at creation. A replacement is refused while it would come back at an older version.",
+		"Rolling keys need may: [roll-nodes]. So do turning the add-on NodeLocalDNS on or off, " +
+			"and removing a default pool that this stack did not create.",
 		"For enable-private-nodes, may: [replace] will do too. The change is still made in place.",
-		"GKE creates every cluster with a pool named default-pool, which belongs to the cluster's stack. For more of its keys, declare it as a node-pool.",
-		"A cluster is not deleted while it holds a pool that the stack does not own, and not replaced unless its pools have may: [replace] too.",
+		"GKE creates every cluster with a pool named default-pool, which belongs to the cluster's stack. " +
+			"For more of its keys, declare it as a node-pool.",
+		"A cluster is not deleted while it holds a pool that the stack does not own, " +
+			"and not replaced unless its pools have may: [replace] too.",
 	},
 	Roles: []string{"roles/container.clusterAdmin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   containerAPI, Command: "container clusters", Collection: "clusters", Scope: kind.ZonalOrRegional,
 	Mark: kind.InLabel(kind.ClusterLabel), Loses: "its nodes and every Kubernetes object in it",
 	Fields: []kind.Field{
-		{Key: "location", Path: "location", Type: kind.Scalar("zone or region", parseClusterLocation), Doc: "Its zone or region; else the recipe's zone, else its region."},
+		{Key: "location", Path: "location", Type: kind.Scalar("zone or region", parseClusterLocation),
+			Doc: "Its zone or region; else the recipe's zone, else its region."},
 		{Key: "labels", Path: "resourceLabels", Type: kind.Labels, Change: kind.Live, Group: "labels",
 			UpdateFlags: func(_ kind.Observed, c kind.Change) []string {
 				return []string{"--update-labels=" + kind.Applied(c.Live.Pairs, c)}
 			},
 			Doc: "Labels, which GKE copies to the nodes' VMs and disks. Others than these stay; null removes one."},
-		{Key: "release-channel", Path: "releaseChannel.channel", Type: releaseChannel, Change: kind.Live, Group: "channel", Read: readChannel,
+		{Key: "release-channel", Path: "releaseChannel.channel", Type: releaseChannel, Change: kind.Live,
+			Group: "channel", Read: readChannel,
 			Doc: "How soon GKE upgrades it. Left out, GKE creates it on regular."},
-		{Key: "workload-pool", Path: "workloadIdentityConfig.workloadPool", Type: workloadPool, Change: kind.Live, Group: "identity", Absent: kind.None,
-			CreateFlags: kind.FlagsOrNone("--workload-pool"), UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--workload-pool", "--disable-workload-identity")),
-			Doc: "PROJECT.svc.id.goog turns Workload Identity on, and none turns it off. Existing pools keep their workload-metadata."},
+		{Key: "workload-pool", Path: "workloadIdentityConfig.workloadPool", Type: workloadPool,
+			Change: kind.Live, Group: "identity", Absent: kind.None,
+			CreateFlags: kind.FlagsOrNone("--workload-pool"),
+			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--workload-pool", "--disable-workload-identity")),
+			Doc: "PROJECT.svc.id.goog turns Workload Identity on, and none turns it off. " +
+				"Existing pools keep their workload-metadata."},
 		componentsField("logging", loggingComponents, "SYSTEM", "WORKLOAD"),
 		componentsField("monitoring", monitoringComponents, "SYSTEM"),
-		{Key: "maintenance-window", Path: dailyWindow, Type: timeOfDay, Change: kind.Live, Group: "maintenance", Absent: kind.None, Read: readDailyWindow,
-			CreateFlags: kind.FlagsOrNone("--maintenance-window"), UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--maintenance-window", "--clear-maintenance-window")), Export: exportDailyWindow,
-			Doc: "When four hours of daily maintenance start, in UTC, or none."},
-		recurringWindowField("start", "window.startTime", kind.Instant, "When the first recurring maintenance window starts, with a time zone."),
+		{Key: "maintenance-window", Path: dailyWindow, Type: timeOfDay, Change: kind.Live, Group: "maintenance",
+			Absent: kind.None, Read: readDailyWindow, CreateFlags: kind.FlagsOrNone("--maintenance-window"),
+			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--maintenance-window", "--clear-maintenance-window")),
+			Export:      exportDailyWindow,
+			Doc:         "When four hours of daily maintenance start, in UTC, or none."},
+		recurringWindowField("start", "window.startTime", kind.Instant,
+			"When the first recurring maintenance window starts, with a time zone."),
 		recurringWindowField("end", "window.endTime", kind.Instant, "When that first window ends."),
 		recurringWindowField("recurrence", "recurrence", recurrenceRule, "How it recurs, as FREQ=WEEKLY;BYDAY=SA,SU."),
-		{Key: "addons", Path: "addonsConfig", Type: kind.SetOf(kind.OneOf(addonNames()...)), Change: kind.Live, Read: readAddons,
-			CreateFlags: createAddonFlags, Mend: mendAddons,
-			Doc: "The add-ons that are on; the others are off. Only " + diskDriver + ", which GKE turns on unasked and volumes need, is never turned off."},
-		{Key: "master-authorized-networks", Path: "masterAuthorizedNetworksConfig", Type: authorizedNetworks, Change: kind.Live, Group: "access",
-			Read: readAuthorizedNetworks, CreateFlags: authorizedNetworkFlags, UpdateFlags: kind.AtUpdate(authorizedNetworkFlags), Export: unlessAnyNetwork,
-			Doc: "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},
+		{Key: "addons", Path: "addonsConfig", Type: kind.SetOf(kind.OneOf(addonNames()...)), Change: kind.Live,
+			Read: readAddons, CreateFlags: createAddonFlags, Mend: mendAddons,
+			Doc: "The add-ons that are on; the others are off. Only " + diskDriver +
+				", which GKE turns on unasked and volumes need, is never turned off."},
+		{Key: "master-authorized-networks", Path: "masterAuthorizedNetworksConfig", Type: authorizedNetworks,
+			Change: kind.Live, Group: "access", Read: readAuthorizedNetworks,
+			CreateFlags: authorizedNetworkFlags, UpdateFlags: kind.AtUpdate(authorizedNetworkFlags),
+			Export: unlessAnyNetwork,
+			Doc:    "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},
 
-		{Key: removeDefaultPool, Path: "nodePools", Type: kind.Boolean, Change: kind.Live, Absent: "false", Read: readDefaultPoolGone, CreateFlags: kind.NoFlags, Export: unlessAutopilot,
+		{Key: removeDefaultPool, Path: "nodePools", Type: kind.Boolean, Change: kind.Live, Absent: "false",
+			Read: readDefaultPoolGone, CreateFlags: kind.NoFlags, Export: unlessAutopilot,
 			Same: func(_ kind.Observed, gone, remove kind.Value) bool {
 				return gone.Text() == "true" || remove.Text() == "false"
 			},
 			Mend: func(o kind.Observed, _ kind.Change) []kind.Call { return []kind.Call{deleteDefaultPool(o)} },
 			Doc:  "Deletes the pool that GKE creates with it. false does not bring it back."},
-		{Key: "cluster-version", Path: "currentMasterVersion", Type: versionFloor, Change: kind.Rolling, Read: versionAt("currentMasterVersion"),
-			Same: meetsFloor, Mend: upgradeControlPlane, Export: exportMinor, Doc: "The least version of its control plane, which is upgraded one minor at a time."},
-		{Key: "node-locations", Path: "locations", Type: zones, Change: kind.Rolling, Group: "zones", Export: unlessOwnZone,
-			Doc: "The zones of its nodes. A change moves every pool."},
-		defaultPoolField(kind.Field{Key: "num-nodes", Type: nodeCount, Change: kind.Live, Initial: "1", Export: exportSize, Doc: "The default pool's nodes in each zone."}),
-		defaultPoolField(kind.Field{Key: "machine-type", Type: kind.MachineType, Change: kind.Rolling, Doc: "The default pool's machine type."}),
+		{Key: "cluster-version", Path: "currentMasterVersion", Type: versionFloor, Change: kind.Rolling,
+			Read: versionAt("currentMasterVersion"), Same: meetsFloor, Mend: upgradeControlPlane,
+			Export: exportMinor,
+			Doc:    "The least version of its control plane, which is upgraded one minor at a time."},
+		{Key: "node-locations", Path: "locations", Type: zones, Change: kind.Rolling, Group: "zones",
+			Export: unlessOwnZone,
+			Doc:    "The zones of its nodes. A change moves every pool."},
+		defaultPoolField(kind.Field{Key: "num-nodes", Type: nodeCount, Change: kind.Live, Initial: "1",
+			Export: exportSize, Doc: "The default pool's nodes in each zone."}),
+		defaultPoolField(kind.Field{Key: "machine-type", Type: kind.MachineType, Change: kind.Rolling,
+			Doc: "The default pool's machine type."}),
 
-		{Key: "network", Path: "networkConfig.network", Type: kind.RefTo("network"), Change: kind.Fixed, Doc: "Its network; else that of its subnetwork."},
-		{Key: "subnetwork", Path: "networkConfig.subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed, Aliases: []kind.Alias{{Name: "subnet"}}, Doc: "The subnet of its nodes."},
-		{Key: "enable-ip-alias", Path: "ipAllocationPolicy", Type: kind.Boolean, Change: kind.Fixed, Initial: "true", Read: kind.TrueAt("ipAllocationPolicy.useIpAliases"),
+		{Key: "network", Path: "networkConfig.network", Type: kind.RefTo("network"), Change: kind.Fixed,
+			Doc: "Its network; else that of its subnetwork."},
+		{Key: "subnetwork", Path: "networkConfig.subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
+			Aliases: []kind.Alias{{Name: "subnet"}},
+			Doc:     "The subnet of its nodes."},
+		{Key: "enable-ip-alias", Path: "ipAllocationPolicy", Type: kind.Boolean, Change: kind.Fixed,
+			Initial: "true", Read: kind.TrueAt("ipAllocationPolicy.useIpAliases"),
 			Doc: "Gives pods addresses from the subnet's secondary ranges, instead of routes."},
-		{Key: podRange, Path: "ipAllocationPolicy.clusterSecondaryRangeName", Type: kind.ResourceName, Change: kind.Fixed, Export: unlessGKEsRange,
+		{Key: podRange, Path: "ipAllocationPolicy.clusterSecondaryRangeName", Type: kind.ResourceName,
+			Change: kind.Fixed, Export: unlessGKEsRange,
 			Doc: "The subnet's secondary range for pods; else GKE adds one."},
-		{Key: serviceRange, Path: "ipAllocationPolicy.servicesSecondaryRangeName", Type: kind.ResourceName, Change: kind.Fixed, Export: unlessGKEsRange,
+		{Key: serviceRange, Path: "ipAllocationPolicy.servicesSecondaryRangeName", Type: kind.ResourceName,
+			Change: kind.Fixed, Export: unlessGKEsRange,
 			Doc: "The subnet's secondary range for services."},
-		{Key: "enable-dataplane-v2", Path: "networkConfig.datapathProvider", Type: kind.Boolean, Change: kind.Fixed, Absent: "false", Read: readDataplaneV2,
+		{Key: "enable-dataplane-v2", Path: "networkConfig.datapathProvider", Type: kind.Boolean,
+			Change: kind.Fixed, Absent: "false", Read: readDataplaneV2,
 			Doc: "Uses the eBPF data plane, which enforces network policies."},
-		{Key: privateNodes, Path: "privateClusterConfig", Type: kind.Boolean, Change: kind.Rolling, OrReplace: true, Absent: "false",
-			Read: readPrivateNodes, Mend: mendPrivateNodes, WhyFixed: privateNodesNeedAliasIPs, Export: unlessMixed,
-			Doc: "Gives the nodes of every pool no external address. GKE then turns on Private Google Access in the subnet."},
-		{Key: privateEndpoint, Path: "privateClusterConfig", Type: kind.Boolean, Change: kind.Live, OrReplace: true, Group: "access", Absent: "false",
-			Read: readPrivateEndpoint, CreateFlags: privateEndpointFlags, UpdateFlags: kind.AtUpdate(privateEndpointFlags), Export: onlyWithPrivateNodes,
-			Doc: "Gives the control plane no external address. GKE asks for master-authorized-networks with it: [] if it has none."},
-		{Key: "master-ipv4-cidr", Path: "privateClusterConfig.masterIpv4CidrBlock", Type: kind.CIDR, Change: kind.Fixed, Export: onlyWithPrivateNodes,
+		{Key: privateNodes, Path: "privateClusterConfig", Type: kind.Boolean, Change: kind.Rolling,
+			OrReplace: true, Absent: "false", Read: readPrivateNodes, Mend: mendPrivateNodes,
+			WhyFixed: privateNodesNeedAliasIPs, Export: unlessMixed,
+			Doc: "Gives the nodes of every pool no external address. " +
+				"GKE then turns on Private Google Access in the subnet."},
+		{Key: privateEndpoint, Path: "privateClusterConfig", Type: kind.Boolean, Change: kind.Live,
+			OrReplace: true, Group: "access", Absent: "false", Read: readPrivateEndpoint,
+			CreateFlags: privateEndpointFlags, UpdateFlags: kind.AtUpdate(privateEndpointFlags),
+			Export: onlyWithPrivateNodes,
+			Doc: "Gives the control plane no external address. GKE asks for master-authorized-networks with it: " +
+				"[] if it has none."},
+		{Key: "master-ipv4-cidr", Path: "privateClusterConfig.masterIpv4CidrBlock", Type: kind.CIDR,
+			Change: kind.Fixed, Export: onlyWithPrivateNodes,
 			Doc: "The /28 of a private cluster's control plane."},
 	},
 	Outputs: []kind.Output{
@@ -88,12 +127,16 @@ var clusterKind = &kind.Kind{
 		{Name: "version", Path: "currentMasterVersion", Doc: "The version of its control plane."},
 	},
 	AlsoReads: []string{
-		"status", "statusMessage", "conditions", "autopilot", "createTime", "controlPlaneEndpointsConfig", "loggingService", "monitoringService",
+		"status", "statusMessage", "conditions", "autopilot", "createTime", "controlPlaneEndpointsConfig",
+		"loggingService", "monitoringService",
 	},
-	Reserved: []string{"enable-master-authorized-networks", "enable-basic-auth", "username", "password", "create-subnetwork"},
+	Reserved: []string{
+		"enable-master-authorized-networks", "enable-basic-auth", "username", "password", "create-subnetwork",
+	},
 	Rejected: map[string]string{
 		"username": noBasicAuth, "password": noBasicAuth,
-		"enable-master-authorized-networks": "it follows from master-authorized-networks: list the ranges there, or write any",
+		"enable-master-authorized-networks": "it follows from master-authorized-networks: list the ranges there, " +
+			"or write any",
 	},
 	CheckName: kind.NameUpTo(40),
 	Locator:   clusterLocator{kind.Listed{Index: "location name", LocationFlag: "--location"}}, Behavior: cluster{},
@@ -118,7 +161,8 @@ func (cluster) Validate(d kind.Declared) []kind.Flaw {
 	flaws := slices.Concat(keys.CheckSubnet(d), checkNodeLocations(d), checkDefaultPool(d), checkMaintenance(d),
 		checkComponents(d, "logging"), checkComponents(d, "monitoring"))
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: key + ": " + message}) }
-	if zones := d.Value("node-locations"); d.Place().Zone != "" && !zones.Empty() && !slices.Contains(zones.Items, d.Place().Zone) {
+	if zones := d.Value("node-locations"); d.Place().Zone != "" && !zones.Empty() &&
+		!slices.Contains(zones.Items, d.Place().Zone) {
 		fail("node-locations", "a zonal cluster has nodes in its own zone: add "+d.Place().Zone)
 	}
 	if ranges := d.Value("master-authorized-networks").Items; len(ranges) > 1 && slices.Contains(ranges, anyNetwork) {
@@ -144,8 +188,11 @@ func (cluster) Validate(d kind.Declared) []kind.Flaw {
 	if name := d.Text(podRange); name != "" && name == d.Text(serviceRange) {
 		fail(serviceRange, "pods and services cannot share a range: name another")
 	}
-	if subnet := keys.Subnetwork(d); subnet != nil && d.IsTrue("enable-private-nodes") && subnet.Text(keys.GoogleAccess) == "false" {
-		fail("enable-private-nodes", fmt.Sprintf("GKE turns on Private Google Access for such nodes: declare %s: true on %s", keys.GoogleAccess, subnet.ID()))
+	if subnet := keys.Subnetwork(d); subnet != nil && d.IsTrue("enable-private-nodes") &&
+		subnet.Text(keys.GoogleAccess) == "false" {
+		fail("enable-private-nodes",
+			fmt.Sprintf("GKE turns on Private Google Access for such nodes: declare %s: true on %s", keys.GoogleAccess,
+				subnet.ID()))
 	}
 	return flaws
 }

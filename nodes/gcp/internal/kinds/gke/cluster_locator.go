@@ -41,5 +41,6 @@ func (clusterLocator) NodeOf(d kind.Declared, key string) kind.Declared {
 }
 
 func parseClusterLocation(text string) (string, error) {
-	return kind.ParseLocation(text, "zone or a region, such as europe-west1-b or europe-west1", kind.ZonePattern, kind.RegionPattern)
+	return kind.ParseLocation(text, "zone or a region, such as europe-west1-b or europe-west1", kind.ZonePattern,
+		kind.RegionPattern)
 }

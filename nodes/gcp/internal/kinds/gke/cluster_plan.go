@@ -47,10 +47,12 @@ func mendAddons(o kind.Observed, c kind.Change) []kind.Call {
 }
 
 func togglesDNSCache(c kind.Change) bool {
-	return c.Field.Key == "addons" && slices.Contains(c.Live.Items, dnsCache) != slices.Contains(c.Declared.Items, dnsCache)
+	return c.Field.Key == "addons" &&
+		slices.Contains(c.Live.Items, dnsCache) != slices.Contains(c.Declared.Items, dnsCache)
 }
 
-// whyClusterKeeps says why a difference is not mended. It is no field's whyNot, since none of these is a reason to replace a cluster.
+// whyClusterKeeps says why a difference is not mended. It is no field's whyNot,
+// since none of these is a reason to replace a cluster.
 func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 	switch c.Field.Key {
 	case "addons":
@@ -58,12 +60,14 @@ func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 			return "turning " + dnsCache + " on or off re-creates the nodes: " + kind.HowToPermit(decl.RollNodes)
 		}
 		if pool := othersPoolIn(o); togglesDNSCache(c) && pool != "" {
-			return "turning " + dnsCache + " on or off would re-create the nodes of the pool " + pool + ", which the stack does not manage: adopt that pool, or declare the add-on as it is"
+			return "turning " + dnsCache + " on or off would re-create the nodes of the pool " + pool +
+				", which the stack does not manage: adopt that pool, or declare the add-on as it is"
 		}
 	case "workload-pool":
 		for _, pool := range poolsOf(o) {
 			if c.Declared.Text() == kind.None && pool.Live("workload-metadata").Text() == gkeMetadata {
-				return "the pods of the pool " + pool.Name() + " get their identity from it: first run up with workload-metadata: GCE_METADATA on that pool"
+				return "the pods of the pool " + pool.Name() +
+					" get their identity from it: first run up with workload-metadata: GCE_METADATA on that pool"
 			}
 		}
 	case removeDefaultPool, "num-nodes", "machine-type":
@@ -92,11 +96,15 @@ func lacksSecondaryRange(o kind.Observed) kind.Objection {
 	subnet := keys.Subnetwork(o)
 	for _, key := range []string{podRange, serviceRange} {
 		name := o.Text(key)
-		if subnet == nil || name == "" || subnet.Value("secondary-ranges").Pairs[name] != "" || subnet.Waits("secondary-ranges") {
+		if subnet == nil || name == "" || subnet.Value("secondary-ranges").Pairs[name] != "" ||
+			subnet.Waits("secondary-ranges") {
 			continue
 		}
-		if found := o.Of(subnet); (subnet.InRecipe() || found.Exists()) && found.Live("secondary-ranges").Pairs[name] == "" {
-			return kind.Objection{Reason: "not-found", Message: fmt.Sprintf("%s has no secondary range %q: add it to the subnet, or mend %s", subnet.Path(), name, key)}
+		if found := o.Of(subnet); (subnet.InRecipe() || found.Exists()) &&
+			found.Live("secondary-ranges").Pairs[name] == "" {
+			return kind.Objection{Reason: "not-found",
+				Message: fmt.Sprintf("%s has no secondary range %q: add it to the subnet, or mend %s", subnet.Path(),
+					name, key)}
 		}
 	}
 	return kind.Objection{}

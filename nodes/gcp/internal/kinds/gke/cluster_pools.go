@@ -48,9 +48,12 @@ func holdsOthersPools(o kind.Observed) kind.Objection {
 		case goesWithItsCluster(pool):
 		case !pool.Claim().Ours:
 			return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
-				"it holds the pool %s, which the stack %q does not own: delete that first, or declare it with may: [adopt]", pool.Name(), o.OwnClaim().Owner)}
+				"it holds the pool %s, which the stack %q does not own: delete that first, or declare it with may: "+
+					"[adopt]", pool.Name(), o.OwnClaim().Owner)}
 		case pool.Claim().Kept && !pool.InRecipe():
-			return kind.Objection{Reason: "has-children", Message: fmt.Sprintf("it holds the pool %s, which is marked to be kept: delete that first", pool.Name())}
+			return kind.Objection{Reason: "has-children",
+				Message: fmt.Sprintf("it holds the pool %s, which is marked to be kept: delete that first",
+					pool.Name())}
 		}
 	}
 	return kind.Objection{}
@@ -61,7 +64,8 @@ func holdsFormerNodes(o kind.Observed) kind.Objection {
 	for _, pool := range poolsOf(o) {
 		if !pool.InRecipe() && isMadeByGKE(pool) && !goesWithItsCluster(pool) {
 			return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
-				"its node-pool %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first", pool.Name())}
+				"its node-pool %s would go with it: declare that with may: [replace] and no lifecycle, "+
+					"or delete it first", pool.Name())}
 		}
 	}
 	return kind.Objection{}
@@ -84,11 +88,13 @@ func othersPoolIn(o kind.Observed) string {
 // whyPoolsCannotMove guards the pools, all of which GKE moves with the cluster's zones.
 func whyPoolsCannotMove(o kind.Observed, to kind.Value) string {
 	if pool := othersPoolIn(o); pool != "" {
-		return fmt.Sprintf("that would move the pool %s, which the stack does not manage: declare node-locations on your own pools instead", pool)
+		return fmt.Sprintf("that would move the pool %s, which the stack does not manage: "+
+			"declare node-locations on your own pools instead", pool)
 	}
 	for _, pool := range poolsOf(o) {
 		if pool.Has("node-locations") && pool.Text("node-locations") != to.Text() && !pool.Permitted(decl.RollNodes) {
-			return fmt.Sprintf("that would move %s out of its own node-locations and back: give it may: [%s] too", pool.ID(), decl.RollNodes)
+			return fmt.Sprintf("that would move %s out of its own node-locations and back: give it may: [%s] too",
+				pool.ID(), decl.RollNodes)
 		}
 	}
 	return ""
@@ -121,7 +127,8 @@ func defaultPoolField(f kind.Field) kind.Field {
 	}
 	f.Same = func(o kind.Observed, live, declared kind.Value) bool {
 		pool := defaultPoolOf(o)
-		return o.IsTrue(removeDefaultPool) || pool.Exists() && kind.Change{Field: pool.Kind().Field(f.Key), Live: live, Declared: declared}.Holds(pool)
+		return o.IsTrue(removeDefaultPool) ||
+			pool.Exists() && kind.Change{Field: pool.Kind().Field(f.Key), Live: live, Declared: declared}.Holds(pool)
 	}
 	f.Mend = func(o kind.Observed, c kind.Change) []kind.Call {
 		pool := defaultPoolOf(o)
@@ -138,11 +145,14 @@ func whyDefaultPoolStays(o kind.Observed, key string) string {
 	case !pool.Exists():
 		return "it has no default pool: remove " + key + ", and declare a node-pool"
 	case marks[kind.PoolLabel] != "" && marks[kind.PoolLabel] != o.OwnClaim().Owner:
-		return fmt.Sprintf("its default pool belongs to the stack %q: change it from there, and remove %s", marks[kind.PoolLabel], key)
+		return fmt.Sprintf("its default pool belongs to the stack %q: change it from there, and remove %s",
+			marks[kind.PoolLabel], key)
 	case key == removeDefaultPool && marks[kind.PoolLabel] != "" && marks[kind.KeepLabel] == "true":
 		return "its default pool is marked to be kept: delete that pool yourself, or remove " + key
-	case key == removeDefaultPool && (marks[kind.ClusterLabel] != o.OwnClaim().Owner || marks[kind.PoolLabel] != "") && !o.Permitted(decl.RollNodes):
-		return "the stack did not create that pool with the cluster, and it may be in use: to delete it and its nodes, " + kind.HowToPermit(decl.RollNodes)
+	case key == removeDefaultPool && (marks[kind.ClusterLabel] != o.OwnClaim().Owner || marks[kind.PoolLabel] != "") &&
+		!o.Permitted(decl.RollNodes):
+		return "the stack did not create that pool with the cluster, and it may be in use: " +
+			"to delete it and its nodes, " + kind.HowToPermit(decl.RollNodes)
 	}
 	return ""
 }
@@ -154,11 +164,17 @@ func checkDefaultPool(d kind.Declared) (flaws []kind.Flaw) {
 		return nil
 	}
 	if d.IsTrue(removeDefaultPool) {
-		return []kind.Flaw{{Key: removeDefaultPool, Message: fmt.Sprintf("%s: it would delete %s, which the recipe declares: remove either, or rename that pool", removeDefaultPool, pool.ID())}}
+		return []kind.Flaw{{Key: removeDefaultPool,
+			Message: fmt.Sprintf(
+				"%s: it would delete %s, which the recipe declares: remove either, or rename that pool",
+				removeDefaultPool, pool.ID())}}
 	}
 	for _, key := range []string{"num-nodes", "machine-type"} {
 		if d.Has(key) {
-			flaws = append(flaws, kind.Flaw{Key: key, Message: fmt.Sprintf("%s: it is about %s, which the recipe declares: move it there", key, pool.ID())})
+			flaws = append(flaws,
+				kind.Flaw{Key: key,
+					Message: fmt.Sprintf("%s: it is about %s, which the recipe declares: move it there", key,
+						pool.ID())})
 		}
 	}
 	return flaws

@@ -13,10 +13,12 @@ const (
 	privateNodes    = "enable-private-nodes"
 	privateEndpoint = "enable-private-endpoint"
 
-	endpointNeedsNetworks = "a private endpoint needs authorized networks: list them, or declare enable-private-endpoint: false"
+	endpointNeedsNetworks = "a private endpoint needs authorized networks: list them, " +
+		"or declare enable-private-endpoint: false"
 )
 
-// switchAt reads the first of the paths that is there. GKE's newer fields outrank the older ones, which updates may leave.
+// switchAt reads the first of the paths that is there. GKE's newer fields outrank the older ones,
+// which updates may leave.
 func switchAt(o kind.Observed, paths ...string) (on, found bool) {
 	for _, path := range paths {
 		if o.Get(path).Exists() {
@@ -94,7 +96,8 @@ func whyPoolsStayAsTheyAre(o kind.Observed, private bool) string {
 	for _, pool := range poolsThatAreNot(o, private) {
 		if isOthersPool(pool) {
 			return fmt.Sprintf("that would re-create the nodes of the pool %s, which the stack does not manage: "+
-				"adopt it, or run gcloud container node-pools update %[1]s %s", pool.Name(), kind.SwitchFlag("--"+privateNodes, private))
+				"adopt it, or run gcloud container node-pools update %[1]s %s", pool.Name(),
+				kind.SwitchFlag("--"+privateNodes, private))
 		}
 	}
 	return ""

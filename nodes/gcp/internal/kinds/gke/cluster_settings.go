@@ -15,7 +15,8 @@ import (
 
 const noChannel = "None"
 
-var releaseChannel = kind.Enum(map[string]string{"UNSPECIFIED": noChannel}, "rapid", "regular", "stable", "extended", noChannel)
+var releaseChannel = kind.Enum(map[string]string{"UNSPECIFIED": noChannel}, "rapid", "regular", "stable", "extended",
+	noChannel)
 
 // readChannel says None, so that import writes it: a cluster is created on a channel otherwise.
 func readChannel(o kind.Observed) (kind.Value, error) {
@@ -40,9 +41,12 @@ func readDataplaneV2(o kind.Observed) (kind.Value, error) {
 const noComponents = "NONE"
 
 var (
-	componentNames    = map[string]string{"SYSTEM_COMPONENTS": "SYSTEM", "WORKLOADS": "WORKLOAD", "APISERVER": "API_SERVER"}
+	componentNames = map[string]string{
+		"SYSTEM_COMPONENTS": "SYSTEM", "WORKLOADS": "WORKLOAD", "APISERVER": "API_SERVER",
+	}
 	loggingComponents = []string{
-		noComponents, "SYSTEM", "WORKLOAD", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER", "ADDON_MANAGER", "KCP_SSHD", "KCP_CONNECTION", "KCP_HPA",
+		noComponents, "SYSTEM", "WORKLOAD", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER", "ADDON_MANAGER",
+		"KCP_SSHD", "KCP_CONNECTION", "KCP_HPA",
 	}
 	monitoringComponents = []string{
 		noComponents, "SYSTEM", "WORKLOAD", "API_SERVER", "SCHEDULER", "CONTROLLER_MANAGER", "STORAGE", "HPA", "POD",
@@ -55,14 +59,17 @@ func componentsField(key string, choices []string, legacy ...string) kind.Field 
 	t := kind.SetOf(kind.Enum(componentNames, choices...))
 	t.Tidy = func(items []string) []string {
 		// What no recipe can name is no drift.
-		if items = slices.DeleteFunc(items, func(item string) bool { return !slices.Contains(choices, item) }); len(items) == 0 {
+		if items = slices.DeleteFunc(items, func(item string) bool {
+			return !slices.Contains(choices, item)
+		}); len(items) == 0 {
 			return []string{noComponents}
 		}
 		return items
 	}
 	path := key + "Config.componentConfig"
 	return kind.Field{
-		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry", Doc: "What is sent to Cloud " + strings.ToUpper(key[:1]) + key[1:] + ": NONE, or SYSTEM and more.",
+		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry",
+		Doc: "What is sent to Cloud " + strings.ToUpper(key[:1]) + key[1:] + ": NONE, or SYSTEM and more.",
 		Read: func(o kind.Observed) (kind.Value, error) {
 			if service := o.Get(key + "Service").Str; !o.Get(path).Exists() && service != "" && service != kind.None {
 				return kind.Set(legacy...), nil
@@ -90,7 +97,9 @@ const (
 	recurs = "(recurring)"
 )
 
-var recurringWindowKeys = []string{"maintenance-window-start", "maintenance-window-end", "maintenance-window-recurrence"}
+var recurringWindowKeys = []string{
+	"maintenance-window-start", "maintenance-window-end", "maintenance-window-recurrence",
+}
 
 var timeOfDay = kind.Normalised("time of day", func(text string) (string, error) {
 	if strings.EqualFold(text, kind.None) {
@@ -104,7 +113,8 @@ var timeOfDay = kind.Normalised("time of day", func(text string) (string, error)
 })
 
 var recurrenceRule = func() kind.Type {
-	check := kind.CheckBy("recurrence rule", `([A-Z]+=[-+,0-9A-Z]+;)*FREQ=[A-Z]+(;[A-Z]+=[-+,0-9A-Z]+)*`, "write one such as FREQ=WEEKLY;BYDAY=SA,SU")
+	check := kind.CheckBy("recurrence rule", `([A-Z]+=[-+,0-9A-Z]+;)*FREQ=[A-Z]+(;[A-Z]+=[-+,0-9A-Z]+)*`,
+		"write one such as FREQ=WEEKLY;BYDAY=SA,SU")
 	spell := func(text string) string {
 		return strings.TrimSuffix(strings.TrimPrefix(strings.ToUpper(text), "RRULE:"), ";")
 	}
@@ -130,7 +140,8 @@ func exportDailyWindow(_ kind.Observed, v kind.Value) kind.Value {
 // recurringWindowField is one of three keys that gcloud takes only together.
 func recurringWindowField(part, path string, t kind.Type, doc string) kind.Field {
 	return kind.Field{
-		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live, Group: "maintenance", Doc: doc,
+		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live,
+		Group: "maintenance", Doc: doc,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return o.CreateFlags(recurringWindowKeys...) },
 	}
 }
@@ -258,7 +269,8 @@ func authorizedNetworkFlags(_ kind.Observed, ranges kind.Value) []string {
 	if ranges.Text() == anyNetwork {
 		return []string{"--no-enable-master-authorized-networks"}
 	}
-	return append([]string{"--enable-master-authorized-networks"}, kind.OptionalFlag("--master-authorized-networks", ranges.Text())...)
+	return append([]string{"--enable-master-authorized-networks"},
+		kind.OptionalFlag("--master-authorized-networks", ranges.Text())...)
 }
 
 func unlessAnyNetwork(_ kind.Observed, ranges kind.Value) kind.Value {

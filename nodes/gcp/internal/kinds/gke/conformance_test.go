@@ -27,7 +27,9 @@ func TestConformanceOfGKE(t *testing.T) {
 		Prepare: func(w *kindtest.World) {
 			w.MakeAccounts("node-account")
 			w.MustDo("POST", kindtest.InGlobal+"networks", `{"name":"gke","autoCreateSubnetworks":false}`)
-			w.MustDo("POST", kindtest.InRegion+"subnetworks", `{"name":"gke","network":"`+kindtest.InGlobal+`networks/gke","ipCidrRange":"10.0.0.0/24","secondaryIpRanges":[
+			w.MustDo("POST", kindtest.InRegion+"subnetworks",
+				`{"name":"gke","network":"`+kindtest.InGlobal+
+					`networks/gke","ipCidrRange":"10.0.0.0/24","secondaryIpRanges":[
 				{"rangeName":"pods","ipCidrRange":"10.4.0.0/14"},{"rangeName":"services","ipCidrRange":"10.8.0.0/20"}]}`)
 			require.NoError(w.T, os.WriteFile(w.Env("KUBECONFIG"), []byte(usersOwn), 0o600))
 		},
@@ -129,13 +131,16 @@ func TestConformanceOfGKE(t *testing.T) {
 `,
 		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
 			big := w.MustGet(regionalClusters + "big")
-			assert.Equal(w.T, map[string]string{"endpoint": "172.16.0.2", "version": "1.32.9-gke.1100000"}, o.Of("cluster/big").Plan.Outputs)
+			assert.Equal(w.T, map[string]string{"endpoint": "172.16.0.2", "version": "1.32.9-gke.1100000"},
+				o.Of("cluster/big").Plan.Outputs)
 			assert.Equal(w.T, "gke", big.Get("network").Str, "the subnet's, not the default one")
 			assert.Equal(w.T, "a,b=c\r\n", big.Get(`nodePools.#(name=="all").config.metadata.script`).Str)
 			assert.Equal(w.T, `["e2-medium",20,"pd-standard",2]`,
-				w.MustGet(regionalClusters+"big/nodePools/totals").Get("[config.machineType,config.diskSizeGb,config.diskType,initialNodeCount]").Raw)
+				w.MustGet(regionalClusters+"big/nodePools/totals").Get(
+					"[config.machineType,config.diskSizeGb,config.diskType,initialNodeCount]").Raw)
 			w.MustPatch(regionalClusters+"big", `{"resourceLabels":{"goog-composer-environment":"x"}}`)
-			w.MustPatch(zonalClusters+"small/nodePools/default-pool", `{"config":{"workloadMetadataConfig":{"mode":"GCE_METADATA"}}}`)
+			w.MustPatch(zonalClusters+"small/nodePools/default-pool",
+				`{"config":{"workloadMetadataConfig":{"mode":"GCE_METADATA"}}}`)
 
 			info, err := os.Stat(file)
 			require.NoError(w.T, err)
@@ -161,7 +166,8 @@ func TestConformanceOfGKE(t *testing.T) {
 				"node-pools update all --tags=",
 				"node-pools update all --node-locations=europe-west1-b,europe-west1-d",
 				"clusters resize big --node-pool=all --num-nodes=2",
-				"clusters upgrade big --node-pool=all --cluster-version=1.33.10-gke.1200000 --image-type=UBUNTU_CONTAINERD",
+				"clusters upgrade big --node-pool=all --cluster-version=1.33.10-gke.1200000 " +
+					"--image-type=UBUNTU_CONTAINERD",
 				"node-pools update all --machine-type=n1-standard-4 --disk-size=30GB --disk-type=pd-ssd",
 				"node-pools update all --labels=c=e," + gkes + ",salmon-pool-stack=shop",
 				"node-pools update all --workload-metadata=GKE_METADATA",
@@ -169,9 +175,11 @@ func TestConformanceOfGKE(t *testing.T) {
 				"node-pools update all --accelerator=type=nvidia-tesla-t4,count=2,gpu-driver-version=disabled," +
 					"gpu-sharing-strategy=time-sharing,max-shared-clients-per-gpu=3",
 			}, kindtest.CommandLines(o.Of("node-pool/big/all").Ran))
-			assert.JSONEq(w.T, `{"c":"e","goog-composer-environment":"x","salmon-cluster-stack":"shop"}`, w.MustGet(regionalClusters+"big").Get("resourceLabels").Raw)
+			assert.JSONEq(w.T, `{"c":"e","goog-composer-environment":"x","salmon-cluster-stack":"shop"}`,
+				w.MustGet(regionalClusters+"big").Get("resourceLabels").Raw)
 			assert.Zero(w.T, rolls(w, regionalClusters+"big/nodePools/totals"))
-			assert.Equal(w.T, `["sandbox.gke.io/runtime"]`, w.MustGet(regionalClusters+"big/nodePools/totals").Get("config.taints.#.key").Raw)
+			assert.Equal(w.T, `["sandbox.gke.io/runtime"]`,
+				w.MustGet(regionalClusters+"big/nodePools/totals").Get("config.taints.#.key").Raw)
 			assert.Zero(w.T, w.ClusterRefusals(regionalClusters+"big"))
 		},
 	}.Run(t)

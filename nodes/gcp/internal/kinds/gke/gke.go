@@ -26,7 +26,8 @@ func (operated) State(o kind.Observed) kind.State {
 	case "RUNNING_WITH_ERROR", "DEGRADED":
 		return kind.State{Verdict: engine.OK, Reason: "degraded", Message: said}
 	case "ERROR":
-		return kind.State{Verdict: engine.Refused, Reason: "in-error", Message: said + "; mend the cause, then take it down and bring it up again"}
+		return kind.State{Verdict: engine.Refused, Reason: "in-error",
+			Message: said + "; mend the cause, then take it down and bring it up again"}
 	}
 	return kind.StateBy(o, "status", []string{"RUNNING"}, []string{"PROVISIONING", "RECONCILING", "STOPPING"})
 }
@@ -44,7 +45,8 @@ func checkNodeLocations(d kind.Declared) []kind.Flaw {
 	}
 	for _, zone := range d.Value(key).Items {
 		if kind.RegionOf(zone) != d.Place().Region {
-			return []kind.Flaw{{Key: key, Message: key + ": " + zone + " is not in the cluster's region: name zones of " + d.Place().Region}}
+			return []kind.Flaw{{Key: key,
+				Message: key + ": " + zone + " is not in the cluster's region: name zones of " + d.Place().Region}}
 		}
 	}
 	return nil

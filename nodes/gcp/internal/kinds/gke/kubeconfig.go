@@ -19,18 +19,26 @@ import (
 )
 
 var kubeconfigKind = &kind.Kind{
-	Name: "kubeconfig", Doc: "A file with which kubectl reaches one cluster. Its name is the cluster's, unless it has one.",
-	Example: "- kind: kubeconfig\n  cluster: prod\n  path: prod.kubeconfig\n",
+	Name: "kubeconfig",
+	Doc:  "A file with which kubectl reaches one cluster. Its name is the cluster's, unless it has one.",
+	Example: `- kind: kubeconfig
+  cluster: prod
+  path: prod.kubeconfig
+`,
 	Notes: []string{
-		"The file has mode 0600 and holds no secret: kubectl gets tokens from gke-gcloud-auth-plugin. It is written again when the cluster is replaced.",
+		"The file has mode 0600 and holds no secret: kubectl gets tokens from gke-gcloud-auth-plugin. " +
+			"It is written again when the cluster is replaced.",
 		"A file that holds anything but this cluster is never changed or deleted, and neither is your own kubeconfig.",
 		"extra-args go to gcloud container clusters get-credentials, as --internal-ip or --dns-endpoint do.",
 	},
 	Roles: []string{"roles/container.clusterViewer"},
 	API:   containerAPI, Scope: kind.ZonalOrRegional,
 	Fields: []kind.Field{
-		{Key: "cluster", Type: kind.RefTo("cluster"), Loose: true, Required: true, Doc: "The cluster, by name or path. It need not be the stack's."},
-		{Key: "path", Type: kind.Type{Name: "path", Form: nodes.FormText, Parse: parseKubeconfigPath}, Required: true, Doc: "The file, relative to the recipe."},
+		{Key: "cluster", Type: kind.RefTo("cluster"), Loose: true, Required: true,
+			Doc: "The cluster, by name or path. It need not be the stack's."},
+		{Key: "path", Type: kind.Type{Name: "path", Form: nodes.FormText, Parse: parseKubeconfigPath},
+			Required: true,
+			Doc:      "The file, relative to the recipe."},
 	},
 	Outputs:   []kind.Output{{Name: "path", Path: "path", Doc: "The file's absolute path, once it is there."}},
 	Reserved:  []string{"kubecontext-override"},
@@ -52,7 +60,8 @@ func parseKubeconfigPath(d kind.Declared, text string) (string, error) {
 	case strings.HasPrefix(text, "~"):
 		return "", errors.New("~ is not expanded: write an absolute path, or one relative to the recipe")
 	case strings.ContainsRune(path, os.PathListSeparator):
-		return "", fmt.Errorf("KUBECONFIG would split %s at the %q: choose a path without one", path, os.PathListSeparator)
+		return "", fmt.Errorf("KUBECONFIG would split %s at the %q: choose a path without one", path,
+			os.PathListSeparator)
 	}
 	return path, nil
 }
@@ -68,7 +77,9 @@ func (kubeconfigLocator) Identify(d kind.Draft) kind.Ref {
 			r.Addf(nodes.Pos{}, "it has no %s, which is required: add that key (%s)", key, d.Kind().Field(key).Doc)
 		}
 	}
-	ref.Path, _ = decl.Scalar(keys, "path", r, func(text string) (string, error) { return parseKubeconfigPath(d, strings.TrimSpace(text)) })
+	ref.Path, _ = decl.Scalar(keys, "path", r, func(text string) (string, error) {
+		return parseKubeconfigPath(d, strings.TrimSpace(text))
+	})
 	cluster, ok := decl.Scalar(keys, "cluster", r, func(text string) (kind.Declared, error) {
 		return d.ResolveAnywhere("cluster", strings.TrimSpace(text))
 	})
@@ -120,12 +131,15 @@ func contextName(cluster kind.Declared) string {
 	return "gke_" + cluster.Project() + "_" + cluster.Place().Location() + "_" + cluster.Name()
 }
 
-// holdsMoreThanItsCluster stands in for a mark. gcloud would merge into such a file, or overwrite it if it cannot parse it.
+// holdsMoreThanItsCluster stands in for a mark. gcloud would merge into such a file,
+// or overwrite it if it cannot parse it.
 func holdsMoreThanItsCluster(o kind.Observed) kind.Objection {
 	own := contextName(kind.RefersTo(o, "cluster"))
 	others := slices.ContainsFunc(o.Get("names").Array(), func(name gjson.Result) bool { return name.Str != own })
 	if others || !o.Get("isKubeconfig").Bool() {
-		return kind.Objection{Reason: kind.NotOwned, Message: fmt.Sprintf("%s is not a plain kubeconfig for %s alone, so salmon leaves it as it is: name another path, or remove it", o.Path(), own)}
+		return kind.Objection{Reason: kind.NotOwned,
+			Message: fmt.Sprintf("%s is not a plain kubeconfig for %s alone, so salmon leaves it as it is: "+
+				"name another path, or remove it", o.Path(), own)}
 	}
 	return kind.Objection{}
 }
@@ -139,11 +153,13 @@ func kubeconfigChanges(file, cluster kind.Observed) (stale kind.Changes) {
 	switch {
 	case !cluster.Get("endpoint").Exists():
 		differs("server", kind.KnownAfterUp)
-	case !slices.ContainsFunc([]string{"endpoint", "privateClusterConfig.privateEndpoint", "controlPlaneEndpointsConfig.dnsEndpointConfig.endpoint"}, reaches):
+	case !slices.ContainsFunc([]string{"endpoint", "privateClusterConfig.privateEndpoint",
+		"controlPlaneEndpointsConfig.dnsEndpointConfig.endpoint"}, reaches):
 		differs("server", "https://"+cluster.Get("endpoint").Str)
 	case file.Get("written").Time().Before(cluster.Get("createTime").Time()):
 		// A new cluster can have the old one's address, but not its certificate, which salmon does not read.
-		differs("written", "after the cluster's creation at "+cluster.Get("createTime").Time().UTC().Format(time.RFC3339))
+		differs("written",
+			"after the cluster's creation at "+cluster.Get("createTime").Time().UTC().Format(time.RFC3339))
 	}
 	if own := contextName(cluster); file.Get("current-context").Str != own {
 		differs("current-context", own)

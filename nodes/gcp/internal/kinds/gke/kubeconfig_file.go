@@ -64,7 +64,8 @@ func summariseKubeconfig(path string) (kubeconfigSummary, error) {
 	if err != nil {
 		return kubeconfigSummary{}, err
 	}
-	summary := kubeconfigSummary{Path: path, Mode: fmt.Sprintf("%04o", info.Mode().Perm()), Written: info.ModTime().UTC().Format(time.RFC3339)}
+	summary := kubeconfigSummary{Path: path, Mode: fmt.Sprintf("%04o", info.Mode().Perm()),
+		Written: info.ModTime().UTC().Format(time.RFC3339)}
 	if !info.Mode().IsRegular() || info.Size() > largestKubeconfig {
 		return summary, nil
 	}

@@ -17,7 +17,8 @@ import (
 )
 
 func kubeconfigOf(cluster, endpoint string) string {
-	return strings.NewReplacer("NAME", "gke_demo-project_europe-west1-b_"+cluster, "ENDPOINT", endpoint).Replace(`kind: Config
+	return strings.NewReplacer("NAME", "gke_demo-project_europe-west1-b_"+cluster, "ENDPOINT",
+		endpoint).Replace(`kind: Config
 clusters: [{name: NAME, cluster: {server: "https://ENDPOINT"}}]
 users: [{name: NAME}]
 contexts: [{name: NAME}]
@@ -26,7 +27,8 @@ current-context: NAME
 }
 
 func TestKubeconfigPlans(t *testing.T) {
-	clusters := kindtest.Edited(t, kindtest.Captured(t, "cluster"), kindtest.Edits{"0.createTime": "2020-01-01T00:00:00+00:00"})
+	clusters := kindtest.Edited(t, kindtest.Captured(t, "cluster"),
+		kindtest.Edits{"0.createTime": "2020-01-01T00:00:00+00:00"})
 	current := kubeconfigOf("prod", gjson.Get(clusters, "0.endpoint").Str)
 	e := engine.Engine{Backends: gcp.Backends(nil), DryRun: true}
 	e.Backends["gcloud"] = kindtest.Replies{"container clusters list": clusters}
@@ -39,13 +41,17 @@ func TestKubeconfigPlans(t *testing.T) {
 		{name: "current", text: current, up: engine.OK, down: engine.Differs},
 		{name: "absent", then: os.Remove, up: engine.Missing, down: engine.OK},
 		{name: "left empty by a kill", up: engine.Differs, down: engine.Differs},
-		{name: "another endpoint", text: kubeconfigOf("prod", "192.0.2.1"), up: engine.Differs, down: engine.Differs, says: "server is https://192.0.2.1"},
-		{name: "readable by all", text: current, up: engine.Differs, down: engine.Differs, says: "mode is 0644, declared 0600",
+		{name: "another endpoint", text: kubeconfigOf("prod", "192.0.2.1"), up: engine.Differs, down: engine.Differs,
+			says: "server is https://192.0.2.1"},
+		{name: "readable by all", text: current, up: engine.Differs, down: engine.Differs,
+			says: "mode is 0644, declared 0600",
 			then: func(path string) error { return os.Chmod(path, 0o644) }},
-		{name: "older than the cluster", text: current, up: engine.Differs, down: engine.Differs, says: "after the cluster's creation",
+		{name: "older than the cluster", text: current, up: engine.Differs, down: engine.Differs,
+			says: "after the cluster's creation",
 			then: func(path string) error { return os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)) }},
 		{name: "another cluster's", text: kubeconfigOf("other", "192.0.2.1"), up: engine.Refused, down: engine.Refused},
-		{name: "shared with another user", text: strings.Replace(current, "users: [", "users: [{name: me}, ", 1), up: engine.Refused, down: engine.Refused},
+		{name: "shared with another user", text: strings.Replace(current, "users: [", "users: [{name: me}, ", 1),
+			up: engine.Refused, down: engine.Refused},
 		{name: "no kubeconfig", text: "dear diary", up: engine.Refused, down: engine.Refused},
 		{name: "a link", text: current, up: engine.Refused, down: engine.Refused, then: func(path string) error {
 			if err := os.Rename(path, path+".real"); err != nil {
@@ -80,5 +86,6 @@ func TestKubeconfigIsMended(t *testing.T) {
 	assert.Equal(t, []string{"get-credentials prod"}, o.Actions())
 	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Contains(t, string(text), "server: https://"+w.MustGet(zonalClusters+"prod").Get("privateClusterConfig.privateEndpoint").Str)
+	assert.Contains(t, string(text),
+		"server: https://"+w.MustGet(zonalClusters+"prod").Get("privateClusterConfig.privateEndpoint").Str)
 }

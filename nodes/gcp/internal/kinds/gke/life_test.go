@@ -31,7 +31,8 @@ func makeCluster(w *kindtest.World, name string, pools ...string) {
 
 func makePool(w *kindtest.World, cluster, name, stack string) {
 	w.MustDo("POST", "/container/v1/"+cluster+"/nodePools",
-		`{"nodePool":{"name":"`+name+`","initialNodeCount":1,"config":{"resourceLabels":{"salmon-pool-stack":"`+stack+`"}}}}`)
+		`{"nodePool":{"name":"`+name+`","initialNodeCount":1,"config":{"resourceLabels":{"salmon-pool-stack":"`+stack+
+			`"}}}}`)
 }
 
 func rolls(w *kindtest.World, pool string) int {
@@ -63,7 +64,8 @@ func TestReadyGKE(t *testing.T) {
 		assert.NotContains(t, imported, "nvidia.com/gpu")
 
 		w.May()
-		refused := w.Up(strings.Replace(recipe, "enable-dataplane-v2: true", "enable-dataplane-v2: false", 1)).WroteNothing()
+		refused := w.Up(strings.Replace(recipe, "enable-dataplane-v2: true", "enable-dataplane-v2: false", 1)).
+			WroteNothing()
 		refused.Is("cluster/shop", engine.Refused, "enable-dataplane-v2-differs")
 		assert.Contains(t, refused.Of("cluster/shop").Plan.Message, "enable-dataplane-v2 is true, declared false")
 	})
@@ -85,7 +87,10 @@ func TestPruneSparesWhatGKEMade(t *testing.T) {
 	o := w.Prune("  - {kind: node-pool, name: apps, cluster: prod}", false).Clean()
 	assert.ElementsMatch(t, []string{"delete old", "delete apps", "delete gone"}, o.Actions())
 	assert.Equal(t, engine.Kept, o.Of("cluster/prod").Outcome, "a declared pool is in it")
-	assert.Equal(t, slices.DeleteFunc(before, func(path string) bool { return strings.Contains(path, "gone") || strings.Contains(path, "old") }), w.Resources())
+	assert.Equal(t,
+		slices.DeleteFunc(before, func(path string) bool {
+			return strings.Contains(path, "gone") || strings.Contains(path, "old")
+		}), w.Resources())
 }
 
 func TestPoolReplacementSurvivesAKill(t *testing.T) {
@@ -143,7 +148,8 @@ func TestOneOperationPerCluster(t *testing.T) {
 	assert.Zero(t, w.ClusterRefusals(zonalClusters+"held"))
 	assert.Equal(t, sandbox.BusyRefusals{BehindGKE: 1}, w.ClusterRefusals(zonalClusters+"busy"))
 	assert.Contains(t, waited, "another change to the cluster "+zonalClusters+"held comes first")
-	assert.Equal(t, `["UBUNTU_CONTAINERD","1.32.9-gke.1100000"]`, w.MustGet(zonalClusters+"busy/nodePools/c").Get("[config.imageType,version]").Raw,
+	assert.Equal(t, `["UBUNTU_CONTAINERD","1.32.9-gke.1100000"]`,
+		w.MustGet(zonalClusters+"busy/nodePools/c").Get("[config.imageType,version]").Raw,
 		"a new image is no upgrade")
 }
 
@@ -190,8 +196,10 @@ func TestGKEFailuresThatExitZero(t *testing.T) {
 
 func TestAClusterBecomesPrivateInPlace(t *testing.T) {
 	w := kindtest.NewWorld(t)
-	w.Up("  - {kind: cluster, name: prod, addons: [HttpLoadBalancing]}\n  - {kind: node-pool, name: new, cluster: prod, machine-type: n4-standard-2}").Clean()
-	o := w.Up("  - {kind: cluster, name: prod, enable-private-nodes: true, enable-private-endpoint: true, may: replace}").Clean()
+	w.Up("  - {kind: cluster, name: prod, addons: [HttpLoadBalancing]}\n  - {kind: node-pool, name: new, cluster: " +
+		"prod, machine-type: n4-standard-2}").Clean()
+	o := w.Up("  - {kind: cluster, name: prod, enable-private-nodes: true, enable-private-endpoint: true, may: " +
+		"replace}").Clean()
 	assert.ElementsMatch(t, []string{
 		"clusters update prod --enable-private-nodes",
 		"node-pools update default-pool --enable-private-nodes",

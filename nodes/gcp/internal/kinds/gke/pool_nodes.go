@@ -19,15 +19,18 @@ const (
 )
 
 var kubernetesLabels = kind.MapOf(
-	kind.CheckBy("Kubernetes label key", kubernetesKey, "use at most 63 letters, digits, hyphens, underscores and dots, perhaps after a domain and a slash"),
-	kind.Matching("Kubernetes label value", `(?:`+kubernetesName+`)?`, "use at most 63 letters, digits, hyphens, underscores and dots"))
+	kind.CheckBy("Kubernetes label key", kubernetesKey,
+		"use at most 63 letters, digits, hyphens, underscores and dots, perhaps after a domain and a slash"),
+	kind.Matching("Kubernetes label value", `(?:`+kubernetesName+`)?`,
+		"use at most 63 letters, digits, hyphens, underscores and dots"))
 
 var (
 	taintPattern = regexp.MustCompile(`^(` + kubernetesKey + `)(?:=(` + kubernetesName + `)?)?:([-_a-zA-Z]+)$`)
 	taintEffects = []string{"NoSchedule", "PreferNoSchedule", "NoExecute"}
 	// gkeTaintKeys are those of the taints that GKE gives special nodes.
 	gkeTaintKeys = []string{
-		"nvidia.com/gpu", "google.com/tpu", "sandbox.gke.io/runtime", "kubernetes.io/arch", "node.kubernetes.io/os", "cloud.google.com/gke-queued",
+		"nvidia.com/gpu", "google.com/tpu", "sandbox.gke.io/runtime", "kubernetes.io/arch", "node.kubernetes.io/os",
+		"cloud.google.com/gke-queued",
 	}
 )
 
@@ -62,7 +65,9 @@ func splitTaints(o kind.Observed) (gkes, others []string, err error) {
 	held, err := taints.ReadValue(o.Get("config.taints"))
 	for _, taint := range held.Items {
 		key := taintKey(taint)
-		declared := slices.ContainsFunc(o.Value("node-taints").Items, func(own string) bool { return taintKey(own) == key })
+		declared := slices.ContainsFunc(o.Value("node-taints").Items, func(own string) bool {
+			return taintKey(own) == key
+		})
 		if slices.Contains(gkeTaintKeys, key) && !declared {
 			gkes = append(gkes, taint)
 		} else {
@@ -106,7 +111,8 @@ func checkTaints(d kind.Declared) []kind.Flaw {
 	sorted := d.Value("node-taints").Items
 	for i := 1; i < len(sorted); i++ {
 		if key := taintKey(sorted[i]); key == taintKey(sorted[i-1]) {
-			return []kind.Flaw{{Key: "node-taints", Message: "node-taints: two have the key " + key + ", and gcloud would keep only one: remove the other"}}
+			return []kind.Flaw{{Key: "node-taints",
+				Message: "node-taints: two have the key " + key + ", and gcloud would keep only one: remove the other"}}
 		}
 	}
 	return nil
@@ -128,13 +134,17 @@ func diskTypeFlags(o kind.Observed, diskType kind.Value) []string {
 }
 
 var nodeAccelerators = kind.SubKeys(
-	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"), Required: true},
+	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"),
+		Required: true},
 	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), Absent: "1"},
 	kind.SubKey{Key: "gpu-driver-version", Path: "gpuDriverInstallationConfig.gpuDriverVersion",
 		Type: kind.Enum(map[string]string{"INSTALLATION_DISABLED": "disabled"}, "default", "latest", "disabled")},
-	kind.SubKey{Key: "gpu-partition-size", Path: "gpuPartitionSize", Type: kind.CatalogName("partition size", "1g.5gb")},
-	kind.SubKey{Key: "gpu-sharing-strategy", Path: "gpuSharingConfig.gpuSharingStrategy", Type: kind.OneOf("time-sharing", "mps")},
-	kind.SubKey{Key: "max-shared-clients-per-gpu", Path: "gpuSharingConfig.maxSharedClientsPerGpu", Type: kind.Number(2, 48)},
+	kind.SubKey{Key: "gpu-partition-size", Path: "gpuPartitionSize",
+		Type: kind.CatalogName("partition size", "1g.5gb")},
+	kind.SubKey{Key: "gpu-sharing-strategy", Path: "gpuSharingConfig.gpuSharingStrategy",
+		Type: kind.OneOf("time-sharing", "mps")},
+	kind.SubKey{Key: "max-shared-clients-per-gpu", Path: "gpuSharingConfig.maxSharedClientsPerGpu",
+		Type: kind.Number(2, 48)},
 )
 
 // sameAccelerator compares the parts that are declared: GKE fills in others, such as the driver.
@@ -143,12 +153,14 @@ func sameAccelerator(o kind.Observed, live, declared kind.Value) bool {
 	return len(live.Items) == len(declared.Items) && kind.Includes(o, parts(live), parts(declared))
 }
 
-// acceleratorFlags carries over the parts that are not declared, since the flag replaces all. Only the driver suits another type.
+// acceleratorFlags carries over the parts that are not declared, since the flag replaces all.
+// Only the driver suits another type.
 func acceleratorFlags(_ kind.Observed, c kind.Change) []string {
 	live, parts := c.Live.Text(), c.Declared.Text()
 	sameType := kind.SubKeyOf(live, "type") == kind.SubKeyOf(parts, "type")
 	for part := range strings.SplitSeq(live, ",") {
-		if key, _, _ := strings.Cut(part, "="); kind.SubKeyOf(parts, key) == "" && (sameType || key == "gpu-driver-version") {
+		if key, _, _ := strings.Cut(part, "="); kind.SubKeyOf(parts, key) == "" &&
+			(sameType || key == "gpu-driver-version") {
 			parts += "," + part
 		}
 	}
@@ -171,7 +183,9 @@ const (
 	machinesOwnSSDs = "count=0"
 )
 
-var localSSDs = kind.SubKeys(kind.SubKey{Key: "count", Path: "localSsdCount", Type: kind.Number(0, mostLocalSSDs), Absent: "0"})
+var localSSDs = kind.SubKeys(kind.SubKey{
+	Key: "count", Path: "localSsdCount", Type: kind.Number(0, mostLocalSSDs), Absent: "0",
+})
 
 func sameLocalSSDs(_ kind.Observed, live, declared kind.Value) bool {
 	return live.Text() == declared.Text() || declared.Text() == machinesOwnSSDs && !live.Empty()
@@ -197,4 +211,5 @@ var podSandbox = func() kind.Type {
 }()
 
 var reservationAffinity = kind.Enum(
-	map[string]string{"UNSPECIFIED": "any", "ANY_RESERVATION": "any", "NO_RESERVATION": kind.None, "SPECIFIC_RESERVATION": "specific"}, "any", kind.None, "specific")
+	map[string]string{"UNSPECIFIED": "any", "ANY_RESERVATION": "any", "NO_RESERVATION": kind.None,
+		"SPECIFIC_RESERVATION": "specific"}, "any", kind.None, "specific")

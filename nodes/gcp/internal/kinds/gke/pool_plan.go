@@ -18,14 +18,16 @@ const (
 	shortLived = "SHORT_LIVED"
 )
 
-var upgradeStrategy = kind.Enum(map[string]string{"ROLLING": surge, "QUEUED_PROVISIONING": shortLived}, surge, blueGreen, shortLived)
+var upgradeStrategy = kind.Enum(map[string]string{"ROLLING": surge, "QUEUED_PROVISIONING": shortLived}, surge,
+	blueGreen, shortLived)
 
 func (nodePool) Create(o kind.Observed) kind.Decision {
 	flags := upgradeFlags(o)
 	// gcloud takes both or neither.
 	if o.Has("shielded-secure-boot") || o.Has("shielded-integrity-monitoring") {
 		flags = append(flags, kind.SwitchFlag("--shielded-secure-boot", o.IsTrue("shielded-secure-boot")),
-			kind.SwitchFlag("--shielded-integrity-monitoring", cmp.Or(o.Text("shielded-integrity-monitoring"), "true") == "true"))
+			kind.SwitchFlag("--shielded-integrity-monitoring",
+				cmp.Or(o.Text("shielded-integrity-monitoring"), "true") == "true"))
 	}
 	return kind.Do(o.CreateCall("create", flags...)).Unless(poolDoesNotFit(o))
 }
@@ -36,7 +38,8 @@ func (p nodePool) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		o = o.With(decl.RollNodes)
 	}
 	if all.Has("upgrade-strategy") && o.Text("upgrade-strategy") == shortLived {
-		return kind.Refuse(all, all.OfKeys("upgrade-strategy"), "only GKE sets that, on a flex-start pool: declare the live value")
+		return kind.Refuse(all, all.OfKeys("upgrade-strategy"),
+			"only GKE sets that, on a flex-start pool: declare the live value")
 	}
 	for _, c := range all {
 		if why := whyClusterForbids(o, c.Field.Key); why != "" {
@@ -56,7 +59,8 @@ func (p nodePool) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 func poolDoesNotFit(o kind.Observed) kind.Objection {
 	const reason = "cluster-forbids"
 	if isAutopilot(o.Of(o.Parent())) {
-		return kind.Objection{Reason: reason, Message: "its cluster is an Autopilot one, whose pools are GKE's alone: remove this node"}
+		return kind.Objection{Reason: reason,
+			Message: "its cluster is an Autopilot one, whose pools are GKE's alone: remove this node"}
 	}
 	for _, key := range []string{"node-version", "workload-metadata", "enable-autoupgrade", "enable-autorepair"} {
 		if why := whyClusterForbids(o, key); why != "" {
@@ -66,7 +70,8 @@ func poolDoesNotFit(o kind.Observed) kind.Objection {
 	return kind.Objection{}
 }
 
-// whyClusterForbids says why GKE would refuse a declared key, given the cluster as it will be when the pool's turn comes.
+// whyClusterForbids says why GKE would refuse a declared key,
+// given the cluster as it will be when the pool's turn comes.
 func whyClusterForbids(o kind.Observed, key string) string {
 	cluster := o.Of(o.Parent())
 	if !cluster.Exists() && !cluster.InRecipe() {
@@ -74,17 +79,21 @@ func whyClusterForbids(o kind.Observed, key string) string {
 	}
 	switch {
 	case key == "node-version" && o.Has(key) && cluster.Exists():
-		floor, master, planned := versionOf(o.Value(key)), cluster.Live("cluster-version"), versionOf(cluster.Value("cluster-version"))
+		floor, master, planned := versionOf(o.Value(key)), cluster.Live("cluster-version"),
+			versionOf(cluster.Value("cluster-version"))
 		if !versionOf(master).atLeast(floor) && !planned.atLeast(floor) {
-			return fmt.Sprintf("nodes cannot be ahead of the control plane, which is at %s: raise the cluster's cluster-version first", master.Text())
+			return fmt.Sprintf("nodes cannot be ahead of the control plane, which is at %s: "+
+				"raise the cluster's cluster-version first", master.Text())
 		}
 	case key == "workload-metadata" && o.Text(key) == gkeMetadata:
 		if cmp.Or(kind.Expected(cluster, "workload-pool").Text(), kind.None) == kind.None {
-			return fmt.Sprintf("that needs Workload Identity: give the cluster workload-pool: %s.svc.id.goog", o.Project())
+			return fmt.Sprintf("that needs Workload Identity: give the cluster workload-pool: %s.svc.id.goog",
+				o.Project())
 		}
 	case (key == "enable-autoupgrade" || key == "enable-autorepair") && o.Text(key) == "false":
 		if kind.Expected(cluster, "release-channel").Text() != noChannel {
-			return "GKE upgrades and repairs every pool of a cluster on a release channel: give the cluster release-channel: None"
+			return "GKE upgrades and repairs every pool of a cluster on a release channel: " +
+				"give the cluster release-channel: None"
 		}
 	}
 	return ""
@@ -113,7 +122,8 @@ func firstVersionFlags(o kind.Observed, floor kind.Value) []string {
 	return []string{"--node-version=" + versionFor(o, floor)}
 }
 
-// upgradePool mends node-version and image-type in one roll. It always names a version, or gcloud would take the control plane's.
+// upgradePool mends node-version and image-type in one roll. It always names a version,
+// or gcloud would take the control plane's.
 func upgradePool(o kind.Observed, c kind.Change) []kind.Call {
 	live, floor := o.Live("node-version"), o.Value("node-version")
 	version := live.Text()
@@ -133,7 +143,8 @@ func upgradePool(o kind.Observed, c kind.Change) []kind.Call {
 // upgradeField is one of the keys that say how a roll goes.
 func upgradeField(key, path string, t kind.Type, absent, doc string) kind.Field {
 	return kind.Field{
-		Key: key, Path: "upgradeSettings." + path, Type: t, Change: kind.Live, Group: "upgrades", Absent: absent, Doc: doc, CreateFlags: kind.NoFlags,
+		Key: key, Path: "upgradeSettings." + path, Type: t, Change: kind.Live, Group: "upgrades", Absent: absent,
+		Doc: doc, CreateFlags: kind.NoFlags,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return upgradeFlags(o) },
 		Export: func(o kind.Observed, v kind.Value) kind.Value {
 			if key != "upgrade-strategy" && o.Live("upgrade-strategy").Text() != surge {
@@ -166,10 +177,12 @@ func upgradeFlags(o kind.Observed) (flags []string) {
 func checkUpgradeSettings(d kind.Declared) []kind.Flaw {
 	keys := []string{"max-surge-upgrade", "max-unavailable-upgrade"}
 	if i := slices.IndexFunc(keys, d.Has); i >= 0 && d.Text("upgrade-strategy") == blueGreen {
-		return []kind.Flaw{{Key: keys[i], Message: keys[i] + " is for the strategy SURGE: remove it, or change upgrade-strategy"}}
+		return []kind.Flaw{{Key: keys[i],
+			Message: keys[i] + " is for the strategy SURGE: remove it, or change upgrade-strategy"}}
 	}
 	if d.Text(keys[0]) == "0" && (!d.Has(keys[1]) || d.Text(keys[1]) == "0") {
-		return []kind.Flaw{{Key: keys[0], Message: "with no extra node, a roll must take one away: declare max-unavailable-upgrade: 1 or more"}}
+		return []kind.Flaw{{Key: keys[0],
+			Message: "with no extra node, a roll must take one away: declare max-unavailable-upgrade: 1 or more"}}
 	}
 	return nil
 }

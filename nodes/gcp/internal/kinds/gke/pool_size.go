@@ -20,7 +20,8 @@ func isAutoscaled(pool kind.Observed) bool {
 	return kind.Expected(pool, "enable-autoscaling").Text() == "true"
 }
 
-// readSize returns the sizes that the pool's zones have. Only its instance groups know them: initialNodeCount never changes.
+// readSize returns the sizes that the pool's zones have. Only its instance groups know them:
+// initialNodeCount never changes.
 func readSize(o kind.Observed) (kind.Value, error) {
 	if isAutoscaled(o) {
 		return kind.Value{}, nil
@@ -75,18 +76,22 @@ func firstSizeFlags(o kind.Observed, size kind.Value) []string {
 
 func resizePool(o kind.Observed, c kind.Change) []kind.Call {
 	call := clusterStep(o, "resize", "--num-nodes="+c.Declared.Text())
-	call.Disruptive = slices.ContainsFunc(c.Live.Items, func(size string) bool { return kind.One(size).Number() > c.Declared.Number() })
+	call.Disruptive = slices.ContainsFunc(c.Live.Items, func(size string) bool {
+		return kind.One(size).Number() > c.Declared.Number()
+	})
 	return []kind.Call{call}
 }
 
-// limitField is one of autoscaling's limits. GKE takes those per zone or the totals, so an update clears the other sort.
+// limitField is one of autoscaling's limits. GKE takes those per zone or the totals,
+// so an update clears the other sort.
 func limitField(key, path string, least int, doc string) kind.Field {
 	other := "total-"
 	if strings.HasPrefix(key, other) {
 		other = ""
 	}
 	return kind.Field{
-		Key: key, Path: "autoscaling." + path, Type: kind.Number(least, mostNodes), Change: kind.Live, Group: "autoscaling", Absent: "0", Doc: doc, Export: onlyIfAutoscaled,
+		Key: key, Path: "autoscaling." + path, Type: kind.Number(least, mostNodes), Change: kind.Live,
+		Group: "autoscaling", Absent: "0", Doc: doc, Export: onlyIfAutoscaled,
 		UpdateFlags: func(o kind.Observed, c kind.Change) []string {
 			flags := c.Field.Flags(o, c.Declared)
 			if o.Live(other+"max-nodes").Number() > 0 {
@@ -106,7 +111,8 @@ func onlyIfAutoscaled(o kind.Observed, v kind.Value) kind.Value {
 
 // autoscalingKeyOf returns the first declared key that implies autoscaling, or "".
 func autoscalingKeyOf(d kind.Declared) string {
-	for _, key := range []string{"min-nodes", "max-nodes", "total-min-nodes", "total-max-nodes", "location-policy", "enable-autoprovisioning"} {
+	for _, key := range []string{"min-nodes", "max-nodes", "total-min-nodes", "total-max-nodes", "location-policy",
+		"enable-autoprovisioning"} {
 		if d.Has(key) && d.Text(key) != "false" {
 			return key
 		}
@@ -122,7 +128,8 @@ func checkAutoscaling(d kind.Declared) []kind.Flaw {
 	least, most := "min-nodes", "max-nodes"
 	if d.Has("total-"+least) || d.Has("total-"+most) {
 		if d.Has(least) || d.Has(most) {
-			return []kind.Flaw{{Key: "total-" + most, Message: "limits per zone and total limits exclude each other: keep one sort"}}
+			return []kind.Flaw{{Key: "total-" + most,
+				Message: "limits per zone and total limits exclude each other: keep one sort"}}
 		}
 		least, most = "total-"+least, "total-"+most
 	}

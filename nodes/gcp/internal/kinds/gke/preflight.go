@@ -24,15 +24,19 @@ func (nodePool) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 		if o.Has("accelerator") || !keys.ComesWithGPUs(o.Live("machine-type").Text()) {
 			m.Attach(u.Value(o, "accelerator"))
 		}
-		m.LocalSSD = u.Value(o, "local-ssd-count").Number() > 0 || !u.Value(o, "local-nvme-ssd-block").Empty() || !u.Value(o, "ephemeral-storage-local-ssd").Empty()
+		m.LocalSSD = u.Value(o, "local-ssd-count").Number() > 0 || !u.Value(o, "local-nvme-ssd-block").Empty() ||
+			!u.Value(o, "ephemeral-storage-local-ssd").Empty()
 		objection = cmp.Or(keys.DiskTypes.Lacks(o, "disk-type", o.Text("disk-type"), zones), m.Misfit(o, zones))
 	}
 	if image := o.Text("image-type"); image != "" && u.Touches("image-type") {
 		if offered := kind.TextsAt(serverConfig(o), "validImageTypes"); !slices.Contains(offered, image) {
-			objection = cmp.Or(objection, kind.NotOffered("image-type", "GKE has no image type "+image, image, offered, "it has "+strings.Join(offered, ", ")))
+			objection = cmp.Or(objection,
+				kind.NotOffered("image-type", "GKE has no image type "+image, image, offered,
+					"it has "+strings.Join(offered, ", ")))
 		}
 	}
-	if u.Touches("node-version") && len(versionOf(o.Value("node-version"))) > 0 && versionFor(o, o.Value("node-version")) != o.Of(o.Parent()).Get("currentMasterVersion").Str {
+	if u.Touches("node-version") && len(versionOf(o.Value("node-version"))) > 0 &&
+		versionFor(o, o.Value("node-version")) != o.Of(o.Parent()).Get("currentMasterVersion").Str {
 		objection = cmp.Or(objection, lacksVersion(o, "node-version", "validNodeVersions"))
 	}
 	return objection
@@ -67,7 +71,8 @@ func (cluster) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 
 func serverConfig(o kind.Observed) gjson.Result {
 	projection := []string{"validImageTypes", "validMasterVersions", "validNodeVersions", "channels"}
-	return gjson.Parse(o.List(kind.NewQuery("container get-server-config", "", projection, o.Place().LocationFlags()...))[""])
+	return gjson.Parse(
+		o.List(kind.NewQuery("container get-server-config", "", projection, o.Place().LocationFlags()...))[""])
 }
 
 func lacksVersion(o kind.Observed, key, path string) kind.Objection {
@@ -77,11 +82,14 @@ func lacksVersion(o kind.Observed, key, path string) kind.Objection {
 	}
 	config := serverConfig(o)
 	var minors []string
-	for _, offered := range append(kind.TextsAt(config, path), kind.TextsAt(config, "channels.#.validVersions|@flatten")...) {
+	for _, offered := range append(kind.TextsAt(config, path),
+		kind.TextsAt(config, "channels.#.validVersions|@flatten")...) {
 		if versionOf(kind.One(offered)).within(wanted) {
 			return kind.Objection{}
 		}
 		minors = append(minors, exportMinor(o, kind.One(offered)).Text())
 	}
-	return kind.Objection{Reason: gcloud.NotFound, Message: fmt.Sprintf("%s: GKE does not offer %s in %s: it has %s", key, o.Text(key), o.Place().Location(), strings.Join(kind.Set(minors...).Items, ", "))}
+	return kind.Objection{Reason: gcloud.NotFound,
+		Message: fmt.Sprintf("%s: GKE does not offer %s in %s: it has %s", key, o.Text(key), o.Place().Location(),
+			strings.Join(kind.Set(minors...).Items, ", "))}
 }

@@ -36,8 +36,10 @@ func (v gkeVersion) within(alias gkeVersion) bool {
 var versionFloor = func() kind.Type {
 	t := kind.Scalar("version", func(text string) (string, error) {
 		version := strings.TrimPrefix(strings.ToLower(text), "v")
-		if version != "latest" && version != "-" && (version == "" || gkeVersionPattern.FindString(version) != version) {
-			return "", fmt.Errorf("%q is no GKE version: write one such as 1.33, 1.33.5 or 1.33.5-gke.1100000, or latest", text)
+		if version != "latest" && version != "-" &&
+			(version == "" || gkeVersionPattern.FindString(version) != version) {
+			return "", fmt.Errorf(
+				"%q is no GKE version: write one such as 1.33, 1.33.5 or 1.33.5-gke.1100000, or latest", text)
 		}
 		return version, nil
 	})
@@ -65,14 +67,17 @@ func meetsFloor(_ kind.Observed, live, floor kind.Value) bool {
 	return versionOf(live).atLeast(versionOf(floor))
 }
 
-// comesBackOlder objects to a replacement that would be created at a floor which GKE has long passed, and may no longer offer.
+// comesBackOlder objects to a replacement that would be created at a floor which GKE has long passed,
+// and may no longer offer.
 func comesBackOlder(o kind.Observed, key string) kind.Objection {
 	floor := versionOf(o.Value(key))
 	if len(floor) == 0 {
 		return kind.Objection{}
 	}
 	if live := o.Live(key); slices.Compare(floor, versionOf(live)[:min(len(floor), len(versionOf(live)))]) < 0 {
-		return kind.Objection{Reason: "downgrade", Message: fmt.Sprintf("it is at %s, and would come back at %s: raise %s to %s first", live.Text(), o.Text(key), key, exportMinor(o, live).Text())}
+		return kind.Objection{Reason: "downgrade",
+			Message: fmt.Sprintf("it is at %s, and would come back at %s: raise %s to %s first", live.Text(),
+				o.Text(key), key, exportMinor(o, live).Text())}
 	}
 	return kind.Objection{}
 }

@@ -11,13 +11,18 @@ import (
 
 var serviceAccountKind = &kind.Kind{
 	Name: "service-account", Doc: "An account for machines and programs to run as.",
-	Example: "- kind: service-account\n  name: shop-app\n  display-name: The shop\n",
-	Notes:   []string{"Other nodes may name it by its name alone."},
-	Roles:   []string{"roles/iam.serviceAccountAdmin"},
-	API:     "iam.googleapis.com", Command: "iam service-accounts", Collection: "serviceAccounts", Scope: kind.OfProject,
-	Mark: kind.InDescription, Loses: "its keys, and the roles granted to it",
+	Example: `- kind: service-account
+  name: shop-app
+  display-name: The shop
+`,
+	Notes: []string{"Other nodes may name it by its name alone."},
+	Roles: []string{"roles/iam.serviceAccountAdmin"},
+	API:   "iam.googleapis.com", Command: "iam service-accounts", Collection: "serviceAccounts",
+	Scope: kind.OfProject,
+	Mark:  kind.InDescription, Loses: "its keys, and the roles granted to it",
 	Fields: []kind.Field{
-		{Key: "display-name", Path: "displayName", Type: kind.FreeText, Change: kind.Live, Group: "name", Doc: "A name for people."},
+		{Key: "display-name", Path: "displayName", Type: kind.FreeText, Change: kind.Live, Group: "name",
+			Doc: "A name for people."},
 		kind.DescriptionField(kind.Live),
 	},
 	Outputs:     []kind.Output{{Name: "email", Known: keys.EmailOf, Doc: "Its email address."}},
@@ -59,7 +64,8 @@ func (account) Links(d kind.Declared) kind.Links {
 
 func (account) State(o kind.Observed) kind.State {
 	if o.Get("disabled").Bool() {
-		return kind.State{Verdict: engine.OK, Reason: "account-disabled", Message: "it is disabled: gcloud iam service-accounts enable undoes that"}
+		return kind.State{Verdict: engine.OK, Reason: "account-disabled",
+			Message: "it is disabled: gcloud iam service-accounts enable undoes that"}
 	}
 	return kind.Steady
 }

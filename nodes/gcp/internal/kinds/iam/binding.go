@@ -10,7 +10,10 @@ import (
 
 var bindingKind = &kind.Kind{
 	Name: "iam-binding", Doc: "That a member has a role on the project. It needs no name.",
-	Example: "- kind: iam-binding\n  role: roles/logging.logWriter\n  member: serviceAccount:shop-app\n",
+	Example: `- kind: iam-binding
+  role: roles/logging.logWriter
+  member: serviceAccount:shop-app
+`,
 	Notes: []string{
 		"Other members, and bindings with a condition, are left alone.",
 		"down removes it only if the member is a service account that the stack owns, or with adopt.",
@@ -20,8 +23,8 @@ var bindingKind = &kind.Kind{
 	Fields: []kind.Field{
 		{Key: "role", Path: "role", Type: role, Change: kind.Fixed, Required: true, Same: sameRole,
 			Doc: "The role, such as roles/logging.logWriter."},
-		{Key: "member", Path: "member", Type: member, Change: kind.Fixed, Required: true,
-			Same: sameMember, Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
+		{Key: "member", Path: "member", Type: member, Change: kind.Fixed, Required: true, Same: sameMember,
+			Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
 	},
 	Reserved:  []string{"condition", "condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
@@ -35,7 +38,8 @@ type binding struct{ kind.Default }
 func (binding) Links(d kind.Declared) kind.Links {
 	email := strings.TrimPrefix(d.Text("member"), keys.AccountMember)
 	return kind.Links{Lock: "the IAM policy of " + d.Project(), Serves: func(other kind.Declared) bool {
-		return other.Text("service-account") == email || other.Kind().Name == "service-account" && keys.EmailOf(other) == email
+		return other.Text("service-account") == email ||
+			other.Kind().Name == "service-account" && keys.EmailOf(other) == email
 	}}
 }
 
@@ -64,11 +68,13 @@ func bindingIsNotOurs(o kind.Observed) string {
 	if o.Permitted(decl.Adopt) {
 		return ""
 	}
-	if account := keys.AccountOf(o.Stack(), strings.TrimPrefix(o.Text("member"), keys.AccountMember)); account != nil && strings.HasPrefix(o.Text("member"), keys.AccountMember) &&
+	if account := keys.AccountOf(o.Stack(), strings.TrimPrefix(o.Text("member"), keys.AccountMember)); account != nil &&
+		strings.HasPrefix(o.Text("member"), keys.AccountMember) &&
 		(account.InRecipe() || account.Project() == o.Project()) {
 		if owner := o.Of(account); owner.Exists() && owner.Claim().Ours {
 			return ""
 		}
 	}
-	return "its member is no service account of this stack, so the binding may be somebody else's: add may: [adopt] to have it removed"
+	return "its member is no service account of this stack, so the binding may be somebody else's: add may: " +
+		"[adopt] to have it removed"
 }

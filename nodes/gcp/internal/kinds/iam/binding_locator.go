@@ -27,7 +27,9 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 		if _, declared := keys[f.Key]; !declared {
 			r.Addf(nodes.Pos{}, "it has no %s: add that key (%s)", f.Key, f.Doc)
 		}
-		part, _ := decl.Scalar(keys, f.Key, r, func(text string) (string, error) { return f.Type.Parse(d, strings.TrimSpace(text)) })
+		part, _ := decl.Scalar(keys, f.Key, r, func(text string) (string, error) {
+			return f.Type.Parse(d, strings.TrimSpace(text))
+		})
 		parts = append(parts, part)
 	}
 	return kind.Ref{Place: d.Place(), Name: strings.Join(parts, "/")}
@@ -52,8 +54,10 @@ func (bindingLocator) Survey(r kind.Reader, _ []string) (found []kind.Declared) 
 	}
 	for _, grant := range grants {
 		email, isAccount := strings.CutPrefix(grant.Get("member").Str, keys.AccountMember)
-		if account := keys.AccountOf(r.Stack(), email); isAccount && account != nil && account.Project() == r.Project() {
-			found = append(found, r.Stack().At(r.Kind().Name, r.Place(), grant.Get("role").Str+"/"+grant.Get("member").Str))
+		if account := keys.AccountOf(r.Stack(), email); isAccount && account != nil &&
+			account.Project() == r.Project() {
+			found = append(found,
+				r.Stack().At(r.Kind().Name, r.Place(), grant.Get("role").Str+"/"+grant.Get("member").Str))
 		}
 	}
 	return found
@@ -62,7 +66,8 @@ func (bindingLocator) Survey(r kind.Reader, _ []string) (found []kind.Declared) 
 // grantsIn returns what a policy grants with no condition, each as an object with a role and a member.
 func grantsIn(items map[string]string) (grants []gjson.Result, err error) {
 	policy := gjson.Parse(items[""])
-	if bindings := policy.Get("bindings"); len(items) > 0 && (!policy.Get("etag").Exists() || bindings.Exists() && !bindings.IsArray()) {
+	if bindings := policy.Get("bindings"); len(items) > 0 &&
+		(!policy.Get("etag").Exists() || bindings.Exists() && !bindings.IsArray()) {
 		return nil, errors.New("it is no IAM policy")
 	}
 	for _, binding := range policy.Get("bindings").Array() {

@@ -21,14 +21,17 @@ func TestTenBindingsLandAndOthersStay(t *testing.T) {
 	w.MustDo("POST", project+":setIamPolicy", `{"policy":{"version":3,"bindings":[
 		{"role":"roles/viewer","members":["user:other@example.com"]},
 		{"role":"roles/viewer","members":["user:u1@example.com"],"condition":{"title":"for now","expression":"true"}}]}}`)
-	w.MustAddFault(sandbox.Fault{Match: "setIamPolicy", Status: 409, Times: 1, Message: "There were concurrent policy changes. Please retry the whole read-modify-write with exponential backoff."})
+	w.MustAddFault(sandbox.Fault{Match: "setIamPolicy", Status: 409, Times: 1,
+		Message: "There were concurrent policy changes. Please retry the whole read-modify-write with exponential " +
+			"backoff."})
 
 	const recipe = "  - {kind: iam-binding, role: viewer, member: 'user:u${{ index }}@example.com', count: 10}"
 	assert.Len(t, w.Up(recipe).Good().Calls, 11)
 	require.Equal(t, 12, strings.Count(policy(), "@example.com"), policy())
 	assert.Contains(t, policy(), "for now")
 
-	assert.Equal(t, engine.Kept, w.Down(recipe).Good().WroteNothing().Of("iam-binding/roles/viewer/user:u1@example.com").Outcome)
+	assert.Equal(t, engine.Kept,
+		w.Down(recipe).Good().WroteNothing().Of("iam-binding/roles/viewer/user:u1@example.com").Outcome)
 	w.Down(strings.Replace(recipe, "count: 10", "count: 1, may: adopt", 1)).Clean()
 	assert.Equal(t, 11, strings.Count(policy(), "@example.com"))
 	assert.Contains(t, policy(), "for now")
@@ -36,7 +39,8 @@ func TestTenBindingsLandAndOthersStay(t *testing.T) {
 
 func TestWhichMembersAreTheSame(t *testing.T) {
 	subject := func(project, name string) string {
-		return "principal://iam.googleapis.com/projects/" + project + "/locations/global/workloadIdentityPools/ci/subject/" + name
+		return "principal://iam.googleapis.com/projects/" + project +
+			"/locations/global/workloadIdentityPools/ci/subject/" + name
 	}
 	const set = "principalSet://iam.googleapis.com/locations/global/workforcePools/staff/group/"
 	for _, c := range []struct {
@@ -51,7 +55,8 @@ func TestWhichMembersAreTheSame(t *testing.T) {
 		{subject("456", "ann"), subject("demo-project", "ann"), engine.Missing},
 	} {
 		r := kindtest.Replies{
-			"projects get-iam-policy":        `{"etag":"x","bindings":[{"role":"roles/viewer","members":["` + c.live + `"]}]}`,
+			"projects get-iam-policy": `{"etag":"x","bindings":[{"role":"roles/viewer","members":["` + c.live +
+				`"]}]}`,
 			"projects describe demo-project": `{"projectNumber":"123"}`,
 		}
 		plan := r.Plan(t, `  - {kind: iam-binding, role: viewer, member: "`+c.declared+`"}`, engine.Snapshot{})

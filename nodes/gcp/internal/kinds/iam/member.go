@@ -18,7 +18,8 @@ var role = kind.Scalar("role", func(text string) (string, error) {
 		text = "roles/" + text
 	}
 	if !rolePattern.MatchString(text) {
-		return "", fmt.Errorf("%q is no role: write one such as roles/logging.logWriter or projects/PROJECT/roles/NAME", text)
+		return "", fmt.Errorf("%q is no role: write one such as roles/logging.logWriter or projects/PROJECT/roles/NAME",
+			text)
 	}
 	return text, nil
 })
@@ -28,23 +29,26 @@ var (
 	memberPattern = regexp.MustCompile(`^[!-~]+$`)
 )
 
-var member = kind.Type{Name: "member", Form: nodes.FormText, Refers: []string{"service-account"}, Parse: func(d kind.Declared, text string) (string, error) {
-	sort, who, typed := strings.Cut(text, ":")
-	if !typed && (keys.CheckAccountName(text) == nil || strings.HasSuffix(text, ".gserviceaccount.com")) {
-		sort, who = "serviceAccount", text
-	}
-	sort, err := decl.Choice(sort, memberTypes)
-	switch who = strings.TrimSpace(who); {
-	case err != nil || !memberPattern.MatchString(who):
-		return "", fmt.Errorf("%q is no member of a project: write user:EMAIL, group:EMAIL, serviceAccount:EMAIL or domain:NAME", text)
-	case strings.HasPrefix(sort, "principal") || strings.Contains(who, ".svc.id.goog["):
-	case sort == "serviceAccount":
-		who, err = keys.ParseAccount(d, who)
-	default:
-		who = strings.ToLower(who)
-	}
-	return sort + ":" + who, err
-}}
+var member = kind.Type{Name: "member", Form: nodes.FormText, Refers: []string{"service-account"},
+	Parse: func(d kind.Declared, text string) (string, error) {
+		sort, who, typed := strings.Cut(text, ":")
+		if !typed && (keys.CheckAccountName(text) == nil || strings.HasSuffix(text, ".gserviceaccount.com")) {
+			sort, who = "serviceAccount", text
+		}
+		sort, err := decl.Choice(sort, memberTypes)
+		switch who = strings.TrimSpace(who); {
+		case err != nil || !memberPattern.MatchString(who):
+			return "", fmt.Errorf(
+				"%q is no member of a project: write user:EMAIL, group:EMAIL, serviceAccount:EMAIL or domain:NAME",
+				text)
+		case strings.HasPrefix(sort, "principal") || strings.Contains(who, ".svc.id.goog["):
+		case sort == "serviceAccount":
+			who, err = keys.ParseAccount(d, who)
+		default:
+			who = strings.ToLower(who)
+		}
+		return sort + ":" + who, err
+	}}
 
 // isRole folds case only for Google's own roles, no two of which differ by that alone.
 func isRole(r kind.Reader, live, declared kind.Value) bool {

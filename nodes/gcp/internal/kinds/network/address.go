@@ -12,22 +12,31 @@ import (
 var addressKind = &kind.Kind{
 	Name: "address", Doc: "A reserved IP address or, if global, also a range.",
 	Example: "- kind: address\n  name: shop-web\n",
-	Notes:   []string{"A released external address may never be had again, so prune deletes an address only when it is named."},
-	Roles:   []string{"roles/compute.networkAdmin"},
-	API:     kind.ComputeAPI, Command: "compute addresses", Collection: "addresses", Scope: kind.RegionalOrGlobal,
+	Notes: []string{
+		"A released external address may never be had again, so prune deletes an address only when it is named."},
+	Roles: []string{"roles/compute.networkAdmin"},
+	API:   kind.ComputeAPI, Command: "compute addresses", Collection: "addresses", Scope: kind.RegionalOrGlobal,
 	Mark: kind.InDescription, Merges: []string{"create", "delete"}, Loses: "the IP",
 	Fields: []kind.Field{
-		{Key: "global", Type: kind.Boolean, Absent: "false", Export: isGlobal, Doc: "Makes it global instead of regional."},
-		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed, Doc: "Makes it an internal address in this subnet."},
-		{Key: "address", Flag: "addresses", Path: "address", Type: kind.IPAddress, Change: kind.Fixed, Aliases: []kind.Alias{{Name: "addresses"}},
-			Doc: "The IP itself, or where the range starts; else GCP picks one."},
-		{Key: "network-tier", Path: "networkTier", Type: networkTier, Change: kind.Fixed, Absent: "PREMIUM", Doc: "The tier of an external address."},
-		{Key: "purpose", Path: "purpose", Change: kind.Fixed, Doc: "What an internal address is for. A global one takes VPC_PEERING or PRIVATE_SERVICE_CONNECT.",
+		{Key: "global", Type: kind.Boolean, Absent: "false", Export: isGlobal,
+			Doc: "Makes it global instead of regional."},
+		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
+			Doc: "Makes it an internal address in this subnet."},
+		{Key: "address", Flag: "addresses", Path: "address", Type: kind.IPAddress, Change: kind.Fixed,
+			Aliases: []kind.Alias{{Name: "addresses"}},
+			Doc:     "The IP itself, or where the range starts; else GCP picks one."},
+		{Key: "network-tier", Path: "networkTier", Type: networkTier, Change: kind.Fixed, Absent: "PREMIUM",
+			Doc: "The tier of an external address."},
+		{Key: "purpose", Path: "purpose", Change: kind.Fixed,
 			Type: kind.OneOf("VPC_PEERING", "PRIVATE_SERVICE_CONNECT", "GCE_ENDPOINT", "SHARED_LOADBALANCER_VIP",
-				"IPSEC_INTERCONNECT", "DNS_RESOLVER", "NAT_AUTO", "SERVERLESS"), Export: exportPurpose},
-		{Key: "prefix-length", Path: "prefixLength", Type: kind.Number(8, 30), Change: kind.Fixed, Export: onlyOfARange,
-			Doc: "The size of a range, as for VPC_PEERING."},
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Doc: "The network of a global internal address."},
+				"IPSEC_INTERCONNECT", "DNS_RESOLVER", "NAT_AUTO", "SERVERLESS"),
+			Export: exportPurpose,
+			Doc:    "What an internal address is for. A global one takes VPC_PEERING or PRIVATE_SERVICE_CONNECT."},
+		{Key: "prefix-length", Path: "prefixLength", Type: kind.Number(8, 30), Change: kind.Fixed,
+			Export: onlyOfARange,
+			Doc:    "The size of a range, as for VPC_PEERING."},
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
+			Doc: "The network of a global internal address."},
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Outputs:   []kind.Output{{Name: "ip", Path: "address", Doc: "The IP."}},
@@ -44,11 +53,15 @@ func (address) Validate(d kind.Declared) []kind.Flaw {
 		return []kind.Flaw{{Key: "subnet", Message: "a global address is in no subnet: remove subnet, or global"}}
 	case !isGlobal && isRegionalRange(d.Text("purpose")):
 	case !isGlobal && (d.Has("network") || d.Has("prefix-length")):
-		return []kind.Flaw{{Key: "network", Message: "network and prefix-length are for a global address: add global: true, or use subnet for an internal one"}}
+		return []kind.Flaw{{Key: "network",
+			Message: "network and prefix-length are for a global address: add global: true, " +
+				"or use subnet for an internal one"}}
 	case isGlobal && d.Has("purpose") != d.Has("network"):
-		return []kind.Flaw{{Key: "purpose", Message: "a global internal address takes both purpose and network: add the other"}}
+		return []kind.Flaw{{Key: "purpose",
+			Message: "a global internal address takes both purpose and network: add the other"}}
 	case (d.Text("purpose") == "VPC_PEERING") != d.Has("prefix-length"):
-		return []kind.Flaw{{Key: "purpose", Message: "purpose: VPC_PEERING and prefix-length go together: add the other"}}
+		return []kind.Flaw{{Key: "purpose",
+			Message: "purpose: VPC_PEERING and prefix-length go together: add the other"}}
 	}
 	return keys.CheckSubnet(d)
 }
@@ -71,8 +84,9 @@ func (address) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 		return c.NotFreeIn(o, o.Of(subnet))
 	}
 	if c.IP.IsValid() && !o.Has("purpose") && keys.HolderOf(o, "accessConfigs.0.natIP", c.IP, "") == "" {
-		return c.Objection(fmt.Sprintf("GCP reserves a given external IP only while an instance of the project has it, "+
-			"and none has %s: remove address, and take the IP that it gives", c.IP))
+		return c.Objection(
+			fmt.Sprintf("GCP reserves a given external IP only while an instance of the project has it, "+
+				"and none has %s: remove address, and take the IP that it gives", c.IP))
 	}
 	return kind.Objection{}
 }
@@ -92,7 +106,8 @@ func (address) Status(o kind.Observed) kind.Status {
 }
 
 var networkTier = kind.Enum(
-	map[string]string{"FIXED_STANDARD": "STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD": "STANDARD"}, "PREMIUM", "STANDARD")
+	map[string]string{"FIXED_STANDARD": "STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD": "STANDARD"}, "PREMIUM",
+	"STANDARD")
 
 func isRegionalRange(purpose string) bool {
 	return purpose == "IPSEC_INTERCONNECT" || purpose == "SERVERLESS"

@@ -14,7 +14,8 @@ func TestConformanceOfNetworks(t *testing.T) {
 		Prepare: func(w *kindtest.World) {
 			w.MakeAccounts("first-account", "second-account")
 			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"way-out"}`)
-			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"db","addressType":"INTERNAL","subnetwork":"`+kindtest.InRegion+`subnetworks/default"}`)
+			w.MustDo("POST", kindtest.InRegion+"addresses",
+				`{"name":"db","addressType":"INTERNAL","subnetwork":"`+kindtest.InRegion+`subnetworks/default"}`)
 		},
 		Untried: []string{
 			"nat.router",          // it is its identity
@@ -69,7 +70,8 @@ func TestConformanceOfNetworks(t *testing.T) {
     labels: <{a: b}|{a: null, c: d}>
 `,
 		AfterUp: func(w *kindtest.World, _ kindtest.Outcome) {
-			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]", w.MustGet(kindtest.InGlobal+"networks/shop").Get("description").Str)
+			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]",
+				w.MustGet(kindtest.InGlobal+"networks/shop").Get("description").Str)
 		},
 		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, "[salmon-stack=shop]", w.MustGet(kindtest.InGlobal+"firewalls/in").Get("description").Str)

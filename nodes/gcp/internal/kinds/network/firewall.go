@@ -12,29 +12,61 @@ import (
 
 var firewallRuleKind = &kind.Kind{
 	Name: "firewall-rule", Doc: "A rule that allows or denies traffic on a network.",
-	Example: "- kind: firewall-rule\n  name: shop-https\n  network: shop\n  allow: [tcp:443]\n  source-ranges: [0.0.0.0/0]\n  target-tags: [web]\n",
+	Example: `- kind: firewall-rule
+  name: shop-https
+  network: shop
+  allow: [tcp:443]
+  source-ranges: [0.0.0.0/0]
+  target-tags: [web]
+`,
 	Notes: []string{
-		"Every key is compared, declared or not: a list that is left out means empty, so a rule that was widened by hand is drift.",
+		"Every key is compared, declared or not: a list that is left out means empty, " +
+			"so a rule that was widened by hand is drift.",
 		"An ingress rule must name a source. An egress rule with no destination is for 0.0.0.0/0.",
 	},
 	Roles: []string{"roles/compute.securityAdmin"},
 	API:   kind.ComputeAPI, Command: "compute firewall-rules", Collection: "firewalls", Scope: kind.Global,
 	Mark: kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Initial: "default", Doc: "The network that it guards."},
-		{Key: "direction", Path: "direction", Type: kind.Enum(map[string]string{"IN": "INGRESS", "OUT": "EGRESS"}, "INGRESS", "EGRESS"), Change: kind.Fixed, Implied: true, Absent: "INGRESS", Doc: "Which way the traffic goes."},
-		{Key: "allow", Path: "allowed", Type: portRules, Change: kind.Live, Implied: true, WhyFixed: actionIsFixed, Doc: "What it allows, as tcp:22, udp:8000-9000, icmp or all."},
-		{Key: "deny", Flag: "rules", Path: "denied", Type: portRules, Change: kind.Live, Implied: true, WhyFixed: actionIsFixed, CreateFlags: denyFlags, Doc: "What it denies, written as for allow."},
-		{Key: "action", Type: kind.OneOf("allow", "deny"), Doc: "With rules, gcloud's other way to write allow or deny."},
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Initial: "default",
+			Doc: "The network that it guards."},
+		{Key: "direction", Path: "direction",
+			Type:   kind.Enum(map[string]string{"IN": "INGRESS", "OUT": "EGRESS"}, "INGRESS", "EGRESS"),
+			Change: kind.Fixed, Implied: true, Absent: "INGRESS",
+			Doc: "Which way the traffic goes."},
+		{Key: "allow", Path: "allowed", Type: portRules, Change: kind.Live, Implied: true,
+			WhyFixed: actionIsFixed,
+			Doc:      "What it allows, as tcp:22, udp:8000-9000, icmp or all."},
+		{Key: "deny", Flag: "rules", Path: "denied", Type: portRules, Change: kind.Live, Implied: true,
+			WhyFixed: actionIsFixed, CreateFlags: denyFlags,
+			Doc: "What it denies, written as for allow."},
+		{Key: "action", Type: kind.OneOf("allow", "deny"),
+			Doc: "With rules, gcloud's other way to write allow or deny."},
 		{Key: "rules", Type: portRules, Doc: "What action applies to."},
-		{Key: "source-ranges", Path: "sourceRanges", Type: kind.SetOf(kind.CIDR), Change: kind.Live, Implied: true, Doc: "Where the traffic comes from."},
-		{Key: "source-tags", Path: "sourceTags", Type: kind.SetOf(kind.ResourceName), Change: kind.Live, Implied: true, Doc: "The instances that it comes from, by tag."},
-		{Key: "source-service-accounts", Path: "sourceServiceAccounts", Type: kind.SetOf(keys.Account), Change: kind.Live, Implied: true, Doc: "The instances that it comes from, by account."},
-		{Key: "destination-ranges", Path: "destinationRanges", Type: kind.SetOf(kind.CIDR), Change: kind.Live, Implied: true, Doc: "Where the traffic goes."},
-		{Key: "target-tags", Path: "targetTags", Type: kind.SetOf(kind.ResourceName), Change: kind.Live, Implied: true, Doc: "The instances that it applies to, by tag; else all."},
-		{Key: "target-service-accounts", Path: "targetServiceAccounts", Type: kind.SetOf(keys.Account), Change: kind.Live, Implied: true, Doc: "The instances that it applies to, by account."},
-		{Key: "priority", Path: "priority", Type: kind.Number(0, 65535), Change: kind.Live, Implied: true, Absent: "1000", Doc: "Of rules that match, the lowest number counts; 1000 if left out."},
-		{Key: "disabled", Path: "disabled", Type: kind.Boolean, Change: kind.Live, Implied: true, Absent: "false", Doc: "Keeps the rule, without effect."},
+		{Key: "source-ranges", Path: "sourceRanges", Type: kind.SetOf(kind.CIDR), Change: kind.Live,
+			Implied: true,
+			Doc:     "Where the traffic comes from."},
+		{Key: "source-tags", Path: "sourceTags", Type: kind.SetOf(kind.ResourceName), Change: kind.Live,
+			Implied: true,
+			Doc:     "The instances that it comes from, by tag."},
+		{Key: "source-service-accounts", Path: "sourceServiceAccounts", Type: kind.SetOf(keys.Account),
+			Change: kind.Live, Implied: true,
+			Doc: "The instances that it comes from, by account."},
+		{Key: "destination-ranges", Path: "destinationRanges", Type: kind.SetOf(kind.CIDR), Change: kind.Live,
+			Implied: true,
+			Doc:     "Where the traffic goes."},
+		{Key: "target-tags", Path: "targetTags", Type: kind.SetOf(kind.ResourceName), Change: kind.Live,
+			Implied: true,
+			Doc:     "The instances that it applies to, by tag; else all."},
+		{Key: "target-service-accounts", Path: "targetServiceAccounts", Type: kind.SetOf(keys.Account),
+			Change: kind.Live, Implied: true,
+			Doc: "The instances that it applies to, by account."},
+		{Key: "priority", Path: "priority", Type: kind.Number(0, 65535), Change: kind.Live, Implied: true,
+			Absent: "1000",
+			Doc:    "Of rules that match, the lowest number counts; 1000 if left out."},
+		{Key: "disabled", Path: "disabled", Type: kind.Boolean, Change: kind.Live, Implied: true,
+			Absent: "false",
+			Doc:    "Keeps the rule, without effect."},
 		kind.DescriptionField(kind.Live),
 	},
 	Locator: kind.Compute{}, Behavior: firewallRule{},
@@ -69,7 +101,9 @@ func (firewallRule) Prepare(d kind.Draft) {
 	if _, declared := keys["network"]; !declared {
 		keys["network"] = nodes.Text("default")
 	}
-	action, hasAction := decl.Scalar(keys, "action", r, func(text string) (string, error) { return decl.Choice(text, []string{"allow", "deny"}) })
+	action, hasAction := decl.Scalar(keys, "action", r, func(text string) (string, error) {
+		return decl.Choice(text, []string{"allow", "deny"})
+	})
 	rules, hasRules := keys["rules"]
 	if _, twice := keys[action]; hasAction && hasRules && !twice {
 		keys[action] = rules
@@ -91,17 +125,24 @@ func (firewallRule) Validate(d kind.Declared) (flaws []kind.Flaw) {
 		return slices.ContainsFunc(keys, func(key string) bool { return d.Waits(key) || !d.Value(key).Empty() })
 	}
 	if some("allow") == some("deny") {
-		flaws = append(flaws, kind.Flaw{Key: "deny", Message: "a rule either allows or denies: give it one of allow and deny, such as allow: [tcp:22]"})
+		flaws = append(flaws,
+			kind.Flaw{Key: "deny",
+				Message: "a rule either allows or denies: give it one of allow and deny, such as allow: [tcp:22]"})
 	}
 	if some("source-tags", "target-tags") && some("source-service-accounts", "target-service-accounts") {
-		flaws = append(flaws, kind.Flaw{Key: "target-tags", Message: "a rule cannot mix tags and service accounts: use one or the other"})
+		flaws = append(flaws,
+			kind.Flaw{Key: "target-tags", Message: "a rule cannot mix tags and service accounts: use one or the other"})
 	}
 	switch ingress := d.Text("direction") != "EGRESS"; {
 	case ingress && !some("source-ranges", "source-tags", "source-service-accounts"):
-		flaws = append(flaws, kind.Flaw{Key: "allow", Message: "an ingress rule must name a source, or it would be open to the whole internet: " +
-			"add source-ranges, source-tags or source-service-accounts"})
+		flaws = append(flaws,
+			kind.Flaw{Key: "allow",
+				Message: "an ingress rule must name a source, or it would be open to the whole internet: " +
+					"add source-ranges, source-tags or source-service-accounts"})
 	case !ingress && some("source-tags", "source-service-accounts"):
-		flaws = append(flaws, kind.Flaw{Key: "direction", Message: "an egress rule has no source instances: use target-tags or target-service-accounts"})
+		flaws = append(flaws,
+			kind.Flaw{Key: "direction",
+				Message: "an egress rule has no source instances: use target-tags or target-service-accounts"})
 	}
 	return append(flaws, kind.SameProject(d, "network")...)
 }
@@ -112,6 +153,8 @@ func guards(rule, other kind.Declared) bool {
 		return false
 	}
 	tags, accounts := rule.Value("target-tags"), rule.Value("target-service-accounts")
-	return tags.Empty() && accounts.Empty() || other.Kind().Name == "cluster" || // its nodes have tags that no recipe shows
-		len(tags.Minus(other.Value("tags"))) < len(tags.Items) || slices.Contains(accounts.Items, other.Text("service-account"))
+	// its nodes have tags that no recipe shows
+	return tags.Empty() && accounts.Empty() || other.Kind().Name == "cluster" ||
+		len(tags.Minus(other.Value("tags"))) < len(tags.Items) ||
+		slices.Contains(accounts.Items, other.Text("service-account"))
 }

@@ -15,16 +15,24 @@ import (
 
 var natKind = &kind.Kind{
 	Name: "nat", Doc: "A way out to the internet for machines with no external address. It is where its router is.",
-	Example: "- kind: nat\n  name: shop\n  router: shop\n",
-	Notes:   []string{"It belongs to the stack that owns its router. It is created with automatic IPs, for all subnets, unless declared otherwise."},
-	Roles:   []string{"roles/compute.networkAdmin"},
-	API:     kind.ComputeAPI, Command: "compute routers nats", Collection: "nats", Scope: kind.OfParent, Parent: "router",
+	Example: `- kind: nat
+  name: shop
+  router: shop
+`,
+	Notes: []string{"It belongs to the stack that owns its router. It is created with automatic IPs, " +
+		"for all subnets, unless declared otherwise."},
+	Roles: []string{"roles/compute.networkAdmin"},
+	API:   kind.ComputeAPI, Command: "compute routers nats", Collection: "nats", Scope: kind.OfParent,
+	Parent: "router",
 	Fields: []kind.Field{
-		{Key: "router", Type: kind.RefTo("router"), Change: kind.Fixed, Required: true, Doc: "The router that it lives in."},
-		{Key: "nat-external-ip-pool", Path: "natIps", Type: kind.SetOf(kind.RefTo("address")), Change: kind.Live, CreateFlags: kind.NoFlags,
+		{Key: "router", Type: kind.RefTo("router"), Change: kind.Fixed, Required: true,
+			Doc: "The router that it lives in."},
+		{Key: "nat-external-ip-pool", Path: "natIps", Type: kind.SetOf(kind.RefTo("address")), Change: kind.Live,
+			CreateFlags: kind.NoFlags,
 			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natIPsFlag(o)} },
 			Doc:         "The addresses that traffic leaves from; [] for automatic ones."},
-		{Key: "subnets", Path: "subnetworks.#.name", Type: kind.SetOf(kind.RefTo("subnet")), Change: kind.Live, Read: readNATSubnets, CreateFlags: kind.NoFlags,
+		{Key: "subnets", Path: "subnetworks.#.name", Type: kind.SetOf(kind.RefTo("subnet")), Change: kind.Live,
+			Read: readNATSubnets, CreateFlags: kind.NoFlags,
 			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natSubnetsFlag(o)} },
 			Aliases:     []kind.Alias{{Name: "nat-custom-subnet-ip-ranges", Convert: wholeSubnets}},
 			Doc:         "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
@@ -40,7 +48,8 @@ type nat struct{ kind.Default }
 func (nat) Links(d kind.Declared) kind.Links {
 	return kind.Links{Lock: routerLock(d.Parent()), Serves: func(other kind.Declared) bool {
 		subnets, in := d.Value("subnets"), keys.Subnetwork(other)
-		return other.Place().Region == d.Place().Region && (!d.Parent().InRecipe() || keys.MayBeOn(other, d.Parent().Text("network"))) &&
+		return other.Place().Region == d.Place().Region &&
+			(!d.Parent().InRecipe() || keys.MayBeOn(other, d.Parent().Text("network"))) &&
 			(subnets.Empty() || in == nil || kind.Includes(nil, subnets, kind.One(in.Path())))
 	}}
 }
@@ -59,7 +68,8 @@ func readNATSubnets(o kind.Observed) (kind.Value, error) {
 	}
 	items, err := kind.ReadEach(o.Get("subnetworks"), func(subnet gjson.Result) (string, error) {
 		path := gcloud.ResourcePath(subnet.Get("name").Str)
-		if ranges := subnet.Get("sourceIpRangesToNat"); ranges.Exists() && !ranges.Get(`#(=="ALL_IP_RANGES")`).Exists() {
+		if ranges := subnet.Get("sourceIpRangesToNat"); ranges.Exists() &&
+			!ranges.Get(`#(=="ALL_IP_RANGES")`).Exists() {
 			path += " (in part)"
 		}
 		return path, nil

@@ -17,13 +17,19 @@ var networkKind = &kind.Kind{
 	API:     kind.ComputeAPI, Command: "compute networks", Collection: "networks", Scope: kind.Global,
 	Mark: kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "subnet-mode", Path: "autoCreateSubnetworks", Type: kind.OneOf("custom", "auto", "legacy"), Change: kind.Live, Initial: "custom",
-			Read: readSubnetMode, WhyFixed: whySubnetModeIsFixed, Group: "mode",
-			UpdateFlags: func(kind.Observed, kind.Change) []string { return []string{"--switch-to-custom-subnet-mode"} },
-			Doc:         "Whether GCP makes a subnet in every region. Only auto changes to custom, for good, and its subnets stay: declare or delete them before a down."},
+		{Key: "subnet-mode", Path: "autoCreateSubnetworks", Type: kind.OneOf("custom", "auto", "legacy"),
+			Change: kind.Live, Initial: "custom", Read: readSubnetMode, WhyFixed: whySubnetModeIsFixed,
+			Group: "mode",
+			UpdateFlags: func(kind.Observed, kind.Change) []string {
+				return []string{"--switch-to-custom-subnet-mode"}
+			},
+			Doc: "Whether GCP makes a subnet in every region. Only auto changes to custom, for good, " +
+				"and its subnets stay: declare or delete them before a down."},
 		{Key: "mtu", Path: "mtu", Type: kind.Number(1300, 8896), Change: kind.Fixed, Absent: "1460",
-			WhyFixed: kind.ByHand("gcloud compute networks update --mtu does, once every instance on it is stopped"), Doc: "The largest packet, in bytes."},
-		{Key: "bgp-routing-mode", Path: "routingConfig.routingMode", Type: kind.OneOf("regional", "global"), Change: kind.Live, Absent: "regional",
+			WhyFixed: kind.ByHand("gcloud compute networks update --mtu does, once every instance on it is stopped"),
+			Doc:      "The largest packet, in bytes."},
+		{Key: "bgp-routing-mode", Path: "routingConfig.routingMode", Type: kind.OneOf("regional", "global"),
+			Change: kind.Live, Absent: "regional",
 			Doc: "How far routes learned by BGP reach."},
 		kind.DescriptionField(kind.AtCreate),
 	},
@@ -61,7 +67,8 @@ func whySubnetModeIsFixed(o kind.Observed, c kind.Change) string {
 	case c.Declared.Text() != "custom":
 		return "a network's mode changes only to custom"
 	case c.Live.Text() == "legacy":
-		return kind.ByHand("gcloud compute networks update --switch-to-custom-subnet-mode does, within one region")(o, c)
+		return kind.ByHand("gcloud compute networks update --switch-to-custom-subnet-mode does, within one region")(o,
+			c)
 	}
 	return ""
 }
@@ -69,13 +76,16 @@ func whySubnetModeIsFixed(o kind.Observed, c kind.Change) string {
 // customSubnets leaves out those that an auto-mode network made, which have its name and go with it.
 func customSubnets(o kind.Observed) []string {
 	auto := o.Live("subnet-mode").Text() == "auto"
-	return slices.DeleteFunc(kind.LinksIn(o, "subnetworks"), func(path string) bool { return auto && kind.BaseName(path) == o.Name() })
+	return slices.DeleteFunc(kind.LinksIn(o, "subnetworks"), func(path string) bool {
+		return auto && kind.BaseName(path) == o.Name()
+	})
 }
 
 func holdsForeignSubnets(o kind.Observed) kind.Objection {
 	if others := kind.Undeclared(o.Stack(), customSubnets(o)); len(others) > 0 {
 		return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
-			"it holds %s, which the recipe does not declare: delete that first, with salmon prune if the stack made it", kind.SomeOf(others))}
+			"it holds %s, which the recipe does not declare: delete that first, with salmon prune if the stack made it",
+			kind.SomeOf(others))}
 	}
 	return kind.Objection{}
 }

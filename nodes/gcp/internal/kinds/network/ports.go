@@ -17,7 +17,9 @@ import (
 )
 
 // portRules is a firewall rule's protocols and ports, whatever their order and grouping.
-var portRules = kind.Type{Name: "protocol and ports", Form: nodes.FormList, ParseWhole: parsePortRules, ReadWhole: readPortRules}
+var portRules = kind.Type{
+	Name: "protocol and ports", Form: nodes.FormList, ParseWhole: parsePortRules, ReadWhole: readPortRules,
+}
 
 // A portRule is a protocol and a range of its ports. One with no ports has them all.
 type portRule struct {
@@ -100,10 +102,13 @@ func mergePortRules(rules []portRule) (merged kind.Value) {
 	if slices.ContainsFunc(rules, func(r portRule) bool { return r.protocol == "all" }) {
 		return kind.One("all")
 	}
-	slices.SortFunc(rules, func(a, b portRule) int { return cmp.Or(strings.Compare(a.protocol, b.protocol), a.from-b.from) })
+	slices.SortFunc(rules, func(a, b portRule) int {
+		return cmp.Or(strings.Compare(a.protocol, b.protocol), a.from-b.from)
+	})
 	for len(rules) > 0 {
 		rule := rules[0]
-		for rules = rules[1:]; len(rules) > 0 && rules[0].protocol == rule.protocol && rules[0].from <= rule.to+1; rules = rules[1:] {
+		for rules = rules[1:]; len(rules) > 0 && rules[0].protocol == rule.protocol &&
+			rules[0].from <= rule.to+1; rules = rules[1:] {
 			rule.to = max(rule.to, rules[0].to)
 		}
 		merged.Items = append(merged.Items, rule.String())

@@ -7,12 +7,16 @@ import (
 
 var routerKind = &kind.Kind{
 	Name: "router", Doc: "A Cloud Router, in which NATs live.",
-	Example: "- kind: router\n  name: shop\n  network: shop\n",
-	Roles:   []string{"roles/compute.networkAdmin"},
-	API:     kind.ComputeAPI, Command: "compute routers", Collection: "routers", Scope: kind.Regional,
+	Example: `- kind: router
+  name: shop
+  network: shop
+`,
+	Roles: []string{"roles/compute.networkAdmin"},
+	API:   kind.ComputeAPI, Command: "compute routers", Collection: "routers", Scope: kind.Regional,
 	Mark: kind.InDescription, Loses: "its NATs",
 	Fields: []kind.Field{
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true, Doc: "The network that it is on."},
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
+			Doc: "The network that it is on."},
 		kind.DescriptionField(kind.AtCreate),
 	},
 	AlsoReads: []string{"nats"},

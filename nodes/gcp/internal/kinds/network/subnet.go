@@ -19,7 +19,12 @@ import (
 
 var subnetKind = &kind.Kind{
 	Name: "subnet", Doc: "A range of addresses in one region of a network.",
-	Example: "- kind: subnet\n  name: shop-eu\n  network: shop\n  range: 10.0.0.0/24\n  secondary-ranges: {pods: 10.4.0.0/14}\n",
+	Example: `- kind: subnet
+  name: shop-eu
+  network: shop
+  range: 10.0.0.0/24
+  secondary-ranges: {pods: 10.4.0.0/14}
+`,
 	Notes: []string{
 		"Secondary ranges that the recipe does not name, such as those that GKE adds, are left alone.",
 		"A subnet for managed proxies is created with the role ACTIVE, of which a network has one per region.",
@@ -28,15 +33,21 @@ var subnetKind = &kind.Kind{
 	API:   kind.ComputeAPI, Command: "compute networks subnets", Collection: "subnetworks", Scope: kind.Regional,
 	Mark: kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true, Doc: "The network that it is in."},
-		{Key: "range", Path: "ipCidrRange", Type: kind.CIDR, Change: kind.Live, Required: true, WhyNot: rangeOnlyGrows, Mend: expandRange,
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
+			Doc: "The network that it is in."},
+		{Key: "range", Path: "ipCidrRange", Type: kind.CIDR, Change: kind.Live, Required: true,
+			WhyNot: rangeOnlyGrows, Mend: expandRange,
 			Doc: "Its primary range. It can only grow."},
-		{Key: "secondary-ranges", Flag: "secondary-range", Path: "secondaryIpRanges", Type: secondaryRanges, Change: kind.Live, Mend: mendSecondaryRanges,
-			Aliases: []kind.Alias{{Name: "secondary-range"}}, Export: kind.WithoutKeys("gke-"), Doc: "More ranges, by name. null removes one."},
-		{Key: "enable-private-ip-google-access", Path: "privateIpGoogleAccess", Type: kind.Boolean, Change: kind.Live, Absent: "false",
+		{Key: "secondary-ranges", Flag: "secondary-range", Path: "secondaryIpRanges", Type: secondaryRanges,
+			Change: kind.Live, Mend: mendSecondaryRanges, Aliases: []kind.Alias{{Name: "secondary-range"}},
+			Export: kind.WithoutKeys("gke-"),
+			Doc:    "More ranges, by name. null removes one."},
+		{Key: "enable-private-ip-google-access", Path: "privateIpGoogleAccess", Type: kind.Boolean,
+			Change: kind.Live, Absent: "false",
 			Doc: "Lets machines with no external address reach Google's APIs."},
-		{Key: "purpose", Path: "purpose", Type: subnetPurpose, Change: kind.Fixed, Absent: "PRIVATE", CreateFlags: purposeFlags,
-			WhyFixed: whyPurposeIsFixed, Doc: "What it is for."},
+		{Key: "purpose", Path: "purpose", Type: subnetPurpose, Change: kind.Fixed, Absent: "PRIVATE",
+			CreateFlags: purposeFlags, WhyFixed: whyPurposeIsFixed,
+			Doc: "What it is for."},
 		kind.DescriptionField(kind.AtCreate),
 	},
 	AlsoReads: []string{"role"},
@@ -50,7 +61,8 @@ type subnet struct{ kind.Default }
 func (subnet) Validate(d kind.Declared) []kind.Flaw {
 	primary := d.Value("range").Prefix()
 	if primary.IsValid() && (!primary.Addr().Is4() || primary.Bits() > 29) {
-		return []kind.Flaw{{Key: "range", Message: "range: a subnet takes an IPv4 range of /29 or larger: write one such as 10.0.0.0/24"}}
+		return []kind.Flaw{{Key: "range",
+			Message: "range: a subnet takes an IPv4 range of /29 or larger: write one such as 10.0.0.0/24"}}
 	}
 	if network := kind.RefersTo(d, "network"); network != nil && network.Text("subnet-mode") == "auto" &&
 		d.Name() != network.Name() && primary.Overlaps(autoModeRanges) {
@@ -64,8 +76,10 @@ func (subnet) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 	for _, path := range slices.Sorted(maps.Keys(items)) {
 		other := gjson.Parse(items[path])
 		taken := kind.One(other.Get("ipCidrRange").Str).Prefix()
-		if path != o.Path() && gcloud.ResourcePath(other.Get("network").Str) == o.Text("network") && taken.Overlaps(o.Value("range").Prefix()) {
-			return kind.Objection{Reason: "range-overlaps", Message: fmt.Sprintf("range: it overlaps %s of %s: choose a range outside that", taken, path)}
+		if path != o.Path() && gcloud.ResourcePath(other.Get("network").Str) == o.Text("network") &&
+			taken.Overlaps(o.Value("range").Prefix()) {
+			return kind.Objection{Reason: "range-overlaps",
+				Message: fmt.Sprintf("range: it overlaps %s of %s: choose a range outside that", taken, path)}
 		}
 	}
 	return kind.Objection{}
@@ -87,7 +101,8 @@ var secondaryRanges = func() kind.Type {
 
 var subnetPurpose = kind.Enum(
 	map[string]string{"PRIVATE_RFC_1918": "PRIVATE", "INTERNAL_HTTPS_LOAD_BALANCER": "REGIONAL_MANAGED_PROXY"},
-	"PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT", "PEER_MIGRATION")
+	"PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT",
+	"PEER_MIGRATION")
 
 func whyPurposeIsFixed(o kind.Observed, c kind.Change) string {
 	if c.Live.Text() == "PEER_MIGRATION" && c.Declared.Text() == "PRIVATE" {
@@ -138,7 +153,8 @@ func mendSecondaryRanges(o kind.Observed, c kind.Change) (calls []kind.Call) {
 // autoModeRanges is where an auto-mode network makes its own subnets.
 var autoModeRanges = netip.MustParsePrefix("10.128.0.0/9")
 
-const overlapsAutoMode = "range: it overlaps 10.128.0.0/9, which an auto-mode network keeps for itself: choose a range outside that"
+const overlapsAutoMode = "range: it overlaps 10.128.0.0/9, which an auto-mode network keeps for itself: " +
+	"choose a range outside that"
 
 func subnetDoesNotFit(o kind.Observed) kind.Objection {
 	network := kind.RefersTo(o, "network")
@@ -155,10 +171,13 @@ func subnetDoesNotFit(o kind.Observed) kind.Objection {
 	for path, item := range o.List(o.Query()) {
 		other := gjson.Parse(item)
 		purpose, _ := subnetPurpose.FromJSON(other.Get("purpose").Str) // a choice is always read
-		if path != o.Path() && o.Stack().Of("subnet", path) != nil && o.Stack().Of("subnet", path).Place().Region == o.Place().Region &&
-			purpose == o.Text("purpose") && other.Get("role").Str == "ACTIVE" && gcloud.ResourcePath(other.Get("network").Str) == network.Path() {
+		if path != o.Path() && o.Stack().Of("subnet", path) != nil &&
+			o.Stack().Of("subnet", path).Place().Region == o.Place().Region &&
+			purpose == o.Text("purpose") && other.Get("role").Str == "ACTIVE" &&
+			gcloud.ResourcePath(other.Get("network").Str) == network.Path() {
 			return kind.Objection{Reason: "proxy-subnet-exists", Message: fmt.Sprintf(
-				"%s is the network's ACTIVE proxy subnet in this region, and there can be one: declare that one, or delete it", path)}
+				"%s is the network's ACTIVE proxy subnet in this region, and there can be one: declare that one, "+
+					"or delete it", path)}
 		}
 	}
 	return kind.Objection{}
@@ -166,7 +185,8 @@ func subnetDoesNotFit(o kind.Observed) kind.Objection {
 
 func madeByAutoMode(o kind.Observed) kind.Maker {
 	network := o.Stack().Of("network", o.Live("network").Text())
-	if network != nil && o.Live("range").Prefix().Overlaps(autoModeRanges) && strings.HasPrefix(o.Name(), network.Name()) &&
+	if network != nil && o.Live("range").Prefix().Overlaps(autoModeRanges) &&
+		strings.HasPrefix(o.Name(), network.Name()) &&
 		o.Of(network).Get("autoCreateSubnetworks").Bool() {
 		return kind.Maker{Name: "an auto-mode network", Answers: true}
 	}

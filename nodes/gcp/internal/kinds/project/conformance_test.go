@@ -23,9 +23,12 @@ func TestConformanceOfProjectSettings(t *testing.T) {
   - {kind: instance, name: vm, project: tenant, machine-type: e2-small, subnet: ` + kindtest.InRegion + `subnetworks/default}
 `,
 		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
-			assert.Equal(w.T, "[POST /compute/v1/projects/demo-project/enableXpnHost POST /compute/v1/projects/demo-project/enableXpnResource "+
+			assert.Equal(w.T, "[POST /compute/v1/projects/demo-project/enableXpnHost POST "+
+				"/compute/v1/projects/demo-project/enableXpnResource "+
 				"POST /compute/v1/projects/tenant/zones/europe-west1-b/instances]", fmt.Sprint(o.Writes[1:]))
-			assert.Contains(w.T, w.MustGet("projects/tenant/zones/europe-west1-b/instances/vm").Get("networkInterfaces.0.subnetwork").Str, kindtest.InRegion)
+			assert.Contains(w.T,
+				w.MustGet("projects/tenant/zones/europe-west1-b/instances/vm").Get(
+					"networkInterfaces.0.subnetwork").Str, kindtest.InRegion)
 		},
 	}.Run(t)
 }

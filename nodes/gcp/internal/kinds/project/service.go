@@ -16,10 +16,12 @@ var serviceKind = &kind.Kind{
 	},
 	Roles: []string{"roles/serviceusage.serviceUsageAdmin"},
 	API:   "serviceusage.googleapis.com", Command: "services", Collection: "services", Scope: kind.OfProject,
-	Merges:      []string{"enable"},
-	CheckName:   kind.CheckBy("API", `[a-z][-a-z0-9]*(\.[-a-z0-9]+)*`, "write its name, such as compute.googleapis.com"),
+	Merges: []string{"enable"},
+	CheckName: kind.CheckBy("API", `[a-z][-a-z0-9]*(\.[-a-z0-9]+)*`,
+		"write its name, such as compute.googleapis.com"),
 	EnablesAPIs: true,
-	Locator:     serviceLocator{kind.Listed{Index: "config.name", ListFlags: []string{"--enabled"}}}, Behavior: service{},
+	Locator:     serviceLocator{kind.Listed{Index: "config.name", ListFlags: []string{"--enabled"}}},
+	Behavior:    service{},
 }
 
 type serviceLocator struct{ kind.Listed }

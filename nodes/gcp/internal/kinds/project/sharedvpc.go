@@ -9,14 +9,16 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-const sharedVPCNote = "It cannot carry a mark, so its lifecycle is keep unless declared. With lifecycle: manage, down undoes it whoever set it up."
+const sharedVPCNote = "It cannot carry a mark, so its lifecycle is keep unless declared. With lifecycle: manage, " +
+	"down undoes it whoever set it up."
 
 var sharedVPCHostKind = &kind.Kind{
 	Name: "shared-vpc-host", Doc: "That a project, its name, shares its networks.",
 	Example: "- kind: shared-vpc-host\n  name: host-project\n",
 	Notes:   []string{sharedVPCNote},
 	Roles:   []string{"roles/compute.xpnAdmin"},
-	API:     kind.ComputeAPI, Command: "compute shared-vpc", Collection: "sharedVpcHost", Scope: kind.OfProject, Lifecycle: engine.Keep,
+	API:     kind.ComputeAPI, Command: "compute shared-vpc", Collection: "sharedVpcHost", Scope: kind.OfProject,
+	Lifecycle: engine.Keep,
 	CheckName: kind.CheckProject,
 	Locator:   hostLocator{}, Behavior: host{},
 }
@@ -24,7 +26,8 @@ var sharedVPCHostKind = &kind.Kind{
 type hostLocator struct{ settingLocator }
 
 func (hostLocator) List(d kind.Declared, _ kind.Where) engine.Query {
-	return kind.NewQuery("compute project-info describe", "", []string{"name", "xpnProjectStatus"}, "--project="+d.Project())
+	return kind.NewQuery("compute project-info describe", "", []string{"name", "xpnProjectStatus"},
+		"--project="+d.Project())
 }
 
 func (hostLocator) Observe(r kind.Reader) (gjson.Result, error) {
@@ -48,10 +51,15 @@ func (host) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 
 var sharedVPCProjectKind = &kind.Kind{
 	Name: "shared-vpc-project", Doc: "That a project, its name, uses the networks of a Shared VPC host.",
-	Example: "- kind: shared-vpc-project\n  name: service-project\n  host-project: host-project\n",
-	Notes:   []string{sharedVPCNote, "Nodes of this project may name the host's declared networks and subnets by their bare names."},
-	Roles:   []string{"roles/compute.xpnAdmin"},
-	API:     kind.ComputeAPI, Command: "compute shared-vpc associated-projects", Collection: "sharedVpcAttachment", Scope: kind.OfProject, Lifecycle: engine.Keep,
+	Example: `- kind: shared-vpc-project
+  name: service-project
+  host-project: host-project
+`,
+	Notes: []string{sharedVPCNote,
+		"Nodes of this project may name the host's declared networks and subnets by their bare names."},
+	Roles: []string{"roles/compute.xpnAdmin"},
+	API:   kind.ComputeAPI, Command: "compute shared-vpc associated-projects", Collection: "sharedVpcAttachment",
+	Scope: kind.OfProject, Lifecycle: engine.Keep,
 	Fields: []kind.Field{
 		{Key: "host-project", Path: "name", Type: kind.ProjectID, Change: kind.Fixed, Required: true, Doc: "The host."},
 	},

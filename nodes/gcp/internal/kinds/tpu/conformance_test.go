@@ -13,9 +13,11 @@ import (
 func TestConformanceOfTPUs(t *testing.T) {
 	untried := []string{"tpu.metadata-from-file"} // it shows as metadata
 	pod := "type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: " + kindtest.SomeKMSKey + "<one!two>"
-	disks, mending := "<[{source: data, mode: read-only}]|[source=data]>", []string{"detach-disk", "attach-disk", "update", "stop"}
+	disks, mending := "<[{source: data, mode: read-only}]|[source=data]>",
+		[]string{"detach-disk", "attach-disk", "update", "stop"}
 	if !sandboxtest.HasAlpha() {
-		untried, pod = append(untried, "tpu.boot-disk-kms-key", "tpu.data-disks"), "type: <v4!v3>, topology: <2x2x4!4x4>"
+		untried, pod = append(untried, "tpu.boot-disk-kms-key", "tpu.data-disks"),
+			"type: <v4!v3>, topology: <2x2x4!4x4>"
 		disks, mending = "[source=data]", mending[2:]
 	}
 	kindtest.Conformance{
@@ -25,7 +27,9 @@ func TestConformanceOfTPUs(t *testing.T) {
 			makeUnmarkedTPU(w, "bystander") // an empty list would cost a describe for each node
 			w.MakeAccounts("tpu-account")
 			w.MustDo("POST", kindtest.InGlobal+"networks", `{"name":"tpu","autoCreateSubnetworks":false}`)
-			w.MustDo("POST", kindtest.InRegion+"subnetworks", `{"name":"tpu","network":"`+kindtest.InGlobal+`networks/tpu","ipCidrRange":"10.0.0.0/24","privateIpGoogleAccess":true}`)
+			w.MustDo("POST", kindtest.InRegion+"subnetworks",
+				`{"name":"tpu","network":"`+kindtest.InGlobal+
+					`networks/tpu","ipCidrRange":"10.0.0.0/24","privateIpGoogleAccess":true}`)
 			w.MustDo("POST", kindtest.InZone+"disks", `{"name":"data","sizeGb":"10"}`)
 		},
 		Recipe: `
@@ -58,7 +62,8 @@ func TestConformanceOfTPUs(t *testing.T) {
   - {kind: tpu, name: pod, ` + pod + `}
 `,
 		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
-			assert.Equal(w.T, `["v2-8","tpu-ubuntu2204-base","STOPPED"]`, w.MustGet(tpus+"two").Get("[acceleratorType,runtimeVersion,state]").Raw)
+			assert.Equal(w.T, `["v2-8","tpu-ubuntu2204-base","STOPPED"]`,
+				w.MustGet(tpus+"two").Get("[acceleratorType,runtimeVersion,state]").Raw)
 			outputs := o.Of("tpu/pod").Plan.Outputs
 			assert.Len(w.T, strings.Split(outputs["ips"], ","), 4)
 			assert.Equal(w.T, w.MustGet(tpus+"pod").Get("networkEndpoints.0.ipAddress").Str, outputs["internal-ip"])

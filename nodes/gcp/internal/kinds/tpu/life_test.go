@@ -17,7 +17,8 @@ import (
 const tpus = "projects/demo-project/locations/europe-west1-b/nodes/"
 
 func makeUnmarkedTPU(w *kindtest.World, name string) {
-	w.MustDo("POST", "/tpu/v2/"+strings.TrimSuffix(tpus, "/")+"?nodeId="+name, `{"acceleratorType":"v2-8","runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"enableExternalIps":true}}`)
+	w.MustDo("POST", "/tpu/v2/"+strings.TrimSuffix(tpus, "/")+"?nodeId="+name,
+		`{"acceleratorType":"v2-8","runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"enableExternalIps":true}}`)
 }
 
 func TestServeRevivesTheReadySpotTPU(t *testing.T) {
@@ -63,8 +64,9 @@ func TestTPUInASilentZoneIsNotGone(t *testing.T) {
 
 func TestPruneSparesADiskThatATPUNames(t *testing.T) {
 	e := engine.Engine{DryRun: true, Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
-		"compute disks list": `[{"selfLink":"` + kindtest.InZone + `disks/data","status":"READY","labels":{"salmon-stack":"shop"}}]`,
-	}}}
+		"compute disks list": `[{"selfLink":"` + kindtest.InZone +
+			`disks/data","status":"READY","labels":{"salmon-stack":"shop"}}]`,
+	}.OrEmpty()}}
 	loaded := kindtest.Load(t, "  - {kind: tpu, name: train, data-disks: source=data}")
 	left, err := gcp.Leftovers(t.Context(), e, loaded.Graph, loaded.Stack, false)
 	require.NoError(t, err)

@@ -33,11 +33,14 @@ func commandFor(d kind.Declared) string {
 // Observe does not trust an empty list, which is also what gcloud prints for a zone that did not answer.
 func (tpuLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	listed := r.List(r.Query())
-	answered := slices.ContainsFunc(slices.Collect(maps.Keys(listed)), func(path string) bool { return kind.BaseName(path) != "-" })
+	answered := slices.ContainsFunc(slices.Collect(maps.Keys(listed)), func(path string) bool {
+		return kind.BaseName(path) != "-"
+	})
 	if answered || r.Peek(r.Query()).Err != nil {
 		return gjson.Parse(listed[r.Path()]), nil
 	}
-	describe := kind.NewQuery(commandFor(r)+" describe", "", r.Kind().Projection(), append([]string{r.Name()}, r.Place().Flags()...)...)
+	describe := kind.NewQuery(commandFor(r)+" describe", "", r.Kind().Projection(),
+		append([]string{r.Name()}, r.Place().Flags()...)...)
 	if failure, ok := errors.AsType[*engine.Failure](r.Peek(describe).Err); ok && failure.Reason == gcloud.NotFound {
 		return gjson.Result{}, nil
 	}

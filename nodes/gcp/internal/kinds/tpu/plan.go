@@ -22,9 +22,11 @@ func (tpu) State(o kind.Observed) kind.State {
 			Message: "it is " + status + ", so it cannot start again and still holds quota"}
 	}
 	st := kind.StateBy(o, "state", []string{tpuReady, tpuStopped},
-		[]string{"CREATING", "STARTING", "STOPPING", "RESTARTING", "REIMAGING", "REPAIRING", "DELETING", "HIDING", "HIDDEN", "UNHIDING", "UNKNOWN"})
+		[]string{"CREATING", "STARTING", "STOPPING", "RESTARTING", "REIMAGING", "REPAIRING", "DELETING", "HIDING",
+			"HIDDEN", "UNHIDING", "UNKNOWN"})
 	st.Deletable = status == "REPAIRING" || status == "HIDDEN" // these can last for hours
-	if health := o.Get("health").Str; st.Verdict == engine.OK && health != "" && health != "HEALTHY" && health != "HEALTH_UNSPECIFIED" {
+	if health := o.Get("health").Str; st.Verdict == engine.OK && health != "" && health != "HEALTHY" &&
+		health != "HEALTH_UNSPECIFIED" {
 		st.Reason, st.Message = "unhealthy", kind.Sentence("its health is "+health, o.Get("healthDescription").Str)
 	}
 	return st
@@ -68,7 +70,8 @@ func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	case status == tpuStopped && keys.PowerOf(o) == keys.PowerRunning:
 		all, calls = append(all, keys.PowerChange(o, status)), append(calls, o.Call("start"))
 	case status == tpuReady && keys.PowerOf(o) == keys.PowerStopped:
-		all, calls = append(all, keys.PowerChange(o, string(keys.PowerRunning))), append(calls, kind.Disruptive(o.Call("stop")))
+		all, calls = append(all, keys.PowerChange(o, string(keys.PowerRunning))),
+			append(calls, kind.Disruptive(o.Call("stop")))
 	}
 	return kind.Decision{Changes: all, Calls: calls, TakesTurn: takesTurn}
 }
@@ -78,7 +81,8 @@ func whyDataDisksStay(o kind.Observed, c kind.Change) string {
 		return objection.Message
 	}
 	keepsRunning := o.Get("state").Str == tpuReady && keys.PowerOf(o) != keys.PowerStopped
-	if keepsRunning && len(c.Live.Minus(c.Declared)) > 0 && !o.Permitted(decl.StopToReconfigure) && !o.Permitted(decl.Replace) {
+	if keepsRunning && len(c.Live.Minus(c.Declared)) > 0 && !o.Permitted(decl.StopToReconfigure) &&
+		!o.Permitted(decl.Replace) {
 		return "that takes a disk away from what runs on it: " + kind.HowToPermit(decl.StopToReconfigure)
 	}
 	return ""
@@ -89,11 +93,14 @@ func mendDataDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	for _, disk := range o.Get("dataDisks").Array() {
 		held, _ := dataDisks.ReadValue(disk) // the comparison has told of any error
 		if !kind.Includes(o, c.Declared, held) {
-			calls = append(calls, kind.Disruptive(kind.OnTrack("alpha", o.Call("detach-disk", "--disk="+disk.Get("sourceDisk").Str))))
+			calls = append(calls,
+				kind.Disruptive(kind.OnTrack("alpha", o.Call("detach-disk", "--disk="+disk.Get("sourceDisk").Str))))
 		}
 	}
 	for _, disk := range c.Declared.Minus(c.Live) {
-		calls = append(calls, kind.OnTrack("alpha", o.Call("attach-disk", "--disk="+kind.SubKeyOf(disk, "source"), "--mode="+kind.SubKeyOf(disk, "mode"))))
+		calls = append(calls,
+			kind.OnTrack("alpha",
+				o.Call("attach-disk", "--disk="+kind.SubKeyOf(disk, "source"), "--mode="+kind.SubKeyOf(disk, "mode"))))
 	}
 	return calls
 }

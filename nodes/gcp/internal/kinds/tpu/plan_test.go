@@ -25,6 +25,7 @@ func (c tpuCase) run(t *testing.T) {
 		plan := kindtest.Replies{
 			"compute tpus tpu-vm list":      kindtest.Edited(t, kindtest.Captured(t, "tpu"), c.edits),
 			"compute networks subnets list": `[{"selfLink":"` + kindtest.InRegion + `subnetworks/default"}]`,
+			"compute tpus tpu-vm describe":  "ERROR: NOT_FOUND: no such node",
 			"compute disks list":            "[]",
 		}.Plan(t, c.recipe, engine.Snapshot{Goal: c.goal})
 		assert.Equal(t, c.verdict.String(), plan.Verdict.String(), plan.Message)
@@ -35,25 +36,40 @@ func (c tpuCase) run(t *testing.T) {
 
 func TestTPUPlans(t *testing.T) {
 	train := func(keys string) string { return "  - {kind: tpu, name: train, spot: true, " + keys + "}" }
-	const create = "tpu-vm create train --labels=salmon-stack=shop --version=tpu-ubuntu2204-base --accelerator-type=v2-8 --spot"
+	const create = "tpu-vm create train --labels=salmon-stack=shop --version=tpu-ubuntu2204-base " +
+		"--accelerator-type=v2-8 --spot"
 	preempted := kindtest.Edits{"0.state": "PREEMPTED"}
 	for _, c := range []tpuCase{
-		{name: "revive leaves a healthy one", recipe: train("may: [revive], type: V2, topology: 2X2, service-account: default"), verdict: engine.OK},
-		{name: "and a stopped one", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.state": "STOPPED"}, verdict: engine.Differs, steps: []string{"tpu-vm start train"}},
-		{name: "and an unhealthy one", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.health": "TIMEOUT"}, verdict: engine.OK, says: "its health is TIMEOUT"},
-		{name: "and is no replace", recipe: train("may: [revive], accelerator-type: v3-8"), verdict: engine.Refused, says: "is v2-8, declared v3-8"},
-		{name: "preempted", recipe: train("may: [replace]"), edits: preempted, verdict: engine.Refused, says: "may: [revive]"},
-		{name: "revived", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.state": "TERMINATED"}, verdict: engine.Differs, steps: []string{"tpu-vm delete train", create}},
-		{name: "not another stack's", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.state": "PREEMPTED", "0.labels.salmon-stack": "other"}, verdict: engine.Refused},
-		{name: "not without its disk", recipe: train("may: [revive], data-disk: source=lost"), edits: preempted, verdict: engine.Refused, says: "disks/lost does not exist"},
-		{name: "down deletes a preempted one", recipe: train(""), goal: engine.Down, edits: preempted, verdict: engine.Differs, steps: []string{"tpu-vm delete train"}},
-		{name: "any power", recipe: train("power: any"), edits: kindtest.Edits{"0.state": "STOPPED"}, verdict: engine.OK},
-		{name: "repairing", recipe: train("tags: [a]"), edits: kindtest.Edits{"0.state": "REPAIRING"}, verdict: engine.Settling},
+		{name: "revive leaves a healthy one",
+			recipe: train("may: [revive], type: V2, topology: 2X2, service-account: default"), verdict: engine.OK},
+		{name: "and a stopped one", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.state": "STOPPED"},
+			verdict: engine.Differs, steps: []string{"tpu-vm start train"}},
+		{name: "and an unhealthy one", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.health": "TIMEOUT"},
+			verdict: engine.OK, says: "its health is TIMEOUT"},
+		{name: "and is no replace", recipe: train("may: [revive], accelerator-type: v3-8"), verdict: engine.Refused,
+			says: "is v2-8, declared v3-8"},
+		{name: "preempted", recipe: train("may: [replace]"), edits: preempted, verdict: engine.Refused,
+			says: "may: [revive]"},
+		{name: "revived", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.state": "TERMINATED"},
+			verdict: engine.Differs, steps: []string{"tpu-vm delete train", create}},
+		{name: "not another stack's", recipe: train("may: [revive]"),
+			edits: kindtest.Edits{"0.state": "PREEMPTED", "0.labels.salmon-stack": "other"}, verdict: engine.Refused},
+		{name: "not without its disk", recipe: train("may: [revive], data-disk: source=lost"), edits: preempted,
+			verdict: engine.Refused, says: "disks/lost does not exist"},
+		{name: "down deletes a preempted one", recipe: train(""), goal: engine.Down, edits: preempted,
+			verdict: engine.Differs, steps: []string{"tpu-vm delete train"}},
+		{name: "any power", recipe: train("power: any"), edits: kindtest.Edits{"0.state": "STOPPED"},
+			verdict: engine.OK},
+		{name: "repairing", recipe: train("tags: [a]"), edits: kindtest.Edits{"0.state": "REPAIRING"},
+			verdict: engine.Settling},
 		{name: "a new state", recipe: train(""), edits: kindtest.Edits{"0.state": "DREAMING"}, verdict: engine.Unknown},
 		{name: "metadata stays hidden", recipe: train("metadata: {token: other}, tags: [a]"), verdict: engine.Differs,
-			says: "metadata.token is (another value), declared (hidden)", steps: []string{"tpu-vm update train --flags-file=- --add-tags=a"}},
-		{name: "internal IPs need Google access", recipe: train("internal-ips: true"), verdict: engine.Refused, says: "subnetworks/default lacks"},
-		{name: "a placeholder row is no TPU", recipe: train(""), edits: kindtest.Edits{"0.name": tpus + "-"}, verdict: engine.Missing, steps: []string{create}},
+			says:  "metadata.token is (another value), declared (hidden)",
+			steps: []string{"tpu-vm update train --flags-file=- --add-tags=a"}},
+		{name: "internal IPs need Google access", recipe: train("internal-ips: true"), verdict: engine.Refused,
+			says: "subnetworks/default lacks"},
+		{name: "a placeholder row is no TPU", recipe: train(""), edits: kindtest.Edits{"0.name": tpus + "-"},
+			verdict: engine.Missing, steps: []string{create}},
 	} {
 		c.run(t)
 	}
@@ -61,12 +77,17 @@ func TestTPUPlans(t *testing.T) {
 
 func TestRecordedTPUs(t *testing.T) {
 	for _, c := range []kindtest.RecordedCase{
-		{File: "v5p-8-ready", Verdict: engine.OK, Keys: "accelerator-type: v5p-8, version: tpu-vm-cos-stable, internal-ips: false, spot: false, subnetwork: default"},
-		{File: "v5p-8-ready-no-health", Verdict: engine.OK, Keys: "type: v5p, topology: 2x2x1, service-account: default, shielded-secure-boot: false, network: default"},
+		{File: "v5p-8-ready", Verdict: engine.OK, Keys: "accelerator-type: v5p-8, version: tpu-vm-cos-stable, " +
+			"internal-ips: false, spot: false, subnetwork: default"},
+		{File: "v5p-8-ready-no-health", Verdict: engine.OK,
+			Keys: "type: v5p, topology: 2x2x1, service-account: default, shielded-secure-boot: false, network: " +
+				"default"},
 	} {
 		r := kindtest.Replies{"compute tpus tpu-vm list": "[" + kindtest.Recorded(t, "tpu/"+c.File).Raw + "]"}
 		plan := c.Judge(t, r, "kind: tpu, name: test-abc123, zone: us-central1-a", "tpu")
-		assert.Equal(t, map[string]string{"ip": "203.0.113.10", "ips": "203.0.113.10", "internal-ip": "10.20.30.40", "internal-ips": "10.20.30.40"}, plan.Outputs)
+		assert.Equal(t,
+			map[string]string{"ip": "203.0.113.10", "ips": "203.0.113.10", "internal-ip": "10.20.30.40",
+				"internal-ips": "10.20.30.40"}, plan.Outputs)
 		assert.Empty(t, plan.Reasons)
 	}
 }
@@ -93,13 +114,18 @@ func TestTPUChangesInPlace(t *testing.T) {
 	for _, c := range []tpuCase{
 		{name: "GCP adds pubsub", recipe: train("scopes: cloud-platform, may: replace"), verdict: engine.OK,
 			edits: kindtest.Edits{"0.serviceAccount.scope": []string{auth + "cloud-platform", auth + "pubsub"}}},
-		{name: "a bare network", recipe: train("network: default"), edits: kindtest.Edits{"0.networkConfig.network": "default"}, verdict: engine.OK},
-		{name: "a disk is attached", recipe: "  - {kind: disk, name: data}\n" + train("data-disks: source=data"), verdict: engine.Differs,
-			steps: []string{"alpha tpu-vm attach-disk train --disk=" + kindtest.InZone + "disks/data --mode=read-write"}},
+		{name: "a bare network", recipe: train("network: default"),
+			edits: kindtest.Edits{"0.networkConfig.network": "default"}, verdict: engine.OK},
+		{name: "a disk is attached", recipe: "  - {kind: disk, name: data}\n" + train("data-disks: source=data"),
+			verdict: engine.Differs,
+			steps: []string{"alpha tpu-vm attach-disk train --disk=" + kindtest.InZone +
+				"disks/data --mode=read-write"}},
 		{name: "a disk by number", recipe: train("data-disks: source=data"), edits: withDisk, verdict: engine.OK},
-		{name: "none is detached unasked", recipe: train("data-disks: []"), edits: withDisk, verdict: engine.Refused, says: "stop-to-reconfigure"},
-		{name: "detached by its own link", recipe: train("data-disks: [], may: replace"), edits: withDisk, verdict: engine.Differs,
-			steps: []string{"alpha tpu-vm detach-disk train --disk=" + numbered}},
+		{name: "none is detached unasked", recipe: train("data-disks: []"), edits: withDisk, verdict: engine.Refused,
+			says: "stop-to-reconfigure"},
+		{name: "detached by its own link", recipe: train("data-disks: [], may: replace"), edits: withDisk,
+			verdict: engine.Differs,
+			steps:   []string{"alpha tpu-vm detach-disk train --disk=" + numbered}},
 	} {
 		c.run(t)
 	}
