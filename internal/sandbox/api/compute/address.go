@@ -17,6 +17,7 @@ type address struct {
 	Users        []string `json:"users,omitempty"`
 	NetworkTier  string   `json:"networkTier,omitempty"`
 	AddressType  string   `json:"addressType,omitempty"`
+	IPVersion    string   `json:"ipVersion,omitempty"`
 	Purpose      string   `json:"purpose,omitempty"`
 	Subnetwork   string   `json:"subnetwork,omitempty"`
 	Network      string   `json:"network,omitempty"`
@@ -84,11 +85,14 @@ func (s *API) insertAddress(a *address) (change, error) {
 
 // reserveExternal takes a literal only to promote a VM's ephemeral IP: nobody picks their own.
 func (s *API) reserveExternal(a *address) error {
+	if a.IPVersion == "IPV6" && a.Region != "" {
+		return s.reserveIPv6Range(a)
+	}
 	if a.Subnetwork != "" || a.Network != "" || a.Purpose != "" || a.PrefixLength != 0 {
 		return invalid("resource.addressType", a.AddressType, "A network, subnetwork, purpose or prefix length needs an internal address.")
 	}
 	if a.Address == "" {
-		a.Address = s.FreeExternalIP()
+		a.Address = s.freeExternalIPOf(a.IPVersion)
 		return nil
 	}
 	holders := core.UsersOfType[instance](s.Store, a.ipKey())
@@ -96,6 +100,19 @@ func (s *API) reserveExternal(a *address) error {
 		return invalid("resource.address", a.Address, "Specified IP address is not allocated to the project or does not belong to the specified scope.")
 	}
 	return s.checkUnreserved(a)
+}
+
+func (s *API) reserveIPv6Range(a *address) error {
+	subnet, err := referTo[Subnetwork](s, a.Project(), "resource.subnetwork", a.Subnetwork)
+	if err != nil {
+		return err
+	}
+	if subnet.ExternalIPv6Prefix == "" || a.Unknown["ipv6EndpointType"] == nil {
+		return invalid("resource.ipVersion", a.IPVersion,
+			"A regional IPv6 address needs an endpoint type, and a subnetwork with an external IPv6 range.")
+	}
+	a.Subnetwork, a.Address, a.PrefixLength = subnet.SelfLink, s.freeExternalIPOf(a.IPVersion), 96
+	return nil
 }
 
 func (s *API) reserveInSubnet(a *address) error {
@@ -154,11 +171,16 @@ func (a *address) prefix() netip.Prefix {
 	return netip.PrefixFrom(ip, cmp.Or(a.PrefixLength, 32))
 }
 
-func (s *API) rangesIn(n *network) []string {
+func (s *API) subnetRangesOf(n *network) []string {
 	var ranges []string
 	for _, subnet := range core.UsersOfType[Subnetwork](s.Store, n.Path()) {
 		ranges = append(ranges, subnet.Ranges()...)
 	}
+	return ranges
+}
+
+func (s *API) rangesIn(n *network) []string {
+	ranges := s.subnetRangesOf(n)
 	for _, reserved := range core.UsersOfType[address](s.Store, n.Path()) {
 		ranges = append(ranges, reserved.prefix().String())
 	}

@@ -2,7 +2,6 @@ package compute
 
 import (
 	"cmp"
-	"net/http"
 
 	"salmon/internal/sandbox/core"
 )
@@ -25,17 +24,15 @@ type cdnPolicy struct {
 
 func (s *API) serveBackendBuckets() {
 	collection[backendBucket]{
-		name: "backendBuckets", kind: "backendBucket", scopes: []string{global}, complete: s.completeBackendBucket,
+		name: "backendBuckets", kind: "backendBucket", scopes: []string{global}, complete: completeBackendBucket,
 	}.serve(s)
 }
 
-// A backend bucket does not hold its bucket, which can be deleted from under it.
-func (s *API) completeBackendBucket(next, current *backendBucket) error {
+// completeBackendBucket takes the bucket to exist, since it may be any project's. Nor does it hold it.
+func completeBackendBucket(next, _ *backendBucket) error {
 	next.Description = core.OrDefault(next.Description, "")
-	named := current == nil || current.BucketName != next.BucketName
-	if named && !s.Store.Has("projects/_/buckets/"+next.BucketName) {
-		return &operationFailure{http.StatusBadRequest, "GCS_BUCKET_NOT_FOUND",
-			"The Cloud Storage bucket '" + next.BucketName + "' was not found."}
+	if next.BucketName == "" {
+		return invalid("resource.bucketName", "", "A Cloud Storage bucket must be specified.")
 	}
 	if next.EnableCDN {
 		next.CDNPolicy = core.OrDefault(next.CDNPolicy, cdnPolicy{})

@@ -20,6 +20,10 @@ type collection[T any] struct {
 	// complete stands in for insert, for a resource that a PATCH or a PUT can change as a whole. It checks
 	// next and adds what GCP adds. current is nil for a new one.
 	complete func(next, current *T) error
+	// written sees a resource once a write that complete has checked is done.
+	written func(*T)
+	// request gives the body of an insert, where that is more than was sent.
+	request func(*core.Request) ([]byte, error)
 	// remove checks a delete. Without it, what nothing uses can go.
 	remove func(*T) (change, error)
 	// loaded sees a resource that Load has stored.
@@ -34,7 +38,7 @@ func headOf(r core.Resource) *Header { return r.(interface{ head() *Header }).he
 func (c collection[T]) serve(s *API) collection[T] {
 	c.s = s
 	if c.complete != nil {
-		c.insert = func(created *T) (change, error) { return change{}, c.complete(created, nil) }
+		c.insert = func(created *T) (change, error) { return c.thenWritten(change{}, created), c.complete(created, nil) }
 		c.action("patch", c.rewrite)
 		c.action("update", c.rewrite)
 	}
@@ -74,6 +78,19 @@ func (c collection[T]) action(verb string, plan func(*core.Request, *T) (change,
 	}
 }
 
+// read serves a verb that changes nothing, at …/NAME/VERB.
+func (c collection[T]) read(method, verb string, answer func(*core.Request, *T) (any, error)) {
+	for _, scope := range c.scopes {
+		c.s.routeIn(method, scope, "/"+c.name+"/{name}/"+verb, func(r *core.Request) (any, error) {
+			target, err := c.target(r)
+			if err != nil {
+				return nil, err
+			}
+			return answer(r, target)
+		})
+	}
+}
+
 func (c collection[T]) target(r *core.Request) (*T, error) {
 	at := scopePath(r) + "/" + c.name + "/" + r.Vars["name"]
 	if found, ok := c.s.Store.View(at).(*T); ok {
@@ -98,6 +115,13 @@ func (c collection[T]) write(r *core.Request, verb string, plan func(*T) (change
 func (c collection[T]) serveInsert(r *core.Request) (any, error) {
 	created := new(T)
 	h := headOf(created)
+	if c.request != nil {
+		body, err := c.request(r)
+		if err != nil {
+			return nil, err
+		}
+		r.Body = body
+	}
 	if err := r.Decode(created); err != nil {
 		return nil, err
 	}
@@ -133,7 +157,14 @@ func (c collection[T]) rewrite(r *core.Request, current *T) (change, error) {
 		return change{}, staleFingerprint("Invalid fingerprint.")
 	}
 	keepIdentity(headOf(current), headOf(next))
-	return replacing(c.s, current, next), c.complete(next, current)
+	return c.thenWritten(replacing(c.s, current, next), current), c.complete(next, current)
+}
+
+func (c collection[T]) thenWritten(planned change, target *T) change {
+	if c.written == nil {
+		return planned
+	}
+	return change{planned.begin, func() { run(planned.finish); c.written(target) }}
 }
 
 func (c collection[T]) serveDelete(r *core.Request) (any, error) {

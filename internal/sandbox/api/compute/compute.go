@@ -4,6 +4,7 @@ package compute
 import (
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -19,6 +20,8 @@ const (
 	zonal    = "/zones/{zone}"
 	regional = "/regions/{region}"
 	global   = "/global"
+
+	defaultNetwork = "global/networks/default"
 )
 
 type API struct {
@@ -53,7 +56,21 @@ func New(server *core.Server, accounts *iam.API) *API {
 	s.serveInstances()
 	s.serveInstanceGroups()
 	s.serveManagedGroups()
+	s.serveAutoscalers()
+	s.serveInstanceTemplates()
+	s.serveMachineImages()
+	s.serveResourcePolicies()
+	s.serveHealthChecks()
+	s.serveEndpointGroups()
+	s.serveBackendServices()
+	s.serveCertificates()
+	s.serveEdgePolicies()
+	s.serveProxies()
+	s.serveTargetPools()
 	s.serveForwardingRules()
+	s.serveServiceAttachments()
+	s.serveRoutes()
+	s.serveFirewallPolicies()
 	s.serveBackendBuckets()
 	s.serveURLMaps()
 	s.serveRouters()
@@ -82,6 +99,8 @@ func (h *Header) Project() string { return core.SegmentAfter(h.SelfLink, "projec
 func (h *Header) Location() string {
 	return core.SegmentAfter(h.SelfLink, "zones") + core.SegmentAfter(h.SelfLink, "regions")
 }
+
+func (h *Header) linkWithID() string { return fmt.Sprint(strings.TrimSuffix(h.SelfLink, h.Name), h.ID) }
 
 // Place fills in what follows from a resource's path.
 func (h *Header) Place(kind, at string) {

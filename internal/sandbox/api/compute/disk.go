@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 
 	"salmon/internal/sandbox/core"
 )
@@ -11,6 +12,8 @@ import (
 type Disk struct {
 	Header
 	labelled
+	withPolicies
+	performance
 	SizeGB                 core.Int64String `json:"sizeGb"`
 	Status                 string           `json:"status"`
 	SourceImage            string           `json:"sourceImage,omitempty"`
@@ -22,6 +25,35 @@ type Disk struct {
 	Users                  []string         `json:"users,omitempty"`
 	PhysicalBlockSizeBytes core.Int64String `json:"physicalBlockSizeBytes,omitempty"`
 }
+
+type performance struct {
+	IOPS       core.Int64String `json:"provisionedIops,omitempty"`
+	Throughput core.Int64String `json:"provisionedThroughput,omitempty"`
+}
+
+// usualPerformance has the disk types whose performance is provisioned. What is 0 cannot be.
+var usualPerformance = map[string]performance{
+	"pd-extreme":                           {IOPS: 100000},
+	"hyperdisk-extreme":                    {IOPS: 2500},
+	"hyperdisk-balanced":                   {3000, 140},
+	"hyperdisk-balanced-high-availability": {3000, 140},
+	"hyperdisk-throughput":                 {Throughput: 180},
+	"hyperdisk-ml":                         {Throughput: 400},
+}
+
+func (p *performance) complete(diskType string) error {
+	usual := usualPerformance[path.Base(diskType)]
+	switch {
+	case p.IOPS != 0 && usual.IOPS == 0:
+		return invalid("resource.provisionedIops", p.IOPS, "IOPS cannot be provisioned for this disk type.")
+	case p.Throughput != 0 && usual.Throughput == 0:
+		return invalid("resource.provisionedThroughput", p.Throughput, "Throughput cannot be provisioned for this disk type.")
+	}
+	p.IOPS, p.Throughput = cmp.Or(p.IOPS, usual.IOPS), cmp.Or(p.Throughput, usual.Throughput)
+	return nil
+}
+
+func (d *Disk) Uses() []string { return relatives(d.ResourcePolicies...) }
 
 const largestDiskGB = 65536
 
@@ -36,6 +68,13 @@ func (s *API) serveDisks() {
 	}.serve(s)
 	disks.action("setLabels", func(r *core.Request, d *Disk) (change, error) { return d.setLabels(r) })
 	disks.action("resize", resizeDisk)
+	disks.action("patch", patchDisk)
+	disks.action("addResourcePolicies", func(r *core.Request, d *Disk) (change, error) {
+		return s.addPolicies(r, &d.Header, &d.withPolicies)
+	})
+	disks.action("removeResourcePolicies", func(r *core.Request, d *Disk) (change, error) {
+		return s.removePolicies(r, &d.Header, &d.withPolicies)
+	})
 }
 
 func (s *API) insertDisk(d *Disk) (change, error) {
@@ -61,7 +100,8 @@ func (s *API) completeDisk(d *Disk) error {
 	if d.SizeGB < source.DiskSizeGB {
 		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)", source.DiskSizeGB)
 	}
-	return core.FirstError(checkDiskSize(d.SizeGB), d.checkLabels(), d.completeReplicas())
+	return core.FirstError(checkDiskSize(d.SizeGB), d.checkLabels(), d.completeReplicas(),
+		d.complete(d.Type), s.completePolicies(&d.Header, d.ResourcePolicies))
 }
 
 func (d *Disk) completeReplicas() error {
@@ -107,6 +147,18 @@ func (s *API) sourceOf(d *Disk) (source *image, err error) {
 		source = &image{}
 	}
 	return source, err
+}
+
+// patchDisk changes a Hyperdisk's performance.
+func patchDisk(r *core.Request, d *Disk) (change, error) {
+	next, err := core.Patched(&d.performance, r.Body)
+	switch {
+	case err != nil:
+		return change{}, err
+	case *next != d.performance && !strings.HasPrefix(path.Base(d.Type), "hyperdisk"):
+		return change{}, invalid("resource.type", path.Base(d.Type), "The performance of this disk type cannot be changed.")
+	}
+	return change{finish: func() { d.performance = *next }}, next.complete(d.Type)
 }
 
 func resizeDisk(r *core.Request, d *Disk) (change, error) {

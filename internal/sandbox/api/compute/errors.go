@@ -1,6 +1,7 @@
 package compute
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -56,6 +57,22 @@ func checkUnique[T comparable](field string, values []T) error {
 			return invalid(field, value, "Duplicate values are not allowed.")
 		}
 		seen[value] = true
+	}
+	return nil
+}
+
+func checkBetween[T cmp.Ordered](field string, value, least, most T) error {
+	if value < least || value > most {
+		return invalid(field, value, "Must be between %v and %v.", least, most)
+	}
+	return nil
+}
+
+func checkPort(field string, port int) error { return checkBetween(field, port, 1, 65535) }
+
+func checkUnchanged[T comparable](field string, next, current T) error {
+	if next != current {
+		return invalid(field, next, "This field cannot be changed once the resource is created.")
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package compute
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,30 +13,43 @@ import (
 type instance struct {
 	Header
 	labelled
-	Tags                   tags               `json:"tags"`
-	MachineType            string             `json:"machineType"`
-	Status                 string             `json:"status"`
-	CanIPForward           bool               `json:"canIpForward"`
-	NetworkInterfaces      []networkInterface `json:"networkInterfaces,omitempty"`
-	Disks                  []attachedDisk     `json:"disks,omitempty"`
-	Metadata               metadata           `json:"metadata"`
-	ServiceAccounts        []instanceAccount  `json:"serviceAccounts,omitempty"`
-	GuestAccelerators      []GPUs             `json:"guestAccelerators,omitempty"`
-	Scheduling             scheduling         `json:"scheduling"`
-	CPUPlatform            string             `json:"cpuPlatform,omitempty"`
-	StartRestricted        bool               `json:"startRestricted"`
-	DeletionProtection     bool               `json:"deletionProtection"`
-	ShieldedInstanceConfig *shieldedConfig    `json:"shieldedInstanceConfig,omitempty"`
-	Fingerprint            string             `json:"fingerprint,omitempty"`
-	LastStartTimestamp     string             `json:"lastStartTimestamp,omitempty"`
-	LastStopTimestamp      string             `json:"lastStopTimestamp,omitempty"`
-	LastSuspendedTimestamp string             `json:"lastSuspendedTimestamp,omitempty"`
-	ResourceStatus         resourceStatus     `json:"resourceStatus,omitzero"`
+	withPolicies
+	Hostname               string               `json:"hostname,omitempty"`
+	MinCPUPlatform         string               `json:"minCpuPlatform,omitempty"`
+	Reservation            *reservationAffinity `json:"reservationAffinity,omitempty"`
+	Tags                   tags                 `json:"tags"`
+	MachineType            string               `json:"machineType"`
+	Status                 string               `json:"status"`
+	CanIPForward           bool                 `json:"canIpForward"`
+	NetworkInterfaces      []networkInterface   `json:"networkInterfaces,omitempty"`
+	Disks                  []attachedDisk       `json:"disks,omitempty"`
+	Metadata               metadata             `json:"metadata"`
+	ServiceAccounts        []instanceAccount    `json:"serviceAccounts,omitempty"`
+	GuestAccelerators      []GPUs               `json:"guestAccelerators,omitempty"`
+	Scheduling             scheduling           `json:"scheduling"`
+	CPUPlatform            string               `json:"cpuPlatform,omitempty"`
+	StartRestricted        bool                 `json:"startRestricted"`
+	DeletionProtection     bool                 `json:"deletionProtection"`
+	ShieldedInstanceConfig *shieldedConfig      `json:"shieldedInstanceConfig,omitempty"`
+	Fingerprint            string               `json:"fingerprint,omitempty"`
+	LastStartTimestamp     string               `json:"lastStartTimestamp,omitempty"`
+	LastStopTimestamp      string               `json:"lastStopTimestamp,omitempty"`
+	LastSuspendedTimestamp string               `json:"lastSuspendedTimestamp,omitempty"`
+	ResourceStatus         resourceStatus       `json:"resourceStatus,omitzero"`
 	// Params is input only.
 	Params jsontext.Value `json:"params,omitempty"`
 
 	// groups are the paths of the instance groups it is in. Kept here, they go when it does.
 	groups []string
+	// version is the one of its managed group that it was made from.
+	version versionID
+}
+
+// A reservationAffinity's reservations are taken to exist.
+type reservationAffinity struct {
+	Type   string   `json:"consumeReservationType,omitempty"`
+	Key    string   `json:"key,omitempty"`
+	Values []string `json:"values,omitempty"`
 }
 
 type GPUs struct {
@@ -50,7 +64,7 @@ type shieldedConfig struct {
 }
 
 func (vm *instance) Uses() []string {
-	var used []string
+	used := relatives(vm.ResourcePolicies...)
 	for _, nic := range vm.NetworkInterfaces {
 		used = append(used, nic.Uses()...)
 	}
@@ -78,7 +92,7 @@ func (vm *instance) Derive(st *core.Store) {
 func (s *API) serveInstances() {
 	instances := collection[instance]{
 		name: "instances", kind: "instance", scopes: []string{zonal},
-		insert: s.insertInstance, remove: s.removeInstance, loaded: s.watchDeadline,
+		insert: s.insertInstance, remove: s.removeInstance, loaded: s.watchDeadline, request: s.withSource,
 	}.serve(s)
 	instances.action("start", s.startInstance)
 	instances.action("stop", s.stopInstance)
@@ -91,6 +105,14 @@ func (s *API) serveInstances() {
 	instances.action("setScheduling", s.setScheduling)
 	instances.action("setLabels", func(r *core.Request, vm *instance) (change, error) { return vm.setLabels(r) })
 	instances.action("setMetadata", setMetadata)
+	instances.action("setMinCpuPlatform", setMinCPUPlatform)
+	instances.action("update", updateInstance)
+	instances.action("addResourcePolicies", func(r *core.Request, vm *instance) (change, error) {
+		return s.addPolicies(r, &vm.Header, &vm.withPolicies)
+	})
+	instances.action("removeResourcePolicies", func(r *core.Request, vm *instance) (change, error) {
+		return s.removePolicies(r, &vm.Header, &vm.withPolicies)
+	})
 	instances.action("setTags", setTags)
 	instances.action("setDeletionProtection", setDeletionProtection)
 	instances.action("attachDisk", s.attachDisk)
@@ -107,6 +129,7 @@ func (s *API) insertInstance(vm *instance) (change, error) {
 	vm.addDefaults()
 	newDisks, err := s.completeDisks(vm)
 	err = core.FirstError(err, vm.checkLabels(), vm.Tags.check(), vm.Metadata.check(), vm.checkHardware(),
+		vm.checkOptions(), s.completePolicies(&vm.Header, vm.ResourcePolicies),
 		s.checkTerminationTime(vm.Scheduling), s.completeAccounts(vm, vm.ServiceAccounts), s.completeInterfaces(vm))
 	return change{
 		begin: func() {
@@ -130,6 +153,17 @@ func (vm *instance) addDefaults() {
 	}
 }
 
+func (vm *instance) checkOptions() error {
+	reservation := core.OrDefault(vm.Reservation, reservationAffinity{})
+	switch {
+	case vm.Hostname != "" && (!validDomain.MatchString(vm.Hostname) || vm.Hostname != strings.ToLower(vm.Hostname)):
+		return invalid("resource.hostname", vm.Hostname, "Must be a fully qualified DNS name of at least two labels.")
+	case (reservation.Type == "SPECIFIC_RESERVATION") != (len(reservation.Values) > 0):
+		return invalid("resource.reservationAffinity", reservation.Type, "A specific reservation, and no other, needs a name.")
+	}
+	return nil
+}
+
 // checkHardware checks that the machine type, GPUs, local SSDs and scheduling go together.
 func (vm *instance) checkHardware() error {
 	parts := Hardware{
@@ -141,6 +175,8 @@ func (vm *instance) checkHardware() error {
 	case len(vm.GuestAccelerators) > 0 && sched.OnHostMaintenance == "MIGRATE":
 		return invalid("resource.scheduling.onHostMaintenance", "MIGRATE",
 			"Instances with guest accelerators do not support live migration.")
+	case seriesOf(vm.MachineType) == "e2" && vm.MinCPUPlatform != "":
+		return badRequest("Setting minimum CPU platform is not supported for the selected machine type.")
 	case seriesOf(vm.MachineType) == "e2" && sched.OnHostMaintenance == "TERMINATE" && !sched.Preemptible:
 		return badRequest("e2 instances do not support onHostMaintenance=TERMINATE unless they are preemptible.")
 	case vm.hasLocalSSD() && sched.hasLimit() && sched.TerminationAction == "STOP" && !sched.OnStop.DiscardLocalSSD:

@@ -14,7 +14,7 @@ type attachedDisk struct {
 	Type             string           `json:"type"`
 	Mode             string           `json:"mode"`
 	Source           string           `json:"source,omitempty"`
-	DeviceName       string           `json:"deviceName"`
+	DeviceName       string           `json:"deviceName,omitempty"`
 	Index            int              `json:"index"`
 	Boot             bool             `json:"boot"`
 	AutoDelete       bool             `json:"autoDelete"`
@@ -27,14 +27,17 @@ type attachedDisk struct {
 
 // diskParams is input only: it describes a disk to be created with its instance.
 type diskParams struct {
-	DiskName       string            `json:"diskName"`
-	Description    *string           `json:"description"`
-	DiskSizeGB     core.Int64String  `json:"diskSizeGb"`
-	DiskType       string            `json:"diskType"`
-	SourceImage    string            `json:"sourceImage"`
-	SourceSnapshot string            `json:"sourceSnapshot"`
-	ReplicaZones   []string          `json:"replicaZones"`
-	Labels         map[string]string `json:"labels"`
+	DiskName       string            `json:"diskName,omitempty"`
+	Description    *string           `json:"description,omitempty"`
+	DiskSizeGB     core.Int64String  `json:"diskSizeGb,omitempty"`
+	DiskType       string            `json:"diskType,omitempty"`
+	SourceImage    string            `json:"sourceImage,omitempty"`
+	SourceSnapshot string            `json:"sourceSnapshot,omitempty"`
+	ReplicaZones   []string          `json:"replicaZones,omitempty"`
+	Labels         map[string]string `json:"labels,omitempty"`
+	withPolicies
+	performance
+	Unknown core.Unknown `json:",embed"`
 }
 
 func (vm *instance) hasLocalSSD() bool {
@@ -134,10 +137,16 @@ func (s *API) newDiskFor(vm *instance, index int, params *diskParams) (*Disk, er
 		Header: Header{Description: params.Description}, labelled: labelled{Labels: params.Labels}, Status: "READY",
 		SizeGB: params.DiskSizeGB, Type: cmp.Or(params.DiskType, DiskTypesFor(vm.MachineType)[0]),
 		SourceImage: params.SourceImage, SourceSnapshot: params.SourceSnapshot, ReplicaZones: params.ReplicaZones,
+		withPolicies: params.withPolicies, performance: params.performance,
 	}
 	scope := core.Relative(vm.Zone)
 	if len(d.ReplicaZones) > 0 {
 		scope = "projects/" + vm.Project() + "/regions/" + core.RegionOf(vm.Location())
+	}
+	for i, policy := range d.ResourcePolicies {
+		if !strings.Contains(policy, "/") { // As a template has them.
+			d.ResourcePolicies[i] = "regions/" + core.RegionOf(vm.Location()) + "/resourcePolicies/" + policy
+		}
 	}
 	s.Stamp(&d.Header, "disk", scope+"/disks/"+cmp.Or(params.DiskName, name))
 	if s.Store.Has(d.Path()) {

@@ -48,22 +48,19 @@ func (vm *instance) firstInterface() networkInterface {
 
 func (s *API) serveInstanceGroups() {
 	groups := collection[instanceGroup]{
-		name: "instanceGroups", kind: "instanceGroup", scopes: []string{zonal},
+		name: "instanceGroups", kind: "instanceGroup", scopes: []string{zonal, regional},
 		insert: s.insertGroup, remove: s.removeGroup,
 	}.serve(s)
 	groups.action("setNamedPorts", setNamedPorts)
 	groups.action("addInstances", s.addToGroup)
 	groups.action("removeInstances", s.removeFromGroup)
-	s.routeIn("POST", zonal, "/instanceGroups/{name}/listInstances", func(r *core.Request) (any, error) {
-		g, err := groups.target(r)
-		if err != nil {
-			return nil, err
-		}
-		return s.listMembers(r, g)
-	})
+	groups.read("POST", "listInstances", s.listMembers)
 }
 
 func (s *API) insertGroup(g *instanceGroup) (change, error) {
+	if g.Region != "" {
+		return change{}, badRequest("A regional instance group can be made only by its manager.")
+	}
 	g.Description = core.OrDefault(g.Description, "")
 	if g.Network != "" {
 		n, err := referTo[network](s, g.Project(), "resource.network", g.Network)
@@ -112,8 +109,11 @@ func (s *API) instancesSentTo(r *core.Request, g *instanceGroup) ([]*instance, e
 	var sent struct {
 		Instances []groupMember `json:"instances"`
 	}
-	if err := core.FirstError(r.Decode(&sent), s.checkUnused("instance_group", g.Path())); err != nil {
+	if err := r.Decode(&sent); err != nil {
 		return nil, err
+	}
+	if managers := core.UsersOfType[InstanceGroupManager](s.Store, g.Path()); len(managers) > 0 {
+		return nil, inUse("instance_group", g.Path(), managers[0].Path())
 	}
 	var vms []*instance
 	for _, member := range sent.Instances {

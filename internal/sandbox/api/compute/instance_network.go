@@ -10,7 +10,7 @@ import (
 
 type networkInterface struct {
 	Kind          string         `json:"kind,omitempty"`
-	Network       string         `json:"network"`
+	Network       string         `json:"network,omitempty"`
 	Subnetwork    string         `json:"subnetwork,omitempty"`
 	NetworkIP     string         `json:"networkIP,omitempty"`
 	Name          string         `json:"name"`
@@ -43,13 +43,15 @@ func (s *API) completeInterfaces(vm *instance) error {
 	if len(vm.NetworkInterfaces) == 0 {
 		return invalid("resource.networkInterfaces", "", "At least one network interface is required.")
 	}
+	var subnets []string
 	for i := range vm.NetworkInterfaces {
 		vm.NetworkInterfaces[i].Name = fmt.Sprintf("nic%d", i)
 		if err := s.completeInterface(vm, &vm.NetworkInterfaces[i]); err != nil {
 			return err
 		}
+		subnets = append(subnets, vm.NetworkInterfaces[i].Subnetwork)
 	}
-	return nil
+	return checkUnique("resource.networkInterfaces.subnetwork", subnets)
 }
 
 func (s *API) completeInterface(vm *instance, nic *networkInterface) error {
@@ -87,10 +89,14 @@ func (s *API) internalIPFor(vm *instance, subnet *Subnetwork, ip string) (string
 	return ip, checkIPInSubnet(field, ip, subnet)
 }
 
-func (s *API) completeAccessConfig(vm *instance, access *accessConfig) error {
-	const field = "resource.networkInterfaces[0].accessConfigs[0].natIP"
+func (access *accessConfig) addDefaults() {
 	access.Kind, access.Type = "compute#accessConfig", "ONE_TO_ONE_NAT"
 	access.Name, access.NetworkTier = cmp.Or(access.Name, "external-nat"), cmp.Or(access.NetworkTier, "PREMIUM")
+}
+
+func (s *API) completeAccessConfig(vm *instance, access *accessConfig) error {
+	const field = "resource.networkInterfaces[0].accessConfigs[0].natIP"
+	access.addDefaults()
 	if access.NatIP == "" {
 		return nil
 	}

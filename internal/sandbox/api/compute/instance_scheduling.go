@@ -77,6 +77,9 @@ func (sched *scheduling) check() error {
 	case sched.Preemptible && sched.ProvisioningModel != "SPOT" && sched.hasLimit():
 		return invalid(field+"preemptible", true,
 			"A max run duration or a termination time is not supported for preemptible VMs. Use Spot VMs instead.")
+	case sched.ProvisioningModel == "FLEX_START" && (!sched.hasLimit() || sched.OnHostMaintenance != "TERMINATE"):
+		return invalid(field+"provisioningModel", "FLEX_START",
+			"A Flex-start VM needs a max run duration or a termination time, and onHostMaintenance TERMINATE.")
 	case duration != nil && sched.TerminationTime != "":
 		return invalid(field+"terminationTime", sched.TerminationTime, "Max run duration and termination time cannot both be set.")
 	case duration != nil && (float64(duration.Seconds) < shortestRun.Seconds() || float64(duration.Seconds) > longestRun.Seconds()):

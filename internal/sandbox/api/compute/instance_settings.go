@@ -13,7 +13,7 @@ import (
 
 type tags struct {
 	Items       []string `json:"items,omitempty"`
-	Fingerprint string   `json:"fingerprint"`
+	Fingerprint string   `json:"fingerprint,omitempty"`
 }
 
 type metadata struct {
@@ -115,6 +115,33 @@ func (s *API) setMachineType(r *core.Request, vm *instance) (change, error) {
 	return change{finish: func() {
 		vm.MachineType, vm.GuestAccelerators = next.MachineType, next.GuestAccelerators
 	}}, core.FirstError(checks...)
+}
+
+func setMinCPUPlatform(r *core.Request, vm *instance) (change, error) {
+	var sent instance
+	err := core.FirstError(r.Decode(&sent), vm.checkStopped("minimum CPU platform"))
+	if strings.EqualFold(sent.MinCPUPlatform, "automatic") {
+		sent.MinCPUPlatform = ""
+	}
+	next := *vm
+	next.MinCPUPlatform = sent.MinCPUPlatform
+	return change{finish: func() { vm.MinCPUPlatform = sent.MinCPUPlatform }}, core.FirstError(err, next.checkHardware())
+}
+
+// updateInstance changes the description, which has no verb of its own.
+func updateInstance(r *core.Request, vm *instance) (change, error) {
+	var sent instance
+	if err := r.Decode(&sent); err != nil {
+		return change{}, err
+	}
+	if sent.Fingerprint != vm.Fingerprint {
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	}
+	rest := sent
+	if rest.Description = vm.Description; fingerprint(rest) != fingerprint(vm) {
+		return change{}, core.NotImitated("an update of more than an instance's description")
+	}
+	return change{finish: func() { vm.Description = sent.Description }}, nil
 }
 
 func updateShieldedConfig(r *core.Request, vm *instance) (change, error) {

@@ -45,6 +45,15 @@ func (s *API) FreeExternalIP() string {
 	}
 }
 
+// freeExternalIPOf takes IPV4, IPV6 or nothing.
+func (s *API) freeExternalIPOf(version string) string {
+	if version != "IPV6" {
+		return s.FreeExternalIP()
+	}
+	s.externalIPs++
+	return fmt.Sprintf("2001:db8:0:%x::", s.externalIPs)
+}
+
 // FreeInternalIP goes round a subnet, leaving out the two addresses at each end as GCP does.
 func (s *API) FreeInternalIP(subnet *Subnetwork) (string, error) {
 	if primary, err := netip.ParsePrefix(subnet.IPCidrRange); err == nil && primary.Addr().Is4() {

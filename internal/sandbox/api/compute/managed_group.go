@@ -2,154 +2,300 @@ package compute
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox/core"
 )
 
-// Managed groups can be read through the API, but only GKE makes them.
 type InstanceGroupManager struct {
 	Header
 	BaseInstanceName string         `json:"baseInstanceName"`
 	InstanceTemplate string         `json:"instanceTemplate,omitempty"`
+	Versions         []groupVersion `json:"versions,omitempty"`
 	InstanceGroup    string         `json:"instanceGroup"`
 	TargetSize       int            `json:"targetSize"`
+	TargetPools      []string       `json:"targetPools,omitempty"`
+	NamedPorts       []namedPort    `json:"namedPorts,omitempty"`
+	AutoHealing      []autoHealing  `json:"autoHealingPolicies,omitempty"`
+	UpdatePolicy     updatePolicy   `json:"updatePolicy,omitzero"`
+	Distribution     distribution   `json:"distributionPolicy,omitzero"`
 	Status           managerStatus  `json:"status"`
 	CurrentActions   map[string]int `json:"currentActions,omitempty"`
+	Fingerprint      string         `json:"fingerprint,omitempty"`
+}
+
+type groupVersion struct {
+	Name     string          `json:"name,omitempty"`
+	Template string          `json:"instanceTemplate"`
+	Size     *fixedOrPercent `json:"targetSize,omitempty"`
+}
+
+type fixedOrPercent struct {
+	Fixed      *int `json:"fixed,omitempty"`
+	Percent    *int `json:"percent,omitempty"`
+	Calculated int  `json:"calculated"`
+}
+
+type autoHealing struct {
+	HealthCheck  string `json:"healthCheck,omitempty"`
+	InitialDelay int    `json:"initialDelaySec"`
+}
+
+type updatePolicy struct {
+	Type              string          `json:"type,omitempty"`
+	MinimalAction     string          `json:"minimalAction,omitempty"`
+	ReplacementMethod string          `json:"replacementMethod,omitempty"`
+	Redistribution    string          `json:"instanceRedistributionType,omitempty"`
+	MaxSurge          *fixedOrPercent `json:"maxSurge,omitempty"`
+	MaxUnavailable    *fixedOrPercent `json:"maxUnavailable,omitempty"`
+	Unknown           core.Unknown    `json:",embed"`
+}
+
+type distribution struct {
+	Zones       []distributionZone `json:"zones,omitempty"`
+	TargetShape string             `json:"targetShape,omitempty"`
+}
+
+type distributionZone struct {
+	Zone string `json:"zone"`
 }
 
 type managerStatus struct {
-	IsStable bool         `json:"isStable"`
-	Unknown  core.Unknown `json:",embed"`
+	IsStable      bool   `json:"isStable"`
+	Autoscaler    string `json:"autoscaler,omitempty"`
+	VersionTarget struct {
+		IsReached bool `json:"isReached"`
+	} `json:"versionTarget"`
+	Unknown core.Unknown `json:",embed"`
 }
 
-func (m *InstanceGroupManager) Uses() []string { return []string{core.Relative(m.InstanceGroup)} }
+func (m *InstanceGroupManager) Uses() []string {
+	used := append([]string{m.InstanceGroup}, m.TargetPools...)
+	for _, version := range m.Versions {
+		used = append(used, version.Template)
+	}
+	for _, policy := range m.AutoHealing {
+		used = append(used, policy.HealthCheck)
+	}
+	return relatives(used...)
+}
+
+func (m *InstanceGroupManager) Derive(st *core.Store) {
+	if group := linked[instanceGroup](st, m.InstanceGroup); group != nil {
+		m.NamedPorts = group.NamedPorts
+	}
+	if m.Status.Autoscaler = ""; m.autoscaler(st) != nil {
+		m.Status.Autoscaler = m.autoscaler(st).SelfLink
+	}
+	m.Fingerprint = fingerprint(m.ID, m.Versions, m.TargetSize, m.AutoHealing, m.UpdatePolicy, m.TargetPools)
+}
 
 func (s *API) serveManagedGroups() {
-	collection[InstanceGroupManager]{name: "instanceGroupManagers", kind: "instanceGroupManager", scopes: []string{zonal}}.serve(s)
-	// Nothing makes one of these, but gcloud asks for them when it lists managed groups.
-	collection[struct{ Header }]{name: "autoscalers", kind: "autoscaler", scopes: []string{zonal}}.serve(s)
+	managers := collection[InstanceGroupManager]{
+		name: "instanceGroupManagers", kind: "instanceGroupManager", scopes: []string{zonal, regional},
+		insert: s.insertManager, remove: s.removeManager,
+	}.serve(s)
+	for _, verb := range []string{"patch", "setInstanceTemplate", "setTargetPools"} {
+		managers.action(verb, func(r *core.Request, m *InstanceGroupManager) (change, error) {
+			return s.patchManager(m, r.Body)
+		})
+	}
+	managers.action("resize", s.resizeManager)
+	managers.read("POST", "listManagedInstances", func(_ *core.Request, m *InstanceGroupManager) (any, error) {
+		return map[string][]managedInstance{"managedInstances": s.describeMembers(m)}, nil
+	})
 }
 
-// A ManagedGroup describes a manager, its group, and the VMs in it.
-type ManagedGroup struct {
-	Project, Zone, Name string
-	BaseInstanceName    string
-	Size                int
-	MachineType         string
-	Subnet              *Subnetwork
-	ExternalIP          bool
-	Labels, Metadata    map[string]string
-	Tags                []string
+func (s *API) insertManager(m *InstanceGroupManager) (change, error) {
+	group := &instanceGroup{NamedPorts: m.NamedPorts}
+	group.Description = new("This instance group is controlled by Instance Group Manager '" + m.Name + "'.")
+	s.Stamp(&group.Header, "instanceGroup", strings.Replace(m.Path(), "/instanceGroupManagers/", "/instanceGroups/", 1))
+	if s.Store.Has(group.Path()) {
+		return change{}, alreadyExists(group.Path())
+	}
+	m.InstanceGroup, m.BaseInstanceName, m.Status = group.SelfLink, cmp.Or(m.BaseInstanceName, m.Name), managerStatus{}
+	return change{
+		begin:  func() { s.Store.Put(group.Path(), group) },
+		finish: func() { s.reconcile(m) },
+	}, core.FirstError(checkNamedPorts(m.NamedPorts), s.completeManager(m))
 }
 
-// PutManagedGroup creates or resizes a managed group, at once, and gives its
-// manager's URL. The VMs that stay are left as they are.
-func (s *API) PutManagedGroup(spec ManagedGroup) (string, error) {
-	zone := "projects/" + spec.Project + "/zones/" + spec.Zone
-	manager := core.Find[InstanceGroupManager](s.Store, zone+"/instanceGroupManagers/"+spec.Name)
-	if manager == nil {
-		group := &instanceGroup{Network: spec.Subnet.Network, Subnetwork: spec.Subnet.SelfLink}
-		group.Description = new("This instance group is controlled by Instance Group Manager '" + spec.Name + "'.")
-		s.Stamp(&group.Header, "instanceGroup", zone+"/instanceGroups/"+spec.Name)
-		s.Store.Put(group.Path(), group)
+func (s *API) patchManager(m *InstanceGroupManager, patch []byte) (change, error) {
+	sent, base := gjson.ParseBytes(patch), *m
+	if sent.Get("instanceTemplate").Str != "" && !sent.Get("versions").Exists() {
+		base.Versions = nil
+	}
+	// A limit is fixed or a percentage, so a new one does not merge with the old.
+	if sent.Get("updatePolicy.maxSurge").Exists() {
+		base.UpdatePolicy.MaxSurge = nil
+	}
+	if sent.Get("updatePolicy.maxUnavailable").Exists() {
+		base.UpdatePolicy.MaxUnavailable = nil
+	}
+	next, err := core.Patched(&base, patch)
+	if err != nil {
+		return change{}, err
+	}
+	if next.Fingerprint != m.Fingerprint {
+		return change{}, staleFingerprint("Invalid fingerprint.")
+	}
+	keepIdentity(&m.Header, &next.Header)
+	next.InstanceGroup = m.InstanceGroup
+	if err := s.completeManager(next); err != nil {
+		return change{}, err
+	}
+	return change{finish: func() { replacing(s, m, next).finish(); s.reconcile(m) }},
+		checkUnchanged("resource.distributionPolicy.zones", strings.Join(next.zones(), ","), strings.Join(m.zones(), ","))
+}
 
-		manager = &InstanceGroupManager{
-			BaseInstanceName: spec.BaseInstanceName, InstanceGroup: group.SelfLink, Status: managerStatus{IsStable: true},
-			InstanceTemplate: URL("projects/" + spec.Project + "/regions/" + core.RegionOf(spec.Zone) + "/instanceTemplates/" + spec.BaseInstanceName),
+func (s *API) resizeManager(r *core.Request, m *InstanceGroupManager) (change, error) {
+	size, err := strconv.Atoi(r.Query.Get("size"))
+	if err != nil || size < 0 {
+		return change{}, invalid("size", r.Query.Get("size"), "Must be greater than or equal to 0.")
+	}
+	if scaler := m.autoscaler(s.Store); scaler != nil && scaler.Policy.Mode != "OFF" {
+		return change{}, staleFingerprint("Manual resizing of autoscaled managed instance groups is not allowed.")
+	}
+	return change{finish: func() { m.TargetSize = size; s.reconcile(m) }}, nil
+}
+
+func (s *API) removeManager(m *InstanceGroupManager) (change, error) {
+	group := core.Relative(m.InstanceGroup)
+	for _, user := range s.Store.UsersOf(group) {
+		if user != m.Path() {
+			return change{}, inUse("instance_group_manager", m.Path(), user)
 		}
-		s.Stamp(&manager.Header, "instanceGroupManager", zone+"/instanceGroupManagers/"+spec.Name)
-		s.Store.Put(manager.Path(), manager)
 	}
-	manager.TargetSize, manager.CurrentActions = spec.Size, map[string]int{"none": spec.Size}
-
-	members := core.UsersOfType[instance](s.Store, membershipKey(core.Relative(manager.InstanceGroup)))
-	for _, vm := range members[min(spec.Size, len(members)):] {
-		s.destroyInstance(vm)
-	}
-	for range spec.Size - len(members) {
-		if err := s.addManagedInstance(spec, manager); err != nil {
-			return manager.SelfLink, err
+	return change{finish: func() {
+		for _, vm := range m.members(s.Store) {
+			s.destroyInstance(vm)
 		}
-	}
-	return manager.SelfLink, nil
+		s.Store.Remove(group)
+	}}, s.checkUnused("instance_group_manager", m.Path())
 }
 
-func (s *API) addManagedInstance(spec ManagedGroup, manager *InstanceGroupManager) error {
-	family := "cos-stable"
-	if architectureOf(spec.MachineType) == "ARM64" {
-		family = "cos-arm64-stable"
+// zones gives the names of the zones that a group's VMs go in.
+func (m *InstanceGroupManager) zones() []string {
+	if m.Region == "" {
+		return []string{m.Location()}
 	}
-	vm := &instance{
-		labelled:          labelled{Labels: maps.Clone(spec.Labels)},
-		Tags:              tags{Items: slices.Clone(spec.Tags)},
-		MachineType:       manager.Zone + "/machineTypes/" + spec.MachineType,
-		NetworkInterfaces: []networkInterface{{Subnetwork: spec.Subnet.SelfLink}},
-		Disks: []attachedDisk{{Boot: true, AutoDelete: true, InitializeParams: &diskParams{
-			SourceImage: "projects/cos-cloud/global/images/family/" + family, Labels: maps.Clone(spec.Labels),
-		}}},
-		groups: []string{core.Relative(manager.InstanceGroup)},
+	var zones []string
+	for _, entry := range m.Distribution.Zones {
+		zones = append(zones, path.Base(entry.Zone))
 	}
-	if spec.ExternalIP {
-		vm.NetworkInterfaces[0].AccessConfigs = []accessConfig{{}}
-	}
-	createdBy := "projects/" + s.Project(spec.Project).Number + "/zones/" + spec.Zone + "/instanceGroupManagers/" + spec.Name
-	vm.Metadata.Items = []keyValue{{"created-by", createdBy}, {"instance-template", core.Relative(manager.InstanceTemplate)}}
-	for _, key := range slices.Sorted(maps.Keys(spec.Metadata)) {
-		vm.Metadata.Items = append(vm.Metadata.Items, keyValue{key, spec.Metadata[key]})
-	}
-	s.Stamp(&vm.Header, "instance", fmt.Sprintf("%s/instances/%s-%04x", core.Relative(manager.Zone), spec.BaseInstanceName, s.NewID()%0x10000))
-	vm.addDefaults()
+	return slices.Sorted(slices.Values(zones))
+}
 
-	disks, err := s.completeDisks(vm)
-	if err = core.FirstError(err, s.completeInterfaces(vm)); err != nil {
+func (s *API) completeManager(m *InstanceGroupManager) error {
+	if err := core.FirstError(m.completeDistribution(), checkName("resource.baseInstanceName", m.BaseInstanceName),
+		checkBetween("resource.targetSize", m.TargetSize, 0, 1000*len(m.zones()))); err != nil {
 		return err
 	}
-	s.Store.Put(disks[0].Path(), disks[0])
-	s.Store.Put(vm.Path(), vm)
-	s.setRunning(vm)
+	checks := []error{
+		s.completeVersions(m), m.completeUpdatePolicy(),
+		s.completeLocalLinks(&m.Header, "resource.targetPools", m.TargetPools, "targetPools"),
+	}
+	for i := range m.AutoHealing {
+		const field = "resource.autoHealingPolicies."
+		policy := &m.AutoHealing[i]
+		if checks = append(checks, checkBetween(field+"initialDelaySec", policy.InitialDelay, 0, 3600)); policy.HealthCheck != "" {
+			checks = append(checks, s.completeLink(&m.Header, field+"healthCheck", &policy.HealthCheck,
+				"healthChecks", "httpHealthChecks", "httpsHealthChecks"))
+		}
+	}
+	return core.FirstError(checks...)
+}
+
+func (m *InstanceGroupManager) completeDistribution() error {
+	if m.Region == "" {
+		return nil
+	}
+	zones, offered := m.zones(), core.ZonesOf(m.Location())
+	if len(zones) == 0 {
+		zones = offered[:3]
+	}
+	m.Distribution = distribution{TargetShape: cmp.Or(m.Distribution.TargetShape, "EVEN")}
+	for _, zone := range zones {
+		if !slices.Contains(offered, zone) {
+			return invalid("resource.distributionPolicy.zones", zone, "The zone must be in the group's region.")
+		}
+		m.Distribution.Zones = append(m.Distribution.Zones, distributionZone{URL("projects/" + m.Project() + "/zones/" + zone)})
+	}
 	return nil
 }
 
-// RemoveManagedGroup deletes a manager, its group, and their VMs, at once.
-func (s *API) RemoveManagedGroup(project, zone, name string) {
-	scope := "projects/" + project + "/zones/" + zone
-	for _, vm := range core.UsersOfType[instance](s.Store, membershipKey(scope+"/instanceGroups/"+name)) {
-		s.destroyInstance(vm)
+// completeVersions takes a group with no template, as the recordings do. It gets no VMs.
+func (s *API) completeVersions(m *InstanceGroupManager) error {
+	const field = "resource.instanceTemplate"
+	if len(m.Versions) == 0 && m.InstanceTemplate != "" {
+		m.Versions = []groupVersion{{Template: m.InstanceTemplate}}
 	}
-	s.Store.Remove(scope + "/instanceGroupManagers/" + name)
-	s.Store.Remove(scope + "/instanceGroups/" + name)
-}
-
-// PutEmptyManager stores a manager that has a size but no VMs.
-func (s *API) PutEmptyManager(at string, size int) {
-	manager := cmp.Or(core.Find[InstanceGroupManager](s.Store, at), &InstanceGroupManager{
-		BaseInstanceName: strings.TrimSuffix(path.Base(at), "-grp"),
-		InstanceGroup:    URL(strings.Replace(at, "/instanceGroupManagers/", "/instanceGroups/", 1)),
-		Status:           managerStatus{IsStable: true},
-	})
-	manager.TargetSize = size
-	s.Stamp(&manager.Header, "instanceGroupManager", at)
-	s.Store.Put(at, manager)
-	if group := core.Relative(manager.InstanceGroup); !s.Store.Has(group) {
-		empty := &instanceGroup{}
-		s.Stamp(&empty.Header, "instanceGroup", group)
-		s.Store.Put(group, empty)
-	}
-}
-
-// RetagManagedGroup gives a group's VMs and their boot disks these labels, and the VMs these network tags.
-func (s *API) RetagManagedGroup(manager *InstanceGroupManager, labels map[string]string, tags []string) {
-	for _, vm := range core.UsersOfType[instance](s.Store, membershipKey(core.Relative(manager.InstanceGroup))) {
-		vm.Labels, vm.Tags.Items = maps.Clone(labels), slices.Clone(tags)
-		for _, attached := range vm.Disks {
-			if bootDisk := core.Find[Disk](s.Store, core.Relative(attached.Source)); attached.Boot && bootDisk != nil {
-				bootDisk.Labels = maps.Clone(labels)
-			}
+	unsized := 0
+	for i := range m.Versions {
+		version := &m.Versions[i]
+		if err := s.completeLink(&m.Header, field, &version.Template, "instanceTemplates"); err != nil {
+			return err
+		}
+		if region := regionOfLink(version.Template); region != "" && region != core.RegionOf(m.Location()) {
+			return invalid(field, version.Template, "A regional template must be in the group's region.")
+		}
+		if _, _, err := s.planMember(m, *version, m.zones()[0], ""); err != nil {
+			return err
+		}
+		if version.Size.calculate(m.TargetSize); version.Size == nil || version.Size.isEmpty() {
+			m.InstanceTemplate = version.Template
+			unsized++
 		}
 	}
+	if len(m.Versions) > 2 || len(m.Versions) > 0 && unsized != 1 {
+		return invalid("resource.versions", "", "There can be two versions, and exactly one must have no target size.")
+	}
+	return nil
+}
+
+func (n *fixedOrPercent) isEmpty() bool { return n.Fixed == nil && n.Percent == nil }
+
+func (n *fixedOrPercent) calculate(size int) {
+	if n != nil {
+		n.Calculated = *core.OrDefault(n.Fixed, (*core.OrDefault(n.Percent, 0)*size+99)/100)
+	}
+}
+
+func (m *InstanceGroupManager) completeUpdatePolicy() error {
+	const field = "resource.updatePolicy."
+	p, zones := &m.UpdatePolicy, len(m.zones())
+	p.Type, p.MinimalAction = cmp.Or(p.Type, "OPPORTUNISTIC"), cmp.Or(p.MinimalAction, "REPLACE")
+	p.ReplacementMethod = cmp.Or(p.ReplacementMethod, "SUBSTITUTE")
+	if m.Region != "" {
+		p.Redistribution = cmp.Or(p.Redistribution, "PROACTIVE")
+	}
+	if p.ReplacementMethod == "RECREATE" {
+		p.MaxSurge = core.OrDefault(p.MaxSurge, fixedOrPercent{Fixed: new(0)})
+	}
+	for name, limit := range map[string]**fixedOrPercent{"maxSurge": &p.MaxSurge, "maxUnavailable": &p.MaxUnavailable} {
+		if *limit == nil || (*limit).isEmpty() {
+			*limit = &fixedOrPercent{Fixed: new(zones)}
+		}
+		switch n := *limit; {
+		case n.Percent != nil && m.Region != "" && m.TargetSize < 10:
+			return invalid(field+name+".percent", *n.Percent,
+				"Percent %s is only allowed for regional managed instance groups with size at least 10.", name)
+		case n.Fixed != nil && *n.Fixed != 0 && *n.Fixed < zones:
+			return invalid(field+name+".fixed", *n.Fixed,
+				"Fixed %s for regional managed instance group has to be either 0 or at least equal to the number of zones.", name)
+		}
+		(*limit).calculate(max(m.TargetSize, 1))
+	}
+	switch {
+	case p.MaxSurge.Calculated+p.MaxUnavailable.Calculated == 0:
+		return invalid(field+"maxUnavailable", 0, "maxSurge and maxUnavailable cannot both be 0.")
+	case p.ReplacementMethod == "RECREATE" && p.MaxSurge.Calculated > 0:
+		return invalid(field+"maxSurge", p.MaxSurge.Calculated, "Must be 0 when the replacement method is RECREATE.")
+	}
+	return checkEnum(field+"type", p.Type, "OPPORTUNISTIC", "PROACTIVE")
 }

@@ -2,10 +2,8 @@ package compute
 
 import (
 	"cmp"
-	"fmt"
 	"net/http"
 	"path"
-	"strings"
 
 	"salmon/internal/sandbox/core"
 )
@@ -16,6 +14,7 @@ type network struct {
 	Subnetworks           []string      `json:"subnetworks,omitempty"`
 	RoutingConfig         routingConfig `json:"routingConfig"`
 	SelfLinkWithID        string        `json:"selfLinkWithId,omitempty"`
+	Peerings              []peering     `json:"peerings,omitempty"`
 	MTU                   int           `json:"mtu,omitempty"`
 	EnforcementOrder      string        `json:"networkFirewallPolicyEnforcementOrder,omitempty"`
 }
@@ -44,6 +43,9 @@ func (s *API) serveNetworks() {
 		insert: s.insertNetwork, remove: s.removeNetwork,
 	}.serve(s)
 	networks.action("patch", s.patchNetwork)
+	networks.action("addPeering", s.addPeering)
+	networks.action("updatePeering", s.updatePeering)
+	networks.action("removePeering", s.removePeering)
 	networks.action("switchToCustomMode", func(_ *core.Request, n *network) (change, error) {
 		return change{finish: func() { n.AutoCreateSubnetworks = new(false) }}, nil
 	})
@@ -55,13 +57,13 @@ func (s *API) insertNetwork(n *network) (change, error) {
 			"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert request.")
 	}
 	n.addDefaults()
-	return change{begin: func() { s.addAutoSubnets(n) }}, n.check()
+	return change{begin: func() { s.addAutoSubnets(n); s.addDefaultRoute(n) }}, n.check()
 }
 
 func (n *network) addDefaults() {
 	n.RoutingConfig.RoutingMode = cmp.Or(n.RoutingConfig.RoutingMode, "REGIONAL")
 	n.RoutingConfig.BestPathSelection = cmp.Or(n.RoutingConfig.BestPathSelection, "LEGACY")
-	n.SelfLinkWithID = fmt.Sprint(strings.TrimSuffix(n.SelfLink, n.Name), n.ID)
+	n.SelfLinkWithID = n.linkWithID()
 	n.EnforcementOrder = cmp.Or(n.EnforcementOrder, "AFTER_CLASSIC_FIREWALL")
 }
 
@@ -91,6 +93,7 @@ func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
+	next.Peerings = n.Peerings
 	next.addDefaults()
 	if next.isAuto() != n.isAuto() {
 		return change{}, invalid("resource.autoCreateSubnetworks", next.isAuto(), "This field cannot be changed by a patch.")
@@ -102,6 +105,9 @@ func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
 func (s *API) removeNetwork(n *network) (change, error) {
 	blocked := func(kind, at, by string) error {
 		return &operationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE", inUse(kind, at, by).Message}
+	}
+	if len(n.Peerings) > 0 {
+		return change{}, blocked("network", n.Path(), PeeringPath(n.Path(), n.Peerings[0].Name))
 	}
 	users := s.Store.UsersOf(n.Path())
 	for _, at := range users {
@@ -116,13 +122,14 @@ func (s *API) removeNetwork(n *network) (change, error) {
 		for _, at := range users {
 			s.Store.Remove(at)
 		}
+		s.Store.Remove(defaultRoutePath(n.Path()))
 	}}, nil
 }
 
 // ownNetwork gives the network that a resource names, which must be in its
 // project. With no link it is the default one.
 func (s *API) ownNetwork(owner *Header, link string) (*network, error) {
-	n, err := referTo[network](s, owner.Project(), "resource.network", cmp.Or(link, "global/networks/default"))
+	n, err := referTo[network](s, owner.Project(), "resource.network", cmp.Or(link, defaultNetwork))
 	if err == nil && n.Project() != owner.Project() {
 		return nil, crossProject("resource.network", link)
 	}
@@ -137,6 +144,7 @@ func (s *API) addDefaultNetwork(p *core.Project) {
 	s.Store.Put(n.Path(), n)
 	s.addAutoSubnets(n)
 	s.addDefaultFirewalls(n)
+	s.addDefaultRoute(n)
 
 	s.Store.BuiltIn[n.Path()] = true
 	for _, at := range s.Store.UsersOf(n.Path()) {

@@ -120,7 +120,7 @@ func TestPrivateServiceConnectEndpoint(t *testing.T) {
 	assert.JSONEq(t, `["10.0.0.2","ACCEPTED"]`, c.Field(rules+"/db", "[IPAddress,pscConnectionStatus]"))
 
 	require.NoError(t, c.Patch(rules+"/db", `{"pscConnectionStatus":"CLOSED"}`))
-	c.Refused("PATCH", rules+"/db", `{"description":"new"}`, 400, "Only allowPscGlobalAccess")
+	c.Refused("PATCH", rules+"/db", `{"description":"new"}`, 400, "only allowPscGlobalAccess")
 	c.OK("PATCH", rules+"/db", `{"allowPscGlobalAccess":true}`)
 	assert.JSONEq(t, `[true,"CLOSED"]`, c.Field(rules+"/db", "[allowPscGlobalAccess,pscConnectionStatus]"))
 }

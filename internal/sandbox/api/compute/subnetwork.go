@@ -22,6 +22,11 @@ type Subnetwork struct {
 	Role                    string           `json:"role,omitempty"`
 	State                   string           `json:"state,omitempty"`
 	StackType               string           `json:"stackType,omitempty"`
+	IPv6AccessType          string           `json:"ipv6AccessType,omitempty"`
+	InternalIPv6Prefix      string           `json:"internalIpv6Prefix,omitempty"`
+	ExternalIPv6Prefix      string           `json:"externalIpv6Prefix,omitempty"`
+	EnableFlowLogs          *bool            `json:"enableFlowLogs,omitempty"`
+	LogConfig               *flowLogs        `json:"logConfig,omitempty"`
 	Fingerprint             string           `json:"fingerprint,omitempty"`
 
 	handedOut int
@@ -92,7 +97,7 @@ func (s *API) insertSubnet(sub *Subnetwork) (change, error) {
 	if n.isAuto() && Overlap(sub.IPCidrRange, autoModeRanges) {
 		return change{}, overlapsAutoRanges(sub.IPCidrRange)
 	}
-	return change{}, core.FirstError(s.CheckRanges(sub), s.checkPurpose(sub))
+	return change{}, core.FirstError(s.CheckRanges(sub), s.checkPurpose(sub), s.completeIPv6(sub), sub.completeFlowLogs())
 }
 
 func overlapsAutoRanges(cidr string) error {
@@ -169,8 +174,11 @@ func (s *API) patchSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 		return change{}, invalid("resource", sub.Name, "The network and the primary range cannot be changed by a patch.")
 	}
 	next.Network, next.handedOut = sub.Network, sub.handedOut
+	if sent.EnableFlowLogs == nil && sent.LogConfig != nil {
+		next.EnableFlowLogs = nil
+	}
 	next.AddDefaults()
-	return replacing(s, sub, next), core.FirstError(
+	return replacing(s, sub, next), core.FirstError(s.completeIPv6(next), next.completeFlowLogs(),
 		checkSameDescription(&sub.Header, &next.Header), s.checkRemovedRanges(sub, next), s.CheckRanges(next), s.checkPurpose(next))
 }
 
@@ -215,7 +223,7 @@ func (s *API) expandSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 func (s *API) resolveSubnet(project, region, networkLink, subnetLink string) (*Subnetwork, error) {
 	const field = "resource.networkInterfaces[0].subnetwork"
 	if subnetLink == "" {
-		n, err := referTo[network](s, project, "resource.networkInterfaces[0].network", cmp.Or(networkLink, "global/networks/default"))
+		n, err := referTo[network](s, project, "resource.networkInterfaces[0].network", cmp.Or(networkLink, defaultNetwork))
 		if err != nil {
 			return nil, err
 		}

@@ -1,7 +1,6 @@
 package compute
 
 import (
-	"path"
 	"regexp"
 	"slices"
 
@@ -18,17 +17,19 @@ type urlMap struct {
 	Fingerprint  string        `json:"fingerprint,omitempty"`
 }
 
-// defaultTarget and ruleTarget are the same three fields under two sets of names.
+// defaultTarget and ruleTarget are the same fields under two sets of names.
 type defaultTarget struct {
 	Service  string         `json:"defaultService,omitempty"`
 	Redirect jsontext.Value `json:"defaultUrlRedirect,omitempty"`
 	Action   *routeAction   `json:"defaultRouteAction,omitempty"`
+	Errors   jsontext.Value `json:"defaultCustomErrorResponsePolicy,omitempty"`
 }
 
 type ruleTarget struct {
 	Service  string         `json:"service,omitempty"`
 	Redirect jsontext.Value `json:"urlRedirect,omitempty"`
 	Action   *routeAction   `json:"routeAction,omitempty"`
+	Errors   jsontext.Value `json:"customErrorResponsePolicy,omitempty"`
 }
 
 type routeAction struct {
@@ -64,10 +65,6 @@ type routingRule struct {
 func (s *API) serveURLMaps() {
 	collection[urlMap]{
 		name: "urlMaps", kind: "urlMap", scopes: []string{regional, global}, complete: s.completeURLMap,
-	}.serve(s)
-	// These can only be loaded, for a map to name.
-	collection[struct{ Header }]{
-		name: "backendServices", kind: "backendService", scopes: []string{regional, global},
 	}.serve(s)
 }
 
@@ -116,34 +113,20 @@ func (m *urlMap) Derive(*core.Store) {
 func (s *API) completeURLMap(m, _ *urlMap) error {
 	for _, r := range m.targets() {
 		links := r.backends()
+		if len(links) == 0 && r.Redirect == nil && r.Errors != nil {
+			continue // The recordings take an error policy alone.
+		}
 		if (len(links) > 0) == (r.Redirect != nil) || r.Service != "" && len(links) > 1 {
 			return invalid("resource", m.Name,
 				"Exactly one of a service, weighted backend services and a URL redirect must be specified.")
 		}
 		for _, link := range links {
-			if err := s.completeBackend(m, link); err != nil {
+			if err := s.completeLocalLink(&m.Header, "resource.service", link, "backendServices", "backendBuckets"); err != nil {
 				return err
 			}
 		}
 	}
 	return m.checkRules()
-}
-
-func (s *API) completeBackend(m *urlMap, link *string) error {
-	const field = "resource.service"
-	at := s.ByProjectID(resolve(m.Project(), *link))
-	switch kind := path.Base(path.Dir(at)); {
-	case kind != "backendServices" && kind != "backendBuckets":
-		return invalid(field, *link, "The URL is malformed.")
-	case !s.Store.Has(at):
-		return notFound(at)
-	case s.comingOrGoing(at):
-		return notReady(at)
-	case core.SegmentAfter(at, "regions") != m.Location():
-		return invalid(field, *link, "The backend must be in the same scope as the URL map.")
-	}
-	*link = URL(at)
-	return nil
 }
 
 var validRulePath = regexp.MustCompile(`^/([^*?#]*|([^*?#]*/)?\*)$`)
