@@ -14,6 +14,7 @@ import (
 	"salmon/internal/sandbox/api/gke"
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/api/resourcemanager"
+	"salmon/internal/sandbox/api/servicenetworking"
 	"salmon/internal/sandbox/api/serviceusage"
 	"salmon/internal/sandbox/api/storage"
 	"salmon/internal/sandbox/api/tpu"
@@ -31,6 +32,7 @@ func (s *Server) install(base *core.Server) {
 	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI)
 	storage.New(base, s.iamAPI)
 	dns.New(base)
+	servicenetworking.New(base, s.computeAPI)
 }
 
 // A Server is a running sandbox. The APIs that it embeds have methods with which a test plays GCP's part.

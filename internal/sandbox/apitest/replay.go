@@ -24,6 +24,8 @@ type Recording struct {
 	Name string
 	// Only is a regular expression that picks, by "METHOD URL", the exchanges to replay. Empty is all.
 	Only string
+	// Except is one that leaves exchanges out, by "METHOD URL STATUS".
+	Except string
 	// Ignore is a regular expression for the fields that need not agree, by a path such as "items.0.acl".
 	Ignore string
 }
@@ -34,7 +36,7 @@ const (
 )
 
 // varying matches the fields whose values differ from run to run. They need only be there.
-var varying = regexp.MustCompile(`(^|\.)(id|uid|etag|generation|updated|timeCreated)$|` +
+var varying = regexp.MustCompile(`(^|\.)(id|uid|etag|generation|selfLinkWithId|updated|timeCreated)$|` +
 	`(Id|Time|Timestamp|[fF]ingerprint)$`)
 
 // Replay sends a recording's requests to the sandbox. Each must fail or succeed as it did, and its reply
@@ -50,37 +52,66 @@ func (c Client) Replay(recording Recording) {
 	require.NoError(c.T, err)
 	number := c.MustDo("GET", "/cloudresourcemanager/v1/projects/"+recordedProject, "").Get("projectNumber").Str
 	only, ignored := regexp.MustCompile(recording.Only), regexp.MustCompile(cmp.Or(recording.Ignore, "^$"))
+	except := regexp.MustCompile("/operations/|" + cmp.Or(recording.Except, "^$"))
 
-	replayed, written := 0, false
+	var exchanges []gjson.Result
 	for line := range strings.Lines(strings.ReplaceAll(string(data), recordedNumber, number)) {
 		exchange := gjson.Parse(line)
-		method, target := exchange.Get("method").Str, exchange.Get("url").Str
-		if !only.MatchString(method+" "+target) || strings.Contains(target, "/operations/") {
-			continue
-		}
-		replayed++
-		want, reply := int(exchange.Get("status").Int()), exchange.Get("response")
-		if written = written || method != http.MethodGet; !written && reply.Get("creationTimestamp").Exists() {
-			require.NoError(c.T, c.LoadJSON([]byte(reply.Raw)), "it was there before the recording began")
-			continue
-		}
-		status, answer := c.exchange(method, target, exchange.Get("request"))
-		if want == http.StatusNoContent {
-			want = http.StatusOK
-		}
-		if assert.Equal(c.T, want, status, "%s %s: %s", method, target, answer) && want == http.StatusOK && !isOperation(reply) {
-			assert.Empty(c.T, differences("", reply, gjson.Parse(answer), ignored), "%s %s", method, target)
+		call := exchange.Get("method").Str + " " + exchange.Get("url").Str
+		if only.MatchString(call) && !except.MatchString(call+" "+exchange.Get("status").Raw) {
+			exchanges = append(exchanges, exchange)
 		}
 	}
-	require.NotZero(c.T, replayed, "nothing in %s matches %q", recording.Name, recording.Only)
+	require.NotEmpty(c.T, exchanges, "nothing in %s matches %q", recording.Name, recording.Only)
+
+	names, written := newStandIns(exchanges), false
+	for _, exchange := range exchanges {
+		method, reply := exchange.Get("method").Str, exchange.Get("response")
+		if written = written || method != http.MethodGet; !written && reply.Get("creationTimestamp").Exists() {
+			require.NoError(c.T, c.LoadJSON([]byte(reply.Raw)), "it was there before the recording began")
+		} else if !names.awaitsTwin(exchange) {
+			assert.Empty(c.T, c.replayOne(names, exchange, ignored), "%s %s", method, exchange.Get("url"))
+		}
+	}
+}
+
+// replayOne gives the disagreements of an exchange's closest reading.
+func (c Client) replayOne(names *standIns, exchange gjson.Result, ignored *regexp.Regexp) (closest []string) {
+	want, reply := int(exchange.Get("status").Int()), exchange.Get("response")
+	if want == http.StatusNoContent {
+		want = http.StatusOK
+	}
+	for i, reading := range names.readings(names.note(exchange).Get("{method,url,request}").Raw) {
+		sent := gjson.Parse(reading)
+		status, answer := c.exchange(sent.Get("method").Str, sent.Get("url").Str, sent.Get("request"))
+		names.noteAnswer(exchange, gjson.Parse(answer))
+		var found []string
+		if status != want {
+			found = []string{fmt.Sprintf("the status is %d, not %d", status, want), answer}
+		} else if want == http.StatusOK && !isOperation(reply) {
+			// A resource that is read under a stand-in answers to it.
+			if asked, meant := path.Base(targetPath(exchange)), path.Base(targetPath(sent)); reply.Get("name").Str == asked {
+				answer = strings.ReplaceAll(answer, meant+`"`, asked+`"`)
+			}
+			found = differences("", reply, gjson.Parse(twinSuffix.ReplaceAllString(answer, "")), ignored)
+		}
+		if i == 0 || len(found) < len(closest) {
+			closest = found
+		}
+		if len(found) == 0 {
+			break
+		}
+	}
+	return closest
 }
 
 func (c Client) exchange(method, target string, request gjson.Result) (status int, answer string) {
 	answer, err := c.Do(method, target, c.withLiveFingerprints(target, request))
 	if refusal, ok := errors.AsType[*core.Error](err); ok {
 		return refusal.Code, refusal.Message
+	} else if err != nil { // Its operation failed.
+		return int(gjson.Get(answer, "httpErrorStatusCode").Int()), err.Error()
 	}
-	require.NoError(c.T, err)
 	return http.StatusOK, answer
 }
 
@@ -126,7 +157,12 @@ func differences(at string, want, got gjson.Result, ignored *regexp.Regexp) []st
 	return nil
 }
 
-// same lets a link be recorded in its short form.
+var otherAPI = regexp.MustCompile(`^https://compute\.|/beta/`)
+
+// same lets a link be recorded in its short form or under another name of its API, and any IP be the recorded one.
 func same(want, got gjson.Result) bool {
-	return want.Value() == got.Value() || strings.HasPrefix(want.Str, "projects/") && want.Str == core.Relative(got.Str)
+	link := core.Relative(want.Str)
+	return want.Value() == got.Value() || want.Str == recordedIP && got.Str != "" ||
+		(link == want.Str || otherAPI.MatchString(want.Str)) && strings.HasPrefix(link, "projects/") &&
+			link == core.Relative(got.Str)
 }

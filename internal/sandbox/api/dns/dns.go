@@ -18,7 +18,7 @@ func New(server *core.Server) {
 	s.Register(core.Service{Name: "dns", Title: "Cloud DNS API", Version: "v1/"})
 
 	const (
-		zones  = "/dns/v1/projects/{project}/managedZones"
+		zones  = "/dns/{version}/projects/{project}/managedZones"
 		one    = zones + "/{zone}"
 		record = one + "/rrsets/{name}/{type}"
 	)

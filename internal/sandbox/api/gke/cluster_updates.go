@@ -28,6 +28,7 @@ type ClusterUpdate struct {
 	AuthorizedNetworks  *AuthorizedNetworks `json:"desiredMasterAuthorizedNetworksConfig"`
 	ControlPlane        *ControlPlane       `json:"desiredControlPlaneEndpointsConfig"`
 	PrivateEndpoint     *bool               `json:"desiredEnablePrivateEndpoint"`
+	ShieldedNodes       *Switch             `json:"desiredShieldedNodes"`
 	PrivateNodes        *bool               `json:"desiredDefaultEnablePrivateNodes"`
 
 	Unknown core.Unknown `json:",embed"`
@@ -98,6 +99,14 @@ func (s *API) changeCluster(r *core.Request, cluster *Cluster, update ClusterUpd
 	case update.WorkloadIdentity != nil:
 		err = cluster.checkWorkloadPool(update.WorkloadIdentity.WorkloadPool)
 		planned.apply = func() { cluster.WorkloadIdentityConfig = update.WorkloadIdentity }
+	case update.ShieldedNodes != nil:
+		err = cluster.checkPoolsAreOwn()
+		planned.apply = func() {
+			cluster.ShieldedNodes = update.ShieldedNodes
+			for _, pool := range cluster.pools(s.Store) {
+				s.recreateNodes(cluster, pool)
+			}
+		}
 	case update.Addons != nil:
 		planned.apply = func() { cluster.setAddons(update.Addons) }
 	case update.Logging != nil || update.Monitoring != nil || update.LoggingService != "" || update.MonitoringService != "":
@@ -131,7 +140,7 @@ func (s *API) changePoolOfCluster(r *core.Request, cluster *Cluster, update Clus
 		update.NodePoolID = pools[0].Name
 	}
 	pool, err := s.poolNamed(cluster, update.NodePoolID)
-	if err != nil {
+	if err = core.FirstError(cluster.checkPoolsAreOwn(), err); err != nil {
 		return nil, err
 	}
 	if update.NodePoolAutoscaling != nil {

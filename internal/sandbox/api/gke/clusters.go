@@ -79,6 +79,11 @@ func (s *API) createCluster(r *core.Request) (any, error) {
 	if slices.Contains(cluster.NodePools, nil) {
 		return nil, errNullPool
 	}
+	if cluster.Autopilot.Enabled {
+		if err := cluster.takeOver(); err != nil {
+			return nil, err
+		}
+	}
 	if len(cluster.NodePools) == 0 {
 		if cluster.InitialNodeCount <= 0 {
 			return nil, rpc.InvalidArgument("Cluster.initial_node_count must be greater than zero.")
@@ -109,9 +114,7 @@ func (s *API) createCluster(r *core.Request) (any, error) {
 
 // complete checks a new cluster's settings and fills in GKE's defaults.
 func (c *Cluster) complete() error {
-	if c.Autopilot.Enabled {
-		return core.NotImitated("creating an Autopilot cluster")
-	}
+	c.ShieldedNodes = cmp.Or(c.ShieldedNodes, &Switch{true})
 	if c.MasterAuth.Username != "" || c.MasterAuth.Password != "" {
 		return rpc.InvalidArgument("Basic authentication was removed for GKE cluster versions >= 1.19. " +
 			"The cluster cannot be created with basic authentication enabled.")

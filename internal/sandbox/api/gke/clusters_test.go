@@ -134,7 +134,7 @@ func TestClusterUpdateIsRefused(t *testing.T) {
 		`{"desiredNodeVersion":"1.34"}`:             "greater minor version than master",
 		`{"desiredNodeVersion":"1.33"}`:             "cannot be greater than current master",
 		`{"desiredNodeVersion":"1.30"}`:             "two minor versions behind",
-		`{"desiredShieldedNodes":{"enabled":true}}`: "does not imitate updating desiredShieldedNodes",
+		`{"desiredCostManagementConfig":{"enabled":true}}`: "does not imitate updating desiredCostManagementConfig",
 		`{}`: "Must specify a field",
 	} {
 		gke.Refused("PUT", gkeProd, `{"update":`+update+`}`, 400, message)
@@ -169,5 +169,17 @@ func TestLoadedClusterKeepsItsFieldsAndCanChange(t *testing.T) {
 	gke.OK("POST", pool+":setSize", `{"nodeCount":5}`)
 	assert.Equal(t, []int64{5}, groupSizes(gke, pool))
 	gke.OK("DELETE", cluster, "")
+	assert.Empty(t, gke.Resources())
+}
+
+func TestAutopilotKeepsItsPoolsToItself(t *testing.T) {
+	const autopilot = `"autopilot":{"enabled":true}`
+	gke := newGKEWithCluster(t, autopilot)
+	assert.JSONEq(t, `[true,"demo.svc.id.goog"]`,
+		gke.Field(gkeProd, "[nodePools.0.autoscaling.autoprovisioned,workloadIdentityConfig.workloadPool]"))
+	gke.Refused("DELETE", gkeDefaultPool, "", 400, "Autopilot node pools")
+	gke.Refused("POST", gkePools, `{"nodePool":{"name":"mine"}}`, 400, "Autopilot node pools")
+	gke.Refused("POST", "projects/demo/locations/europe-west1-b/clusters", clusterBody(autopilot), 400, "regional")
+	gke.OK("DELETE", gkeProd, "")
 	assert.Empty(t, gke.Resources())
 }

@@ -84,7 +84,7 @@ func (s *API) onCluster(handle func(*core.Request, *Cluster) (any, error)) core.
 func (s *API) onPool(handle func(*core.Request, *Cluster, *Pool) (any, error)) core.Handler {
 	return s.onCluster(func(r *core.Request, cluster *Cluster) (any, error) {
 		pool, err := s.poolNamed(cluster, r.Vars["pool"])
-		if err != nil {
+		if err = core.FirstError(cluster.checkPoolsAreOwn(), err); err != nil {
 			return nil, err
 		}
 		return handle(r, cluster, pool)

@@ -31,7 +31,7 @@ func (s *API) createPool(r *core.Request, cluster *Cluster) (any, error) {
 	var body struct {
 		Pool Pool `json:"nodePool"`
 	}
-	if err := r.Decode(&body); err != nil {
+	if err := core.FirstError(r.Decode(&body), cluster.checkPoolsAreOwn()); err != nil {
 		return nil, err
 	}
 	pool := &body.Pool

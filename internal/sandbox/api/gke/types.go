@@ -32,6 +32,7 @@ type Cluster struct {
 	MaintenancePolicy      MaintenancePolicy `json:"maintenancePolicy,omitzero"`
 	AddonsConfig           map[string]Addon  `json:"addonsConfig,omitempty"`
 	Autopilot              Switch            `json:"autopilot"`
+	ShieldedNodes          *Switch           `json:"shieldedNodes,omitempty"`
 	MasterAuth             MasterAuth        `json:"masterAuth,omitzero"`
 
 	Network                        string              `json:"network,omitempty"`

@@ -17,13 +17,18 @@ type change struct {
 	undo  func() // Optional. It runs in place of apply if the operation fails.
 }
 
+func (s *API) describeOperation(r *core.Request, verb, target string) *operationMetadata {
+	version := r.Vars["version"]
+	return &operationMetadata{
+		Type: "type.googleapis.com/google.cloud.tpu." + version + ".OperationMetadata", APIVersion: version,
+		Verb: verb, Target: target, CreateTime: rpc.Time(s.Clock.Now()),
+	}
+}
+
 func (s *API) operate(r *core.Request, node *Node, change change) *rpc.Operation {
 	version := r.Vars["version"]
 	messages := "google.cloud.tpu." + version
-	about := &operationMetadata{
-		Type: "type.googleapis.com/" + messages + ".OperationMetadata", APIVersion: version,
-		Verb: change.verb, Target: node.Name, CreateTime: rpc.Time(s.Clock.Now()),
-	}
+	about := s.describeOperation(r, change.verb, node.Name)
 	before, failure := node.State, tpuFailure(r)
 	node.State, node.busy = change.state, true
 	return s.operations.Start(rpc.LocationPath(r), about, func() (core.Resource, *rpc.Status) {

@@ -1,4 +1,4 @@
-// Package tpu imitates tpu.googleapis.com: TPU VMs.
+// Package tpu imitates tpu.googleapis.com: TPU VMs, and queued requests for them.
 package tpu
 
 import (
@@ -43,6 +43,7 @@ func New(server *core.Server, accounts *iam.API, machines *compute.API) *API {
 	s.Route("DELETE "+node, s.onTPU(s.deleteTPU))
 	s.Route("POST "+node+":start", s.onTPU(s.startTPU))
 	s.Route("POST "+node+":stop", s.onTPU(s.stopTPU))
+	s.serveQueuedResources(location)
 	return s
 }
 
@@ -110,41 +111,50 @@ func (s *API) createTPU(r *core.Request) (any, error) {
 		return nil, err
 	}
 	node.Name = rpc.LocationPath(r) + "/nodes/" + name
-	switch {
-	case !validName.MatchString(name):
-		return nil, rpc.InvalidArgument("Invalid node ID %q: it must match %s.", name, validName)
-	case s.Store.Has(node.Name):
-		return nil, rpc.Exists("Resource '%s' already exists", node.Name)
-	case node.RuntimeVersion == "":
-		return nil, rpc.InvalidArgument("Runtime version must be specified.")
-	case !slices.Contains(runtimes, node.RuntimeVersion):
-		return nil, rpc.InvalidArgument("Runtime version %q is not supported in zone %s.", node.RuntimeVersion, node.zone())
-	}
-	slice, err := node.slice()
-	if err != nil {
+	if err := s.completeTPU(node, r.Vars["version"]); err != nil {
 		return nil, err
 	}
-	if err := core.FirstError(
-		rpc.CheckLabels(node.Labels), s.iam.CheckAccount(node.project(), node.ServiceAccount.Email),
-		s.planTPUNetwork(node, slice.workers()), s.planTPUDisks(node),
-	); err != nil {
-		return nil, err
-	}
-
-	node.ID, node.CreateTime = strconv.FormatInt(s.NewID(), 10), rpc.Time(s.Clock.Now())
-	node.APIVersion = strings.ToUpper(strings.Replace(r.Vars["version"], "alpha", "_alpha", 1))
-	node.AcceleratorType, node.AcceleratorConfig = slice.acceleratorType(), Accelerator{slice.family.name, slice.topology}
-	node.ServiceAccount.Email = cmp.Or(node.ServiceAccount.Email, iam.DefaultAccount(s.Project(node.project())))
-	if len(node.ServiceAccount.Scope) == 0 {
-		node.ServiceAccount.Scope = slices.Clone(defaultScopes)
-	}
-	node.ServiceAccount.Scope = core.WithMember(node.ServiceAccount.Scope, iam.OAuthScope+"pubsub")
 	s.Store.Put(node.Name, node)
 	return s.operate(r, node, change{
 		verb: "create", state: "CREATING",
 		apply: func() { s.setTPUState(node, "READY") },
 		undo:  func() { s.Store.Remove(node.Name) },
 	}), nil
+}
+
+// completeTPU checks a new node, and adds what GCP adds.
+func (s *API) completeTPU(node *Node, version string) error {
+	_, name := path.Split(node.Name)
+	switch {
+	case !validName.MatchString(name) || path.Base(path.Dir(node.Name)) != "nodes":
+		return rpc.InvalidArgument("Invalid node ID %q: it must match %s.", name, validName)
+	case s.Store.Has(node.Name):
+		return rpc.Exists("Resource '%s' already exists", node.Name)
+	case node.RuntimeVersion == "":
+		return rpc.InvalidArgument("Runtime version must be specified.")
+	case !slices.Contains(runtimes, node.RuntimeVersion):
+		return rpc.InvalidArgument("Runtime version %q is not supported in zone %s.", node.RuntimeVersion, node.zone())
+	}
+	slice, err := node.slice()
+	if err != nil {
+		return err
+	}
+	if err := core.FirstError(
+		rpc.CheckLabels(node.Labels), s.iam.CheckAccount(node.project(), node.ServiceAccount.Email),
+		s.planTPUNetwork(node, slice.workers()), s.planTPUDisks(node),
+	); err != nil {
+		return err
+	}
+
+	node.ID, node.CreateTime = strconv.FormatInt(s.NewID(), 10), rpc.Time(s.Clock.Now())
+	node.APIVersion = strings.ToUpper(strings.Replace(version, "alpha", "_alpha", 1))
+	node.AcceleratorType, node.AcceleratorConfig = slice.acceleratorType(), Accelerator{slice.family.name, slice.topology}
+	node.ServiceAccount.Email = cmp.Or(node.ServiceAccount.Email, iam.DefaultAccount(s.Project(node.project())))
+	if len(node.ServiceAccount.Scope) == 0 {
+		node.ServiceAccount.Scope = slices.Clone(defaultScopes)
+	}
+	node.ServiceAccount.Scope = core.WithMember(node.ServiceAccount.Scope, iam.OAuthScope+"pubsub")
+	return nil
 }
 
 func (s *API) planTPUDisks(node *Node) error {

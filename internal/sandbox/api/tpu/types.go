@@ -20,6 +20,7 @@ type Node struct {
 	RuntimeVersion    string            `json:"runtimeVersion,omitempty"`
 	AcceleratorType   string            `json:"acceleratorType,omitempty"`
 	AcceleratorConfig Accelerator       `json:"acceleratorConfig,omitzero"`
+	QueuedResource    string            `json:"queuedResource,omitempty"`
 	CIDRBlock         string            `json:"cidrBlock,omitempty"`
 	NetworkConfig     Network           `json:"networkConfig"`
 	NetworkEndpoints  []Endpoint        `json:"networkEndpoints,omitempty"`
