@@ -90,7 +90,8 @@ func (c Client) replayOne(names *standIns, exchange gjson.Result, ignored *regex
 			found = []string{fmt.Sprintf("the status is %d, not %d", status, want), answer}
 		} else if want == http.StatusOK && !isOperation(reply) {
 			// A resource that is read under a stand-in answers to it.
-			if asked, meant := path.Base(targetPath(exchange)), path.Base(targetPath(sent)); reply.Get("name").Str == asked {
+			if asked, meant := path.Base(targetPath(exchange)),
+				path.Base(targetPath(sent)); reply.Get("name").Str == asked {
 				answer = strings.ReplaceAll(answer, meant+`"`, asked+`"`)
 			}
 			found = differences("", reply, gjson.Parse(twinSuffix.ReplaceAllString(answer, "")), ignored)

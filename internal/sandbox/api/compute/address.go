@@ -89,15 +89,18 @@ func (s *API) reserveExternal(a *address) error {
 		return s.reserveIPv6Range(a)
 	}
 	if a.Subnetwork != "" || a.Network != "" || a.Purpose != "" || a.PrefixLength != 0 {
-		return invalid("resource.addressType", a.AddressType, "A network, subnetwork, purpose or prefix length needs an internal address.")
+		return invalid("resource.addressType", a.AddressType,
+			"A network, subnetwork, purpose or prefix length needs an internal address.")
 	}
 	if a.Address == "" {
 		a.Address = s.freeExternalIPOf(a.IPVersion)
 		return nil
 	}
 	holders := core.UsersOfType[instance](s.Store, a.ipKey())
-	if len(holders) == 0 || holders[0].Project() != a.Project() || core.RegionOf(holders[0].Location()) != a.Location() {
-		return invalid("resource.address", a.Address, "Specified IP address is not allocated to the project or does not belong to the specified scope.")
+	if len(holders) == 0 || holders[0].Project() != a.Project() ||
+		core.RegionOf(holders[0].Location()) != a.Location() {
+		return invalid("resource.address", a.Address,
+			"Specified IP address is not allocated to the project or does not belong to the specified scope.")
 	}
 	return s.checkUnreserved(a)
 }
@@ -139,7 +142,8 @@ func (s *API) checkUnreserved(a *address) error {
 // Connect, outside all of the network's subnets.
 func (s *API) reserveInNetwork(a *address) error {
 	n, err := s.ownNetwork(&a.Header, a.Network)
-	switch err = core.FirstError(checkEnum("resource.purpose", a.Purpose, "VPC_PEERING", "PRIVATE_SERVICE_CONNECT"), err); {
+	switch err = core.FirstError(checkEnum("resource.purpose", a.Purpose, "VPC_PEERING", "PRIVATE_SERVICE_CONNECT"),
+		err); {
 	case err != nil:
 		return err
 	case a.Network == "":
@@ -161,7 +165,8 @@ func (s *API) reserveInNetwork(a *address) error {
 		}
 	}
 	if prefix := a.prefix(); !prefix.IsValid() || prefix != prefix.Masked() || !free() {
-		return invalid("resource.address", a.Address, "Must be the start of a range that overlaps no other in the network.")
+		return invalid("resource.address", a.Address,
+			"Must be the start of a range that overlaps no other in the network.")
 	}
 	return nil
 }

@@ -62,7 +62,8 @@ func (s *API) completeAutoscaler(a, current *autoscaler) error {
 		return inUse("instance_group_manager", core.Relative(a.Target), other.Path())
 	}
 	p := &a.Policy
-	a.Status, p.Mode, p.CoolDown, p.Least = "ACTIVE", cmp.Or(p.Mode, "ON"), cmp.Or(p.CoolDown, 60), core.OrDefault(p.Least, 1)
+	a.Status, p.Mode, p.CoolDown, p.Least = "ACTIVE", cmp.Or(p.Mode, "ON"), cmp.Or(p.CoolDown, 60),
+		core.OrDefault(p.Least, 1)
 	if p.Most == nil || *p.Least < 0 || *p.Most < *p.Least {
 		return invalid(field+"maxNumReplicas", *core.OrDefault(p.Most, 0), "Must be set, and at least minNumReplicas.")
 	}

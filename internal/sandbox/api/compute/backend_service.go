@@ -144,13 +144,15 @@ func (s *API) completeServiceChecks(b *backendService) error {
 	if len(b.HealthChecks) == 1 && b.Scheme == "INTERNAL" && regionOfLink(b.HealthChecks[0]) == "" {
 		return s.completeLink(&b.Header, field, &b.HealthChecks[0], "healthChecks")
 	}
-	return s.completeLocalLinks(&b.Header, field, b.HealthChecks, "healthChecks", "httpHealthChecks", "httpsHealthChecks")
+	return s.completeLocalLinks(&b.Header, field, b.HealthChecks, "healthChecks", "httpHealthChecks",
+		"httpsHealthChecks")
 }
 
 func (s *API) completeBackends(b *backendService) error {
 	for i := range b.Backends {
 		one, field := &b.Backends[i], fmt.Sprintf("resource.backends[%d].", i)
-		if err := s.completeLink(&b.Header, field+"group", &one.Group, "instanceGroups", "networkEndpointGroups"); err != nil {
+		if err := s.completeLink(&b.Header, field+"group", &one.Group, "instanceGroups",
+			"networkEndpointGroups"); err != nil {
 			return err
 		}
 		if b.Region != "" && regionOfLink(one.Group) != b.Location() {
@@ -167,7 +169,8 @@ func (s *API) completeBackends(b *backendService) error {
 func (one *backend) complete(field string, b *backendService, endpoints *endpointGroup) error {
 	switch {
 	case endpoints != nil && endpoints.Type == "SERVERLESS":
-		one.BalancingMode, one.CapacityScaler = cmp.Or(one.BalancingMode, "UTILIZATION"), core.OrDefault(one.CapacityScaler, 1)
+		one.BalancingMode, one.CapacityScaler = cmp.Or(one.BalancingMode, "UTILIZATION"),
+			core.OrDefault(one.CapacityScaler, 1)
 		return one.checkServerless(field, b)
 	case len(b.HealthChecks) == 0 && (endpoints == nil || endpoints.Zone != ""):
 		return invalid("resource.healthChecks", "", "At least one health check needs to be specified.")
@@ -178,7 +181,8 @@ func (one *backend) complete(field string, b *backendService, endpoints *endpoin
 		one.BalancingMode = cmp.Or(one.BalancingMode, "CONNECTION")
 		return checkEnum(field+"balancingMode", one.BalancingMode, "CONNECTION")
 	}
-	one.BalancingMode, one.CapacityScaler = cmp.Or(one.BalancingMode, "UTILIZATION"), core.OrDefault(one.CapacityScaler, 1)
+	one.BalancingMode, one.CapacityScaler = cmp.Or(one.BalancingMode, "UTILIZATION"),
+		core.OrDefault(one.CapacityScaler, 1)
 	if one.BalancingMode == "UTILIZATION" && endpoints == nil {
 		one.MaxUtilization = core.OrDefault(one.MaxUtilization, 0.8)
 	}

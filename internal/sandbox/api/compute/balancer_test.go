@@ -43,7 +43,8 @@ func TestBalancerComesDownOnlyFromTheFront(t *testing.T) {
 	c := newCompute(t)
 	addSite(c)
 	parts := []string{
-		inGlobal + "forwardingRules", inGlobal + "addresses", inGlobal + "targetHttpsProxies", inGlobal + "sslCertificates",
+		inGlobal + "forwardingRules", inGlobal + "addresses", inGlobal + "targetHttpsProxies", inGlobal +
+			"sslCertificates",
 		inGlobal + "urlMaps", inGlobal + "backendServices", inGlobal + "healthChecks", inZone + "instanceGroups",
 	}
 	for _, held := range parts[1:] {
@@ -76,11 +77,14 @@ func TestBalancerRefusals(t *testing.T) {
 	for _, refused := range []struct{ collection, fields, text string }{
 		{inGlobal + "healthChecks", `"type":"TCP","httpHealthCheck":{}`, "match the type"},
 		{inGlobal + "healthChecks", `"type":"TCP","tcpHealthCheck":{},"timeoutSec":9`, "less than checkIntervalSec"},
-		{inGlobal + "backendServices", `"backends":[{"group":"` + inZone + `instanceGroups/web"}]`, "At least one health"},
+		{inGlobal + "backendServices", `"backends":[{"group":"` + inZone + `instanceGroups/web"}]`,
+			"At least one health"},
 		{inGlobal + "backendServices", serverless + `,"timeoutSec":60`, "Timeout sec is not supported"},
-		{inGlobal + "backendServices", serverless + `,"healthChecks":["global/healthChecks/web"]`, "health check is not"},
+		{inGlobal + "backendServices", serverless + `,"healthChecks":["global/healthChecks/web"]`,
+			"health check is not"},
 		{inGlobal + "backendServices", `"loadBalancingScheme":"INTERNAL"`, "loadBalancingScheme"},
-		{inRegion + "backendServices", `"loadBalancingScheme":"INTERNAL_MANAGED","healthChecks":["global/healthChecks/web"]`,
+		{inRegion + "backendServices",
+			`"loadBalancingScheme":"INTERNAL_MANAGED","healthChecks":["global/healthChecks/web"]`,
 			"doesn't match the scope"},
 		{inRegion + "urlMaps", `"defaultService":"global/backendServices/web"`, "doesn't match the scope"},
 		{inGlobal + "urlMaps", `"description":""`, "Exactly one of"},
@@ -88,12 +92,14 @@ func TestBalancerRefusals(t *testing.T) {
 		{inGlobal + "targetHttpsProxies", `"urlMap":"global/urlMaps/web"`, "at least 1 SSL certificate"},
 		{inGlobal + "forwardingRules", siteRule + `"portRange":"443"`, "in-use"},
 		{inGlobal + "forwardingRules", siteRule + `"portRange":"80-90"`, "exactly one port"},
-		{inGlobal + "forwardingRules", `"target":"global/targetHttpsProxies/web","portRange":"443"`, "does not match the scheme"},
+		{inGlobal + "forwardingRules", `"target":"global/targetHttpsProxies/web","portRange":"443"`,
+			"does not match the scheme"},
 		{inRegion + "targetPools", `"healthChecks":["global/healthChecks/web"]`, "malformed"},
 	} {
 		c.Refused("POST", refused.collection, `{"name":"new",`+refused.fields+`}`, 400, refused.text)
 	}
-	c.Refused("POST", inGlobal+"urlMaps", `{"name":"new","defaultService":"global/backendServices/no"}`, 404, "was not found")
+	c.Refused("POST", inGlobal+"urlMaps", `{"name":"new","defaultService":"global/backendServices/no"}`, 404,
+		"was not found")
 	c.Refused("PATCH", inGlobal+"backendServices/web", `{"fingerprint":"old"}`, 412, "fingerprint")
 	c.Refused("PATCH", inGlobal+"backendServices/web", `{"loadBalancingScheme":"EXTERNAL"}`, 400, "cannot be changed")
 }
@@ -127,9 +133,12 @@ func TestAttachmentDecidesOnItsEndpoints(t *testing.T) {
 	const attachment, endpoint = inRegion + "serviceAttachments/db", inRegion + "forwardingRules/client"
 	c.OK("POST", inRegion+"backendServices", `{"name":"db","loadBalancingScheme":"INTERNAL"}`)
 	c.OK("POST", inRegion+"forwardingRules",
-		`{"name":"db","loadBalancingScheme":"INTERNAL","ports":["5432"],"backendService":"`+inRegion+`backendServices/db"}`)
-	c.OK("POST", inRegion+"subnetworks", `{"name":"nat","ipCidrRange":"10.0.0.0/24","purpose":"PRIVATE_SERVICE_CONNECT"}`)
-	const manual = `{"name":"db","connectionPreference":"ACCEPT_MANUAL","targetService":"` + inRegion + `forwardingRules/db",
+		`{"name":"db","loadBalancingScheme":"INTERNAL","ports":["5432"],
+		"backendService":"`+inRegion+`backendServices/db"}`)
+	c.OK("POST", inRegion+"subnetworks",
+		`{"name":"nat","ipCidrRange":"10.0.0.0/24","purpose":"PRIVATE_SERVICE_CONNECT"}`)
+	const manual = `{"name":"db","connectionPreference":"ACCEPT_MANUAL","targetService":"` + inRegion +
+		`forwardingRules/db",
 		"natSubnets":["` + inRegion + `subnetworks/`
 	c.Refused("POST", inRegion+"serviceAttachments", manual+`default"]}`, 400, "PRIVATE_SERVICE_CONNECT")
 	c.OK("POST", inRegion+"serviceAttachments", manual+`nat"]}`)

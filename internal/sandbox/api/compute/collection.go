@@ -38,7 +38,10 @@ func headOf(r core.Resource) *Header { return r.(interface{ head() *Header }).he
 func (c collection[T]) serve(s *API) collection[T] {
 	c.s = s
 	if c.complete != nil {
-		c.insert = func(created *T) (change, error) { return c.thenWritten(change{}, created), c.complete(created, nil) }
+		c.insert = func(created *T) (change, error) {
+			return c.thenWritten(change{}, created),
+				c.complete(created, nil)
+		}
 		c.action("patch", c.rewrite)
 		c.action("update", c.rewrite)
 	}

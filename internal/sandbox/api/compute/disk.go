@@ -47,7 +47,8 @@ func (p *performance) complete(diskType string) error {
 	case p.IOPS != 0 && usual.IOPS == 0:
 		return invalid("resource.provisionedIops", p.IOPS, "IOPS cannot be provisioned for this disk type.")
 	case p.Throughput != 0 && usual.Throughput == 0:
-		return invalid("resource.provisionedThroughput", p.Throughput, "Throughput cannot be provisioned for this disk type.")
+		return invalid("resource.provisionedThroughput", p.Throughput,
+			"Throughput cannot be provisioned for this disk type.")
 	}
 	p.IOPS, p.Throughput = cmp.Or(p.IOPS, usual.IOPS), cmp.Or(p.Throughput, usual.Throughput)
 	return nil
@@ -98,7 +99,8 @@ func (s *API) completeDisk(d *Disk) error {
 	d.SizeGB, d.Licenses = cmp.Or(d.SizeGB, source.DiskSizeGB, 500), source.Licenses
 	d.Architecture = cmp.Or(d.Architecture, source.Architecture)
 	if d.SizeGB < source.DiskSizeGB {
-		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)", source.DiskSizeGB)
+		return invalid("resource.sizeGb", d.SizeGB, "Requested disk size cannot be smaller than the image size (%d GB)",
+			source.DiskSizeGB)
 	}
 	return core.FirstError(checkDiskSize(d.SizeGB), d.checkLabels(), d.completeReplicas(),
 		d.complete(d.Type), s.completePolicies(&d.Header, d.ResourcePolicies))
@@ -118,7 +120,8 @@ func (d *Disk) completeReplicas() error {
 		d.ReplicaZones[i] = URL("projects/" + d.Project() + "/zones/" + zone)
 	}
 	if path.Base(d.Type) == pdStandard && d.SizeGB < 200 {
-		return invalid("resource.sizeGb", d.SizeGB, "Disk size cannot be smaller than 200 GB for disk type pd-standard.")
+		return invalid("resource.sizeGb", d.SizeGB,
+			"Disk size cannot be smaller than 200 GB for disk type pd-standard.")
 	}
 	return nil
 }
@@ -134,7 +137,8 @@ func checkDiskSize(size core.Int64String) error {
 func (s *API) sourceOf(d *Disk) (source *image, err error) {
 	switch {
 	case d.SourceImage != "" && d.SourceSnapshot != "":
-		return nil, invalid("resource.sourceSnapshot", d.SourceSnapshot, "Cannot specify both a source image and a source snapshot.")
+		return nil, invalid("resource.sourceSnapshot", d.SourceSnapshot,
+			"Cannot specify both a source image and a source snapshot.")
 	case d.SourceImage != "":
 		if source, err = s.image(resolve(d.Project(), d.SourceImage)); err == nil {
 			d.SourceImage = source.SelfLink
@@ -156,7 +160,8 @@ func patchDisk(r *core.Request, d *Disk) (change, error) {
 	case err != nil:
 		return change{}, err
 	case *next != d.performance && !strings.HasPrefix(path.Base(d.Type), "hyperdisk"):
-		return change{}, invalid("resource.type", path.Base(d.Type), "The performance of this disk type cannot be changed.")
+		return change{},
+			invalid("resource.type", path.Base(d.Type), "The performance of this disk type cannot be changed.")
 	}
 	return change{finish: func() { d.performance = *next }}, next.complete(d.Type)
 }
@@ -167,7 +172,8 @@ func resizeDisk(r *core.Request, d *Disk) (change, error) {
 		return change{}, err
 	}
 	if sent.SizeGB <= d.SizeGB {
-		return change{}, invalid("sizeGb", sent.SizeGB, "New disk size '%d' GiB must be larger than existing size '%d' GiB.", sent.SizeGB, d.SizeGB)
+		return change{}, invalid("sizeGb", sent.SizeGB,
+			"New disk size '%d' GiB must be larger than existing size '%d' GiB.", sent.SizeGB, d.SizeGB)
 	}
 	return change{finish: func() { d.SizeGB = sent.SizeGB }}, checkDiskSize(sent.SizeGB)
 }

@@ -50,7 +50,8 @@ func (f *forwardingRule) checkEndpoint() error {
 	const rule = "a Private Service Connect forwarding rule"
 	switch {
 	case regionOfLink(f.Target) != f.Location():
-		return invalid("resource.target", f.Target, "The service attachment must be in the same region as the forwarding rule.")
+		return invalid("resource.target", f.Target,
+			"The service attachment must be in the same region as the forwarding rule.")
 	case f.Scheme != "":
 		return invalid("resource.loadBalancingScheme", f.Scheme, "Must be empty for %s.", rule)
 	case len(f.Ports) > 0 || f.PortRange != "":
@@ -69,7 +70,8 @@ func (s *API) completeEndpointIP(f *forwardingRule) error {
 	case err != nil:
 		return err
 	case reserved == nil || named != nil && named != reserved || reserved.Location() != f.Location():
-		return invalid(ruleIPField, f.IPAddress, "Must be a reserved internal address in the forwarding rule's network and region.")
+		return invalid(ruleIPField, f.IPAddress,
+			"Must be a reserved internal address in the forwarding rule's network and region.")
 	case s.ipInUse(f.ipKey()):
 		return invalid(ruleIPField, f.IPAddress, "Specified IP address is in-use and would result in a conflict.")
 	}

@@ -39,12 +39,14 @@ func (s *API) completeEndpointGroup(g *endpointGroup) error {
 		}
 	}
 	if services > 1 || (g.Type == "SERVERLESS") != (services == 1) {
-		return invalid(field, g.Type, "A serverless group, and no other, names one of cloudRun, cloudFunction and appEngine.")
+		return invalid(field, g.Type,
+			"A serverless group, and no other, names one of cloudRun, cloudFunction and appEngine.")
 	}
 	types := []string{"INTERNET_IP_PORT", "INTERNET_FQDN_PORT"}
 	switch {
 	case g.Zone != "":
-		types, g.Network = []string{"GCE_VM_IP_PORT", "GCE_VM_IP", "NON_GCP_PRIVATE_IP_PORT"}, cmp.Or(g.Network, defaultNetwork)
+		types, g.Network = []string{"GCE_VM_IP_PORT", "GCE_VM_IP", "NON_GCP_PRIVATE_IP_PORT"},
+			cmp.Or(g.Network, defaultNetwork)
 	case g.Region != "":
 		types = append(types, "SERVERLESS", "PRIVATE_SERVICE_CONNECT", "GCE_VM_IP_PORTMAP")
 	}

@@ -97,7 +97,11 @@ func (s *API) serveFirewallPolicies() {
 	policies.action("addAssociation", s.addAssociation)
 	policies.action("removeAssociation", func(r *core.Request, p *firewallPolicy) (change, error) {
 		i, err := p.associationAskedFor(r)
-		return change{finish: func() { p.Associations = slices.Delete(p.Associations, i, i+1); s.Store.Reindex(p.Path()) }}, err
+		return change{finish: func() {
+			p.Associations = slices.Delete(p.Associations, i,
+				i+1)
+			s.Store.Reindex(p.Path())
+		}}, err
 	})
 	policies.read("GET", "getAssociation", func(r *core.Request, p *firewallPolicy) (any, error) {
 		i, err := p.associationAskedFor(r)
@@ -207,7 +211,8 @@ func (p *firewallPolicy) associationAskedFor(r *core.Request) (int, error) {
 // addAssociation gives a network its one global policy, or its one for a region.
 func (s *API) addAssociation(r *core.Request, p *firewallPolicy) (change, error) {
 	var sent association
-	if err := core.FirstError(r.Decode(&sent), s.completeLink(&p.Header, "attachmentTarget", &sent.Network, "networks")); err != nil {
+	if err := core.FirstError(r.Decode(&sent),
+		s.completeLink(&p.Header, "attachmentTarget", &sent.Network, "networks")); err != nil {
 		return change{}, err
 	}
 	if slices.ContainsFunc(p.Associations, func(a association) bool { return a.Name == sent.Name }) {
@@ -220,7 +225,8 @@ func (s *API) addAssociation(r *core.Request, p *firewallPolicy) (change, error)
 	}
 	return change{finish: func() {
 		for _, other := range rivals {
-			other.Associations = slices.DeleteFunc(other.Associations, func(a association) bool { return a.Network == sent.Network })
+			other.Associations = slices.DeleteFunc(other.Associations,
+				func(a association) bool { return a.Network == sent.Network })
 			s.Store.Reindex(other.Path())
 		}
 		p.Associations = append(p.Associations, sent)

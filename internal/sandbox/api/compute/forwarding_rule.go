@@ -112,11 +112,13 @@ func (s *API) completeRuleTarget(f *forwardingRule) error {
 	case (f.Target == "") == (f.BackendService == ""):
 		return invalid("resource.target", f.Target, "Exactly one of target and backendService must be specified.")
 	case f.BackendService != "" && (f.Region == "" || strings.HasSuffix(f.Scheme, "MANAGED")):
-		return invalid("resource.backendService", f.BackendService, "Only a passthrough rule leads to a backend service.")
+		return invalid("resource.backendService", f.BackendService,
+			"Only a passthrough rule leads to a backend service.")
 	case f.BackendService != "":
 		err = s.completeLocalLink(&f.Header, "resource.backendService", &f.BackendService, "backendServices")
 	case f.isProxied() && f.Scheme == "EXTERNAL" && f.NetworkTier == "STANDARD":
-		err = s.completeLink(&f.Header, "resource.target", &f.Target, proxyCollections...) // The classic proxy is global.
+		err = s.completeLink(&f.Header, "resource.target", &f.Target,
+			proxyCollections...) // The classic proxy is global.
 	case f.isProxied() && f.Scheme != "INTERNAL":
 		err = s.completeLocalLink(&f.Header, "resource.target", &f.Target, proxyCollections...)
 	case collectionOf(f.Target) == "targetPools" && f.Scheme == "EXTERNAL":
@@ -167,7 +169,8 @@ func (f *forwardingRule) completePorts() error {
 	case listed && f.PortRange != "" || f.AllPorts && len(f.Ports) > 0:
 		return invalid(field, f.PortRange, "Only one of portRange, ports and allPorts can be specified.")
 	case listed && f.BackendService == "":
-		return invalid("resource.ports", f.Ports, "Only a rule that leads to a backend service takes ports or allPorts.")
+		return invalid("resource.ports", f.Ports,
+			"Only a rule that leads to a backend service takes ports or allPorts.")
 	case len(f.Ports) > 5:
 		return invalid("resource.ports", f.Ports, "At most 5 ports can be specified.")
 	case f.Scheme == "INTERNAL" && !listed:
@@ -178,7 +181,8 @@ func (f *forwardingRule) completePorts() error {
 		f.PortRange = fmt.Sprintf("%d-%d", first.first, first.last)
 	}
 	for _, ports := range ranges {
-		if err := core.FirstError(checkPort(field, ports.first), checkBetween(field, ports.last, ports.first, 65535)); err != nil {
+		if err := core.FirstError(checkPort(field, ports.first),
+			checkBetween(field, ports.last, ports.first, 65535)); err != nil {
 			return err
 		}
 	}

@@ -66,7 +66,8 @@ func (s *API) placeInternalRule(f *forwardingRule, reserved *address) error {
 	if reserved != nil {
 		f.Subnetwork = cmp.Or(f.Subnetwork, reserved.Subnetwork)
 	}
-	subnet, err := s.resolveSubnet(f.Project(), cmp.Or(f.Location(), regionOfLink(f.Subnetwork)), f.Network, f.Subnetwork)
+	subnet, err := s.resolveSubnet(f.Project(), cmp.Or(f.Location(), regionOfLink(f.Subnetwork)), f.Network,
+		f.Subnetwork)
 	if err != nil {
 		return err
 	}
@@ -81,7 +82,8 @@ func (s *API) placeInternalRule(f *forwardingRule, reserved *address) error {
 // checkSharedIP lets rules share a reserved IP if their ports or protocols differ.
 func (s *API) checkSharedIP(f *forwardingRule) error {
 	reserved := s.reservation(f.ipKey())
-	shareable := reserved != nil && (reserved.AddressType != "INTERNAL" || reserved.Purpose == "SHARED_LOADBALANCER_VIP")
+	shareable := reserved != nil &&
+		(reserved.AddressType != "INTERNAL" || reserved.Purpose == "SHARED_LOADBALANCER_VIP")
 	for _, user := range s.Store.UsersOf(f.ipKey()) {
 		if other := core.Find[forwardingRule](s.Store, user); other == nil || !shareable || f.competesWith(other) {
 			return invalid(ruleIPField, f.IPAddress, "Specified IP address is in-use and would result in a conflict.")

@@ -11,7 +11,8 @@ import (
 // What goes with what, by machine series.
 
 const (
-	pdStandard, PDBalanced, pdSSD, pdExtreme = "pd-standard", "pd-balanced", "pd-ssd", "pd-extreme"
+	PDBalanced                   = "pd-balanced"
+	pdStandard, pdSSD, pdExtreme = "pd-standard", "pd-ssd", "pd-extreme"
 
 	HyperBalanced, hyperAvailable = "hyperdisk-balanced", "hyperdisk-balanced-high-availability"
 	hyperExtreme, hyperML         = "hyperdisk-extreme", "hyperdisk-ml"
@@ -136,7 +137,8 @@ func (h Hardware) checkGPUs(name string, count int) error {
 	machine, _ := LookUpMachineType(path.Base(h.MachineType), h.Zone)
 	switch gpu, known := gpuTypes[name]; {
 	case !known || !offeredIn(name, h.Zone):
-		return invalid(field+".acceleratorType", name, "Accelerator type '%s' does not exist in zone '%s'.", name, h.Zone)
+		return invalid(field+".acceleratorType", name, "Accelerator type '%s' does not exist in zone '%s'.", name,
+			h.Zone)
 	case slices.Contains(machine.Accelerators, builtInGPUs{name, count}):
 		return nil
 	case !gpu.attachable || seriesOf(h.MachineType) != "n1":

@@ -81,7 +81,8 @@ func (vm *instance) Derive(st *core.Store) {
 	vm.deriveLabelFingerprint()
 	vm.Tags.Fingerprint = fingerprint(vm.Tags.Items)
 	vm.Metadata.Kind, vm.Metadata.Fingerprint = "compute#metadata", fingerprint(vm.Metadata.Items)
-	vm.Fingerprint = fingerprint(vm.ID, vm.Status, vm.MachineType, vm.LabelFingerprint, vm.Tags.Fingerprint, vm.Metadata.Fingerprint)
+	vm.Fingerprint = fingerprint(vm.ID, vm.Status, vm.MachineType, vm.LabelFingerprint, vm.Tags.Fingerprint,
+		vm.Metadata.Fingerprint)
 	for i, attached := range vm.Disks {
 		if d := core.Find[Disk](st, core.Relative(attached.Source)); d != nil {
 			vm.Disks[i].DiskSizeGB = d.SizeGB
@@ -146,10 +147,12 @@ func (vm *instance) addDefaults() {
 	vm.Scheduling.addDefaults()
 	slices.Sort(vm.Tags.Items)
 	shielded := core.OrDefault(vm.ShieldedInstanceConfig, shieldedConfig{})
-	shielded.VTPM, shielded.IntegrityMonitoring = core.OrDefault(shielded.VTPM, true), core.OrDefault(shielded.IntegrityMonitoring, true)
+	shielded.VTPM, shielded.IntegrityMonitoring = core.OrDefault(shielded.VTPM, true),
+		core.OrDefault(shielded.IntegrityMonitoring, true)
 	vm.ShieldedInstanceConfig = shielded
 	for i, gpu := range vm.GuestAccelerators {
-		vm.GuestAccelerators[i].Type = vm.Zone + "/acceleratorTypes/" + cmp.Or(core.SegmentAfter(gpu.Type, "acceleratorTypes"), gpu.Type)
+		vm.GuestAccelerators[i].Type = vm.Zone + "/acceleratorTypes/" +
+			cmp.Or(core.SegmentAfter(gpu.Type, "acceleratorTypes"), gpu.Type)
 	}
 }
 
@@ -159,7 +162,8 @@ func (vm *instance) checkOptions() error {
 	case vm.Hostname != "" && (!validDomain.MatchString(vm.Hostname) || vm.Hostname != strings.ToLower(vm.Hostname)):
 		return invalid("resource.hostname", vm.Hostname, "Must be a fully qualified DNS name of at least two labels.")
 	case (reservation.Type == "SPECIFIC_RESERVATION") != (len(reservation.Values) > 0):
-		return invalid("resource.reservationAffinity", reservation.Type, "A specific reservation, and no other, needs a name.")
+		return invalid("resource.reservationAffinity", reservation.Type,
+			"A specific reservation, and no other, needs a name.")
 	}
 	return nil
 }
@@ -188,7 +192,8 @@ func (vm *instance) checkHardware() error {
 
 func (s *API) removeInstance(vm *instance) (change, error) {
 	if vm.DeletionProtection {
-		return change{}, badRequest("Invalid resource usage: 'Resource cannot be deleted if it's protected against deletion.'.")
+		return change{},
+			badRequest("Invalid resource usage: 'Resource cannot be deleted if it's protected against deletion.'.")
 	}
 	return change{
 		begin: func() {

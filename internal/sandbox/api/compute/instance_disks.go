@@ -76,7 +76,8 @@ func (s *API) completeAttachment(vm *instance, attached *attachedDisk) (d *Disk,
 	}
 	switch {
 	case attached.Type == "SCRATCH":
-		attached.DeviceName, attached.DiskSizeGB = cmp.Or(attached.DeviceName, fmt.Sprintf("local-ssd-%d", attached.Index-1)), 375
+		attached.DeviceName, attached.DiskSizeGB = cmp.Or(attached.DeviceName,
+			fmt.Sprintf("local-ssd-%d", attached.Index-1)), 375
 		return nil, nil
 	case attached.Source != "":
 		d, err = s.attachableDisk(vm, attached)
@@ -91,7 +92,8 @@ func (s *API) completeAttachment(vm *instance, attached *attachedDisk) (d *Disk,
 	if slices.ContainsFunc(vm.Disks, func(other attachedDisk) bool {
 		return other.DeviceName == attached.DeviceName || other.Source == attached.Source
 	}) {
-		return nil, invalid("resource.disks", attached.DeviceName, "The disk or its device name is already in use on this instance.")
+		return nil, invalid("resource.disks", attached.DeviceName,
+			"The disk or its device name is already in use on this instance.")
 	}
 	return d, vm.checkDisk(d, attached.Boot)
 }
@@ -161,7 +163,8 @@ func (s *API) attachDisk(r *core.Request, vm *instance) (change, error) {
 		return change{}, err
 	}
 	if attached.Source == "" || attached.Type == "SCRATCH" {
-		return change{}, invalid("resource.source", attached.Source, "Only an existing persistent disk can be attached.")
+		return change{},
+			invalid("resource.source", attached.Source, "Only an existing persistent disk can be attached.")
 	}
 	_, err := s.completeAttachment(vm, &attached)
 	return change{begin: func() { vm.Disks = append(vm.Disks, attached); s.Store.Reindex(vm.Path()) }}, err

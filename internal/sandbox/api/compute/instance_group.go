@@ -122,7 +122,8 @@ func (s *API) instancesSentTo(r *core.Request, g *instanceGroup) ([]*instance, e
 			return nil, err
 		}
 		if vm.Zone != g.Zone {
-			return nil, invalid(field, member.Instance, "The instance must be in the same project and zone as the group.")
+			return nil,
+				invalid(field, member.Instance, "The instance must be in the same project and zone as the group.")
 		}
 		vms = append(vms, vm)
 	}
@@ -137,11 +138,13 @@ func (s *API) addToGroup(r *core.Request, g *instanceGroup) (change, error) {
 			subnet = vm.firstInterface().Subnetwork
 		}
 		if slices.Contains(vm.groups, g.Path()) {
-			return change{}, core.ReasonError(http.StatusBadRequest, "memberAlreadyExists", "The resource '%s' is already a member of '%s'.", vm.Path(), g.Path())
+			return change{}, core.ReasonError(http.StatusBadRequest, "memberAlreadyExists",
+				"The resource '%s' is already a member of '%s'.", vm.Path(), g.Path())
 		}
 		if own := vm.firstInterface().Subnetwork; own != subnet {
 			return change{}, core.ReasonError(http.StatusBadRequest, "wrongSubnetwork",
-				"The resource '%s' is expected to be in the subnetwork '%s' but is in the subnetwork '%s'.", vm.Path(), core.Relative(subnet), core.Relative(own))
+				"The resource '%s' is expected to be in the subnetwork '%s' but is in the subnetwork '%s'.", vm.Path(),
+				core.Relative(subnet), core.Relative(own))
 		}
 	}
 	return change{begin: func() {
@@ -156,7 +159,8 @@ func (s *API) removeFromGroup(r *core.Request, g *instanceGroup) (change, error)
 	vms, err := s.instancesSentTo(r, g)
 	for _, vm := range vms {
 		if !slices.Contains(vm.groups, g.Path()) {
-			return change{}, core.ReasonError(http.StatusBadRequest, "memberNotFound", "The resource '%s' is not a member of '%s'.", vm.Path(), g.Path())
+			return change{}, core.ReasonError(http.StatusBadRequest, "memberNotFound",
+				"The resource '%s' is not a member of '%s'.", vm.Path(), g.Path())
 		}
 	}
 	return change{begin: func() {

@@ -22,7 +22,7 @@ type networkInterface struct {
 
 type accessConfig struct {
 	Kind        string       `json:"kind,omitempty"`
-	Type        string       `json:"type"`
+	Type        string       `json:"type,omitempty"`
 	Name        string       `json:"name"`
 	NatIP       string       `json:"natIP,omitempty"`
 	NetworkTier string       `json:"networkTier,omitempty"`
@@ -102,11 +102,13 @@ func (s *API) completeAccessConfig(vm *instance, access *accessConfig) error {
 	}
 	switch reserved := s.reservation(ExternalIPKey(access.NatIP)); {
 	case reserved == nil || reserved.Project() != vm.Project() || reserved.Location() != core.RegionOf(vm.Location()):
-		return invalid(field, access.NatIP, "The specified external IP address '%s' was not found in region '%s'.", access.NatIP, core.RegionOf(vm.Location()))
+		return invalid(field, access.NatIP, "The specified external IP address '%s' was not found in region '%s'.",
+			access.NatIP, core.RegionOf(vm.Location()))
 	case s.ipInUse(reserved.ipKey()) || s.ipInUse(reserved.Path()):
 		return invalid(field, access.NatIP, "The specified external IP address is already in use.")
 	case cmp.Or(reserved.NetworkTier, "PREMIUM") != access.NetworkTier:
-		return invalid(field, access.NatIP, "The network tier of the address, %s, is not that of the access config.", reserved.NetworkTier)
+		return invalid(field, access.NatIP, "The network tier of the address, %s, is not that of the access config.",
+			reserved.NetworkTier)
 	}
 	return nil
 }
@@ -193,7 +195,8 @@ func (s *API) updateInterface(r *core.Request, vm *instance) (change, error) {
 	}
 	next := *nic
 	next.StackType = cmp.Or(sent.StackType, nic.StackType)
-	if moves := subnet.Path() != core.Relative(nic.Subnetwork); moves || cmp.Or(sent.NetworkIP, nic.NetworkIP) != nic.NetworkIP {
+	if moves := subnet.Path() != core.Relative(nic.Subnetwork); moves ||
+		cmp.Or(sent.NetworkIP, nic.NetworkIP) != nic.NetworkIP {
 		if err := vm.checkStopped("network interface"); err != nil {
 			return change{}, err
 		}

@@ -71,9 +71,11 @@ func (sched *scheduling) check() error {
 	duration := sched.MaxRunDuration
 	switch {
 	case sched.Preemptible && (*core.OrDefault(sched.AutomaticRestart, false) || sched.OnHostMaintenance == "MIGRATE"):
-		return invalid(field+"preemptible", true, "Scheduling must have preemptible be false when AutomaticRestart is true or OnHostMaintenance is MIGRATE.")
+		return invalid(field+"preemptible", true,
+			"Scheduling must have preemptible be false when AutomaticRestart is true or OnHostMaintenance is MIGRATE.")
 	case sched.Preemptible && sched.ProvisioningModel == "STANDARD":
-		return invalid(field+"provisioningModel", "STANDARD", "For preemptible, only allowed provisioning_model value is SPOT.")
+		return invalid(field+"provisioningModel", "STANDARD",
+			"For preemptible, only allowed provisioning_model value is SPOT.")
 	case sched.Preemptible && sched.ProvisioningModel != "SPOT" && sched.hasLimit():
 		return invalid(field+"preemptible", true,
 			"A max run duration or a termination time is not supported for preemptible VMs. Use Spot VMs instead.")
@@ -81,11 +83,14 @@ func (sched *scheduling) check() error {
 		return invalid(field+"provisioningModel", "FLEX_START",
 			"A Flex-start VM needs a max run duration or a termination time, and onHostMaintenance TERMINATE.")
 	case duration != nil && sched.TerminationTime != "":
-		return invalid(field+"terminationTime", sched.TerminationTime, "Max run duration and termination time cannot both be set.")
-	case duration != nil && (float64(duration.Seconds) < shortestRun.Seconds() || float64(duration.Seconds) > longestRun.Seconds()):
+		return invalid(field+"terminationTime", sched.TerminationTime,
+			"Max run duration and termination time cannot both be set.")
+	case duration != nil &&
+		(float64(duration.Seconds) < shortestRun.Seconds() || float64(duration.Seconds) > longestRun.Seconds()):
 		return invalid(field+"maxRunDuration", duration.Seconds, "Must be between 30 seconds and 120 days.")
 	case sched.hasLimit() && sched.TerminationAction == "":
-		return invalid(field+"instanceTerminationAction", "", "A termination action is required with a max run duration or a termination time.")
+		return invalid(field+"instanceTerminationAction", "",
+			"A termination action is required with a max run duration or a termination time.")
 	case !sched.hasLimit() && sched.TerminationAction != "" && sched.ProvisioningModel != "SPOT":
 		return invalid(field+"instanceTerminationAction", sched.TerminationAction,
 			"A termination action needs the Spot provisioning model, a max run duration or a termination time.")
@@ -102,7 +107,8 @@ func (s *API) checkTerminationTime(sched scheduling) error {
 	}
 	due, err := time.Parse(time.RFC3339, sched.TerminationTime)
 	if left := due.Sub(s.Clock.Now()); err != nil || left < shortestRun || left > longestRun {
-		return invalid("resource.scheduling.terminationTime", sched.TerminationTime, "Must be between 30 seconds and 120 days in the future.")
+		return invalid("resource.scheduling.terminationTime", sched.TerminationTime,
+			"Must be between 30 seconds and 120 days in the future.")
 	}
 	return nil
 }
@@ -157,7 +163,8 @@ func (s *API) watchDeadline(vm *instance) {
 	vm.ResourceStatus.Scheduling.TerminationTimestamp = formatTime(due)
 	s.Clock.At(due, func() {
 		current, stillLimited := vm.deadline()
-		if stillLimited && !current.After(due) && vm.Status == "RUNNING" && core.Find[instance](s.Store, vm.Path()) == vm {
+		if stillLimited && !current.After(due) && vm.Status == "RUNNING" &&
+			core.Find[instance](s.Store, vm.Path()) == vm {
 			s.terminate(vm)
 		}
 	})

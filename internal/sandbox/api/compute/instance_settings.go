@@ -47,7 +47,8 @@ func setTags(r *core.Request, vm *instance) (change, error) {
 	if sent.Fingerprint != vm.Tags.Fingerprint {
 		return change{}, staleFingerprint("Supplied fingerprint does not match current tags fingerprint.")
 	}
-	return change{begin: func() { vm.Tags.Items = slices.Compact(slices.Sorted(slices.Values(sent.Items))) }}, sent.check()
+	return change{begin: func() { vm.Tags.Items = slices.Compact(slices.Sorted(slices.Values(sent.Items))) }},
+		sent.check()
 }
 
 var validMetadataKey = regexp.MustCompile(`^[a-zA-Z0-9_-]{1,128}$`)
@@ -90,7 +91,10 @@ func setMetadata(r *core.Request, vm *instance) (change, error) {
 }
 
 func setDeletionProtection(r *core.Request, vm *instance) (change, error) {
-	return change{begin: func() { vm.DeletionProtection = !strings.EqualFold(r.Query.Get("deletionProtection"), "false") }}, nil
+	return change{begin: func() {
+		vm.DeletionProtection = !strings.EqualFold(r.Query.Get("deletionProtection"),
+			"false")
+	}}, nil
 }
 
 func (vm *instance) checkStopped(what string) error {
@@ -125,7 +129,8 @@ func setMinCPUPlatform(r *core.Request, vm *instance) (change, error) {
 	}
 	next := *vm
 	next.MinCPUPlatform = sent.MinCPUPlatform
-	return change{finish: func() { vm.MinCPUPlatform = sent.MinCPUPlatform }}, core.FirstError(err, next.checkHardware())
+	return change{finish: func() { vm.MinCPUPlatform = sent.MinCPUPlatform }},
+		core.FirstError(err, next.checkHardware())
 }
 
 // updateInstance changes the description, which has no verb of its own.
@@ -173,7 +178,8 @@ func (s *API) completeAccounts(vm *instance, accounts []instanceAccount) error {
 		account.Email = iam.DefaultAccount(s.Project(vm.Project()))
 	}
 	if len(accounts) > 1 || !strings.Contains(account.Email, "@") {
-		return invalid(field+".email", account.Email, "An instance runs as one service account, named by its email address.")
+		return invalid(field+".email", account.Email,
+			"An instance runs as one service account, named by its email address.")
 	}
 	for _, scope := range account.Scopes {
 		if !strings.HasPrefix(scope, "https://") {

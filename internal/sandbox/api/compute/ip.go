@@ -66,7 +66,8 @@ func (s *API) FreeInternalIP(subnet *Subnetwork) (string, error) {
 			}
 		}
 	}
-	return "", &operationFailure{http.StatusBadRequest, "IP_SPACE_EXHAUSTED", fmt.Sprintf("IP space of '%s' is exhausted.", subnet.Path())}
+	return "", &operationFailure{http.StatusBadRequest, "IP_SPACE_EXHAUSTED",
+		fmt.Sprintf("IP space of '%s' is exhausted.", subnet.Path())}
 }
 
 func checkIPInSubnet(field, text string, subnet *Subnetwork) error {
@@ -85,7 +86,8 @@ func checkIPInSubnet(field, text string, subnet *Subnetwork) error {
 }
 
 func ipAlreadyUsed(ip string) error {
-	return &operationFailure{http.StatusBadRequest, "IP_IN_USE_BY_ANOTHER_RESOURCE", "IP '" + ip + "' is already being used by another resource."}
+	return &operationFailure{http.StatusBadRequest, "IP_IN_USE_BY_ANOTHER_RESOURCE", "IP '" + ip +
+		"' is already being used by another resource."}
 }
 
 func sizeOf(prefix netip.Prefix) int { return 1 << (32 - prefix.Bits()) }

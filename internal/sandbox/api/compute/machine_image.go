@@ -33,11 +33,13 @@ func (s *API) insertMachineImage(m *machineImage) (change, error) {
 	m.Properties.MachineType = path.Base(vm.MachineType)
 	for _, nic := range vm.NetworkInterfaces {
 		m.Properties.NetworkInterfaces = append(m.Properties.NetworkInterfaces, networkInterface{
-			Network: nic.Network, Subnetwork: nic.Subnetwork, AccessConfigs: make([]accessConfig, len(nic.AccessConfigs)),
+			Network: nic.Network, Subnetwork: nic.Subnetwork,
+			AccessConfigs: make([]accessConfig, len(nic.AccessConfigs)),
 		})
 	}
 	for _, attached := range vm.Disks {
-		copied := attachedDisk{Type: attached.Type, Boot: attached.Boot, AutoDelete: attached.AutoDelete}
+		copied := attachedDisk{Type: attached.Type, Mode: attached.Mode, Boot: attached.Boot,
+			AutoDelete: attached.AutoDelete}
 		if d := linked[Disk](s.Store, attached.Source); d != nil {
 			copied.InitializeParams = &diskParams{DiskSizeGB: d.SizeGB, DiskType: path.Base(d.Type)}
 		}
@@ -49,7 +51,8 @@ func (s *API) insertMachineImage(m *machineImage) (change, error) {
 // withSource gives the body of an instance's insert, laid over the template or machine image that it names.
 func (s *API) withSource(r *core.Request) ([]byte, error) {
 	var properties *instanceProperties
-	project, image := r.Vars["project"], cmp.Or(gjson.GetBytes(r.Body, "sourceMachineImage").Str, r.Query.Get("sourceMachineImage"))
+	project, image := r.Vars["project"],
+		cmp.Or(gjson.GetBytes(r.Body, "sourceMachineImage").Str, r.Query.Get("sourceMachineImage"))
 	switch template := r.Query.Get("sourceInstanceTemplate"); {
 	case image != "":
 		source, err := referTo[machineImage](s, project, "resource.sourceMachineImage", image)

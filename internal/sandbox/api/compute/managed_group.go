@@ -150,7 +150,8 @@ func (s *API) patchManager(m *InstanceGroupManager, patch []byte) (change, error
 		return change{}, err
 	}
 	return change{finish: func() { replacing(s, m, next).finish(); s.reconcile(m) }},
-		checkUnchanged("resource.distributionPolicy.zones", strings.Join(next.zones(), ","), strings.Join(m.zones(), ","))
+		checkUnchanged("resource.distributionPolicy.zones", strings.Join(next.zones(), ","),
+			strings.Join(m.zones(), ","))
 }
 
 func (s *API) resizeManager(r *core.Request, m *InstanceGroupManager) (change, error) {
@@ -203,7 +204,8 @@ func (s *API) completeManager(m *InstanceGroupManager) error {
 	for i := range m.AutoHealing {
 		const field = "resource.autoHealingPolicies."
 		policy := &m.AutoHealing[i]
-		if checks = append(checks, checkBetween(field+"initialDelaySec", policy.InitialDelay, 0, 3600)); policy.HealthCheck != "" {
+		if checks = append(checks,
+			checkBetween(field+"initialDelaySec", policy.InitialDelay, 0, 3600)); policy.HealthCheck != "" {
 			checks = append(checks, s.completeLink(&m.Header, field+"healthCheck", &policy.HealthCheck,
 				"healthChecks", "httpHealthChecks", "httpsHealthChecks"))
 		}
@@ -224,7 +226,8 @@ func (m *InstanceGroupManager) completeDistribution() error {
 		if !slices.Contains(offered, zone) {
 			return invalid("resource.distributionPolicy.zones", zone, "The zone must be in the group's region.")
 		}
-		m.Distribution.Zones = append(m.Distribution.Zones, distributionZone{URL("projects/" + m.Project() + "/zones/" + zone)})
+		m.Distribution.Zones = append(m.Distribution.Zones,
+			distributionZone{URL("projects/" + m.Project() + "/zones/" + zone)})
 	}
 	return nil
 }
@@ -287,7 +290,8 @@ func (m *InstanceGroupManager) completeUpdatePolicy() error {
 				"Percent %s is only allowed for regional managed instance groups with size at least 10.", name)
 		case n.Fixed != nil && *n.Fixed != 0 && *n.Fixed < zones:
 			return invalid(field+name+".fixed", *n.Fixed,
-				"Fixed %s for regional managed instance group has to be either 0 or at least equal to the number of zones.", name)
+				"Fixed %s for regional managed instance group has to be either 0 "+
+					"or at least equal to the number of zones.", name)
 		}
 		(*limit).calculate(max(m.TargetSize, 1))
 	}

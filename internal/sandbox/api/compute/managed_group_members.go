@@ -112,7 +112,8 @@ func (s *API) planMember(m *InstanceGroupManager, version groupVersion, zone, na
 	s.Stamp(&vm.Header, "instance", scope+"/instances/"+name)
 	byNumber := strings.NewReplacer("projects/"+m.Project()+"/", "projects/"+s.Project(m.Project()).Number+"/")
 	vm.Metadata.Items = append(vm.Metadata.Items,
-		keyValue{"instance-template", byNumber.Replace(template.Path())}, keyValue{"created-by", byNumber.Replace(m.Path())})
+		keyValue{"instance-template", byNumber.Replace(template.Path())},
+		keyValue{"created-by", byNumber.Replace(m.Path())})
 	vm.groups, vm.version = []string{core.Relative(m.InstanceGroup)}, version.id()
 	planned, err := s.insertInstance(vm)
 	return vm, planned, err

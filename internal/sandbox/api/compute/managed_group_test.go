@@ -54,7 +54,8 @@ func TestManagedGroupRollsOnlyWhenProactive(t *testing.T) {
 func TestRegionalGroupSpreadsAndScales(t *testing.T) {
 	c := newCompute(t)
 	const group = inRegion + "instanceGroupManagers/web"
-	c.OK("POST", inRegion+"instanceGroupManagers", `{"name":"web","targetSize":3,"instanceTemplate":`+addTemplate(c, "e2-small")+`}`)
+	c.OK("POST", inRegion+"instanceGroupManagers",
+		`{"name":"web","targetSize":3,"instanceTemplate":`+addTemplate(c, "e2-small")+`}`)
 	assert.Equal(t, 1, countOfType(c, "e2-small"))
 	c.Refused("PATCH", group, `{"updatePolicy":{"maxSurge":{"fixed":1}}}`, 400, "number of zones")
 
@@ -76,7 +77,8 @@ func TestGroupChecksItsTemplateInItsZone(t *testing.T) {
 
 func TestInstanceFromAMachineImage(t *testing.T) {
 	c := newCompute(t)
-	c.OK("POST", inGlobal+"machineImages", `{"name":"gold","sourceInstance":"`+c.AddVM("a", `"tags":{"items":["web"]}`)+`"}`)
+	c.OK("POST", inGlobal+"machineImages",
+		`{"name":"gold","sourceInstance":"`+c.AddVM("a", `"tags":{"items":["web"]}`)+`"}`)
 	c.OK("POST", apitest.VMs, `{"name":"b","sourceMachineImage":"global/machineImages/gold"}`)
 	assert.JSONEq(t, `["RUNNING",["web"],"10"]`, c.Field(apitest.VMs+"/b", "[status,tags.items,disks.0.diskSizeGb]"))
 }

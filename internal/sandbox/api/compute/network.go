@@ -53,8 +53,9 @@ func (s *API) serveNetworks() {
 
 func (s *API) insertNetwork(n *network) (change, error) {
 	if n.AutoCreateSubnetworks == nil {
-		return change{}, badRequest("Creation of legacy mode networks is deprecated. Please create a subnet mode network instead " +
-			"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert request.")
+		return change{},
+			badRequest("Creation of legacy mode networks is deprecated. Please create a subnet mode network instead " +
+				"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert request.")
 	}
 	n.addDefaults()
 	return change{begin: func() { s.addAutoSubnets(n); s.addDefaultRoute(n) }}, n.check()
@@ -96,7 +97,8 @@ func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
 	next.Peerings = n.Peerings
 	next.addDefaults()
 	if next.isAuto() != n.isAuto() {
-		return change{}, invalid("resource.autoCreateSubnetworks", next.isAuto(), "This field cannot be changed by a patch.")
+		return change{},
+			invalid("resource.autoCreateSubnetworks", next.isAuto(), "This field cannot be changed by a patch.")
 	}
 	return replacing(s, n, next), core.FirstError(next.check(), checkSameDescription(&n.Header, &next.Header))
 }
@@ -104,7 +106,8 @@ func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
 // removeNetwork takes an auto-mode network's own subnets with it.
 func (s *API) removeNetwork(n *network) (change, error) {
 	blocked := func(kind, at, by string) error {
-		return &operationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE", inUse(kind, at, by).Message}
+		return &operationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE",
+			inUse(kind, at, by).Message}
 	}
 	if len(n.Peerings) > 0 {
 		return change{}, blocked("network", n.Path(), PeeringPath(n.Path(), n.Peerings[0].Name))

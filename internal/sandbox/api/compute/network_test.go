@@ -14,10 +14,12 @@ import (
 func TestNetworkGoesLast(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	network, subnet := c.AddVPC("10.0.0.0/24")
-	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm", `"networkInterfaces":[{"network":"`+network+`"}]`), 400, "must specify a subnet")
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm", `"networkInterfaces":[{"network":"`+network+`"}]`), 400,
+		"must specify a subnet")
 	vm := c.AddVM("vm", apitest.InSubnet)
 	c.OK("PATCH", network, `{"routingConfig":{"routingMode":"GLOBAL"}}`)
-	assert.JSONEq(t, `["GLOBAL",["`+apitest.ComputeURL+subnet+`"]]`, c.Field(network, "[routingConfig.routingMode,subnetworks]"))
+	assert.JSONEq(t, `["GLOBAL",["`+apitest.ComputeURL+subnet+`"]]`,
+		c.Field(network, "[routingConfig.routingMode,subnetworks]"))
 
 	c.Refused("DELETE", network, "", 400, "already being used by '"+subnet)
 	c.Refused("DELETE", subnet, "", 400, "already being used by '"+vm)
@@ -31,7 +33,8 @@ func TestAutoModeNetworkBringsAndTakesItsSubnets(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	c.OK("POST", apitest.Global+"/networks", `{"name":"auto","autoCreateSubnetworks":true}`)
 	assert.Equal(t, "10.132.0.0/20", c.Field(apitest.Region+"/subnetworks/auto", "ipCidrRange"))
-	c.Refused("POST", apitest.Region+"/subnetworks", `{"name":"s","network":"global/networks/auto","ipCidrRange":"10.250.0.0/24"}`, 400, "10.128.0.0/9")
+	c.Refused("POST", apitest.Region+"/subnetworks",
+		`{"name":"s","network":"global/networks/auto","ipCidrRange":"10.250.0.0/24"}`, 400, "10.128.0.0/9")
 	c.OK("DELETE", apitest.Global+"/networks/auto", "")
 	assert.Empty(t, c.Resources())
 }
@@ -46,8 +49,10 @@ func TestSubnetRanges(t *testing.T) {
 	c.OK("PATCH", subnet, addPods)
 	c.Refused("PATCH", subnet, addPods, 412, "fingerprint")
 	c.Refused("PATCH", subnet, ranges(`{"rangeName":"pods","ipCidrRange":"10.1.0.0/21"}`), 400, "cannot be modified")
-	for cidr, want := range map[string]string{"10.0.0.128/25": "conflicts", "10.0.9.0/24": "conflicts", "10.2.0.1/24": "CIDR", "10.2.0.0/30": "prefix length"} {
-		c.Refused("POST", apitest.Region+"/subnetworks", `{"name":"s","network":"global/networks/vpc","ipCidrRange":"`+cidr+`"}`, 400, want)
+	for cidr, want := range map[string]string{"10.0.0.128/25": "conflicts", "10.0.9.0/24": "conflicts",
+		"10.2.0.1/24": "CIDR", "10.2.0.0/30": "prefix length"} {
+		c.Refused("POST", apitest.Region+"/subnetworks",
+			`{"name":"s","network":"global/networks/vpc","ipCidrRange":"`+cidr+`"}`, 400, want)
 	}
 	c.Refused("POST", subnet+"/expandIpCidrRange", `{"ipCidrRange":"10.0.0.0/25"}`, 400, "superset")
 	c.Refused("POST", subnet+"/expandIpCidrRange", `{"ipCidrRange":"10.0.0.0/20"}`, 400, "conflicts")
@@ -63,13 +68,15 @@ func TestOneActiveProxySubnetPerRegion(t *testing.T) {
 	c.OK("POST", apitest.Region+"/subnetworks", fmt.Sprintf(proxy, 1, "ACTIVE"))
 	c.Refused("POST", apitest.Region+"/subnetworks", fmt.Sprintf(proxy, 2, "ACTIVE"), 400, "already an active")
 	c.OK("POST", apitest.Region+"/subnetworks", fmt.Sprintf(proxy, 2, "BACKUP"))
-	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm", `"networkInterfaces":[{"subnetwork":"`+apitest.Region+`/subnetworks/p1"}]`), 400, "purpose=PRIVATE")
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("vm",
+		`"networkInterfaces":[{"subnetwork":"`+apitest.Region+`/subnetworks/p1"}]`), 400, "purpose=PRIVATE")
 }
 
 func TestInternalIPsAreReservedAndRunOut(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	_, subnet := c.AddVPC("10.0.0.0/29")
-	c.OK("POST", apitest.Region+"/addresses", `{"name":"ip","addressType":"INTERNAL","address":"10.0.0.3","subnetwork":"`+subnet+`"}`)
+	c.OK("POST", apitest.Region+"/addresses",
+		`{"name":"ip","addressType":"INTERNAL","address":"10.0.0.3","subnetwork":"`+subnet+`"}`)
 	c.AddVM("a", apitest.InSubnet)
 	c.AddVM("b", apitest.InSubnet)
 	c.AddVM("c", apitest.InSubnet)
@@ -77,7 +84,8 @@ func TestInternalIPsAreReservedAndRunOut(t *testing.T) {
 	pinned := `"networkInterfaces":[{"subnetwork":"` + subnet + `","networkIP":"` + apitest.Region + `/addresses/ip"}]`
 	c.AddVM("d", pinned)
 	c.Refused("POST", apitest.VMs, apitest.VMJSON("e", pinned), 400, "IP_IN_USE")
-	assert.JSONEq(t, `["10.0.0.2","10.0.0.4","10.0.0.5","10.0.0.3"]`, c.Field(apitest.VMs, "items.#.networkInterfaces.0.networkIP"))
+	assert.JSONEq(t, `["10.0.0.2","10.0.0.4","10.0.0.5","10.0.0.3"]`,
+		c.Field(apitest.VMs, "items.#.networkInterfaces.0.networkIP"))
 }
 
 func TestPeeringRangeAvoidsSubnets(t *testing.T) {
@@ -94,7 +102,8 @@ func TestFirewallPatchReplacesListsAndKeepsTheRest(t *testing.T) {
 	rule := apitest.Global + "/firewalls/f"
 	c.OK("POST", apitest.Global+"/firewalls", `{"name":"f","priority":0,"sourceTags":["a"],"targetTags":["b"],"allowed":[{"IPProtocol":"tcp","ports":["22"]}]}`)
 	c.OK("PATCH", rule, `{"sourceTags":[],"allowed":[{"IPProtocol":"icmp"}]}`)
-	assert.JSONEq(t, `[0,["b"],[{"IPProtocol":"icmp"}],["0.0.0.0/0"]]`, c.Field(rule, "[priority,targetTags,allowed,sourceRanges,sourceTags]"))
+	assert.JSONEq(t, `[0,["b"],[{"IPProtocol":"icmp"}],["0.0.0.0/0"]]`,
+		c.Field(rule, "[priority,targetTags,allowed,sourceRanges,sourceTags]"))
 	for patch, want := range map[string]string{
 		`{"direction":"EGRESS"}`:                            "cannot be changed",
 		`{"allowed":[],"denied":[{"IPProtocol":"all"}]}`:    "allow and deny",
@@ -110,7 +119,8 @@ func TestPrivateServiceConnectEndpoint(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	network, subnet := c.AddVPC("10.0.0.0/24")
 	rules, ip := apitest.Region+"/forwardingRules", apitest.Region+"/addresses/ip"
-	endpoint := `{"name":%q,"network":"` + network + `","IPAddress":"` + ip + `","target":"projects/producer/regions/%s/serviceAttachments/db"}`
+	endpoint := `{"name":%q,"network":"` + network + `","IPAddress":"` + ip +
+		`","target":"projects/producer/regions/%s/serviceAttachments/db"}`
 	c.Refused("POST", rules, fmt.Sprintf(endpoint, "db", "europe-west1"), 404, ip)
 	c.OK("POST", apitest.Region+"/addresses", `{"name":"ip","addressType":"INTERNAL","subnetwork":"`+subnet+`"}`)
 	c.Refused("POST", rules, fmt.Sprintf(endpoint, "db", "us-east1"), 400, "same region")
@@ -145,7 +155,8 @@ func TestNATHoldsItsAddressAndSubnet(t *testing.T) {
 func TestSharedVPC(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	c.AddVPC("10.0.0.0/24")
-	const service, serviceVMs = `{"xpnResource":{"id":"service","type":"PROJECT"}}`, "projects/service/zones/europe-west1-b/instances"
+	const service, serviceVMs = `{"xpnResource":{"id":"service","type":"PROJECT"}}`,
+		"projects/service/zones/europe-west1-b/instances"
 	c.Refused("POST", apitest.Project+"/enableXpnResource", service, 400, "not a shared VPC host")
 	c.OK("POST", apitest.Project+"/enableXpnHost", "")
 	c.Refused("POST", serviceVMs, apitest.VMJSON("vm", apitest.InSubnet), 400, "Cross-project")
@@ -154,7 +165,8 @@ func TestSharedVPC(t *testing.T) {
 	assert.JSONEq(t, `["demo","HOST"]`, c.Field("projects/service/getXpnHost", "[name,xpnProjectStatus]"))
 	assert.Equal(t, "service", c.Field(apitest.Project+"/getXpnResources", "resources.0.id"))
 
-	c.Refused("POST", "projects/service/global/firewalls", `{"name":"f","network":"`+apitest.Global+`/networks/vpc"}`, 400, "Cross-project")
+	c.Refused("POST", "projects/service/global/firewalls", `{"name":"f","network":"`+apitest.Global+`/networks/vpc"}`,
+		400, "Cross-project")
 	c.Refused("POST", "projects/service/enableXpnHost", "", 400, "cannot be a host")
 	c.Refused("POST", apitest.Project+"/disableXpnHost", "", 400, "active service resources")
 	c.Refused("POST", apitest.Project+"/disableXpnResource", service, 400, "still linked")

@@ -37,8 +37,10 @@ func (s *API) PutManagedGroup(spec ManagedGroup) (string, error) {
 		s.Store.Put(group.Path(), group)
 
 		manager = &InstanceGroupManager{
-			BaseInstanceName: spec.BaseInstanceName, InstanceGroup: group.SelfLink, Status: managerStatus{IsStable: true},
-			InstanceTemplate: URL("projects/" + spec.Project + "/regions/" + core.RegionOf(spec.Zone) + "/instanceTemplates/" + spec.BaseInstanceName),
+			BaseInstanceName: spec.BaseInstanceName, InstanceGroup: group.SelfLink,
+			Status: managerStatus{IsStable: true},
+			InstanceTemplate: URL("projects/" + spec.Project + "/regions/" + core.RegionOf(spec.Zone) +
+				"/instanceTemplates/" + spec.BaseInstanceName),
 		}
 		s.Stamp(&manager.Header, "instanceGroupManager", zone+"/instanceGroupManagers/"+spec.Name)
 		s.Store.Put(manager.Path(), manager)
@@ -75,12 +77,15 @@ func (s *API) addManagedInstance(spec ManagedGroup, manager *InstanceGroupManage
 	if spec.ExternalIP {
 		vm.NetworkInterfaces[0].AccessConfigs = []accessConfig{{}}
 	}
-	createdBy := "projects/" + s.Project(spec.Project).Number + "/zones/" + spec.Zone + "/instanceGroupManagers/" + spec.Name
-	vm.Metadata.Items = []keyValue{{"created-by", createdBy}, {"instance-template", core.Relative(manager.InstanceTemplate)}}
+	createdBy := "projects/" + s.Project(spec.Project).Number + "/zones/" + spec.Zone + "/instanceGroupManagers/" +
+		spec.Name
+	vm.Metadata.Items = []keyValue{{"created-by", createdBy},
+		{"instance-template", core.Relative(manager.InstanceTemplate)}}
 	for _, key := range slices.Sorted(maps.Keys(spec.Metadata)) {
 		vm.Metadata.Items = append(vm.Metadata.Items, keyValue{key, spec.Metadata[key]})
 	}
-	s.Stamp(&vm.Header, "instance", fmt.Sprintf("%s/instances/%s-%04x", core.Relative(manager.Zone), spec.BaseInstanceName, s.NewID()%0x10000))
+	s.Stamp(&vm.Header, "instance",
+		fmt.Sprintf("%s/instances/%s-%04x", core.Relative(manager.Zone), spec.BaseInstanceName, s.NewID()%0x10000))
 	vm.addDefaults()
 
 	disks, err := s.completeDisks(vm)

@@ -103,7 +103,8 @@ func (s *API) checkPeerRanges(n, peer *network) error {
 	for _, own := range s.subnetRangesOf(n) {
 		if i := slices.IndexFunc(theirs, func(other string) bool { return Overlap(own, other) }); i >= 0 {
 			return &operationFailure{http.StatusBadRequest, "INVALID_USAGE", fmt.Sprintf(
-				"An IP range in the peer network (%s) overlaps with an IP range in the local network (%s).", theirs[i], own)}
+				"An IP range in the peer network (%s) overlaps with an IP range in the local network (%s).", theirs[i],
+				own)}
 		}
 	}
 	return nil

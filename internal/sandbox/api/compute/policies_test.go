@@ -46,7 +46,8 @@ func TestResourcePolicyIsHeldByItsDisk(t *testing.T) {
 	const policy = inRegion + "resourcePolicies/nightly"
 	const attach = `{"resourcePolicies":["` + policy + `"]}`
 	c.OK("POST", inRegion+"resourcePolicies",
-		`{"name":"nightly","snapshotSchedulePolicy":{"schedule":{"dailySchedule":{"daysInCycle":1,"startTime":"03:00"}}}}`)
+		`{"name":"nightly",
+		"snapshotSchedulePolicy":{"schedule":{"dailySchedule":{"daysInCycle":1,"startTime":"03:00"}}}}`)
 	c.Refused("POST", c.AddVM("a")+"/addResourcePolicies", attach, 400, "A disk takes snapshot schedules")
 	c.OK("POST", inZone+"disks/a/addResourcePolicies", attach)
 	c.Refused("DELETE", policy, "", 400, "disks/a")
@@ -57,7 +58,8 @@ func TestResourcePolicyIsHeldByItsDisk(t *testing.T) {
 func TestFirewallPolicyRulesAndAssociations(t *testing.T) {
 	c := newCompute(t)
 	const policy = inGlobal + "firewallPolicies/edge"
-	const rule = `{"priority":10,"action":"allow","match":{"srcIpRanges":["10.0.0.0/8"],"layer4Configs":[{"ipProtocol":"tcp"}]}}`
+	const rule = `{"priority":10,"action":"allow",
+		"match":{"srcIpRanges":["10.0.0.0/8"],"layer4Configs":[{"ipProtocol":"tcp"}]}}`
 	const association = `{"name":"a","attachmentTarget":"global/networks/default"}`
 	for _, name := range []string{"edge", "rival"} {
 		c.OK("POST", inGlobal+"firewallPolicies", `{"name":"`+name+`"}`)
@@ -79,7 +81,8 @@ func TestOptionsOfMachinesAndSubnets(t *testing.T) {
 	c := newCompute(t)
 	c.Refused("POST", apitest.VMs, apitest.VMJSON("a", `"hostname":"bare"`), 400, "fully qualified")
 	c.Refused("POST", apitest.VMs, apitest.VMJSON("a", `"networkInterfaces":[{},{}]`), 400, "Duplicate")
-	c.Refused("POST", apitest.VMs, apitest.VMJSON("a", `"scheduling":{"provisioningModel":"FLEX_START"}`), 400, "max run")
+	c.Refused("POST", apitest.VMs, apitest.VMJSON("a", `"scheduling":{"provisioningModel":"FLEX_START"}`), 400,
+		"max run")
 	c.Refused("POST", c.AddVM("a")+"/setMinCpuPlatform", `{"minCpuPlatform":"Intel Skylake"}`, 400, "must be stopped")
 
 	c.Refused("POST", inZone+"disks", `{"name":"d","provisionedIops":"5000"}`, 400, "cannot be provisioned")
@@ -89,7 +92,8 @@ func TestOptionsOfMachinesAndSubnets(t *testing.T) {
 
 	c.OK("POST", inGlobal+"addresses", `{"name":"six","ipVersion":"IPV6"}`)
 	assert.Contains(t, c.Field(inGlobal+"addresses/six", "address"), "2001:db8:")
-	const dual = `{"name":"dual","ipCidrRange":"10.0.0.0/24","stackType":"IPV4_IPV6","enableFlowLogs":true,"ipv6AccessType":`
+	const dual = `{"name":"dual","ipCidrRange":"10.0.0.0/24","stackType":"IPV4_IPV6",
+		"enableFlowLogs":true,"ipv6AccessType":`
 	c.Refused("POST", inRegion+"subnetworks", dual+`"INTERNAL"}`, 400, "no internal IPv6 range")
 	c.OK("POST", inRegion+"subnetworks", dual+`"EXTERNAL"}`)
 	assert.JSONEq(t, `[true,0.5]`, c.Field(inRegion+"subnetworks/dual", "logConfig.[enable,flowSampling]"))

@@ -87,7 +87,8 @@ func (s *API) completeProxy(p, _ *proxy) error {
 	case "targetSslProxies":
 		certificates = s.completeProxyCertificates(p)
 	}
-	return core.FirstError(target, certificates, s.completeOptionalLink(&p.Header, "resource.sslPolicy", &p.SSLPolicy, "sslPolicies"))
+	return core.FirstError(target, certificates,
+		s.completeOptionalLink(&p.Header, "resource.sslPolicy", &p.SSLPolicy, "sslPolicies"))
 }
 
 // completeProxyCertificates takes what Certificate Manager holds to exist.

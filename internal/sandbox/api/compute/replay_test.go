@@ -59,6 +59,7 @@ func TestRecordedEndpointReplays(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	// The endpoint is in another project's network, which the recording does not share first.
 	c.OK("POST", "projects/example-project-01/enableXpnHost", "")
-	c.OK("POST", "projects/example-project-01/enableXpnResource", `{"xpnResource":{"id":"demo-project","type":"PROJECT"}}`)
+	c.OK("POST", "projects/example-project-01/enableXpnResource",
+		`{"xpnResource":{"id":"demo-project","type":"PROJECT"}}`)
 	c.Replay(apitest.Recording{Name: "forwarding-rule-psc", Only: onlyCompute, Ignore: subnetFields})
 }

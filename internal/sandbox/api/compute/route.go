@@ -64,7 +64,8 @@ func (s *API) insertRoute(rt *route) (change, error) {
 		return change{}, invalid(field, rt.Destination, "Must be a CIDR address range.")
 	}
 	for _, taken := range s.subnetRangesOf(n) {
-		if subnet, err := netip.ParsePrefix(taken); err == nil && subnet.Overlaps(destination) && subnet.Bits() <= destination.Bits() {
+		if subnet, err := netip.ParsePrefix(taken); err == nil && subnet.Overlaps(destination) &&
+			subnet.Bits() <= destination.Bits() {
 			return change{}, invalid(field, rt.Destination,
 				"%s hides the address space of the network (%s).", rt.Destination, taken)
 		}

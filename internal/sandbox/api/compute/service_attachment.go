@@ -48,7 +48,8 @@ func (a *serviceAttachment) Derive(st *core.Store) {
 	a.Endpoints, a.Fingerprint = nil, ""
 	a.Fingerprint = fingerprint(a)
 	for _, f := range a.consumers(st) {
-		a.Endpoints = append(a.Endpoints, connectedEndpoint{f.SelfLink, f.Network, f.PSCConnectionID, f.PSCConnectionStatus})
+		a.Endpoints = append(a.Endpoints,
+			connectedEndpoint{f.SelfLink, f.Network, f.PSCConnectionID, f.PSCConnectionStatus})
 	}
 }
 
@@ -79,7 +80,8 @@ func (s *API) completeAttachmentOfService(a, current *serviceAttachment) error {
 	rule := linked[forwardingRule](s.Store, a.TargetService)
 	switch {
 	case rule.Scheme != "INTERNAL" && rule.Scheme != "INTERNAL_MANAGED":
-		return invalid("resource.targetService", a.TargetService, "Must be an internal load balancer's forwarding rule.")
+		return invalid("resource.targetService", a.TargetService,
+			"Must be an internal load balancer's forwarding rule.")
 	case len(a.NATSubnets) == 0:
 		return invalid(field, "", "At least one NAT subnetwork must be specified.")
 	}
@@ -106,9 +108,11 @@ func (s *API) admitConsumers(a *serviceAttachment) {
 	for _, f := range a.consumers(s.Store) {
 		project := s.Project(f.Project())
 		names := func(consumer string) bool {
-			return consumer == project.ID || consumer == project.Number || core.Relative(consumer) == core.Relative(f.Network)
+			return consumer == project.ID || consumer == project.Number ||
+				core.Relative(consumer) == core.Relative(f.Network)
 		}
-		entry := slices.IndexFunc(a.Accepted, func(c acceptedConsumer) bool { return names(cmp.Or(c.Project, c.Network)) })
+		entry := slices.IndexFunc(a.Accepted,
+			func(c acceptedConsumer) bool { return names(cmp.Or(c.Project, c.Network)) })
 		switch {
 		case f.PSCConnectionStatus != "PENDING" && !a.Reconcile:
 		case slices.ContainsFunc(a.Rejected, names):

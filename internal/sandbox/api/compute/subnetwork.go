@@ -97,11 +97,13 @@ func (s *API) insertSubnet(sub *Subnetwork) (change, error) {
 	if n.isAuto() && Overlap(sub.IPCidrRange, autoModeRanges) {
 		return change{}, overlapsAutoRanges(sub.IPCidrRange)
 	}
-	return change{}, core.FirstError(s.CheckRanges(sub), s.checkPurpose(sub), s.completeIPv6(sub), sub.completeFlowLogs())
+	return change{},
+		core.FirstError(s.CheckRanges(sub), s.checkPurpose(sub), s.completeIPv6(sub), sub.completeFlowLogs())
 }
 
 func overlapsAutoRanges(cidr string) error {
-	return invalid("resource.ipCidrRange", cidr, "Extended subnetworks in auto subnet mode networks cannot overlap with %s.", autoModeRanges)
+	return invalid("resource.ipCidrRange", cidr,
+		"Extended subnetworks in auto subnet mode networks cannot overlap with %s.", autoModeRanges)
 }
 
 var forbiddenRanges = []string{"0.0.0.0/8", "127.0.0.0/8", "169.254.0.0/16", "224.0.0.0/4"}
@@ -133,7 +135,8 @@ func (s *API) CheckRanges(sub *Subnetwork) error {
 	names := map[string]bool{}
 	for _, secondary := range sub.SecondaryIPRanges {
 		if names[secondary.RangeName] || !validName.MatchString(secondary.RangeName) {
-			return invalid("resource.secondaryIpRanges", secondary.RangeName, "Range names must be unique and comply with RFC1035.")
+			return invalid("resource.secondaryIpRanges", secondary.RangeName,
+				"Range names must be unique and comply with RFC1035.")
 		}
 		names[secondary.RangeName] = true
 	}
@@ -141,7 +144,8 @@ func (s *API) CheckRanges(sub *Subnetwork) error {
 }
 
 func rangeConflict(cidr string, with *Subnetwork) error {
-	return badRequest("Invalid IPCidrRange: %s conflicts with existing subnetwork '%s' in region '%s'.", cidr, with.Name, with.Location())
+	return badRequest("Invalid IPCidrRange: %s conflicts with existing subnetwork '%s' in region '%s'.", cidr,
+		with.Name, with.Location())
 }
 
 func (s *API) checkPurpose(sub *Subnetwork) error {
@@ -149,14 +153,18 @@ func (s *API) checkPurpose(sub *Subnetwork) error {
 		if sub.Role != "" {
 			return invalid("resource.role", sub.Role, "Role can be set only for a proxy-only subnetwork.")
 		}
-		return checkEnum("resource.purpose", sub.Purpose, "PRIVATE", "PRIVATE_RFC_1918", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT", "PEER_MIGRATION")
+		return checkEnum("resource.purpose", sub.Purpose, "PRIVATE", "PRIVATE_RFC_1918", "PRIVATE_SERVICE_CONNECT",
+			"PRIVATE_NAT", "PEER_MIGRATION")
 	}
 	if sub.PrivateIPGoogleAccess || len(sub.SecondaryIPRanges) > 0 {
-		return invalid("resource.purpose", sub.Purpose, "A proxy-only subnetwork can have neither secondary ranges nor Private Google Access.")
+		return invalid("resource.purpose", sub.Purpose,
+			"A proxy-only subnetwork can have neither secondary ranges nor Private Google Access.")
 	}
 	for _, other := range core.UsersOfType[Subnetwork](s.Store, core.Relative(sub.Network)) {
-		if other.Path() != sub.Path() && other.Region == sub.Region && other.Purpose == sub.Purpose && other.Role == "ACTIVE" && sub.Role == "ACTIVE" {
-			return invalid("resource.role", sub.Role, "There is already an active subnetwork '%s' with this purpose in the region.", other.Name)
+		if other.Path() != sub.Path() && other.Region == sub.Region && other.Purpose == sub.Purpose &&
+			other.Role == "ACTIVE" && sub.Role == "ACTIVE" {
+			return invalid("resource.role", sub.Role,
+				"There is already an active subnetwork '%s' with this purpose in the region.", other.Name)
 		}
 	}
 	return checkEnum("resource.role", sub.Role, "ACTIVE", "BACKUP")
@@ -171,7 +179,8 @@ func (s *API) patchSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 	case sent.Fingerprint != sub.Fingerprint:
 		return change{}, staleFingerprint("Invalid fingerprint.")
 	case next.IPCidrRange != sub.IPCidrRange || core.Relative(next.Network) != core.Relative(sub.Network):
-		return change{}, invalid("resource", sub.Name, "The network and the primary range cannot be changed by a patch.")
+		return change{},
+			invalid("resource", sub.Name, "The network and the primary range cannot be changed by a patch.")
 	}
 	next.Network, next.handedOut = sub.Network, sub.handedOut
 	if sent.EnableFlowLogs == nil && sent.LogConfig != nil {
@@ -179,11 +188,13 @@ func (s *API) patchSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 	}
 	next.AddDefaults()
 	return replacing(s, sub, next), core.FirstError(s.completeIPv6(next), next.completeFlowLogs(),
-		checkSameDescription(&sub.Header, &next.Header), s.checkRemovedRanges(sub, next), s.CheckRanges(next), s.checkPurpose(next))
+		checkSameDescription(&sub.Header, &next.Header), s.checkRemovedRanges(sub, next), s.CheckRanges(next),
+		s.checkPurpose(next))
 }
 
 func (s *API) checkRemovedRanges(sub, next *Subnetwork) error {
-	adds := slices.ContainsFunc(next.SecondaryIPRanges, func(r SecondaryRange) bool { return !slices.Contains(sub.SecondaryIPRanges, r) })
+	adds := slices.ContainsFunc(next.SecondaryIPRanges,
+		func(r SecondaryRange) bool { return !slices.Contains(sub.SecondaryIPRanges, r) })
 	for _, old := range sub.SecondaryIPRanges {
 		if slices.Contains(next.SecondaryIPRanges, old) {
 			continue
@@ -210,7 +221,8 @@ func (s *API) expandSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 	old, _ := netip.ParsePrefix(sub.IPCidrRange) // One that is not valid overlaps nothing.
 	wider, _ := netip.ParsePrefix(next.IPCidrRange)
 	if !wider.Overlaps(old) || wider.Bits() >= old.Bits() {
-		return change{}, invalid("resource.ipCidrRange", next.IPCidrRange, "The new range must be a superset of the old range %s.", sub.IPCidrRange)
+		return change{}, invalid("resource.ipCidrRange", next.IPCidrRange,
+			"The new range must be a superset of the old range %s.", sub.IPCidrRange)
 	}
 	if sub.isForProxies() {
 		return change{}, invalid("resource.purpose", sub.Purpose, "A proxy-only subnetwork cannot be expanded.")
@@ -223,12 +235,14 @@ func (s *API) expandSubnet(r *core.Request, sub *Subnetwork) (change, error) {
 func (s *API) resolveSubnet(project, region, networkLink, subnetLink string) (*Subnetwork, error) {
 	const field = "resource.networkInterfaces[0].subnetwork"
 	if subnetLink == "" {
-		n, err := referTo[network](s, project, "resource.networkInterfaces[0].network", cmp.Or(networkLink, defaultNetwork))
+		n, err := referTo[network](s, project, "resource.networkInterfaces[0].network",
+			cmp.Or(networkLink, defaultNetwork))
 		if err != nil {
 			return nil, err
 		}
 		if !n.isAuto() {
-			return nil, invalid(field, "", "Network interface must specify a subnet if the network resource is in custom subnet mode.")
+			return nil, invalid(field, "",
+				"Network interface must specify a subnet if the network resource is in custom subnet mode.")
 		}
 		subnetLink = "projects/" + n.Project() + "/regions/" + region + "/subnetworks/" + n.Name
 	}
@@ -237,9 +251,11 @@ func (s *API) resolveSubnet(project, region, networkLink, subnetLink string) (*S
 	case err != nil:
 		return nil, err
 	case sub.Location() != region:
-		return nil, invalid(field, subnetLink, "Scope of the specified subnetwork doesn't match the scope of the resource.")
+		return nil,
+			invalid(field, subnetLink, "Scope of the specified subnetwork doesn't match the scope of the resource.")
 	case networkLink != "" && s.ByProjectID(resolve(project, networkLink)) != core.Relative(sub.Network):
-		return nil, invalid(field, subnetLink, "Subnetwork does not belong to the network '%s'.", resolve(project, networkLink))
+		return nil,
+			invalid(field, subnetLink, "Subnetwork does not belong to the network '%s'.", resolve(project, networkLink))
 	case !s.mayUseNetworksOf(project, sub.Project()):
 		return nil, crossProject(field, subnetLink)
 	case sub.Purpose != "" && sub.Purpose != "PRIVATE" && sub.Purpose != "PRIVATE_RFC_1918":

@@ -26,7 +26,8 @@ func (sub *Subnetwork) completeFlowLogs() error {
 	if !logs.Enable {
 		return nil
 	}
-	logs.Interval, logs.Metadata = cmp.Or(logs.Interval, "INTERVAL_5_SEC"), cmp.Or(logs.Metadata, "EXCLUDE_ALL_METADATA")
+	logs.Interval, logs.Metadata = cmp.Or(logs.Interval, "INTERVAL_5_SEC"),
+		cmp.Or(logs.Metadata, "EXCLUDE_ALL_METADATA")
 	logs.Sampling = core.OrDefault(logs.Sampling, 0.5)
 	return checkBetween("resource.logConfig.flowSampling", *logs.Sampling, 0, 1)
 }

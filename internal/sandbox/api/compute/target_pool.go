@@ -71,7 +71,8 @@ func (s *API) completeTargetPool(p *targetPool) error {
 	case len(p.HealthChecks) > 1:
 		return invalid("resource.healthChecks", p.HealthChecks, "At most one health check can be specified.")
 	case len(p.HealthChecks) == 1:
-		if err := s.completeLink(&p.Header, "resource.healthChecks", &p.HealthChecks[0], "httpHealthChecks"); err != nil {
+		if err := s.completeLink(&p.Header, "resource.healthChecks", &p.HealthChecks[0],
+			"httpHealthChecks"); err != nil {
 			return err
 		}
 	}

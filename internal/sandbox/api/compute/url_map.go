@@ -121,7 +121,8 @@ func (s *API) completeURLMap(m, _ *urlMap) error {
 				"Exactly one of a service, weighted backend services and a URL redirect must be specified.")
 		}
 		for _, link := range links {
-			if err := s.completeLocalLink(&m.Header, "resource.service", link, "backendServices", "backendBuckets"); err != nil {
+			if err := s.completeLocalLink(&m.Header, "resource.service", link, "backendServices",
+				"backendBuckets"); err != nil {
 				return err
 			}
 		}
@@ -145,7 +146,8 @@ func (m *urlMap) checkRules() error {
 			return invalid("resource.hostRules.pathMatcher", rule.PathMatcher, "No path matcher has this name.")
 		}
 	}
-	return core.FirstError(checkUnique("resource.pathMatchers.name", names), checkUnique("resource.hostRules.hosts", hosts))
+	return core.FirstError(checkUnique("resource.pathMatchers.name", names),
+		checkUnique("resource.hostRules.hosts", hosts))
 }
 
 func (matcher pathMatcher) check() error {

@@ -56,11 +56,13 @@ func (s api) recall(r *core.Request, _ *zone) (any, error) {
 }
 
 func notFound(field, name string) error {
-	return core.ReasonError(http.StatusNotFound, "notFound", "The '%s' resource named '%s' does not exist.", field, name)
+	return core.ReasonError(http.StatusNotFound, "notFound", "The '%s' resource named '%s' does not exist.", field,
+		name)
 }
 
 func alreadyExists(field, name string) error {
-	return core.ReasonError(http.StatusConflict, "alreadyExists", "The resource '%s' named '%s' already exists", field, name)
+	return core.ReasonError(http.StatusConflict, "alreadyExists", "The resource '%s' named '%s' already exists", field,
+		name)
 }
 
 func invalid(field, value string) error {

@@ -29,7 +29,8 @@ func TestRecordsAreCheckedSpelledAndHoldTheirZone(t *testing.T) {
 	text := c.OK("POST", records, `{"name":"WWW.example.com.","type":"TXT","ttl":60,"rrdatas":["two words"]}`)
 	assert.JSONEq(t, `["www.example.com.",["\"two\" \"words\""]]`, text.Get("[name,rrdatas]").Raw)
 
-	c.Refused("POST", records, `{"name":"www.example.com.","type":"CNAME","rrdatas":["a.example.com."]}`, 400, "not both")
+	c.Refused("POST", records, `{"name":"www.example.com.","type":"CNAME","rrdatas":["a.example.com."]}`, 400,
+		"not both")
 	c.Refused("POST", records, `{"name":"www.example.org.","type":"A","rrdatas":["192.0.2.1"]}`, 400, "rrset.name")
 	c.Refused("POST", records, `{"name":"a.example.com.","type":"CNAME","rrdatas":["no.dot"]}`, 400, "rrdata[0]")
 	c.Refused("DELETE", records+"/example.com./NS", "", 400, "apex")

@@ -109,7 +109,8 @@ func (s *API) changeCluster(r *core.Request, cluster *Cluster, update ClusterUpd
 		}
 	case update.Addons != nil:
 		planned.apply = func() { cluster.setAddons(update.Addons) }
-	case update.Logging != nil || update.Monitoring != nil || update.LoggingService != "" || update.MonitoringService != "":
+	case update.Logging != nil || update.Monitoring != nil || update.LoggingService != "" ||
+		update.MonitoringService != "":
 		planned.apply = func() { cluster.setTelemetry(update) }
 	case update.ControlPlane != nil:
 		endpoints := update.ControlPlane.IPEndpointsConfig
@@ -166,8 +167,10 @@ func (s *API) setClusterLabels(r *core.Request, cluster *Cluster) (any, error) {
 		return nil, err
 	}
 	if body.Fingerprint != cluster.LabelFingerprint {
-		return nil, rpc.NotNow("Labels could not be set due to fingerprint mismatch; try again with the proper fingerprint: "+
-			"incorrect fingerprint supplied was %q, the expected one is %q.", body.Fingerprint, cluster.LabelFingerprint)
+		return nil,
+			rpc.NotNow("Labels could not be set due to fingerprint mismatch; try again with the proper fingerprint: "+
+				"incorrect fingerprint supplied was %q, the expected one is %q.", body.Fingerprint,
+				cluster.LabelFingerprint)
 	}
 	if err := rpc.CheckLabels(body.Labels); err != nil {
 		return nil, err
@@ -261,7 +264,8 @@ func (c *Cluster) setTelemetry(update ClusterUpdate) {
 		if monitoring.ComponentConfig != nil {
 			c.setMonitoring(monitoring.ComponentConfig)
 		}
-		c.MonitoringConfig.ManagedPrometheusConfig = cmp.Or(monitoring.ManagedPrometheusConfig, c.MonitoringConfig.ManagedPrometheusConfig)
+		c.MonitoringConfig.ManagedPrometheusConfig = cmp.Or(monitoring.ManagedPrometheusConfig,
+			c.MonitoringConfig.ManagedPrometheusConfig)
 	}
 }
 
@@ -291,7 +295,8 @@ func defaultMonitoring(service string) *Components {
 	if service == "none" {
 		return &Components{}
 	}
-	return &Components{[]string{"SYSTEM_COMPONENTS", "STORAGE", "HPA", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "CADVISOR", "KUBELET"}}
+	return &Components{[]string{"SYSTEM_COMPONENTS", "STORAGE", "HPA", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET",
+		"CADVISOR", "KUBELET"}}
 }
 
 func (c *Cluster) workloadPool() string {
@@ -318,7 +323,8 @@ func (c *Cluster) checkLocations(zones []string) error {
 func (c *Cluster) checkNodeZones(zones []string) error {
 	for i, zone := range zones {
 		if !slices.Contains(core.ZonesOf(core.RegionOf(c.Location)), zone) {
-			return rpc.InvalidArgument("Specified location %q is not a valid zone in the cluster's region %q.", zone, core.RegionOf(c.Location))
+			return rpc.InvalidArgument("Specified location %q is not a valid zone in the cluster's region %q.", zone,
+				core.RegionOf(c.Location))
 		}
 		if slices.Contains(zones[:i], zone) {
 			return rpc.InvalidArgument("Specified location %q is duplicated.", zone)

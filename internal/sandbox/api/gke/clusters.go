@@ -20,7 +20,8 @@ func (c *Cluster) pools(st *core.Store) []*Pool { return core.FindAll[Pool](st, 
 
 func (c *Cluster) Derive(st *core.Store) {
 	c.NodePools = c.pools(st)
-	c.NodeConfig, c.CurrentNodeVersion, c.CurrentNodeCount, c.InstanceGroupURLs = NodeConfig{}, c.CurrentMasterVersion, 0, nil
+	c.NodeConfig, c.CurrentNodeVersion, c.CurrentNodeCount, c.InstanceGroupURLs = NodeConfig{}, c.CurrentMasterVersion,
+		0, nil
 	for i, pool := range c.NodePools {
 		if i == 0 || pool.Name == "default-pool" {
 			c.NodeConfig = pool.Config
@@ -88,7 +89,8 @@ func (s *API) createCluster(r *core.Request) (any, error) {
 		if cluster.InitialNodeCount <= 0 {
 			return nil, rpc.InvalidArgument("Cluster.initial_node_count must be greater than zero.")
 		}
-		cluster.NodePools = []*Pool{{Name: "default-pool", InitialNodeCount: cluster.InitialNodeCount, Config: cluster.NodeConfig}}
+		cluster.NodePools = []*Pool{{Name: "default-pool", InitialNodeCount: cluster.InitialNodeCount,
+			Config: cluster.NodeConfig}}
 	}
 	if err := cluster.complete(); err != nil {
 		return nil, err
@@ -149,7 +151,8 @@ func (c *Cluster) complete() error {
 	maps.Copy(addons, c.AddonsConfig)
 	c.AddonsConfig = addons
 
-	return core.FirstError(err, c.checkLocations(c.Locations), c.checkWorkloadPool(c.workloadPool()), c.MaintenancePolicy.check())
+	return core.FirstError(err, c.checkLocations(c.Locations), c.checkWorkloadPool(c.workloadPool()),
+		c.MaintenancePolicy.check())
 }
 
 func (s *API) deleteCluster(r *core.Request, cluster *Cluster) (any, error) {

@@ -13,24 +13,29 @@ func TestClusterCopiesItsLabelsOntoWhatItMakes(t *testing.T) {
 	gke := newGKEWithCluster(t, `"resourceLabels":{"team":"a"}`)
 
 	assert.Equal(t, sandbox.ClusterCertificate, gke.Get(gkeProd, "masterAuth.clusterCaCertificate").Str)
-	assert.JSONEq(t, `{"team":"a","goog-gke-node-pool-provisioning-model":"on-demand"}`, gke.Get(gkeDefaultPool, "config.resourceLabels").Raw)
+	assert.JSONEq(t, `{"team":"a","goog-gke-node-pool-provisioning-model":"on-demand"}`,
+		gke.Get(gkeDefaultPool, "config.resourceLabels").Raw)
 	assert.Equal(t, []int64{1, 1, 1}, groupSizes(gke, gkeDefaultPool))
 	vm := nodeVMs(gke).Get("0")
 	assert.Equal(t, "a", vm.Get("labels.team").Str)
 	assert.True(t, vm.Get("labels.goog-gke-node").Exists())
-	assert.Contains(t, vm.Get(`metadata.items.#(key=="created-by").value`).Str, "/instanceGroupManagers/gke-prod-default-pool-")
+	assert.Contains(t, vm.Get(`metadata.items.#(key=="created-by").value`).Str,
+		"/instanceGroupManagers/gke-prod-default-pool-")
 
 	gke.Refused("POST", gkeProd+":setResourceLabels", `{"labelFingerprint":"stale"}`, 400, "fingerprint mismatch")
-	gke.OK("POST", gkeProd+":setResourceLabels", `{"resourceLabels":{"env":"b"},"labelFingerprint":`+gke.Get(gkeProd, "labelFingerprint").Raw+`}`)
+	gke.OK("POST", gkeProd+":setResourceLabels",
+		`{"resourceLabels":{"env":"b"},"labelFingerprint":`+gke.Get(gkeProd, "labelFingerprint").Raw+`}`)
 	assert.JSONEq(t, `{"env":"b"}`, gke.Get(gkeProd, "resourceLabels").Raw)
-	assert.Equal(t, "b", gke.MustDo("GET", "projects/demo/zones/europe-west1-b/disks", "").Get("items.0.labels.env").Str)
+	assert.Equal(t, "b",
+		gke.MustDo("GET", "projects/demo/zones/europe-west1-b/disks", "").Get("items.0.labels.env").Str)
 }
 
 func TestClusterHoldsItsSubnetAndLeavesNothingBehind(t *testing.T) {
 	gke := newGKE(t, sandbox.Options{})
 	const subnet = "projects/demo/regions/europe-west1/subnetworks/own"
 	gke.MustDo("POST", "projects/demo/global/networks", `{"name":"own","autoCreateSubnetworks":false}`)
-	gke.MustDo("POST", "projects/demo/regions/europe-west1/subnetworks", `{"name":"own","network":"global/networks/own","ipCidrRange":"10.124.0.0/24"}`)
+	gke.MustDo("POST", "projects/demo/regions/europe-west1/subnetworks",
+		`{"name":"own","network":"global/networks/own","ipCidrRange":"10.124.0.0/24"}`)
 	before := gke.Resources()
 
 	gke.OK("POST", gkeClusters, clusterBody(`"network":"own","subnetwork":"own"`))
@@ -55,7 +60,8 @@ func TestPrivateClusterMirrorsItsDeprecatedFields(t *testing.T) {
 		`"masterAuthorizedNetworksConfig":{"enabled":true}`)
 
 	assert.Equal(t, `[true,true,"172.16.0.2"]`,
-		gke.Get(gkeProd, "[privateClusterConfig.enablePrivateNodes,privateClusterConfig.enablePrivateEndpoint,endpoint]").Raw)
+		gke.Get(gkeProd,
+			"[privateClusterConfig.enablePrivateNodes,privateClusterConfig.enablePrivateEndpoint,endpoint]").Raw)
 	assert.Equal(t, "[]", nodeVMs(gke).Get("#.networkInterfaces.0.accessConfigs").Raw)
 	assert.True(t, gke.MustDo("GET", gkeSubnet, "").Get("privateIpGoogleAccess").Bool())
 	gke.Refused("PUT", gkeProd, `{"update":{"desiredMasterAuthorizedNetworksConfig":{}}}`, 400, "must be enabled")
@@ -100,15 +106,21 @@ func TestClusterCreationIsRefused(t *testing.T) {
 
 func TestClusterUpdates(t *testing.T) {
 	for _, c := range []struct{ verb, body, field, want string }{
-		{"", `{"desiredMasterVersion":"1.34"}`, "[currentMasterVersion,currentNodeVersion]", `["1.34.3-gke.1200000","1.33.5-gke.1100000"]`},
+		{"", `{"desiredMasterVersion":"1.34"}`, "[currentMasterVersion,currentNodeVersion]",
+			`["1.34.3-gke.1200000","1.33.5-gke.1100000"]`},
 		{"", `{"desiredReleaseChannel":{"channel":"UNSPECIFIED"}}`, "releaseChannel", `{}`},
-		{"", `{"desiredWorkloadIdentityConfig":{"workloadPool":"demo.svc.id.goog"}}`, "workloadIdentityConfig.workloadPool", `"demo.svc.id.goog"`},
-		{"", `{"desiredLoggingConfig":{"componentConfig":{}}}`, "[loggingConfig,loggingService]", `[{"componentConfig":{}},"none"]`},
-		{"", `{"desiredMasterAuthorizedNetworksConfig":{"enabled":true}}`, "controlPlaneEndpointsConfig.ipEndpointsConfig.authorizedNetworksConfig", `{"enabled":true}`},
+		{"", `{"desiredWorkloadIdentityConfig":{"workloadPool":"demo.svc.id.goog"}}`,
+			"workloadIdentityConfig.workloadPool", `"demo.svc.id.goog"`},
+		{"", `{"desiredLoggingConfig":{"componentConfig":{}}}`, "[loggingConfig,loggingService]",
+			`[{"componentConfig":{}},"none"]`},
+		{"", `{"desiredMasterAuthorizedNetworksConfig":{"enabled":true}}`,
+			"controlPlaneEndpointsConfig.ipEndpointsConfig.authorizedNetworksConfig", `{"enabled":true}`},
 		{":updateMaster", `{"masterVersion":"1.33"}`, "currentMasterVersion", `"1.33.10-gke.1200000"`},
 		{":setMonitoring", `{"monitoringService":"none"}`, "monitoringConfig.componentConfig", `{}`},
-		{":setLocations", `{"locations":["europe-west1-d"]}`, "[nodePools.0.locations,currentNodeCount]", `[["europe-west1-d"],1]`},
-		{":setAddons", `{"addonsConfig":{"httpLoadBalancing":{"disabled":false}}}`, "addonsConfig.[httpLoadBalancing,kubernetesDashboard]", `[{},{"disabled":true}]`},
+		{":setLocations", `{"locations":["europe-west1-d"]}`, "[nodePools.0.locations,currentNodeCount]",
+			`[["europe-west1-d"],1]`},
+		{":setAddons", `{"addonsConfig":{"httpLoadBalancing":{"disabled":false}}}`,
+			"addonsConfig.[httpLoadBalancing,kubernetesDashboard]", `[{},{"disabled":true}]`},
 		{":setMaintenancePolicy", `{"maintenancePolicy":{"window":{"recurringWindow":{"recurrence":"FREQ=DAILY",
 			"window":{"startTime":"2026-01-01T02:00:00+01:00","endTime":"2026-01-01T08:00:00+01:00"}}}}}`,
 			"maintenancePolicy.window.recurringWindow.window.startTime", `"2026-01-01T01:00:00Z"`},
@@ -129,11 +141,11 @@ func TestClusterUpdates(t *testing.T) {
 func TestClusterUpdateIsRefused(t *testing.T) {
 	gke := newGKEWithCluster(t)
 	for update, message := range map[string]string{
-		`{"desiredMasterVersion":"1.32"}`:           "not newer than the current version",
-		`{"desiredMasterVersion":"1.35"}`:           "more than a minor version",
-		`{"desiredNodeVersion":"1.34"}`:             "greater minor version than master",
-		`{"desiredNodeVersion":"1.33"}`:             "cannot be greater than current master",
-		`{"desiredNodeVersion":"1.30"}`:             "two minor versions behind",
+		`{"desiredMasterVersion":"1.32"}`:                  "not newer than the current version",
+		`{"desiredMasterVersion":"1.35"}`:                  "more than a minor version",
+		`{"desiredNodeVersion":"1.34"}`:                    "greater minor version than master",
+		`{"desiredNodeVersion":"1.33"}`:                    "cannot be greater than current master",
+		`{"desiredNodeVersion":"1.30"}`:                    "two minor versions behind",
 		`{"desiredCostManagementConfig":{"enabled":true}}`: "does not imitate updating desiredCostManagementConfig",
 		`{}`: "Must specify a field",
 	} {
@@ -148,7 +160,8 @@ func TestClusterListCanMissZones(t *testing.T) {
 	assert.Equal(t, `["europe-west1","us-east1-b"]`, gke.Get(everywhere, "clusters.#.location").Raw)
 
 	require.NoError(t, gke.MissClusterZones("europe-west1-c"))
-	assert.Equal(t, `[["us-east1-b"],["europe-west1-c"]]`, gke.Get(everywhere, "[clusters.#.location,missingZones]").Raw)
+	assert.Equal(t, `[["us-east1-b"],["europe-west1-c"]]`,
+		gke.Get(everywhere, "[clusters.#.location,missingZones]").Raw)
 	assert.False(t, gke.Get("projects/demo/locations/us-east1-b/clusters", "missingZones").Exists())
 }
 
@@ -164,7 +177,8 @@ func TestLoadedClusterKeepsItsFieldsAndCanChange(t *testing.T) {
 			{"name":"a","initialNodeCount":2,"config":{"kubeletConfig":{"cpuCfsQuota":true}},"instanceGroupUrls":[
 				"https://www.googleapis.com/compute/v1/projects/demo/zones/us-east1-b/instanceGroupManagers/gke-old-a-1-grp"]}]}]`)))
 
-	assert.Equal(t, `["e",["a","b"],true]`, gke.Get(cluster, "[etag,nodePools.#.name,nodePools.0.config.kubeletConfig.cpuCfsQuota]").Raw)
+	assert.Equal(t, `["e",["a","b"],true]`,
+		gke.Get(cluster, "[etag,nodePools.#.name,nodePools.0.config.kubeletConfig.cpuCfsQuota]").Raw)
 	assert.Equal(t, []int64{2}, groupSizes(gke, pool))
 	gke.OK("POST", pool+":setSize", `{"nodeCount":5}`)
 	assert.Equal(t, []int64{5}, groupSizes(gke, pool))

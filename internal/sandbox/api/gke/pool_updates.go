@@ -7,7 +7,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// Each list or map in a gkePoolUpdate replaces the pool's, GKE's own entries included, but for gVisor's.
+// A PoolUpdate's lists and maps replace the pool's, GKE's own entries included, but for gVisor's.
 type PoolUpdate struct {
 	Name string `json:"name"` // Repeats the path.
 
@@ -48,7 +48,8 @@ func (u PoolUpdate) rollsNodes() bool {
 }
 
 func (u PoolUpdate) isEmpty() bool {
-	return !u.rollsNodes() && len(u.Locations) == 0 && u.UpgradeSettings == nil && u.NodeLabels == nil && u.Tags == nil && u.Taints == nil
+	return !u.rollsNodes() && len(u.Locations) == 0 && u.UpgradeSettings == nil && u.NodeLabels == nil &&
+		u.Tags == nil && u.Taints == nil
 }
 
 func (u PoolUpdate) appliedTo(pool *Pool) NodeConfig {
@@ -100,8 +101,10 @@ func (u *PoolUpdate) complete(cluster *Cluster, pool *Pool) error {
 	if len(u.Locations) > 0 {
 		zones = u.Locations
 	}
-	return core.FirstError(badVersion, badImage, badSettings, cluster.checkNodeZones(u.Locations), config.check(cluster, zones),
-		checkNotReserved(sent.Labels, sent.Taints), cluster.checkPrivateNodes(*core.OrDefault(u.Network.EnablePrivateNodes, false)))
+	return core.FirstError(badVersion, badImage, badSettings, cluster.checkNodeZones(u.Locations),
+		config.check(cluster, zones),
+		checkNotReserved(sent.Labels, sent.Taints),
+		cluster.checkPrivateNodes(*core.OrDefault(u.Network.EnablePrivateNodes, false)))
 }
 
 func (s *API) updatePool(r *core.Request, cluster *Cluster, pool *Pool) (any, error) {
@@ -118,7 +121,8 @@ func (s *API) changePool(r *core.Request, cluster *Cluster, pool *Pool, update P
 	}
 	return s.operate(r, cluster, change{operationType: "UPGRADE_NODES", pool: pool, apply: func() {
 		pool.Config = update.appliedTo(pool)
-		pool.NetworkConfig.EnablePrivateNodes = cmp.Or(update.Network.EnablePrivateNodes, pool.NetworkConfig.EnablePrivateNodes)
+		pool.NetworkConfig.EnablePrivateNodes = cmp.Or(update.Network.EnablePrivateNodes,
+			pool.NetworkConfig.EnablePrivateNodes)
 		pool.Version = cmp.Or(update.NodeVersion, pool.Version)
 		pool.UpgradeSettings = cmp.Or(update.UpgradeSettings, pool.UpgradeSettings)
 		if len(update.Locations) > 0 {

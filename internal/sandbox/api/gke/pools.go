@@ -41,15 +41,17 @@ func (s *API) createPool(r *core.Request, cluster *Cluster) (any, error) {
 	if s.Store.Has(pool.path()) {
 		return nil, rpc.Exists("Already exists: %s.", core.Relative(pool.SelfLink))
 	}
-	return s.operate(r, cluster, change{operationType: "CREATE_NODE_POOL", pool: pool, status: "PROVISIONING", begin: func() {
-		s.addPool(cluster, pool)
-	}})
+	return s.operate(r, cluster,
+		change{operationType: "CREATE_NODE_POOL", pool: pool, status: "PROVISIONING", begin: func() {
+			s.addPool(cluster, pool)
+		}})
 }
 
 func (s *API) deletePool(r *core.Request, cluster *Cluster, pool *Pool) (any, error) {
-	return s.operate(r, cluster, change{operationType: "DELETE_NODE_POOL", pool: pool, status: "STOPPING", apply: func() {
-		s.removePool(pool)
-	}})
+	return s.operate(r, cluster,
+		change{operationType: "DELETE_NODE_POOL", pool: pool, status: "STOPPING", apply: func() {
+			s.removePool(pool)
+		}})
 }
 
 // completePool checks a new pool's settings and fills in GKE's defaults.
@@ -128,7 +130,8 @@ func (n *NodeConfig) addGKEsOwn(cluster *Cluster, others []*Pool) {
 		return
 	}
 	if cluster.MonitoringService != "none" && !slices.Contains(n.OAuthScopes, iam.OAuthScope+"monitoring") {
-		n.OAuthScopes = core.WithMember(append(n.OAuthScopes, iam.OAuthScope+"monitoring"), iam.OAuthScope+"monitoring.write")
+		n.OAuthScopes = core.WithMember(append(n.OAuthScopes, iam.OAuthScope+"monitoring"),
+			iam.OAuthScope+"monitoring.write")
 	}
 	if cluster.LoggingService != "none" {
 		n.OAuthScopes = core.WithMember(n.OAuthScopes, iam.OAuthScope+"logging.write")
@@ -150,7 +153,8 @@ func checkNotReserved(labels map[string]string, taints []Taint) error {
 		return rpc.InvalidArgument("Node label %q is reserved for gke sandbox.", sandboxKey)
 	}
 	if slices.ContainsFunc(taints, func(t Taint) bool { return t.Key == sandboxKey }) {
-		return rpc.InvalidArgument("Node taints with key %q are managed by GKE and must not be manually specified.", sandboxKey)
+		return rpc.InvalidArgument("Node taints with key %q are managed by GKE and must not be manually specified.",
+			sandboxKey)
 	}
 	return nil
 }

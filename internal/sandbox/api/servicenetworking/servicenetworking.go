@@ -107,13 +107,15 @@ func (s api) check(r *core.Request, next *connection) (problem string) {
 	lacks := func(ranges []string) func(string) bool {
 		return func(name string) bool { return !slices.Contains(ranges, name) }
 	}
-	drops, adds := slices.ContainsFunc(current.Ranges, lacks(next.Ranges)), slices.ContainsFunc(next.Ranges, lacks(current.Ranges))
+	drops, adds := slices.ContainsFunc(current.Ranges, lacks(next.Ranges)),
+		slices.ContainsFunc(next.Ranges, lacks(current.Ranges))
 	switch {
 	case r.Method == http.MethodPost && (drops || adds):
 		return fmt.Sprintf("Cannot modify allocated ranges in CreateConnection. Please use UpdateConnection. "+
 			"Existing allocated IP ranges: %v", current.Ranges)
 	case drops && !strings.EqualFold(r.Query.Get("force"), "true"):
-		return fmt.Sprintf("Cannot modify allocated ranges without force. Existing allocated IP ranges: %v", current.Ranges)
+		return fmt.Sprintf("Cannot modify allocated ranges without force. Existing allocated IP ranges: %v",
+			current.Ranges)
 	}
 	return ""
 }

@@ -21,7 +21,8 @@ func TestConnectionKeepsItsRangesAndItsPeering(t *testing.T) {
 	const network = apitest.Global + "/networks/default"
 	for _, name := range []string{"a", "b"} {
 		c.OK("POST", apitest.Global+"/addresses",
-			`{"name":"`+name+`","addressType":"INTERNAL","purpose":"VPC_PEERING","prefixLength":20,"network":"`+network+`"}`)
+			`{"name":"`+name+`","addressType":"INTERNAL","purpose":"VPC_PEERING","prefixLength":20,
+			"network":"`+network+`"}`)
 	}
 	failure := func(method, rest, body string) string {
 		return c.Field("/servicenetworking/v1/"+c.OK(method, connections+rest, body).Get("name").Str, "error.message")

@@ -9,7 +9,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// A node's VMs are in a project of Google's, so only the node itself holds what they use.
+// Uses speaks for the node's VMs, which are in a project of Google's.
 func (n *Node) Uses() []string {
 	used := []string{n.NetworkConfig.Network, n.NetworkConfig.Subnetwork}
 	for _, endpoint := range n.NetworkEndpoints {

@@ -90,7 +90,8 @@ func (s *API) listTPUs(r *core.Request) (any, error) {
 
 func checkTPUZone(r *core.Request) error {
 	if zone := r.Vars["location"]; !core.IsZone(zone) {
-		return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "Location %s is not found or access is unauthorized.", zone)
+		return core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
+			"Location %s is not found or access is unauthorized.", zone)
 	}
 	return nil
 }
@@ -148,7 +149,8 @@ func (s *API) completeTPU(node *Node, version string) error {
 
 	node.ID, node.CreateTime = strconv.FormatInt(s.NewID(), 10), rpc.Time(s.Clock.Now())
 	node.APIVersion = strings.ToUpper(strings.Replace(version, "alpha", "_alpha", 1))
-	node.AcceleratorType, node.AcceleratorConfig = slice.acceleratorType(), Accelerator{slice.family.name, slice.topology}
+	node.AcceleratorType, node.AcceleratorConfig = slice.acceleratorType(),
+		Accelerator{slice.family.name, slice.topology}
 	node.ServiceAccount.Email = cmp.Or(node.ServiceAccount.Email, iam.DefaultAccount(s.Project(node.project())))
 	if len(node.ServiceAccount.Scope) == 0 {
 		node.ServiceAccount.Scope = slices.Clone(defaultScopes)
@@ -163,11 +165,13 @@ func (s *API) planTPUDisks(node *Node) error {
 		attached.Mode = cmp.Or(attached.Mode, "READ_WRITE")
 		switch source := core.Relative(attached.SourceDisk); {
 		case !strings.HasPrefix(source, "projects/") || core.SegmentAfter(source, "zones") != node.zone():
-			return rpc.InvalidArgument("Source disk %q must be the full path of a disk in zone %s.", attached.SourceDisk, node.zone())
+			return rpc.InvalidArgument("Source disk %q must be the full path of a disk in zone %s.",
+				attached.SourceDisk, node.zone())
 		case core.Find[compute.Disk](s.Store, source) == nil:
 			return rpc.NotFound("The resource '%s' was not found", source)
 		case attached.Mode == "READ_WRITE" && len(node.NetworkEndpoints) > 1 && len(attached.WorkerIDs) != 1:
-			return rpc.InvalidArgument("Disk %q can be attached to several workers only in READ_ONLY mode.", path.Base(source))
+			return rpc.InvalidArgument("Disk %q can be attached to several workers only in READ_ONLY mode.",
+				path.Base(source))
 		case attached.Mode == "READ_WRITE":
 			for _, user := range s.Store.UsersOf(source) {
 				if user != node.Name {
@@ -180,14 +184,16 @@ func (s *API) planTPUDisks(node *Node) error {
 }
 
 func (s *API) deleteTPU(r *core.Request, node *Node) (any, error) {
-	return s.operate(r, node, change{verb: "delete", state: "DELETING", apply: func() { s.Store.Remove(node.Name) }}), nil
+	return s.operate(r, node, change{verb: "delete", state: "DELETING", apply: func() { s.Store.Remove(node.Name) }}),
+		nil
 }
 
 func (s *API) startTPU(r *core.Request, node *Node) (any, error) {
 	if err := node.requireState("start", "STOPPED"); err != nil {
 		return nil, err
 	}
-	return s.operate(r, node, change{verb: "start", state: "STARTING", apply: func() { s.setTPUState(node, "READY") }}), nil
+	return s.operate(r, node, change{verb: "start", state: "STARTING", apply: func() { s.setTPUState(node, "READY") }}),
+		nil
 }
 
 func (s *API) stopTPU(r *core.Request, node *Node) (any, error) {
@@ -197,12 +203,14 @@ func (s *API) stopTPU(r *core.Request, node *Node) (any, error) {
 	if len(node.NetworkEndpoints) > 1 {
 		return nil, rpc.InvalidArgument("\"StopNode\" is not supported on pod nodes: %q", node.AcceleratorType)
 	}
-	return s.operate(r, node, change{verb: "stop", state: "STOPPING", apply: func() { s.setTPUState(node, "STOPPED") }}), nil
+	return s.operate(r, node,
+		change{verb: "stop", state: "STOPPING", apply: func() { s.setTPUState(node, "STOPPED") }}), nil
 }
 
 func (n *Node) requireState(verb string, allowed ...string) error {
 	if !slices.Contains(allowed, n.State) {
-		return rpc.NotNow("Cannot %s node %q in state %s; it must be %s.", verb, path.Base(n.Name), n.State, strings.Join(allowed, " or "))
+		return rpc.NotNow("Cannot %s node %q in state %s; it must be %s.", verb, path.Base(n.Name), n.State,
+			strings.Join(allowed, " or "))
 	}
 	return nil
 }
