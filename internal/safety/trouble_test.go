@@ -1,0 +1,62 @@
+package safety
+
+import (
+	"fmt"
+	"path"
+
+	"salmon/internal/sandbox"
+)
+
+// takenName is what neighbours call their resources, and what a rename may run into.
+const takenName = "taken"
+
+// neighbour has somebody else create a resource, if possible one that uses the stack's. It returns the request.
+func (s *story) neighbour() (collection, body string) {
+	now, zone := look(s.box), pick(s.dice, homeZone, otherZone)
+	labels := pick(s.dice, `{}`, `{"salmon-stack":"other"}`)
+	subnet, account, disk := "regions/"+region+"/subnetworks/default", "default", ""
+	for _, at := range now.paths() {
+		switch collectionOf(at) {
+		case "subnetworks":
+			subnet = pick(s.dice, subnet, at)
+		case "serviceAccounts":
+			account = path.Base(at)
+		case "disks":
+			if len(now[at].Get("users").Array()) == 0 && at == pathIn(zone, "disk", path.Base(at)) {
+				disk = fmt.Sprintf(`,{"source":%q}`, at)
+			}
+		}
+	}
+	if s.dice.oneIn(4) {
+		return inProject + "/zones/" + zone + "/disks", fmt.Sprintf(`{"name":%q,"sizeGb":"10","labels":%s}`, takenName, labels)
+	}
+	return inProject + "/zones/" + zone + "/instances", fmt.Sprintf(`{"name":%q,"labels":%s,
+		"machineType":"zones/%s/machineTypes/e2-micro","networkInterfaces":[{"subnetwork":%q}],"serviceAccounts":[{"email":%q}],
+		"disks":[{"boot":true,"autoDelete":true,
+			"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}}%s]}`,
+		pick(s.dice, takenName, "web"), labels, zone, subnet, account, disk)
+}
+
+// drawFault never keeps a machine from starting more than once, since nothing could be promised then.
+// Passing errors are Compute's alone: for other APIs gcloud itself retries for half a minute.
+func drawFault(d dice) sandbox.Fault {
+	const (
+		read   = "GET /compute/.*/"
+		change = "(POST|PATCH) .*/instances/[^/]+/(set|update|attach|add)"
+		write  = "(POST|PATCH|DELETE) /compute/v1/projects/[^/]+/(global|(zones|regions)/[^/]+)/[^o]" // but for operations
+	)
+	return pick(d,
+		sandbox.Fault{Match: read + pick(d, "instances", "disks", "subnetworks", "machineTypes") + `(\?|$)`,
+			Status: 403, Skip: d.IntN(3)},
+		sandbox.Fault{Match: "GET .*/(serviceAccounts|clusters|nodes)", Status: 403, Skip: d.IntN(2)},
+		sandbox.Fault{Match: "GET ", Error: "quota-project", Skip: d.IntN(6), Times: 1},
+		sandbox.Fault{Match: read, Status: pick(d, 429, 500, 502, 503), Skip: d.IntN(8), Times: 2},
+		sandbox.Fault{Match: read, Unreachable: []string{pick(d, homeZone, otherZone)}},
+		sandbox.Fault{Match: change, Status: 403},
+		sandbox.Fault{Match: change, Operation: "quota"},
+		sandbox.Fault{Match: "POST .*/instances/[^/]+/start", Operation: "stockout", Times: 1},
+		sandbox.Fault{Match: "POST .*/instances/[^/]+/stop", Status: pick(d, 403, 503), After: true, Times: 1},
+		sandbox.Fault{Match: write, Status: pick(d, 403, 503), After: d.oneIn(2), Skip: d.IntN(3), Times: 1},
+		sandbox.Fault{Match: write, Error: "in-progress", Skip: d.IntN(3), Times: 1},
+	)
+}
