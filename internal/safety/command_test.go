@@ -29,9 +29,10 @@ type command struct {
 	interruptAt, killAt int
 }
 
-func drawCommand(d dice) command {
-	c := command{verb: pick(d, up, up, up, up, prune, prune, down), everywhere: d.oneIn(2)}
-	switch d.IntN(10) {
+// disturb has one of three commands go wrong.
+func disturb(d dice, v verb) command {
+	c := command{verb: v, everywhere: d.oneIn(2)}
+	switch d.IntN(15) {
 	case 0, 1, 2:
 		c.fault = new(drawFault(d))
 	case 3:

@@ -116,40 +116,88 @@ var changes = map[string][]keys{
 	},
 }
 
-// edit returns the recipe with one edit, which may leave it invalid.
-func edit(d dice, r recipe) recipe {
-	r = r.clone()
-	at := d.IntN(len(r.nodes))
-	n := &r.nodes[at]
-	switch roll := d.IntN(20); {
-	case roll < 9 && changes[n.kind] != nil:
+// An edit changes a recipe, and may leave it invalid.
+type edit func(dice, *recipe)
+
+// target prefers what has most to lose.
+func (r *recipe) target(d dice) *node {
+	n := &r.nodes[d.IntN(len(r.nodes))]
+	if !slices.Contains([]string{"instance", "disk", "node-pool", "tpu"}, n.kind) {
+		n = &r.nodes[d.IntN(len(r.nodes))]
+	}
+	return n
+}
+
+func changeKeys(d dice, r *recipe) {
+	if n := r.target(d); changes[n.kind] != nil {
 		maps.Copy(n.keys, pick(d, changes[n.kind]...))
-	case roll < 12 && len(r.nodes) > 1:
-		gone := *n
-		r.nodes = slices.Delete(r.nodes, at, at+1)
-		if d.oneIn(2) {
-			r.rewriteReferences(gone, "")
+	}
+}
+
+// needStop makes changes that are right, so that what goes wrong does so while a machine is off.
+func needStop(d dice, r *recipe) {
+	for _, n := range r.nodes {
+		if n.kind == "instance" {
+			maps.Copy(n.keys, pick(d,
+				keys{"machine-type": fmt.Sprint("e2-standard-", 2<<d.IntN(4))},
+				keys{"machine-type": fmt.Sprint("n2-standard-", 2<<d.IntN(4)), "scopes": "[storage-ro]"},
+				keys{"max-run-duration": fmt.Sprint(2+d.IntN(9), "h")}))
 		}
-	case roll < 14 && n.name != "":
+	}
+}
+
+func remove(d dice, r *recipe) {
+	if len(r.nodes) == 1 {
+		return
+	}
+	at := d.IntN(len(r.nodes))
+	gone := r.nodes[at]
+	r.nodes = slices.Delete(r.nodes, at, at+1)
+	if d.oneIn(2) {
+		r.rewriteReferences(gone, "")
+	}
+}
+
+func removeKept(_ dice, r *recipe) {
+	if rest := slices.DeleteFunc(slices.Clone(r.nodes), node.isKept); len(rest) > 0 {
+		r.nodes = rest
+	}
+}
+
+func rename(d dice, r *recipe) {
+	if n := r.target(d); n.name != "" {
 		old := *n
 		n.name = pick(d, n.name+"-2", takenName)
 		if !d.oneIn(3) {
 			r.rewriteReferences(old, n.name)
 		}
-	case roll < 15:
-		r.zone = pick(d, homeZone, otherZone)
-	case roll < 16:
-		n.keys["zone"] = pick(d, homeZone, otherZone)
-	case roll < 17 && n.kind == "instance":
-		bootDisk := keys{"lifecycle": pick(d, "keep", "protect", "manage"), "may": "[adopt]", "zone": r.zoneOf(*n)}
-		bootDisk["needs"] = fmt.Sprintf("[instance/%s]", n.name)
-		r.nodes = append(r.nodes, node{"disk", n.name, bootDisk})
+	}
+}
+
+func moveZone(d dice, r *recipe) {
+	away := map[string]string{homeZone: otherZone, otherZone: homeZone}
+	if n := r.target(d); d.oneIn(2) {
+		n.keys["zone"] = away[r.zoneOf(*n)]
+	} else {
+		r.zone = away[r.zone]
+	}
+}
+
+func setLifecycle(d dice, r *recipe) {
+	switch n := r.target(d); {
 	case n.isKept() && d.oneIn(2):
 		delete(n.keys, "lifecycle")
+	case n.kind == "instance" && d.oneIn(3):
+		bootDisk := keys{"lifecycle": pick(d, "keep", "protect"), "may": "[adopt]", "zone": r.zoneOf(*n)}
+		bootDisk["needs"] = fmt.Sprintf("[instance/%s]", n.name)
+		r.nodes = append(r.nodes, node{"disk", n.name, bootDisk})
 	default:
 		n.keys["lifecycle"] = pick(d, "keep", "keep", "protect", "manage")
 	}
-	return r
+}
+
+func anyEdit(d dice, r *recipe) {
+	pick[edit](d, changeKeys, remove, rename, moveZone, setLifecycle)(d, r)
 }
 
 // rewriteReferences points the keys that name a node to another name, or with none takes them out.

@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -23,7 +24,7 @@ var (
 // quickSeeds are stories that a broken guard has been seen to fail.
 var quickSeeds = []uint64{1, 2}
 
-const rounds = 6
+const scenes = 5
 
 func TestNoMistakeCostsAMachineOrItsData(t *testing.T) {
 	if testing.Short() {
@@ -72,8 +73,10 @@ type story struct {
 	box    *sandboxtest.Sandbox
 	dice   dice
 	recipe recipe
-	judge  judge
-	total  *tally
+	// lastGood is the recipe of the last up that succeeded.
+	lastGood recipe
+	judge    judge
+	total    *tally
 }
 
 func newStory(t *testing.T, seed uint64, total *tally) *story {
@@ -87,35 +90,60 @@ func newStory(t *testing.T, seed uint64, total *tally) *story {
 func (s *story) tell() {
 	s.recipe = drawRecipe(s.dice)
 	require.True(s.t, s.play(command{verb: up}), "the first up must succeed")
-	good := s.recipe
-	for range rounds {
+	for range scenes {
 		if s.dice.oneIn(3) {
 			s.letNeighbourIn()
 		}
-		for range 1 + s.dice.IntN(3) {
-			if edited := edit(s.dice, s.recipe); isValid(edited) {
-				s.recipe = edited
-			}
+		s.playScene()
+		if !s.dice.oneIn(5) {
+			s.recipe = s.lastGood // people take a bad edit back
 		}
-		c := drawCommand(s.dice)
-		if succeeded := s.play(c); succeeded && c.verb == up {
-			good = s.recipe
-		} else if c.verb == down {
-			s.recipe = good
+		if now := look(s.box); slices.ContainsFunc(s.recipe.nodes, func(n node) bool { return !now.has(s.recipe.pathOf(n)) }) {
 			s.play(command{verb: up})
-		} else if !succeeded && !s.dice.oneIn(3) {
-			s.recipe = good // people take a bad edit back
+		}
+	}
+}
+
+// playScene mostly follows an edit with the command that makes it dangerous.
+func (s *story) playScene() {
+	d := s.dice
+	switch d.IntN(10) {
+	case 0, 1, 2:
+		s.edit(changeKeys, changeKeys)
+		s.play(disturb(d, up))
+	case 3, 4:
+		s.edit(needStop)
+		s.play(breakRestart(d))
+	case 5, 6:
+		s.edit(pick[edit](d, remove, remove, rename, moveZone))
+		s.play(disturb(d, pick(d, prune, prune, down)))
+	case 7:
+		s.edit(setLifecycle, changeKeys)
+		s.play(command{verb: up})
+		s.edit(removeKept)
+		s.play(disturb(d, pick(d, prune, prune, down)))
+	default:
+		s.edit(anyEdit, anyEdit)
+		s.play(disturb(d, pick(d, up, up, prune, down)))
+	}
+}
+
+// edit draws again while the recipe does not load, since a command would end there.
+func (s *story) edit(edits ...edit) {
+	for _, change := range edits {
+		for range 5 {
+			edited := s.recipe.clone()
+			change(s.dice, &edited)
+			if _, err := load(edited); err == nil {
+				s.recipe = edited
+				break
+			}
 		}
 	}
 }
 
 func load(r recipe) (*recipes.Recipe, error) {
 	return recipes.Parse("salmon.yaml", []byte(r.String()), recipes.Options{})
-}
-
-func isValid(r recipe) bool {
-	_, err := load(r)
-	return err == nil
 }
 
 func (s *story) letNeighbourIn() {
@@ -153,6 +181,9 @@ func (s *story) play(c command) bool {
 	s.t.Log(account)
 	if broken := s.judge.brokenPromises(r); len(broken) > 0 {
 		s.t.Fatalf("broken promises:\n%s", strings.Join(broken, "\n"))
+	}
+	if r.succeeded() && c.verb == up {
+		s.lastGood = s.recipe
 	}
 	return r.succeeded()
 }

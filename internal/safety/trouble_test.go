@@ -37,26 +37,36 @@ func (s *story) neighbour() (collection, body string) {
 		pick(s.dice, takenName, "web"), labels, zone, subnet, account, disk)
 }
 
-// drawFault never keeps a machine from starting more than once, since nothing could be promised then.
+// No fault keeps a machine from starting more than once, since nothing could be promised then.
 // Passing errors are Compute's alone: for other APIs gcloud itself retries for half a minute.
 func drawFault(d dice) sandbox.Fault {
 	const (
-		read   = "GET /compute/.*/"
-		change = "(POST|PATCH) .*/instances/[^/]+/(set|update|attach|add)"
-		write  = "(POST|PATCH|DELETE) /compute/v1/projects/[^/]+/(global|(zones|regions)/[^/]+)/[^o]" // but for operations
+		read  = "GET /compute/.*/"
+		write = "(POST|PATCH|DELETE) /compute/v1/projects/[^/]+/(global|(zones|regions)/[^/]+)/[^o]" // no operations
 	)
+	lists := pick(d, "instances", "disks", "subnetworks", "machineTypes")
 	return pick(d,
-		sandbox.Fault{Match: read + pick(d, "instances", "disks", "subnetworks", "machineTypes") + `(\?|$)`,
-			Status: 403, Skip: d.IntN(3)},
+		sandbox.Fault{Match: read + lists + `(\?|$)`, Status: 403, Skip: d.IntN(3)},
 		sandbox.Fault{Match: "GET .*/(serviceAccounts|clusters|nodes)", Status: 403, Skip: d.IntN(2)},
 		sandbox.Fault{Match: "GET ", Error: "quota-project", Skip: d.IntN(6), Times: 1},
 		sandbox.Fault{Match: read, Status: pick(d, 429, 500, 502, 503), Skip: d.IntN(8), Times: 2},
 		sandbox.Fault{Match: read, Unreachable: []string{pick(d, homeZone, otherZone)}},
-		sandbox.Fault{Match: change, Status: 403},
-		sandbox.Fault{Match: change, Operation: "quota"},
-		sandbox.Fault{Match: "POST .*/instances/[^/]+/start", Operation: "stockout", Times: 1},
-		sandbox.Fault{Match: "POST .*/instances/[^/]+/stop", Status: pick(d, 403, 503), After: true, Times: 1},
 		sandbox.Fault{Match: write, Status: pick(d, 403, 503), After: d.oneIn(2), Skip: d.IntN(3), Times: 1},
 		sandbox.Fault{Match: write, Error: "in-progress", Skip: d.IntN(3), Times: 1},
 	)
+}
+
+// breakRestart spoils an up between a machine's stop and the end of its start.
+func breakRestart(d dice) command {
+	const machine = "(POST|PATCH) .*/instances/[^/]+/"
+	if d.oneIn(8) {
+		return command{verb: up, interruptAt: 1 + d.IntN(2)}
+	}
+	return command{verb: up, fault: new(pick(d,
+		sandbox.Fault{Match: machine + "(set|update)", Status: 403, Skip: d.IntN(2)},
+		sandbox.Fault{Match: machine + "(set|update)", Operation: "quota"},
+		sandbox.Fault{Match: machine + "start", Operation: "stockout", Times: 1},
+		sandbox.Fault{Match: machine + "stop", Status: pick(d, 403, 503), After: true, Times: 1},
+		sandbox.Fault{Match: `GET .*/instances\?`, Status: 403, Skip: 1 + d.IntN(2)},
+	))}
 }
