@@ -1,7 +1,7 @@
 """Loads gcloud once, and runs each call as a fork of this process.
 
 gcloud's launcher starts it in place of lib/gcloud.py, whose path is its argument. call.go has the protocol.
-This process only imports. A call's flags, environment and input go to the fork alone.
+This process only imports and builds parsers. A call's flags, environment and input go to the fork alone.
 """
 
 from __future__ import annotations
@@ -20,11 +20,21 @@ import sys
 import threading
 import time
 import uuid
-from collections.abc import Callable, Iterable
-from typing import NoReturn, TypedDict
+from collections.abc import Iterable
+from typing import NoReturn, Protocol, TypedDict
 
 CONTROL_FD = 3
 SOURCE_FD = 4
+
+# gcloud imports these only while it runs a command, but for nearly every one. An SDK need not have them.
+COMMON_MODULES = (
+    "google.auth.transport.requests",
+    "googlecloudsdk.core.credentials.google_auth_credentials",
+    "googlecloudsdk.core.credentials.requests",
+    "googlecloudsdk.core.credentials.transports",
+    "googlecloudsdk.core.updater.update_manager",
+    "proto",
+)
 
 
 class Order(TypedDict):
@@ -44,8 +54,20 @@ class Call(TypedDict):
     dir: str
 
 
-def load_gcloud(script: str) -> Callable[[], None]:
-    """Does what gcloud.py does before it runs a command, and returns its main."""
+class Group(Protocol):
+    """One of gcloud's groups of commands."""
+
+    def LoadSubElement(self, name: str) -> Group: ...
+
+
+class Tree(Protocol):
+    """gcloud's tree of commands, which its main builds unless it is given one."""
+
+    def _TopElement(self) -> Group: ...
+
+
+def load_gcloud(script: str) -> None:
+    """Does what gcloud.py does before it calls gcloud's main."""
     own_path = f"/proc/self/fd/{SOURCE_FD}"
     os.close(SOURCE_FD)
     os.environ["CLOUDSDK_PYTHON_ARGS"] = os.environ["CLOUDSDK_PYTHON_ARGS"].replace(own_path, "").strip()
@@ -56,8 +78,17 @@ def load_gcloud(script: str) -> Callable[[], None]:
     sys.path = gcloud["reorder_sys_path"](sys.path)
     gcloud["_fix_google_module"]()
     gcloud["_import_gcloud_main"]()
-    main: Callable[[], None] = gcloud["main"]
-    return main
+
+
+def build_tree() -> Tree | None:
+    """Returns None if building it would open a log file, which calls must not share."""
+    from googlecloudsdk import gcloud_main
+    from googlecloudsdk.core import properties
+
+    if not properties.VALUES.core.disable_file_logging.GetBool():
+        return None
+    tree: Tree = gcloud_main.CreateCLI([])
+    return tree
 
 
 def read_configuration() -> object:
@@ -77,28 +108,42 @@ def import_all(modules: Iterable[str]) -> None:
             importlib.import_module(module)
 
 
-def import_for_command(words: list[str]) -> None:
-    """Imports a command and its API's client, so that the first calls, which come together, need not each do it."""
+def load_command(tree: Tree | None, words: list[str]) -> None:
+    """Loads a command and its API's client, so that the first calls, which come together, need not each do it."""
     from googlecloudsdk.api_lib.util import apis
 
-    path = [word.replace("-", "_") for word in words if word not in ("alpha", "beta")]
-    import_all(".".join(["surface", *path[: n + 1]]) for n in range(len(path)))
+    if tree:
+        with contextlib.suppress(Exception):  # the words may go on past the command, or name none
+            group = tree._TopElement()
+            for word in words:
+                group = group.LoadSubElement(word)
     # Most groups of commands are named after their API. For the others, the first fork tells.
     with contextlib.suppress(Exception):
         apis.GetClientClass(words[0], apis.ResolveVersion(words[0]))
 
 
-def serve(main: Callable[[], None]) -> None:
+def prepare(tree: Tree | None, order: Order) -> None:
+    known = len(sys.modules)
+    import_all(order["modules"])
+    load_command(tree, order["words"])
+    if len(sys.modules) > known:
+        gc.freeze()  # or a fork's collector would write to, and so copy, every page
+    gc.collect()  # or what each order leaves would pile up under serve
+
+
+def serve() -> None:
     control = socket.socket(fileno=CONTROL_FD)
     configuration = read_configuration()
+    tree = build_tree()
+    import_all(COMMON_MODULES)
+    gc.freeze()
     signal.signal(signal.SIGCHLD, lambda *_: reap())
     control.sendall(b"\n")
     while fds := socket.recv_fds(control, 1, 4)[1]:
         # salmon may give a call up at any moment.
         with socket.socket(fileno=fds[0]) as line, contextlib.suppress(ConnectionError, EOFError):
             order: Order = json.loads(receive(line))
-            import_all(order["modules"])
-            import_for_command(order["words"])
+            prepare(tree, order)
             if len(os.listdir("/proc/self/task")) > 1:
                 sys.exit("a module has started a thread, which makes a fork unsafe")
             if read_configuration() != configuration:
@@ -106,7 +151,7 @@ def serve(main: Callable[[], None]) -> None:
             elif fork() == 0:
                 try:
                     control.close()
-                    become_call(main, line, order["group"], fds[1:])
+                    become_call(tree, line, order["group"], fds[1:])
                 finally:
                     os._exit(1)
         for fd in fds[1:]:
@@ -122,11 +167,10 @@ def reap() -> None:
 def fork() -> int:
     sys.stdout.flush()
     sys.stderr.flush()
-    gc.freeze()  # or the fork's collector would write to, and so copy, every page
     return os.fork()
 
 
-def become_call(main: Callable[[], None], line: socket.socket, group: int, streams: list[int]) -> NoReturn:
+def become_call(tree: Tree | None, line: socket.socket, group: int, streams: list[int]) -> NoReturn:
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)
     os.setpgid(0, group)
     for number, fd in enumerate(streams):
@@ -139,7 +183,7 @@ def become_call(main: Callable[[], None], line: socket.socket, group: int, strea
     loaded = set(sys.modules)
     gc.set_threshold(100_000)
     gc.enable()
-    status = run(main)
+    status = run(tree)
     os.close(1)
     os.close(2)
     imported = [name for name in list(sys.modules) if name not in loaded and not name.startswith("__")]
@@ -168,11 +212,13 @@ def renew() -> None:
     log.SetUserOutputEnabled(None)
 
 
-def run(main: Callable[[], None]) -> int:
+def run(tree: Tree | None) -> int:
     """Runs main and ends as Python would, but for taking every module apart, which takes longer than the call."""
+    from googlecloudsdk import gcloud_main
+
     status = 0
     try:
-        main()
+        sys.exit(gcloud_main.main(tree))
     except SystemExit as end:
         if isinstance(end.code, int):
             status = end.code & 0xFF
@@ -207,4 +253,5 @@ def receive(line: socket.socket) -> bytes:
 
 if __name__ == "__main__":
     gc.disable()  # what is imported stays, so looking for garbage is wasted
-    serve(load_gcloud(sys.argv[1]))
+    load_gcloud(sys.argv[1])
+    serve()

@@ -55,8 +55,8 @@ func (g *Gcloud) Wait(ctx context.Context) error {
 	return l.wait(ctx)
 }
 
-// Run is proc.Run for a command whose program is the launcher. What the launcher and Python read as they
-// start, such as CLOUDSDK_PYTHON and the locale, comes from the environment that Load was given.
+// Run is proc.Run for a command whose program is the launcher. What is read while gcloud loads, such as
+// CLOUDSDK_PYTHON, the locale and whether to keep a log, comes from the environment that Load was given.
 func (g *Gcloud) Run(ctx context.Context, c proc.Command) (result proc.Result, err error) {
 	for range 2 {
 		var l *loader

@@ -41,7 +41,7 @@ func newRig(t *testing.T, env ...string) *rig {
 	t.Parallel()
 	r := &rig{Sandbox: sandboxtest.New(t, sandbox.Options{}), t: t, sdk: linkSDK(t)}
 	r.mark = "MARK=" + r.sdk
-	r.Environ = slices.Concat(r.Environ, env, []string{r.mark, "CLOUDSDK_CORE_DISABLE_FILE_LOGGING=true"})
+	r.Environ = slices.Concat(r.Environ, []string{r.mark, "CLOUDSDK_CORE_DISABLE_FILE_LOGGING=true"}, env)
 	var err error
 	r.Gcloud, err = warm.Load(r.launcher(), r.Environ, func(err error) { r.failures = append(r.failures, err) })
 	require.NoError(t, err)
@@ -141,6 +141,7 @@ func TestACallIsTheSameBothWays(t *testing.T) {
 		r.command("compute instances describe vm --flags-file=flags.yaml" + where),
 		r.command("compute instances describe absent" + where),
 		r.command("compute instances list --no-such-flag=\xff"),
+		r.command("compute instances lsit"),
 		r.command("compute instances delete vm --quiet"+where, "CLOUDSDK_CORE_USER_OUTPUT_ENABLED=false"),
 	}
 	commands[0].Stdin = []byte(`{"--metadata": {"text": "a,b\r\n🐟 ` + strings.Repeat("x", 100_000) + `"}}`)
@@ -160,7 +161,7 @@ func TestACallIsTheSameBothWays(t *testing.T) {
 	assert.Equal(t, plain, transcript(r.Run))
 	assert.Equal(t, plainRequests, r.Transcript(r.Requests()))
 	assert.Contains(t, plainRequests, `a,b\r\n`)
-	assert.Equal(t, []int{0, 0, 1, 2, 0}, exits[:len(commands)])
+	assert.Equal(t, []int{0, 0, 1, 2, 2, 0}, exits[:len(commands)])
 }
 
 func TestCallsShareNothing(t *testing.T) {
@@ -191,6 +192,27 @@ func TestCallsShareNothing(t *testing.T) {
 	assert.NotEqual(t, loader, r.awaitProcesses(1), "imports read the configuration too")
 	assert.Equal(t, "\t\t\tloaded\n", r.call(show, "CLOUDSDK_CONFIG="+t.TempDir()).Stdout)
 	assert.Empty(t, r.failures)
+}
+
+func TestForksInheritNoFile(t *testing.T) {
+	for setting, wantLogs := range map[string]int{"DISABLE_FILE_LOGGING=true": 0, "DISABLE_FILE_LOGGING=false": 2} {
+		t.Run(setting, func(t *testing.T) {
+			config := t.TempDir()
+			r := newRig(t, "CLOUDSDK_CORE_"+setting, "CLOUDSDK_CONFIG="+config)
+			for range 2 {
+				require.Zero(t, r.call("compute networks list --project=demo-project").Exit)
+			}
+			logs, _ := filepath.Glob(filepath.Join(config, "logs/*/*.log"))
+			assert.Len(t, logs, wantLogs, "each call has a log of its own, or none")
+
+			descriptors, _ := filepath.Glob(fmt.Sprintf("/proc/%d/fd/*", r.awaitProcesses(1)[0]))
+			require.NotEmpty(t, descriptors)
+			for _, descriptor := range descriptors {
+				target, _ := os.Readlink(descriptor)
+				assert.NotContains(t, target, config, "a log or a database is open")
+			}
+		})
+	}
 }
 
 func TestAnUpdatedSDKIsLoadedAfresh(t *testing.T) {
