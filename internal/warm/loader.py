@@ -66,8 +66,8 @@ class Tree(Protocol):
     def _TopElement(self) -> Group: ...
 
 
-def load_gcloud(script: str) -> None:
-    """Does what gcloud.py does before it calls gcloud's main."""
+def find_gcloud(script: str) -> None:
+    """Sets the path up as gcloud.py does before it imports gcloud's main."""
     own_path = f"/proc/self/fd/{SOURCE_FD}"
     os.close(SOURCE_FD)
     os.environ["CLOUDSDK_PYTHON_ARGS"] = os.environ["CLOUDSDK_PYTHON_ARGS"].replace(own_path, "").strip()
@@ -77,7 +77,6 @@ def load_gcloud(script: str) -> None:
     gcloud = runpy.run_path(script)
     sys.path = gcloud["reorder_sys_path"](sys.path)
     gcloud["_fix_google_module"]()
-    gcloud["_import_gcloud_main"]()
 
 
 def build_tree() -> Tree | None:
@@ -91,14 +90,21 @@ def build_tree() -> Tree | None:
     return tree
 
 
-def read_configuration() -> object:
-    """Returns the properties in gcloud's files, and leaves gcloud with no memory of them."""
-    from googlecloudsdk.core.configurations.named_configs import ActivePropertiesFile
+def read_configuration() -> list[bytes]:
+    """Reads the files of properties itself, since some versions of gcloud parse each only once."""
+    from googlecloudsdk.core import config
+    from googlecloudsdk.core.configurations import named_configs
 
-    ActivePropertiesFile.Invalidate()
-    properties = ActivePropertiesFile.Load().AllProperties()
-    ActivePropertiesFile.Invalidate()
-    return properties
+    paths = config.Paths().installation_properties_path, named_configs.ActiveConfig(force_create=False).file_path
+    named_configs.ActivePropertiesFile.Invalidate()  # a call may have another CLOUDSDK_CONFIG
+    return [read_file(path) for path in paths]
+
+
+def read_file(path: str | None) -> bytes:
+    if path:
+        with contextlib.suppress(OSError), open(path, "rb") as file:
+            return file.read()
+    return b""
 
 
 def import_all(modules: Iterable[str]) -> None:
@@ -133,7 +139,7 @@ def prepare(tree: Tree | None, order: Order) -> None:
 
 def serve() -> None:
     control = socket.socket(fileno=CONTROL_FD)
-    configuration = read_configuration()
+    configuration = read_configuration()  # first, or a change during the imports would be missed
     tree = build_tree()
     import_all(COMMON_MODULES)
     gc.freeze()
@@ -253,5 +259,5 @@ def receive(line: socket.socket) -> bytes:
 
 if __name__ == "__main__":
     gc.disable()  # what is imported stays, so looking for garbage is wasted
-    load_gcloud(sys.argv[1])
+    find_gcloud(sys.argv[1])
     serve()
