@@ -51,7 +51,6 @@ func NewGraph(nodes ...Node) (*Graph, error) {
 	l := linker{
 		Graph:     &Graph{byID: make(map[ID]*vertex, len(nodes)), copies: map[string][]*vertex{}},
 		index:     make(map[*vertex]int, len(nodes)),
-		matches:   map[ID][]*vertex{},
 		explained: map[ID]string{},
 	}
 	for i, node := range nodes {
@@ -97,12 +96,11 @@ func idsOf(vertices []*vertex) []ID {
 
 type linker struct {
 	*Graph
-	index         map[*vertex]int
-	matches       map[ID][]*vertex
-	explained     map[ID]string
-	ids           *idIndex
-	edges, misses int
-	problems      []error
+	index            map[*vertex]int
+	explained        map[ID]string
+	members, leftOut finder
+	edges            int
+	problems         []error
 }
 
 func (l *linker) fail(v *vertex, ref, message string) {
@@ -113,6 +111,8 @@ func (l *linker) add(index int, node Node) {
 	v := &vertex{Meta: node.Meta(), node: node}
 	v.names, l.index[v] = namesOf(v.ID), index
 	switch {
+	case v.LeftOut:
+		l.leftOut.add(v)
 	case v.ID == "":
 		l.fail(v, "", "a node has no id: set Meta.ID")
 	case l.byID[v.ID] != nil:
@@ -120,6 +120,7 @@ func (l *linker) add(index int, node Node) {
 	default:
 		l.byID[v.ID] = v
 		l.order = append(l.order, v)
+		l.members.add(v)
 		if group := v.Rollout.Group; group != "" {
 			l.copies[group] = append(l.copies[group], v)
 		}
@@ -130,11 +131,15 @@ func (l *linker) add(index int, node Node) {
 func (l *linker) withinLimits() bool {
 	for _, v := range l.order {
 		for _, pattern := range slices.Compact(slices.Sorted(slices.Values(v.Needs))) {
-			if l.edges += len(l.find(pattern)); l.edges > maxEdges {
+			found := l.members.find(pattern)
+			if len(found) == 0 {
+				found = l.leftOut.find(pattern)
+			}
+			if l.edges += len(found); l.edges > maxEdges {
 				l.fail(v, "", fmt.Sprintf("the graph has more than %d edges: narrow the globs under needs", maxEdges))
 				return false
 			}
-			if l.misses > maxMisses {
+			if l.members.misses+l.leftOut.misses > maxMisses {
 				l.fail(v, "", "the globs under needs take too long to match: write more of each id out")
 				return false
 			}
@@ -151,8 +156,8 @@ func (l *linker) link(v *vertex) {
 		}
 	}
 	for _, pattern := range v.Needs {
-		found := l.find(pattern)
-		if len(found) == 0 {
+		found := l.members.find(pattern)
+		if len(found) == 0 && len(l.leftOut.find(pattern)) == 0 {
 			l.fail(v, string(pattern), fmt.Sprintf("it needs %q, %s", pattern, l.explain(pattern)))
 		}
 		for _, need := range found {
@@ -170,27 +175,14 @@ func (l *linker) link(v *vertex) {
 	}
 }
 
-func (l *linker) find(pattern ID) []*vertex {
-	if v := l.byID[pattern]; v != nil {
-		return []*vertex{v}
-	}
-	if found, ok := l.matches[pattern]; ok {
-		return found
-	}
-	if l.ids == nil {
-		l.ids = newIDIndex(l.order)
-	}
-	candidates := l.ids.candidates(string(pattern))
-	l.matches[pattern] = matching(string(pattern), candidates)
-	l.misses += len(candidates) - len(l.matches[pattern])
-	return l.matches[pattern]
-}
-
 func (l *linker) checkInput(input Output) error {
 	source := l.byID[input.Node]
 	switch {
-	case source == nil && len(l.find(input.Node)) > 0:
-		return fmt.Errorf("%s could be of several nodes: write the whole id, such as %s", input, l.find(input.Node)[0].ID)
+	case source == nil && len(l.members.find(input.Node)) > 0:
+		first := l.members.find(input.Node)[0]
+		return fmt.Errorf("%s could be of several nodes: write the whole id, such as %s", input, first.ID)
+	case source == nil && len(l.leftOut.find(input.Node)) > 0:
+		return fmt.Errorf("it takes an output of %s, which is left out: give both nodes the same when", input.Node)
 	case source == nil:
 		return fmt.Errorf("it takes an output of %q, %s", input.Node, l.explain(input.Node))
 	case len(source.Outputs) == 0:
@@ -238,7 +230,8 @@ func (l *linker) sort() {
 				inCycle[member] = true
 				names = append(names, string(member.ID))
 			}
-			l.fail(v, "", fmt.Sprintf("it is in a cycle, %s -> %s: remove one of these edges", strings.Join(names, " -> "), v.ID))
+			cycle := strings.Join(append(names, string(v.ID)), " -> ")
+			l.fail(v, "", fmt.Sprintf("it is in a cycle, %s: remove one of these edges", cycle))
 		}
 		if state[v] != 0 {
 			return

@@ -10,6 +10,34 @@ import (
 	"strings"
 )
 
+// A finder resolves needs, once all its vertices have been added.
+type finder struct {
+	vertices []*vertex
+	matches  map[ID][]*vertex
+	ids      *idIndex
+	misses   int
+}
+
+func (f *finder) add(v *vertex) {
+	if f.matches == nil {
+		f.matches = map[ID][]*vertex{}
+	}
+	f.vertices, f.matches[v.ID] = append(f.vertices, v), []*vertex{v}
+}
+
+func (f *finder) find(pattern ID) []*vertex {
+	if found, ok := f.matches[pattern]; ok || len(f.vertices) == 0 {
+		return found
+	}
+	if f.ids == nil {
+		f.ids = newIDIndex(f.vertices)
+	}
+	candidates := f.ids.candidates(string(pattern))
+	f.matches[pattern] = matching(string(pattern), candidates)
+	f.misses += len(candidates) - len(f.matches[pattern])
+	return f.matches[pattern]
+}
+
 // An idIndex finds the ids that a glob may match without trying them all, as a glob for each copy would have to.
 type idIndex struct {
 	vertices []*vertex

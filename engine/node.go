@@ -44,6 +44,8 @@ type Meta struct {
 	// Outwaits lists the failures that pass for this node on the way up, because what it needs
 	// takes minutes to be known everywhere.
 	Outwaits []Reason
+	// LeftOut keeps the node out of the graph. Only its ID counts: a need that matches it is no error.
+	LeftOut bool
 }
 
 // An Output names a value that a node gives, such as an IP.

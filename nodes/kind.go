@@ -31,6 +31,8 @@ type Key struct {
 	Required bool
 	// Default is what a node is created with if the key is left out.
 	Default string
+	// Secret says that its value, or each value of its map, is never shown.
+	Secret bool
 }
 
 // A Form is the shape that a key's value has in a tidy recipe. A list, a map or sub-keys

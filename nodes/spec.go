@@ -29,6 +29,8 @@ type Spec struct {
 	Pos    Pos
 	// Dir is where its relative paths start, if not at the stack's Dir: the folder of the file that it stands in.
 	Dir string
+	// Lacks names the variables that were not given, for want of which some secret values are left out of Keys.
+	Lacks []string
 }
 
 // Keys holds values by name.

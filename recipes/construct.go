@@ -9,9 +9,6 @@ import (
 	"salmon/nodes/gcp"
 )
 
-// Kinds describes every kind that a recipe may hold.
-func Kinds() []nodes.Kind { return append(gcp.Kinds(), command.Kind()) }
-
 type constructor func(nodes.Stack, ...nodes.Spec) ([]engine.Node, error)
 
 // construct returns a node for each spec, or nil for one that has no identity.

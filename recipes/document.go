@@ -11,15 +11,43 @@ import (
 	"salmon/nodes"
 )
 
-// readDocument returns what a recipe says, with aliases and merge keys resolved and templates as typed.
-func readDocument(data []byte, problems *problems) (root nodes.Value, ok bool) {
+// A fileSort holds what messages say of one sort of file.
+type fileSort struct{ empty, noMap, severalDocuments string }
+
+var (
+	recipeFile = fileSort{
+		empty:            "the recipe is empty: it needs stack and nodes, as salmon init writes them",
+		noMap:            `this is no recipe: that is a map with the keys "stack:" and "nodes:", as salmon init writes it`,
+		severalDocuments: "a recipe is one: remove the --- and list all nodes together",
+	}
+	includedFile = fileSort{
+		empty:            `the file is empty: list its nodes under "nodes:", or write "nodes: []" for none`,
+		noMap:            `an included file is a map: list its nodes under "nodes:"`,
+		severalDocuments: "an included file is one: remove the --- and list all nodes together",
+	}
+	variableFile = fileSort{
+		empty:            `the file is empty: write a "name: value" on each line, or {} for none`,
+		noMap:            `a file of variables is a map: write a "name: value" on each line, with a colon and no =`,
+		severalDocuments: "a file of variables is one: remove the ---, or give each its own --var-file",
+	}
+)
+
+// A document is a file that has been parsed.
+type document struct {
+	root *yaml.Node
+	// bangs holds the lines and columns at which "! " stands.
+	bangs map[[2]int]bool
+}
+
+// parseDocument returns nil if it has reported a problem.
+func parseDocument(data []byte, sort fileSort, problems *problems) *document {
 	text, ok := decodeText(data, problems)
 	if !ok {
-		return root, false
+		return nil
 	}
 	if line, err := refuseBulk(text); err != nil {
 		problems.addf(problems.at(line, 1), "%v", err)
-		return root, false
+		return nil
 	}
 	roots, err := parseText(text)
 	switch {
@@ -27,28 +55,38 @@ func readDocument(data []byte, problems *problems) (root nodes.Value, ok bool) {
 		line, column, advice := explainSyntax(text, err)
 		problems.addf(problems.at(line, column), "%s", advice)
 	case len(roots) == 0:
-		problems.addf(problems.at(1, 1), "the recipe is empty: it needs stack and nodes, as salmon init writes them")
+		problems.addf(problems.at(1, 1), "%s", sort.empty)
 	case len(roots) > 1:
-		problems.addf(problems.at(roots[1].Line, roots[1].Column), "a second YAML document starts here, and a recipe is one: remove the --- and list all nodes together")
+		second := problems.at(roots[1].Line, roots[1].Column)
+		problems.addf(second, "a second YAML document starts here, and %s", sort.severalDocuments)
 	case roots[0].Kind != yaml.MappingNode:
-		problems.addf(problems.at(roots[0].Line, roots[0].Column), `this is no recipe: that is a map with the keys "stack:" and "nodes:", as salmon init writes it`)
+		problems.addf(problems.at(roots[0].Line, roots[0].Column), "%s", sort.noMap)
 	default:
-		c := newConverter(problems)
-		c.bangs = findBangs(text, problems)
-		root = c.value(roots[0], 1)
-		return root, !c.stopped
+		return &document{root: roots[0], bangs: findBangs(text)}
 	}
-	return root, false
+	return nil
 }
 
-// A converter turns YAML's tree into values. An alias shares its anchor's value, and counts against the limits as a copy.
+// value returns what the document says, with aliases and merge keys resolved and templates as typed.
+func (d *document) value(problems *problems) (root nodes.Value, ok bool) {
+	if d == nil {
+		return root, false
+	}
+	c := newConverter(problems)
+	c.bangs = d.bangs
+	root = c.value(d.root, 1)
+	return root, !c.stopped
+}
+
+// A converter turns YAML's tree into values.
+// An alias shares its anchor's value, and counts against the limits as a copy.
 type converter struct {
 	*problems
 	anchored map[*yaml.Node]anchored
 	weight   int
 	deepest  int
 	stopped  bool
-	bangs    map[nodes.Pos]bool
+	bangs    map[[2]int]bool
 	// placeless is for text that is not in the recipe's file.
 	placeless bool
 }
@@ -113,10 +151,11 @@ var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!null", "!!tim
 
 // findBangs returns where "! " stands. At the start of a value the parser
 // drops it without a trace, which would invert "check: ! test -e lock".
-func findBangs(text string, problems *problems) map[nodes.Pos]bool {
-	bangs, c := map[nodes.Pos]bool{}, cursor{text: text}
+func findBangs(text string) map[[2]int]bool {
+	bangs, c := map[[2]int]bool{}, cursor{text: text}
 	for _, match := range bang.FindAllStringIndex(text, -1) {
-		bangs[problems.at(c.moveTo(match[0]))] = true
+		line, column := c.moveTo(match[0])
+		bangs[[2]int{line, column}] = true
 	}
 	return bangs
 }
@@ -126,7 +165,8 @@ func (c *converter) written(node *yaml.Node, depth int) nodes.Value {
 	if !c.admit(node, valueWeight+len(node.Value), depth) {
 		return v
 	}
-	if c.bangs[v.Pos] || node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag) {
+	tagged := node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag)
+	if tagged || c.bangs[[2]int{node.Line, node.Column}] {
 		c.spoil(v.Pos, errors.New("a ! starts a YAML tag, and recipes have none: put quotes around the value"))
 	}
 	switch {
@@ -144,6 +184,8 @@ func (c *converter) written(node *yaml.Node, depth int) nodes.Value {
 	}
 	return v
 }
+
+var errKeyIsNoText = errors.New("a key must be text: if this is a template, write it with a $, as ${{ vars.name }}")
 
 func (c *converter) keys(node *yaml.Node, depth int) nodes.Keys {
 	keys := make(nodes.Keys, len(node.Content)/2)
@@ -164,7 +206,7 @@ func (c *converter) keys(node *yaml.Node, depth int) nodes.Keys {
 		case pair[0].Tag == "!!merge":
 			merged = append(merged, value)
 		case key.Shape == nodes.Mapped || key.Shape == nodes.Listed:
-			c.spoil(c.posOf(node), errors.New("a key must be text: if this is a template, write it with a $, as ${{ vars.name }}"))
+			c.spoil(c.posOf(node), errKeyIsNoText)
 		case twice:
 			c.addf(value.KeyPos, "the key %q is given twice, first on line %d: keep one", name, first.KeyPos.Line)
 		default:

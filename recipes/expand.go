@@ -1,181 +1,210 @@
 package recipes
 
 import (
-	"errors"
 	"fmt"
-	"strings"
+	"slices"
 
 	"salmon/internal/decl"
-	"salmon/internal/suggest"
 	"salmon/nodes"
 )
 
-// loaderKeys are the keys of a node that no constructor sees.
-var loaderKeys = []string{"kind", "count", "for-each"}
-
 var errTooMany = fmt.Errorf("the recipe comes to more than %d nodes: split it into stacks", decl.MostNodes)
 
-// An expander turns the entries under nodes: into specs, one per copy.
+// An expansion is what the entries of all a recipe's files come to.
+type expansion struct {
+	specs []nodes.Spec
+	// leftOut holds the specs whose when is false.
+	leftOut []nodes.Spec
+	// lost holds the entries that gave no specs because of a problem, or that are left out and cannot be told.
+	lost []nodes.Spec
+	// halted says that a limit is passed, or that there is a cycle.
+	halted bool
+
+	files     *fileSet
+	documents map[string]*document
+	includes  int
+}
+
+// An expander turns the entries under one file's nodes: into specs, one per copy.
 type expander struct {
 	*filler
-	kindNames []string
-	kinds     map[string]string // by folded name
-	specs     []nodes.Spec
-	// lost holds the entries that gave no specs because of a problem.
-	lost []nodes.Spec
-	full bool
+	*expansion
+	source
+	// strict is the filler that tells its problems. The other is muted where entries are left out.
+	strict *filler
 }
 
-func expand(list nodes.Value, f *filler) (specs, lost []nodes.Spec) {
-	e := expander{filler: f, kinds: map[string]string{}}
-	for _, kind := range Kinds() {
-		e.kindNames = append(e.kindNames, kind.Name)
-		e.kinds[decl.Fold(kind.Name)] = kind.Name
+// A source is a file, and what the includes that led to it say of its nodes.
+type source struct {
+	dir string
+	// name tells it from other inclusions of the file, though not from its copies.
+	name string
+	// chain holds the real paths of the file and of those that include it.
+	chain  []string
+	needs  []nodes.Value
+	copied bool
+}
+
+func expand(list nodes.Value, f *filler, files *fileSet, dir string) *expansion {
+	x := &expansion{files: files, documents: map[string]*document{}}
+	from := source{dir: dir, name: "the recipe", chain: []string{realPath(string(f.file))}}
+	expander{filler: f, strict: f, expansion: x, source: from}.entries(list)
+	if f.exhausted() && len(f.list) == 0 { // a muted filler has met the limit
+		f.addf(list.KeyPos, "%v", errTooHeavy)
 	}
+	if x.halted || f.exhausted() {
+		return &expansion{}
+	}
+	return x
+}
+
+func (e expander) ended() bool { return e.halted || e.exhausted() }
+
+func (e expander) halt(pos nodes.Pos, err error) {
+	e.strict.addf(pos, "%v", err)
+	e.halted = true
+}
+
+// leavingOut returns the expander for what is left out. Its values need not make sense, so only its keys are checked.
+func (e expander) leavingOut() expander {
+	if !e.leavesOut() {
+		e.filler = e.muted()
+	}
+	return e
+}
+
+func (e expander) leavesOut() bool { return e.filler != e.strict }
+
+func (e expander) entries(list nodes.Value) {
 	for i, entry := range list.Items {
-		if e.entry(i+1, entry); e.full || e.exhausted() {
-			return nil, nil
+		name := fmt.Sprintf("entry %d of %s", i+1, e.name)
+		switch {
+		case e.ended():
+			return
+		case entry.Shape != nodes.Mapped:
+			e.strict.addf(entry.Pos,
+				`a node is a map: write "- kind: KIND" with its other keys below, and see whether the file is cut off`)
+		case isInclude(entry.Keys):
+			e.include(name, entry)
+		default:
+			e.node(name, entry)
 		}
 	}
-	return e.specs, e.lost
 }
 
-func (e *expander) entry(number int, entry nodes.Value) {
-	if entry.Shape != nodes.Mapped {
-		e.addf(entry.Pos, `a node is a map: write "- kind: KIND" with its other keys below, and see whether the file is cut off`)
+// eachCopy calls add for each copy of an entry, with an expander that leaves it out if its when is false.
+// It reports whether that gave all of them.
+func (e expander) eachCopy(pos nodes.Pos, own nodes.Keys, add func(expander, *copyScope)) bool {
+	// A when that holds for all copies comes first, since what is left out need have no count.
+	if _, conditional := own["when"]; conditional {
+		if wanted, ok := e.muted().when(own, nil); ok && !wanted {
+			e = e.leavingOut()
+		}
+	}
+	c, ok := e.copiesOf(own)
+	if ok && len(e.specs)+len(e.leftOut)+c.count > decl.MostNodes {
+		e.halt(pos, errTooMany)
+	}
+	var scope *copyScope
+	if c.copied {
+		scope, e.copied = &copyScope{alike: map[string]filledTemplate{}}, true
+	}
+	failures := e.failures
+	for i := 0; ok && i < c.count && !e.ended(); i++ {
+		if c.copied {
+			scope.index = i + 1
+		}
+		if c.items != nil {
+			scope.item = &c.items[i]
+		}
+		var wanted bool
+		if wanted, ok = e.when(own, scope); ok && !wanted {
+			add(e.leavingOut(), scope)
+		} else if ok {
+			add(e, scope)
+		}
+		if ok && c.count > 1 && scope.uses == 0 {
+			if e.failures == failures || len(e.list) == 0 {
+				e.addf(pos, "its %d copies would be one and the same: "+
+					"put ${{ index }}, or with for-each ${{ item }}, in the name", c.count)
+			}
+			return false
+		}
+	}
+	return ok
+}
+
+func (e expander) node(name string, entry nodes.Value) {
+	own, keys := takeKeys(entry.Keys, decl.LoaderKeys, e.strict.problems)
+	spec := nodes.Spec{Keys: keys, Pos: entry.Pos, Dir: e.dir}
+	kind := e.strict.kindOf(own, entry.Pos)
+	if kind == nil {
+		e.lost = append(e.lost, spec)
 		return
 	}
-	own, keys := takeKeys(entry.Keys, loaderKeys, e.problems)
-	spec := nodes.Spec{Kind: e.kind(own, entry.Pos), Keys: keys, Pos: entry.Pos}
-	count, items, copied, ok := e.copies(own)
-	switch {
-	case !ok || spec.Kind == "":
+	spec.Kind = kind.name
+	weight, kept := weigh(nodes.Map(keys))+weigh(nodes.Value{Items: e.needs}), len(e.specs)
+	complete := e.eachCopy(entry.Pos, own, func(e expander, scope *copyScope) {
+		spec := spec
+		if e.copied {
+			spec.CopyOf = name
+		}
+		e.add(spec, kind, weight, scope)
+	})
+	if !complete {
 		e.lost = append(e.lost, spec)
-	case len(e.specs)+count > decl.MostNodes:
-		e.addf(entry.Pos, "%v", errTooMany)
-		e.full = true
-	case copied:
-		spec.CopyOf = fmt.Sprintf("entry %d of the recipe", number)
-		e.addCopies(spec, count, items)
-	default:
-		e.add(spec, weigh(nodes.Map(keys)), nil)
+	}
+	if _, conditional := own["when"]; len(e.specs) == kept && (conditional || e.leavesOut()) {
+		e.checkSpelling(spec, kind)
 	}
 }
 
-func (e *expander) add(spec nodes.Spec, weight int, scope *copyScope) {
+func (e expander) add(spec nodes.Spec, kind *knownKind, weight int, scope *copyScope) {
 	if err := e.spend(weight); err != nil {
 		e.fail(spec.Pos, err)
 		return
 	}
-	spec.Keys, _ = e.keys(spec.Keys, scope)
+	spec.Keys = e.filledKeys(spec.Keys, scope)
+	if e.leavesOut() {
+		e.leftOut = append(e.leftOut, spec)
+		return
+	}
+	e.dropUngivenSecrets(&spec, kind)
+	spec.Keys = withNeeds(spec.Keys, e.needs)
 	e.specs = append(e.specs, spec)
 }
 
-func (e *expander) addCopies(spec nodes.Spec, count int, items []nodes.Value) {
-	scope := &copyScope{alike: map[string]filledTemplate{}}
-	weight, failures := weigh(nodes.Map(spec.Keys)), e.failures
-	for i := 0; i < count && !e.exhausted(); i++ {
-		if scope.index = i + 1; items != nil {
-			scope.item = &items[i]
-		}
-		e.add(spec, weight, scope)
-		if count > 1 && scope.uses == 0 {
-			if e.failures == failures {
-				e.addf(spec.Pos, "its %d copies would be one and the same: put ${{ index }}, or with for-each ${{ item }}, in the name", count)
-			}
-			e.lost = append(e.lost, spec)
-			return
+// checkSpelling is for a node that reaches no constructor.
+func (e expander) checkSpelling(spec nodes.Spec, kind *knownKind) {
+	keys := nodes.Keys{}
+	for typed, v := range spec.Keys {
+		if !innerTemplate.MatchString(typed) {
+			keys[typed] = v
 		}
 	}
+	r := decl.Report{Subject: kind.name, Pos: spec.Pos}
+	kind.vocabulary.Spell(keys, "salmon explain "+kind.name+" lists its keys", &r)
+	e.strict.addForNodes(r.Problems)
 }
 
-// kind returns the proper name of a node's kind, or nothing if it has reported a problem.
-func (e *expander) kind(own nodes.Keys, node nodes.Pos) string {
-	v, ok := own["kind"]
-	if !ok {
-		e.addf(node, `this node has no "kind:": add one, or remove the "-" if these keys belong to the node above`)
-		return ""
+// withNeeds returns a node's keys with more under needs.
+func withNeeds(keys nodes.Keys, needs []nodes.Value) nodes.Keys {
+	if len(needs) == 0 {
+		return keys
 	}
-	if v, ok = e.filledOnce(v); !ok {
-		return ""
+	own, all := takeKeys(keys, []string{"needs"}, newProblems(""))
+	v, declared := own["needs"]
+	if declared && v.Shape != nodes.Scalar && v.Shape != nodes.Listed || len(own)+len(all) < len(keys) {
+		return keys // its constructor says what is wrong
 	}
-	typed, err := decl.Text(v)
-	if err != nil {
-		e.addf(v.Pos, "kind: %v", err)
-		return ""
-	}
-	name, ok := e.kinds[decl.Fold(typed)]
-	if !ok {
-		e.addf(v.Pos, "unknown kind %q: %s", typed, suggest.Or(typed, e.kindNames, "write one of "+strings.Join(e.kindNames, ", ")))
-	}
-	return name
+	all["needs"] = nodes.Value{Shape: nodes.Listed, Items: slices.Concat(itemsOf(v), needs), Pos: v.Pos, KeyPos: v.KeyPos}
+	return all
 }
 
-// filledOnce fills in a value that is the same for all copies.
-func (e *expander) filledOnce(v nodes.Value) (_ nodes.Value, ok bool) {
-	failures := e.failures
-	v, _ = e.value(v, nil)
-	return v, e.failures == failures
-}
-
-// copies reads count or for-each. Only the latter has items.
-func (e *expander) copies(own nodes.Keys) (count int, items []nodes.Value, copied, ok bool) {
-	number, counted := own["count"]
-	list, listed := own["for-each"]
-	switch {
-	case counted && listed:
-		e.addf(list.KeyPos, "count and for-each exclude each other: keep one")
-		return 0, nil, true, false
-	case counted:
-		count, ok = e.count(number)
-		return count, nil, true, ok
-	case listed:
-		items, ok = e.forEach(list)
-		return len(items), items, true, ok
+// itemsOf takes one value for a list of one.
+func itemsOf(v nodes.Value) []nodes.Value {
+	if v.Shape == nodes.Scalar {
+		return []nodes.Value{v}
 	}
-	return 1, nil, false, true
-}
-
-func (e *expander) count(v nodes.Value) (count int, ok bool) {
-	if v, ok = e.filledOnce(v); !ok {
-		return 0, false
-	}
-	text, err := decl.Text(v)
-	if err == nil {
-		count, err = decl.Int(text, 0, decl.MostNodes)
-	}
-	if err != nil {
-		e.addf(v.Pos, "count: %v", err)
-	}
-	return count, err == nil
-}
-
-func (e *expander) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
-	if v, ok = e.filledOnce(v); !ok {
-		return nil, false
-	}
-	if v.Shape != nodes.Listed {
-		text, err := decl.Text(v)
-		switch {
-		case v.Shape != nodes.Scalar:
-			err = decl.WrongShape(v, "a list, or [] for no copies")
-		case strings.HasPrefix(strings.TrimSpace(text), "["):
-			err = errors.New("it is text that looks like a list: " +
-				"write a,b without brackets, or give the variable a list as its default")
-		case err == nil:
-			err = decl.CheckCommas(text)
-		}
-		if err != nil {
-			e.addf(v.Pos, "for-each: %v", err)
-			return nil, false
-		}
-		return nodes.List(splitCommas(text)...).Items, true
-	}
-	for _, item := range v.Items {
-		if item.Shape != nodes.Scalar && item.Shape != nodes.Mapped {
-			e.addf(item.Pos, "for-each: an item is text or a map, and this is neither: mend or remove it")
-			ok = false
-		}
-	}
-	return v.Items, ok
+	return v.Items
 }

@@ -2,11 +2,13 @@ package recipes
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
-
-	"salmon/nodes"
+	"path/filepath"
+	"slices"
+	"strings"
 )
 
 // readFile reads no more than a recipe may hold, so that a wrong path cannot fill the memory.
@@ -23,23 +25,23 @@ func readFile(path string) ([]byte, error) {
 	return data, err
 }
 
-// unreadable is the error for a recipe that could not be read.
-func unreadable(path string, err error) nodes.Problems {
+// whyUnreadable ends a problem with a file that holds YAML. The advice is for one that is not there.
+func whyUnreadable(path string, err error, advice string) string {
 	if inner, ok := errors.AsType[*fs.PathError](err); ok {
 		err = inner.Err
 	}
-	message := "it cannot be read: " + err.Error()
 	if errors.Is(err, fs.ErrNotExist) {
-		message = "there is no such file: name the recipe with -f, or write one with salmon init"
+		return "there is no such file: " + advice
 	} else if info, err := os.Stat(path); err == nil && info.IsDir() {
-		message = "it is a folder: name the recipe in it"
+		return "it is a folder: name a file in it"
 	}
-	return nodes.Problems{{Pos: nodes.Pos{File: path}, Message: message}}
+	return "it cannot be read: " + err.Error()
 }
 
 // A fileSet reads each file once, however many nodes name it, and remembers the paths.
 type fileSet struct {
 	paths    []string
+	globs    []string
 	contents map[string][]byte
 }
 
@@ -56,4 +58,47 @@ func (s *fileSet) read(path string) ([]byte, error) {
 		s.paths, s.contents[path] = append(s.paths, path), data
 	}
 	return data, err
+}
+
+const globCharacters = "*?["
+
+// match returns the path of an include, or the files that its glob matches. As in a shell, * matches no hidden file.
+func (s *fileSet) match(dir, pattern string) (paths []string, err error) {
+	if strings.TrimSpace(pattern) == "" {
+		return nil, errors.New("it is empty: give a path or a glob")
+	}
+	if filepath.IsAbs(pattern) {
+		dir = ""
+	}
+	if !strings.ContainsAny(pattern, globCharacters) {
+		return []string{filepath.Join(dir, pattern)}, nil
+	}
+	glob := filepath.Join(literalGlob.Replace(filepath.ToSlash(dir)), pattern)
+	if paths, err = filepath.Glob(glob); err != nil {
+		return nil, fmt.Errorf("%q is no glob: close each [, or write [[] for that character", pattern)
+	}
+	if !slices.Contains(s.globs, glob) {
+		s.globs = append(s.globs, glob)
+	}
+	hidden := func(path string) bool { return strings.HasPrefix(filepath.Base(path), ".") }
+	if !hidden(pattern) {
+		paths = slices.DeleteFunc(paths, hidden)
+	}
+	if len(paths) == 0 {
+		return nil, fmt.Errorf("%s matches no file: paths start at the file that names them", filepath.Join(dir, pattern))
+	}
+	return paths, nil
+}
+
+var literalGlob = strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", `\`, `\\`)
+
+// realPath is the same for all the ways to a file.
+func realPath(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
 }

@@ -11,18 +11,27 @@ import (
 	"salmon/nodes"
 )
 
-// A filler fills in the templates of a recipe's values.
+// A filler fills in the templates of one file's values.
 type filler struct {
 	*problems
-	settings      map[string]*definition
+	*filling
 	variables     map[string]*definition // by folded name
 	variableNames []string
+}
+
+// A filling is what the fillers of a recipe's files share.
+type filling struct {
+	settings map[string]*definition
 	// resolving counts the definitions that wait for another.
 	resolving int
 	// failures counts the values that could not be filled in.
 	failures int
 	// weight is that of all that has been made.
 	weight int
+	// omits says that some value is ${{ omit }}.
+	omits bool
+	// ungiven holds, by name, the required variables that are done without as long as only secrets take them.
+	ungiven map[string]*definition
 }
 
 // A copyScope is what tells one copy of a node from the others. Nil is a node that has no copies.
@@ -40,14 +49,21 @@ type filledTemplate struct {
 	weight int
 }
 
-func newFiller(top nodes.Keys, opts Options, problems *problems) *filler {
-	f := &filler{problems: problems, settings: map[string]*definition{}, variables: map[string]*definition{}}
+// newFiller returns the filler of the recipe's own file.
+func newFiller(top nodes.Keys, opts Options, files *fileSet, problems *problems) *filler {
+	f := &filler{problems: problems, filling: &filling{settings: map[string]*definition{}}}
 	f.declareSettings(top, opts)
-	f.declareVariables(top["vars"], opts)
-	for _, name := range f.variableNames {
-		_, _ = f.resolve(f.variables[decl.Fold(name)]) // reports a bad default, even one that nothing uses
-	}
+	f.declareVariables(top["vars"])
+	f.giveVariables(top["vars"].KeyPos, opts, files)
+	f.resolveVariables()
 	return f
+}
+
+// muted returns a filler whose problems nobody sees.
+func (f *filler) muted() *filler {
+	muted := *f
+	muted.problems = newProblems(f.file)
+	return &muted
 }
 
 // spend counts what is about to be made against the limit, which it reports once.
@@ -77,7 +93,7 @@ func (f *filler) value(v nodes.Value, scope *copyScope) (_ nodes.Value, changed 
 		v.Keys, changed = f.keys(v.Keys, scope)
 	case nodes.Scalar:
 		return f.scalar(v, scope)
-	case nodes.Blank, nodes.Null:
+	case nodes.Blank, nodes.Null, omitted:
 	}
 	return v, changed
 }
@@ -173,9 +189,37 @@ func (f *filler) plainText(template string, scope *copyScope) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if !f.isGiven(v) {
+		return "", errEcho
+	}
 	text, err := decl.Text(v)
+	if v.Shape == omitted {
+		err = errNothingToOmit
+	}
 	if err != nil {
 		return "", fmt.Errorf("%s: %w", shorten(template), err)
 	}
 	return text, nil
+}
+
+// loaderValue fills in the value of a key that the loader itself reads.
+func (f *filler) loaderValue(v nodes.Value, scope *copyScope) (_ nodes.Value, ok bool) {
+	failures := f.failures
+	v, _ = f.value(v, scope)
+	return v, f.failures == failures && (v.Shape != nodes.Scalar || f.isGiven(v))
+}
+
+// loaderText is loaderValue for a key that must be text.
+func (f *filler) loaderText(key string, v nodes.Value, scope *copyScope) (text string, ok bool) {
+	if v, ok = f.loaderValue(v, scope); !ok {
+		return "", false
+	}
+	text, err := decl.Text(v)
+	if isOmitted(v) {
+		err = errors.New("it cannot be omitted: use when to leave the entry out")
+	}
+	if err != nil {
+		f.addf(v.Pos, "%s: %v", key, err)
+	}
+	return text, err == nil
 }

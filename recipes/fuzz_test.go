@@ -26,7 +26,7 @@ func FuzzParse(f *testing.F) {
 
 	name := filepath.Join(f.TempDir(), "salmon.yaml")
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(decl.Fold(text), "fromfile") {
+		if folded := decl.Fold(text); strings.Contains(folded, "file") || strings.Contains(folded, "include") {
 			t.Skip("it could name any file on this machine")
 		}
 		recipe, err := Parse(name, []byte(text), Options{})

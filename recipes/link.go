@@ -11,30 +11,46 @@ import (
 )
 
 // link makes the graph of the nodes that have an identity, and places its problems in the recipe.
-func link(built []engine.Node, specs, lost []nodes.Spec, problems *problems) *engine.Graph {
+func link(built, leftOut []engine.Node, x *expansion, problems *problems) *engine.Graph {
 	var members []engine.Node
 	var declared []nodes.Spec
+	lost := x.lost
 	seen := make(map[engine.ID]bool, len(built))
 	for i, node := range built {
 		switch {
 		case node == nil:
-			lost = append(lost, specs[i])
+			lost = append(lost, x.specs[i])
 		case seen[node.Meta().ID] && len(problems.list) > 0: // its constructor has told of the duplicate
 		default:
 			seen[node.Meta().ID] = true
-			members, declared = append(members, node), append(declared, specs[i])
+			members, declared = append(members, node), append(declared, x.specs[i])
 		}
 	}
+	members = append(members, leftOut...)
 	graph, err := engine.NewGraph(members...)
-	absent := absenteesOf(lost)
+	excused := placeFaults(err, declared, absenteesOf(lost), problems)
+	if len(excused) > 0 && len(problems.list) == 0 { // so what is lost is only left out
+		for _, ref := range excused {
+			members = append(members, leftOutNode{id: engine.ID(ref)})
+		}
+		graph, err = engine.NewGraph(members...)
+		placeFaults(err, declared, absentees{}, problems)
+	}
+	return graph
+}
+
+// placeFaults adds the faults of a graph as problems, and returns the references that may be to an absentee.
+func placeFaults(err error, declared []nodes.Spec, absent absentees, problems *problems) (excused []string) {
 	var found nodes.Problems
 	var places map[string]nodes.Pos
 	placed := -1 // a node's errors come together
 	for _, err := range unjoin(err) {
-		fault, ok := errors.AsType[*engine.GraphError](err)
-		if !ok {
+		switch fault, ok := errors.AsType[*engine.GraphError](err); {
+		case !ok:
 			problems.addf(nodes.Pos{}, "%v", err)
-		} else if fault.Ref == "" || !absent.mayBe(fault.Ref) {
+		case fault.Ref != "" && absent.mayBe(fault.Ref):
+			excused = append(excused, fault.Ref)
+		default:
 			spec := declared[fault.Index]
 			if fault.Index != placed {
 				places, placed = placesOf(spec), fault.Index
@@ -43,7 +59,7 @@ func link(built []engine.Node, specs, lost []nodes.Spec, problems *problems) *en
 		}
 	}
 	problems.addForNodes(found)
-	return graph
+	return excused
 }
 
 func unjoin(err error) []error {
@@ -74,7 +90,7 @@ func absenteesOf(lost []nodes.Spec) absentees {
 func (a absentees) mayBe(ref string) bool {
 	kind, name, _ := strings.Cut(ref, "/")
 	withoutOutput, _, _ := strings.Cut(name, ".")
-	return a.kinds[kind] || name != "" && (a.names[name] || a.names[withoutOutput])
+	return a.kinds[kind] || a.kinds[anyKind] || name != "" && (a.names[name] || a.names[withoutOutput])
 }
 
 // keyOf returns the value of a key, however the spec spells it.

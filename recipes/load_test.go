@@ -185,7 +185,8 @@ func TestKeysMayBeTemplates(t *testing.T) {
 }
 
 func TestBlankIsNotNull(t *testing.T) {
-	root, ok := readDocument([]byte("blank:\nwritten: null\ntilde: ~\nquoted: 'null'\nempty: ''\n"), newProblems(""))
+	text, problems := "blank:\nwritten: null\ntilde: ~\nquoted: 'null'\nempty: ''\n", newProblems("")
+	root, ok := parseDocument([]byte(text), recipeFile, problems).value(problems)
 	require.True(t, ok)
 	for key, shape := range map[string]nodes.Shape{"blank": nodes.Blank, "written": nodes.Null, "tilde": nodes.Null, "quoted": nodes.Scalar, "empty": nodes.Scalar} {
 		assert.Equal(t, shape, root.Keys[key].Shape, key)

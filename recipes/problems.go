@@ -15,26 +15,40 @@ import (
 // errEcho is the failure of something that uses what has already been reported as broken.
 var errEcho = errors.New("it has been told")
 
-// problems collects what is wrong with a recipe, and tells each thing once.
+// problems collects what is wrong with a recipe, and tells each thing once. It is a view of them from one file.
 type problems struct {
-	file string
+	file fileName
+	*ledger
+}
+
+type ledger struct {
 	list nodes.Problems
 	told map[nodes.Problem]bool
 	// spoiled holds the values that could not be made. Whatever else is said of them would only be an echo.
 	spoiled map[nodes.Pos]bool
+	// order numbers the files as they are first read.
+	order map[fileName]int
 }
 
-func newProblems(file string) *problems {
-	return &problems{file: file, told: map[nodes.Problem]bool{}, spoiled: map[nodes.Pos]bool{}}
+func newProblems(file fileName) *problems {
+	l := &ledger{told: map[nodes.Problem]bool{}, spoiled: map[nodes.Pos]bool{}, order: map[fileName]int{}}
+	return l.in(file)
+}
+
+func (l *ledger) in(file fileName) *problems {
+	if _, known := l.order[file]; !known {
+		l.order[file] = len(l.order)
+	}
+	return &problems{file: file, ledger: l}
 }
 
 func (p *problems) at(line, column int) nodes.Pos {
-	return nodes.Pos{File: p.file, Line: line, Column: column}
+	return nodes.Pos{File: string(p.file), Line: line, Column: column}
 }
 
 // addf adds a problem. One that has no position is about the file as a whole.
 func (p *problems) addf(pos nodes.Pos, format string, args ...any) {
-	pos.File = p.file
+	pos.File = cmp.Or(pos.File, string(p.file))
 	problem := nodes.Problem{Pos: pos, Message: fmt.Sprintf(format, args...)}
 	if !p.told[problem] {
 		p.told[problem] = true
@@ -60,7 +74,8 @@ func (p *problems) spoil(pos nodes.Pos, err error) {
 	p.spoiled[pos] = true
 }
 
-// addForNodes adds the problems of nodes. Copies share their place in the recipe, so at each place the first speaks for the rest.
+// addForNodes adds the problems of nodes.
+// Copies share their place in the recipe, so at each place the first speaks for the rest.
 func (p *problems) addForNodes(found nodes.Problems) {
 	speakers := map[nodes.Pos]string{}
 	others := map[nodes.Pos]map[string]bool{}
@@ -93,7 +108,8 @@ func (p *problems) addForNodes(found nodes.Problems) {
 
 var quoted = regexp.MustCompile(`"[^"]*"`)
 
-// subjectOf tells a problem's node from its copies: by the id that heads the message or, if it has none, by the value at fault.
+// subjectOf tells a problem's node from its copies:
+// by the id that heads the message or, if it has none, by the value at fault.
 func subjectOf(problem nodes.Problem) string {
 	subject, rest, _ := strings.Cut(problem.Message, ": ")
 	if strings.Contains(subject, "/") {
@@ -102,9 +118,34 @@ func subjectOf(problem nodes.Problem) string {
 	return subject + quoted.FindString(rest)
 }
 
+// sorted returns the problems as they are told: file by file, each with the includes that led to it.
 func (p *problems) sorted() nodes.Problems {
-	slices.SortStableFunc(p.list, func(a, b nodes.Problem) int {
-		return cmp.Or(a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
+	told := slices.SortedStableFunc(slices.Values(p.list), func(a, b nodes.Problem) int {
+		byFile := p.order[fileName(a.Pos.File)] - p.order[fileName(b.Pos.File)]
+		return cmp.Or(byFile, a.Pos.Line-b.Pos.Line, a.Pos.Column-b.Pos.Column)
 	})
-	return p.list
+	for i, problem := range told {
+		path, trail := fileName(problem.Pos.File).split()
+		if told[i].Pos.File = path; trail != "" {
+			told[i].Message += " (included at " + trail + ")"
+		}
+	}
+	return told
+}
+
+// A fileName is what positions hold during a load: a path, and for an included file the includes that led to it.
+// So a problem that a constructor finds still says under which include it arose.
+type fileName string
+
+func includedAt(include nodes.Pos, path string) fileName {
+	includer, trail := fileName(include.File).split()
+	if trail != "" {
+		trail = ", and that at " + trail
+	}
+	return fileName(fmt.Sprintf("%s\x00%s:%d%s", path, includer, include.Line, trail))
+}
+
+func (n fileName) split() (path, trail string) {
+	path, trail, _ = strings.Cut(string(n), "\x00")
+	return path, trail
 }

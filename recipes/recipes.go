@@ -16,6 +16,11 @@ type Options struct {
 	Vars map[string]string
 	// LookupEnv finds SALMON_VAR_NAME, which Vars overrides. Nil means that none is set.
 	LookupEnv func(string) (string, bool)
+	// VarFiles are the paths of YAML or JSON maps of variables. A later one overrides an earlier, and LookupEnv all.
+	VarFiles []string
+	// WithoutSecrets does without a required variable that only fills secret values, and leaves those out.
+	// Such a recipe is for reading and deleting, and must not be brought up.
+	WithoutSecrets bool
 	// Stack, Project, Region and Zone override the recipe's top level, unless they are empty.
 	Stack, Project, Region, Zone string
 }
@@ -26,38 +31,40 @@ type Recipe struct {
 	Graph *engine.Graph
 	// Files are the recipe and every file that it names.
 	Files []string
+	// Globs are those of its includes, for [filepath.Glob]. If what they match changes, so does the recipe.
+	Globs []string
 }
 
-// Load reads the recipe at path. Its error is [nodes.Problems]: all that is wrong, in the order of the file.
+// Load reads the recipe at path. Its error is [nodes.Problems]: all that is wrong, in the order of the files.
 func Load(path string, opts Options) (*Recipe, error) {
 	data, err := readFile(path)
 	if err != nil {
-		return nil, unreadable(path, err)
+		why := whyUnreadable(path, err, "name the recipe with -f, or write one with salmon init")
+		return nil, nodes.Problems{{Pos: nodes.Pos{File: path}, Message: why}}
 	}
 	return Parse(path, data, opts)
 }
 
 // Parse is [Load] for a recipe that has been read. Its paths are relative to the folder of name.
 func Parse(name string, data []byte, opts Options) (*Recipe, error) {
-	problems := newProblems(name)
-	root, ok := readDocument(data, problems)
+	problems, files := newProblems(fileName(name)), newFileSet(name)
+	root, ok := parseDocument(data, recipeFile, problems).value(problems)
 	if !ok {
 		return nil, problems.sorted()
 	}
-	top := readTop(root, problems)
-	fill := newFiller(top, opts, problems)
+	top := readTop(root, topKeys, problems)
+	fill := newFiller(top, opts, files, problems)
 	stack := fill.stack(root.Pos)
 	stack.Dir = filepath.Dir(name)
-	specs, lost := expand(top["nodes"], fill)
+	x := expand(top["nodes"], fill, files, stack.Dir)
 
-	files := newFileSet(name)
 	reading := stack
 	reading.ReadFile = files.read
-	built := construct(reading, specs, fill)
-	graph := link(built, specs, lost, problems)
+	built, leftOut := construct(reading, x.specs, fill), identifyLeftOut(stack, x, fill)
+	graph := link(built, leftOut, x, problems)
 	if len(problems.list) > 0 {
 		return nil, problems.sorted()
 	}
 	stack.Region = regionOf(stack.Region, stack.Zone)
-	return &Recipe{Stack: stack, Graph: graph, Files: files.paths}, nil
+	return &Recipe{Stack: stack, Graph: graph, Files: files.paths, Globs: files.globs}, nil
 }

@@ -14,12 +14,14 @@ var settings = []string{"stack", "project", "region", "zone"}
 
 // declareSettings reads stack, project, region and zone, which the options override.
 func (f *filler) declareSettings(top nodes.Keys, opts Options) {
-	overrides := map[string]string{"stack": opts.Stack, "project": opts.Project, "region": opts.Region, "zone": opts.Zone}
+	overrides := map[string]string{
+		"stack": opts.Stack, "project": opts.Project, "region": opts.Region, "zone": opts.Zone,
+	}
 	for _, name := range settings {
 		if text := overrides[name]; text != "" {
 			f.settings[name] = &definition{name: name, value: nodes.Text(text), state: filled}
 		} else if value, ok := top[name]; ok {
-			f.settings[name] = &definition{name: name, value: value}
+			f.settings[name] = &definition{name: name, value: value, owner: f}
 		}
 	}
 }
@@ -31,12 +33,15 @@ func (f *filler) setting(name string) (string, error) {
 		return "", nil
 	}
 	value, err := f.resolve(d)
-	if err != nil {
+	if err != nil || isOmitted(value) {
 		return "", err
+	}
+	if !f.isGiven(value) {
+		return "", errEcho
 	}
 	text, err := decl.Text(value)
 	if err != nil {
-		f.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))
+		d.owner.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))
 		return "", errEcho
 	}
 	return tidySetting(name, text), nil

@@ -3,6 +3,7 @@ package recipes
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,7 +16,7 @@ import (
 
 const opening, closing = "${{", "}}"
 
-var templateNames = append([]string{"vars", "index", "item"}, settings...)
+var templateNames = append([]string{"vars", "index", "item", "omit"}, settings...)
 
 func isOutput(part nodes.Part) bool { return part.Output != engine.Output{} }
 
@@ -44,7 +45,9 @@ func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
 		if err == nil && len(text) == len(opening)+len(expression)+len(closing) {
 			return v, nil
 		}
-		if err == nil && v.Shape != nodes.Scalar {
+		if err == nil && v.Shape == omitted {
+			err = errNothingToOmit
+		} else if err == nil && v.Shape != nodes.Scalar {
 			err = errors.New("it is not one value, so it cannot stand within text: use it alone, or name one of its keys")
 		}
 		if err != nil {
@@ -70,11 +73,22 @@ func cutExpression(text string) (expression, rest string, err error) {
 	}
 }
 
+var (
+	innerTemplate = regexp.MustCompile(`(?s)\$\{\{.*?\}\}`)
+	startsLookUp  = regexp.MustCompile(`^(?i)(vars|item)\.`)
+)
+
 func (f *filler) evaluate(expression string, scope *copyScope) (nodes.Value, error) {
-	if strings.Contains(expression, "/") || strings.Contains(expression, opening) {
+	masked := innerTemplate.ReplaceAllStringFunc(expression, func(inner string) string {
+		return strings.Repeat("_", len(inner))
+	})
+	if strings.Contains(masked, "/") || masked != expression && !startsLookUp.MatchString(masked) {
 		return f.output(expression, scope)
 	}
-	path := strings.Split(expression, ".")
+	path, err := f.pathOf(expression, masked, scope)
+	if err != nil {
+		return nodes.Value{}, err
+	}
 	v, path, err := f.lookUp(path, scope)
 	for _, key := range path {
 		if err == nil {
@@ -82,6 +96,21 @@ func (f *filler) evaluate(expression string, scope *copyScope) (nodes.Value, err
 		}
 	}
 	return v, err
+}
+
+// pathOf splits an expression where its masked copy has dots. So what an inner template gives is one key, dots and all.
+func (f *filler) pathOf(expression, masked string, scope *copyScope) (path []string, err error) {
+	for piece := range strings.SplitSeq(masked, ".") {
+		key := expression[:len(piece)]
+		expression = expression[min(len(piece)+1, len(expression)):]
+		if key != piece {
+			if key, err = f.plainText(key, scope); err != nil {
+				return nil, err
+			}
+		}
+		path = append(path, key)
+	}
+	return path, nil
 }
 
 // lookUp returns what the start of a dotted path names, and the rest of the path.
@@ -106,13 +135,16 @@ func (f *filler) lookUp(path []string, scope *copyScope) (v nodes.Value, rest []
 		v = *scope.item
 	case name == "item":
 		err = errors.New("only the copies that for-each makes have an item: use it in a node with for-each")
+	case name == "omit":
+		v.Shape, f.omits = omitted, true
 	case slices.Contains(settings, name):
 		v, err = f.settingValue(name)
 	case f.variables[decl.Fold(name)] != nil:
 		err = fmt.Errorf("a variable needs its prefix: write ${{ vars.%s }}", path[0])
 	default:
 		err = fmt.Errorf("it is not known: %s", suggest.Or(name, templateNames,
-			"write vars.NAME, stack, project, region, zone, index, item or KIND/NAME.OUTPUT, or $${{ for the text ${{"))
+			"write vars.NAME, stack, project, region, zone, index, item, omit or KIND/NAME.OUTPUT, "+
+				"or $${{ for the text ${{"))
 	}
 	return v, path[1:], err
 }
@@ -130,7 +162,9 @@ func (f *filler) settingValue(name string) (nodes.Value, error) {
 }
 
 func (f *filler) entryOf(v nodes.Value, key string) (nodes.Value, error) {
-	if v.Shape != nodes.Mapped {
+	if v.Shape == nodes.Scalar && !f.isGiven(v) {
+		return v, errEcho
+	} else if v.Shape != nodes.Mapped {
 		return v, fmt.Errorf("what stands before .%s is no map, so it has no keys: leave that out", shorten(key))
 	}
 	entry, ok := v.Keys[key]
@@ -143,7 +177,11 @@ func (f *filler) entryOf(v nodes.Value, key string) (nodes.Value, error) {
 		if v.Pos.Line > 0 {
 			where = fmt.Sprintf(" on line %d", v.Pos.Line)
 		}
-		return v, fmt.Errorf("the map%s has no key %q: %s", where, shorten(key), suggest.Or(key, names, "add it there"))
+		if path, _ := fileName(v.Pos.File).split(); path != "" && fileName(v.Pos.File) != f.file {
+			where += " of " + path
+		}
+		advice := suggest.Or(key, names, "add it there")
+		return v, fmt.Errorf("the map%s has no key %q: %s", where, shorten(key), advice)
 	}
 	return entry, nil
 }

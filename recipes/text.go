@@ -1,6 +1,7 @@
 package recipes
 
 import (
+	"fmt"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,24 +24,22 @@ func decodeText(data []byte, problems *problems) (text string, ok bool) {
 	text = lineEnds.Replace(string(data))
 
 	for offset, r := range text {
+		var fault string
 		switch {
 		case r == 0:
-			problems.addf(positionIn(text, offset, problems), "a NUL byte is no text: save the recipe as UTF-8, or as UTF-16 with a byte order mark")
+			fault = "a NUL byte is no text: save the file as UTF-8, or as UTF-16 with a byte order mark"
 		case r == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)):
-			problems.addf(positionIn(text, offset, problems), "the byte 0x%02X is not UTF-8: save the recipe as UTF-8", text[offset])
+			fault = fmt.Sprintf("the byte 0x%02X is not UTF-8: save the file as UTF-8", text[offset])
 		case unicode.IsControl(r) && r != '\n' && r != '\t':
-			problems.addf(positionIn(text, offset, problems), `%U is a control character: remove it, or write it as \u%04X in double quotes`, r, r)
+			fault = fmt.Sprintf(`%U is a control character: remove it, or write it as \u%04X in double quotes`, r, r)
 		default:
 			continue
 		}
+		c := cursor{text: text}
+		problems.addf(problems.at(c.moveTo(offset)), "%s", fault)
 		return "", false
 	}
 	return text, true
-}
-
-func positionIn(text string, offset int, problems *problems) nodes.Pos {
-	c := cursor{text: text}
-	return problems.at(c.moveTo(offset))
 }
 
 // A cursor turns offsets, which must not decrease, into lines and columns.

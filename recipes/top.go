@@ -9,27 +9,38 @@ import (
 	"salmon/nodes"
 )
 
-var topKeys = append(slices.Clip(settings), "vars", "nodes")
+var (
+	includedKeys = []string{"vars", "nodes"}
+	topKeys      = slices.Concat(settings, includedKeys)
+)
 
-// readTop returns the top-level keys under their proper names.
-func readTop(root nodes.Value, problems *problems) nodes.Keys {
-	top, others := takeKeys(root.Keys, topKeys, problems)
+// readTop returns the top-level keys of the recipe or of an included file, under their proper names.
+func readTop(root nodes.Value, names []string, problems *problems) nodes.Keys {
+	top, others := takeKeys(root.Keys, names, problems)
 	for _, typed := range decl.Names(others) {
-		free := strings.HasPrefix(strings.ToLower(typed), "x-") || typed == "$schema"
-		if !free {
-			problems.addf(others[typed].KeyPos, "unknown key %q: %s", typed, suggest.Or(typed, topKeys,
-				"the top level takes "+strings.Join(topKeys, ", ")+", and keys that start with x-"))
+		switch pos := others[typed].KeyPos; {
+		case isFreeKey(typed):
+		case slices.Contains(settings, decl.Fold(typed)):
+			problems.addf(pos, "an included file has no %s of its own, and sees the recipe's: remove this key", typed)
+		default:
+			problems.addf(pos, "unknown key %q: %s", typed, suggest.Or(typed, names,
+				"the top level takes "+strings.Join(names, ", ")+", and keys that start with x-"))
 		}
 	}
 	switch list, ok := top["nodes"]; {
 	case !ok:
 		problems.addf(root.Pos, `the recipe has no "nodes:": add them, and see whether the file is cut off`)
 	case list.Shape == nodes.Blank || list.Shape == nodes.Null:
-		problems.addf(list.KeyPos, "nodes: it has no value: list the nodes, or write [] for none, and see whether the file is cut off")
+		problems.addf(list.KeyPos,
+			"nodes: it has no value: list the nodes, or write [] for none, and see whether the file is cut off")
 	case list.Shape != nodes.Listed:
 		problems.addf(list.KeyPos, `nodes: it is no list: start each node with "- kind:"`)
 	}
 	return top
+}
+
+func isFreeKey(typed string) bool {
+	return strings.HasPrefix(strings.ToLower(typed), "x-") || typed == "$schema"
 }
 
 // takeKeys parts the keys that spell one of the names, now under that name, from the others.

@@ -3,9 +3,7 @@ package recipes
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"regexp"
-	"slices"
 	"strings"
 
 	"salmon/internal/decl"
@@ -17,21 +15,26 @@ type definition struct {
 	name  string
 	value nodes.Value
 	state progress
+	// declared is a variable's default.
+	declared nodes.Value
+	// owner fills it in, with the variables of the file that declares it.
+	owner *filler
 }
 
 type progress int
 
 const (
 	unfilled progress = iota
-	filling
+	beingFilled
 	filled
 	broken // and the reason has been told
 )
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 
-// declareVariables reads vars:, and gives each variable its value from the options or its default.
-func (f *filler) declareVariables(declared nodes.Value, opts Options) {
+// declareVariables reads vars:, and gives each variable its default.
+func (f *filler) declareVariables(declared nodes.Value) {
+	f.variables = map[string]*definition{}
 	if declared.Shape == nodes.Scalar || declared.Shape == nodes.Listed {
 		f.addf(declared.KeyPos, `vars: it is no map: write a "name: default" on each line`)
 	}
@@ -42,87 +45,50 @@ func (f *filler) declareVariables(declared nodes.Value, opts Options) {
 			continue
 		}
 		if !variableName.MatchString(name) {
-			f.addf(value.KeyPos, "%q is no name for a variable: start with a letter, and use letters, digits, - and _", name)
+			f.addf(value.KeyPos,
+				"%q is no name for a variable: start with a letter, and use letters, digits, - and _", name)
 		}
-		f.variables[decl.Fold(name)] = &definition{name: name, value: value}
+		f.variables[decl.Fold(name)] = &definition{name: name, value: value, declared: value, owner: f}
 		f.variableNames = append(f.variableNames, name)
 	}
+}
 
-	given := map[*definition]string{}
-	for _, name := range slices.Sorted(maps.Keys(opts.Vars)) {
-		variable, known := f.variables[decl.Fold(name)]
-		if _, twice := given[variable]; twice {
-			f.addf(variable.value.KeyPos, "--var sets %s under two spellings: keep one", variable.name)
-		} else if known {
-			given[variable] = opts.Vars[name]
-		} else {
-			f.addf(declared.KeyPos, "--var %s: %v", name, f.noSuchVariable(name))
-		}
-	}
-	for _, variable := range f.variables {
-		text, ok := given[variable]
-		if !ok {
-			text, ok = fromEnvironment(variable.name, opts.LookupEnv)
-		}
-		if err := variable.set(text, ok); err != nil {
-			f.addf(variable.value.KeyPos, "the variable %s %v", variable.name, err)
-			variable.state = broken
-		}
+// resolveVariables reports a bad default, even one that nothing uses.
+func (f *filler) resolveVariables() {
+	for _, name := range f.variableNames {
+		_, _ = f.resolve(f.variables[decl.Fold(name)])
 	}
 }
 
 func (f *filler) noSuchVariable(name string) error {
-	return fmt.Errorf("the recipe declares no variable %q: %s", name, f.suggest(name, f.variableNames, "add it under vars"))
-}
-
-func environmentName(variable string) string {
-	return "SALMON_VAR_" + strings.ToUpper(strings.ReplaceAll(variable, "-", "_"))
-}
-
-func fromEnvironment(variable string, lookup func(string) (string, bool)) (text string, ok bool) {
-	if lookup == nil {
-		return "", false
+	file := "the recipe"
+	if _, trail := f.file.split(); trail != "" {
+		file = "this file"
 	}
-	if text, ok = lookup(environmentName(variable)); ok {
-		return text, true
-	}
-	return lookup("SALMON_VAR_" + variable)
+	advice := f.suggest(name, f.variableNames, "add it under vars")
+	return fmt.Errorf("%s declares no variable %q: %s", file, name, advice)
 }
 
-// set gives a variable text from outside the recipe, if there is any, in the shape of its default.
-// That text may be a secret, so no error repeats it.
-func (d *definition) set(text string, given bool) error {
-	shape := d.value.Shape
+func hasNoValue(v nodes.Value) bool { return v.Shape == nodes.Blank || v.Shape == nodes.Null }
+
+// assign gives a variable a value from a file, which must be of its default's shape.
+// The value may be a secret, so no error repeats it.
+func (d *definition) assign(v nodes.Value) error {
+	wanted, templated := d.declared.Shape, strings.Contains(v.String(), opening)
 	switch {
-	case !given && (shape == nodes.Blank || shape == nodes.Null):
-		return fmt.Errorf("has no default, so it is required: give --var %s=VALUE, or set %s", d.name, environmentName(d.name))
-	case !given:
-		return nil
-	case shape == nodes.Mapped || shape == nodes.Listed && strings.HasPrefix(strings.TrimSpace(text), "["):
-		value, ok := parseLiteral(text)
-		if !ok || value.Shape != shape {
-			return errors.New(`is a list or a map, and the value given is not: write it as [a, b] or {key: value}, like its default`)
-		}
-		d.value = value
-	case shape == nodes.Listed:
-		d.value = nodes.List(splitCommas(text)...)
-	default:
-		d.value = nodes.Text(text)
+	case hasNoValue(v):
+		return errors.New("it has no value: give it one, or leave it out for its default")
+	case templated || v.Shape == wanted || wanted != nodes.Listed && wanted != nodes.Mapped:
+	case wanted == nodes.Mapped:
+		return decl.WrongShape(v, "a map, like its default")
+	case v.Shape == nodes.Mapped:
+		return errors.New("it is a map: write a list, like its default")
+	case len(decl.Inputs(v)) == 0:
+		list := nodes.List(splitCommas(v.String())...)
+		v.Shape, v.Parts, v.Items = list.Shape, nil, list.Items
 	}
-	d.state = filled
+	d.value = v
 	return nil
-}
-
-// parseLiteral reads a list or a map from outside the recipe.
-func parseLiteral(text string) (v nodes.Value, ok bool) {
-	roots, err := parseText(text)
-	if err != nil || len(roots) != 1 {
-		return v, false
-	}
-	c := newConverter(newProblems(""))
-	c.placeless = true
-	v = c.value(roots[0], 1)
-	return v, len(c.list) == 0
 }
 
 func splitCommas(text string) (words []string) {
@@ -137,17 +103,17 @@ func splitCommas(text string) (words []string) {
 // resolve returns a definition's value, filled in.
 func (f *filler) resolve(d *definition) (nodes.Value, error) {
 	switch {
-	case d.state == filling:
+	case d.state == beingFilled:
 		return d.value, fmt.Errorf("%s is defined by itself: give it a value of its own", d.name)
 	case d.state == unfilled && f.resolving == mostDepth:
 		return d.value, errTooDeep
 	case d.state == unfilled:
 		failures := f.failures
-		d.state, f.resolving = filling, f.resolving+1
-		d.value, _ = f.value(d.value, nil)
+		d.state, f.resolving = beingFilled, f.resolving+1
+		d.value, _ = d.owner.value(d.value, nil)
 		d.state, f.resolving = filled, f.resolving-1
 		if height(d.value) > mostDepth {
-			f.fail(d.value.Pos, errTooDeep)
+			d.owner.fail(d.value.Pos, errTooDeep)
 		}
 		if f.failures > failures {
 			d.state = broken

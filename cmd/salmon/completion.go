@@ -77,6 +77,7 @@ func (o *recipeOptions) declaredNodes() (metas []engine.Meta) {
 	if o.file == standardStream {
 		return nil
 	}
+	o.WithoutSecrets = true
 	recipe, err := o.load()
 	if err != nil {
 		return nil

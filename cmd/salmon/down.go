@@ -18,9 +18,12 @@ The exit status is 0 only if every node is gone or meant to stay.`,
 		Example: `  salmon down
   salmon down 'instance/web-*' --yes`,
 		SuggestFor: []string{"destroy", "delete"},
-		RunE:       func(_ *cobra.Command, named []string) error { return o.passOverRecipe("down", engine.Down, named) },
+		RunE: func(_ *cobra.Command, named []string) error {
+			return o.passOverRecipe("down", engine.Down, named)
+		},
 	}
 	o = a.addPassFlags(cmd)
+	o.recipe.WithoutSecrets = true
 	o.addDryRunFlag(cmd)
 	o.addYesFlag(cmd)
 	return cmd

@@ -24,7 +24,9 @@ type readOptions struct {
 
 func (a *app) addReadFlags(cmd *cobra.Command) *readOptions {
 	a.addJSONFlag(cmd)
-	return &readOptions{recipe: a.addRecipeFlags(cmd), engineOptions: a.addEngineFlags(cmd)}
+	o := &readOptions{recipe: a.addRecipeFlags(cmd), engineOptions: a.addEngineFlags(cmd)}
+	o.recipe.WithoutSecrets = true
+	return o
 }
 
 func (a *app) outputCommand() *cobra.Command {

@@ -29,6 +29,7 @@ It deletes an address, a NAT, a group's member or a binding only if a NODE names
 		RunE:       func(_ *cobra.Command, named []string) error { return o.prune(named, everywhere) },
 	}
 	o = a.addPassFlags(cmd)
+	o.recipe.WithoutSecrets = true
 	o.addDryRunFlag(cmd)
 	o.addYesFlag(cmd)
 	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "delete in all locations of the recipe's projects, not only in the recipe's")

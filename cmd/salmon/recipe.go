@@ -37,11 +37,13 @@ func (a *app) addRecipeFlags(cmd *cobra.Command) *recipeOptions {
 	f.VarP(once("string", &o.file, "a stack has one recipe, so name the other file in it with include"), "file", "f",
 		"the recipe's `path`; - is standard input")
 	f.StringArrayVar(&o.assignments, "var", nil, "set a variable, as `NAME=VALUE`; also SALMON_VAR_NAME")
+	f.StringArrayVar(&o.VarFiles, "var-file", nil, "set variables from the YAML or JSON map at this `path`")
 	f.Var(word(&o.Stack), "stack", "the stack's `name`, in place of the recipe's")
 	f.Var(word(&o.Project), "project", "the project's `id`, in place of the recipe's")
 	f.Var(word(&o.Region), "region", "the `region`, in place of the recipe's")
 	f.Var(word(&o.Zone), "zone", "the `zone`, in place of the recipe's")
 	_ = cmd.MarkFlagFilename("file", "yaml", "yml", "json")
+	_ = cmd.MarkFlagFilename("var-file", "yaml", "yml", "json")
 	return o
 }
 
@@ -74,7 +76,8 @@ func (o *recipeOptions) load() (*recipes.Recipe, error) {
 		others := maps.Clone(vars)
 		others[earlier[0]] = earlier[1]
 		if other, err := o.loadWith(others); err == nil && !sameTarget(recipe, other) {
-			return nil, usagef("--var: %s is given twice, and its values name different resources: keep one", earlier[0])
+			return nil, usagef("--var: %s is given twice, and its values name different resources: keep one",
+				earlier[0])
 		}
 	}
 	return recipe, nil

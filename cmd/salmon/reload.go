@@ -30,7 +30,7 @@ func (o *recipeOptions) newReloader(named []string) *reloader {
 		files:   watch.New(),
 		hangups: make(chan os.Signal, 1),
 	}
-	r.files.Set(o.file) // before the first load, so that no change is missed
+	r.files.Set(append([]string{o.file}, o.VarFiles...)...) // before the first load, so that no change is missed
 	signal.Notify(r.hangups, syscall.SIGHUP)
 	return r
 }
@@ -41,9 +41,15 @@ func (r *reloader) first() (*recipes.Recipe, error) {
 	recipe, err := r.load()
 	if err == nil {
 		r.stack = recipe.Stack.Name
-		r.files.Set(recipe.Files...)
+		r.follow(recipe)
 	}
 	return recipe, err
+}
+
+// follow watches what the recipe was made from, and reports whether any of that is new.
+func (r *reloader) follow(recipe *recipes.Recipe) (grew bool) {
+	grew = r.files.Set(recipe.Files...)
+	return r.files.SetGlobs(recipe.Globs...) || grew
 }
 
 // watch sends a graph after each change that loads, and passes on why one does not.
@@ -96,8 +102,9 @@ func (r *reloader) loadWhenQuiet(ctx context.Context) (*engine.Graph, error) {
 		case err != nil:
 			return nil, err
 		case recipe.Stack.Name != r.stack:
-			return nil, fmt.Errorf("the recipe's stack is now %s, and this serve keeps %s: start it again to change stacks", recipe.Stack.Name, r.stack)
-		case !r.files.Set(recipe.Files...):
+			return nil, fmt.Errorf("the recipe's stack is now %s, and this serve keeps %s: "+
+				"start it again to change stacks", recipe.Stack.Name, r.stack)
+		case !r.follow(recipe):
 			return recipe.Graph, nil
 		}
 	}

@@ -1,7 +1,6 @@
 package decl
 
 import (
-	"slices"
 	"strings"
 
 	"salmon/engine"
@@ -32,32 +31,6 @@ const MostNodes = 50_000
 var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt, DeleteData}
 
 var lifecycles = []string{"manage", string(engine.Keep), string(engine.Protect), string(engine.Observe)}
-
-// CommonKeys describes the keys that every node takes. The recipe loader consumes kind, count and for-each.
-var CommonKeys = []nodes.Key{
-	{Name: "kind", Form: nodes.FormText, Type: "kind", Required: true, Doc: "What sort of node it is."},
-	{Name: "name", Form: nodes.FormText, Type: "name", Doc: "The resource's name."},
-	{Name: "project", Form: nodes.FormText, Type: "project id", Doc: "Its project, if not the recipe's."},
-	{Name: "region", Form: nodes.FormText, Type: "region", Doc: "Its region, if not the recipe's or its zone's."},
-	{Name: "zone", Form: nodes.FormText, Type: "zone", Doc: "Its zone, if not the recipe's."},
-	{Name: "count", Form: nodes.FormNumber, Type: "number", Doc: "Makes that many copies, told apart by ${{ index }}."},
-	{Name: "for-each", Form: nodes.FormList, Type: "text or map", Doc: "Makes a copy per item, as ${{ item }} or ${{ item.KEY }}."},
-	{Name: "max-unavailable", Form: nodes.FormNumber, Type: "number", Default: "1", Doc: "How many copies may be stopped for a change, or replaced, at once."},
-	{Name: "needs", Form: nodes.FormList, Type: "node id or glob", Doc: "Nodes that come first, besides those that it refers to."},
-	{Name: "may", Form: nodes.FormList, Type: "permission", Choices: Permissions, Doc: "Standing permissions for changes that cost downtime or data."},
-	{Name: "lifecycle", Form: nodes.FormText, Type: "choice", Choices: lifecycles, Default: "manage", Doc: "keep: down leaves it. protect: a down that includes it deletes nothing. observe: it is only checked."},
-	{Name: "extra-args", Form: nodes.FormList, Type: "flag", Doc: "More flags for the create call, never compared."},
-}
-
-// CommonNames returns the names of the common keys that reach a constructor.
-func CommonNames() (names []string) {
-	for _, key := range CommonKeys {
-		if !slices.Contains([]string{"kind", "count", "for-each"}, key.Name) {
-			names = append(names, key.Name)
-		}
-	}
-	return names
-}
 
 // Common reads needs, may, lifecycle and max-unavailable from keys that are properly spelled.
 func Common(keys nodes.Keys, copyOf string, r *Report) (meta engine.Meta, may []string) {

@@ -23,6 +23,7 @@ type schema struct {
 	AllOf             []*schema          `json:"allOf,omitempty"`
 	If                *schema            `json:"if,omitempty"`
 	Then              *schema            `json:"then,omitempty"`
+	Else              *schema            `json:"else,omitempty"`
 	Items             *schema            `json:"items,omitempty"`
 	Required          []string           `json:"required,omitempty"`
 	Properties        map[string]*schema `json:"properties,omitempty"`
@@ -42,14 +43,14 @@ func Schema() []byte {
 		Dialect:  "http://json-schema.org/draft-07/schema#",
 		Title:    "salmon recipe",
 		Type:     []string{"object"},
-		Required: []string{"stack", "nodes"},
+		Required: []string{"nodes"}, // an included file has no stack
 		Properties: map[string]*schema{
 			"stack":   setting("The mark on all that this recipe owns."),
 			"project": setting("The project of the nodes that name none."),
 			"region":  setting("The region of the nodes that name none. It follows from the zone."),
 			"zone":    setting("The zone of the nodes that name none."),
 			"vars":    described(ofType("object", "null"), "Variables and their defaults, for ${{ vars.NAME }}. One with no default is required."),
-			"nodes":   {Description: "What to keep as declared.", Type: []string{"array"}, Items: nodeSchema()},
+			"nodes":   {Description: "What to keep as declared.", Type: []string{"array"}, Items: entrySchema()},
 		},
 		PatternProperties: map[string]*schema{`^([xX]-|\$schema$|<<$)`: {}},
 		OtherKeys:         new(false),
@@ -63,6 +64,25 @@ func Schema() []byte {
 		panic(err) // it holds only strings, lists and maps
 	}
 	return append(text, '\n')
+}
+
+func entrySchema() *schema {
+	include := &schema{
+		Properties:        map[string]*schema{"include": {}, "with": {}},
+		PatternProperties: map[string]*schema{"^<<$": {}},
+		OtherKeys:         new(false),
+	}
+	for _, name := range []string{"count", "for-each", "when", "needs"} {
+		include.Properties[name] = &schema{Ref: "#/definitions/" + name}
+	}
+	return &schema{
+		Type: []string{"object"},
+		Properties: map[string]*schema{
+			"include": described(scalar(), "The path or glob of files whose nodes stand here."),
+			"with":    described(ofType("object", "string"), "Values for the included file's variables."),
+		},
+		If: &schema{Required: []string{"include"}}, Then: include, Else: nodeSchema(),
+	}
 }
 
 func nodeSchema() *schema {

@@ -65,6 +65,8 @@ func TestSchemaOnKeysAndValues(t *testing.T) {
 		"boot-disk-size: 20 GB",
 		"max-run-duration: 28800",
 		"power: off",
+		"when: ${{ vars.wanted }}",
+		"\n- {include: 'parts/*.yaml', for-each: [a], when: true, needs: instance/a, with: {name: a}}",
 		"\nx-free: [1]",
 	} {
 		assert.NoError(t, validate(instance+line), line)
@@ -72,6 +74,7 @@ func TestSchemaOnKeysAndValues(t *testing.T) {
 	for text, want := range map[string]string{
 		instance + "machine-typo: a":            "'machine-typo' not allowed",
 		instance + "range: 10.0.0.0/24":         "'range' not allowed",
+		head + "- {include: a.yaml, name: a}":   "'name' not allowed",
 		instance + "count: many":                "/nodes/0/count",
 		instance + "lifecycle: forever":         "/nodes/0/lifecycle",
 		instance + "may: [anything]":            "/nodes/0/may",

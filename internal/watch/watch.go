@@ -8,6 +8,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/fsnotify/fsnotify"
@@ -19,7 +20,9 @@ const quietTime = time.Second
 // Files is a set of paths. One goroutine uses it at a time.
 type Files struct {
 	// seen holds nil for a path that led nowhere.
-	seen     map[string]os.FileInfo
+	seen map[string]os.FileInfo
+	// matches holds what each glob matched.
+	matches  map[string][]string
 	notifier *fsnotify.Watcher
 	hints    chan struct{}
 }
@@ -72,6 +75,21 @@ func (f *Files) Set(paths ...string) (grew bool) {
 	return grew
 }
 
+// SetGlobs makes a change in what these match count as a change. It reports whether any is new.
+func (f *Files) SetGlobs(globs ...string) (grew bool) {
+	before := f.matches
+	f.matches = make(map[string][]string, len(globs))
+	for _, glob := range globs {
+		paths, known := before[glob]
+		if !known {
+			paths, _ = filepath.Glob(glob)
+			grew = true
+		}
+		f.matches[glob] = paths
+	}
+	return grew
+}
+
 func (f *Files) listen(path string) {
 	if f.notifier == nil {
 		return
@@ -88,6 +106,11 @@ func (f *Files) Changed() (changed bool) {
 		if now := stat(path); !same(before, now) {
 			f.seen[path], changed = now, true
 			f.listen(path)
+		}
+	}
+	for glob, before := range f.matches {
+		if now, _ := filepath.Glob(glob); !slices.Equal(before, now) {
+			f.matches[glob], changed = now, true
 		}
 	}
 	return changed

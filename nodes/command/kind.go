@@ -12,7 +12,8 @@ func Kind() nodes.Kind {
 		Doc:  "Any local command, for a step that is not Google Cloud's.",
 		Notes: []string{
 			"A recipe with commands is code: `salmon check` runs `check`, and commands run for real inside the sandbox too.",
-			"Commands run in the recipe's folder, with no shell. Each is a list of words, or one string that is split as a shell would.",
+			"Commands run in the folder of the file that they stand in, with no shell. " +
+				"Each is a list of words, or one string that is split as a shell would.",
 			"An output of another node stays within its argument, and cannot be the program. Give it to a shell through `env`, never in the script.",
 			"A `check` that is `gcloud` itself means `missing` only if its error says that the resource was not found.",
 			"Arguments are shown in plans. Pass secrets through `env`.",
@@ -35,7 +36,10 @@ func Kind() nodes.Kind {
 				Name: "missing-when", Form: nodes.FormText, Type: "regular expression",
 				Doc: "A `check` that fails means `missing` only if its output or its error matches this, and otherwise `unknown`.",
 			},
-			{Name: "env", Form: nodes.FormMap, Type: "text", Doc: "Added to the environment of all three. The values are never printed."},
+			{
+				Name: "env", Form: nodes.FormMap, Type: "text", Secret: true,
+				Doc: "Added to the environment of all three. The values are never printed.",
+			},
 			{Name: "timeout", Form: nodes.FormText, Type: "duration", Doc: "The longest that each may run, within `--timeout`."},
 		},
 	}

@@ -39,7 +39,8 @@ func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 			if declared[n.meta.ID] {
 				r.Addf(spec.Pos, "it is declared twice: remove one, or give it another name")
 			}
-			n.dir, made[i], declared[n.meta.ID] = cmp.Or(spec.Dir, stack.Dir), n, true
+			n.dir, n.lacks = cmp.Or(spec.Dir, stack.Dir), spec.Lacks
+			made[i], declared[n.meta.ID] = n, true
 		}
 		problems = append(problems, r.Problems...)
 	}

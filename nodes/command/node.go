@@ -19,6 +19,8 @@ type node struct {
 	missingWhen     string
 	dir             string
 	timeout         time.Duration
+	// lacks names the variables that its env does without.
+	lacks []string
 }
 
 func (n *node) Meta() engine.Meta { return n.meta }
@@ -51,6 +53,11 @@ func (n *node) Plan(s engine.Snapshot) engine.Plan {
 
 // planUnchecked decides the cases in which the check must not run, or need not.
 func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool) {
+	if len(n.lacks) > 0 && (s.Goal == engine.Up || len(n.down) > 0) {
+		const why = "its commands cannot run without the variable %s, which its env takes: give that a value"
+		message := fmt.Sprintf(why, n.lacks[0])
+		return engine.Plan{Verdict: engine.Refused, Reasons: []engine.Reason{"variable-absent"}, Message: message}, true
+	}
 	input, lacking := n.unknownInput(s)
 	if s.Goal == engine.Down {
 		switch {
