@@ -124,9 +124,8 @@ func TestProblemsOfIncludes(t *testing.T) {
 			[]string{"p.yaml:2:11: unknown kind…(included at outer.yaml:2, and that at salmon.yaml:5)"}},
 		"like copies": {"  - {include: p.yaml, count: 2, with: {name: a}}\n", service,
 			[]string{"salmon.yaml:5:5: its 2 copies would be one and the same"}},
-		"too many in all": {"  - {include: p.yaml, for-each: [a, b], with: {n: '${{ item }}'}}\n",
-			"vars: {n: }\nnodes:\n  - {kind: command, count: '${{ vars.n }}'}\n  - {kind: command, count: 50000}\n",
-			[]string{"p.yaml:3:28: count:", "p.yaml:3:28: count:", "p.yaml:4:5: its 50000 copies", "p.yaml:4:5: the recipe comes to more"}},
+		"too many in all": {echo("a", "x") + "  - include: p.yaml\n", "nodes: [{kind: disk, count: 50000}]",
+			[]string{"p.yaml:1:9: the recipe comes to more than 50000 nodes"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := loadFrom(t, files{
@@ -143,7 +142,7 @@ func TestIncludesThatDoubleAreRefused(t *testing.T) {
 		all[fmt.Sprint(i, ".yaml")] = fmt.Sprintf("nodes: [include: %d.yaml, include: %[1]d.yaml]", i+1)
 	}
 	_, err := loadFrom(t, all, Options{})
-	assert.ErrorContains(t, err, "includes files more than 50000 times")
+	assert.ErrorContains(t, err, "includes files more than 10000 times")
 }
 
 func TestWhen(t *testing.T) {

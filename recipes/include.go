@@ -17,7 +17,7 @@ var includeKeys = []string{"include", "with", "count", "for-each", "when", "need
 // anyKind is the kind of an include that is lost, since that could have held any node.
 const anyKind = "*"
 
-var errTooManyIncludes = fmt.Errorf("the recipe includes files more than %d times: split it into stacks", decl.MostNodes)
+var errTooManyIncludes = fmt.Errorf("the recipe includes files more than %d times: split it into stacks", mostIncludes)
 
 func isInclude(keys nodes.Keys) bool {
 	has := func(name string) bool { return keyOf(nodes.Spec{Keys: keys}, name).KeyPos.Line > 0 }
@@ -103,7 +103,7 @@ func (e expander) includeFile(path string, in *inclusion, paths *problems) bool 
 		e.halt(in.pos, fmt.Errorf("include: %s would include itself: remove this include, or narrow its glob", path))
 	case len(e.chain) == mostDepth:
 		e.halt(in.pos, errTooDeep)
-	case e.includes > decl.MostNodes:
+	case e.includes > mostIncludes:
 		e.halt(in.pos, errTooManyIncludes)
 	}
 	if e.halted {

@@ -9,6 +9,8 @@ import (
 const (
 	mostBytes = 16 << 20
 	mostDepth = 64
+	// mostIncludes counts a file as often as it is included.
+	mostIncludes = 10_000
 	// mostWeight bounds what aliases, variables and copies can make of a short recipe.
 	mostWeight = 512 << 20
 	// valueWeight is about what a value takes in memory, without its text.
@@ -18,7 +20,8 @@ const (
 var (
 	errTooLarge = fmt.Errorf("it is larger than %d MiB, the most that salmon reads", mostBytes>>20)
 	errTooDeep  = fmt.Errorf("it nests more than %d levels deep: flatten it", mostDepth)
-	errTooHeavy = fmt.Errorf("the recipe expands to more than %d MiB: use fewer aliases or copies, or move long text to metadata-from-file", mostWeight>>20)
+	errTooHeavy = fmt.Errorf("the recipe expands to more than %d MiB: "+
+		"use fewer aliases or copies, or move long text to metadata-from-file", mostWeight>>20)
 )
 
 // weigh returns the size that a value would have if no part of it were shared.

@@ -64,10 +64,14 @@ func TestEveryRecipeInTheDocsLoads(t *testing.T) {
 	validate := validator(t)
 	yamlBlock, hasNodes := regexp.MustCompile("(?ms)^```yaml\n(.*?)^```"), regexp.MustCompile(`(?m)^nodes:`)
 
+	hasStack := regexp.MustCompile(`(?m)^stack:`)
+
 	loaded := 0
 	for _, page := range append(pages, readme...) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(readText(t, page), -1) {
-			if text := block[1]; hasNodes.MatchString(text) {
+			if text := block[1]; hasNodes.MatchString(text) && !hasStack.MatchString(text) {
+				assert.NoError(t, validate(text), "%s: an included file", page)
+			} else if hasNodes.MatchString(text) {
 				_, err := load(t, text)
 				assert.NoError(t, err, "%s:\n%s", page, text)
 				assert.NoError(t, validate(text), page)

@@ -95,3 +95,16 @@ func TestAwaitQuietOutlastsASlowWriter(t *testing.T) {
 		require.Equal(t, whole, string(text))
 	})
 }
+
+func TestAGlobChangesWithItsMatches(t *testing.T) {
+	dir, files := t.TempDir(), New()
+	defer files.Close()
+	glob := filepath.Join(dir, "*.yaml")
+	require.True(t, files.SetGlobs(glob))
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.log"), nil, 0o600))
+	require.False(t, files.Changed())
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "a.yaml"), nil, 0o600))
+	require.False(t, files.SetGlobs(glob))
+	require.True(t, files.Changed())
+	require.False(t, files.Changed())
+}
