@@ -9,13 +9,21 @@ import (
 	"strings"
 	"time"
 
+	"salmon/internal/sandbox/api/artifactregistry"
+	"salmon/internal/sandbox/api/billing"
 	"salmon/internal/sandbox/api/compute"
 	"salmon/internal/sandbox/api/dns"
 	"salmon/internal/sandbox/api/gke"
 	"salmon/internal/sandbox/api/iam"
+	"salmon/internal/sandbox/api/kms"
+	"salmon/internal/sandbox/api/pubsub"
 	"salmon/internal/sandbox/api/resourcemanager"
+	"salmon/internal/sandbox/api/run"
+	"salmon/internal/sandbox/api/scheduler"
+	"salmon/internal/sandbox/api/secretmanager"
 	"salmon/internal/sandbox/api/servicenetworking"
 	"salmon/internal/sandbox/api/serviceusage"
+	"salmon/internal/sandbox/api/sql"
 	"salmon/internal/sandbox/api/storage"
 	"salmon/internal/sandbox/api/tpu"
 	"salmon/internal/sandbox/core"
@@ -31,6 +39,14 @@ func (s *Server) install(base *core.Server) {
 	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
 	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI)
 	storage.New(base, s.iamAPI)
+	secretmanager.New(base, s.iamAPI)
+	artifactregistry.New(base, s.iamAPI)
+	pubsub.New(base, s.iamAPI)
+	scheduler.New(base, s.iamAPI)
+	kms.New(base, s.iamAPI)
+	run.New(base, s.iamAPI)
+	sql.New(base)
+	billing.New(base)
 	dns.New(base)
 	servicenetworking.New(base, s.computeAPI)
 }

@@ -21,7 +21,7 @@ func (s *Server) Do(method, target, body string) (string, error) {
 		return "", err
 	}
 	r := s.newRequest(context.Background(), method, s.localURL(parsed.Host, parsed), []byte(body))
-	r.direct = true
+	r.direct, r.Host = true, parsed.Host
 
 	defer s.Lock()()
 	value, err := s.dispatch(r)

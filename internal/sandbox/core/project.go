@@ -15,11 +15,19 @@ func (s *Server) ByProjectID(at string) string {
 	return strings.Replace(at, "projects/"+named, "projects/"+s.Project(named).ID, 1)
 }
 
+// ByProjectNumber respells a path as the APIs do that name a project by its number.
+func (s *Server) ByProjectNumber(at string) string {
+	named := SegmentAfter(at, "projects")
+	return strings.Replace(at, "projects/"+named, "projects/"+s.Project(named).Number, 1)
+}
+
 // A Project is what the APIs share about one.
 type Project struct {
-	ID       string
-	Number   string
-	services map[string]*serviceState
+	ID     string
+	Number string
+	// BillingAccount is empty for a project that nobody pays for.
+	BillingAccount string
+	services       map[string]*serviceState
 }
 
 // Project gives the project with an id or a number. Every project exists: it

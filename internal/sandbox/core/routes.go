@@ -113,7 +113,12 @@ func (s *Server) dispatch(r *Request) (any, error) {
 			}
 			r.Vars["project"] = p.ID
 		}
-		return route.handle(r)
+		r.Body = r.service.Enums.toNames(r.Body)
+		value, err := route.handle(r)
+		if err == nil && wantsEnumNumbers(r) {
+			return Reply{http.StatusOK, r.service.Enums.toNumbers(Encode(value))}, nil
+		}
+		return value, err
 	}
 	return nil, NotImitated("%s", line)
 }

@@ -26,6 +26,8 @@ type Service struct {
 	Needs []string
 	// Reads matches the paths of its calls that change nothing, though they are no GET.
 	Reads *regexp.Regexp
+	// Enums are needed only where clients use their numbers.
+	Enums Enums
 	// NewProject adds what every project starts with. Optional.
 	NewProject func(*Project)
 	// FaultError words the error that a request's fault asks for, or gives nil for the usual wording. Optional.

@@ -71,6 +71,13 @@ func (st *Store) Remove(at string) {
 	}
 }
 
+// RemoveAll empties a collection.
+func (st *Store) RemoveAll(collection string) {
+	for _, at := range slices.Clone(st.Paths(collection)) {
+		st.Remove(at)
+	}
+}
+
 func (st *Store) release(at string) {
 	for _, key := range st.used[at] {
 		st.users.remove(key, at)

@@ -89,3 +89,19 @@ func (o *Operations) Start(parent string, metadata core.Resource, end func() (co
 	})
 	return operation
 }
+
+// Run is Start for a change that only a fault can make fail. commit makes it, and gives the response.
+// One that takes no time is given as ended, which spares gcloud a pause.
+func (o *Operations) Run(r *core.Request, parent string, metadata core.Resource,
+	commit func() core.Resource,
+) *Operation {
+	failure := FailureAsked(r)
+	operation := o.Start(parent, metadata, func() (core.Resource, *Status) {
+		if failure != nil {
+			return nil, failure
+		}
+		return commit(), nil
+	})
+	o.server.Clock.CatchUp()
+	return operation
+}

@@ -77,7 +77,7 @@ func (s *API) describeProject(p *core.Project) *computeProject {
 	number, _ := strconv.ParseInt(p.Number, 10, 64) // It was formatted from one.
 	described := &computeProject{
 		Header:                 Header{ID: core.Int64String(number)},
-		CommonInstanceMetadata: metadata{Kind: "compute#metadata", Fingerprint: fingerprint()},
+		CommonInstanceMetadata: s.projectMetadata(p),
 		DefaultServiceAccount:  iam.DefaultAccount(p),
 		DefaultNetworkTier:     "PREMIUM",
 		XpnProjectStatus:       "UNSPECIFIED_XPN_PROJECT_STATUS",

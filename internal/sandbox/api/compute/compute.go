@@ -33,11 +33,13 @@ type API struct {
 	busy        map[string]string
 	sharedVPCs  map[string]*sharedVPC
 	externalIPs int
+	// commonMetadata is kept by project.
+	commonMetadata map[string][]keyValue
 }
 
 func New(server *core.Server, accounts *iam.API) *API {
 	s := &API{
-		Server: server, iam: accounts,
+		Server: server, iam: accounts, commonMetadata: map[string][]keyValue{},
 		operations: map[string]*operation{}, busy: map[string]string{}, sharedVPCs: map[string]*sharedVPC{},
 	}
 	s.Register(core.Service{
@@ -47,6 +49,8 @@ func New(server *core.Server, accounts *iam.API) *API {
 	})
 	s.serveOperations()
 	s.serveCatalog()
+	s.serveProjectMetadata()
+	s.serveSubnetPolicies()
 	s.serveImages()
 	s.serveNetworks()
 	s.serveSubnetworks()

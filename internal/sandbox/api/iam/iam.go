@@ -2,6 +2,8 @@
 package iam
 
 import (
+	"regexp"
+
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -17,8 +19,11 @@ func New(server *core.Server) *API {
 	s := &API{Server: server, policies: map[string]*rpc.Policy{}}
 	s.Register(core.Service{
 		Name: "iam", Title: "Identity and Access Management (IAM) API", NewProject: s.addDefaultAccount,
+		Reads: regexp.MustCompile(`:queryTestablePermissions$`),
 	})
 	s.Store.OnRemove = append(s.Store.OnRemove, func(at string) { delete(s.policies, at) })
 	s.serveAccounts()
+	s.serveRoles()
+	s.servePools()
 	return s
 }

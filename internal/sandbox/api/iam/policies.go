@@ -3,6 +3,7 @@ package iam
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -68,12 +69,8 @@ func (s *API) SetPolicy(at string, sent rpc.Policy) (*rpc.Policy, error) {
 		return nil, err
 	}
 	for _, b := range sent.Bindings {
-		switch {
-		case !validRole.MatchString(b.Role):
-			return nil, rpc.InvalidArgument("Role %s is not supported for this resource.", b.Role)
-		case b.Condition != nil && sent.Version < 3:
-			return nil, rpc.InvalidArgument(
-				"Specified policy version (%d) must be at least 3 based on the policy's contents.", sent.Version)
+		if err := s.checkBinding(policy, b, sent.Version); err != nil {
+			return nil, err
 		}
 		for i, member := range b.Members {
 			b.Members[i] = rpc.CanonicalMember(member)
@@ -82,8 +79,48 @@ func (s *API) SetPolicy(at string, sent rpc.Policy) (*rpc.Policy, error) {
 			}
 		}
 	}
+	if sent.Etag != "" && sent.Version < 3 && policy.Version == 3 {
+		return nil, rpc.InvalidArgument(
+			"Specified policy version (%d) cannot be less than the existing policy version (3).", sent.Version)
+	}
 	policy.Set(sent.Bindings)
 	return policy, nil
+}
+
+func (s *API) checkBinding(current *rpc.Policy, b rpc.Binding, version int) error {
+	custom := core.Find[role](s.Store, b.Role)
+	isNew := !slices.ContainsFunc(current.Bindings, func(old rpc.Binding) bool { return old.Role == b.Role })
+	switch {
+	case !validRole.MatchString(b.Role):
+		return rpc.InvalidArgument("Role %s is not supported for this resource.", b.Role)
+	case custom != nil && custom.Deleted && isNew:
+		return rpc.InvalidArgument("Role (%s) does not exist in the resource's hierarchy.", b.Role)
+	case b.Condition == nil:
+		return nil
+	case version < 3:
+		return rpc.InvalidArgument(
+			"Specified policy version (%d) must be at least 3 based on the policy's contents.", version)
+	case b.Condition.Title == "" || b.Condition.Expression == "":
+		return rpc.InvalidArgument("A condition needs a title and an expression.")
+	case slices.Contains([]string{"roles/owner", "roles/editor", "roles/viewer"}, b.Role):
+		return rpc.InvalidArgument("Conditions can't be set on basic roles.")
+	}
+	return nil
+}
+
+// Grants reports whether the policy of a resource, or of its project, gives a member a permission: by one
+// of the predefined roles that have it, or by a custom role. Every condition is taken to hold.
+func (s *API) Grants(at, member, permission string, predefined ...string) bool {
+	for _, holder := range []string{at, "projects/" + core.SegmentAfter(at, "projects")} {
+		for _, b := range s.PolicyOf(holder).Bindings {
+			custom := core.Find[role](s.Store, b.Role)
+			if slices.Contains(b.Members, member) && (slices.Contains(predefined, b.Role) ||
+				custom != nil && !custom.Deleted && slices.Contains(custom.Permissions, permission)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 var (
@@ -107,6 +144,8 @@ func (s *API) checkMember(at, member string) error {
 			"The member %s is of an unknown type. Please set a valid type prefix for the member.", member)
 	case isAccount && !s.PolicyOf(at).HasMember(member) && !s.AccountIsKnown(project, email):
 		return rpc.InvalidArgument("Service account %s does not exist.", email)
+	case !s.PolicyOf(at).HasMember(member):
+		return s.checkPoolOf(member)
 	}
 	return nil
 }

@@ -7,7 +7,15 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-func New(s *core.Server, policies *iam.API) {
+const projects = "/cloudresourcemanager/v1/projects"
+
+type api struct {
+	*core.Server
+	operations *rpc.Operations
+}
+
+func New(server *core.Server, policies *iam.API) {
+	s := api{server, rpc.ServeOperations(server, "/cloudresourcemanager/v1")}
 	s.Register(core.Service{
 		Name: "cloudresourcemanager", Title: "Cloud Resource Manager API",
 		NewProject: func(p *core.Project) {
@@ -17,17 +25,11 @@ func New(s *core.Server, policies *iam.API) {
 			})
 		},
 	})
-	const project = "/cloudresourcemanager/v1/projects/{project}"
-	s.Route("POST "+project+":getIamPolicy", func(r *core.Request) (any, error) {
+	s.Route("POST "+projects+"/{project}:getIamPolicy", func(r *core.Request) (any, error) {
 		return policies.AnswerGetPolicy(r, r.Path())
 	})
-	s.Route("POST "+project+":setIamPolicy", func(r *core.Request) (any, error) {
+	s.Route("POST "+projects+"/{project}:setIamPolicy", func(r *core.Request) (any, error) {
 		return policies.AnswerSetPolicy(r, r.Path())
 	})
-	s.Route("GET "+project, func(r *core.Request) (any, error) {
-		p := s.Project(r.Vars["project"])
-		return map[string]string{
-			"projectId": p.ID, "name": p.ID, "projectNumber": p.Number, "lifecycleState": "ACTIVE",
-		}, nil
-	})
+	s.serveProjects()
 }

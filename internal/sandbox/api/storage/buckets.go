@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/tidwall/gjson"
@@ -60,8 +61,8 @@ type iamConfiguration struct {
 }
 
 type toggle struct {
-	Enabled bool         `json:"enabled"`
-	Unknown core.Unknown `json:",embed"`
+	Enabled    bool   `json:"enabled"`
+	LockedTime string `json:"lockedTime,omitempty"`
 }
 
 type lifecycle struct {
@@ -83,7 +84,7 @@ type retentionPolicy struct {
 
 func (b *bucket) path() string { return buckets + "/" + b.Name }
 
-func getBucket(_ *core.Request, b *bucket) (any, error) { return b, nil }
+func getBucket(r *core.Request, b *bucket) (any, error) { return b.projected(r, "noAcl"), nil }
 
 func getLayout(_ *core.Request, b *bucket) (any, error) {
 	return map[string]string{
@@ -91,9 +92,8 @@ func getLayout(_ *core.Request, b *bucket) (any, error) {
 	}, nil
 }
 
-// Nothing makes a managed folder, but gcloud asks for them when it empties a bucket.
-func listManagedFolders(*core.Request, *bucket) (any, error) {
-	return map[string]string{"kind": "storage#managedFolders"}, nil
+func listNothing(kind string) func(*core.Request, *bucket) (any, error) {
+	return func(*core.Request, *bucket) (any, error) { return map[string]string{"kind": kind}, nil }
 }
 
 func (s api) projectIn(r *core.Request) (*core.Project, error) {
@@ -114,7 +114,9 @@ func (s api) listBuckets(r *core.Request) (any, error) {
 			paths = append(paths, b.path())
 		}
 	}
-	return core.ListOfKind(r, "storage#buckets", "items", paths, s.Store.View)
+	return core.ListOfKind(r, "storage#buckets", "items", paths, func(at string) core.Resource {
+		return core.Find[bucket](s.Store, at).projected(r, "noAcl")
+	})
 }
 
 var validName = regexp.MustCompile(`^[a-z0-9][-_.a-z0-9]{1,61}[a-z0-9]$`)
@@ -142,11 +144,8 @@ func (s api) createBucket(r *core.Request) (any, error) {
 		return nil, err
 	}
 	s.Store.Put(b.path(), b)
-	s.iam.PolicyOf(b.path()).Set([]rpc.Binding{
-		{Role: "roles/storage.legacyBucketOwner", Members: []string{"projectEditor:" + p.ID, "projectOwner:" + p.ID}},
-		{Role: "roles/storage.legacyBucketReader", Members: []string{"projectViewer:" + p.ID}},
-	})
-	return b, nil
+	s.iam.PolicyOf(b.path()).Set(firstBindings(p, b))
+	return b.projected(r, "noAcl"), nil
 }
 
 // place checks a new bucket's location, which comes back in capitals.
@@ -187,8 +186,7 @@ func (s api) complete(b *bucket) error {
 	b.Metageneration++
 	b.Updated, b.Etag = rpc.Time(s.Clock.Now()), base64.StdEncoding.EncodeToString([]byte{8, byte(b.Metageneration)})
 	b.StorageClass = strings.ToUpper(cmp.Or(b.StorageClass, "STANDARD"))
-	access := &b.IAMConfiguration
-	access.BucketPolicyOnly, access.PublicAccessPrevention = access.Uniform, cmp.Or(access.PublicAccessPrevention, "inherited")
+	b.IAMConfiguration.complete(s.Clock.Now())
 
 	b.SoftDelete = core.OrDefault(b.SoftDelete, softDeletePolicy{Seconds: 7 * day})
 	b.SoftDelete.EffectiveTime = cmp.Or(b.SoftDelete.EffectiveTime, b.Updated)
@@ -207,6 +205,15 @@ func (s api) complete(b *bucket) error {
 	return core.FirstError(b.Lifecycle.check(), rpc.CheckLabels(b.Labels))
 }
 
+func (c *iamConfiguration) complete(now time.Time) {
+	if c.Uniform.Enabled {
+		c.Uniform.LockedTime = cmp.Or(c.Uniform.LockedTime, rpc.Time(now.Add(90*rpc.Day)))
+	} else {
+		c.Uniform.LockedTime = ""
+	}
+	c.BucketPolicyOnly, c.PublicAccessPrevention = c.Uniform, cmp.Or(c.PublicAccessPrevention, "inherited")
+}
+
 func (l lifecycle) check() error {
 	for _, text := range l.Rules {
 		rule := gjson.ParseBytes(text)
@@ -218,7 +225,8 @@ func (l lifecycle) check() error {
 			return invalid("A lifecycle rule must have at least one condition.")
 		}
 		for name := range conditions {
-			if action == "AbortIncompleteMultipartUpload" && name != "age" && name != "matchesPrefix" && name != "matchesSuffix" {
+			if action == "AbortIncompleteMultipartUpload" &&
+				!slices.Contains([]string{"age", "matchesPrefix", "matchesSuffix"}, name) {
 				return invalid("The action %s cannot have the condition %s.", action, name)
 			}
 		}
@@ -239,11 +247,15 @@ func (s api) patchBucket(r *core.Request, b *bucket) (any, error) {
 		return nil, core.ReasonError(http.StatusForbidden, "forbidden",
 			"Cannot reduce retention duration of a locked Retention Policy for bucket '%s'.", b.Name)
 	}
+	if b.IAMConfiguration.Uniform.Enabled && !next.IAMConfiguration.Uniform.Enabled &&
+		s.iam.PolicyOf(b.path()).Version == 3 {
+		return nil, invalid("Uniform bucket-level access cannot be disabled while the bucket's policy has conditions.")
+	}
 	if err := s.complete(next); err != nil {
 		return nil, err
 	}
 	core.Overwrite(b, next)
-	return b, nil
+	return b.projected(r, "full"), nil
 }
 
 func (s api) deleteBucket(_ *core.Request, b *bucket) (any, error) {

@@ -30,7 +30,10 @@ func New(server *core.Server, policies *iam.API) {
 	s.routeOn("PATCH "+bucket, s.patchBucket)
 	s.routeOn("DELETE "+bucket, s.deleteBucket)
 	s.routeOn("GET "+bucket+"/storageLayout", getLayout)
-	s.routeOn("GET "+bucket+"/managedFolders", listManagedFolders)
+	for _, collection := range []string{"managedFolders", "folders", "anywhereCaches"} {
+		// Nothing makes these, but clients ask for them before they delete a bucket.
+		s.routeOn("GET "+bucket+"/"+collection, listNothing("storage#"+collection))
+	}
 	s.routeOn("GET "+bucket+"/iam", s.getPolicy)
 	s.routeOn("PUT "+bucket+"/iam", s.setPolicy)
 

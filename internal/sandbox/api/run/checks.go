@@ -1,0 +1,198 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/sandbox/api/iam"
+	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/rpc"
+)
+
+const (
+	annotation = "run.googleapis.com/"
+	minScale   = "autoscaling.knative.dev/minScale"
+	maxScale   = "autoscaling.knative.dev/maxScale"
+)
+
+// complete checks a service or a job, and adds what GCP adds.
+func (s api) complete(at place, o *object) error {
+	inner := o.Spec.innermost()
+	if o.Spec.Template == nil || len(inner.Containers) == 0 {
+		return rpc.InvalidArgument("spec.template.spec.containers: should contain at least 1 container.")
+	}
+	inner.Account = cmp.Or(inner.Account, iam.DefaultAccount(s.Project(at.project)))
+	if !s.iam.AccountIsKnown(at.project, inner.Account) {
+		return core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
+			"Permission 'iam.serviceaccounts.actAs' denied on service account %s (or it may not exist).", inner.Account)
+	}
+	for i := range inner.Containers {
+		if err := inner.Containers[i].complete(); err != nil {
+			return err
+		}
+	}
+	own := maps.Clone(o.Metadata.Labels)
+	maps.DeleteFunc(own, func(key, _ string) bool { return strings.Contains(key, "/") })
+	err := core.FirstError(rpc.CheckLabels(own), s.checkNetwork(at, o.Spec.Template.Metadata.Annotations))
+	if at.family == jobs {
+		return core.FirstError(err, completeJob(o))
+	}
+	return core.FirstError(err, s.completeService(at, o))
+}
+
+var (
+	validCPU    = regexp.MustCompile(`^([12468](\.0|000m)?|0?\.\d+|\d{2,3}m)$`)
+	validMemory = regexp.MustCompile(`^\d+(\.\d+)?(Ki|Mi|Gi|k|M|G)?$`)
+)
+
+func (c *container) complete() error {
+	c.Resources.Limits = core.Merged(map[string]string{"cpu": "1000m", "memory": "512Mi"}, c.Resources.Limits)
+	switch limits := c.Resources.Limits; {
+	case c.Image == "" || strings.ContainsAny(c.Image, " \t"):
+		return rpc.InvalidArgument("containers.image: Expected an image path like [host/]repo-path[:tag and/or @digest].")
+	case !validCPU.MatchString(limits["cpu"]):
+		return rpc.InvalidArgument("containers.resources.limits.cpu: Invalid value specified for cpu. " +
+			"Must be equal to one of [.08-1], 1.0, 2.0, 4.0, 6.0, 8.0.")
+	case !validMemory.MatchString(limits["memory"]):
+		return rpc.InvalidArgument("containers.resources.limits.memory: Invalid value specified for memory.")
+	}
+	for _, v := range c.Env {
+		if slices.Contains([]string{"PORT", "K_SERVICE", "K_REVISION", "K_CONFIGURATION"}, v.Name) {
+			return rpc.InvalidArgument("containers.env: The following reserved env names were provided: %s. "+
+				"These values are automatically set by the system.", v.Name)
+		}
+	}
+	return nil
+}
+
+func (s api) completeService(at place, o *object) error {
+	m, from := &o.Metadata, o.Spec.Template
+	m.Annotations = core.Merged(map[string]string{annotation + "ingress": "all"}, m.Annotations)
+	m.Annotations[annotation+"ingress-status"] = m.Annotations[annotation+"ingress"]
+	m.Annotations[annotation+"urls"] = string(core.Encode(s.urls(at)))
+	from.Metadata.Annotations = core.Merged(map[string]string{maxScale: "100"}, from.Metadata.Annotations)
+	from.Spec.Concurrency = cmp.Or(from.Spec.Concurrency, 80)
+	seconds := cmp.Or(gjson.ParseBytes(from.Spec.Timeout).Int(), 300)
+	from.Spec.Timeout = core.Encode(seconds)
+	if len(from.Spec.Containers) == 1 {
+		from.Spec.Containers[0].listen()
+	}
+	if len(o.Spec.Traffic) == 0 {
+		o.Spec.Traffic = []target{{Latest: true, Percent: 100}}
+	}
+	total := 0
+	for _, share := range o.Spec.Traffic {
+		total += share.Percent
+	}
+	least, _ := strconv.Atoi(from.Metadata.Annotations[minScale]) // With none it is 0.
+	most, _ := strconv.Atoi(from.Metadata.Annotations[maxScale])
+	switch {
+	case total != 100:
+		return rpc.InvalidArgument("spec.traffic: Traffic targets sum to %d, not 100.", total)
+	case seconds > 3600:
+		return rpc.InvalidArgument("spec.template.spec.timeout_seconds: Must be at most 3600.")
+	case from.Spec.Concurrency > 1000:
+		return rpc.InvalidArgument("spec.template.spec.container_concurrency: Must be at most 1000.")
+	case most > 0 && least > most:
+		return rpc.InvalidArgument("spec.template.metadata.annotations: maxScale must be at least minScale.")
+	}
+	return nil
+}
+
+// listen gives a service's container its port, and the probe of it.
+func (c *container) listen() {
+	if len(c.Ports) == 0 {
+		c.Ports = []port{{Number: 8080}}
+	}
+	c.Ports[0].Name = cmp.Or(c.Ports[0].Name, "http1")
+	if c.StartupProbe == nil {
+		c.StartupProbe = fmt.Appendf(nil,
+			`{"timeoutSeconds":240,"periodSeconds":240,"failureThreshold":1,"tcpSocket":{"port":%d}}`, c.Ports[0].Number)
+	}
+}
+
+func completeJob(o *object) error {
+	execution, task := o.Spec.Template, o.Spec.innermost()
+	execution.Metadata.Annotations = core.Merged(
+		map[string]string{annotation + "execution-environment": "gen2"}, execution.Metadata.Annotations)
+	execution.Spec.Tasks, task.MaxRetries = cmp.Or(execution.Spec.Tasks, 1), core.OrDefault(task.MaxRetries, 3)
+	task.Timeout = jsontext.Value(core.Encode(core.Int64String(cmp.Or(gjson.ParseBytes(task.Timeout).Int(), 600))))
+	if *task.MaxRetries > 10 || execution.Spec.Tasks > 10000 {
+		return rpc.InvalidArgument("A job can have at most 10000 tasks, and each at most 10 retries.")
+	}
+	return nil
+}
+
+func (s api) checkNetwork(at place, annotations map[string]string) error {
+	interfaces := gjson.Parse(annotations[annotation+"network-interfaces"]).Array()
+	if annotations[annotation+"vpc-access-egress"] != "" && len(interfaces) == 0 &&
+		annotations[annotation+"vpc-access-connector"] == "" {
+		return rpc.InvalidArgument("The annotation vpc-access-egress needs a VPC connector or a network interface.")
+	}
+	for _, nic := range interfaces {
+		subnet := cmp.Or(nic.Get("subnetwork").Str, nic.Get("network").Str)
+		if !strings.Contains(subnet, "/") {
+			subnet = "projects/" + at.project + "/regions/" + at.region + "/subnetworks/" + subnet
+		}
+		if !s.Store.Has(core.Relative(subnet)) {
+			return rpc.InvalidArgument("The subnetwork %s does not exist.", subnet)
+		}
+	}
+	return nil
+}
+
+func failureAsked(r *core.Request) *condition {
+	if r.Fault.Operation == "" {
+		return nil
+	}
+	return &condition{Status: "False", Reason: "HealthCheckContainerError", Message: cmp.Or(r.Fault.Message,
+		"The revision is not ready and cannot serve traffic. The user-provided container failed to start and "+
+			"listen on the port defined provided by the PORT environment variable.")}
+}
+
+// secretFailure is why an object's account cannot read the secrets in its variables, or nil.
+func (s api) secretFailure(at place, o *object) *condition {
+	inner := o.Spec.innermost()
+	for _, c := range inner.Containers {
+		for _, v := range c.Env {
+			if v.From == nil {
+				continue
+			}
+			secret := s.secretPath(at, o, v.From.Secret.Name)
+			version := s.ByProjectNumber(secret) + "/versions/" + v.From.Secret.Version
+			failure := &condition{Status: "False", Reason: "SecretsAccessCheckFailed"}
+			switch _, notANumber := strconv.Atoi(v.From.Secret.Version); {
+			case !s.iam.Grants(secret, "serviceAccount:"+inner.Account, "secretmanager.versions.access",
+				"roles/secretmanager.secretAccessor", "roles/secretmanager.admin", "roles/owner"):
+				failure.Message = fmt.Sprintf("Permission denied on secret: %s for Revision service account %s. "+
+					"The service account used must be granted the 'Secret Manager Secret Accessor' role "+
+					"(roles/secretmanager.secretAccessor) at the secret, project or higher level.", version, inner.Account)
+			case !s.Store.Has(secret+"/versions/1") || notANumber == nil && !s.Store.Has(s.ByProjectID(version)):
+				failure.Message = "Secret " + version + " was not found"
+			default:
+				continue
+			}
+			return failure
+		}
+	}
+	return nil
+}
+
+// secretPath resolves a secret's name, which for one in another project is an alias that an annotation explains.
+func (s api) secretPath(at place, o *object, name string) string {
+	for entry := range strings.SplitSeq(o.Spec.Template.Metadata.Annotations[annotation+"secrets"], ",") {
+		if full, isIt := strings.CutPrefix(entry, name+":"); isIt {
+			return s.ByProjectID(full)
+		}
+	}
+	return "projects/" + at.project + "/secrets/" + name
+}

@@ -1,0 +1,164 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/rpc"
+)
+
+var validName = regexp.MustCompile(`^[a-z]([-a-z0-9]*[a-z0-9])?$`)
+
+func (s api) create(r *core.Request, at place) (any, error) {
+	next := &object{}
+	if err := r.Decode(next); err != nil {
+		return nil, err
+	}
+	at.name = next.Metadata.Name
+	return next, s.add(r, at, next)
+}
+
+func (s api) add(r *core.Request, at place, next *object) error {
+	longest := map[family]int{services: 49, jobs: 63}[at.family]
+	switch {
+	case !core.IsRegion(at.region):
+		return rpc.InvalidArgument("The region %q is not one of Cloud Run's.", at.region)
+	case !validName.MatchString(at.name) || len(at.name) > longest:
+		return rpc.InvalidArgument("metadata.name: only lowercase, digits, and hyphens; must begin with letter, "+
+			"and cannot end with hyphen; must be at most %d characters.", longest)
+	case s.Store.Has(at.path()):
+		return rpc.Exists("Resource '%s' already exists.", at.name)
+	}
+	return s.deploy(r, at, next, &object{})
+}
+
+func (s api) replace(r *core.Request, at place, current *object) (any, error) {
+	next := &object{}
+	if err := r.Decode(next); err != nil {
+		return nil, err
+	}
+	if sent, own := next.Metadata.ResourceVersion, current.Metadata.ResourceVersion; sent != "" && sent != own {
+		return nil, core.NewError(http.StatusConflict, "ABORTED",
+			"Conflict for resource '%s': version '%s' was specified but current version is '%s'.", at.name, sent, own)
+	}
+	return next, s.deploy(r, at, next, current)
+}
+
+// deploy stores a spec that is well formed, and only then finds out whether it can run: one that cannot stays.
+func (s api) deploy(r *core.Request, at place, next, current *object) error {
+	if err := s.complete(at, next); err != nil {
+		return err
+	}
+	s.stamp(at, next, current)
+	next.Status = current.Status
+	failure := cmp.Or(failureAsked(r), s.secretFailure(at, next))
+	var revision *object
+	if at.family == services {
+		var err error
+		if revision, err = s.revise(at, next, current); err != nil {
+			return err
+		}
+	}
+	s.Store.Put(at.path(), next)
+	next.Status.ObservedGeneration = next.Metadata.Generation
+	s.report(next, condition{Status: "Unknown"})
+	s.AfterOperation(func() {
+		outcome := *cmp.Or(failure, &condition{Status: "True"})
+		s.report(next, outcome)
+		if revision != nil {
+			s.report(revision, outcome)
+			s.route(at, next, failure == nil)
+		}
+	})
+	s.Clock.CatchUp()
+	return nil
+}
+
+func (s api) stamp(at place, next, current *object) {
+	m, old, number := &next.Metadata, current.Metadata, s.Project(at.project).Number
+	next.APIVersion, next.Kind = at.group+"/v1", at.kind
+	m.Name, m.Namespace = at.name, number
+	m.SelfLink = fmt.Sprintf("/apis/%s/namespaces/%s/%s/%s", next.APIVersion, number, at.plural, at.name)
+	m.UID, m.Created = cmp.Or(old.UID, s.NewHex(32)), cmp.Or(old.Created, rpc.Time(s.Clock.Now()))
+	m.ResourceVersion, m.Generation = s.NewHex(11), old.Generation+1
+	m.Labels = core.Merged(m.Labels, map[string]string{locationLabel: at.region})
+	m.Annotations = core.Merged(m.Annotations,
+		map[string]string{at.group + "/creator": caller, at.group + "/lastModifier": caller})
+}
+
+func (s api) report(o *object, outcome condition) {
+	o.Status.Conditions, outcome.Since = nil, rpc.Time(s.Clock.Now())
+	types := []string{"Ready"}
+	if o.Kind == services.kind {
+		types = append(types, "ConfigurationsReady", "RoutesReady")
+	}
+	for _, name := range types {
+		outcome.Type = name
+		o.Status.Conditions = append(o.Status.Conditions, outcome)
+	}
+}
+
+// revise makes a revision of a service's template, unless that is as it was.
+func (s api) revise(at place, next, current *object) (*object, error) {
+	from := next.Spec.Template
+	in := place{revisions, at.project, at.region, next.Status.LatestCreated}
+	if bytes.Equal(core.Encode(from), core.Encode(current.Spec.Template)) {
+		return core.Find[object](s.Store, in.path()), nil
+	}
+	in.name = cmp.Or(from.Metadata.Name, fmt.Sprintf("%s-%05d-%s", at.name, next.Metadata.Generation, s.NewHex(3)))
+	if s.Store.Has(in.path()) {
+		return nil, rpc.Exists("Revision named '%s' with different configuration already exists.", in.name)
+	}
+	revision := &object{Metadata: from.Metadata, Spec: from.Spec}
+	s.stamp(in, revision, &object{})
+	revision.Metadata.Labels[services.group+"/service"] = at.name
+	image := from.Spec.Containers[0].Image
+	repository, _, _ := strings.Cut(image, ":")
+	revision.Status.ObservedGeneration, revision.Status.ImageDigest = 1, image
+	if !strings.Contains(image, "@") {
+		revision.Status.ImageDigest = repository + "@sha256:" + core.HexDigest(image, 64)
+	}
+	s.Store.Put(in.path(), revision)
+	next.Status.LatestCreated = in.name
+	return revision, nil
+}
+
+// route sends a service's traffic where its spec says, once its latest revision is ready.
+func (s api) route(at place, service *object, ready bool) {
+	if !ready {
+		return
+	}
+	st := &service.Status
+	st.LatestReady, st.Traffic = st.LatestCreated, nil
+	for _, share := range service.Spec.Traffic {
+		share.Revision = cmp.Or(share.Revision, st.LatestReady)
+		st.Traffic = append(st.Traffic, share)
+	}
+	st.URL = s.urls(at)[1]
+	st.Address.URL = st.URL
+}
+
+// urls gives a service's two addresses: the one that can be foretold, and the older one with a hash.
+func (s api) urls(at place) []string {
+	return []string{
+		fmt.Sprintf("https://%s-%s.%s.run.app", at.name, s.Project(at.project).Number, at.region),
+		fmt.Sprintf("https://%s-%s-%s.a.run.app", at.name, core.HexDigest(at.project, 10), core.HexDigest(at.region, 2)),
+	}
+}
+
+func (s api) remove(at place) {
+	if at.family == services {
+		in := place{revisions, at.project, at.region, ""}
+		for _, revision := range core.FindAll[object](s.Store, in.collection()) {
+			if in.name = revision.Metadata.Name; revision.Metadata.Labels[services.group+"/service"] == at.name {
+				s.Store.Remove(in.path())
+			}
+		}
+	}
+	s.Store.Remove(at.path())
+}

@@ -1,0 +1,134 @@
+package run
+
+import (
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"salmon/internal/sandbox/core"
+)
+
+// An object is a service, a job or a revision.
+type object struct {
+	APIVersion string   `json:"apiVersion"`
+	Kind       string   `json:"kind"`
+	Metadata   metadata `json:"metadata"`
+	Spec       spec     `json:"spec"`
+	Status     status   `json:"status"`
+
+	// asV2 is the object as version 2 of the API last wrote it, and nil after a write by version 1.
+	asV2 *objectV2
+}
+
+type metadata struct {
+	Name            string            `json:"name,omitempty"`
+	Namespace       string            `json:"namespace,omitempty"`
+	SelfLink        string            `json:"selfLink,omitempty"`
+	UID             string            `json:"uid,omitempty"`
+	ResourceVersion string            `json:"resourceVersion,omitempty"`
+	Generation      int               `json:"generation,omitempty"`
+	Created         string            `json:"creationTimestamp,omitempty"`
+	Labels          map[string]string `json:"labels,omitempty"`
+	Annotations     map[string]string `json:"annotations,omitempty"`
+}
+
+// matches knows selectors of the form "a = b, c = d".
+func (m metadata) matches(selector string) bool {
+	for term := range strings.SplitSeq(strings.ReplaceAll(selector, " ", ""), ",") {
+		if key, value, _ := strings.Cut(term, "="); m.Labels[key] != value {
+			return false
+		}
+	}
+	return true
+}
+
+// A spec is any of those that nest: a service's and its revision's, or a job's, its execution's and its task's.
+type spec struct {
+	Template *template `json:"template,omitempty"`
+	Traffic  []target  `json:"traffic,omitempty"`
+
+	Tasks       int `json:"taskCount,omitempty"`
+	Parallelism int `json:"parallelism,omitempty"`
+
+	Containers  []container `json:"containers,omitempty"`
+	Account     string      `json:"serviceAccountName,omitempty"`
+	Concurrency int         `json:"containerConcurrency,omitempty"`
+	MaxRetries  *int        `json:"maxRetries,omitempty"`
+	// Timeout is a number for a revision, and a string for a task.
+	Timeout jsontext.Value `json:"timeoutSeconds,omitzero"`
+	Unknown core.Unknown   `json:",embed"`
+}
+
+type template struct {
+	Metadata metadata `json:"metadata,omitzero"`
+	Spec     spec     `json:"spec"`
+}
+
+type container struct {
+	Image     string     `json:"image"`
+	Env       []variable `json:"env,omitempty"`
+	Ports     []port     `json:"ports,omitempty"`
+	Resources struct {
+		Limits  map[string]string `json:"limits,omitempty"`
+		Unknown core.Unknown      `json:",embed"`
+	} `json:"resources"`
+	StartupProbe jsontext.Value `json:"startupProbe,omitzero"`
+	Unknown      core.Unknown   `json:",embed"`
+}
+
+type variable struct {
+	Name    string       `json:"name"`
+	Value   string       `json:"value,omitempty"`
+	From    *source      `json:"valueFrom,omitempty"`
+	Unknown core.Unknown `json:",embed"`
+}
+
+type source struct {
+	Secret secretKey `json:"secretKeyRef"`
+}
+
+type secretKey struct {
+	Name    string `json:"name"`
+	Version string `json:"key"`
+}
+
+type port struct {
+	Name   string `json:"name,omitempty"`
+	Number int    `json:"containerPort"`
+}
+
+type target struct {
+	Revision string `json:"revisionName,omitempty"`
+	Latest   bool   `json:"latestRevision,omitempty"`
+	Percent  int    `json:"percent,omitempty"`
+	Tag      string `json:"tag,omitempty"`
+}
+
+type status struct {
+	ObservedGeneration int         `json:"observedGeneration,omitempty"`
+	Conditions         []condition `json:"conditions,omitempty"`
+	LatestCreated      string      `json:"latestCreatedRevisionName,omitempty"`
+	LatestReady        string      `json:"latestReadyRevisionName,omitempty"`
+	Traffic            []target    `json:"traffic,omitempty"`
+	URL                string      `json:"url,omitempty"`
+	Address            struct {
+		URL string `json:"url"`
+	} `json:"address,omitzero"`
+	ImageDigest string `json:"imageDigest,omitempty"`
+}
+
+type condition struct {
+	Type    string `json:"type"`
+	Status  string `json:"status"`
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+	Since   string `json:"lastTransitionTime,omitempty"`
+}
+
+// innermost gives the spec that has the containers.
+func (s *spec) innermost() *spec {
+	if s.Template == nil {
+		return s
+	}
+	return s.Template.Spec.innermost()
+}
