@@ -1,0 +1,42 @@
+package secretmanager_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/apitest"
+)
+
+func start(t *testing.T) apitest.Client {
+	return apitest.New(t, "/secretmanager/v1/projects/demo/", sandbox.Options{})
+}
+
+func TestRecordingsReplay(t *testing.T) {
+	start(t).Replay(apitest.Recording{Name: "secret"})
+	start(t).Replay(apitest.Recording{Name: "secret-version"})
+}
+
+func TestTheLatestVersionIsTheLastOneMade(t *testing.T) {
+	c := start(t)
+	c.Refused("POST", "secrets?secretId=key", `{}`, 400, "replication")
+	c.OK("POST", "secrets?secretId=key", `{"replication":{"automatic":{}},"versionDestroyTtl":"86400s"}`)
+	c.Refused("GET", "secrets/key/versions/latest:access", "", 404, "has no versions")
+	c.Refused("POST", "secrets/key:addVersion", `{"payload":{"data":"YQ==","dataCrc32c":"1"}}`, 400, "Checksum")
+	c.OK("POST", "secrets/key:addVersion", `{"payload":{"data":"YQ=="}}`)
+	c.OK("POST", "secrets/key:addVersion", `{"payload":{"data":"-_8"}}`)
+	assert.Equal(t, "+/8=", c.Field("secrets/key/versions/latest:access", "payload.data"))
+
+	c.OK("POST", "secrets/key/versions/2:destroy", "")
+	c.Refused("GET", "secrets/key/versions/latest:access", "", 400, "DISABLED state")
+	c.Advance(25 * time.Hour)
+	assert.Equal(t, `["DESTROYED","ENABLED"]`, c.Field("secrets/key/versions", "versions.#.state"))
+	assert.Equal(t, `[3,1]`, c.Field("secrets/key/versions?$alt=json%3Benum-encoding=int", "versions.#.state"))
+
+	c.Refused("PATCH", "secrets/key?updateMask=replication",
+		`{"replication":{"userManaged":{"replicas":[{"location":"us-east1"}]}}}`, 400, "cannot be changed")
+	c.OK("DELETE", "secrets/key", "")
+	assert.Empty(t, c.Resources())
+}
