@@ -15,8 +15,10 @@ func start(t *testing.T) apitest.Client {
 
 func TestRecordingsReplay(t *testing.T) {
 	start(t).Replay(apitest.Recording{Name: "pubsub-topic"})
-	start(t).Replay(apitest.Recording{Name: "pubsub-subscription"})
-	start(t).Replay(apitest.Recording{Name: "pubsub-subscription-push"})
+	// GCP's first read of a new subscription lags, and only some of its replies have that attribute.
+	for _, name := range []string{"pubsub-subscription", "pubsub-subscription-push"} {
+		start(t).Replay(apitest.Recording{Name: name, Except: `/subscriptions/.* 404$`, Ignore: `x-goog-version`})
+	}
 }
 
 func TestASubscriptionOutlivesItsTopic(t *testing.T) {
