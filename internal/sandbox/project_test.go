@@ -71,12 +71,12 @@ func TestPolicyEtagsAndConditions(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	etag := c.OK("POST", policyPath+":getIamPolicy", "").Get("etag").Str
 	conditional := `{"policy":{"version":%d,"etag":%q,"bindings":[
-		{"role":"roles/viewer","members":["user:a@example.com"],"condition":{"title":"t","expression":"true"}}]}}`
+		{"role":"roles/run.viewer","members":["user:a@example.com"],"condition":{"title":"t","expression":"true"}}]}}`
 	c.Refused("POST", policyPath+":setIamPolicy", fmt.Sprintf(conditional, 1, etag), 400, "at least 3")
 	c.OK("POST", policyPath+":setIamPolicy", fmt.Sprintf(conditional, 3, etag))
 	c.Refused("POST", policyPath+":setIamPolicy", fmt.Sprintf(conditional, 3, etag), 409, "concurrent policy changes")
 
-	assert.Contains(t, c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.role").Str, "roles/viewer_withcond_")
+	assert.Contains(t, c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.role").Str, "roles/run.viewer_withcond_")
 	assert.Equal(t, "t", c.OK("POST", policyPath+":getIamPolicy", `{"options":{"requestedPolicyVersion":3}}`).Get("bindings.0.condition.title").Str)
 }
 

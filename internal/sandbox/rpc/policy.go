@@ -107,3 +107,11 @@ func (p *Policy) CheckEtag(sent string) error {
 	}
 	return nil
 }
+
+// GrantAll answers a testIamPermissions: the caller has every permission that it asks about.
+func GrantAll(r *core.Request) (any, error) {
+	var asked struct {
+		Permissions []string `json:"permissions,omitempty"`
+	}
+	return &asked, r.Decode(&asked)
+}

@@ -68,6 +68,7 @@ func New(server *core.Server, policies *iam.API) {
 	s := api{server, rpc.ServeOperations(server, locations+"/{location}")}
 	s.Register(core.Service{Name: "artifactregistry", Title: "Artifact Registry API", Enums: enums})
 	rpc.ServeLocations(server, locations, multiRegions...)
+	rpc.ServeLocations(server, strings.Replace(locations, "v1", "v1beta2", 1), multiRegions...) // gcloud asks there.
 	policies.ServePolicies(repositories + "/{name}")
 	all := &rpc.Collection[repository]{
 		Pattern: repositories, ID: validID, Missing: missing, Taken: "the repository already exists",

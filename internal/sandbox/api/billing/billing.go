@@ -6,8 +6,6 @@ import (
 	"path"
 	"regexp"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -35,9 +33,7 @@ func New(s *core.Server) {
 	const info = "/cloudbilling/v1/projects/{id}/billingInfo"
 	s.Route("GET "+info, func(r *core.Request) (any, error) { return linkOf(s.Project(r.Vars["id"])), nil })
 	s.Route("PUT "+info, func(r *core.Request) (any, error) { return relink(r, s.Project(r.Vars["id"])) })
-	s.Route("POST /cloudbilling/v1/billingAccounts/{id}:testIamPermissions", func(r *core.Request) (any, error) {
-		return jsontext.Value(r.Body), nil // The caller has all that it asks for.
-	})
+	s.Route("POST /cloudbilling/v1/billingAccounts/{id}:testIamPermissions", rpc.GrantAll)
 	s.Route("GET /cloudbilling/v1/billingAccounts/{id}", func(r *core.Request) (any, error) {
 		return struct {
 			Name string `json:"name"`

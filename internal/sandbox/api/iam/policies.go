@@ -33,6 +33,7 @@ func (s *API) ServePolicies(pattern string) {
 			return answer(r, r.Path())
 		}
 	}
+	s.Route("POST "+pattern+":testIamPermissions", rpc.GrantAll)
 	s.Route("GET "+pattern+":getIamPolicy", onResource(s.AnswerGetPolicy))
 	s.Route("POST "+pattern+":getIamPolicy", onResource(s.AnswerGetPolicy))
 	s.Route("POST "+pattern+":setIamPolicy", onResource(s.AnswerSetPolicy))

@@ -105,6 +105,7 @@ func (s api) on(f family, handle func(*core.Request, place, *object) (any, error
 }
 
 func (s api) servePolicies(f family, pattern string) {
+	s.Route("POST "+pattern+":testIamPermissions", rpc.GrantAll)
 	s.Route("GET "+pattern+":getIamPolicy", s.on(f, func(r *core.Request, at place, _ *object) (any, error) {
 		return s.iam.AnswerGetPolicy(r, at.path())
 	}))
