@@ -75,6 +75,7 @@ func TestConditionsAreNotLostToAnOldClient(t *testing.T) {
 			"condition":{"title":"t","expression":"true"}}]}}`
 	}
 	c := start(t)
+	c.Refused("POST", setPolicy, conditional("roles/viewer"), 400, "basic roles")
 	etag := c.OK("POST", setPolicy, conditional("roles/run.invoker")).Get("etag").Str
 	c.Refused("POST", setPolicy, `{"policy":{"version":1,"etag":"`+etag+`"}}`, 400, "cannot be less than")
 }

@@ -103,6 +103,8 @@ func (s *API) checkBinding(current *rpc.Policy, b rpc.Binding, version int) erro
 			"Specified policy version (%d) must be at least 3 based on the policy's contents.", version)
 	case b.Condition.Title == "" || b.Condition.Expression == "":
 		return rpc.InvalidArgument("A condition needs a title and an expression.")
+	case slices.Contains([]string{"roles/owner", "roles/editor", "roles/viewer"}, b.Role):
+		return rpc.InvalidArgument("Conditions can't be set on basic roles.")
 	}
 	return nil
 }

@@ -63,8 +63,12 @@ func (in *instance) path() string { return "projects/" + in.Project + "/instance
 
 func (in *instance) stopped() bool { return in.Settings.ActivationPolicy == "NEVER" }
 
-// Uses holds the private network, whose connection to Google's services cannot go before the instance.
-func (in *instance) Uses() []string { return []string{in.Settings.IP.PrivateNetwork} }
+func (in *instance) Uses() []string {
+	if network := in.Settings.IP.PrivateNetwork; network != "" {
+		return []string{privateAccess(network)}
+	}
+	return nil
+}
 
 func (s *api) serveInstances(instances string) {
 	s.Route("GET "+instances, func(r *core.Request) (any, error) {

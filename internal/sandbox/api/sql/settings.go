@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"net/netip"
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"salmon/internal/sandbox/api/compute"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -170,15 +170,13 @@ func (s *api) completeIP(ip *ipConfiguration, old ipConfiguration) error {
 	case ip.PrivateNetwork == old.PrivateNetwork:
 	case ip.PrivateNetwork == "":
 		return invalid("Private IP cannot be removed from an instance")
-	case !s.hasPrivateAccess(ip.PrivateNetwork):
+	case !s.Store.Has(privateAccess(s.ByProjectID(ip.PrivateNetwork))):
 		return invalid("Incorrect Service Networking config for instance: NETWORK_NOT_PEERED")
 	}
 	return nil
 }
 
-func (s *api) hasPrivateAccess(network string) bool {
-	peerings := gjson.GetBytes(core.Encode(s.Store.View(s.ByProjectID(network))), "peerings.#.name").Array()
-	return slices.ContainsFunc(peerings, func(name gjson.Result) bool {
-		return name.Str == "servicenetworking-googleapis-com"
-	})
+// privateAccess is the path of a network's connection to Google's services.
+func privateAccess(network string) string {
+	return compute.PeeringPath(network, "servicenetworking-googleapis-com")
 }

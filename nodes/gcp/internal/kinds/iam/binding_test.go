@@ -19,19 +19,19 @@ func TestTenBindingsLandAndOthersStay(t *testing.T) {
 		return w.MustDo("POST", project+":getIamPolicy", `{"options":{"requestedPolicyVersion":3}}`).Raw
 	}
 	w.MustDo("POST", project+":setIamPolicy", `{"policy":{"version":3,"bindings":[
-		{"role":"roles/viewer","members":["user:other@example.com"]},
-		{"role":"roles/viewer","members":["user:u1@example.com"],"condition":{"title":"for now","expression":"true"}}]}}`)
+		{"role":"roles/run.viewer","members":["user:other@example.com"]},
+		{"role":"roles/run.viewer","members":["user:u1@example.com"],"condition":{"title":"for now","expression":"true"}}]}}`)
 	w.MustAddFault(sandbox.Fault{Match: "setIamPolicy", Status: 409, Times: 1,
 		Message: "There were concurrent policy changes. Please retry the whole read-modify-write with exponential " +
 			"backoff."})
 
-	const recipe = "  - {kind: iam-binding, role: viewer, member: 'user:u${{ index }}@example.com', count: 10}"
+	const recipe = "  - {kind: iam-binding, role: run.viewer, member: 'user:u${{ index }}@example.com', count: 10}"
 	assert.Len(t, w.Up(recipe).Good().Calls, 11)
 	require.Equal(t, 12, strings.Count(policy(), "@example.com"), policy())
 	assert.Contains(t, policy(), "for now")
 
 	assert.Equal(t, engine.Kept,
-		w.Down(recipe).Good().WroteNothing().Of("iam-binding/roles/viewer/user:u1@example.com").Outcome)
+		w.Down(recipe).Good().WroteNothing().Of("iam-binding/roles/run.viewer/user:u1@example.com").Outcome)
 	w.Down(strings.Replace(recipe, "count: 10", "count: 1, may: adopt", 1)).Clean()
 	assert.Equal(t, 11, strings.Count(policy(), "@example.com"))
 	assert.Contains(t, policy(), "for now")
