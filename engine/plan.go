@@ -56,7 +56,8 @@ type Plan struct {
 	Restated string
 	Diffs    []Diff
 	Steps    []Step
-	// Safeguards are the steps of a refused node on the way up: they only record that it must not be deleted.
+	// Safeguards only record that the node must not be deleted. They are run on the way up if it is refused,
+	// blocked or fails.
 	Safeguards []Step
 	// Recover puts the node back in service as it is. It is run if the node fails after a step of this plan
 	// has been started, and a new plan then finds it Unavailable.

@@ -119,22 +119,29 @@ func (t *task) conclude() Outcome {
 		return ""
 	}
 	if err != nil {
-		t.safeguardBlocked()
-		return t.outcomeOf(err)
+		outcome := t.outcomeOf(err)
+		t.safeguard()
+		return outcome
 	}
 	outcome := t.outcomeOf(t.converge())
 	if outcome == Failed {
 		t.recoverService()
+		if t.sight.plan.Verdict != Refused { // a refused node's steps were its safeguards
+			t.safeguard()
+		}
 	}
 	return outcome
 }
 
-// safeguardBlocked gives a refused node its safeguards even so, since they rely on nothing that it needs.
-func (t *task) safeguardBlocked() {
-	if plan := t.sight.plan; plan.Verdict == Refused && len(plan.Steps) > 0 {
-		if r, _ := t.runSteps(plan); r.started {
-			t.replan()
-		}
+// safeguard records that a node which is blocked or has failed must not be deleted. That relies on nothing it needs.
+func (t *task) safeguard() {
+	plan := t.sight.plan
+	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Safeguards) == 0 || t.vetoed() != nil {
+		return
+	}
+	plan.Steps, plan.TakesTurn = plan.Safeguards, false
+	if r, _ := t.runSteps(plan); r.started && plan.Verdict == Refused {
+		t.replan()
 	}
 }
 

@@ -1,6 +1,7 @@
 package gcp_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -255,4 +256,34 @@ func TestStrays(t *testing.T) {
 		[]string{"instance/web europe-west1-b", "address/web europe-west1", "cluster/prod europe-west1-b",
 			"router/out europe-west1"}, straysOf(o))
 	assert.Contains(t, o.Of("instance/web").Plan.Message, "the stack has one of that name in europe-west1-b")
+}
+
+func TestABlockedNodeIsStillMarkedAsKept(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	const recipe = "  - {kind: disk, name: first, size: %d}\n  - {kind: disk, name: second, size: %d, needs: " +
+		"disk/first%s}"
+	w.Up(fmt.Sprintf(recipe, 20, 10, "")).Clean()
+
+	o := w.Up(fmt.Sprintf(recipe, 10, 30, ", lifecycle: keep")).Is("disk/first", engine.Refused)
+	assert.Equal(t, engine.Blocked, o.Of("disk/second").Outcome)
+	assert.Equal(t, `["10","true"]`, w.MustGet(kindtest.InZone+"disks/second").Get("[sizeGb,labels.salmon-keep]").Raw)
+}
+
+func TestAnAccountThatAMachineRunsAsIsNotDeleted(t *testing.T) {
+	const (
+		email   = "the-app@demo-project.iam.gserviceaccount.com"
+		account = "  - {kind: service-account, name: the-app}"
+		list    = "compute instances list"
+	)
+	r := kindtest.CapturedReplies(t).OrEmpty()
+	r["iam service-accounts list"] = `[{"email":"` + email + `","description":"[salmon-stack=shop]"}]`
+	down := func(recipe string) engine.Plan {
+		return r.PlanNode(kindtest.Load(t, recipe).Graph.Nodes()[0], engine.Snapshot{Goal: engine.Down})
+	}
+	kindtest.RequirePlan(t, down(account), engine.Differs, "exists", "delete", "")
+
+	r[list] = kindtest.Patched(t, r[list], "web", `{"serviceAccounts":[{"email":"`+email+`"}]}`)
+	kindtest.RequirePlan(t, down(account), engine.Refused, "in-use", "", "instances/web uses it")
+	declared := account + "\n  - {kind: instance, name: web, machine-type: e2-small, service-account: the-app}"
+	kindtest.RequirePlan(t, down(declared), engine.Differs, "exists", "delete", "")
 }

@@ -58,15 +58,8 @@ func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
 			"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", decision.Data,
 			decl.DeleteData)})
 	}
-	if s.kind.UsersAt != "" {
-		decision = decision.Unless(inUseBy(kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))))
+	if decision.Stays == "" && !decision.Refused() {
+		decision = decision.Unless(inUseBy(s.usersInTheWay(purpose)))
 	}
 	return decision
-}
-
-func inUseBy(users []string) kind.Objection {
-	if len(users) == 0 {
-		return kind.Objection{}
-	}
-	return kind.Objection{Reason: "in-use", Message: kind.SomeOf(users) + " uses it: take that down first"}
 }

@@ -57,7 +57,8 @@ func (s *situation) servesWhatIsMarked() engine.ID {
 	return ""
 }
 
-// recordLifecycle is the one write of a refused node: without it, prune would delete what was last declared as kept.
+// recordLifecycle is the one write of a node that is refused or blocked: without it,
+// prune would delete what was last declared as kept.
 func (s *situation) recordLifecycle() []kind.Call {
 	f := markField(s.kind)
 	if f == nil || f.Change != kind.Live || !s.Exists() || !s.keepMarked || s.Claim().Kept || !s.mayChange() {

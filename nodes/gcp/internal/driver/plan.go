@@ -35,7 +35,7 @@ func (s *situation) plan() engine.Plan {
 
 func (s *situation) planUp() engine.Plan {
 	plan := s.planDeclared()
-	if plan.Verdict == engine.Refused {
+	if plan.Verdict != engine.OK && plan.Verdict != engine.Unknown {
 		plan.Safeguards = s.steps(s.recordLifecycle())
 	}
 	return plan

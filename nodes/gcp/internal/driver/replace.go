@@ -62,7 +62,7 @@ func (s *situation) replacement() ([]kind.Call, kind.Objection) {
 	if deletion.Refused() {
 		return nil, deletion.Refusal
 	}
-	if o := cmp.Or(s.childrenPermit(), inUseBy(s.users())); o.Message != "" {
+	if o := s.childrenPermit(); o.Message != "" {
 		return nil, o
 	}
 	anew := *s
@@ -89,29 +89,4 @@ func (s *situation) childrenPermit() kind.Objection {
 		}
 	}
 	return kind.Objection{}
-}
-
-// users returns what keeps the resource from being deleted: as GCP lists it, or else by the fields that can name it.
-// A kind that the caller may not list is left to GCP, whose refusal of the delete comes before anything is lost.
-func (s *situation) users() (users []string) {
-	if s.kind.UsersAt != "" {
-		return kind.LinksIn(s, s.kind.UsersAt)
-	}
-	whole := s.stack.emptyStack(s.stack.name)
-	whole.surveyed = map[string][]string{s.Project(): nil}
-	v := newSurvey(s.beside(&node{stack: whole}), s.Project())
-	for _, k := range s.stack.kinds {
-		pins := func(f kind.Field) bool {
-			return !f.Loose && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
-		}
-		if !slices.ContainsFunc(k.Fields, pins) {
-			continue
-		}
-		for _, user := range v.find(k) {
-			if !user.maker().Answers && slices.Contains(user.liveReferences(user.asFound()), s.path) {
-				users = append(users, user.path)
-			}
-		}
-	}
-	return users
 }

@@ -38,7 +38,7 @@ type Field struct {
 	OrReplace bool
 	// Exclusive says that what it refers to can have only one user.
 	Exclusive bool
-	// Loose says that what it refers to may be replaced under it.
+	// Loose says that what it refers to may be deleted or replaced under it.
 	Loose bool
 	// Flag is gcloud's name for it, if not the key.
 	Flag string

@@ -49,6 +49,8 @@ type Kind struct {
 	Loses string
 	// UsersAt is the JSON path at which GCP lists what uses the resource. Without it, users are found by their fields.
 	UsersAt string
+	// Unguarded says that GCP deletes one that is in use, so that a down has to look for its users.
+	Unguarded bool
 	// TakesAlong is the kind of what a delete may take with it, and so has to read.
 	TakesAlong string
 	// OnlyIfNamed says why prune deletes one only when it is named.

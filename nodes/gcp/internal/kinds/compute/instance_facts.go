@@ -24,7 +24,7 @@ func (instance) MadeBy(o kind.Observed) kind.Maker {
 	case hasGKELabel(o):
 		return keys.GKE
 	case strings.Contains(o.Live("metadata").Pairs["created-by"], "/instanceGroupManagers/"):
-		return kind.Maker{Name: "a managed instance group"}
+		return kind.Maker{Name: "a managed instance group", Answers: true}
 	}
 	return kind.Maker{}
 }

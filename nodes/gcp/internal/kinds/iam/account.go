@@ -28,8 +28,8 @@ var serviceAccountKind = &kind.Kind{
 	Outputs:     []kind.Output{{Name: "email", Known: keys.EmailOf, Doc: "Its email address."}},
 	AlsoReads:   []string{"disabled"},
 	CheckName:   keys.CheckAccountName,
-	OutlivesAPI: true,
-	Locator:     accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
+	OutlivesAPI: true, Unguarded: true,
+	Locator: accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
 }
 
 // An accountLocator knows accounts by their emails.

@@ -23,8 +23,9 @@ var bindingKind = &kind.Kind{
 	Fields: []kind.Field{
 		{Key: "role", Path: "role", Type: role, Change: kind.Fixed, Required: true, Same: sameRole,
 			Doc: "The role, such as roles/logging.logWriter."},
-		{Key: "member", Path: "member", Type: member, Change: kind.Fixed, Required: true, Same: sameMember,
-			Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
+		{Key: "member", Path: "member", Type: member, Loose: true, Change: kind.Fixed, Required: true,
+			Same: sameMember,
+			Doc:  "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
 	},
 	Reserved:  []string{"condition", "condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
