@@ -1,0 +1,56 @@
+package driver
+
+import (
+	"slices"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// usersInTheWay returns what keeps the resource from being deleted. In a down, the run's own nodes go first.
+func (s *situation) usersInTheWay(purpose kind.Purpose) (paths []string) {
+	switch {
+	case s.kind.UsersAt != "" && purpose == kind.ForReplace:
+		return kind.LinksIn(s, s.kind.UsersAt)
+	case s.kind.UsersAt != "":
+		return kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))
+	case purpose == kind.ForReplace || purpose == kind.ForDown && s.kind.Unguarded:
+		for _, user := range s.users() {
+			goesFirst := s.stack.Declares(user.path) || user.parent != nil && s.stack.Declares(user.parent.path)
+			if purpose == kind.ForReplace || !goesFirst {
+				paths = append(paths, user.path)
+			}
+		}
+	}
+	return paths // prune has looked for users already
+}
+
+// users finds them in the whole project, by the fields that can name the resource.
+// A kind that the caller may not list is passed over.
+func (s *situation) users() (users []*situation) {
+	whole := s.stack.emptyStack(s.stack.name)
+	whole.surveyed = map[string][]string{s.Project(): nil}
+	v := newSurvey(s.beside(&node{stack: whole}), s.Project())
+	own := append(s.links().Provides, s.path)
+	for _, k := range s.stack.kinds {
+		pins := func(f kind.Field) bool {
+			return !f.Loose && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
+		}
+		if !slices.ContainsFunc(k.Fields, pins) {
+			continue
+		}
+		for _, user := range v.find(k) {
+			names := func(name string) bool { return slices.Contains(own, name) }
+			if !user.maker().Answers && slices.ContainsFunc(user.liveReferences(user.asFound()), names) {
+				users = append(users, user)
+			}
+		}
+	}
+	return users
+}
+
+func inUseBy(users []string) kind.Objection {
+	if len(users) == 0 {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "in-use", Message: kind.SomeOf(users) + " uses it: take that down first"}
+}
