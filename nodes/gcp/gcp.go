@@ -13,6 +13,7 @@ import (
 	"salmon/nodes/gcp/internal/driver"
 	"salmon/nodes/gcp/internal/kind"
 	"salmon/nodes/gcp/internal/kinds/compute"
+	"salmon/nodes/gcp/internal/kinds/dns"
 	"salmon/nodes/gcp/internal/kinds/gke"
 	"salmon/nodes/gcp/internal/kinds/iam"
 	"salmon/nodes/gcp/internal/kinds/network"
@@ -27,6 +28,7 @@ var registry = driver.NewRegistry(
 	compute.Kinds(),
 	gke.Kinds(),
 	tpu.Kinds(),
+	dns.Kinds(),
 )
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's

@@ -26,6 +26,7 @@ func New(server *core.Server) {
 	s.Route("POST "+zones, s.createZone)
 	s.routeOn("GET "+one, func(_ *core.Request, z *zone) (any, error) { return z, nil })
 	s.routeOn("PATCH "+one, s.patchZone)
+	s.routeOn("PUT "+one, s.patchZone)
 	s.routeOn("DELETE "+one, s.deleteZone)
 	s.routeOn("GET "+one+"/operations/{id}", s.recall)
 

@@ -158,6 +158,9 @@ type operation struct {
 
 func (s api) patchZone(r *core.Request, z *zone) (any, error) {
 	base := *z
+	if r.Method == http.MethodPut {
+		base = zone{Kind: z.Kind, Name: z.Name, DNSName: z.DNSName, Visibility: z.Visibility}
+	}
 	if gjson.GetBytes(r.Body, "labels").Exists() {
 		base.Labels = nil // Here they are replaced, not merged.
 	}

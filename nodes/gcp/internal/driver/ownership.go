@@ -21,7 +21,7 @@ func (s *situation) readClaim() kind.Claim {
 	switch {
 	case s.kind.Mark == nil && s.parent != nil:
 		parent := s.of(s.parent)
-		if !parent.Exists() {
+		if !parent.Exists() || s.kind.Guest && (!s.Exists() || s.adopts()) {
 			return kind.Claim{Ours: true}
 		}
 		c = parent.Claim()
@@ -66,6 +66,9 @@ func (s *situation) whoseItIs() string {
 		it = "its " + s.parent.kind.Name
 	}
 	switch {
+	case s.kind.Guest:
+		return fmt.Sprintf("the stack %q does not own %s: to change or delete it all the same, "+
+			"add a standing may: [adopt] to the node", s.stack.name, it)
 	case s.Claim().Owner != "":
 		return fmt.Sprintf("%s belongs to the stack %q: change it from there, or use another name", it, s.Claim().Owner)
 	case isMarkable(s.kind):

@@ -53,6 +53,8 @@ type Kind struct {
 	Unguarded bool
 	// TakesAlong is the kind of what a delete may take with it, and so has to read.
 	TakesAlong string
+	// Guest lets one be created in a parent that is not the stack's. Changing it there takes a standing adopt.
+	Guest bool
 	// OnlyIfNamed says why prune deletes one only when it is named.
 	OnlyIfNamed string
 	// NeverPruned keeps undeclared ones out of prune and of the strays. They go only with their parent.

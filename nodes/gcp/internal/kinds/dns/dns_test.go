@@ -1,0 +1,126 @@
+package dns_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfDNS(t *testing.T) {
+	kindtest.Conformance{
+		Kinds:     []string{"dns-zone", "dns-record"},
+		Untried:   []string{"dns-record.dns-zone"}, // it is its identity
+		NotPruned: []string{"dns-record", "dns-zone/site"},
+		Recipe: `
+  - kind: dns-zone
+    name: site
+    dns-name: Example.com
+    dnssec-state: <off|on>
+    log-dns-queries: <true|false>
+    description: <one|two>
+    labels: <{a: b}|{a: null, c: d}>
+  - {kind: dns-zone, name: sub, dns-name: <sub!other>.example.com., visibility: <public!private>}
+  - {kind: dns-zone, name: inner, dns-name: internal, visibility: private, networks: <[default]|[]>}
+  - {kind: dns-record, name: "*.example.com.", dns-zone: site, type: aaaa, rrdatas: "2001:0DB8::1", ttl: <1m|0>}
+  - {kind: dns-record, name: sub.example.com, dns-zone: site, type: NS, rrdatas: [ns1.example.org, ns2.example.org]}
+  - {kind: dns-record, name: example.com, dns-zone: site, type: TXT, rrdatas: <['v=spf1 -all']|['a, "b"', é]>}
+`,
+		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+			text := w.MustGet("projects/demo-project/managedZones/site/rrsets/example.com./TXT")
+			assert.JSONEq(w.T, `[300,["\"\\195\\169\"","\"a, \\\"b\\\"\""]]`, text.Get("[ttl,rrdatas]").Raw)
+		},
+	}.Run(t)
+}
+
+const (
+	ourZone   = `[{"name":"site","dnsName":"example.com.","labels":{"salmon-stack":"shop"}}]`
+	theirZone = `[{"name":"site","dnsName":"example.com.","labels":{"salmon-stack":"other"}}]`
+	apex      = `{"name":"example.com.","type":"NS","rrdatas":["a."]},{"name":"example.com.","type":"SOA"}`
+)
+
+func replies(zones, record string) kindtest.Replies {
+	return kindtest.Replies{
+		"dns managed-zones list": zones, "dns record-sets list": "[" + apex + strings.TrimSuffix(","+record, ",") + "]",
+	}
+}
+
+func www(keys string) string {
+	return "  - {kind: dns-record, name: www.example.com, dns-zone: site, " + keys + "}"
+}
+
+func TestDataIsComparedByItsMeaning(t *testing.T) {
+	long := strings.Repeat("k", 255)
+	for _, c := range []struct{ typ, declared, live string }{
+		{"A", `"192.0.2.2,192.0.2.1"`, `"192.0.2.1","192.0.2.2"`},
+		{"AAAA", `["2001:DB8:0::1"]`, `"2001:db8:0:0:0:0:0:1"`},
+		{"CNAME", `Host.example.org`, `"host.EXAMPLE.org."`},
+		{"MX", `["10  mail.example.org", "0 ."]`, `"0 .","10 mail.example.org."`},
+		{"TXT", `"v=spf1 a,b -all"`, `"\"v=spf1 a,b -all\""`},
+		{"TXT", `word`, `"word"`},
+		{"TXT", long + "ey", `"\"` + long + `\" \"ey\""`},
+		{"TXT", `'"two" "strings"'`, `"two strings"`},
+		{"CAA", `0 issue pki.goog`, `"0 issue \"pki.goog\""`},
+	} {
+		r := replies(ourZone, `{"name":"WWW.example.com.","type":"`+c.typ+`","rrdatas":[`+c.live+`]}`)
+		plan := r.Plan(t, www("type: "+c.typ+", rrdatas: "+c.declared), engine.Snapshot{})
+		assert.Equal(t, engine.OK, plan.Verdict, "%s: %s", c.declared, plan.Message)
+	}
+}
+
+func TestRecordPlans(t *testing.T) {
+	const (
+		declared = "type: A, rrdatas: [192.0.2.1]"
+		other    = `{"name":"www.example.com.","type":"A","ttl":60,"rrdatas":["192.0.2.9"]}`
+		routed   = `{"name":"www.example.com.","type":"A","routingPolicy":{"wrr":{}}}`
+	)
+	for name, c := range map[string]struct {
+		zones, record, keys  string
+		goal                 engine.Goal
+		verdict              engine.Verdict
+		reasons, steps, says string
+	}{
+		"keeps its TTL": {ourZone, other, "", engine.Up, engine.Differs, "rrdatas-differs", "update", "--ttl=60"},
+		"is routed":     {ourZone, routed, "", engine.Up, engine.Refused, "routing-policy", "", "routing policy"},
+		"is a new guest": {theirZone, "", "", engine.Up, engine.Missing, "absent", "create",
+			"www.example.com. --rrdatas=192.0.2.1 --ttl=300 --type=A --zone=site"},
+		"is another's":    {theirZone, other, "", engine.Up, engine.Refused, "not-owned rrdatas-differs", "", "[adopt]"},
+		"stays another's": {theirZone, other, "", engine.Down, engine.Refused, "not-owned", "", "standing may: [adopt]"},
+		"is adopted":      {theirZone, other, ", may: [adopt]", engine.Down, engine.Differs, "exists", "delete", ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			plan := replies(c.zones, c.record).Plan(t, www(declared+c.keys), engine.Snapshot{Goal: c.goal})
+			kindtest.RequirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
+		})
+	}
+}
+
+func TestAnUndeclaredRecordHoldsItsZone(t *testing.T) {
+	const zone, down = "  - {kind: dns-zone, name: site, dns-name: example.com}", engine.Down
+	held := replies(ourZone, `{"name":"www.example.com.","type":"A"}`).Plan(t, zone, engine.Snapshot{Goal: down})
+	kindtest.RequirePlan(t, held, engine.Refused, "has-children", "", "www.example.com/A")
+	empty := replies(ourZone, "").Plan(t, zone, engine.Snapshot{Goal: down})
+	kindtest.RequirePlan(t, empty, engine.Differs, "exists", "delete", "its name servers")
+}
+
+func TestWhatDoesNotLoad(t *testing.T) {
+	const zone = "  - {kind: dns-zone, name: site, dns-name: example.com}\n"
+	for recipe, says := range map[string]string{
+		www("rrdatas: a"):                       "it has no type",
+		www("type: A, rrdatas: '::1'"):          "use A for IPv4",
+		www("type: A, rrdatas: []"):             "it is empty",
+		www("type: MX, rrdatas: mail.example"):  "10 host.example.com",
+		www("type: CNAME, rrdatas: [a.b, c.d]"): "one target",
+		www(`type: TXT, rrdatas: '"open'`):      "do not match",
+		"  - {kind: dns-record, name: www, dns-zone: site, type: A, rrdatas: 192.0.2.1}":  "write www.example.com",
+		"  - {kind: dns-record, name: -x, dns-zone: site, type: A, rrdatas: 192.0.2.1}":   "no DNS name",
+		"  - {kind: dns-record, name: example.com, dns-zone: site, type: NS, rrdatas: a}": "goes with it",
+		"  - {kind: dns-zone, name: other, dns-name: a.b, networks: [default]}":           "visibility: private",
+	} {
+		_, err := kindtest.TryLoad(zone + recipe)
+		assert.ErrorContains(t, err, says, recipe)
+	}
+}

@@ -1,0 +1,145 @@
+package dns
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var domainPattern = regexp.MustCompile(`^([_a-z0-9][-_a-z0-9]{0,62}\.)+$`)
+
+// parseDomain gives a name in lower case, with its final dot.
+func parseDomain(text string) (string, error) {
+	name := strings.TrimSuffix(strings.ToLower(text), ".") + "."
+	if len(name) > 254 || !domainPattern.MatchString(name) {
+		return "", fmt.Errorf("%q is no DNS name: write one such as www.example.com, in ASCII", text)
+	}
+	return name, nil
+}
+
+// parseRecordName also takes a wildcard, and leaves the final dot out.
+func parseRecordName(text string) (string, error) {
+	rest, wild := strings.CutPrefix(text, "*.")
+	name, err := parseDomain(rest)
+	if wild {
+		name = "*." + name
+	}
+	return strings.TrimSuffix(name, "."), err
+}
+
+var (
+	domain     = kind.Normalised("DNS name", parseDomain)
+	recordName = kind.Normalised("DNS name", parseRecordName)
+	recordData = kind.Type{Name: "record data", Form: nodes.FormList, ParseWhole: parseData}
+)
+
+// namesAt has the types whose data ends in a name, each with the count of numbers before that.
+var namesAt = map[string]int{"CNAME": 0, "NS": 0, "PTR": 0, "ALIAS": 0, "MX": 1, "SRV": 3}
+
+// parseData splits at commas only where data can hold none, so that an output can give several records.
+func parseData(d kind.Declared, v nodes.Value) (kind.Value, error) {
+	_, typ := nameAndType(d)
+	var items []string
+	add := func(text string) error {
+		if isText(typ) && !strings.HasPrefix(text, `"`) {
+			text = quote(text)
+		}
+		item, err := spell(typ, text)
+		items = append(items, item)
+		return err
+	}
+	if _, endsInName := namesAt[typ]; endsInName || typ == "A" || typ == "AAAA" {
+		err := decl.Each(v, add)
+		return kind.Set(items...), err
+	}
+	written := v.Items
+	if v.Shape != nodes.Listed {
+		written = []nodes.Value{v}
+	}
+	for _, item := range written {
+		text, err := decl.Text(item)
+		if err = cmp.Or(err, add(text)); err != nil {
+			return kind.Value{}, decl.At(item, err)
+		}
+	}
+	return kind.Set(items...), nil
+}
+
+// readData compares data that it cannot understand as it is.
+func readData(o kind.Observed) (kind.Value, error) {
+	if !o.Get("rrdatas").Exists() {
+		return kind.Value{}, nil
+	}
+	_, typ := nameAndType(o)
+	items, err := kind.ReadEach(o.Get("rrdatas"), func(item gjson.Result) (string, error) {
+		if spelled, err := spell(typ, item.Str); err == nil {
+			return spelled, nil
+		}
+		return item.String(), nil
+	})
+	return kind.Set(items...), err
+}
+
+// spell gives the one spelling of a record's data.
+func spell(typ, data string) (string, error) {
+	words := strings.Fields(data)
+	switch numbers, endsInName := namesAt[typ]; {
+	case isText(typ):
+		return spellText(data)
+	case typ == "A" || typ == "AAAA":
+		ip, err := kind.ParseIP(data)
+		if err == nil && strings.Contains(ip, ":") != (typ == "AAAA") {
+			err = fmt.Errorf("%s does not fit the type %s: use A for IPv4, and AAAA for IPv6", ip, typ)
+		}
+		return ip, err
+	case len(words) == 0:
+		return "", errors.New("an item is empty: remove it")
+	case endsInName:
+		return spellNaming(typ, words, numbers)
+	case typ == "DS" || typ == "SSHFP" || typ == "TLSA": // numbers, and a digest in hex
+		return strings.ToUpper(strings.Join(words, " ")), nil
+	case typ == "CAA" && len(words) == 3 && !strings.HasPrefix(words[2], `"`):
+		return words[0] + " " + words[1] + ` "` + words[2] + `"`, nil
+	}
+	return strings.TrimSpace(data), nil
+}
+
+func spellNaming(typ string, words []string, numbers int) (_ string, err error) {
+	if len(words) != numbers+1 {
+		example := map[string]string{"MX": "10 ", "SRV": "0 5 443 "}[typ] + "host.example.com"
+		return "", fmt.Errorf("%q is no data of the type %s: write such as %s", strings.Join(words, " "), typ, example)
+	}
+	for i, word := range words[:numbers] {
+		number, err := decl.Int(word, 0, math.MaxUint16)
+		if words[i] = strconv.Itoa(number); err != nil {
+			return "", err
+		}
+	}
+	if words[numbers] != "." { // the root, which says that there is no such service
+		words[numbers], err = parseDomain(words[numbers])
+	}
+	return strings.Join(words, " "), err
+}
+
+// dataFlag picks another separator for gcloud's list if the data holds commas.
+func dataFlag(_ kind.Observed, v kind.Value) []string {
+	all := strings.Join(v.Items, "")
+	if !strings.ContainsAny(all, ",^") {
+		return []string{"--rrdatas=" + v.Text()}
+	}
+	separator := "#0#"
+	for i := 1; strings.Contains(all, separator[:len(separator)-1]); i++ {
+		separator = "#" + strconv.Itoa(i) + "#"
+	}
+	return []string{"--rrdatas=^" + separator + "^" + strings.Join(v.Items, separator)}
+}
