@@ -136,6 +136,8 @@ type Step struct {
 	InputKeys []string
 	// Secrets are the values in Input, which the backend hides in its errors.
 	Secrets []string
+	// File is the text of a file that a flag names as [StepFile]. It is no secret, and such a step is never merged.
+	File string
 	// Env is added to the environment, as NAME=VALUE.
 	Env     []string
 	Dir     string
@@ -147,6 +149,9 @@ type Step struct {
 	// Disruptive marks a step that stops, rolls or deletes something.
 	Disruptive bool
 }
+
+// StepFile, as the value of a step's flag, stands for the path of a file that holds the step's File.
+const StepFile = "$file"
 
 // Argv is the step's command line.
 func (s Step) Argv() []string { return Batch{Step: s, Names: []string{s.Name}}.Argv() }

@@ -99,7 +99,7 @@ func (e *entry) likeness() string {
 
 // sharedWords is all that shows of a step but its name.
 func sharedWords(step engine.Step) string {
-	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir}), "\x01")
+	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir, step.File}), "\x01")
 }
 
 // fold takes in an entry of one node that is like this one.

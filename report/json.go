@@ -174,6 +174,7 @@ type stepJSON struct {
 	Env        []string `json:"env,omitempty"`
 	EnvNames   []string `json:"env_names,omitempty"`
 	InputKeys  []string `json:"input_keys,omitempty"`
+	File       string   `json:"file,omitempty"`
 	Disruptive bool     `json:"disruptive,omitempty"`
 }
 
@@ -216,7 +217,8 @@ func stepsJSONOf(steps []engine.Step) []stepJSON {
 
 func stepJSONOf(batch engine.Batch) stepJSON {
 	step := batch.Step
-	return stepJSON{step.Action, orEmpty(batch.Argv()), step.Dir, shownEnv(step), envNames(step), step.InputKeys, step.Disruptive}
+	return stepJSON{step.Action, orEmpty(batch.Argv()), step.Dir, shownEnv(step), envNames(step), step.InputKeys,
+		step.File, step.Disruptive}
 }
 
 func callJSONOf(done bool, elapsed time.Duration, err error) callJSON {

@@ -72,6 +72,9 @@ func scriptSteps(body *strings.Builder, steps []engine.Step) error {
 			return fmt.Errorf("needs what is never printed (%s)", c.withheld)
 		}
 		words := c.words(quoteForAnyShell)
+		if c.file != "" {
+			words[0] = `file="$scratch/file"`
+		}
 		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") && !slices.Contains(envNames(step), "KUBECONFIG") {
 			body.WriteString(`KUBECONFIG="$scratch/kubeconfig" `)
 		}

@@ -15,13 +15,15 @@ type command struct {
 	argv []string
 	env  []string
 	dir  string
+	// file is the text of the file that one of its flags names.
+	file string
 	// withheld says what else it is given, if anything.
 	withheld string
 }
 
 func commandOf(batch engine.Batch) command {
 	step := batch.Step
-	c := command{argv: batch.Argv(), env: shownEnv(step), dir: step.Dir}
+	c := command{argv: batch.Argv(), env: shownEnv(step), dir: step.Dir, file: step.File}
 	var withheld []string
 	if len(step.InputKeys) > 0 {
 		withheld = append(withheld, "values for "+strings.Join(step.InputKeys, ", ")+" on standard input")
@@ -67,12 +69,17 @@ func (c command) words(quote func(string) string) (words []string) {
 		}
 		return quote(text)
 	}
+	if c.file != "" {
+		words = []string{"file=$(mktemp)", "&&", "printf", "%s", quote(c.file), `>"$file"`, "&&"}
+	}
 	for _, entry := range c.env {
 		words = append(words, word(entry))
 	}
 	for i, arg := range c.argv {
 		if i == 0 && strings.Contains(arg, "=") { // it would be taken for an assignment
 			words = append(words, quote(arg))
+		} else if flag, named := strings.CutSuffix(arg, "="+engine.StepFile); named && c.file != "" {
+			words = append(words, word(flag)+`="$file"`)
 		} else {
 			words = append(words, word(arg))
 		}

@@ -59,7 +59,7 @@ func FuzzValues(f *testing.F) {
 			return
 		}
 		for _, step := range (kindtest.Replies{}).OrEmpty().PlanNode(made[0], engine.Snapshot{}).Steps {
-			require.NotRegexp(t, `^-|[/\s]`, step.Name)
+			require.NotRegexp(t, `^-|[/\s]`, strings.TrimPrefix(step.Name, "gs://"))
 			seen := map[string]bool{}
 			for _, word := range step.Flags {
 				flag, _, _ := strings.Cut(word, "=")

@@ -18,6 +18,7 @@ import (
 	"salmon/nodes/gcp/internal/kinds/iam"
 	"salmon/nodes/gcp/internal/kinds/network"
 	"salmon/nodes/gcp/internal/kinds/project"
+	"salmon/nodes/gcp/internal/kinds/storage"
 	"salmon/nodes/gcp/internal/kinds/tpu"
 )
 
@@ -29,6 +30,7 @@ var registry = driver.NewRegistry(
 	gke.Kinds(),
 	tpu.Kinds(),
 	dns.Kinds(),
+	storage.Kinds(),
 )
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's

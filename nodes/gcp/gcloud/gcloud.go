@@ -75,12 +75,13 @@ func (c *CLI) inSDK(path string) string {
 
 // checkTrack refuses a command of a component that is missing, which gcloud under --quiet would download and install.
 func (c *CLI) checkTrack(track string) error {
-	if track != "alpha" {
+	if track != "alpha" && track != "beta" {
 		return nil
 	}
 	_, notSDK := os.Stat(c.inSDK("lib/surface"))
-	if _, missing := os.Stat(c.inSDK("lib/surface/alpha")); notSDK == nil && missing != nil {
-		return &engine.Failure{Reason: "gcloud-usage", Message: "it needs gcloud's alpha component, which is not installed: run gcloud components install alpha"}
+	if _, missing := os.Stat(c.inSDK("lib/surface/" + track)); notSDK == nil && missing != nil {
+		return &engine.Failure{Reason: "gcloud-usage", Message: fmt.Sprintf(
+			"it needs gcloud's %s component, which is not installed: run gcloud components install %[1]s", track)}
 	}
 	return nil
 }
@@ -98,6 +99,12 @@ var settings = []string{
 	"CLOUDSDK_CORE_DISABLE_COLOR=true",
 	"CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true",
 	"CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+	// These would switch to another client, or rename the fields of a list.
+	"CLOUDSDK_STORAGE_PREFERRED_API=json",
+	"CLOUDSDK_STORAGE_USE_GRPC_IF_AVAILABLE=false",
+	"CLOUDSDK_STORAGE_GS_XML_ACCESS_KEY_ID=",
+	"CLOUDSDK_PUBSUB_LEGACY_OUTPUT=false",
+	"CLOUDSDK_RUN_PLATFORM=managed",
 	// Many container images set this, and a long list then comes a few bytes at a time.
 	"PYTHONUNBUFFERED=",
 }
@@ -136,11 +143,34 @@ func unlogged(argv []string) []string {
 
 // Run runs a write. Its output is not used: the proof is a later read.
 func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
-	out, err := c.start(ctx, append(b.Argv(), "--format=none"), b.Step.Env, b.Step.Input)
+	argv := append(b.Argv(), "--format=none")
+	if b.Step.File != "" {
+		path, err := writeFile(b.Step.File)
+		defer func() { _ = os.Remove(path) }()
+		if err != nil {
+			return fmt.Errorf("writing a file for gcloud: %w", err)
+		}
+		for i, arg := range argv {
+			if flag, named := strings.CutSuffix(arg, "="+engine.StepFile); named {
+				argv[i] = flag + "=" + path
+			}
+		}
+	}
+	out, err := c.start(ctx, argv, b.Step.Env, b.Step.Input)
 	if err != nil || out.Exit == 0 {
 		return err
 	}
 	return classify(b.Step, out.Stderr, out.Exit)
+}
+
+// writeFile is for the commands that cannot read a document from a pipe.
+func writeFile(text string) (path string, err error) {
+	file, err := os.CreateTemp("", "salmon-*.json")
+	if err != nil {
+		return "", err
+	}
+	_, err = file.WriteString(text)
+	return file.Name(), errors.Join(err, file.Close())
 }
 
 func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc.Result, error) {

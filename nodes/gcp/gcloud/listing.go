@@ -10,7 +10,7 @@ import (
 )
 
 // incomplete are the warnings with which gcloud prints part of a list, and may exit 0.
-var incomplete = []string{"Some requests did not succeed", "did not respond", "are unreachable"}
+var incomplete = []string{"Some requests did not succeed", "did not respond", "are unreachable", "Failed to list"}
 
 // Interpret turns what gcloud printed for a query into a listing that is complete, or an error.
 func Interpret(q engine.Query, stdout, stderr string, exit int) engine.Listing {

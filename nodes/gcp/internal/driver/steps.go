@@ -23,7 +23,7 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 	step := engine.Step{
 		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:],
 		Command: strings.Fields(call.Group),
-		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, Env: call.Env, Timeout: call.Timeout,
+		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env, Timeout: call.Timeout,
 		Merge: call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
 	}
 	if call.Backend != "" {

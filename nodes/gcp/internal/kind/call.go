@@ -23,8 +23,10 @@ type Call struct {
 	Secrets []Secret
 	// Document goes to standard input instead. It is no secret.
 	Document string
-	Env      []string
-	Timeout  time.Duration
+	// File is a document for a command that takes only a path. Its flag has the value [engine.StepFile].
+	File    string
+	Env     []string
+	Timeout time.Duration
 	// Backend, if set, is one of the kind's own. Group is then the whole command.
 	Backend string
 

@@ -73,6 +73,12 @@ func (f Field) Exporting(export func(Observed, Value) Value) Field {
 	return f
 }
 
+// SetAfterCreate returns a shared field for a kind whose create has no flag for it.
+func (f Field) SetAfterCreate() Field {
+	f.CreateFlags = NoFlags
+	return f
+}
+
 func (f *Field) AliasNames() (names []string) {
 	for _, a := range f.Aliases {
 		names = append(names, a.Name)

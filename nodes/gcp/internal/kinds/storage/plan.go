@@ -1,0 +1,113 @@
+package storage
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+type bucket struct{ kind.Default }
+
+func (bucket) Prepare(d kind.Draft) {
+	readRulesFile(d, "lifecycle-file")
+	readRulesFile(d, "cors-file")
+}
+
+func (bucket) Validate(d kind.Declared) []kind.Flaw {
+	switch kept := d.Value("soft-delete-duration").Duration(); {
+	case kept > 0 && kept < 7*kind.Day:
+		return []kind.Flaw{{Key: "soft-delete-duration", Message: "soft-delete-duration: write 7d to 90d, or 0"}}
+	case strings.Contains(d.Text("lifecycle-file"), kind.StackLabel+"="):
+		return []kind.Flaw{{Key: "lifecycle-file", Message: "lifecycle-file: a rule has salmon's mark: remove it"}}
+	case !d.Value("placement").Empty() && (len(d.Value("placement").Items) != 2 || !d.Has("location")):
+		return []kind.Flaw{{Key: "placement", Message: "placement takes two regions, and location: us, eu or asia"}}
+	}
+	return nil
+}
+
+// Create sends the mark as a lifecycle rule, and then what a create does not take.
+func (bucket) Create(o kind.Observed) kind.Decision {
+	flags := kind.OptionalFlag("--location", cmp.Or(o.Text("location"), o.Place().Region))
+	create := o.CreateCall("create", append(flags, "--lifecycle-file="+engine.StepFile)...)
+	create.File = `{"rule":[` + markingRule(o.OwnClaim()) + `]}`
+
+	labels := kind.Change{Field: o.Kind().Field("labels"), Declared: o.Value("labels")}
+	labels.Declared = kind.Value{Pairs: o.Kind().Mark.Write(labels, true, o.OwnClaim()).Pairs}
+	rest := kind.Changes{labels}
+	for _, key := range []string{"versioning", "cors-file"} {
+		if f := o.Kind().Field(key); o.Has(key) && o.Text(key) != f.Absent {
+			rest = append(rest, kind.Change{Field: f, Declared: o.Value(key)})
+		}
+	}
+	return kind.Do(append([]kind.Call{create}, updates(o, rest, true)...)...)
+}
+
+func (bucket) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	// The rule goes only along with a label that says the same.
+	unmark := claimInRules(o).Owner != "" && o.Claim().Ours && all.Has("labels")
+	return kind.Mend(all, updates(o, all, unmark || all.Has("lifecycle-file"))...)
+}
+
+// updates makes two calls if both sorts of rules change, since a call has one file.
+func updates(o kind.Observed, all kind.Changes, withLifecycle bool) (calls []kind.Call) {
+	call := kind.UpdateCall(o, all.Without("lifecycle-file", "cors-file"))
+	if withLifecycle {
+		call = withRules(call, "lifecycle", cmp.Or(kind.Expected(o, "lifecycle-file").Text(), noRules), `{"rule":%s}`)
+	}
+	if all.Has("cors-file") {
+		if call.File != "" {
+			calls, call = append(calls, call), o.Call("update")
+		}
+		call = withRules(call, "cors", o.Text("cors-file"), "%s")
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	return append(calls, call)
+}
+
+func withRules(call kind.Call, sort, rules, document string) kind.Call {
+	flag := "--clear-" + sort
+	if rules != noRules {
+		flag, call.File = "--"+sort+"-file="+engine.StepFile, fmt.Sprintf(document, rules)
+	}
+	call.Flags = append([]string{flag}, call.Flags...)
+	return call
+}
+
+// Delete leaves an object that arrives meanwhile to make the delete of an empty bucket fail.
+func (b bucket) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
+	first := kind.NewQuery("storage objects list", "name", nil, urlOf(o)+"/**", "--limit=1", "--project="+o.Project())
+	if len(o.List(first)) == 0 {
+		return b.Default.Delete(o, purpose)
+	}
+	remove := kind.NewCall("storage", "rm", urlOf(o), "--recursive", "--project="+o.Project())
+	return kind.Decision{Calls: []kind.Call{kind.Disruptive(remove)}, Data: "the objects in it"}
+}
+
+var makers = []struct {
+	name    string
+	pattern *regexp.Regexp
+}{
+	{"Cloud Functions", regexp.MustCompile(`^gcf-(v2-)?(sources|uploads)-\d+`)},
+	{"Cloud Run", regexp.MustCompile(`^run-sources-`)},
+	{"Cloud Build", regexp.MustCompile(`_cloudbuild$`)},
+	{"App Engine", regexp.MustCompile(`\.appspot\.com$`)},
+}
+
+func (bucket) MadeBy(o kind.Observed) kind.Maker {
+	for _, maker := range makers {
+		if maker.pattern.MatchString(o.Name()) && o.Claim().Owner == "" {
+			return kind.Maker{Name: maker.name}
+		}
+	}
+	return kind.Maker{}
+}
+
+func (bucket) Status(o kind.Observed) kind.Status {
+	return kind.Status{Status: engine.Status{Location: o.Live("location").Text()}}
+}
