@@ -16,8 +16,10 @@ import (
 	"salmon/nodes/gcp/internal/kinds/dns"
 	"salmon/nodes/gcp/internal/kinds/gke"
 	"salmon/nodes/gcp/internal/kinds/iam"
+	"salmon/nodes/gcp/internal/kinds/lb"
 	"salmon/nodes/gcp/internal/kinds/network"
 	"salmon/nodes/gcp/internal/kinds/project"
+	"salmon/nodes/gcp/internal/kinds/routing"
 	"salmon/nodes/gcp/internal/kinds/storage"
 	"salmon/nodes/gcp/internal/kinds/tpu"
 )
@@ -31,6 +33,8 @@ var registry = driver.NewRegistry(
 	tpu.Kinds(),
 	dns.Kinds(),
 	storage.Kinds(),
+	routing.Kinds(),
+	lb.Kinds(),
 )
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's

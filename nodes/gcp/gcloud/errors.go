@@ -63,6 +63,8 @@ var causes = []cause{
 	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
 		`Required "[^"]+" permission`, `code=403`, `does not have access to service account`),
 		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` names one), and check the project id"},
+	{anyOf(`Producer services .* are still using this connection`),
+		engine.Final, "in-use", "delete what has private IPs there; GCP goes on refusing for days after that, so run again later"},
 	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
 		engine.InUse, "in-use", "remove what uses it first"},
 	{anyOf(`bucket name is not available`),

@@ -152,7 +152,8 @@ func (p *pruning) findUnmarked() {
 // mayOwnSomeOf spares a stack the reads of a kind for which it has nothing to live in or go with.
 func (p *pruning) mayOwnSomeOf(k *kind.Kind) bool {
 	holds := func(n *node) bool { return refersTo(k, n.kind) }
-	return slices.ContainsFunc(p.nodes, holds) || k.Parent == "" && slices.ContainsFunc(p.inOrder(), holds)
+	return slices.ContainsFunc(p.nodes, holds) ||
+		(k.Parent == "" || k.HoldsParent) && slices.ContainsFunc(p.inOrder(), holds)
 }
 
 func (p *pruning) ownsThrough(s *situation) bool {
@@ -164,7 +165,7 @@ func (p *pruning) ownsThrough(s *situation) bool {
 	case holder == nil:
 		return false
 	case p.left[holder.path] != nil:
-		return s.parent == nil // a child goes in its parent's delete
+		return s.parent == nil || s.kind.HoldsParent // any other child goes in its parent's delete
 	case p.byPath[holder.path] == nil:
 		return false
 	}

@@ -53,6 +53,8 @@ type Kind struct {
 	Unguarded bool
 	// TakesAlong is the kind of what a delete may take with it, and so has to read.
 	TakesAlong string
+	// HoldsParent says that its parent cannot be deleted from under it, so that prune has to delete it first.
+	HoldsParent bool
 	// Guest lets one be created in a parent that is not the stack's. Changing it there takes a standing adopt.
 	Guest bool
 	// OnlyIfNamed says why prune deletes one only when it is named.

@@ -2,7 +2,6 @@ package network
 
 import (
 	"fmt"
-	"regexp"
 
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/keys"
@@ -18,14 +17,13 @@ var addressKind = &kind.Kind{
 	API:   kind.ComputeAPI, Command: "compute addresses", Collection: "addresses", Scope: kind.RegionalOrGlobal,
 	Mark: kind.InDescription, Merges: []string{"create", "delete"}, Loses: "the IP",
 	Fields: []kind.Field{
-		{Key: "global", Type: kind.Boolean, Absent: "false", Export: isGlobal,
-			Doc: "Makes it global instead of regional."},
+		keys.GlobalField,
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
 			Doc: "Makes it an internal address in this subnet."},
 		{Key: "address", Flag: "addresses", Path: "address", Type: kind.IPAddress, Change: kind.Fixed,
 			Aliases: []kind.Alias{{Name: "addresses"}},
 			Doc:     "The IP itself, or where the range starts; else GCP picks one."},
-		{Key: "network-tier", Path: "networkTier", Type: networkTier, Change: kind.Fixed, Absent: "PREMIUM",
+		{Key: "network-tier", Path: "networkTier", Type: keys.NetworkTier, Change: kind.Fixed, Absent: "PREMIUM",
 			Doc: "The tier of an external address."},
 		{Key: "purpose", Path: "purpose", Change: kind.Fixed,
 			Type: kind.OneOf("VPC_PEERING", "PRIVATE_SERVICE_CONNECT", "GCE_ENDPOINT", "SHARED_LOADBALANCER_VIP",
@@ -98,16 +96,12 @@ func (address) MadeBy(o kind.Observed) kind.Maker {
 	case purpose == "SERVERLESS" && o.Claim().Owner == "":
 		return kind.Maker{Name: "Cloud Run"}
 	}
-	return keys.MadeByGKE(o, gkeEndpointName)
+	return keys.MadeByGKE(o, keys.GKEEndpointName)
 }
 
 func (address) Status(o kind.Observed) kind.Status {
 	return kind.Status{Status: engine.Status{State: o.Get("status").Str}}
 }
-
-var networkTier = kind.Enum(
-	map[string]string{"FIXED_STANDARD": "STANDARD", "STANDARD_OVERRIDES_FIXED_STANDARD": "STANDARD"}, "PREMIUM",
-	"STANDARD")
 
 func isRegionalRange(purpose string) bool {
 	return purpose == "IPSEC_INTERCONNECT" || purpose == "SERVERLESS"
@@ -119,16 +113,6 @@ func onlyOfARange(o kind.Observed, length kind.Value) kind.Value {
 		return kind.Value{}
 	}
 	return length
-}
-
-// gkeEndpointName is what GKE calls the address and the forwarding rule by which nodes reach their control plane.
-var gkeEndpointName = regexp.MustCompile(`^gk[e3]-.*-pe$`)
-
-func isGlobal(o kind.Observed, _ kind.Value) kind.Value {
-	if o.Place().Region == "" {
-		return kind.One("true")
-	}
-	return kind.Value{}
 }
 
 func exportPurpose(_ kind.Observed, purpose kind.Value) kind.Value {

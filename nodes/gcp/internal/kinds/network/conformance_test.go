@@ -10,12 +10,10 @@ import (
 
 func TestConformanceOfNetworks(t *testing.T) {
 	kindtest.Conformance{
-		Kinds: []string{"network", "subnet", "firewall-rule", "address", "router", "nat", "forwarding-rule"},
+		Kinds: []string{"network", "subnet", "firewall-rule", "address", "router", "nat"},
 		Prepare: func(w *kindtest.World) {
 			w.MakeAccounts("first-account", "second-account")
 			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"way-out"}`)
-			w.MustDo("POST", kindtest.InRegion+"addresses",
-				`{"name":"db","addressType":"INTERNAL","subnetwork":"`+kindtest.InRegion+`subnetworks/default"}`)
 		},
 		Untried: []string{
 			"nat.router",          // it is its identity
@@ -60,14 +58,6 @@ func TestConformanceOfNetworks(t *testing.T) {
   - {kind: address, name: apis, global: true, network: shop, address: 10.255.0.1, purpose: <PRIVATE_SERVICE_CONNECT!GCE_ENDPOINT>}
   - {kind: router, name: shop, network: <default!other>}
   - {kind: nat, name: shop, router: shop, nat-external-ip-pool: <[]|[way-out]>, subnets: <[default]|[]>}
-  - kind: forwarding-rule
-    name: db
-    network: <default!other>
-    address: <db!10.0.0.1>
-    target-service-attachment: projects/producer/regions/europe-west1/serviceAttachments/<db!other>
-    description: <one!two>
-    allow-psc-global-access: <false|true>
-    labels: <{a: b}|{a: null, c: d}>
 `,
 		AfterUp: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]",

@@ -33,7 +33,7 @@ var networkKind = &kind.Kind{
 			Doc: "How far routes learned by BGP reach."},
 		kind.DescriptionField(kind.AtCreate),
 	},
-	AlsoReads: []string{"subnetworks"},
+	AlsoReads: []string{"peerings", "subnetworks"},
 	Reserved:  []string{"range"},
 	Shared:    true,
 	Locator:   kind.Compute{}, Behavior: network{},

@@ -58,6 +58,13 @@ var subnetKind = &kind.Kind{
 
 type subnet struct{ kind.Default }
 
+func (subnet) Links(d kind.Declared) kind.Links {
+	if d.Text("purpose") != "REGIONAL_MANAGED_PROXY" {
+		return kind.Links{}
+	}
+	return kind.Links{Provides: []string{keys.ProxySubnetName(d.Text("network"), d.Place().Region)}}
+}
+
 func (subnet) Validate(d kind.Declared) []kind.Flaw {
 	primary := d.Value("range").Prefix()
 	if primary.IsValid() && (!primary.Addr().Is4() || primary.Bits() > 29) {

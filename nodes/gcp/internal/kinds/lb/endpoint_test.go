@@ -1,4 +1,4 @@
-package network_test
+package lb_test
 
 import (
 	"net/http"
@@ -14,7 +14,8 @@ import (
 func TestAStackWhoseEndpointIsRejected(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	const recipe = `
-  - {kind: forwarding-rule, name: db, network: default, address: db, target-service-attachment: projects/p/regions/europe-west1/serviceAttachments/db}
+  - {kind: forwarding-rule, name: db, network: default, address: db,
+     target-service-attachment: projects/p/regions/europe-west1/serviceAttachments/db}
   - {kind: instance, name: vm, machine-type: e2-small, metadata: {db: "${{ forwarding-rule/db.ip }}"}}
 `
 	w.MustDo("POST", kindtest.InRegion+"addresses",

@@ -1,4 +1,4 @@
-package network
+package keys
 
 import (
 	"cmp"
@@ -16,8 +16,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// portRules is a firewall rule's protocols and ports, whatever their order and grouping.
-var portRules = kind.Type{
+// PortRules is a firewall rule's protocols and ports, whatever their order and grouping.
+var PortRules = kind.Type{
 	Name: "protocol and ports", Form: nodes.FormList, ParseWhole: parsePortRules, ReadWhole: readPortRules,
 }
 
@@ -78,7 +78,7 @@ func readPortRules(list gjson.Result) (kind.Value, error) {
 	}
 	var rules []portRule
 	for _, entry := range list.Array() {
-		protocol := entry.Get("IPProtocol").String()
+		protocol := entry.Get("IPProtocol").String() + entry.Get("ipProtocol").String() // as in a policy's rule
 		written := []string{protocol}
 		if ports := entry.Get("ports").Array(); len(ports) > 0 {
 			written = nil

@@ -1,0 +1,123 @@
+package lb
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var backendServiceKind = &kind.Kind{
+	Name: "backend-service", Doc: "The groups over which a load balancer spreads traffic. " + globalOrRegional,
+	Example: `- kind: backend-service
+  name: web
+  load-balancing-scheme: EXTERNAL_MANAGED
+  protocol: HTTP
+  port-name: http
+  health-checks: [web]
+  backends: [{instance-group: web}]
+`,
+	Notes: []string{"New backends are added before old ones are removed. Their health is no part of ok."},
+	Roles: roles,
+	API:   kind.ComputeAPI, Command: "compute backend-services", Collection: "backendServices",
+	Scope: kind.GlobalOrRegional,
+	Mark:  kind.InDescription, Merges: []string{"delete"},
+	Fields: []kind.Field{
+		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed, Required: true,
+			Doc: "The sort of load balancer. EXTERNAL is the classic one if global, and passthrough if regional."},
+		{Key: "backends", Path: "backends", Type: backends, Change: kind.Live,
+			Same: sameBackends, CreateFlags: kind.NoFlags, Mend: mendBackends,
+			Doc: "All its groups, each with flags of add-backend. Of a group's settings, only those declared count."},
+		byURL(kind.Field{Key: "health-checks", Path: "healthChecks", Change: kind.Live,
+			Type:        kind.SetOf(kind.RefTo("health-check", "http-health-check")),
+			UpdateFlags: urlsOr("--health-checks", "--no-health-checks"),
+			Doc:         "Its one health check. Groups of instances need one, and serverless backends take none."}),
+		{Key: "protocol", Path: "protocol", Change: kind.Live,
+			Type: kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
+			Doc:  "What it speaks to the backends."},
+		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live,
+			Doc: "The groups' named port that a proxy sends to."},
+		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
+			Change: kind.Live, Absent: "30s",
+			Doc: "How long a backend may take to answer."},
+		{Key: "connection-draining-timeout", Path: "connectionDraining.drainingTimeoutSec",
+			Type: kind.Duration(0, time.Hour), Change: kind.Live, Absent: "0s",
+			Doc: "How long a backend that is removed may finish its requests."},
+		{Key: "session-affinity", Path: "sessionAffinity", Change: kind.Live, Absent: "NONE",
+			Type: kind.OneOf("NONE", "CLIENT_IP", "CLIENT_IP_PROTO", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_NO_DESTINATION",
+				"GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"),
+			Doc: "What keeps a client on one backend."},
+		enableCDNField("enableCDN"), cacheModeField, defaultTTLField,
+		{Key: "enable-logging", Path: "logConfig.enable", Type: kind.Boolean, Change: kind.Live, Absent: "false",
+			Doc: "Logs its requests."},
+		headersField("custom-request-header", "customRequestHeaders", "Headers to add to each request."),
+		headersField("custom-response-header", "customResponseHeaders", "Headers to add to each response."),
+		{Key: "security-policy", Path: "securityPolicy", Type: nameOrNone("security policy"), Change: kind.Live,
+			Absent: kind.None, CreateFlags: kind.NoFlags, Group: "security",
+			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--security-policy", "--security-policy=")),
+			Doc:         "The Cloud Armor policy that guards it, or none."},
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
+			Doc: "The network of an INTERNAL one."},
+		kind.DescriptionField(kind.Live),
+	},
+	Outputs: selfLink,
+	Locator: kind.Compute{}, Behavior: backendService{},
+}
+
+func nameOrNone(what string) kind.Type { return kind.CatalogName(what+" or none", "strict") }
+
+type backendService struct{ part }
+
+func (backendService) Validate(d kind.Declared) []kind.Flaw {
+	scheme, regional := d.Text("load-balancing-scheme"), d.Place().Region != ""
+	switch {
+	case scheme == "":
+		return nil // it waits for an output
+	case scheme == "INTERNAL" && !regional:
+		return []kind.Flaw{{Key: "load-balancing-scheme", Message: "an INTERNAL service is regional: add region"}}
+	case len(d.Value("health-checks").Items) > 1:
+		return []kind.Flaw{{Key: "health-checks", Message: "health-checks: GCP takes only one: keep one"}}
+	}
+	flaws := slices.Concat(checkCDN(d), checkBackends(d),
+		onlyFor(d, scheme == "INTERNAL", "the scheme INTERNAL", "network"),
+		onlyFor(d, !regional && strings.HasPrefix(scheme, "EXTERNAL"), "a global external service", "enable-cdn"),
+		onlyFor(d, !passesThrough(d), "a service behind a proxy", "port-name"))
+	if protocol := d.Text("protocol"); passesThrough(d) &&
+		!slices.Contains([]string{"", "TCP", "UDP", "UNSPECIFIED"}, protocol) {
+		flaws = append(flaws, kind.Flaw{Key: "protocol", Message: "protocol: a regional " + scheme +
+			" service passes packets through: write TCP or UDP, or use the scheme " + scheme + "_MANAGED"})
+	}
+	if scheme != "INTERNAL" {
+		flaws = append(flaws, sameScope(d, "health-checks")...)
+	}
+	return flaws
+}
+
+func passesThrough(service kind.Declared) bool {
+	scheme := service.Text("load-balancing-scheme")
+	return service.Place().Region != "" && (scheme == "INTERNAL" || scheme == "EXTERNAL")
+}
+
+// Create guards a service with its policy before it has anything to serve.
+func (backendService) Create(o kind.Observed) kind.Decision {
+	calls := []kind.Call{o.CreateCall("create")}
+	if policy := o.Text("security-policy"); policy != "" && policy != kind.None {
+		calls = append(calls, o.Call("update", "--security-policy="+policy))
+	}
+	decision := kind.Do(append(calls, mendBackends(o, kind.Change{Declared: o.Value("backends")})...)...)
+	if !o.Has("health-checks") && hasGroups(o.Value("backends"), instanceGroupKey) {
+		return decision.Unless(kind.Objection{Reason: "incompatible", Message: needsHealthCheck})
+	}
+	return decision
+}
+
+// Update changes settings first, which new backends may need. Only a health check has to outlast the old ones.
+func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	first, last := all.Without("backends"), all.OfKeys("backends")
+	if all.Has("health-checks") && o.Value("health-checks").Empty() {
+		first, last = last, first
+	}
+	return kind.Mend(all, append(kind.UpdateCalls(o, first), kind.UpdateCalls(o, last)...)...)
+}

@@ -1,0 +1,198 @@
+package lb
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const (
+	instanceGroupKey = "instance-group"
+	endpointGroupKey = "network-endpoint-group"
+
+	needsHealthCheck = "groups of instances need a health check: add health-checks"
+)
+
+var backendParts = []kind.SubKey{
+	{Key: instanceGroupKey, Path: "group", Type: instanceGroup},
+	{Key: endpointGroupKey, Path: "group", Type: endpointGroup},
+	{Key: "balancing-mode", Path: "balancingMode", Type: kind.OneOf("UTILIZATION", "RATE", "CONNECTION")},
+	{Key: "capacity-scaler", Path: "capacityScaler", Type: decimal(1)},
+	{Key: "max-utilization", Path: "maxUtilization", Type: decimal(1)},
+	{Key: "max-rate", Path: "maxRate", Type: count},
+	{Key: "max-rate-per-instance", Path: "maxRatePerInstance", Type: decimal(math.MaxInt32)},
+	{Key: "max-rate-per-endpoint", Path: "maxRatePerEndpoint", Type: decimal(math.MaxInt32)},
+	{Key: "max-connections", Path: "maxConnections", Type: count},
+	{Key: "max-connections-per-instance", Path: "maxConnectionsPerInstance", Type: count},
+	{Key: "max-connections-per-endpoint", Path: "maxConnectionsPerEndpoint", Type: count},
+	{Key: "failover", Path: "failover", Type: kind.Boolean},
+}
+
+var count = kind.Number(0, math.MaxInt32)
+
+// decimal rounds as GCP does, which keeps these in 32 bits.
+func decimal(most float64) kind.Type {
+	t := kind.Normalised("number", func(text string) (string, error) {
+		n, err := strconv.ParseFloat(text, 32)
+		if err != nil || !(n >= 0 && n <= most) {
+			return "", fmt.Errorf("%q will not do: write a number from 0 to %.0f", text, most)
+		}
+		return strconv.FormatFloat(n, 'f', -1, 32), nil
+	})
+	t.Form = nodes.FormNumber
+	return t
+}
+
+var backends = func() kind.Type {
+	t := kind.SubKeys(backendParts...)
+	parse := t.ParseWhole
+	t.ParseWhole = func(d kind.Declared, v nodes.Value) (kind.Value, error) { return parse(d, withPlacedGroups(v)) }
+	t.Show = func(d kind.Declared, item string) string {
+		group := instanceGroup
+		if strings.HasPrefix(item, endpointGroupKey) {
+			group = endpointGroup
+		}
+		return strings.Replace(item, groupOf(item), showGroup(d, group, groupOf(item)), 1)
+	}
+	t.Lacks = lacksGroup
+	t.WriteWhole = func(d kind.Declared, v kind.Value) nodes.Value {
+		list := nodes.List()
+		for _, item := range t.Shown(d, v) {
+			parts, _ := kind.EntriesOf(nodes.Text(item)) // it is in the spelling that this takes
+			list.Items = append(list.Items, nodes.Map(parts))
+		}
+		return list
+	}
+	return t
+}()
+
+// withPlacedGroups folds gcloud's flags for a group's zone or region into the group's name.
+func withPlacedGroups(v nodes.Value) nodes.Value {
+	v.Items, v.Keys = slices.Clone(v.Items), maps.Clone(v.Keys)
+	for i, item := range v.Items {
+		v.Items[i] = withPlacedGroups(item)
+	}
+	for key, collection := range map[string]string{
+		instanceGroupKey: "instanceGroups", endpointGroupKey: "networkEndpointGroups",
+	} {
+		for _, scope := range []string{"zone", "region"} {
+			group := v.Keys[key]
+			if location, placed := v.Keys[key+"-"+scope]; placed && group.Shape == nodes.Scalar {
+				group.Parts = nodes.Text(scope + "s/" + location.String() + "/" + collection + "/" +
+					group.String()).Parts
+				v.Keys[key] = group
+				delete(v.Keys, key+"-"+scope)
+			}
+		}
+	}
+	return v
+}
+
+func groupOf(backend string) string {
+	return kind.SubKeyOf(backend, instanceGroupKey) + kind.SubKeyOf(backend, endpointGroupKey)
+}
+
+func hasGroups(v kind.Value, key string) bool {
+	return slices.ContainsFunc(v.Items, func(backend string) bool { return kind.SubKeyOf(backend, key) != "" })
+}
+
+// backendFor returns the item of a list that has the group of another, or "".
+func backendFor(list kind.Value, backend string) string {
+	for _, item := range list.Items {
+		if kind.SameItem(groupOf(item), groupOf(backend)) {
+			return item
+		}
+	}
+	return ""
+}
+
+// settingsOf returns a backend's parts but for its group, each as KEY=VALUE.
+func settingsOf(backend string) kind.Value { return kind.Value{Items: strings.Split(backend, ",")[1:]} }
+
+func meets(live, declared string) bool {
+	if kind.SubKeyOf(live, "failover") == "" {
+		live += ",failover=false"
+	}
+	return len(settingsOf(declared).Minus(settingsOf(live))) == 0
+}
+
+func sameBackends(_ kind.Observed, live, declared kind.Value) bool {
+	return len(live.Items) == len(declared.Items) && !slices.ContainsFunc(declared.Items, func(backend string) bool {
+		return backendFor(live, backend) == "" || !meets(backendFor(live, backend), backend)
+	})
+}
+
+// mendBackends adds, then updates, and removes last, so that there is always something to serve.
+func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
+	var adds, updates, removals []kind.Call
+	for _, backend := range c.Declared.Items {
+		if live := backendFor(c.Live, backend); live == "" {
+			adds = append(adds, o.Call("add-backend", backendFlags(backend)...))
+		} else if !meets(live, backend) {
+			updates = append(updates, o.Call("update-backend", backendFlags(backend)...))
+		}
+	}
+	for _, backend := range c.Live.Items {
+		if backendFor(c.Declared, backend) == "" {
+			removals = append(removals, o.Call("remove-backend", backendFlags(backend)[0]))
+		}
+	}
+	return slices.Concat(adds, updates, removals)
+}
+
+func backendFlags(backend string) []string {
+	key, _, _ := strings.Cut(backend, "=")
+	flags := []string{"--" + key + "=" + keys.URLs(groupOf(backend))}
+	for _, setting := range settingsOf(backend).Items {
+		if on, isSwitch := strings.CutPrefix(setting, "failover="); isSwitch {
+			flags = append(flags, kind.SwitchFlag("--failover", on == "true"))
+		} else {
+			flags = append(flags, "--"+setting)
+		}
+	}
+	return flags
+}
+
+func checkBackends(d kind.Declared) []kind.Flaw {
+	all := d.Value("backends")
+	for _, backend := range all.Items {
+		if why := whatIsWrong(d, backend); why != "" {
+			return []kind.Flaw{{Key: "backends", Message: "backends: " + why}}
+		}
+	}
+	if hasGroups(all, instanceGroupKey) && d.Has("health-checks") && d.Value("health-checks").Empty() &&
+		!d.Waits("health-checks") {
+		return []kind.Flaw{{Key: "health-checks", Message: needsHealthCheck}}
+	}
+	return onlyFor(d, !slices.ContainsFunc(all.Items, func(backend string) bool { return isServerless(d, backend) }),
+		"backends that are not serverless", "health-checks", "timeout")
+}
+
+func whatIsWrong(d kind.Declared, backend string) string {
+	has := func(prefix string) bool { return strings.Contains(","+backend, ","+prefix) }
+	switch mode, group := kind.SubKeyOf(backend, "balancing-mode"), groupOf(backend); {
+	case has(instanceGroupKey) == has(endpointGroupKey):
+		return "each needs one of " + instanceGroupKey + " and " + endpointGroupKey
+	case backendFor(d.Value("backends"), backend) != backend:
+		return kind.BaseName(group) + " is there twice: keep one"
+	case d.Place().Region != "" && !strings.Contains(group, "/"+d.Place().Region+"/") &&
+		!strings.Contains(group, "/"+d.Place().Region+"-"):
+		return kind.BaseName(group) + " is not in the service's region: use one region"
+	case passesThrough(d) && (has("max-") || has("capacity-") || mode != "" && mode != "CONNECTION"):
+		return "a passthrough service balances by CONNECTION, with no capacity: remove those settings"
+	case isServerless(d, backend) && has("max-"):
+		return "a serverless backend has no capacity: remove max-utilization and its like"
+	case mode == "RATE" && !has("max-rate"):
+		return "balancing-mode RATE needs a limit: add max-rate-per-instance or its like"
+	case mode == "CONNECTION" && !passesThrough(d) && !has("max-connections"):
+		return "balancing-mode CONNECTION needs a limit: add max-connections-per-instance or its like"
+	}
+	return ""
+}

@@ -1,0 +1,186 @@
+package lb_test
+
+import (
+	"fmt"
+	"testing"
+
+	"salmon/internal/sandbox/apitest"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfProxyBalancers(t *testing.T) {
+	kindtest.Conformance{
+		Kinds: []string{
+			"health-check", "backend-service", "backend-bucket", "url-map", "ssl-certificate", "target-http-proxy",
+			"target-https-proxy",
+		},
+		Prepare: func(w *kindtest.World) {
+			for _, name := range []string{"a", "b", "c"} {
+				w.MustDo("POST", kindtest.InZone+"instanceGroups", `{"name":"`+name+`"}`)
+			}
+			w.MustDo("POST", kindtest.InGlobal+"securityPolicies", `{"name":"armor"}`)
+			w.MustDo("POST", kindtest.InGlobal+"sslPolicies", `{"name":"modern"}`)
+			w.MustDo("POST", kindtest.InGlobal+"sslCertificates", `{"name":"own","certificate":"c","privateKey":"k"}`)
+			w.MustDo("POST", kindtest.InRegion+"healthChecks", `{"name":"local","type":"TCP","tcpHealthCheck":{}}`)
+		},
+		Recipe: `
+  - kind: health-check
+    name: web
+    protocol: http
+    <port: 8080|use-serving-port: true>
+    request-path: </healthz|/>
+    host: <example.com|"">
+    response: <ok|fine>
+    enable-logging: <true|false>
+    check-interval: <10|1m>
+    timeout: <10s|2s>
+    healthy-threshold: <1|3>
+    unhealthy-threshold: <3|4>
+    description: <one|two>
+  - {kind: health-check, name: tcp, protocol: <tcp!ssl>, <port: 22|port-name: ssh>, request: <a|b>}
+  - {kind: health-check, name: grpc, region: europe-west1, protocol: grpc, port: <1|2>, grpc-service-name: <a|b>}
+  - kind: backend-service
+    name: web
+    load-balancing-scheme: EXTERNAL_MANAGED
+    backends:
+      - {instance-group: <a|c>}
+      - {instance-group: b, <max-utilization: 0.7|balancing-mode: RATE, max-rate-per-instance: 1.5>}
+    health-checks: [<web|tcp>]
+    protocol: <http|https>
+    port-name: <http|https>
+    timeout: <90|1h>
+    connection-draining-timeout: <1m|0>
+    session-affinity: <CLIENT_IP|NONE>
+    enable-cdn: <false|true>
+    <# not cached|cache-mode: FORCE_CACHE_ALL>
+    <# not cached|default-ttl: 1m>
+    enable-logging: <true|false>
+    custom-request-header: <["X-Place: {client_region},{client_city}"]|[]>
+    custom-response-header: <[]|{X-Frame-Options: DENY}>
+    security-policy: <armor|none>
+    description: <one|two>
+  - kind: backend-service
+    name: inner
+    region: europe-west1
+    load-balancing-scheme: INTERNAL
+    network: <default!other>
+    health-checks: [local]
+    backends: [{instance-group: c, instance-group-zone: europe-west1-b, failover: <true|false>}]
+  - {kind: backend-service, name: local, region: europe-west1,
+     load-balancing-scheme: <INTERNAL_MANAGED!EXTERNAL_MANAGED>}
+  - kind: backend-bucket
+    name: assets
+    gcs-bucket-name: <shop-assets|gs://shop-files>
+    enable-cdn: <false|true>
+    <# not cached|cache-mode: CACHE_ALL_STATIC>
+    <# not cached|default-ttl: 1d>
+    custom-response-header: <["A: b", "C: d"]|["A: e"]>
+    description: <one|two>
+  - kind: url-map
+    name: web
+    <default-service: web|default-backend-bucket: assets>
+    host-rules: [{hosts: <[b.example.com, a.example.com]|"*">, path-matcher: site}]
+    header-action: {responseHeadersToAdd: [{headerName: A, headerValue: b, replace: <true|false>}]}
+    path-matchers:
+      - name: site
+        defaultService: web
+        <pathRules: [{paths: [/static/*], service: assets}]|routeRules: [{priority: 0, 
+          matchRules: {prefixMatch: ""},
+          routeAction: {timeout: {seconds: 9}, weightedBackendServices: [{backendService: web, weight: 1}]}}]>
+    description: <one|two>
+  - kind: url-map
+    name: redirect
+    <default-url-redirect: {httpsRedirect: true}|default-service: web>
+    <# no action|default-route-action: {urlRewrite: {hostRewrite: example.com}}>
+  - {kind: url-map, name: local, region: europe-west1, <default-service: local|default-url-redirect: {pathRedirect: /}>}
+  - {kind: ssl-certificate, name: web, domains: [WWW.example.com., <example.com!example.org>]}
+  - {kind: target-http-proxy, name: web, url-map: <redirect|web>}
+  - {kind: target-http-proxy, name: local, region: europe-west1, url-map: local}
+  - kind: target-https-proxy
+    name: web
+    url-map: <web|redirect>
+    ssl-certificates: <[own, web]|[web, own]>
+    certificate-map: <none|all>
+    ssl-policy: <modern|none>
+    quic-override: <enable|none>
+`,
+	}.Run(t)
+}
+
+func TestConformanceOfForwardingRules(t *testing.T) {
+	kindtest.Conformance{
+		Kinds: []string{"forwarding-rule", "target-pool", "http-health-check", "service-attachment"},
+		Prepare: func(w *kindtest.World) {
+			const inGlobal, inRegion = kindtest.InGlobal, kindtest.InRegion
+			add := func(collection, name, fields string) {
+				w.MustDo("POST", collection, `{"name":"`+name+`",`+fields+`}`)
+			}
+			add(inRegion+"addresses", "db", `"addressType":"INTERNAL"`)
+			add(inGlobal+"addresses", "web", `"addressType":"EXTERNAL"`)
+			add(inGlobal+"urlMaps", "web", `"defaultUrlRedirect":{"httpsRedirect":true}`)
+			add(inGlobal+"sslCertificates", "web", `"certificate":"c","privateKey":"k"`)
+			add(inRegion+"backendServices", "db", `"loadBalancingScheme":"INTERNAL"`)
+			for i, name := range []string{"a", "b"} {
+				w.MustDo("POST", kindtest.InZone+"instances", apitest.VMJSON(name))
+				add(inRegion+"subnetworks", name, fmt.Sprintf(`"ipCidrRange":"10.0.%d.0/24",`, i)+
+					`"purpose":"PRIVATE_SERVICE_CONNECT"`)
+				add(inGlobal+"targetHttpProxies", name, `"urlMap":"global/urlMaps/web"`)
+				add(inGlobal+"targetHttpsProxies", name,
+					`"urlMap":"global/urlMaps/web","sslCertificates":["global/sslCertificates/web"]`)
+			}
+		},
+		Recipe: `
+  - kind: http-health-check
+    name: a
+    port: <8080|80>
+    request-path: </healthz|/>
+    host: <a|b>
+    check-interval: <10|20>
+    timeout: <1|2>
+    healthy-threshold: <1|3>
+    unhealthy-threshold: <3|4>
+    description: <one|two>
+  - {kind: http-health-check, name: b}
+  - {kind: target-pool, name: a, instances: <[a]|[b]>, http-health-check: <a|b>}
+  - {kind: target-pool, name: b}
+  - {kind: target-pool, name: c, session-affinity: <CLIENT_IP!NONE>}
+  - {kind: forwarding-rule, name: pool, target-pool: <a|b>, ports: <ALL!80-90>, network-tier: <standard!premium>}
+  - kind: forwarding-rule
+    name: http
+    global: true
+    load-balancing-scheme: <EXTERNAL_MANAGED!EXTERNAL>
+    target-http-proxy: <a|b>
+    address: web
+    ports: 80
+    labels: <{a: b}|{a: null, c: d}>
+  - {kind: forwarding-rule, name: https, global: true, load-balancing-scheme: EXTERNAL_MANAGED,
+     target-https-proxy: <a|b>, address: web, ports: 443}
+  - kind: forwarding-rule
+    name: inner
+    load-balancing-scheme: INTERNAL
+    backend-service: db
+    subnet: default
+    ports: [5432-5433, 80]
+    allow-global-access: <true|false>
+  - {kind: forwarding-rule, name: udp, load-balancing-scheme: INTERNAL, ports: ALL, backend-service: <db!other>,
+     subnet: <default!other>, ip-protocol: <UDP!TCP>}
+  - kind: service-attachment
+    name: db
+    producer-forwarding-rule: <inner!other>
+    nat-subnets: [<a|b>]
+    connection-preference: <ACCEPT_MANUAL|ACCEPT_AUTOMATIC>
+    consumer-accept-list: <{demo-project: 2, customer: 1}|[]>
+    consumer-reject-list: <[]|[stranger]>
+    enable-proxy-protocol: <true!false>
+    domain-names: [<example.com!example.org>]
+    description: <one|two>
+  - kind: forwarding-rule
+    name: db
+    network: <default!other>
+    address: <db!10.0.0.1>
+    target-service-attachment: projects/producer/regions/europe-west1/serviceAttachments/<db!other>
+    description: <one!two>
+    allow-psc-global-access: <false|true>
+`,
+	}.Run(t)
+}

@@ -1,0 +1,116 @@
+package routing
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// firstOwnRule is the priority from which the rules that GCP adds follow.
+const firstOwnRule = 2147483548
+
+var (
+	ranges = keys.SetOf(keys.Leaf(kind.CIDR))
+	words  = keys.SetOf(keys.Leaf(kind.Matching("name", `[-./\w]+`, "use letters, digits, hyphens and dots")))
+	toggle = keys.Leaf(kind.Boolean).Usually("false")
+
+	// ruleParts are named as the flags of rules create.
+	ruleParts = keys.Fields{
+		"priority":    keys.Leaf(kind.Number(0, firstOwnRule-1)).Required(),
+		"action":      keys.Leaf(kind.OneOf("allow", "deny", "goto_next")).Required(),
+		"direction":   keys.Leaf(kind.OneOf("INGRESS", "EGRESS")).Usually("INGRESS"),
+		"description": keys.Leaf(kind.FreeText).Usually(""),
+		"disabled":    toggle, "enable-logging": toggle.At("enableLogging"),
+
+		"layer4-configs":           keys.Leaf(keys.PortRules).Required().At("match.layer4Configs"),
+		"src-ip-ranges":            ranges.At("match.srcIpRanges"),
+		"src-fqdns":                words.At("match.srcFqdns"),
+		"src-region-codes":         words.At("match.srcRegionCodes"),
+		"src-threat-intelligence":  words.At("match.srcThreatIntelligences"),
+		"src-address-groups":       words.At("match.srcAddressGroups"),
+		"src-secure-tags":          words.At("match.srcSecureTags.#.name"),
+		"dest-ip-ranges":           ranges.At("match.destIpRanges"),
+		"dest-fqdns":               words.At("match.destFqdns"),
+		"dest-region-codes":        words.At("match.destRegionCodes"),
+		"dest-threat-intelligence": words.At("match.destThreatIntelligences"),
+		"dest-address-groups":      words.At("match.destAddressGroups"),
+		"target-secure-tags":       words.At("targetSecureTags.#.name"),
+		"target-service-accounts":  keys.SetOf(keys.Leaf(keys.Account)).At("targetServiceAccounts"),
+	}
+
+	rules = keys.Document("rule", keys.SetOf(keys.Object(ruleParts)).SortedBy("priority"))
+)
+
+func readRules(o kind.Observed) (kind.Value, error) {
+	return rules.ReadValue(o.Get(fmt.Sprintf("rules.#(priority<%d)#", firstOwnRule)))
+}
+
+func priorityOf(rule string) string { return gjson.Get(rule, "priority").String() }
+
+func ruleAt(all kind.Value, priority string) string {
+	if i := slices.IndexFunc(all.Items, func(rule string) bool { return priorityOf(rule) == priority }); i >= 0 {
+		return all.Items[i]
+	}
+	return ""
+}
+
+func checkRules(d kind.Declared) []kind.Flaw {
+	for _, rule := range d.Value("rules").Items {
+		otherEnd, why := "src-", ""
+		if gjson.Get(rule, "direction").Str == "EGRESS" {
+			otherEnd = "dest-"
+		}
+		switch {
+		case ruleAt(d.Value("rules"), priorityOf(rule)) != rule:
+			why = "is there twice: give each rule its own"
+		case !gjson.Get(rule, otherEnd+"*").Exists():
+			why = "does not say whom it is about: add " + otherEnd + "ip-ranges or its like"
+		default:
+			continue
+		}
+		return []kind.Flaw{{Key: "rules", Message: "rules: the priority " + priorityOf(rule) + " " + why}}
+	}
+	return nil
+}
+
+// mendRules adds, then updates, and removes last.
+func mendRules(o kind.Observed, c kind.Change) []kind.Call {
+	var adds, updates, removals []kind.Call
+	for _, rule := range c.Declared.Items {
+		if live := ruleAt(c.Live, priorityOf(rule)); live == "" {
+			adds = append(adds, partCall(o, "rules", "create", priorityOf(rule), ruleFlags(rule, "")...))
+		} else if live != rule {
+			updates = append(updates, partCall(o, "rules", "update", priorityOf(rule), ruleFlags(rule, live)...))
+		}
+	}
+	// From the back, so that no deny rule is left without the exceptions before it.
+	for _, rule := range slices.Backward(c.Live.Items) {
+		if ruleAt(c.Declared, priorityOf(rule)) == "" {
+			removals = append(removals, partCall(o, "rules", "delete", priorityOf(rule)))
+		}
+	}
+	return slices.Concat(adds, updates, removals)
+}
+
+// ruleFlags states the whole rule, and clears what only the live one has.
+func ruleFlags(rule, live string) (flags []string) {
+	for _, key := range slices.Sorted(maps.Keys(ruleParts)) {
+		switch part := gjson.Get(rule, key); {
+		case key == "direction":
+			flags = append(flags, "--direction="+cmp.Or(part.Str, "INGRESS"))
+		case key == "priority" || !part.Exists() && !gjson.Get(live, key).Exists():
+		case key == "disabled" || key == "enable-logging":
+			flags = append(flags, kind.SwitchFlag("--"+key, part.Bool()))
+		default:
+			flags = append(flags, "--"+key+"="+strings.Join(kind.TextsAt(gjson.Parse(rule), key), ","))
+		}
+	}
+	return flags
+}
