@@ -69,7 +69,7 @@ func (t *task) awaitProof() error {
 // act runs the plan's steps. It returns nil when the node should be planned again.
 func (t *task) act() error {
 	plan := t.sight.plan
-	if err := t.vetoed(); err != nil {
+	if err := t.vetoed(plan); err != nil {
 		return err
 	}
 	if plan.TakesTurn && t.vertex.Rollout.Group != "" && t.releaseSlot == nil {

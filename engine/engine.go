@@ -3,7 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"time"
 )
@@ -35,6 +34,10 @@ type Engine struct {
 	// Confirm, if set, is shown a dry run of a Down that has something to delete.
 	// Only what it has seen and accepted is deleted.
 	Confirm func([]Result) bool
+	// Review, if set, returns why a node's steps must not run on the way up, or nothing. Up first shows it a dry run,
+	// and writes nothing if it objects to any node or one is unknown. It is asked again after every later read.
+	// It may be called from several goroutines at once.
+	Review func(Proposal) string
 }
 
 // Check reads and plans the way up, and changes nothing.
@@ -48,6 +51,9 @@ func (e Engine) Up(ctx context.Context, g *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Up)
 	defer p.close()
 	w := &walk{pass: p, dry: e.DryRun, finished: p.emitResult}
+	if e.Review != nil && !e.DryRun {
+		w.veto = (&walk{pass: p, dry: true}).reviewWhole(g.selected)
+	}
 	results := w.run(g.selected)
 	w.recheck(results)
 	return results
@@ -59,7 +65,7 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 	defer p.close()
 	w := &walk{pass: p, dry: e.DryRun, staying: g.staying(), finished: p.emitResult}
 	if i := slices.IndexFunc(g.selected, func(v *vertex) bool { return v.Lifecycle == Protect }); i >= 0 {
-		why := fmt.Sprintf("%s is protected, so this down deletes nothing: leave it out with --exclude", g.selected[i].ID)
+		why := string(g.selected[i].ID) + " is protected, so this down deletes nothing: leave it out with --exclude"
 		w.veto = func(ID, Plan) string { return why }
 	} else if e.Confirm != nil && !e.DryRun {
 		w.veto = confirm(e.Confirm, (&walk{pass: p, dry: true, staying: w.staying}).run(g.selected))

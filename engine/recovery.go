@@ -11,10 +11,10 @@ func (t *task) recoverService() {
 	if len(t.pending.recovery) == 0 || len(t.result.Ran) == 0 {
 		return
 	}
-	failure := t.sight.plan
+	failure, finished := t.sight.plan, t.phase == proving
 	// It gets a time of its own, and goes on after Stop.
 	t.deadline, t.phase = time.Now().Add(t.Timeout), recovering
-	tried, err := t.runRecovery()
+	tried, err := t.runRecovery(finished)
 	switch now := t.sight.plan; {
 	case err != nil:
 		failure.Message = joinClauses(failure.Message, "it is left out of service, since "+err.Error())
@@ -31,7 +31,8 @@ func (t *task) recoverService() {
 }
 
 // runRecovery reads before each try, since a stop that failed may have landed, or be landing still.
-func (t *task) runRecovery() (tried bool, failure error) {
+// A read that fails is no sign of trouble if the node's own steps have all finished.
+func (t *task) runRecovery(finished bool) (tried bool, failure error) {
 	t.fresh.all, t.retries = t.reads.now(), retryBudget{}
 	for {
 		t.replan()
@@ -43,7 +44,7 @@ func (t *task) runRecovery() (tried bool, failure error) {
 			err = t.wait(plan.Message)
 		case plan.Verdict == Missing:
 			return false, nil
-		case plan.Verdict != Unknown && !plan.Unavailable, plan.Verdict == Unknown && started:
+		case plan.Verdict != Unknown && !plan.Unavailable, plan.Verdict == Unknown && (started || finished):
 			return tried, nil
 		case started:
 			err = t.awaitProof()
@@ -79,7 +80,7 @@ func (t *task) runRecoverySteps() (err error) {
 			t.result.Ran = append(t.result.Ran, step)
 			t.lastWrite, t.fresh.all = r.ended, r.ended
 		}
-		if r.err != nil {
+		if err = r.err; err != nil {
 			err = fmt.Errorf("%s failed: %w", step.Action, r.err)
 		}
 	}

@@ -76,6 +76,18 @@ func TestRecovery(t *testing.T) {
 			assert.Equal(t, c.restart, strings.Contains(r.Plan.Message, "started again"), r.Plan.Message)
 		})
 	}
+	bubble(t, "not for a proof that cannot be read", func(t *testing.T) {
+		w := newWorld(map[string]string{"a": drifted})
+		w.fail = func(call string) error {
+			if call == "list" && w.things["a"] == good {
+				return errFinal
+			}
+			return nil
+		}
+		r := w.engine().Up(t.Context(), graphOf(t, recoverable(node("a"))))[0]
+		assert.Equal(t, []string{"stop a", "fix a", "start a"}, w.calls)
+		assert.NotContains(t, r.Plan.Message, "out of service")
+	})
 	bubble(t, "after Stop, and through throttling", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
 		w.failing(errPassing, map[string]int{"fix a": -1, "restart a": 3})

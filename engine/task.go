@@ -27,6 +27,8 @@ type task struct {
 	pending unfinished
 	// fatal is the error of a step that has failed for good.
 	fatal error
+	// objected says that Review has refused its steps in a dry walk.
+	objected bool
 
 	ticket *ticket
 	// releaseSlot is set while the node has its turn in its rollout.
@@ -116,6 +118,7 @@ func (t *task) conclude() Outcome {
 		if err != nil && t.goal == Down && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
 			plan.Verdict, plan.Steps, plan.Message = Refused, nil, err.Error()
 		}
+		t.reviewDry()
 		return ""
 	}
 	if err != nil {
@@ -136,10 +139,10 @@ func (t *task) conclude() Outcome {
 // safeguard records that a node which is blocked or has failed must not be deleted. That relies on nothing it needs.
 func (t *task) safeguard() {
 	plan := t.sight.plan
-	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Safeguards) == 0 || t.vetoed() != nil {
+	plan.Steps, plan.TakesTurn = plan.Safeguards, false
+	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Steps) == 0 || t.vetoed(plan) != nil {
 		return
 	}
-	plan.Steps, plan.TakesTurn = plan.Safeguards, false
 	if r, _ := t.runSteps(plan); r.started && plan.Verdict == Refused {
 		t.replan()
 	}
@@ -165,7 +168,7 @@ func (t *task) obstacle() error {
 	if t.goal == Down && plan.Verdict == OK {
 		return nil
 	}
-	if err := t.vetoed(); err != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
+	if err := t.vetoed(plan); err != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
 		return err
 	}
 	if t.blockedBy != "" && t.goal == Down {
@@ -182,11 +185,13 @@ func (t *task) obstacle() error {
 	return nil
 }
 
-func (t *task) vetoed() error {
-	if t.veto == nil {
-		return nil
+func (t *task) vetoed(plan Plan) error {
+	if t.veto != nil {
+		if why := t.veto(t.vertex.ID, plan); why != "" {
+			return block(why)
+		}
 	}
-	if why := t.veto(t.vertex.ID, t.sight.plan); why != "" {
+	if why := t.objection(plan); why != "" {
 		return block(why)
 	}
 	return nil

@@ -16,6 +16,7 @@ const jsonVersion = 1
 
 // JSON reports to a program, an event per line, from "start" to "summary".
 type JSON struct {
+	command string
 	verbose bool
 
 	mu       sync.Mutex
@@ -26,7 +27,10 @@ type JSON struct {
 
 // NewJSON prints the start event.
 func NewJSON(out io.Writer, options Options) *JSON {
-	j := &JSON{out: out, verbose: options.Verbose, verdicts: map[engine.ID]engine.Verdict{}, strays: strayNews{}}
+	j := &JSON{
+		out: out, command: options.Command, verbose: options.Verbose,
+		verdicts: map[engine.ID]engine.Verdict{}, strays: strayNews{},
+	}
 	jsonline.Write(out, startLine{"start", jsonVersion, options.Command, options.Stack, options.DryRun && options.Command != "check", options.Sandbox})
 	return j
 }
@@ -39,7 +43,11 @@ func (j *JSON) Observe(event engine.Event) {
 	case engine.Result:
 		j.verdicts[event.ID] = event.Plan.Verdict
 		if !event.Repeat || j.verbose {
-			jsonline.Write(j.out, nodeLine{"node", nodeJSONOf(event)})
+			node := nodeJSONOf(event)
+			if s := event.Plan.Status; j.command == "status" {
+				node.Status = machineJSON{s.Size, s.Location, s.Addresses, s.Since.UTC(), s.Deadline.UTC(), s.Link}
+			}
+			jsonline.Write(j.out, nodeLine{"node", node})
 		}
 		for _, stray := range j.strays.in(event) {
 			jsonline.Write(j.out, strayLine{"stray", stray.Node, stray.Location})
@@ -146,12 +154,22 @@ type nodeJSON struct {
 	Node engine.ID `json:"node"`
 	findingJSON
 	State   string            `json:"state,omitempty"`
+	Status  machineJSON       `json:"status,omitzero"`
 	Steps   []stepJSON        `json:"steps"`
 	Outputs map[string]string `json:"outputs"`
 	Outcome engine.Outcome    `json:"outcome,omitempty"`
 	Found   *findingJSON      `json:"found,omitempty"`
 	Ran     []stepJSON        `json:"ran,omitempty"`
 	RetryAt time.Time         `json:"retry_at,omitzero"`
+}
+
+type machineJSON struct {
+	Size      string    `json:"size,omitempty"`
+	Location  string    `json:"location,omitempty"`
+	Addresses []string  `json:"addresses,omitempty"`
+	Since     time.Time `json:"since,omitzero"`
+	Deadline  time.Time `json:"deadline,omitzero"`
+	Link      string    `json:"link,omitempty"`
 }
 
 type findingJSON struct {

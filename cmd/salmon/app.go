@@ -71,7 +71,8 @@ func (a *app) rootCommand() *cobra.Command {
 		root.Flags().Lookup(name).Hidden = true
 	}
 	addGroup(root, "Keep a stack:",
-		a.checkCommand(), a.upCommand(), a.downCommand(), a.pruneCommand(), a.serveCommand(), a.outputCommand())
+		a.checkCommand(), a.upCommand(), a.downCommand(), a.pruneCommand(), a.serveCommand(),
+		a.statusCommand(), a.outputCommand())
 	addGroup(root, "Write a recipe:",
 		a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.explainCommand(), a.schemaCommand())
 	root.AddCommand(a.sandboxCommand(), a.versionCommand(), a.completionCommand())

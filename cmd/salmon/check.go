@@ -21,8 +21,9 @@ A NODE is an id or a glob, and brings along what it needs.
 The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an unknown node.`,
 		Example: `  salmon check
   salmon check 'instance/web-*' --may stop-to-resize
+  salmon check --save plan.json
   salmon check --script > plan.sh`,
-		SuggestFor: []string{"plan", "diff", "status", "preview"},
+		SuggestFor: []string{"plan", "diff", "preview"},
 		RunE: func(_ *cobra.Command, named []string) error {
 			o.dryRun = true
 			switch {
@@ -37,6 +38,7 @@ The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an 
 	o = a.addPassFlags(cmd)
 	cmd.Flags().BoolVar(&script, "script", false, "print the plan as a shell script")
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print a summary for a pull request")
+	cmd.Flags().Var(word(&o.savePath), "save", "also write the plan to this `file`, for up --plan")
 	return cmd
 }
 
@@ -51,6 +53,9 @@ func (o *passOptions) checkAsDocument(named []string, script bool) error {
 			return err
 		}
 		results := e.Check(ctx, recipe.Graph)
+		if err := o.save(options, results); err != nil {
+			return err
+		}
 		if script {
 			err = report.Script(o.stdout, options, recipe.Graph, results)
 		} else {

@@ -16,6 +16,8 @@ type passOptions struct {
 	recipe      *recipeOptions
 	permissions []string
 	yes         bool
+	// savePath is where check writes its plan, and planPath the plan that up keeps to.
+	savePath, planPath string
 }
 
 func (a *app) addPassFlags(cmd *cobra.Command) *passOptions {
@@ -34,16 +36,21 @@ func (o *passOptions) addYesFlag(cmd *cobra.Command) {
 
 // grants gives this run's permissions to the named nodes, not to what they bring along.
 func (o *passOptions) grants(g *engine.Graph, named []string) (engine.Grants, error) {
-	grants := engine.Grants{Permissions: o.permissions}
-	if len(named) == 0 {
-		return grants, nil
+	nodes, err := namedIn(g, named)
+	return engine.Grants{Permissions: o.permissions, Nodes: nodes}, err
+}
+
+// namedIn returns the nodes that the patterns name, or nil if there are no patterns.
+func namedIn(g *engine.Graph, patterns []string) (map[engine.ID]bool, error) {
+	if len(patterns) == 0 {
+		return nil, nil
 	}
-	ids, err := g.Match(named...)
-	grants.Nodes = make(map[engine.ID]bool, len(ids))
+	ids, err := g.Match(patterns...)
+	named := make(map[engine.ID]bool, len(ids))
 	for _, id := range ids {
-		grants.Nodes[id] = true
+		named[id] = true
 	}
-	return grants, err
+	return named, err
 }
 
 // A pass is one walk over the selected nodes of a graph.
@@ -71,6 +78,9 @@ func (o *passOptions) runPass(p pass) error {
 	if e.Grants, err = o.grants(p.graph, p.named); err != nil {
 		return err
 	}
+	if e.Review, err = o.review(p.stack); err != nil {
+		return err
+	}
 	options := o.reportOptions(p.command, p.stack)
 	options.Goal, options.Nodes = p.goal, len(p.graph.Nodes())
 
@@ -93,6 +103,9 @@ func (o *passOptions) runPass(p pass) error {
 	}
 	results := walk(interrupts.ctx, p.graph)
 	v.finish(results)
+	if err := o.save(options, results); err != nil {
+		return err
+	}
 	return statusOf(results, o.dryRun)
 }
 

@@ -19,7 +19,8 @@ A NODE is an id or a glob, and brings along what it needs.
 Nothing is stopped, rolled or replaced without a permission, from may: or --may.
 The exit status is 0 only if every node ends ok.`,
 		Example: `  salmon up
-  salmon up instance/web-1 --var size=e2-medium --may stop-to-resize`,
+  salmon up instance/web-1 --var size=e2-medium --may stop-to-resize
+  salmon up --plan plan.json`,
 		SuggestFor: []string{"apply", "deploy", "create"},
 		RunE: func(_ *cobra.Command, named []string) error {
 			if renew {
@@ -30,6 +31,8 @@ The exit status is 0 only if every node ends ok.`,
 	}
 	o = a.addPassFlags(cmd)
 	o.addDryRunFlag(cmd)
-	cmd.Flags().BoolVar(&renew, "renew", false, "start instances whose max-run-duration has run out, for one more period")
+	cmd.Flags().BoolVar(&renew, "renew", false,
+		"start instances whose max-run-duration has run out, for one more period")
+	cmd.Flags().Var(word(&o.planPath), "plan", "run no step that is not in this `file`, which check --save wrote")
 	return cmd
 }

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"salmon/engine"
+	"salmon/report"
+)
+
+func (a *app) statusCommand() *cobra.Command {
+	var o *readOptions
+	cmd := &cobra.Command{
+		Use:   "status [NODE...]",
+		Short: "Show a table of what is there",
+		Long: `Show a table of what is there: state, size, location, addresses, uptime, deadline and verdict.
+
+It only reads. A NODE is an id or a glob. The exit status is 0 unless a read fails.`,
+		Example: `  salmon status
+  salmon status 'instance/*' --json`,
+		SuggestFor: []string{"ps", "show"},
+		RunE:       func(_ *cobra.Command, named []string) error { return o.printStatus(named) },
+	}
+	o = a.addReadFlags(cmd)
+	o.recipe.addSelectionFlags(cmd)
+	return cmd
+}
+
+func (o *readOptions) printStatus(named []string) error {
+	recipe, err := o.recipe.loadSelection(engine.Up, named)
+	if err != nil {
+		return err
+	}
+	shown, err := namedIn(recipe.Graph, named)
+	if err != nil {
+		return err
+	}
+	options := o.reportOptions("status", recipe.Stack.Name)
+	if o.json {
+		o.events = report.NewJSON(o.stdout, options)
+	}
+	return o.readQuietly(options, func(ctx context.Context, e engine.Engine) error {
+		results := slices.DeleteFunc(e.Check(ctx, recipe.Graph), func(r engine.Result) bool {
+			return shown != nil && !shown[r.ID]
+		})
+		if o.json {
+			for _, r := range results {
+				o.events.Observe(r)
+			}
+		} else {
+			report.Status(o.stdout, options, results, time.Now())
+		}
+		if statusOf(results, true) == exitFailure {
+			return exitFailure
+		}
+		return nil
+	})
+}

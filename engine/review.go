@@ -1,0 +1,54 @@
+package engine
+
+import "fmt"
+
+const unreviewed Reason = "unreviewed"
+
+// A Proposal is a plan whose steps are about to run, and what it was made from.
+type Proposal struct {
+	Node     Node
+	Snapshot Snapshot
+	Plan     Plan
+}
+
+// objection is what the engine's Review says of a plan.
+func (t *task) objection(plan Plan) string {
+	if t.Review == nil || t.goal != Up || len(plan.Steps) == 0 {
+		return ""
+	}
+	return t.Review(Proposal{Node: t.vertex.node, Snapshot: t.sight.Snapshot, Plan: plan})
+}
+
+// reviewWhole takes a dry walk. Unless all of that passes, it returns the veto of every write.
+func (w *walk) reviewWhole(vertices []*vertex) func(ID, Plan) string {
+	var first string
+	own := map[ID]string{}
+	for _, r := range w.run(vertices) {
+		switch {
+		case r.Plan.Verdict == Unknown && first == "":
+			first = fmt.Sprintf("nothing is changed, since the steps of %s are not known", r.ID)
+		case w.tasks[w.graph.byID[r.ID]].objected:
+			if own[r.ID] = r.Plan.Message; first == "" {
+				first = fmt.Sprintf("nothing is changed, since %s has a step that was not reviewed", r.ID)
+			}
+		}
+	}
+	if first == "" {
+		return nil
+	}
+	return func(id ID, _ Plan) string {
+		if own[id] != "" {
+			return own[id]
+		}
+		return first
+	}
+}
+
+// reviewDry notes in the plan of a dry walk what Review says against it.
+func (t *task) reviewDry() {
+	if why := t.objection(t.sight.plan); why != "" {
+		plan := t.sight.plan.because(unreviewed)
+		plan.Message, plan.Restated = why, ""
+		t.sight.plan, t.objected = plan, true
+	}
+}
