@@ -27,6 +27,9 @@ func (t *task) converge() error {
 		switch plan := t.sight.plan; {
 		case plan.Verdict == OK:
 			return nil
+		case plan.Verdict == Settling && t.vertex.Ready != nil && slices.Contains(plan.Reasons, NotReady):
+			t.ticket.use()
+			err = t.awaitReady()
 		case plan.Verdict == Settling:
 			t.ticket.use()
 			err = t.wait(plan.Message)
@@ -101,6 +104,9 @@ func (t *task) act() error {
 func (t *task) afterFailure(r reply, began tick, err error) error {
 	failure := failureOf(err)
 	if failure.Reason == interrupted || failure.Reason == timedOut {
+		return err
+	}
+	if handled, err := t.afterScarcity(r, err); handled {
 		return err
 	}
 	if failure.Class == Busy || t.lagging(err) {

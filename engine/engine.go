@@ -25,6 +25,8 @@ type Engine struct {
 	// Timeout is the longest time for one node, not counting its time in queues.
 	Timeout time.Duration
 	Grants  Grants
+	// Outlasts lists the failures of a step, such as a stockout, that are tried again until the node's time is up.
+	Outlasts []Reason
 	// DryRun makes Up, Down and Serve only look.
 	DryRun bool
 	// Observe gets every event, one at a time. It should not block.

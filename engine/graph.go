@@ -166,11 +166,25 @@ func (l *linker) link(v *vertex) {
 			}
 		}
 	}
+	l.checkProbe(v)
 	for _, input := range v.Inputs {
 		if err := l.checkInput(input); err != nil {
 			l.fail(v, input.String(), err.Error())
 		} else {
 			edge(l.byID[input.Node])
+		}
+	}
+}
+
+func (l *linker) checkProbe(v *vertex) {
+	if v.Ready == nil {
+		return
+	}
+	has := func(name string) bool { return slices.Contains(v.Outputs, name) }
+	for _, choice := range v.Ready.Outputs {
+		if !slices.ContainsFunc(strings.Split(choice, " or "), has) {
+			l.fail(v, "", fmt.Sprintf("ready: it has no output %s: write the address out, or name one of its outputs (%s)",
+				choice, cmp.Or(strings.Join(v.Outputs, ", "), "it has none")))
 		}
 	}
 }

@@ -44,6 +44,9 @@ type Meta struct {
 	// Outwaits lists the failures that pass for this node on the way up, because what it needs
 	// takes minutes to be known everywhere.
 	Outwaits []Reason
+	// Ready and Window may be nil.
+	Ready  *Probe
+	Window Window
 	// LeftOut keeps the node out of the graph. Only its ID counts: a need that matches it is no error.
 	LeftOut bool
 }

@@ -74,12 +74,15 @@ type Plan struct {
 	TakesTurn bool
 	// Unavailable says that the node should be serving and is not, which counts against its rollout.
 	Unavailable bool
-	// Off says that the node is stopped on purpose, so its readiness is not probed.
+	// Off says that the node is stopped on purpose, or is about to be, so its readiness is not probed.
 	Off bool
+	// Scheduled says that the steps only follow hours that were declared, so the node's Window does not hold them.
+	Scheduled bool
 	// Stays says, on the way down, that the node is meant to remain.
 	Stays bool
 	// Memo comes back in later snapshots of this run once a step of the plan has been started.
-	Memo string
+	Memo     string
+	Fallback Fallback
 }
 
 // A Status describes what is there, for people. Any of it may be empty.

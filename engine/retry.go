@@ -19,7 +19,7 @@ const (
 
 // A retryBudget counts a node's tries, and says whether another is left and how long to pause before it.
 type retryBudget struct {
-	failures, races, waits, proofs int
+	failures, races, waits, proofs, shortages int
 	lagSince                       time.Time
 }
 

@@ -91,7 +91,8 @@ func (t *task) takeTurn() (mending ID, err error) {
 	case mending != "":
 		return mending, nil
 	}
-	return "", block(fmt.Sprintf("left alone because its copy %s is down: mend that one first, or raise max-unavailable", down[0]))
+	return "", block(fmt.Sprintf(
+		"left alone because its copy %s is down: mend that one first, or raise max-unavailable", down[0]))
 }
 
 // A tally is which copies were unavailable at one time. Copies that take their turns soon after each other share one.
@@ -123,6 +124,7 @@ func (t *task) tallyCopies() *tally {
 	}
 	for _, other := range t.graph.copies[group] {
 		s := t.look(t.gentle, other, fresh, t.unfinished[other.ID].memo)
+		t.probe(t.gentle, other, fresh, &s)
 		current.newest = max(current.newest, s.newest)
 		if s.plan.Unavailable || s.plan.Verdict == Unknown {
 			current.down = append(current.down, downCopy{other, s.newest})

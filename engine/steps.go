@@ -18,6 +18,8 @@ type attempt struct {
 	abandoned int
 	// timeRenewed says that a disruptive step has been given the whole timeout, and has yet to succeed.
 	timeRenewed bool
+	// scarce says that some way has met a failure which is outlasted, since the last wait for that.
+	scarce bool
 }
 
 // repeatedBy reports whether the plan would do again what has succeeded.
@@ -73,6 +75,9 @@ func (t *task) mayBegin() error {
 	if err := t.haltedByACopy(); err != nil && plan.TakesTurn {
 		return err
 	}
+	if why, _ := t.closedWindow(time.Now()); why != "" {
+		return errStalePlan
+	}
 	readAt := t.sight.readAt
 	if t.attempt.stale || readAt.IsZero() {
 		readAt = t.sight.Now // as fresh as it can be, however slow the reads
@@ -90,7 +95,7 @@ func (t *task) record(plan Plan, index int, r reply) {
 		t.result.Found = plan
 	}
 	t.result.Ran = append(t.result.Ran, step)
-	t.pending.memo, t.retries.waits = plan.Memo, 0
+	t.pending.memo, t.retries.waits, t.readyBy = plan.Memo, 0, time.Time{}
 	if len(plan.Recover) > 0 {
 		t.pending.recovery = plan.Recover
 	}

@@ -20,6 +20,8 @@ type task struct {
 	sight     sight
 	fresh     freshness
 	deadline  time.Time
+	// readyBy is when the wait for its probe ends, once that has begun.
+	readyBy time.Time
 
 	phase   phase
 	attempt attempt
@@ -101,6 +103,10 @@ func (t *task) replan() {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
 	t.sight = t.look(ctx, t.vertex, t.fresh, t.pending.memo)
+	if t.phase != recovering { // a probe never causes a step
+		t.probe(ctx, t.vertex, t.fresh, &t.sight)
+		t.keepToWindow()
+	}
 }
 
 // conclude takes the node as far as it may go, and leaves the explanation in its plan.
@@ -235,13 +241,15 @@ func (t *task) waitContext() context.Context {
 }
 
 // pause waits, and makes the next plan use a newer read than the last.
-func (t *task) pause(d time.Duration, why string) error {
+func (t *task) pause(d time.Duration, why string) error { return t.pauseUntil(t.waitContext(), d, why) }
+
+func (t *task) pauseUntil(ctx context.Context, d time.Duration, why string) error {
 	if time.Until(t.deadline) <= 0 {
 		return t.timeUp(why)
 	}
 	t.waiting(why)
 	t.fresh.all = max(t.fresh.all, t.sight.newest)
-	return sleep(t.waitContext(), min(d, time.Until(t.deadline)))
+	return sleep(ctx, min(d, time.Until(t.deadline)))
 }
 
 func (t *task) timeUp(why string) error {

@@ -16,7 +16,7 @@ import (
 
 const opening, closing = "${{", "}}"
 
-var templateNames = append([]string{"vars", "index", "item", "omit"}, settings...)
+var templateNames = append([]string{"vars", "index", "item", "omit", "self"}, settings...)
 
 func isOutput(part nodes.Part) bool { return part.Output != engine.Output{} }
 
@@ -135,6 +135,10 @@ func (f *filler) lookUp(path []string, scope *copyScope) (v nodes.Value, rest []
 		v = *scope.item
 	case name == "item":
 		err = errors.New("only the copies that for-each makes have an item: use it in a node with for-each")
+	case name == string(decl.Self) && len(path) == 2:
+		return nodes.OutputOf(decl.Self, outputName(path[1])), nil, nil
+	case name == string(decl.Self):
+		err = errors.New("it names no output: write ${{ self.ip }}")
 	case name == "omit":
 		v.Shape, f.omits = omitted, true
 	case slices.Contains(settings, name):
@@ -196,9 +200,10 @@ func (f *filler) output(expression string, scope *copyScope) (nodes.Value, error
 	if slash := strings.LastIndex(reference, "/"); slash < 0 || dot < slash || dot == len(reference)-1 {
 		return nodes.Value{}, errors.New("it names no output: write KIND/NAME.OUTPUT, as in address/web.ip")
 	}
-	name := strings.ReplaceAll(strings.ToLower(reference[dot+1:]), "_", "-")
-	return nodes.OutputOf(decl.ID(reference[:dot]), name), nil
+	return nodes.OutputOf(decl.ID(reference[:dot]), outputName(reference[dot+1:])), nil
 }
+
+func outputName(typed string) string { return strings.ReplaceAll(strings.ToLower(typed), "_", "-") }
 
 // shorten keeps a stray ${{ in a script from pouring the script, and its secrets, into a message.
 func shorten(text string) string {

@@ -22,6 +22,8 @@ type engineOptions struct {
 	jobs    int
 	timeout time.Duration
 	dryRun  bool
+	// outlasts holds the failures that are waited out.
+	outlasts []engine.Reason
 }
 
 func (a *app) addEngineFlags(cmd *cobra.Command) *engineOptions {
@@ -50,7 +52,9 @@ func (o *engineOptions) newEngine() (engine.Engine, error) {
 	}
 	backends := gcp.Backends(cli)
 	maps.Copy(backends, command.Backends())
-	return engine.Engine{Backends: backends, Jobs: o.jobs, Timeout: o.timeout, DryRun: o.dryRun}, nil
+	return engine.Engine{
+		Backends: backends, Jobs: o.jobs, Timeout: o.timeout, DryRun: o.dryRun, Outlasts: o.outlasts,
+	}, nil
 }
 
 // readQuietly lends an engine that changes nothing to a command whose standard output is not a report.

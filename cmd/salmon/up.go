@@ -5,10 +5,11 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/decl"
+	"salmon/nodes/gcp/gcloud"
 )
 
 func (a *app) upCommand() *cobra.Command {
-	var renew bool
+	var renew, waitForCapacity bool
 	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "up [NODE...]",
@@ -26,6 +27,9 @@ The exit status is 0 only if every node ends ok.`,
 			if renew {
 				o.permissions = append(o.permissions, decl.Renew)
 			}
+			if waitForCapacity {
+				o.outlasts = []engine.Reason{gcloud.NoCapacity}
+			}
 			return o.passOverRecipe("up", engine.Up, named)
 		},
 	}
@@ -33,6 +37,8 @@ The exit status is 0 only if every node ends ok.`,
 	o.addDryRunFlag(cmd)
 	cmd.Flags().BoolVar(&renew, "renew", false,
 		"start instances whose max-run-duration has run out, for one more period")
+	cmd.Flags().BoolVar(&waitForCapacity, "wait-for-capacity", false,
+		"try a create or a start again after a stockout, within --timeout")
 	cmd.Flags().Var(word(&o.planPath), "plan", "run no step that is not in this `file`, which check --save wrote")
 	return cmd
 }

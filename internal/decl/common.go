@@ -32,8 +32,9 @@ var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, 
 
 var lifecycles = []string{"manage", string(engine.Keep), string(engine.Protect), string(engine.Observe)}
 
-// Common reads needs, may, lifecycle and max-unavailable from keys that are properly spelled.
-func Common(keys nodes.Keys, copyOf string, r *Report) (meta engine.Meta, may []string) {
+// Common reads the keys that every node takes, but for its identity, from keys that are properly spelled.
+// The inputs are only those of its probe, whose command runs in dir.
+func Common(keys nodes.Keys, copyOf, dir string, r *Report) (meta engine.Meta, may []string) {
 	if v, ok := keys["needs"]; ok {
 		r.Check("needs", v, Each(v, func(id string) error {
 			meta.Needs = append(meta.Needs, ID(id))
@@ -53,6 +54,12 @@ func Common(keys nodes.Keys, copyOf string, r *Report) (meta engine.Meta, may []
 	}
 	limit, _ := Scalar(keys, "max-unavailable", r, func(text string) (int, error) { return Int(text, 1, MostNodes) })
 	meta.Rollout = engine.Rollout{Group: copyOf, Limit: max(1, limit)}
+	meta.Ready, meta.Inputs = readProbe(keys, dir, r)
+	if v, ok := keys["change-window"]; ok {
+		if spans, err := Hours(v); r.Check("change-window", v, err) {
+			meta.Window = changeWindow{spans}
+		}
+	}
 	return meta, may
 }
 

@@ -57,15 +57,15 @@ func TestCommon(t *testing.T) {
 		"may":             nodes.List("Stop_To_Resize", "adopt"),
 		"lifecycle":       nodes.Text("KEEP"),
 		"max-unavailable": nodes.Text("3"),
-	}, "web", &r)
+	}, "web", "", &r)
 	assert.Empty(t, r.Problems)
 	assert.Equal(t, engine.Meta{Needs: []engine.ID{"firewall-rule/A_b", "*"}, Lifecycle: engine.Keep, Rollout: engine.Rollout{Group: "web", Limit: 3}}, meta)
 	assert.Equal(t, []string{decl.StopToResize, decl.Adopt}, may)
 
-	meta, _ = decl.Common(nodes.Keys{"lifecycle": nodes.Text("manage")}, "", &r)
+	meta, _ = decl.Common(nodes.Keys{"lifecycle": nodes.Text("manage")}, "", "", &r)
 	assert.Equal(t, engine.Meta{Rollout: engine.Rollout{Limit: 1}}, meta)
 
-	decl.Common(nodes.Keys{"may": nodes.Text(decl.Renew), "lifecycle": {}, "max-unavailable": nodes.Text("0")}, "", &r)
+	decl.Common(nodes.Keys{"may": nodes.Text(decl.Renew), "lifecycle": {}, "max-unavailable": nodes.Text("0")}, "", "", &r)
 	assert.Len(t, r.Problems, 3)
 }
 

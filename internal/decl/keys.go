@@ -41,6 +41,16 @@ var CommonKeys = []nodes.Key{
 		Name: "lifecycle", Form: nodes.FormText, Type: "choice", Choices: lifecycles, Default: "manage",
 		Doc: "keep: down leaves it. protect: a down that includes it deletes nothing. observe: it is only checked.",
 	},
+	{
+		Name: "ready", Form: nodes.FormSubKeys, Type: "tcp, http or command",
+		Doc: "A probe that must pass before what needs it, or its next copy, goes on: {tcp: PORT or HOST:PORT}, " +
+			"{http: URL} or {command: …}. ${{ self.ip }} is the node's own output.",
+	},
+	{Name: "ready-timeout", Form: nodes.FormText, Type: "duration", Default: "10m", Doc: "How long up waits for ready."},
+	{
+		Name: "change-window", Form: nodes.FormList, Type: "span of hours",
+		Doc: "When a stop, roll or replacement may begin, as Sat,Sun 02:00-06:00 Europe/Berlin.",
+	},
 	{Name: "extra-args", Form: nodes.FormList, Type: "flag", Doc: "More flags for the create call, never compared."},
 }
 

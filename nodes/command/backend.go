@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/internal/proc"
 	"salmon/nodes/gcp/gcloud"
 )
@@ -28,8 +29,10 @@ const (
 // commandFailed is the reason of a command that could not start, or ended badly.
 const commandFailed engine.Reason = "command-failed"
 
-// Backends returns what an engine needs to run command nodes.
-func Backends() map[string]engine.Backend { return map[string]engine.Backend{backendName: backend{}} }
+// Backends returns what an engine needs to run command nodes, and the ready probes of any node.
+func Backends() map[string]engine.Backend {
+	return map[string]engine.Backend{backendName: backend{}, decl.ProbeBackend: prober{}}
+}
 
 type backend struct{}
 

@@ -33,13 +33,13 @@ func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 	var problems nodes.Problems
 	for i, spec := range specs {
 		r := &decl.Report{Subject: subjectOf(spec), Pos: spec.Pos}
+		spec.Dir = cmp.Or(spec.Dir, stack.Dir)
 		if spec.Kind != kindName {
 			r.Addf(spec.Pos, "its kind is %q: this package makes only %q", spec.Kind, kindName)
-		} else if n := parse(vocabulary.Spell(spec.Keys, "salmon explain command lists the keys", r), spec.CopyOf, r); n != nil {
+		} else if n := parse(spec, vocabulary, r); n != nil {
 			if declared[n.meta.ID] {
 				r.Addf(spec.Pos, "it is declared twice: remove one, or give it another name")
 			}
-			n.dir, n.lacks = cmp.Or(spec.Dir, stack.Dir), spec.Lacks
 			made[i], declared[n.meta.ID] = n, true
 		}
 		problems = append(problems, r.Problems...)
@@ -61,7 +61,8 @@ func subjectOf(spec nodes.Spec) string {
 }
 
 // parse returns nil for a node that has no good name.
-func parse(keys nodes.Keys, copyOf string, r *decl.Report) *node {
+func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
+	keys := vocabulary.Spell(spec.Keys, "salmon explain command lists the keys", r)
 	for _, key := range []string{"name", "check", "up"} {
 		if _, ok := keys[key]; !ok {
 			r.Addf(r.Pos, "it has no %s: add that key", key)
@@ -77,17 +78,20 @@ func parse(keys nodes.Keys, copyOf string, r *decl.Report) *node {
 		return words
 	}
 	n := &node{
-		check: read("check", parseCommand),
-		up:    slices.Concat(read("up", parseCommand), read("extra-args", decl.Words)),
-		down:  read("down", parseCommand),
+		check: read("check", decl.Command),
+		up:    slices.Concat(read("up", decl.Command), read("extra-args", decl.Words)),
+		down:  read("down", decl.Command),
 		env:   read("env", parseEnv),
+		dir:   spec.Dir,
+		lacks: spec.Lacks,
 	}
 	n.timeout, _ = decl.Scalar(keys, "timeout", r, parseTimeout)
 	n.missingWhen, _ = decl.Scalar(keys, "missing-when", r, parseMissingWhen)
-	n.meta, _ = decl.Common(keys, copyOf, r)
+	n.meta, _ = decl.Common(keys, spec.CopyOf, spec.Dir, r)
 	for _, word := range slices.Concat(n.check, n.up, n.down, n.env) {
-		n.meta.Inputs = append(n.meta.Inputs, decl.Inputs(word)...)
+		n.inputs = append(n.inputs, decl.InputsOfOthers(word)...)
 	}
+	n.meta.Inputs = append(n.meta.Inputs, n.inputs...)
 	name, ok := decl.Scalar(keys, "name", r, parseName)
 	if !ok {
 		return nil
@@ -120,41 +124,6 @@ func parseMissingWhen(text string) (string, error) {
 		return "", errors.New("it matches any output: write the words by which the check says that nothing is there")
 	}
 	return text, nil
-}
-
-func parseCommand(v nodes.Value) ([]nodes.Value, error) {
-	words, err := decl.Words(v)
-	switch {
-	case err != nil:
-		return nil, err
-	case len(words) == 0 || words[0].String() == "":
-		return nil, errors.New("it names no program: write one, with its arguments")
-	case len(decl.Inputs(words[0])) > 0:
-		return nil, decl.At(words[0], errors.New("an output cannot be the program: name one, and pass the output as an argument"))
-	case v.Shape == nodes.Scalar:
-		return words, refuseShellSyntax(v, words)
-	}
-	return words, nil
-}
-
-var shellOperators = []string{"&&", "||", "|", "&", ">", ">>", "<", "2>", "2>&1", ">/dev/null", "2>/dev/null"}
-
-// refuseShellSyntax catches a string that was written for a shell, and would do something else without one.
-func refuseShellSyntax(v nodes.Value, words []nodes.Value) error {
-	const wayOut = "there is no shell: write [sh, -c, 'SCRIPT'], or a list of words"
-	for _, word := range words {
-		if slices.Contains(shellOperators, word.String()) {
-			return fmt.Errorf("%s would be passed as an argument, since %s", word, wayOut)
-		}
-	}
-	// A word that is put after each line break adds to the count only outside quotes.
-	text := strings.TrimSpace(v.String())
-	plain, _ := decl.Words(nodes.Text(text))
-	marked, _ := decl.Words(nodes.Text(strings.ReplaceAll(text, "\n", "\n_ ")))
-	if len(marked) != len(plain) {
-		return errors.New("its lines would run as one command, since " + wayOut)
-	}
-	return nil
 }
 
 // parseEnv returns a NAME=VALUE for each variable. No error repeats a value.

@@ -19,6 +19,8 @@ type node struct {
 	missingWhen     string
 	dir             string
 	timeout         time.Duration
+	// inputs are those of its own commands, without those of its probe.
+	inputs []engine.Output
 	// lacks names the variables that its env does without.
 	lacks []string
 }
@@ -79,7 +81,7 @@ func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool)
 }
 
 func (n *node) unknownInput(s engine.Snapshot) (input engine.Output, found bool) {
-	for _, input := range n.meta.Inputs {
+	for _, input := range n.inputs {
 		if _, known := s.Inputs[input]; !known {
 			return input, true
 		}

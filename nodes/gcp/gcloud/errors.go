@@ -15,6 +15,12 @@ const (
 	AccountUnknown engine.Reason = "account-unknown"
 )
 
+// Reasons of the failures that another zone may not have.
+const (
+	NoCapacity    engine.Reason = "no-capacity"
+	QuotaExceeded engine.Reason = "quota-exceeded"
+)
+
 // NotFound is the reason of a call that names something which does not exist.
 const NotFound engine.Reason = "not-found"
 
@@ -45,15 +51,15 @@ var causes = []cause{
 	{anyOf(`has not been used in project`, `SERVICE_DISABLED`, `API \[\S+\] not enabled`),
 		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
 	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`, `GCE_STOCKOUT`),
-		engine.Final, "no-capacity", "the zone is out of such machines for now: try later, or choose another zone or type"},
+		engine.Final, NoCapacity, "wait for room with up --wait-for-capacity, or name other zones or another type"},
 	{anyOf(`(?i)quota.*(limit|metric) '[^']*per ?day`),
-		engine.Final, "quota-exceeded", "wait for the next day, or ask for more under IAM & Admin > Quotas"},
+		engine.Final, QuotaExceeded, "wait for the next day, or ask for more under IAM & Admin > Quotas"},
 	{anyOf(`(?i:quota|limit).*(?i:per[-_ ]?(\d+ ?)?(minute|second))`, `(?i:rate ?limit ?exceeded|too many (concurrent )?(requests|operations))`,
 		`Quota exceeded for quota group`, `(?i:concurrent[_ ]operations[_ ]quota)`, `Quota exceeded for quota metric`, `RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
 		`HTTPError 429`),
 		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`, `Quota limit '[^']+' has been exceeded`),
-		engine.Final, "quota-exceeded", "free some of that quota, or ask for more under IAM & Admin > Quotas"},
+		engine.Final, QuotaExceeded, "free some of that quota, or ask for more under IAM & Admin > Quotas"},
 	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`, `unable to queue the operation`,
 		`(?i:(another|other|concurrent|conflicting) (\w+ ){0,3}(operation|activation|deactivation|update|request)s? .{0,80}(in progress|under ?way|running|pending))`,
 		`(?i:(operation|activation)s? (\S+ )?(is |are )?(already |currently )?in progress)`, `Please wait and try again once it is done`),
@@ -111,8 +117,20 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	if text == "" {
 		text = fmt.Sprintf("gcloud exited with status %d and said nothing", exit)
 	}
+	if failure.Reason == NoCapacity {
+		text = describeStockout(text)
+	}
 	failure.Message = gist(redact(text, secretsOf(step))) + "; " + advice
 	return failure
+}
+
+// describeStockout stands in for what gcloud prints, which is YAML or JSON with a new id each time.
+func describeStockout(text string) string {
+	zone := "the zone"
+	if found := zoneInError.FindStringSubmatch(text); found != nil {
+		zone = found[1]
+	}
+	return zone + " is out of such machines for now"
 }
 
 var (
@@ -120,15 +138,13 @@ var (
 	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`, ` This command is authenticated as .*`,
 		` Please run: \$ gcloud auth login.*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`, ` - '@type': .*`,
 		` If you would like to report this issue.*`)
-	stockout = regexp.MustCompile(`The zone '[^']+' does not have enough resources available`)
+	// zoneInError finds the zone in Compute's, GKE's and the TPU API's words for a stockout.
+	zoneInError = regexp.MustCompile(`(?:zones/|zone[ '"\\]+|in the )([a-z]+(?:-[a-z]+)+\d+-[a-z][a-z0-9]*)\b`)
 )
 
 // gist cuts flattened output down to the error itself.
 func gist(text string) string {
 	const longest = 500
-	if found := stockout.FindString(text); found != "" {
-		return found
-	}
 	if at := errorHead.FindStringIndex(text); at != nil {
 		text = text[at[1]:]
 	}

@@ -28,7 +28,7 @@ func TestClassify(t *testing.T) {
 		"create-429":      {engine.Passing, "rate-limited", "--jobs"},
 		"create-503":      {engine.Passing, "unavailable", "Internal error"},
 		"create-dropped":  {engine.Passing, "unreachable", "check the network"},
-		"create-stockout": {engine.Final, "no-capacity", "europe-west1-b' does not have enough resources available; the zone is out"},
+		"create-stockout": {engine.Final, "no-capacity", "europe-west1-b is out of such machines for now; wait for room"},
 		"create-quota":    {engine.Final, "quota-exceeded", "Quota 'CPUS' exceeded"},
 		"create-exists":   {engine.Raced, "raced", "already exists"},
 		"create-no-image": {engine.Final, NotFound, "images/nothing' was not found; check that name"},

@@ -43,14 +43,14 @@ func (d *draft) reportTwice(first nodes.Pos) {
 }
 
 func (d *draft) readCommonKeys() {
-	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, &d.report)
+	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, d.LocalPath(""), &d.report)
 	if _, declared := d.keys["lifecycle"]; !declared {
 		d.meta.Lifecycle = d.kind.Lifecycle
 	} else {
 		d.managed = d.meta.Lifecycle == engine.Manage
 	}
 	d.keepMarked = kind.IsKept(d)
-	for _, input := range decl.Inputs(nodes.Map(d.spec.Keys)) {
+	for _, input := range decl.InputsOfOthers(nodes.Map(d.spec.Keys)) {
 		if _, known := d.stack.known[input]; known {
 			d.meta.Needs = append(d.meta.Needs, input.Node)
 		} else {

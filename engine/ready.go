@@ -1,0 +1,71 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+)
+
+// NotReady is the reason of a node that fails its probe.
+const NotReady Reason = "not-ready"
+
+// A Probe asks whether a node serves. One that is as declared and fails it is Settling, and any that
+// fails it counts against its rollout. It never causes a step.
+type Probe struct {
+	// Timeout is how long Up waits for it to pass.
+	Timeout time.Duration
+	// Outputs are those of the node's own that it names. An item may give a choice, as "ip or url".
+	Outputs []string
+	// Query gives a read that fails unless the node is ready. The listing's item "", if any, is a note for people.
+	Query func(outputs map[string]string, inputs map[Output]string) (Query, error)
+}
+
+// probe adds to a sight whether the node is ready, if it has a probe and should be serving.
+func (w *walk) probe(ctx context.Context, v *vertex, fresh freshness, s *sight) {
+	plan := &s.plan
+	if v.Ready == nil || w.goal != Up || plan.Off || plan.Unavailable ||
+		!slices.Contains([]Verdict{OK, Differs, Refused}, plan.Verdict) {
+		return
+	}
+	// Any change may break it, so none may reach all copies at once. What disrupts and takes no turn is a plain stop.
+	plan.TakesTurn = plan.TakesTurn || plan.Verdict == Differs && !plan.disruptive()
+
+	q, err := v.Ready.Query(plan.Outputs, s.Inputs)
+	if err == nil {
+		answer := view{Snapshot: Snapshot{Listings: map[string]Listing{}}}
+		w.reads.fill(ctx, &answer, []Query{q}, fresh)
+		s.newest, s.Now, err = max(s.newest, answer.newest), time.Now(), answer.err
+		if note := answer.Listing(q).Items[""]; note != "" {
+			plan.Message = joinClauses(plan.Message, note)
+		}
+	}
+	switch {
+	case errors.Is(err, errInterrupted):
+		s.plan, s.err = Unread(err), err
+	case failureOf(err).Reason == timedOut:
+		err = fmt.Errorf("its probe got no answer within %s", q.Timeout)
+		fallthrough
+	case err != nil:
+		*plan = plan.because(NotReady)
+		plan.Unavailable, plan.Message = true, joinClauses(plan.Message, "it is not ready: "+err.Error())
+		if plan.Verdict == OK {
+			plan.Verdict = Settling
+		}
+	}
+}
+
+// awaitReady waits for a node that is as declared and fails its probe.
+func (t *task) awaitReady() error {
+	timeout := t.vertex.Ready.Timeout
+	if t.readyBy.IsZero() {
+		t.readyBy = time.Now().Add(timeout)
+	}
+	left := time.Until(t.readyBy)
+	if left <= 0 {
+		return &Failure{Reason: NotReady, Message: fmt.Sprintf(
+			"%s; it was waited for %s: mend it, or raise ready-timeout", t.sight.plan.Message, timeout)}
+	}
+	return t.pause(min(left, t.retries.afterWait()), t.sight.plan.Message)
+}
