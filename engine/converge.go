@@ -33,12 +33,21 @@ func (t *task) converge() error {
 		case plan.Verdict == Settling:
 			t.ticket.use()
 			err = t.wait(plan.Message)
+		case plan.Verdict == Missing && t.attempt.doubts > 0:
+			t.attempt.doubts--
+			err = t.wait("a create that failed may still show")
 		case t.fatal != nil:
 			err = t.fatal
 		case plan.Verdict == Unknown && t.lagging(t.sight.err):
 			err = t.wait(plan.Message)
 		case len(plan.Steps) == 0 || t.sight.unresolved:
 			err = errPlanSaysWhy
+		case plan.Scheduled && !t.attempt.outdatedAt.IsZero() && !t.sight.Now.Before(t.attempt.outdatedAt):
+			// Its hours have turned since it last acted, so the steps were not in vain.
+			t.attempt = attempt{}
+			if t.phase == proving {
+				t.phase = acting
+			}
 		case t.phase == proving || t.attempt.repeatedBy(plan):
 			err = t.awaitProof()
 		default:
@@ -97,16 +106,16 @@ func (t *task) act() error {
 	case !r.started:
 		return r.err
 	}
-	return t.afterFailure(r, began, fmt.Errorf("%s failed: %w", plan.Steps[index].Action, r.err))
+	return t.afterFailure(plan.Steps[index], r, began)
 }
 
 // afterFailure decides what follows a failed call. It may have written, so a read always comes next.
-func (t *task) afterFailure(r reply, began tick, err error) error {
-	failure := failureOf(err)
+func (t *task) afterFailure(step Step, r reply, began tick) error {
+	failure, err := failureOf(r.err), fmt.Errorf("%s failed: %w", step.Action, r.err)
 	if failure.Reason == interrupted || failure.Reason == timedOut {
 		return err
 	}
-	if handled, err := t.afterScarcity(r, err); handled {
+	if handled, err := t.afterScarcity(step, r, err); handled {
 		return err
 	}
 	if failure.Class == Busy || t.lagging(err) {

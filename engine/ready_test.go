@@ -135,7 +135,7 @@ func TestScarcity(t *testing.T) {
 	bubble(t, "is outlasted only if asked, and within the node's time", func(t *testing.T) {
 		w := newWorld(nil)
 		w.failing(errScarce, map[string]int{"create a": 20, "create b": -1})
-		assert.Equal(t, engine.Failed, up(t, w, node("a")).Outcome)
+		assert.Equal(t, engine.Failed, w.engine().Up(t.Context(), graph(t, node("a")))[0].Outcome)
 		assert.Len(t, w.calls, 1)
 		results := patient(w).Up(t.Context(), graph(t, node("a"), node("b")))
 		assert.Equal(t, ends{"a": "ok changed", "b": "missing failed"}, endings(results))
@@ -161,5 +161,25 @@ func TestScarcity(t *testing.T) {
 		}}
 		assert.Equal(t, engine.Changed, patient(w).Up(t.Context(), graphOf(t, roaming))[0].Outcome)
 		assert.Equal(t, []string{"create a --", "create a --there", "create a --", "create a --there"}, w.calls)
+	})
+}
+
+func TestHoursThatTurnDuringAStep(t *testing.T) {
+	bubble(t, "are followed, and no failure", func(t *testing.T) {
+		w, turn := newWorld(map[string]string{"a": off}), time.Now().Add(1500*time.Millisecond)
+		n := node("a")
+		scheduled := edited{n, func(plan *engine.Plan, s engine.Snapshot) {
+			state := s.Listing(n.list()).Items["a"]
+			switch {
+			case s.Now.Before(turn):
+				plan.RecheckAt = turn
+			case state == good:
+				*plan = engine.Plan{Verdict: engine.Differs, Steps: n.step("stop"), Scheduled: true}
+			default:
+				*plan = engine.Plan{Verdict: engine.OK}
+			}
+		}}
+		assert.Equal(t, engine.Changed, w.engine().Up(t.Context(), graphOf(t, scheduled))[0].Outcome)
+		assert.Equal(t, []string{"start a", "stop a"}, w.calls)
 	})
 }

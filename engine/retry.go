@@ -20,7 +20,7 @@ const (
 // A retryBudget counts a node's tries, and says whether another is left and how long to pause before it.
 type retryBudget struct {
 	failures, races, waits, proofs, shortages int
-	lagSince                       time.Time
+	lagSince                                  time.Time
 }
 
 // afterWrite spends a try on a write that failed in a way that may pass.

@@ -20,6 +20,10 @@ type attempt struct {
 	timeRenewed bool
 	// scarce says that some way has met a failure which is outlasted, since the last wait for that.
 	scarce bool
+	// doubts counts the reads that must still find the node missing before its fallback is taken.
+	doubts int
+	// outdatedAt is the RecheckAt of the plan that was last acted on.
+	outdatedAt time.Time
 }
 
 // repeatedBy reports whether the plan would do again what has succeeded.
@@ -50,7 +54,7 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 			// The waits before must not end it between a stop and a start.
 			budget, t.attempt.timeRenewed = t.Timeout, true
 		}
-		step.Merge = step.Merge && !t.attempt.alone
+		step.Merge = step.Merge && !t.attempt.alone && len(plan.Fallback.On) == 0
 		r = t.batches.run(step, &request{node: t.vertex.ID, budget: budget, admit: admit})
 		t.deadline = time.Now().Add(budget - r.elapsed)
 		if r.started {
@@ -75,7 +79,8 @@ func (t *task) mayBegin() error {
 	if err := t.haltedByACopy(); err != nil && plan.TakesTurn {
 		return err
 	}
-	if why, _ := t.closedWindow(time.Now()); why != "" {
+	now := time.Now()
+	if why, _ := t.closedWindow(now); why != "" || plan.RecheckAt.After(t.sight.Now) && !now.Before(plan.RecheckAt) {
 		return errStalePlan
 	}
 	readAt := t.sight.readAt
@@ -96,6 +101,7 @@ func (t *task) record(plan Plan, index int, r reply) {
 	}
 	t.result.Ran = append(t.result.Ran, step)
 	t.pending.memo, t.retries.waits, t.readyBy = plan.Memo, 0, time.Time{}
+	t.attempt.outdatedAt = plan.RecheckAt
 	if len(plan.Recover) > 0 {
 		t.pending.recovery = plan.Recover
 	}

@@ -65,7 +65,7 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 		e.steps = r.Ran[len(r.Ran)-1:]
 	case r.Outcome == "":
 		e.steps = r.Plan.Steps
-		if len(e.steps) == 1 && e.steps[0].Merge && !r.Plan.TakesTurn {
+		if len(e.steps) == 1 && e.steps[0].Merge && !r.Plan.TakesTurn && len(r.Plan.Fallback.On) == 0 {
 			e.names = []string{e.steps[0].Name}
 		}
 	}

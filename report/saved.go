@@ -38,6 +38,8 @@ type savedNode struct {
 	Verdict string      `json:"verdict"`
 	Diffs   []diffJSON  `json:"diffs,omitempty"`
 	Steps   []savedStep `json:"steps"`
+	// Fallbacks are run in place of a step that is turned down.
+	Fallbacks []savedStep `json:"fallbacks,omitempty"`
 }
 
 type savedStep struct {
@@ -64,9 +66,12 @@ func SavePlan(out io.Writer, options Options, results []engine.Result) error {
 		if r.Plan.Verdict == engine.OK {
 			continue
 		}
-		node := savedNode{r.ID, r.Plan.Verdict.String(), findingJSONOf(r.Plan).Diffs, []savedStep{}}
+		node := savedNode{r.ID, r.Plan.Verdict.String(), findingJSONOf(r.Plan).Diffs, []savedStep{}, nil}
 		for _, step := range r.Plan.Steps {
 			node.Steps = append(node.Steps, savedStepOf(step))
+		}
+		for _, step := range r.Plan.Fallback.Steps {
+			node.Fallbacks = append(node.Fallbacks, savedStepOf(step))
 		}
 		plan.Nodes = append(plan.Nodes, node)
 	}
@@ -93,7 +98,7 @@ func ParsePlan(data []byte) (*SavedPlan, error) {
 	}
 	saved := &SavedPlan{stack: plan.Stack, steps: map[engine.ID][]savedStep{}}
 	for _, node := range plan.Nodes {
-		saved.steps[node.Node] = node.Steps
+		saved.steps[node.Node] = slices.Concat(node.Steps, node.Fallbacks)
 	}
 	return saved, nil
 }

@@ -45,4 +45,3 @@ func refuseShellSyntax(v nodes.Value, words []nodes.Value) error {
 	}
 	return nil
 }
-

@@ -18,6 +18,8 @@ type Span struct {
 	text     string
 }
 
+func (s Span) String() string { return s.text }
+
 // Spans hold a moment if any of them does.
 type Spans []Span
 

@@ -99,6 +99,9 @@ func (d *draft) declaredPlace() kind.Place {
 	zone, _ := decl.Scalar(d.keys, "zone", &d.report, kind.ParseZone)
 	p := d.stack.place
 	p.Project = cmp.Or(project, p.Project)
+	if zones := d.declaredZones(); len(zones) > 0 {
+		return p.At(zones[0])
+	}
 	switch {
 	case zone != "" && region != "" && kind.RegionOf(zone) != region:
 		d.report.Addf(d.keys["region"].Pos,

@@ -45,7 +45,7 @@ func (s *situation) servesWhatIsMarked() engine.ID {
 	if serves == nil || s.leftover {
 		return ""
 	}
-	for _, other := range s.stack.nodes {
+	for _, other := range s.stack.placed {
 		if other.kind.Mark == nil || other.managed || kind.IsKept(other) || !serves(other) {
 			continue
 		}

@@ -28,7 +28,10 @@ func (st *stack) link() {
 			n.meta.Lifecycle = engine.Keep
 		}
 		if serves := n.links().Serves; serves != nil {
-			n.meta.Serves = func(id engine.ID) bool { return st.byID[id] != nil && serves(st.byID[id]) }
+			n.meta.Serves = func(id engine.ID) bool {
+				served := func(other *node) bool { return serves(other) }
+				return st.byID[id] != nil && slices.ContainsFunc(st.byID[id].inEachZone(), served)
+			}
 		}
 	}
 	st.shareLists()

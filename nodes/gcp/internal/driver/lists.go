@@ -40,7 +40,7 @@ func (n *node) listKey() listKey {
 func (st *stack) shareLists() {
 	groups := map[listKey][]*node{}
 	for _, n := range st.nodes {
-		groups[n.listKey()] = append(groups[n.listKey()], n)
+		groups[n.listKey()] = append(groups[n.listKey()], n.inEachZone()...)
 	}
 	for key, like := range groups {
 		var locations, names []string

@@ -52,6 +52,7 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 			}
 		}
 	}
+	st.spread(drafts)
 	st.link()
 	return drafts
 }

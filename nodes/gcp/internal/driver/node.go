@@ -20,6 +20,8 @@ type node struct {
 	name, path string
 	place      kind.Place
 	parent     *node
+	// twins are the same node in each of its zones, if it has several.
+	twins []*node
 	// dir is where the paths that it names start.
 	dir string
 

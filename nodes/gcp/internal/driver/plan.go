@@ -16,6 +16,9 @@ const (
 
 // plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
 func (s *situation) plan() engine.Plan {
+	if len(s.twins) > 0 {
+		return s.planInZones()
+	}
 	s.observe()
 	s.Claim() // the recipe's own node decides that, before outputs are filled in
 	var plan engine.Plan
@@ -66,7 +69,7 @@ func (s *situation) planCreate() engine.Plan {
 	}
 	return withNote(engine.Plan{
 		Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent,
-		Steps: s.steps(decision.Calls), Memo: decision.Memo,
+		Steps: s.steps(decision.Calls), Memo: decision.Memo, RecheckAt: decision.RecheckAt,
 	}, decision.Note)
 }
 
@@ -128,7 +131,7 @@ func (s *situation) planOf(d kind.Decision) engine.Plan {
 	case len(d.Calls) > 0:
 		plan.Verdict, plan.Reasons, plan.Diffs = engine.Differs, d.Changes.Reasons(), s.diffs(d.Changes)
 		plan.Restated, plan.Steps, plan.Recover = describe(plan.Diffs), s.steps(d.Calls), s.steps(recovery(d))
-		plan.TakesTurn, plan.Memo = d.TakesTurn, d.Memo
+		plan.TakesTurn, plan.Scheduled, plan.Memo = d.TakesTurn, d.Scheduled, d.Memo
 	}
 	plan.Message = plan.Restated
 	return withNote(withNote(plan, d.Refusal), d.Note)

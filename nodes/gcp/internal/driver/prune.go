@@ -67,8 +67,10 @@ func readRecipe(g *engine.Graph, top kind.Place) declaration {
 	note(top)
 	for _, other := range g.Nodes() {
 		if r, ok := other.(resource); ok {
-			note(r.node.place)
-			d.nodes, d.byPath[r.node.path] = append(d.nodes, r.node), r.node
+			for _, n := range r.node.inEachZone() {
+				note(n.place)
+				d.nodes, d.byPath[n.path] = append(d.nodes, n), n
+			}
 		}
 	}
 	return d

@@ -63,6 +63,9 @@ func (s *situation) readAhead() {
 	} else {
 		s.Peek(own)
 	}
+	for _, twin := range s.twins {
+		s.Peek(s.beside(twin).Query())
+	}
 	if s.Goal() == engine.Down {
 		if s.kind.TakesAlong != "" && s.Memo() != deleted {
 			s.Peek(s.beside(s.stack.nodeAt(s.stack.Kind(s.kind.TakesAlong), s.place, s.name)).Query())

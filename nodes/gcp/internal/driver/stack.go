@@ -24,7 +24,9 @@ type stack struct {
 	readFile func(string) ([]byte, error)
 	files    map[string]string
 
-	nodes  []*node
+	nodes []*node
+	// placed holds them too, but a node with several zones once for each.
+	placed []*node
 	byID   map[engine.ID]*node
 	byPath map[string]*node
 	byName map[kindAndName][]*node

@@ -38,9 +38,13 @@ var powerType = func() kind.Type {
 	return t
 }()
 
-func PowerOf(d kind.Declared) Power {
-	if declared := d.Text("power"); declared != "" {
+// PowerOf is what the machine should be at this moment.
+func PowerOf(o kind.Observed) Power {
+	if declared := o.Text("power"); declared != "" {
 		return Power(declared)
+	}
+	if spans := hoursOf(o); len(spans) > 0 && !spans.At(o.Now()).Holds(o.Now()) {
+		return PowerStopped
 	}
 	return PowerRunning
 }

@@ -31,6 +31,7 @@ type Decision struct {
 
 	// These are as in [engine.Plan].
 	TakesTurn bool
+	Scheduled bool
 	RecheckAt time.Time
 	Memo      string
 }

@@ -67,6 +67,8 @@ type Kind struct {
 	EnablesAPIs bool
 	// Shared lets a bare name mean a declared resource in the project that [Links.Host] names.
 	Shared bool
+	// Roams says that its key zones, in place of zone, lets a resource be in any of several.
+	Roams bool
 	// Numerous says that a project may have thousands. Its locator then heeds all of [Where].
 	Numerous bool
 

@@ -45,7 +45,7 @@ var instanceKind = &kind.Kind{
 	Fields: slices.Concat([]kind.Field{
 		{Key: "machine-type", Path: "machineType", Type: kind.MachineType, Change: kind.Stopped, Required: true,
 			Doc: "Its size, such as e2-medium or n2-custom-4-8192."},
-		keys.PowerField.Exporting(exportInstancePower),
+		keys.PowerField.Exporting(exportInstancePower), keys.HoursField, keys.ZonesField,
 	}, keys.ImageFields, []kind.Field{
 		{Key: "boot-disk-type", Type: kind.CatalogName("disk type", "pd-balanced"), Change: kind.AtCreate,
 			Doc: "The type of its boot disk."},
@@ -132,13 +132,14 @@ var instanceKind = &kind.Kind{
 	Outputs: []kind.Output{
 		{Name: "ip", Path: externalIP, Doc: "Its external IP. A stopped instance has one only if it is reserved."},
 		{Name: "internal-ip", Path: internalIP, Doc: "Its internal IP."},
+		keys.ZoneOutput,
 	},
 	AlsoReads: []string{"status", "lastStartTimestamp", "scheduling", "confidentialInstanceConfig"},
 	Reserved: []string{
 		"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action",
 	},
-	Numerous: true,
-	Locator:  kind.Compute{}, Behavior: instance{},
+	Numerous: true, Roams: true,
+	Locator: kind.Compute{}, Behavior: instance{},
 }
 
 type instance struct{ kind.Default }
@@ -160,7 +161,7 @@ func (instance) Normalize(d kind.Values) {
 func (instance) Validate(d kind.Declared) []kind.Flaw {
 	flaws := slices.Concat(kind.Exclusive(d, "image", "image-family"), keys.CheckImageProject(d), keys.CheckSubnet(d))
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: message}) }
-	flaws = append(flaws, kind.Exclusive(d, "max-run-duration", "termination-time")...)
+	flaws = slices.Concat(flaws, kind.Exclusive(d, "max-run-duration", "termination-time"), keys.CheckHours(d))
 
 	switch account, noScopes := d.Text("service-account"),
 		d.Has("scopes") && d.Value("scopes").Empty() && !d.Waits("scopes"); {

@@ -60,7 +60,7 @@ func (instance) Create(o kind.Observed) kind.Decision {
 	if keys.PowerOf(o) == keys.PowerStopped {
 		calls = append(calls, stopInstance(o, o.Text("discard-local-ssd")))
 	}
-	return kind.Do(calls...).Unless(endsBeforeItStarts(o))
+	return keys.ByHours(o, kind.Do(calls...).Unless(endsBeforeItStarts(o)))
 }
 
 // discardAtDeadline is what GCP asks of an instance with local SSD and a limit that stops it.

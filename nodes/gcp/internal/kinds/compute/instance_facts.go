@@ -38,6 +38,7 @@ func (instance) Status(o kind.Observed) kind.Status {
 		status.Off = !status.Unavailable
 		return status
 	}
+	status.Off = keys.PowerOf(o) == keys.PowerStopped
 	status.Since, status.Deadline = o.Get("lastStartTimestamp").Time(), o.Get("scheduling.terminationTime").Time()
 	if seconds := o.Get("scheduling.maxRunDuration.seconds").Int(); seconds > 0 && !status.Since.IsZero() {
 		status.Deadline = status.Since.Add(time.Duration(seconds) * time.Second)

@@ -51,7 +51,8 @@ func courseOf(o kind.Observed, all kind.Changes) course {
 	} else if c.wanted == keys.PowerAny && c.status == statusTerminated {
 		c.wanted = keys.PowerStopped
 	}
-	renewed := c.deadline.renewable && c.status == statusTerminated && (owed || o.Permitted(decl.Renew))
+	renewed := c.deadline.renewable && c.status == statusTerminated &&
+		(owed || o.Permitted(decl.Renew) || keys.HoursBeganAfter(o, c.deadline.at.Add(-c.deadline.margin)))
 	if c.expired = c.deadline.passed(o.Now()) && !renewed; c.expired {
 		c.changes = all.Without(limitKeys...)
 	}
@@ -62,8 +63,12 @@ func courseOf(o kind.Observed, all kind.Changes) course {
 	return c
 }
 
-// Update decides for an instance that exists, rests, and has its fixed keys. The first case that applies counts.
 func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	return keys.ByHours(o, updateInstance(o, all))
+}
+
+// updateInstance decides for one that exists, rests, and has its fixed keys. The first case that applies counts.
+func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
 	c := courseOf(o, all)
 	// Once the instance is off, what is left of the edit must not be refused.
 	if kind.ReplaceStandsIn(o, all) ||
@@ -176,7 +181,7 @@ func (c course) decide(o kind.Observed) kind.Decision {
 		decision.Note = kind.Objection{
 			Reason: runLimitExpired,
 			Message: kind.Sentence(decision.Note.Message, c.deadline.describe()+", so it stays off",
-				c.deadline.howToGoOn()),
+				c.deadline.howToGoOn(o)),
 		}
 	case c.status == statusRunning && len(decision.Calls) == 0:
 		decision.RecheckAt = c.deadline.at

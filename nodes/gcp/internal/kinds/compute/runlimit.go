@@ -9,6 +9,7 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -119,7 +120,10 @@ func (d deadline) describe() string {
 	return "its run limit expired at " + d.at.UTC().Format(time.RFC3339)
 }
 
-func (d deadline) howToGoOn() string {
+func (d deadline) howToGoOn(o kind.Observed) string {
+	if d.renewable && o.Has(keys.HoursField.Key) {
+		return "it is started when its running-hours next begin, or by salmon up --renew"
+	}
 	if d.renewable {
 		return "to run it for one more period, run salmon up --renew, or declare a new limit"
 	}

@@ -41,7 +41,7 @@ func (tpu) Create(o kind.Observed) kind.Decision {
 	if keys.PowerOf(o) == keys.PowerStopped {
 		calls = append(calls, kind.Disruptive(o.Call("stop")))
 	}
-	return kind.Do(calls...).Unless(lacksDataDisk(o), lacksGoogleAccess(o))
+	return keys.ByHours(o, kind.Do(calls...).Unless(lacksDataDisk(o), lacksGoogleAccess(o)))
 }
 
 // Update decides for a TPU that rests and has its fixed keys. One update serves every key but the disks.
@@ -73,7 +73,7 @@ func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		all, calls = append(all, keys.PowerChange(o, string(keys.PowerRunning))),
 			append(calls, kind.Disruptive(o.Call("stop")))
 	}
-	return kind.Decision{Changes: all, Calls: calls, TakesTurn: takesTurn}
+	return keys.ByHours(o, kind.Decision{Changes: all, Calls: calls, TakesTurn: takesTurn})
 }
 
 func whyDataDisksStay(o kind.Observed, c kind.Change) string {

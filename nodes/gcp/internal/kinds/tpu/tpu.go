@@ -34,9 +34,9 @@ var tpuKind = &kind.Kind{
 	},
 	Roles: []string{"roles/tpu.admin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   "tpu.googleapis.com", Command: "compute tpus tpu-vm", Collection: "nodes", Scope: kind.Zonal,
-	Mark: kind.InLabels, Loses: "its workers' boot disks",
+	Mark: kind.InLabels, Roams: true, Loses: "its workers' boot disks",
 	Fields: []kind.Field{
-		keys.PowerField.Exporting(exportTPUPower),
+		keys.PowerField.Exporting(exportTPUPower), keys.HoursField, keys.ZonesField,
 		{Key: "description", Path: "description", Type: kind.FreeText, Change: kind.Live, Doc: "Free text."},
 		kind.LabelsField,
 		{Key: "metadata", Path: "metadata", Type: keys.Metadata, Change: kind.Live,
@@ -112,6 +112,7 @@ var tpuKind = &kind.Kind{
 			Doc: "The external IP of each worker, with commas between."},
 		{Name: "internal-ips", Path: "networkEndpoints.#.ipAddress",
 			Doc: "The internal IP of each worker, with commas between."},
+		keys.ZoneOutput,
 	},
 	AlsoReads: []string{"state", "health", "healthDescription", "queuedResource"},
 	Reserved:  []string{"boot-disk"},
@@ -134,7 +135,8 @@ func (tpu) MadeBy(o kind.Observed) kind.Maker {
 
 func (tpu) Status(o kind.Observed) kind.Status {
 	state, shouldRun := o.Get("state").Str, keys.PowerOf(o) == keys.PowerRunning
-	return kind.Status{Off: !shouldRun && state == tpuStopped, Unavailable: shouldRun && state != tpuReady,
+	off := !shouldRun && state == tpuStopped || keys.PowerOf(o) == keys.PowerStopped
+	return kind.Status{Off: off, Unavailable: shouldRun && state != tpuReady,
 		Status: engine.Status{
 			State: state, Size: o.Get("acceleratorType").Str,
 			Link: kind.ConsoleLink(o, "compute/tpus/details", o.Place().Zone, o.Name()),
@@ -171,7 +173,7 @@ func dataDisksOf(d kind.Declared) (disks []kind.Declared) {
 const tpuRangeBits = 29
 
 func (tpu) Validate(d kind.Declared) []kind.Flaw {
-	flaws := slices.Concat(keys.CheckSubnet(d), kind.Exclusive(d, "accelerator-type", "type"),
+	flaws := slices.Concat(keys.CheckSubnet(d), keys.CheckHours(d), kind.Exclusive(d, "accelerator-type", "type"),
 		kind.Together(d, "type", "topology"), kind.AtMostOneTrue(d, "spot", "preemptible", "reserved"))
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: key + ": " + message}) }
 	if block := d.Value("range").Prefix(); block.IsValid() && block.Bits() != tpuRangeBits {
