@@ -246,3 +246,19 @@ func TestVariablesThatOnlyFillSecrets(t *testing.T) {
 		assertLines(t, err, required)
 	}
 }
+
+func TestProjectNumber(t *testing.T) {
+	text := head + "nodes:\n" + echo("a", `"${{ project-number }}"`)
+	recipe := mustParse(t, text, Options{})
+	assert.Equal(t, []engine.ID{"project-number/demo-project"}, recipe.Graph.Needs("command/a"))
+
+	reader := recipe.Graph.Nodes()[0]
+	answer := func(printed string) engine.Plan {
+		q := reader.Reads(engine.Snapshot{})[0]
+		return reader.Plan(engine.Snapshot{Listings: map[string]engine.Listing{q.Key(): {Items: map[string]string{"": printed}}}})
+	}
+	assert.Equal(t, map[string]string{"number": "123"}, answer(`{"projectNumber":"123"}`).Outputs)
+	assert.Equal(t, engine.Unknown, answer(`{}`).Verdict)
+
+	assertProblems(t, strings.Replace(text, "project: demo-project", "#", 1), Options{}, "8:16: the recipe has no project")
+}

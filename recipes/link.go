@@ -11,7 +11,8 @@ import (
 )
 
 // link makes the graph of the nodes that have an identity, and places its problems in the recipe.
-func link(built, leftOut []engine.Node, x *expansion, problems *problems) *engine.Graph {
+// The added nodes have no spec.
+func link(built, added []engine.Node, x *expansion, problems *problems) *engine.Graph {
 	var members []engine.Node
 	var declared []nodes.Spec
 	lost := x.lost
@@ -26,7 +27,7 @@ func link(built, leftOut []engine.Node, x *expansion, problems *problems) *engin
 			members, declared = append(members, node), append(declared, x.specs[i])
 		}
 	}
-	members = append(members, leftOut...)
+	members = append(members, added...)
 	graph, err := engine.NewGraph(members...)
 	excused := placeFaults(err, declared, absenteesOf(lost), problems)
 	if len(excused) > 0 && len(problems.list) == 0 { // so what is lost is only left out
@@ -46,7 +47,7 @@ func placeFaults(err error, declared []nodes.Spec, absent absentees, problems *p
 	placed := -1 // a node's errors come together
 	for _, err := range unjoin(err) {
 		switch fault, ok := errors.AsType[*engine.GraphError](err); {
-		case !ok:
+		case !ok || fault.Index >= len(declared):
 			problems.addf(nodes.Pos{}, "%v", err)
 		case fault.Ref != "" && absent.mayBe(fault.Ref):
 			excused = append(excused, fault.Ref)

@@ -61,7 +61,7 @@ func Parse(name string, data []byte, opts Options) (*Recipe, error) {
 	reading := stack
 	reading.ReadFile = files.read
 	built, leftOut := construct(reading, x.specs, fill), identifyLeftOut(stack, x, fill)
-	graph := link(built, leftOut, x, problems)
+	graph := link(built, append(projectNumberFor(stack.Project, built), leftOut...), x, problems)
 	if len(problems.list) > 0 {
 		return nil, problems.sorted()
 	}

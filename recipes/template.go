@@ -16,7 +16,7 @@ import (
 
 const opening, closing = "${{", "}}"
 
-var templateNames = append([]string{"vars", "index", "item", "omit", "self"}, settings...)
+var templateNames = append([]string{"vars", "index", "item", "omit", "self", "project-number"}, settings...)
 
 func isOutput(part nodes.Part) bool { return part.Output != engine.Output{} }
 
@@ -139,6 +139,8 @@ func (f *filler) lookUp(path []string, scope *copyScope) (v nodes.Value, rest []
 		return nodes.OutputOf(decl.Self, outputName(path[1])), nil, nil
 	case name == string(decl.Self):
 		err = errors.New("it names no output: write ${{ self.ip }}")
+	case decl.Fold(name) == "projectnumber":
+		v, err = f.projectNumber()
 	case name == "omit":
 		v.Shape, f.omits = omitted, true
 	case slices.Contains(settings, name):
