@@ -25,6 +25,7 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string
 		}
 	}()
 	s.Snapshot = Snapshot{Goal: w.goal, Now: time.Now(), Listings: map[string]Listing{}, Grants: w.Grants, Memo: memo}
+	s.Serving = w.earlier != nil
 	if w.goal == Up && len(v.needs) > 0 {
 		s.Needs = make(map[ID]Verdict, len(v.needs))
 		for _, need := range v.needs {

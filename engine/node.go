@@ -96,6 +96,8 @@ type Snapshot struct {
 	// Needs holds the verdicts of what the node needs, on the way up.
 	Needs  map[ID]Verdict
 	Grants Grants
+	// Serving says that the pass is one of Serve's.
+	Serving bool
 	// Memo is that of the last plan on which this run acted for the node. Serve is one run, until the node ends well.
 	Memo string
 }

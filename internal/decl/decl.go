@@ -34,7 +34,8 @@ type Report struct {
 
 // Addf adds a problem.
 func (r *Report) Addf(pos nodes.Pos, format string, args ...any) {
-	r.Problems = append(r.Problems, nodes.Problem{Pos: cmp.Or(pos, r.Pos), Message: r.Subject + ": " + fmt.Sprintf(format, args...)})
+	r.Problems = append(r.Problems,
+		nodes.Problem{Pos: cmp.Or(pos, r.Pos), Message: r.Subject + ": " + fmt.Sprintf(format, args...)})
 }
 
 // Check adds err, if there is one, as a problem with a key's value, and reports whether there was none.
@@ -85,6 +86,9 @@ func NewVocabulary(names ...string) Vocabulary {
 	}
 	return v
 }
+
+// Knows reports whether a key is one of the names, in any spelling.
+func (v Vocabulary) Knows(typed string) bool { return v.proper[Fold(typed)] != "" }
 
 // Spell returns the keys under their proper names. It reports those that are unknown, with help, or given twice.
 func (v Vocabulary) Spell(keys nodes.Keys, help string, r *Report) nodes.Keys {

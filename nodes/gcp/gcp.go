@@ -6,6 +6,7 @@ package gcp
 
 import (
 	"context"
+	_ "embed"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -24,6 +25,11 @@ import (
 	"salmon/nodes/gcp/internal/kinds/tpu"
 )
 
+// createFlags is what gcloud's help says of each kind's create command. `make testdata` writes it.
+//
+//go:embed flags.txt
+var createFlags string
+
 var registry = driver.NewRegistry(
 	project.Kinds(),
 	iam.Kinds(),
@@ -35,7 +41,7 @@ var registry = driver.NewRegistry(
 	storage.Kinds(),
 	routing.Kinds(),
 	lb.Kinds(),
-)
+).WithFlags(createFlags)
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's
 // specs at once: a key that names another of them becomes an edge.

@@ -186,3 +186,26 @@ func TestRecordedRepliesImport(t *testing.T) {
 		}
 	}
 }
+
+func TestImportTellsWhatItCannotSay(t *testing.T) {
+	r := kindtest.CapturedReplies(t).OrEmpty()
+	const vms, rules = "compute instances list", "compute firewall-rules list"
+	r[vms] = kindtest.Patched(t, r[vms], "web",
+		`{"displayDevice":{"enableDisplay":true},"keyRevocationActionType":"NONE"}`)
+	r[vms] = kindtest.Patched(t, r[vms], "spot", `{"labels":[]}`)
+	r[rules] = `[{"selfLink":"` + kindtest.InGlobal + `firewalls/default-allow-ssh","network":"` + kindtest.InGlobal +
+		`networks/default",
+		"allowed":[{"IPProtocol":"tcp","ports":["22"]}],"sourceRanges":["0.0.0.0/0"]}]`
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}
+	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack, []string{"instance", "firewall-rule"})
+	require.NoError(t, err)
+	assert.Equal(t, 1, strings.Count(string(text), "No key says"), string(text))
+	assert.Contains(t, string(text),
+		"# No key says its displayDevice.enableDisplay, so one created anew would lack it: true.")
+	assert.Contains(t, string(text),
+		"# Skipped instance/spot, which a recipe cannot express: gcloud's output for labels")
+	for _, node := range kindtest.Load(t, string(text)).Graph.Nodes() {
+		meta := node.Meta()
+		assert.Equal(t, meta.ID == "firewall-rule/default-allow-ssh", meta.Lifecycle == engine.Observe, meta.ID)
+	}
+}

@@ -151,3 +151,22 @@ func TestPlans(t *testing.T) {
 		})
 	}
 }
+
+func TestNoDiskIsDeletedForOneThatCannotBeMade(t *testing.T) {
+	r := kindtest.CapturedReplies(t)
+	r["compute disks list"] = kindtest.Patched(t, r["compute disks list"], "data", `{"users":null}`)
+	r["compute disk-types list"] = `[{"name":"pd-ssd"},{"name":"local-ssd"}]`
+	for keys, says := range map[string]string{
+		"type: pd-ssd, size: 70TB":                      "10GB to 64TB",
+		"type: local-ssd":                               "no disk of its own",
+		"type: pd-ssd, extra-args: --acess-mode=shared": `did you mean "access-mode"`,
+	} {
+		plan := r.Plan(t, "  - {kind: disk, name: data, may: replace, "+keys+"}", engine.Snapshot{})
+		assert.Equal(t, engine.Refused, plan.Verdict, keys)
+		assert.Contains(t, plan.Message, says)
+	}
+	const vm = "  - {kind: instance, name: limited, machine-type: e2-small, may: replace, "
+	assert.Contains(t, r.Plan(t, vm+"can-ip-forward: true, boot-disk-size: 5}", engine.Snapshot{}).Message,
+		"needs 10GB")
+	assert.Contains(t, r.Plan(t, vm+"description: new}", engine.Snapshot{}).Message, "not deleted for its description")
+}

@@ -119,8 +119,10 @@ type referee struct {
 	subjects []*subject
 	goal     engine.Goal
 	plans    map[engine.ID]engine.Plan
-	good     map[engine.ID]bool
-	fouls    []string
+	// recoveries are the actions by which a node's plans would put it back in service.
+	recoveries map[engine.ID][]string
+	good       map[engine.ID]bool
+	fouls      []string
 }
 
 type refereedNode struct {
@@ -133,6 +135,9 @@ func (n refereedNode) Plan(s engine.Snapshot) engine.Plan {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.plans[n.Meta().ID] = plan
+	if len(plan.Recover) > 0 {
+		n.recoveries[n.Meta().ID] = kindtest.ActionsOf(plan.Recover)
+	}
 	for key, listing := range s.Listings {
 		// A list of all zones is only for a hint, and these instances have no disks that could go with them.
 		unused := !strings.Contains(key, "--zones") ||
@@ -165,8 +170,9 @@ func (r *referee) onWrite(action, name string, target resource, exists bool) {
 		}
 	}
 	plan := r.plans[s.id()]
-	foul(plan.Verdict != engine.Missing && plan.Verdict != engine.Differs ||
-		!slices.Contains(kindtest.ActionsOf(plan.Steps), action), "not in its last plan")
+	planned := (plan.Verdict == engine.Missing || plan.Verdict == engine.Differs) &&
+		slices.Contains(kindtest.ActionsOf(plan.Steps), action)
+	foul(!planned && !slices.Contains(r.recoveries[s.id()], action), "not in its last plan, and no recovery")
 	for _, other := range r.subjects {
 		first := r.goal == engine.Up && slices.Contains(s.needs, other) ||
 			r.goal == engine.Down && slices.Contains(other.needs, s)
@@ -219,6 +225,7 @@ func surviveFaults(t *rapid.T) {
 				interrupt).Stop()
 		}
 		ref.goal, ref.good, cloud.faults, cloud.history = goal, map[engine.ID]bool{}, faults, nil
+		ref.recoveries = map[engine.ID][]string{}
 		e := engine.Engine{
 			Backends: map[string]engine.Backend{"gcloud": cloud}, Observe: ref.observe, Stop: stop, Jobs: jobs,
 		}

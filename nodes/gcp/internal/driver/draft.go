@@ -38,7 +38,11 @@ func newDraft(st *stack, spec nodes.Spec) *draft {
 // withKeys calls use while the draft has its keys, properly spelled and with the outputs that are known
 // already filled in. They are worked out for each use, since those of 10,000 copies are too large to keep.
 func (d *draft) withKeys(r *decl.Report, use func()) {
-	d.keys = d.stack.vocabularies[d.kind].Spell(d.spec.Keys, "salmon explain "+d.kind.Name+" lists its keys", r)
+	vocabulary, help := d.stack.vocabularies[d.kind], "salmon explain "+d.kind.Name+" lists its keys"
+	var trial decl.Report
+	if d.keys = vocabulary.Spell(d.spec.Keys, help, &trial); len(trial.Problems) > 0 {
+		d.keys = vocabulary.Spell(d.withoutMereFlags(r), help, r)
+	}
 	for key, v := range d.keys {
 		if len(decl.Inputs(v)) > 0 {
 			d.keys[key], _ = decl.Fill(v, d.stack.known)

@@ -9,7 +9,6 @@ import (
 
 	"salmon/internal/decl"
 	"salmon/nodes"
-	"salmon/nodes/gcp/internal/kind"
 )
 
 // salmonsFlags would change which resource is made, as whom, or how salmon learns the result.
@@ -23,7 +22,7 @@ var flagPattern = regexp.MustCompile(`^--[a-zA-Z][-_a-zA-Z0-9]*$`)
 
 // parseExtraArgs returns each flag as one word. A value is always joined to its flag,
 // since gcloud could take a word of its own as the name of one more resource.
-func parseExtraArgs(k *kind.Kind, v nodes.Value) ([]string, error) {
+func parseExtraArgs(n *node, v nodes.Value) ([]string, error) {
 	words, err := decl.Words(v)
 	if err != nil {
 		return nil, err
@@ -37,7 +36,7 @@ func parseExtraArgs(k *kind.Kind, v nodes.Value) ([]string, error) {
 		flag, _, _ := strings.Cut(text, "=")
 		switch last := len(args) - 1; {
 		case flagPattern.MatchString(flag):
-			if err := checkExtraFlag(k, flag); err != nil {
+			if err := checkExtraFlag(n, flag); err != nil {
 				return nil, decl.At(word, err)
 			}
 			args = append(args, text)
@@ -50,11 +49,15 @@ func parseExtraArgs(k *kind.Kind, v nodes.Value) ([]string, error) {
 	return args, nil
 }
 
-func checkExtraFlag(k *kind.Kind, flag string) error {
+func checkExtraFlag(n *node, flag string) error {
+	k := n.kind
 	is := func(name string) bool {
 		return decl.Fold(flag) == decl.Fold(name) || decl.Fold(flag) == "no"+decl.Fold(name)
 	}
 	for _, f := range k.Fields {
+		if f.Added && !n.Has(f.Key) {
+			continue
+		}
 		if is(f.Key) || is(cmp.Or(f.Flag, f.Key)) || slices.ContainsFunc(f.AliasNames(), is) {
 			return fmt.Errorf("%s has a key of its own: write %s: instead", flag, f.Key)
 		}

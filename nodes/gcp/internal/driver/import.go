@@ -69,6 +69,9 @@ func (sheet *importSheet) add(found []*situation) {
 		whole := s.failed
 		s.failed = new(error)
 		maker := s.maker().Name
+		if s.maker().Watched {
+			maker = ""
+		}
 		e := &entry{node: s.node}
 		if maker == "" {
 			e = s.asEntry()
@@ -91,8 +94,7 @@ func (sheet *importSheet) liftDefaults() {
 	commonest := func(s kind.Scope) (best string) {
 		counts := map[string]int{}
 		for _, e := range sheet.entries {
-			if location := e.place.Within(s).Location(); (e.kind.Scope == s ||
-				s == kind.Regional && e.kind.Scope == kind.RegionalOrGlobal) &&
+			if location := e.place.Within(s).Location(); usuallyIn(e) == s &&
 				(kind.RegionPattern.MatchString(location) || kind.ZonePattern.MatchString(location)) {
 				if counts[location]++; counts[location] > counts[best] {
 					best = location
@@ -157,5 +159,17 @@ func (sheet *importSheet) dropWhatDoesNotLoad() {
 				entries[i].skipped, dropped = strings.TrimPrefix(problem.Message, d.report.Subject+": "), true
 			}
 		}
+	}
+}
+
+// usuallyIn is the scope whose default location serves the entry.
+func usuallyIn(e *entry) kind.Scope {
+	switch scope := e.kind.Scope; {
+	case scope == kind.RegionalOrGlobal:
+		return kind.Regional
+	case scope == kind.ZonalOrRegional && e.place.Zone != "" && e.kind.Field("location") == nil:
+		return kind.Zonal
+	default:
+		return scope
 	}
 }

@@ -3,7 +3,10 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -28,10 +31,22 @@ type entryKey struct {
 
 func (s *situation) asEntry() *entry {
 	e := &entry{node: s.node}
+	if versioned, is := s.kind.Behavior.(kind.Versioned); is {
+		name, whyNot := versioned.NodeName(s)
+		if e.skipped = whyNot; whyNot != "" {
+			return e
+		}
+		e.node = s.stack.nodeAt(s.kind, s.place, name)
+	}
 	for i := range s.kind.Fields {
 		if f := &s.kind.Fields[i]; f.Key != s.kind.Parent && (f.Path != "" || f.Export != nil) {
 			e.addField(s, f)
 		}
+	}
+	e.notes = append(e.notes, s.unsaid()...)
+	if maker := s.maker(); maker.Watched {
+		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Observe))})
+		return e
 	}
 	claim := s.Claim()
 	if claim.Kept && s.kind.Mark != nil {
@@ -100,4 +115,28 @@ func (e *entry) spec() nodes.Spec {
 		spec.Keys[key.name] = key.value
 	}
 	return spec
+}
+
+// unsaid tells of each setting that the resource has and no key covers.
+func (s *situation) unsaid() (notes []string) {
+	const longest = 100
+	for _, setting := range s.kind.Unsaid {
+		path, usual, _ := strings.Cut(setting, "=")
+		found := s.Get(path)
+		text := found.String()
+		if found.Type == gjson.JSON {
+			text = found.Get("@flatten|@ugly").Raw
+		}
+		if slices.Contains([]string{"", "false", "0", "{}", "[]", usual}, text) ||
+			strings.HasSuffix(text, "UNSPECIFIED") {
+			continue
+		}
+		if len(text) > longest {
+			text = strings.ToValidUTF8(text[:longest], "") + "…"
+		}
+		notes = append(notes,
+			fmt.Sprintf("No key says its %s, so one created anew would lack it: %s.",
+				strings.ReplaceAll(path, ".#", ""), text))
+	}
+	return notes
 }

@@ -69,6 +69,9 @@ func (n *node) dependOn(need *node) {
 	if !slices.Contains(n.meta.Needs, need.meta.ID) {
 		n.meta.Needs = append(n.meta.Needs, need.meta.ID)
 	}
+	if isVersioned(need.kind) {
+		n.meta.Inputs = append(n.meta.Inputs, need.meta.Inputs...)
+	}
 	if lag := need.links().Lag; lag != "" && !slices.Contains(n.meta.Outwaits, lag) {
 		n.meta.Outwaits = append(n.meta.Outwaits, lag)
 	}

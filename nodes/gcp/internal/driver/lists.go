@@ -50,7 +50,7 @@ func (st *stack) shareLists() {
 		st.lists[key] = &sharedList{
 			locations: kind.Set(locations...).Items, names: kind.Set(names...).Items,
 			fields: key.kind.ProjectionFor(func(name string) bool {
-				return key.kind.Field(name) == markField(key.kind) ||
+				return name != "" && key.kind.Field(name) == markField(key.kind) ||
 					slices.ContainsFunc(like, func(n *node) bool { return n.Has(name) })
 			}),
 		}

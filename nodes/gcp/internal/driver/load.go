@@ -54,6 +54,9 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 	}
 	st.spread(drafts)
 	st.link()
+	for _, d := range drafts {
+		d.checkExtraArgsFit()
+	}
 	return drafts
 }
 

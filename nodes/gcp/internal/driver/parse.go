@@ -27,7 +27,7 @@ func (d *draft) parse() {
 	}
 	if v, ok := d.keys["extra-args"]; ok {
 		var err error
-		d.extraArgs, err = parseExtraArgs(k, v)
+		d.extraArgs, err = parseExtraArgs(d.node, v)
 		d.report.Check("extra-args", v, err)
 	}
 	d.checkMarkIsNotDeclared()

@@ -34,6 +34,7 @@ func (r *Registry) Leftovers(
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
 			p.surveys = append(p.surveys, newSurvey(root, project))
 		}
+		p.findCurrent(root)
 		p.findMarked()
 		p.findUnmarked()
 		p.spareWhatIsUsed()
@@ -79,7 +80,8 @@ func readRecipe(g *engine.Graph, top kind.Place) declaration {
 // covers reports whether the recipe names a resource's location. A zone counts for its region,
 // and a region for its zones where a kind can be in either.
 func (d declaration) covers(n *node) bool {
-	eitherPlace := cmp.Or(n.parent, n).kind.Scope == kind.ZonalOrRegional
+	// Compute lists zones and regions apart.
+	eitherPlace := cmp.Or(n.parent, n).kind.Scope == kind.ZonalOrRegional && n.kind.API != kind.ComputeAPI
 	return n.place.Region == "" || slices.ContainsFunc(d.locations[n.place.Project], func(location string) bool {
 		at := n.place.At(location)
 		return at.Region == n.place.Region &&
@@ -95,6 +97,8 @@ type pruning struct {
 	surveys    []*survey
 	// left holds the leftovers by path.
 	left map[string]*node
+	// current holds the paths of the versions that declared nodes stand for.
+	current []string
 	// uses holds what a leftover refers to, itself or through the children that go with it.
 	uses map[*node][]string
 }
@@ -120,6 +124,14 @@ func (p *pruning) add(s *situation) {
 	p.left[n.path], p.uses[n] = n, s.liveReferences(n)
 }
 
+func (p *pruning) findCurrent(root *situation) {
+	for _, n := range p.nodes {
+		if versioned, is := n.kind.Behavior.(kind.Versioned); is {
+			p.current = append(p.current, versioned.Current(root.beside(n))...)
+		}
+	}
+}
+
 func (p *pruning) findMarked() {
 	for _, v := range p.surveys {
 		for _, k := range p.kinds {
@@ -127,7 +139,8 @@ func (p *pruning) findMarked() {
 				continue
 			}
 			for _, s := range v.find(k) {
-				if p.byPath[s.path] == nil && s.Claim().Owner == s.stack.name && s.maker().Name == "" {
+				if p.byPath[s.path] == nil && !slices.Contains(p.current, s.path) && s.Claim().Owner == s.stack.name &&
+					s.maker().Name == "" {
 					p.add(s)
 				}
 			}

@@ -64,6 +64,8 @@ func (n *node) placeOfA(k *kind.Kind, namesakes []*node) (_ kind.Place, clear bo
 	switch global := here.Within(kind.Global); {
 	case k.Scope == kind.GlobalOrRegional && !declaredAt(here) && (declaredAt(global) || n.place.Zone != ""):
 		here = global
+	case k.Scope == kind.ZonalOrRegional && !declaredAt(here) && declaredAt(here.Within(kind.Regional)):
+		here = here.Within(kind.Regional)
 	case here.Fits(k.Scope) || n.path == "":
 	case len(namesakes) == 1 && namesakes[0].Project() == here.Project: // as a global service names a zonal group
 		here = namesakes[0].place

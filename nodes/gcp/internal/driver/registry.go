@@ -19,6 +19,8 @@ type Registry struct {
 	byName       map[string]*kind.Kind
 	vocabularies map[*kind.Kind]decl.Vocabulary
 	projections  map[*kind.Kind][]string
+	// flags gives those of each kind's create command. Most runs never need them.
+	flags func() map[string]createFlags
 }
 
 // NewRegistry takes the kinds of each API package.
@@ -29,6 +31,7 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	}
 	all := slices.Concat(packages...)
 	for _, k := range all {
+		addNegations(k)
 		r.byName[k.Name], r.vocabularies[k], r.projections[k] = k, vocabularyOf(k), k.Projection()
 	}
 	seen := map[*kind.Kind]bool{}
@@ -126,6 +129,9 @@ func vocabularyOf(k *kind.Kind) decl.Vocabulary {
 func viewOf(k *kind.Kind) nodes.Kind {
 	view := nodes.Kind{Name: k.Name,
 		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
+	if note := markNote(k); note != "" {
+		view.Notes = append(view.Notes, note)
+	}
 	for _, f := range k.Fields {
 		view.Keys = append(view.Keys, nodes.Key{
 			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
@@ -137,4 +143,36 @@ func viewOf(k *kind.Kind) nodes.Kind {
 		view.Outputs = append(view.Outputs, nodes.Output{Name: o.Name, Doc: o.Doc})
 	}
 	return view
+}
+
+func isVersioned(k *kind.Kind) bool {
+	_, is := k.Behavior.(kind.Versioned)
+	return is
+}
+
+// addNegations lets no-KEY mean KEY: false, as with gcloud's switches.
+func addNegations(k *kind.Kind) {
+	for i := range k.Fields {
+		if f := &k.Fields[i]; f.Type.Form == nodes.FormBoolean && f.Change != kind.Option {
+			f.Aliases = append(slices.Clip(f.Aliases),
+				kind.Alias{Name: "no-" + f.Key, Convert: kind.WhenTrue(nodes.Text("false"))})
+		}
+	}
+}
+
+// markNote says where a kind's mark is, and whether an existing resource can be given it.
+func markNote(k *kind.Kind) string {
+	f := markField(k)
+	if f == nil {
+		return ""
+	}
+	mark := k.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
+	note := "Its ownership mark is " + mark.Text() + " at the end of its " + f.Key
+	if len(mark.Pairs) > 0 {
+		note = "Its ownership mark is the label " + kind.JoinPairs(mark.Pairs)
+	}
+	if !isMarkable(k) {
+		return note + ". That cannot be added later, so to adopt one takes a standing may: [adopt]."
+	}
+	return note + "."
 }

@@ -69,7 +69,7 @@ func (s *situation) replacement() ([]kind.Call, kind.Objection) {
 	anew.live = gjson.Result{}
 	creation := s.kind.Behavior.Create(&anew)
 	if !creation.Refused() && s.mayChange() {
-		creation = creation.Unless(s.preflight(kind.Upheaval{Anew: true}))
+		creation = creation.Unless(s.mistypedExtraArg(), s.preflight(kind.Upheaval{Anew: true}))
 	}
 	return slices.Concat(deletion.Calls, creation.Calls), creation.Refusal
 }

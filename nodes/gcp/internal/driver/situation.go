@@ -43,6 +43,7 @@ func newSituation(n *node, snapshot engine.Snapshot) *situation {
 func (s *situation) Exists() bool      { return s.live.Exists() }
 func (s *situation) Now() time.Time    { return s.snapshot.Now }
 func (s *situation) Goal() engine.Goal { return s.snapshot.Goal }
+func (s *situation) Serving() bool     { return s.snapshot.Serving }
 func (s *situation) Memo() string      { return s.snapshot.Memo }
 func (s *situation) Fail(err error)    { *s.failed = cmp.Or(*s.failed, err) }
 
@@ -128,7 +129,16 @@ func (s *situation) beside(n *node) *situation {
 	return &situation{node: n, reading: s.reading, failed: s.failed}
 }
 
+func (s *situation) As(item gjson.Result) kind.Observed {
+	other := s.beside(s.node)
+	other.live = item
+	return other
+}
+
 func (s *situation) observe() {
+	if isVersioned(s.kind) {
+		s.fillInputs() // its own plan tells what is wrong with them
+	}
 	var err error
 	if s.live, err = s.kind.Locator.Observe(s); err != nil {
 		s.Fail(kind.Unreadable("its list", err))

@@ -3,6 +3,7 @@ package keys
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/kind"
@@ -72,10 +73,12 @@ func MayBeOn(d kind.Declared, network string) bool {
 	if d.Kind().Name == "node-pool" {
 		return !d.Parent().InRecipe() || MayBeOn(d.Parent(), network)
 	}
-	if d.Kind().Name != "instance" && d.Kind().Name != "cluster" && d.Kind().Name != "tpu" {
+	if !slices.Contains([]string{"instance", "instance-template", "cluster", "tpu", "queued-resource"}, d.Kind().Name) {
 		return false
 	}
 	switch subnet := Subnetwork(d); {
+	case d.Has("network-interface"):
+		return true
 	case d.Text("network") != "":
 		return d.Text("network") == network
 	case subnet != nil:

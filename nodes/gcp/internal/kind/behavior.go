@@ -51,6 +51,15 @@ type Companion interface {
 	GoesWith(Declared) Declared
 }
 
+// Versioned is the behavior of a kind whose node stands for whichever of several resources matches its keys.
+// The nodes that refer to one take its inputs too, so that they can tell which that is.
+type Versioned interface {
+	// Current returns the paths of the resources that prune must leave to a declared node.
+	Current(Reader) []string
+	// NodeName returns the name under which import declares a resource, or why it does not.
+	NodeName(Observed) (name, whyNot string)
+}
+
 // Links are a node's ties to others. A name is a path, or what some node provides.
 type Links struct {
 	// Needs come up first, if the recipe has them.
@@ -101,6 +110,8 @@ type Maker struct {
 	Name string
 	// Answers says that the maker is a resource, which itself uses all that its products use.
 	Answers bool
+	// Watched has import declare its products with lifecycle: observe, instead of leaving them out.
+	Watched bool
 }
 
 // A Status describes a resource for people, and says whether it is in service.

@@ -40,6 +40,8 @@ type Field struct {
 	Exclusive bool
 	// Loose says that what it refers to may be deleted or replaced under it.
 	Loose bool
+	// Added says that the key is newer than its kind, so that recipes may have its flag in extra-args.
+	Added bool
 	// Flag is gcloud's name for it, if not the key.
 	Flag string
 	// Group tells apart the fields that gcloud cannot update together.

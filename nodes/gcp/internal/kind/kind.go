@@ -34,8 +34,14 @@ type Kind struct {
 	Outputs []Output
 	// AlsoReads are the JSON fields that its code reads, besides the paths of fields and outputs.
 	AlsoReads []string
+	// Unsaid are the JSON paths of settings that no key covers, as PATH or PATH=USUAL. import tells of those in use.
+	// None may hold a secret.
+	Unsaid []string
 	// Reserved are flags that extra-args may not hold, besides the fields' own.
 	Reserved []string
+	// Choices are flags of its create command that exclude each other, where gcloud's help does not say so.
+	// Each choice is a list of alternatives, and each alternative a list of flags.
+	Choices [][][]string
 	// Rejected are keys that people try, each with why it cannot be had.
 	Rejected map[string]string
 	// Merges lists the verbs that take several names.

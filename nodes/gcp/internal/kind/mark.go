@@ -14,11 +14,12 @@ const (
 	StackLabel   = "salmon-stack"
 	ClusterLabel = "salmon-cluster-stack"
 	PoolLabel    = "salmon-pool-stack"
+	QueueLabel   = "salmon-queue-stack"
 	KeepLabel    = "salmon-keep"
 )
 
 // MarkLabels are those that no recipe may set, on any kind.
-var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, KeepLabel}
+var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel}
 
 const NotOwned engine.Reason = "not-owned"
 

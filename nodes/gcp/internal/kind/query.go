@@ -25,13 +25,16 @@ func NewQuery(command, index string, fields []string, args ...string) engine.Que
 // Projection names the top-level JSON fields that the kind uses.
 func (k *Kind) Projection() []string { return k.ProjectionFor(func(string) bool { return true }) }
 
-// ProjectionFor leaves out the fields that only unwanted keys use.
+// ProjectionFor leaves out the fields that only unwanted keys use. The key "" stands for the settings that have none.
 func (k *Kind) ProjectionFor(wanted func(key string) bool) []string {
 	paths := append(slices.Clone(k.AlsoReads), k.UsersAt)
 	for _, f := range k.Fields {
 		if wanted(f.Key) {
 			paths = append(paths, f.Path)
 		}
+	}
+	if wanted("") {
+		paths = append(paths, k.Unsaid...)
 	}
 	for _, o := range k.Outputs {
 		paths = append(paths, o.Path)
@@ -44,7 +47,7 @@ func (k *Kind) ProjectionFor(wanted func(key string) bool) []string {
 
 // TopOf returns the top-level field of a gjson path.
 func TopOf(path string) string {
-	if end := strings.IndexAny(path, ".|"); end >= 0 {
+	if end := strings.IndexAny(path, ".|="); end >= 0 {
 		return path[:end]
 	}
 	return path

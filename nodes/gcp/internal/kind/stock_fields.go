@@ -95,3 +95,26 @@ func OnlyGrows(_ Observed, c Change) string {
 	}
 	return ""
 }
+
+// Added marks fields that are newer than their kind's first release.
+func Added(fields ...Field) []Field {
+	for i := range fields {
+		fields[i].Added = true
+	}
+	return fields
+}
+
+// NotExported is the Export of a key that another says as well.
+func NotExported(Observed, Value) Value { return Value{} }
+
+// Restated is the UpdateFlags of keys that gcloud takes only together: all of them, as declared or else as they are.
+func Restated(keys ...string) func(Observed, Change) []string {
+	return func(o Observed, _ Change) (flags []string) {
+		for _, key := range keys {
+			if v := Expected(o, key); !v.Empty() {
+				flags = append(flags, o.Kind().Field(key).Flags(o, v)...)
+			}
+		}
+		return flags
+	}
+}

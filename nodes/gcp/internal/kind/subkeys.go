@@ -25,13 +25,19 @@ type SubKey struct {
 
 // SubKeys is the type of a flag with parts: gcloud's string, a map, or a list of either.
 // Each item is spelled as gcloud's string, in the order of parts.
-func SubKeys(parts ...SubKey) Type {
+func SubKeys(parts ...SubKey) Type { return subKeys(false, parts) }
+
+// OrderedSubKeys is SubKeys for a flag whose order and repeats count.
+func OrderedSubKeys(parts ...SubKey) Type { return subKeys(true, parts) }
+
+func subKeys(ordered bool, parts []SubKey) Type {
+	list := Type{Ordered: ordered}
 	var names, refers []string
 	for _, part := range parts {
 		names, refers = append(names, part.Key), append(refers, part.Type.Refers...)
 	}
 	return Type{
-		Name: strings.Join(names, ", "), Form: nodes.FormSubKeys, Refers: refers,
+		Name: strings.Join(names, ", "), Form: nodes.FormSubKeys, Refers: refers, Ordered: ordered,
 		Targets: func(d Declared, item string) (targets []string) {
 			for _, part := range parts {
 				if text := SubKeyOf(item, part.Key); text != "" {
@@ -53,7 +59,7 @@ func SubKeys(parts ...SubKey) Type {
 				}
 				items = append(items, parsed)
 			}
-			return Set(items...), nil
+			return list.Collect(items), nil
 		},
 		ReadWhole: func(found gjson.Result) (Value, error) {
 			if found.IsObject() {
@@ -64,7 +70,7 @@ func SubKeys(parts ...SubKey) Type {
 					return part.Type.ReadValue(item.Get(part.Path))
 				})
 			})
-			return Set(items...), err
+			return list.Collect(items), err
 		},
 	}
 }

@@ -230,3 +230,25 @@ var Labels = MapOf(
 		"use at most 63 lower-case letters, digits, hyphens and underscores, starting with a letter"),
 	Matching("label value", `[-_\p{Ll}\p{Lo}\p{N}]{0,63}`,
 		"use at most 63 lower-case letters, digits, hyphens and underscores"))
+
+// Fraction is a number from 0 to 1.
+var Fraction = Normalised("fraction", func(text string) (string, error) {
+	fraction, err := strconv.ParseFloat(text, 64)
+	if err != nil || !(fraction >= 0 && fraction <= 1) {
+		return "", fmt.Errorf("%q is no fraction: write one from 0 to 1, such as 0.6", text)
+	}
+	return strconv.FormatFloat(fraction, 'f', -1, 32), nil
+})
+
+// OrNone is a type that also takes the word none.
+func OrNone(t Type) Type {
+	parse := t.Parse
+	t.Name, t.Form = t.Name+", or none", nodes.FormText
+	t.Parse = func(d Declared, text string) (string, error) {
+		if strings.EqualFold(text, None) {
+			return None, nil
+		}
+		return parse(d, text)
+	}
+	return t
+}

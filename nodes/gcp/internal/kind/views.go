@@ -98,6 +98,9 @@ type Reader interface {
 	Peek(engine.Query) engine.Listing
 	// Of observes another resource.
 	Of(Declared) Observed
+	// As observes the node as if an item were its resource.
+	As(item gjson.Result) Observed
+	Goal() engine.Goal
 	// Fail makes the plan unknown. Nil does nothing.
 	Fail(error)
 }
@@ -115,7 +118,8 @@ type Observed interface {
 	Claim() Claim
 
 	Now() time.Time
-	Goal() engine.Goal
+	// Serving reports whether the watch loop asks, and not a person.
+	Serving() bool
 	// Memo is that of the last decision on which this run has acted for the node.
 	Memo() string
 	// Permitted reports whether the recipe or this run gives the node a permission, and With adds some.

@@ -28,6 +28,8 @@ type Conformance struct {
 	NotImported []engine.ID
 	// NotPruned are kinds or nodes that prune leaves, even when it is given them by name.
 	NotPruned []string
+	// Superseded are the versions that the mending leaves behind.
+	Superseded []engine.ID
 	// NeedsTracks says that the recipe is another without gcloud's alpha and beta, so that the snapshot cannot hold.
 	NeedsTracks bool
 	// Prepare sets up what the recipe does not declare.
@@ -105,7 +107,9 @@ func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
 		w.Engine.DryRun = true
 		planned = w.Down(recipe)
 		w.Engine.DryRun = false
-		assert.Empty(w.T, w.Leftovers(recipe, true).Nodes(), "what is declared is no leftover")
+		for _, node := range w.Leftovers(recipe, true).Nodes() {
+			assert.Contains(w.T, c.Superseded, node.Meta().ID, "what is declared is no leftover")
+		}
 		left = w.Leftovers("  []", true)
 	})
 	// What prune reads grows with every kind, so the snapshot leaves it out.
@@ -113,7 +117,7 @@ func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
 	w.snapshot = nil
 	for id, r := range w.Pass(engine.Engine.Down, left).Results {
 		assert.True(w.T, r.Good(), "%s: %s", id, r.Plan.Message)
-		if len(r.Ran) > 0 {
+		if _, declared := planned.Results[id]; declared && len(r.Ran) > 0 {
 			assert.Equal(w.T, ActionsOf(planned.Of(id).Plan.Steps), ActionsOf(r.Found.Steps), id)
 		}
 	}

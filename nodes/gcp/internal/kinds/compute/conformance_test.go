@@ -14,7 +14,7 @@ import (
 
 func TestConformanceOfCompute(t *testing.T) {
 	kindtest.Conformance{
-		Kinds:   []string{"disk", "instance", "instance-group", "instance-group-member"},
+		Kinds:   []string{"disk", "instance", "instance-group", "instance-group-member", "resource-policy"},
 		Prepare: func(w *kindtest.World) { w.MakeAccounts("first-account", "second-account") },
 		Untried: []string{
 			"instance-group-member.group", "instance-group-member.instance", // they are its identity
@@ -26,6 +26,38 @@ func TestConformanceOfCompute(t *testing.T) {
   - {kind: address, name: outer}
   - {kind: address, name: inner, subnet: shop, address: 10.0.0.9}
   - {kind: disk, name: data, size: <10|20>, type: <pd-ssd!pd-standard>, labels: <{a: b}|{a: c}>, image-family: debian-12, image-project: debian-cloud}
+  - kind: resource-policy
+    name: nightly
+    description: <one|two>
+    <daily-schedule: true|weekly-schedule: Monday>
+    start-time: <"3:00"|"04:00">
+    max-retention-days: <7|14>
+    on-source-disk-delete: <keep-auto-snapshots|apply-retention-policy>
+    storage-location: <eu!us>
+    guest-flush: <true!false>
+  - {kind: resource-policy, name: often, <hourly-schedule: 4|daily-schedule: true>, start-time: "00:00", max-retention-days: 1}
+  - {kind: resource-policy, name: oftener, hourly-schedule: <4|2>, start-time: "00:00", max-retention-days: 1}
+  - {kind: resource-policy, name: office, vm-start-schedule: <"0 8 * * 1-5"|"0  9 * * *">, vm-stop-schedule: <0 18 * * *|0 19 * * *>, timezone: <UTC|Europe/Berlin>}
+  - {kind: disk, name: mirror, size: 200, replica-zones: [europe-west1-b, <europe-west1-c!europe-west1-d>], resource-policies: <[nightly]|[often]>}
+  - {kind: disk, name: fast, size: 100, type: hyperdisk-balanced, provisioned-iops: <3000|4000>, provisioned-throughput: <140|200>}
+  - kind: instance
+    name: router
+    may: [stop-to-reconfigure]
+    machine-type: n1-standard-2
+    description: <routes!others>
+    hostname: <router.example.com!other.example.com>
+    network-interface: ["subnet=default,no-address", {subnet: shop, private-network-ip: <10.0.0.20!10.0.0.21>}]
+    local-ssd: <[interface=NVME, interface=NVME]!interface=NVME>
+    discard-local-ssd: true
+    min-cpu-platform: <Intel Haswell|intel skylake>
+    enable-nested-virtualization: <true!false>
+    reservation-affinity: <none!specific>
+    <no-can-ip-forward: true!reservation: mine>
+    disks: [mirror]
+    resource-policies: <[]|[office]>
+    power: any
+    max-run-duration: 8h
+    instance-termination-action: <stop|delete>
   - kind: instance
     name: web
     may: [stop-to-resize, stop-to-reconfigure]

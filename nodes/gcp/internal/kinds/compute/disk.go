@@ -10,12 +10,14 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
 var diskKind = &kind.Kind{
-	Name: "disk", Doc: "A persistent disk in one zone. It outlives the instances that it is attached to.",
+	Name: "disk", Doc: "A persistent disk in one zone, or mirrored in two. " +
+		"It outlives the instances that it is attached to.",
 	Example: `- kind: disk
   name: data
   size: 50GB
@@ -23,9 +25,9 @@ var diskKind = &kind.Kind{
   lifecycle: keep
 `,
 	Roles: []string{"roles/compute.storageAdmin"},
-	API:   kind.ComputeAPI, Command: "compute disks", Collection: "disks", Scope: kind.Zonal,
+	API:   kind.ComputeAPI, Command: "compute disks", Collection: "disks", Scope: kind.ZonalOrRegional,
 	Mark: kind.InLabels, Merges: []string{"create", "delete"}, Loses: "all data on it",
-	Fields: append([]kind.Field{
+	Fields: slices.Concat([]kind.Field{
 		{Key: "size", Path: "sizeGb", Type: kind.Gigabytes, Change: kind.Live, WhyNot: kind.OnlyGrows,
 			Mend: func(o kind.Observed, c kind.Change) []kind.Call {
 				return []kind.Call{resizeDisk(o.Place(), o.Name(), c.Declared)}
@@ -35,16 +37,65 @@ var diskKind = &kind.Kind{
 			Doc: "Its type."},
 		kind.LabelsField,
 		{Key: "source-snapshot", Type: keys.ImageName, Change: kind.AtCreate, Doc: "The snapshot that it starts from."},
-	}, keys.ImageFields...),
+	}, keys.ImageFields, kind.Added(
+		kind.Field{Key: "replica-zones", Path: "replicaZones", Type: zoneSet, Change: kind.Fixed,
+			Doc: "Two zones, which make it a regional disk."},
+		kind.Field{Key: "provisioned-iops", Path: "provisionedIops", Type: kind.Number(1, 1_000_000), Change: kind.Live,
+			Group: "speed",
+			Doc: "The operations per second of a Hyperdisk or an extreme disk. " +
+				"GCP takes one change every few hours."},
+		kind.Field{Key: "provisioned-throughput", Path: "provisionedThroughput", Type: kind.Number(1, 10_000_000),
+			Change: kind.Live, Group: "speed",
+			Doc: "The MB per second of a Hyperdisk."},
+		policiesField("Its snapshot schedules."),
+		kind.Field{Key: "description", Type: kind.FreeText, Change: kind.AtCreate, Doc: "Free text."},
+	)),
 	AlsoReads: []string{"status"}, UsersAt: "users",
+	Unsaid: []string{
+		"diskEncryptionKey.kmsKeyName", "accessMode=READ_WRITE_SINGLE", "storagePool", "enableConfidentialCompute",
+		"asyncPrimaryDisk.disk", "multiWriter",
+	},
 	Numerous: true,
-	Locator:  kind.Compute{}, Behavior: disk{},
+	Locator:  diskLocator{}, Behavior: disk{},
+}
+
+var zoneSet = kind.SetOf(kind.Normalised("zone", kind.ParseZone))
+
+type diskLocator struct{ kind.Compute }
+
+// Identify makes a disk regional by its replica-zones alone: a region may only have been meant to go with the zone.
+func (diskLocator) Identify(d kind.Draft) kind.Ref {
+	ref := d.Ref()
+	if _, mirrored := d.Written()["replica-zones"]; mirrored {
+		ref.Place = ref.Within(kind.Regional)
+	} else if ref.Zone == "" && ref.Region != "" {
+		d.Report().Addf(nodes.Pos{},
+			"it has no zone: set zone: on this node or at the top of the recipe, or pass --zone")
+	}
+	return ref
+}
+
+// checkZones is the flaw of a key whose zones are not all in the node's region.
+func checkZones(d kind.Declared, key string) []kind.Flaw {
+	for _, zone := range d.Value(key).Items {
+		if kind.RegionOf(zone) != d.Place().Region {
+			return []kind.Flaw{{Key: key,
+				Message: fmt.Sprintf("%s: %s is not in %s: set region: on this node", key, zone, d.Place().Region)}}
+		}
+	}
+	return nil
 }
 
 type disk struct{ kind.Default }
 
 func (disk) Validate(d kind.Declared) []kind.Flaw {
-	return append(kind.Exclusive(d, "image", "image-family", "source-snapshot"), keys.CheckImageProject(d)...)
+	flaws := slices.Concat(kind.Exclusive(d, "image", "image-family", "source-snapshot"), keys.CheckImageProject(d),
+		checkZones(d, "replica-zones"))
+	if d.Has("replica-zones") && !d.Waits("replica-zones") && len(d.Value("replica-zones").Items) != 2 {
+		flaws = append(flaws,
+			kind.Flaw{Key: "replica-zones", Message: "replica-zones: a regional disk is in two zones: name two"})
+	}
+	return flaws
 }
 
 func (disk) State(o kind.Observed) kind.State {
@@ -58,14 +109,16 @@ func (disk) State(o kind.Observed) kind.State {
 func (disk) Status(o kind.Observed) kind.Status {
 	return kind.Status{Status: engine.Status{
 		State: o.Get("status").Str, Size: o.Get("sizeGb").String() + "GB",
-		Link: kind.ConsoleLink(o, "compute/disksDetail/zones", o.Place().Zone, "disks", o.Name()),
+		Link: kind.ConsoleLink(o, "compute/disksDetail", strings.TrimPrefix(o.Path(), "projects/"+o.Project()+"/")),
 	}}
 }
 
 func (disk) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 	image, lacksImage := keys.DeclaredImage(o)
-	objection := cmp.Or(keys.DiskTypes.Lacks(o, "type", o.Text("type"), []string{o.Place().Zone}), lacksImage,
+	zones := append(kind.One(o.Place().Zone).Items, o.Value("replica-zones").Items...)
+	objection := cmp.Or(keys.DiskTypes.Lacks(o, "type", o.Text("type"), zones), lacksImage,
 		keys.HoldsSource(o, "size", image))
+	objection = cmp.Or(objection, noSuchDisk(o, "type", "size"))
 	written := o.Text("source-snapshot")
 	if written == "" {
 		return objection
@@ -83,6 +136,25 @@ func (disk) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 				"gcloud compute snapshots list shows those that it has"))
 	}
 	return cmp.Or(objection, keys.HoldsSource(o, "size", gjson.Parse(snapshot[""])))
+}
+
+// noSuchDisk objects to a type and a size that a zone's list of types does not rule out.
+func noSuchDisk(o kind.Observed, typeKey, sizeKey string) kind.Objection {
+	const largest = 64 << 10
+	least := map[string]int{
+		"pd-balanced": 10, "pd-ssd": 10, "pd-extreme": 500, "hyperdisk-balanced": 4, "hyperdisk-extreme": 64,
+		"hyperdisk-throughput": 2048,
+	}[o.Text(typeKey)]
+	switch size := o.Value(sizeKey).Number(); {
+	case o.Text(typeKey) == "local-ssd":
+		return kind.Objection{Reason: "incompatible",
+			Message: typeKey + ": a local SSD is no disk of its own: declare local-ssd on the instance"}
+	case size > largest || size > 0 && size < least:
+		return kind.Objection{Reason: "incompatible",
+			Message: fmt.Sprintf("%s: such a disk has %dGB to 64TB: declare a size within that", sizeKey,
+				max(least, 1))}
+	}
+	return kind.Objection{}
 }
 
 func resizeDisk(p kind.Place, name string, size kind.Value) kind.Call {

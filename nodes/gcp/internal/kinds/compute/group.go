@@ -25,10 +25,8 @@ var instanceGroupKind = &kind.Kind{
 	Mark:  kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
 		{Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
-			Mend: func(o kind.Observed, c kind.Change) []kind.Call {
-				return []kind.Call{setNamedPorts(o, c.Declared)}
-			},
-			Doc: "Ports by name, as http:80."},
+			Mend: mendNamedPorts,
+			Doc:  "Ports by name, as http:80."},
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Locator: kind.Compute{}, Behavior: instanceGroup{},
@@ -46,6 +44,10 @@ func (instanceGroup) Create(o kind.Observed) kind.Decision {
 var gkeGroupName = regexp.MustCompile(`^k8s-ig--`)
 
 func (instanceGroup) MadeBy(o kind.Observed) kind.Maker { return keys.MadeByGKE(o, gkeGroupName) }
+
+func mendNamedPorts(o kind.Observed, c kind.Change) []kind.Call {
+	return []kind.Call{setNamedPorts(o, c.Declared)}
+}
 
 func setNamedPorts(o kind.Observed, ports kind.Value) kind.Call {
 	return o.Call("set-named-ports", "--named-ports="+ports.Text())

@@ -34,7 +34,8 @@ var instanceKind = &kind.Kind{
 			"and nothing starts it but up --renew or a new limit. Each start begins a duration anew.",
 		"If salmon is killed between giving a long-stopped instance a new max-run-duration and starting it, " +
 			"the instance reads as expired: use up --renew.",
-		"An instance that deletes itself is created again. For a job that turns itself off, declare power: any.",
+		"An instance that deletes itself is created again, but with instance-termination-action: " +
+			"DELETE not by serve. For a job that turns itself off, declare power: any.",
 		"Metadata values are never shown, and keys that the recipe does not name, such as ssh-keys, are left alone.",
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
@@ -60,19 +61,19 @@ var instanceKind = &kind.Kind{
 			Doc: "Whether a stop discards local SSD. An instance that has some is only stopped if this is declared."},
 
 		{Key: "network", Path: "networkInterfaces.0.network", Type: kind.RefTo("network"), Change: kind.Stopped,
-			OrReplace: true, Export: unlessSubnetSaysIt,
+			OrReplace: true, Export: ofOneInterface(unlessSubnetSaysIt),
 			Doc: "The network of its first interface."},
 		{Key: "subnet", Path: "networkInterfaces.0.subnetwork", Type: kind.RefTo("subnet"), Change: kind.Stopped,
-			OrReplace: true,
-			Doc:       "The subnet of its first interface."},
+			OrReplace: true, Export: ofOneInterface(nil),
+			Doc: "The subnet of its first interface."},
 		{Key: "address", Path: externalIP, Type: keys.ReservedAddress(kind.None), Exclusive: true,
 			Change: kind.Live, OrReplace: true, Read: readExternalIP, Same: keys.SameIP,
 			CreateFlags: addressFlags,
 			Aliases:     []kind.Alias{{Name: "no-address", Convert: kind.WhenTrue(nodes.Text(kind.None))}},
-			Export:      exportExternalIP,
+			Export:      ofOneInterface(exportExternalIP),
 			Doc:         "Its external address; else it gets one that changes with each start."},
 		{Key: "private-network-ip", Path: internalIP, Type: keys.ReservedAddress(), Exclusive: true,
-			Change: kind.Stopped, OrReplace: true, Same: keys.SameIP, Export: keys.Reservation,
+			Change: kind.Stopped, OrReplace: true, Same: keys.SameIP, Export: ofOneInterface(keys.Reservation),
 			Doc: "Its internal address."},
 		{Key: "can-ip-forward", Path: "canIpForward", Type: kind.Boolean, Change: kind.Fixed, Absent: "false",
 			WhyFixed: kind.ByHand(updateFromFile),
@@ -110,10 +111,10 @@ var instanceKind = &kind.Kind{
 			Doc: "The older sort of Spot, which runs for a day at most and takes no run limit."},
 		{Key: "max-run-duration", Path: "scheduling.maxRunDuration.seconds", Type: runDuration,
 			Change: kind.Stopped, Absent: kind.None, Reason: runLimitDiffers, Same: holdsRunLimit,
-			CreateFlags: kind.NoFlags, Export: exportRunLimit,
-			Doc: "How long after each start GCP stops it: 30s to 120d, or none."},
+			CreateFlags: kind.NoFlags,
+			Doc:         "How long after each start GCP stops it: 30s to 120d, or none."},
 		{Key: "termination-time", Path: "scheduling.terminationTime", Type: kind.Instant, Change: kind.Stopped,
-			Reason: runLimitDiffers, Same: holdsRunLimit, CreateFlags: kind.NoFlags, Export: exportRunLimit,
+			Reason: runLimitDiffers, Same: holdsRunLimit, CreateFlags: kind.NoFlags,
 			Doc: "When GCP stops it, with a time zone."},
 		{Key: "maintenance-policy", Path: "scheduling.onHostMaintenance",
 			Type: kind.OneOf("MIGRATE", "TERMINATE"), Change: kind.Live, Absent: "MIGRATE",
@@ -128,7 +129,7 @@ var instanceKind = &kind.Kind{
 		{Key: "shielded-secure-boot", Path: "shieldedInstanceConfig.enableSecureBoot", Type: kind.Boolean,
 			Change: kind.Stopped, OrReplace: true, Absent: "false",
 			Doc: "Boots only signed software."},
-	}),
+	}, kind.Added(moreInstanceFields...)),
 	Outputs: []kind.Output{
 		{Name: "ip", Path: externalIP, Doc: "Its external IP. A stopped instance has one only if it is reserved."},
 		{Name: "internal-ip", Path: internalIP, Doc: "Its internal IP."},
@@ -136,17 +137,34 @@ var instanceKind = &kind.Kind{
 	},
 	AlsoReads: []string{"status", "lastStartTimestamp", "scheduling", "confidentialInstanceConfig"},
 	Reserved: []string{
-		"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions", "instance-termination-action",
+		"custom-cpu", "custom-memory", "custom-vm-type", "custom-extensions",
 	},
+	Unsaid: []string{
+		"networkInterfaces.#.aliasIpRanges", "networkInterfaces.0.stackType=IPV4_ONLY", "networkInterfaces.0.nicType",
+		"networkInterfaces.0.accessConfigs.0.networkTier=PREMIUM",
+		"networkInterfaces.0.accessConfigs.0.publicPtrDomainName", "scheduling.nodeAffinities",
+		"scheduling.minNodeCpus", "scheduling.hostErrorTimeoutSeconds", "scheduling.availabilityDomain",
+		"advancedMachineFeatures.threadsPerCore", "advancedMachineFeatures.visibleCoreCount",
+		"advancedMachineFeatures.enableUefiNetworking", "confidentialInstanceConfig.enableConfidentialCompute",
+		"confidentialInstanceConfig.confidentialInstanceType", "displayDevice.enableDisplay",
+		"networkPerformanceConfig.totalEgressBandwidthTier=DEFAULT", "privateIpv6GoogleAccess=INHERIT_FROM_SUBNETWORK",
+		"keyRevocationActionType=NONE", "disks.#.diskEncryptionKey.kmsKeyName",
+	},
+	Choices: [][][]string{{{"network-interface"},
+		{"network", "subnet", "address", "no-address", "private-network-ip"}}},
 	Numerous: true, Roams: true,
 	Locator: kind.Compute{}, Behavior: instance{},
 }
 
 type instance struct{ kind.Default }
 
-func (instance) Prepare(d kind.Draft) { keys.ReadMetadataFiles(d) }
+func (instance) Prepare(d kind.Draft) {
+	keys.ReadMetadataFiles(d)
+	spellInterfaces(d)
+}
 
 func (instance) Normalize(d kind.Values) {
+	keys.ImplyAffinity(d)
 	if d.Text("max-run-duration") == kind.None && d.Has("termination-time") {
 		d.Unset("max-run-duration")
 	}
@@ -159,7 +177,14 @@ func (instance) Normalize(d kind.Values) {
 }
 
 func (instance) Validate(d kind.Declared) []kind.Flaw {
-	flaws := slices.Concat(kind.Exclusive(d, "image", "image-family"), keys.CheckImageProject(d), keys.CheckSubnet(d))
+	return slices.Concat(checkMachine(d), keys.CheckSubnet(d), checkDisks(d), checkSchedule(d))
+}
+
+// checkMachine has the rules that hold for a template too.
+func checkMachine(d kind.Declared) []kind.Flaw {
+	flaws := slices.Concat(kind.Exclusive(d, "image", "image-family", "source-machine-image"),
+		keys.CheckImageProject(d),
+		keys.CheckReservation(d), checkInterfaces(d), checkTermination(d))
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: message}) }
 	flaws = slices.Concat(flaws, kind.Exclusive(d, "max-run-duration", "termination-time"), keys.CheckHours(d))
 
@@ -180,7 +205,7 @@ func (instance) Validate(d kind.Declared) []kind.Flaw {
 	if limit, _ := declaredLimit(d); d.IsTrue("preemptible") && !limit.isNone() {
 		fail("preemptible", preemptibleTakesNoLimit)
 	}
-	if (interruptible || !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Text("machine-type"))) &&
+	if (interruptible || cannotMigrate(d)) &&
 		d.Text("maintenance-policy") == "MIGRATE" {
 		fail("maintenance-policy", "a Spot, preemptible, GPU or bare-metal instance cannot migrate: "+
 			"write maintenance-policy: TERMINATE, or leave it out")
@@ -188,11 +213,21 @@ func (instance) Validate(d kind.Declared) []kind.Flaw {
 	if len(d.Value("accelerator").Items) > 1 {
 		fail("accelerator", "an instance has one type of accelerator: keep one")
 	}
+	return flaws
+}
+
+func checkDisks(d kind.Declared) (flaws []kind.Flaw) {
 	for _, path := range d.Value("disks").Items {
-		if disk := d.Stack().Of("disk", path); !kind.SameItem(path, disk.Kind().PathOf(d.Place(), disk.Name())) ||
-			disk.Name() == d.Name() {
-			fail("disks", fmt.Sprintf("disks: %s must be in the instance's project and zone, and not have its name, "+
-				"which the boot disk takes", path))
+		disk := d.Stack().Of("disk", path)
+		at := func(p kind.Place) bool { return kind.SameItem(path, disk.Kind().PathOf(p, disk.Name())) }
+		if !at(d.Place().Within(kind.Regional)) && (!at(d.Place()) || disk.Name() == d.Name()) {
+			flaws = append(flaws, kind.Flaw{Key: "disks", Message: fmt.Sprintf(
+				"disks: %s must be in the instance's project and zone, and not have its name, "+
+					"which the boot disk takes", path)})
+		} else if zones := disk.Value("replica-zones").Items; len(zones) > 0 &&
+			!slices.Contains(zones, d.Place().Zone) {
+			flaws = append(flaws, kind.Flaw{Key: "disks", Message: fmt.Sprintf(
+				"disks: %s has no replica in %s: move the instance to one of its replica-zones", path, d.Place().Zone)})
 		}
 	}
 	return flaws

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -28,6 +30,9 @@ func (c course) calls(o kind.Observed) []kind.Call {
 	if c.changes.Has("shielded-secure-boot") {
 		calls = append(calls, kind.UpdateCall(o, c.changes.OfKeys("shielded-secure-boot")))
 	}
+	if c.changes.Has("min-cpu-platform") {
+		calls = append(calls, kind.UpdateCall(o, c.changes.OfKeys("min-cpu-platform")))
+	}
 	if c.reschedules(o) {
 		calls = append(calls, setScheduling(o, c.changes))
 	}
@@ -46,21 +51,40 @@ func (c course) calls(o kind.Observed) []kind.Call {
 }
 
 func (instance) Create(o kind.Observed) kind.Decision {
-	var flags []string
-	if limit, _ := declaredLimit(o); !limit.isNone() {
-		flags = append(limit.flags(), "--instance-termination-action=STOP")
-		if o.IsTrue("discard-local-ssd") {
-			flags = append(flags, discardAtDeadline)
-		}
-	}
-	if (!o.Value("accelerator").Empty() || keys.NeverMigrates(o.Text("machine-type"))) && !o.Has("maintenance-policy") {
-		flags = append(flags, "--maintenance-policy=TERMINATE")
-	}
-	calls := []kind.Call{o.CreateCall("create", flags...)}
+	calls := []kind.Call{createMachine(o)}
 	if keys.PowerOf(o) == keys.PowerStopped {
 		calls = append(calls, stopInstance(o, o.Text("discard-local-ssd")))
 	}
-	return keys.ByHours(o, kind.Do(calls...).Unless(endsBeforeItStarts(o)))
+	return keys.ByHours(o, kind.Do(calls...).Unless(endsBeforeItStarts(o), isMeantToEnd(o)))
+}
+
+// createMachine is the create call of an instance or a template.
+func createMachine(o kind.Observed) kind.Call {
+	limit, _ := declaredLimit(o)
+	flags := limit.flags()
+	if !limit.isNone() || o.Has(terminationAction) {
+		flags = append(flags, "--instance-termination-action="+wantedAction(o))
+	}
+	if !limit.isNone() && wantedAction(o) == stopAction && o.IsTrue("discard-local-ssd") {
+		flags = append(flags, discardAtDeadline)
+	}
+	if cannotMigrate(o) && !o.Has("maintenance-policy") {
+		flags = append(flags, "--maintenance-policy=TERMINATE")
+	}
+	call := o.CreateCall("create", flags...)
+	if o.Text("provisioning-model") == flexStart && hasAlpha(o) {
+		call.Track = "alpha" // only newer releases of gcloud take it without
+	}
+	return call
+}
+
+func cannotMigrate(d kind.Declared) bool {
+	return !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Text("machine-type")) ||
+		d.Text("provisioning-model") == flexStart
+}
+
+func hasAlpha(r kind.Reader) bool {
+	return gjson.Get(r.List(kind.NewQuery("version", "", []string{"alpha"}))[""], "alpha").Exists()
 }
 
 // discardAtDeadline is what GCP asks of an instance with local SSD and a limit that stops it.
@@ -87,14 +111,22 @@ func scopeFlags(_ kind.Observed, v kind.Value) []string {
 func diskFlags(_ kind.Observed, disks kind.Value) (flags []string) {
 	for _, path := range disks.Items {
 		flags = append(flags, "--disk=name="+kind.BaseName(path)+",device-name="+kind.BaseName(path))
+		if isRegional(path) {
+			flags[len(flags)-1] += ",scope=regional"
+		}
 	}
 	return flags
 }
 
+func isRegional(path string) bool { return strings.Contains(path, "/regions/") }
+
 func attachDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	for _, path := range c.Declared.Minus(c.Live) {
-		calls = append(calls,
-			o.Call("attach-disk", "--disk="+kind.BaseName(path), "--device-name="+kind.BaseName(path)))
+		flags := []string{"--disk=" + kind.BaseName(path), "--device-name=" + kind.BaseName(path)}
+		if isRegional(path) {
+			flags = append(flags, "--disk-scope=regional")
+		}
+		calls = append(calls, o.Call("attach-disk", flags...))
 	}
 	return calls
 }

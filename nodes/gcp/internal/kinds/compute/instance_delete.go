@@ -11,7 +11,7 @@ import (
 func (instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	decision := kind.Do(deleteCall(o)).Unless(isDeletionProtected(o))
 	if purpose == kind.ForReplace {
-		return decision.Unless(bootDiskIsInTheWay(o), needsGrantedCapacity(o))
+		return decision.Unless(onlyWordsDiffer(o), bootDiskIsInTheWay(o), needsGrantedCapacity(o))
 	}
 	return decision
 }
@@ -47,7 +47,7 @@ func isDeletionProtected(o kind.Observed) kind.Objection {
 // bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
 func bootDiskIsInTheWay(o kind.Observed) kind.Objection {
 	disk := bootDiskOf(o)
-	if kind.BaseName(disk) == o.Name() && !strings.Contains(disk, "/regions/") &&
+	if kind.BaseName(disk) == o.Name() && !isRegional(disk) &&
 		(!o.Get("disks.#(boot==true).autoDelete").Bool() || hasALifeOfItsOwn(o, disk)) {
 		return kind.Objection{Reason: "in-use", Message: "its boot disk outlives it, " +
 			"under the name that the new one needs: take it down, and delete that disk yourself"}

@@ -198,3 +198,26 @@ func TestInstancesAndNetworksChangeInPlace(t *testing.T) {
 			"[id,status,scheduling.onHostMaintenance,scheduling.automaticRestart]").Raw)
 	assert.Equal(t, "false", w.MustGet(kindtest.InGlobal+"networks/auto").Get("autoCreateSubnetworks").Raw)
 }
+
+func TestAFlexStartJobIsCreatedByUpAndNotByServe(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	const recipe = `  - {kind: instance, name: job, machine-type: n1-standard-1, provisioning-model: FLEX_START, max-run-duration: 1h,
+     instance-termination-action: DELETE, reservation-affinity: none}`
+	e, stop := w.Engine, make(chan struct{})
+	var served engine.Plan
+	e.Stop, e.Observe = stop, func(event engine.Event) {
+		if r, ok := event.(engine.Result); ok {
+			served = r.Plan
+		} else if _, ok := event.(engine.PassEvent); ok {
+			close(stop)
+		}
+	}
+	e.Serve(t.Context(), kindtest.Load(t, recipe).Graph, engine.Watch{Interval: time.Hour})
+	kindtest.RequirePlan(t, served, engine.Refused, "self-deleting", "", "run salmon up")
+	assert.Empty(t, w.Writes())
+
+	w.Up(recipe).Clean()
+	assert.Equal(t, `["FLEX_START","DELETE","TERMINATE"]`,
+		w.MustGet(kindtest.InZone+"instances/job").Get(
+			"scheduling.[provisioningModel,instanceTerminationAction,onHostMaintenance]").Raw)
+}

@@ -14,11 +14,12 @@ const startOwed = "start-owed"
 
 var (
 	accountKeys    = []string{"service-account", "scopes"}
-	limitKeys      = []string{"max-run-duration", "termination-time"}
+	limitKeys      = []string{"max-run-duration", "termination-time", terminationAction}
 	schedulingKeys = []string{"maintenance-policy", "restart-on-failure"}
 	interfaceKeys  = []string{"network", "subnet", "private-network-ip"}
 	// reconfigureKeys need stop-to-reconfigure even if the instance is stopped.
-	reconfigureKeys = slices.Concat(accountKeys, interfaceKeys, []string{"provisioning-model", "shielded-secure-boot"})
+	reconfigureKeys = slices.Concat(accountKeys, interfaceKeys,
+		[]string{"provisioning-model", "shielded-secure-boot", "min-cpu-platform"})
 )
 
 func (instance) State(o kind.Observed) kind.State {
@@ -134,7 +135,7 @@ func (c course) limitNote(o kind.Observed) string {
 	switch held := heldLimit(o); {
 	case !c.changes.Has(limitKeys...):
 		return "it holds a run limit, so "
-	case !held.isNone() && limitAction(o) != "STOP":
+	case !held.isNone() && limitAction(o) != stopAction && !o.Has(terminationAction):
 		return "its limit deletes it instead of stopping it; "
 	case !held.at.IsZero() && o.Has("max-run-duration"), held.duration > 0 && o.Has("termination-time"):
 		return "it holds " + held.flags()[0][2:] + "; "

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -13,10 +15,13 @@ func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 	if u.Touches("machine-type", "accelerator", "maintenance-policy", "provisioning-model") {
 		objection = instanceHardwareMisfit(o, u)
 	}
+	if u.Touches("machine-type", "min-cpu-platform") {
+		objection = cmp.Or(objection, platformMisfit(o, u))
+	}
 	if u.Anew && o.Text("address") != "" {
 		objection = cmp.Or(objection, cannotHaveAddress(o))
 	}
-	if u.Touches("network", "subnet", "private-network-ip") {
+	if u.Touches("network", "subnet", "private-network-ip") && !o.Has("network-interface") {
 		subnet, none := keys.SubnetAfter(o, u)
 		objection = cmp.Or(objection, none, keys.ClaimedIP(o, "private-network-ip").NotFreeIn(o, subnet))
 	}
@@ -33,10 +38,15 @@ func instanceHardwareMisfit(o kind.Observed, u kind.Upheaval) (objection kind.Ob
 	disks := o.Value("disks").Items
 	if u.Anew {
 		image, lacksImage := keys.DeclaredImage(o)
+		if !image.Exists() {
+			image = gjson.Parse(`{"name":"a boot disk","diskSizeGb":10}`) // the least of any image
+		}
 		bootType := o.Text("boot-disk-type")
-		objection = cmp.Or(lacksImage, keys.HoldsSource(o, "boot-disk-size", image),
+		objection = cmp.Or(lacksImage, lacksMachineImage(o), keys.HoldsSource(o, "boot-disk-size", image),
 			keys.DiskTypes.Lacks(o, "boot-disk-type", bootType, zones))
 		m.Architecture, m.DiskTypes = image.Get("architecture").Str, kind.One(bootType).Items
+		objection = cmp.Or(objection, noSuchDisk(o, "boot-disk-type", "boot-disk-size"))
+		m.LocalSSD = !o.Value("local-ssd").Empty()
 		m.Attach(o.Value("accelerator"))
 	} else {
 		before := o.Live("machine-type").Text()

@@ -119,8 +119,11 @@ func setScheduling(o kind.Observed, all kind.Changes) kind.Call {
 func limitFlags(o kind.Observed, all kind.Changes) (flags []string) {
 	limit, action := heldLimit(o), limitAction(o)
 	if all.Has(limitKeys...) {
-		if limit, _ = declaredLimit(o); !limit.isNone() {
-			action = "STOP"
+		if declared, isDeclared := declaredLimit(o); isDeclared {
+			limit = declared
+		}
+		if !limit.isNone() || o.Has(terminationAction) {
+			action = wantedAction(o)
 		}
 		if limit.duration == 0 {
 			flags = append(flags, "--clear-max-run-duration")
@@ -130,12 +133,12 @@ func limitFlags(o kind.Observed, all kind.Changes) (flags []string) {
 		}
 	}
 	if kind.Expected(o, "provisioning-model").Text() == spot {
-		action = cmp.Or(action, "STOP")
+		action = cmp.Or(action, stopAction)
 	} else if limit.isNone() && action != "" {
 		action, flags = "", append(flags, "--clear-instance-termination-action")
 	}
 	discards := cmp.Or(o.Text("discard-local-ssd"), o.Get("scheduling.onInstanceStopAction.discardLocalSsd").String())
-	if action == "STOP" && !limit.isNone() && hasLocalSSD(o) && discards == "true" {
+	if action == stopAction && !limit.isNone() && hasLocalSSD(o) && discards == "true" {
 		flags = append(flags, discardAtDeadline)
 	}
 	return slices.Concat(flags, limit.flags(), kind.OptionalFlag("--instance-termination-action", action))

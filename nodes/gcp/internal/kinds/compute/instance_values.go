@@ -92,6 +92,9 @@ func exportExternalIP(o kind.Observed, ip kind.Value) kind.Value {
 
 // exportInstancePower declares what is, so that the first up starts and stops nothing.
 func exportInstancePower(o kind.Observed, _ kind.Value) kind.Value {
+	if o.Get("resourcePolicies.0").Exists() { // it may be a schedule
+		return kind.One(string(keys.PowerAny))
+	}
 	switch statusOf(o) {
 	case statusRunning, "PROVISIONING", "STAGING", "PENDING":
 		return kind.Value{}

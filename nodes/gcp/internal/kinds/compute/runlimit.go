@@ -72,12 +72,12 @@ func limitAction(o kind.Observed) string {
 	return o.Get("scheduling.instanceTerminationAction").Str
 }
 
-// holdsRunLimit asks for the declared value, no limit of the other sort, and the action STOP.
+// holdsRunLimit asks for the declared value, no limit of the other sort, and its action.
 func holdsRunLimit(o kind.Observed, _, _ kind.Value) bool {
 	declared, _ := declaredLimit(o)
 	held := heldLimit(o)
 	return held.duration == declared.duration && held.at.Equal(declared.at) &&
-		(declared.isNone() || limitAction(o) == "STOP")
+		(declared.isNone() || limitAction(o) == wantedAction(o))
 }
 
 // A deadline is when an instance's time is up. The zero one never comes.
@@ -148,12 +148,4 @@ func (l runLimit) flags() []string {
 		return []string{"--termination-time=" + l.at.Format(time.RFC3339)}
 	}
 	return nil
-}
-
-// exportRunLimit leaves out a limit that deletes, since declaring it would change it to one that stops.
-func exportRunLimit(o kind.Observed, v kind.Value) kind.Value {
-	if limitAction(o) != "STOP" || v.Text() == kind.None {
-		return kind.Value{}
-	}
-	return v
 }

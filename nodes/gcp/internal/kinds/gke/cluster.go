@@ -33,7 +33,7 @@ var clusterKind = &kind.Kind{
 	Roles: []string{"roles/container.clusterAdmin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   containerAPI, Command: "container clusters", Collection: "clusters", Scope: kind.ZonalOrRegional,
 	Mark: kind.InLabel(kind.ClusterLabel), Loses: "its nodes and every Kubernetes object in it",
-	Fields: []kind.Field{
+	Fields: underAutopilot(append([]kind.Field{
 		{Key: "location", Path: "location", Type: kind.Scalar("zone or region", parseClusterLocation),
 			Doc: "Its zone or region; else the recipe's zone, else its region."},
 		{Key: "labels", Path: "resourceLabels", Type: kind.Labels, Change: kind.Live, Group: "labels",
@@ -72,7 +72,7 @@ var clusterKind = &kind.Kind{
 			Doc:    "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},
 
 		{Key: removeDefaultPool, Path: "nodePools", Type: kind.Boolean, Change: kind.Live, Absent: "false",
-			Read: readDefaultPoolGone, CreateFlags: kind.NoFlags, Export: unlessAutopilot,
+			Read: readDefaultPoolGone, CreateFlags: kind.NoFlags,
 			Same: func(_ kind.Observed, gone, remove kind.Value) bool {
 				return gone.Text() == "true" || remove.Text() == "false"
 			},
@@ -85,6 +85,9 @@ var clusterKind = &kind.Kind{
 		{Key: "node-locations", Path: "locations", Type: zones, Change: kind.Rolling, Group: "zones",
 			Export: unlessOwnZone,
 			Doc:    "The zones of its nodes. A change moves every pool."},
+		scalingField("enable-autoscaling", kind.Boolean, "false", "Lets GKE choose the default pool's size."),
+		scalingField("min-nodes", nodeCount, "0", "The default pool's fewest nodes in each zone."),
+		scalingField("max-nodes", kind.Number(1, mostNodes), "0", "The default pool's most nodes in each zone."),
 		defaultPoolField(kind.Field{Key: "num-nodes", Type: nodeCount, Change: kind.Live, Initial: "1",
 			Export: exportSize, Doc: "The default pool's nodes in each zone."}),
 		defaultPoolField(kind.Field{Key: "machine-type", Type: kind.MachineType, Change: kind.Rolling,
@@ -121,13 +124,13 @@ var clusterKind = &kind.Kind{
 		{Key: "master-ipv4-cidr", Path: "privateClusterConfig.masterIpv4CidrBlock", Type: kind.CIDR,
 			Change: kind.Fixed, Export: onlyWithPrivateNodes,
 			Doc: "The /28 of a private cluster's control plane."},
-	},
+	}, kind.Added(moreClusterFields...)...)),
 	Outputs: []kind.Output{
 		{Name: "endpoint", Path: "endpoint", Doc: "The address of its control plane."},
 		{Name: "version", Path: "currentMasterVersion", Doc: "The version of its control plane."},
 	},
 	AlsoReads: []string{
-		"status", "statusMessage", "conditions", "autopilot", "createTime", "controlPlaneEndpointsConfig",
+		"status", "statusMessage", "conditions", "autoscaling", "createTime", "controlPlaneEndpointsConfig",
 		"loggingService", "monitoringService",
 	},
 	Reserved: []string{
@@ -138,11 +141,22 @@ var clusterKind = &kind.Kind{
 		"enable-master-authorized-networks": "it follows from master-authorized-networks: list the ranges there, " +
 			"or write any",
 	},
+	Unsaid: []string{
+		"description", "networkPolicy.enabled", "binaryAuthorization.evaluationMode=DISABLED",
+		"databaseEncryption.keyName", "autoscaling.enableNodeAutoprovisioning", "verticalPodAutoscaling.enabled",
+		"networkConfig.dnsConfig.clusterDns", "networkConfig.gatewayApiConfig.channel",
+		"networkConfig.enableIntraNodeVisibility", "ipAllocationPolicy.stackType=IPV4",
+		"maintenancePolicy.window.maintenanceExclusions", "notificationConfig.pubsub.topic", "fleet.project",
+		"authenticatorGroupsConfig.securityGroup", "confidentialNodes.enabled", "costManagementConfig.enabled",
+		"legacyAbac.enabled", "secretManagerConfig.enabled",
+	},
 	CheckName: kind.NameUpTo(40),
 	Locator:   clusterLocator{kind.Listed{Index: "location name", LocationFlag: "--location"}}, Behavior: cluster{},
 }
 
 type cluster struct{ operated }
+
+func (cluster) Normalize(d kind.Values) { implyAutoscaling(d) }
 
 func (cluster) Links(d kind.Declared) kind.Links { return kind.Links{Lock: clusterLock(d)} }
 
@@ -159,7 +173,7 @@ const (
 
 func (cluster) Validate(d kind.Declared) []kind.Flaw {
 	flaws := slices.Concat(keys.CheckSubnet(d), checkNodeLocations(d), checkDefaultPool(d), checkMaintenance(d),
-		checkComponents(d, "logging"), checkComponents(d, "monitoring"))
+		checkComponents(d, "logging"), checkComponents(d, "monitoring"), checkAutopilot(d), checkAutoscaling(d))
 	fail := func(key, message string) { flaws = append(flaws, kind.Flaw{Key: key, Message: key + ": " + message}) }
 	if zones := d.Value("node-locations"); d.Place().Zone != "" && !zones.Empty() &&
 		!slices.Contains(zones.Items, d.Place().Zone) {
@@ -195,15 +209,6 @@ func (cluster) Validate(d kind.Declared) []kind.Flaw {
 				subnet.ID()))
 	}
 	return flaws
-}
-
-func isAutopilot(cluster kind.Observed) bool { return cluster.Get("autopilot.enabled").Bool() }
-
-func unlessAutopilot(o kind.Observed, v kind.Value) kind.Value {
-	if isAutopilot(o) {
-		return kind.Value{}
-	}
-	return v
 }
 
 func unlessOwnZone(o kind.Observed, zones kind.Value) kind.Value {

@@ -15,6 +15,10 @@ type clusterLocator struct{ kind.Listed }
 
 func (l clusterLocator) Identify(d kind.Draft) kind.Ref {
 	ref := l.Listed.Identify(d)
+	if auto, _ := decl.Scalar(d.Written(), autopilot, &decl.Report{}, decl.Bool); auto &&
+		d.Written()["zone"].String() == "" {
+		ref.Place = ref.Within(kind.Regional)
+	}
 	_, hasZone := d.Written()["zone"]
 	_, ok := decl.Scalar(d.Written(), "location", d.Report(), func(text string) (string, error) {
 		location, err := parseClusterLocation(text)

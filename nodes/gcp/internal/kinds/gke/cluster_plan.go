@@ -10,7 +10,11 @@ import (
 )
 
 func (cluster) Create(o kind.Observed) kind.Decision {
-	calls := []kind.Call{o.CreateCall("create", keys.ImpliedNetworkFlags(o)...)}
+	verb := "create"
+	if o.IsTrue(autopilot) {
+		verb = "create-auto"
+	}
+	calls := []kind.Call{o.CreateCall(verb, keys.ImpliedNetworkFlags(o)...)}
 	if o.IsTrue(removeDefaultPool) {
 		calls = append(calls, deleteDefaultPool(o))
 	}
@@ -70,7 +74,12 @@ func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 					" get their identity from it: first run up with workload-metadata: GCE_METADATA on that pool"
 			}
 		}
-	case removeDefaultPool, "num-nodes", "machine-type":
+	case "enable-shielded-nodes":
+		if pool := othersPoolIn(o); pool != "" {
+			return "that would re-create the nodes of the pool " + pool +
+				", which the stack does not manage: adopt that pool"
+		}
+	case removeDefaultPool, "num-nodes", "machine-type", "disk-size", "enable-autoscaling", "min-nodes", "max-nodes":
 		return whyDefaultPoolStays(o, c.Field.Key)
 	case privateNodes:
 		return whyPoolsStayAsTheyAre(o, c.Declared.Text() == "true")

@@ -127,13 +127,40 @@ func defaultPoolField(f kind.Field) kind.Field {
 	}
 	f.Same = func(o kind.Observed, live, declared kind.Value) bool {
 		pool := defaultPoolOf(o)
-		return o.IsTrue(removeDefaultPool) ||
+		return o.IsTrue(removeDefaultPool) || f.Key == "num-nodes" && o.IsTrue("enable-autoscaling") ||
 			pool.Exists() && kind.Change{Field: pool.Kind().Field(f.Key), Live: live, Declared: declared}.Holds(pool)
 	}
 	f.Mend = func(o kind.Observed, c kind.Change) []kind.Call {
 		pool := defaultPoolOf(o)
 		c.Field = pool.Kind().Field(f.Key)
 		return kind.UpdateCalls(pool, kind.Changes{c})
+	}
+	return f
+}
+
+var (
+	scalingKeys     = []string{"enable-autoscaling", "min-nodes", "max-nodes"}
+	defaultPoolKeys = append([]string{"num-nodes", "machine-type", "disk-size", "service-account"}, scalingKeys...)
+)
+
+// scalingField is one of the default pool's keys that one call sets together.
+func scalingField(key string, t kind.Type, absent, doc string) kind.Field {
+	f := defaultPoolField(kind.Field{Key: key, Type: t, Change: kind.Live, Absent: absent, Added: true, Doc: doc})
+	f.Export = func(o kind.Observed, v kind.Value) kind.Value {
+		if o.Live("enable-autoscaling").Text() != "true" || o.Live("max-nodes").Number() == 0 {
+			return kind.Value{} // limits on the total are for a node-pool to say
+		}
+		return v
+	}
+	f.Mend = func(o kind.Observed, c kind.Change) []kind.Call {
+		if o.Changes().OfKeys(scalingKeys...)[0].Field.Key != key {
+			return nil
+		}
+		flags := []string{"--no-enable-autoscaling"}
+		if kind.Expected(o, "enable-autoscaling").Text() == "true" {
+			flags = kind.Restated(scalingKeys...)(o, c)
+		}
+		return []kind.Call{defaultPoolOf(o).Call("update", flags...)}
 	}
 	return f
 }
@@ -169,7 +196,7 @@ func checkDefaultPool(d kind.Declared) (flaws []kind.Flaw) {
 				"%s: it would delete %s, which the recipe declares: remove either, or rename that pool",
 				removeDefaultPool, pool.ID())}}
 	}
-	for _, key := range []string{"num-nodes", "machine-type"} {
+	for _, key := range defaultPoolKeys {
 		if d.Has(key) {
 			flaws = append(flaws,
 				kind.Flaw{Key: key,

@@ -48,6 +48,11 @@ func TestConformanceOfGKE(t *testing.T) {
     node-locations: <[europe-west1-b]|[europe-west1-b, europe-west1-c]>
     num-nodes: <1|2>
     machine-type: <e2-small|e2-medium>
+    disk-size: <20|30>
+    service-account: <node-account!default>
+    enable-shielded-nodes: <false|true>
+  - {kind: cluster, name: scaled, enable-autoscaling: <false|true><|, min-nodes: 1, max-nodes: 3>}
+  - {kind: cluster, name: auto, location: europe-west1, autopilot: <true!false>, service-account: node-account, labels: <{a: b}|{a: c}>, release-channel: stable}
   - kind: cluster
     name: big
     location: europe-west1

@@ -163,7 +163,7 @@ var nodePoolKind = &kind.Kind{
 		{Key: "sandbox", Path: "config.sandboxConfig", Type: podSandbox, Change: kind.Fixed,
 			Doc: "Isolates its pods from the kernel, as type=gvisor."},
 		{Key: "reservation-affinity", Path: "config.reservationAffinity.consumeReservationType",
-			Type: reservationAffinity, Change: kind.Fixed, Absent: "any",
+			Type: keys.ReservationAffinity, Change: kind.Fixed, Absent: "any",
 			Doc: "Which reservations its nodes use."},
 		{Key: "reservation", Path: "config.reservationAffinity.values.0", Type: keys.ImageName,
 			Change: kind.Fixed,
@@ -174,7 +174,13 @@ var nodePoolKind = &kind.Kind{
 		"and name a cluster elsewhere by its path, projects/PROJECT/locations/LOCATION/clusters/NAME"},
 	CheckName: kind.NameUpTo(40),
 	AlsoReads: []string{"status", "statusMessage", "conditions", "networkConfig"},
-	Locator:   poolLocator{kind.Nested{At: "nodePools", ParentFlag: "--cluster"}}, Behavior: nodePool{},
+	Unsaid: []string{
+		"config.minCpuPlatform", "config.linuxNodeConfig.sysctls", "config.kubeletConfig.cpuManagerPolicy",
+		"config.gcfsConfig.enabled", "config.confidentialNodes.enabled",
+		"config.advancedMachineFeatures.threadsPerCore", "config.flexStart", "config.secondaryBootDisks",
+		"placementPolicy", "queuedProvisioning.enabled", "networkConfig.additionalNodeNetworkConfigs",
+	},
+	Locator: poolLocator{kind.Nested{At: "nodePools", ParentFlag: "--cluster"}}, Behavior: nodePool{},
 }
 
 type poolLocator struct{ kind.Nested }
@@ -198,12 +204,8 @@ func (l poolLocator) List(d kind.Declared, w kind.Where) engine.Query {
 type nodePool struct{ operated }
 
 func (nodePool) Normalize(d kind.Values) {
-	if d.Has("reservation") && !d.Has("reservation-affinity") {
-		d.Set("reservation-affinity", kind.One("specific"))
-	}
-	if autoscalingKeyOf(d) != "" && !d.Has("enable-autoscaling") {
-		d.Set("enable-autoscaling", kind.One("true"))
-	}
+	keys.ImplyAffinity(d)
+	implyAutoscaling(d)
 }
 
 func (nodePool) Links(d kind.Declared) kind.Links { return kind.Links{Lock: clusterLock(d.Parent())} }
@@ -224,12 +226,7 @@ func (nodePool) Validate(d kind.Declared) []kind.Flaw {
 			flaws = append(flaws, kind.Flaw{Key: key, Message: key + ": a pool takes one: remove the others"})
 		}
 	}
-	if affinity := d.Text("reservation-affinity"); affinity != "" && (affinity == "specific") != d.Has("reservation") {
-		flaws = append(flaws,
-			kind.Flaw{Key: "reservation-affinity",
-				Message: "reservation-affinity: specific and reservation go together: declare both, or neither"})
-	}
-	return flaws
+	return slices.Concat(flaws, keys.CheckReservation(d), checkNotInAutopilot(d))
 }
 
 func (nodePool) MadeBy(o kind.Observed) kind.Maker {

@@ -209,7 +209,3 @@ var podSandbox = func() kind.Type {
 	}
 	return t
 }()
-
-var reservationAffinity = kind.Enum(
-	map[string]string{"UNSPECIFIED": "any", "ANY_RESERVATION": "any", "NO_RESERVATION": kind.None,
-		"SPECIFIC_RESERVATION": "specific"}, "any", kind.None, "specific")

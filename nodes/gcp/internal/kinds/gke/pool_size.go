@@ -120,6 +120,12 @@ func autoscalingKeyOf(d kind.Declared) string {
 	return ""
 }
 
+func implyAutoscaling(d kind.Values) {
+	if autoscalingKeyOf(d) != "" && !d.Has("enable-autoscaling") {
+		d.Set("enable-autoscaling", kind.One("true"))
+	}
+}
+
 func checkAutoscaling(d kind.Declared) []kind.Flaw {
 	const enable = "enable-autoscaling"
 	if key := autoscalingKeyOf(d); key != "" && d.Text(enable) == "false" {

@@ -12,7 +12,7 @@ import (
 )
 
 var (
-	instanceGroup = groupType("instanceGroups", "instance-group")
+	instanceGroup = groupType("instanceGroups", "instance-group", "managed-instance-group")
 	endpointGroup = groupType("networkEndpointGroups")
 )
 

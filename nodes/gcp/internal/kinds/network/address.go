@@ -16,7 +16,7 @@ var addressKind = &kind.Kind{
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute addresses", Collection: "addresses", Scope: kind.RegionalOrGlobal,
 	Mark: kind.InDescription, Merges: []string{"create", "delete"}, Loses: "the IP",
-	Fields: []kind.Field{
+	Fields: append([]kind.Field{
 		keys.GlobalField,
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
 			Doc: "Makes it an internal address in this subnet."},
@@ -36,11 +36,20 @@ var addressKind = &kind.Kind{
 		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
 			Doc: "The network of a global internal address."},
 		kind.DescriptionField(kind.AtCreate),
-	},
+	}, kind.Added(
+		kind.Field{Key: "ip-version", Path: "ipVersion", Type: kind.OneOf("IPV4", "IPV6"), Change: kind.Fixed,
+			Absent: "IPV4", CreateFlags: versionFlags,
+			Doc: "The sort of IP. A regional IPv6 address takes its range from subnet."},
+		kind.Field{Key: "endpoint-type", Path: "ipv6EndpointType", Type: kind.OneOf("VM", "NETLB"), Change: kind.Fixed,
+			Doc: "What a regional external IPv6 address is for."},
+	)...),
 	Outputs:   []kind.Output{{Name: "ip", Path: "address", Doc: "The IP."}},
 	AlsoReads: []string{"status"}, UsersAt: "users",
 	OnlyIfNamed: "a released IP may never be had again",
-	Locator:     kind.Compute{}, Behavior: address{},
+	Unsaid: []string{
+		"labels",
+	},
+	Locator: kind.Compute{}, Behavior: address{},
 }
 
 type address struct{ kind.Default }
@@ -120,4 +129,12 @@ func exportPurpose(_ kind.Observed, purpose kind.Value) kind.Value {
 		return kind.Value{}
 	}
 	return purpose
+}
+
+// versionFlags leaves the version out beside an IP, since gcloud takes only one of them.
+func versionFlags(o kind.Observed, version kind.Value) []string {
+	if o.Has("address") {
+		return nil
+	}
+	return []string{"--ip-version=" + version.Text()}
 }

@@ -28,6 +28,12 @@ func TestConformanceOfNetworks(t *testing.T) {
     purpose: <PRIVATE!PRIVATE_NAT>
     secondary-ranges: <{a: 10.1.0.0/24, b: 10.2.0.0/24}|{a: null, b: 10.3.0.0/24, c: 10.4.0.0/24}>
     enable-private-ip-google-access: <false|true>
+    enable-flow-logs: <false|true>
+    <|logging-aggregation-interval: interval-1-min>
+    <|logging-flow-sampling: 0.25>
+    <|logging-metadata: include-all>
+    stack-type: <IPV4_ONLY|IPV4_IPV6>
+    <|ipv6-access-type: external>
   - kind: firewall-rule
     name: in
     network: <shop!default>
@@ -39,6 +45,8 @@ func TestConformanceOfNetworks(t *testing.T) {
     target-service-accounts: <[]|[second-account]>
     priority: <900|0>
     disabled: <true|false>
+    enable-logging: <false|true>
+    <|logging-metadata: exclude-all>
     description: <-x|"">
   - kind: firewall-rule
     name: out
@@ -48,6 +56,9 @@ func TestConformanceOfNetworks(t *testing.T) {
     deny: <all|tcp:25>
     destination-ranges: <[192.0.2.1]|[192.0.2.0/24]>
   - {kind: address, name: outer, network-tier: <premium!standard>}
+  - {kind: address, name: six, global: true, ip-version: <IPV6!IPV4>}
+  - {kind: subnet, name: six, network: shop, range: 10.9.0.0/24, stack-type: IPV4_IPV6, ipv6-access-type: EXTERNAL}
+  - {kind: address, name: six-vm, subnet: six, ip-version: IPV6, endpoint-type: <VM!NETLB>}
   - {kind: address, name: inner, subnet: <shop!default>, address: <10.0.0.9!10.0.0.8>}
   - kind: address
     name: peering
@@ -57,7 +68,17 @@ func TestConformanceOfNetworks(t *testing.T) {
     network: <shop!default>
   - {kind: address, name: apis, global: true, network: shop, address: 10.255.0.1, purpose: <PRIVATE_SERVICE_CONNECT!GCE_ENDPOINT>}
   - {kind: router, name: shop, network: <default!other>}
-  - {kind: nat, name: shop, router: shop, nat-external-ip-pool: <[]|[way-out]>, subnets: <[default]|[]>}
+  - kind: nat
+    name: shop
+    router: shop
+    <auto-allocate-nat-external-ips: true|nat-external-ip-pool: [way-out]>
+    <subnets: [default]|nat-all-subnet-ip-ranges: true>
+    min-ports-per-vm: <64|128>
+    enable-endpoint-independent-mapping: <true|false>
+    enable-dynamic-port-allocation: <false|true>
+    <|max-ports-per-vm: 1024>
+    enable-logging: <false|true>
+    <|log-filter: errors-only>
 `,
 		AfterUp: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]",

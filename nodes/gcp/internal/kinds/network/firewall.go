@@ -20,14 +20,14 @@ var firewallRuleKind = &kind.Kind{
   target-tags: [web]
 `,
 	Notes: []string{
-		"Every key is compared, declared or not: a list that is left out means empty, " +
+		"Every key but the logging ones is compared, declared or not: a list that is left out means empty, " +
 			"so a rule that was widened by hand is drift.",
 		"An ingress rule must name a source. An egress rule with no destination is for 0.0.0.0/0.",
 	},
 	Roles: []string{"roles/compute.securityAdmin"},
 	API:   kind.ComputeAPI, Command: "compute firewall-rules", Collection: "firewalls", Scope: kind.Global,
 	Mark: kind.InDescription, Merges: []string{"delete"},
-	Fields: []kind.Field{
+	Fields: append([]kind.Field{
 		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Initial: "default",
 			Doc: "The network that it guards."},
 		{Key: "direction", Path: "direction",
@@ -68,7 +68,15 @@ var firewallRuleKind = &kind.Kind{
 			Absent: "false",
 			Doc:    "Keeps the rule, without effect."},
 		kind.DescriptionField(kind.Live),
-	},
+	}, kind.Added(
+		kind.Field{Key: "enable-logging", Path: "logConfig.enable", Type: kind.Boolean, Change: kind.Live,
+			Absent: "false",
+			Doc:    "Logs the connections that it matches."},
+		kind.Field{Key: "logging-metadata", Path: "logConfig.metadata", Type: logMetadata, Change: kind.Live,
+			Export:      onlyIf("enable-logging"),
+			UpdateFlags: kind.Restated("enable-logging", "logging-metadata"),
+			Doc:         "Whether those logs say which instances and networks."},
+	)...),
 	Locator: kind.Compute{}, Behavior: firewallRule{},
 }
 
@@ -80,7 +88,15 @@ func (firewallRule) Links(d kind.Declared) kind.Links {
 
 var gkeRuleName = regexp.MustCompile(`^(gke-.*-[0-9a-f]{8}-[a-z]+|k8s2?-.*[0-9a-f]{16}.*|k8s2-.*)$`)
 
-func (firewallRule) MadeBy(o kind.Observed) kind.Maker { return keys.MadeByGKE(o, gkeRuleName) }
+var defaultRuleName = regexp.MustCompile(`^default-allow-(icmp|internal|rdp|ssh)$`)
+
+func (firewallRule) MadeBy(o kind.Observed) kind.Maker {
+	if defaultRuleName.MatchString(o.Name()) && kind.BaseName(o.Live("network").Text()) == "default" &&
+		o.Claim().Owner == "" {
+		return kind.Maker{Name: "the default network", Watched: true}
+	}
+	return keys.MadeByGKE(o, gkeRuleName)
+}
 
 func denyFlags(_ kind.Observed, rules kind.Value) []string {
 	if rules.Empty() {
@@ -144,7 +160,7 @@ func (firewallRule) Validate(d kind.Declared) (flaws []kind.Flaw) {
 			kind.Flaw{Key: "direction",
 				Message: "an egress rule has no source instances: use target-tags or target-service-accounts"})
 	}
-	return append(flaws, kind.SameProject(d, "network")...)
+	return slices.Concat(flaws, kind.SameProject(d, "network"), needsSwitch(d, "enable-logging", "logging-metadata"))
 }
 
 // guards reports whether the rule applies to a machine, as far as the recipe shows.

@@ -2,6 +2,7 @@ package network
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,26 +25,63 @@ var natKind = &kind.Kind{
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute routers nats", Collection: "nats", Scope: kind.OfParent,
 	Parent: "router",
-	Fields: []kind.Field{
+	Fields: append([]kind.Field{
 		{Key: "router", Type: kind.RefTo("router"), Change: kind.Fixed, Required: true,
 			Doc: "The router that it lives in."},
 		{Key: "nat-external-ip-pool", Path: "natIps", Type: kind.SetOf(kind.RefTo("address")), Change: kind.Live,
 			CreateFlags: kind.NoFlags,
 			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natIPsFlag(o)} },
+			Aliases:     []kind.Alias{{Name: "auto-allocate-nat-external-ips", Convert: kind.WhenTrue(nodes.List())}},
 			Doc:         "The addresses that traffic leaves from; [] for automatic ones."},
 		{Key: "subnets", Path: "subnetworks.#.name", Type: kind.SetOf(kind.RefTo("subnet")), Change: kind.Live,
 			Read: readNATSubnets, CreateFlags: kind.NoFlags,
 			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natSubnetsFlag(o)} },
-			Aliases:     []kind.Alias{{Name: "nat-custom-subnet-ip-ranges", Convert: wholeSubnets}},
-			Doc:         "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
+			Aliases: []kind.Alias{
+				{Name: "nat-custom-subnet-ip-ranges", Convert: wholeSubnets},
+				{Name: "nat-all-subnet-ip-ranges", Convert: kind.WhenTrue(nodes.List())},
+			},
+			Doc: "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
+	}, kind.Added(
+		kind.Field{Key: "min-ports-per-vm", Path: "minPortsPerVm", Type: kind.Number(2, 57344), Change: kind.Live,
+			Doc: "The fewest ports that each machine gets."},
+		kind.Field{Key: "max-ports-per-vm", Path: "maxPortsPerVm", Type: kind.Number(64, 65536), Change: kind.Live,
+			Export: onlyIf(dynamicPorts),
+			Doc:    "The most that it may get, with dynamic allocation."},
+		kind.Field{Key: dynamicPorts, Path: "enableDynamicPortAllocation", Type: kind.Boolean, Change: kind.Live,
+			Absent: "false",
+			Doc:    "Gives busy machines more ports. Turning it off drops connections."},
+		kind.Field{Key: "enable-endpoint-independent-mapping", Path: "enableEndpointIndependentMapping",
+			Type: kind.Boolean, Change: kind.Live, Absent: "false",
+			Doc: "Gives a machine's port the same outer port for every destination."},
+		kind.Field{Key: "enable-logging", Path: "logConfig.enable", Type: kind.Boolean, Change: kind.Live,
+			Absent: "false", Doc: "Logs translations and errors."},
+		kind.Field{Key: "log-filter", Path: "logConfig.filter",
+			Type: kind.OneOf("ALL", "ERRORS_ONLY", "TRANSLATIONS_ONLY"), Change: kind.Live, Absent: "ALL",
+			Export: onlyIf("enable-logging"), Doc: "Which of those are logged."},
+	)...),
+	Reserved: []string{"nat-primary-subnet-ip-ranges"},
+	Rejected: map[string]string{
+		"nat-primary-subnet-ip-ranges": "a nat serves whole subnets, with their secondary ranges: remove it",
 	},
-	Reserved:    []string{"auto-allocate-nat-external-ips", "nat-all-subnet-ip-ranges", "nat-primary-subnet-ip-ranges"},
 	AlsoReads:   []string{"sourceSubnetworkIpRangesToNat"},
 	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Locator:     kind.Nested{At: "nats", ParentFlag: "--router"}, Behavior: nat{},
+	Unsaid: []string{
+		"rules", "drainNatIps", "type=PUBLIC", "udpIdleTimeoutSec=30", "icmpIdleTimeoutSec=30",
+		"tcpEstablishedIdleTimeoutSec=1200", "tcpTransitoryIdleTimeoutSec=30", "tcpTimeWaitTimeoutSec=120",
+		"autoNetworkTier=PREMIUM",
+	},
+	Locator: kind.Nested{At: "nats", ParentFlag: "--router"}, Behavior: nat{},
 }
 
+const dynamicPorts = "enable-dynamic-port-allocation"
+
 type nat struct{ kind.Default }
+
+func (nat) Validate(d kind.Declared) []kind.Flaw {
+	return slices.Concat(needsSwitch(d, dynamicPorts, "max-ports-per-vm"),
+		needsSwitch(d, "enable-logging", "log-filter"),
+		kind.AtMostOneTrue(d, dynamicPorts, "enable-endpoint-independent-mapping"))
+}
 
 func (nat) Links(d kind.Declared) kind.Links {
 	return kind.Links{Lock: routerLock(d.Parent()), Serves: func(other kind.Declared) bool {

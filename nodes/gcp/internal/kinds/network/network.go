@@ -36,7 +36,11 @@ var networkKind = &kind.Kind{
 	AlsoReads: []string{"peerings", "subnetworks"},
 	Reserved:  []string{"range"},
 	Shared:    true,
-	Locator:   kind.Compute{}, Behavior: network{},
+	Unsaid: []string{
+		"enableUlaInternalIpv6", "networkFirewallPolicyEnforcementOrder=AFTER_CLASSIC_FIREWALL",
+		"routingConfig.bgpBestPathSelectionMode=LEGACY", "networkProfile",
+	},
+	Locator: kind.Compute{}, Behavior: network{},
 }
 
 type network struct{ kind.Default }

@@ -20,7 +20,10 @@ var routerKind = &kind.Kind{
 		kind.DescriptionField(kind.AtCreate),
 	},
 	AlsoReads: []string{"nats"},
-	Locator:   kind.Compute{}, Behavior: router{},
+	Unsaid: []string{
+		"bgp.asn", "bgpPeers.#.name", "interfaces.#.name", "encryptedInterconnectRouter",
+	},
+	Locator: kind.Compute{}, Behavior: router{},
 }
 
 type router struct{ kind.Default }

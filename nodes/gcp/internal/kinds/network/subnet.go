@@ -32,7 +32,7 @@ var subnetKind = &kind.Kind{
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute networks subnets", Collection: "subnetworks", Scope: kind.Regional,
 	Mark: kind.InDescription, Merges: []string{"delete"},
-	Fields: []kind.Field{
+	Fields: slices.Concat([]kind.Field{
 		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
 			Doc: "The network that it is in."},
 		{Key: "range", Path: "ipCidrRange", Type: kind.CIDR, Change: kind.Live, Required: true,
@@ -49,11 +49,23 @@ var subnetKind = &kind.Kind{
 			CreateFlags: purposeFlags, WhyFixed: whyPurposeIsFixed,
 			Doc: "What it is for."},
 		kind.DescriptionField(kind.AtCreate),
-	},
+	}, kind.Added(flowLogFields...), kind.Added(
+		kind.Field{Key: "stack-type", Path: "stackType", Type: kind.OneOf("IPV4_ONLY", "IPV4_IPV6"), Change: kind.Live,
+			Group: "ipv6", Absent: "IPV4_ONLY",
+			Doc: "Whether it has IPv6 too."},
+		kind.Field{Key: "ipv6-access-type", Path: "ipv6AccessType", Type: kind.OneOf("EXTERNAL", "INTERNAL"),
+			Change: kind.Live, Group: "ipv6",
+			WhyFixed: accessTypeIsSetOnce, UpdateFlags: kind.Restated("stack-type", "ipv6-access-type"),
+			Doc: "Whether the internet can reach its IPv6 range. It is set once."},
+	)),
 	AlsoReads: []string{"role"},
 	Reserved:  []string{"role"},
 	Shared:    true,
-	Locator:   kind.Compute{}, Behavior: subnet{},
+	Unsaid: []string{
+		"privateIpv6GoogleAccess=DISABLE_GOOGLE_ACCESS", "logConfig.metadataFields", "logConfig.filterExpr=true",
+		"reservedInternalRange", "role=ACTIVE",
+	},
+	Locator: kind.Compute{}, Behavior: subnet{},
 }
 
 type subnet struct{ kind.Default }
@@ -75,7 +87,12 @@ func (subnet) Validate(d kind.Declared) []kind.Flaw {
 		d.Name() != network.Name() && primary.Overlaps(autoModeRanges) {
 		return []kind.Flaw{{Key: "range", Message: overlapsAutoMode}}
 	}
-	return kind.SameProject(d, "network")
+	if d.Text("stack-type") == "IPV4_IPV6" && !d.Has("ipv6-access-type") ||
+		d.Has("ipv6-access-type") && !d.Has("stack-type") {
+		return []kind.Flaw{{Key: "stack-type",
+			Message: "stack-type: IPV4_IPV6 and ipv6-access-type go together: add the other"}}
+	}
+	return append(kind.SameProject(d, "network"), needsSwitch(d, flowLogKeys[0], flowLogKeys[1:]...)...)
 }
 
 func (subnet) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
@@ -198,4 +215,11 @@ func madeByAutoMode(o kind.Observed) kind.Maker {
 		return kind.Maker{Name: "an auto-mode network", Answers: true}
 	}
 	return kind.Maker{}
+}
+
+func accessTypeIsSetOnce(_ kind.Observed, c kind.Change) string {
+	if c.Live.Empty() {
+		return ""
+	}
+	return "a subnet keeps the sort of IPv6 range that it first got"
 }

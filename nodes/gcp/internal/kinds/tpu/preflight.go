@@ -11,7 +11,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (tpu) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
+func lacksHardware(o kind.Observed, u kind.Upheaval, versionKey string) kind.Objection {
 	lacks := func(key, what, command string) kind.Objection {
 		// What it has needs no proof.
 		wanted := u.Value(o, key).Text()
@@ -29,10 +29,15 @@ func (tpu) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 			fmt.Sprintf("gcloud %s list --zone=%s shows those that it has", command, o.Place().Zone))
 	}
 	objection := cmp.Or(lacks("accelerator-type", "TPU type", "compute tpus tpu-vm accelerator-types"),
-		lacks("version", "runtime version", "compute tpus tpu-vm versions"))
+		lacks(versionKey, "runtime version", "compute tpus tpu-vm versions"))
 	if u.Anew && o.Has("type") {
 		objection = cmp.Or(objection, lacksTopology(o))
 	}
+	return objection
+}
+
+func (tpu) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
+	objection := lacksHardware(o, u, "version")
 	for _, disk := range dataDisksOf(o) {
 		// Its own workers are in a project of Google's.
 		users := slices.DeleteFunc(kind.LinksIn(o.Of(disk), "users"), func(user string) bool {

@@ -60,10 +60,10 @@ var tpuKind = &kind.Kind{
 			Change: kind.Fixed, Initial: "v2-8", CreateFlags: acceleratorTypeFlags,
 			Doc: "Its generation and size. type and topology say the same in another way."},
 		{Key: "type", Path: "acceleratorConfig.type", Type: tpuType, Change: kind.Fixed,
-			Export: saidByAcceleratorType,
+			Export: kind.NotExported,
 			Doc:    "Its generation, with topology."},
 		{Key: "topology", Path: "acceleratorConfig.topology", Type: topology, Change: kind.Fixed,
-			Export: saidByAcceleratorType,
+			Export: kind.NotExported,
 			Doc:    "How its chips are laid out, such as 2x2x2."},
 		{Key: "range", Path: "cidrBlock", Type: kind.CIDR, Change: kind.Fixed, Export: onlyOwnRange,
 			Doc: "A /29 for its addresses; else they come from its subnet."},
@@ -118,6 +118,9 @@ var tpuKind = &kind.Kind{
 	Reserved:  []string{"boot-disk"},
 	Rejected: map[string]string{
 		"can-ip-forward": noSuchTPUFlag, "network-interface": noSuchTPUFlag, "network-configs": noSuchTPUFlag,
+	},
+	Unsaid: []string{
+		"networkConfigs", "networkConfig.canIpForward",
 	},
 	Locator: tpuLocator{kind.Listed{LocationFlag: "--zone", AllLocations: "-"}}, Behavior: tpu{},
 }
@@ -226,8 +229,6 @@ func exportTPUPower(o kind.Observed, _ kind.Value) kind.Value {
 	}
 	return kind.Value{}
 }
-
-func saidByAcceleratorType(kind.Observed, kind.Value) kind.Value { return kind.Value{} }
 
 // onlyOwnRange leaves out the subnet's range, which GCP gives for a TPU that has none.
 func onlyOwnRange(_ kind.Observed, block kind.Value) kind.Value {

@@ -1,0 +1,147 @@
+package compute
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var interfaces = kind.OrderedSubKeys(
+	kind.SubKey{Key: "network", Type: kind.RefTo("network")},
+	kind.SubKey{Key: "subnet", Type: kind.RefTo("subnet")},
+	kind.SubKey{Key: "private-network-ip", Type: keys.ReservedAddress()},
+	kind.SubKey{Key: "address", Type: keys.ReservedAddress(kind.None)},
+	kind.SubKey{Key: "nic-type", Type: kind.OneOf("GVNIC", "VIRTIO_NET", "IDPF", "MRDMA", "IRDMA")},
+	kind.SubKey{Key: "stack-type", Type: kind.OneOf("IPV4_ONLY", "IPV4_IPV6", "IPV6_ONLY")},
+)
+
+var firstInterfaceKeys = []string{"network", "subnet", "address", "private-network-ip"}
+
+var bareNoAddress = regexp.MustCompile(`(^|,) *no-address *(,|$)`)
+
+// spellInterfaces takes gcloud's no-address, the one part that has no value.
+func spellInterfaces(d kind.Draft) {
+	respell := func(v nodes.Value) nodes.Value {
+		if v.Shape == nodes.Scalar && len(decl.Inputs(v)) == 0 {
+			v.Parts = nodes.Text(bareNoAddress.ReplaceAllString(v.String(), "${1}address=none${2}")).Parts
+		}
+		return v
+	}
+	if v, declared := d.Written()["network-interface"]; declared {
+		v = respell(v)
+		v.Items = slices.Clone(v.Items)
+		for i := range v.Items {
+			v.Items[i] = respell(v.Items[i])
+		}
+		d.Written()["network-interface"] = v
+	}
+}
+
+func checkInterfaces(d kind.Declared) (flaws []kind.Flaw) {
+	for _, key := range firstInterfaceKeys {
+		flaws = append(flaws, kind.Exclusive(d, "network-interface", key)...)
+	}
+	for _, item := range d.Value("network-interface").Items {
+		if kind.SubKeyOf(item, "network") == "" && kind.SubKeyOf(item, "subnet") == "" {
+			flaws = append(flaws,
+				kind.Flaw{Key: "network-interface",
+					Message: "network-interface: an item has no network or subnet: add one"})
+		}
+	}
+	return flaws
+}
+
+func readInterfaces(o kind.Observed) (kind.Value, error) {
+	items, err := kind.ReadEach(o.Get("networkInterfaces"), func(nic gjson.Result) (string, error) {
+		address := kind.None
+		if access := nic.Get("accessConfigs.0"); access.Exists() {
+			address = access.Get("natIP").Str
+		}
+		return joinParts(
+			"network", gcloud.ResourcePath(nic.Get("network").Str), "subnet",
+			gcloud.ResourcePath(nic.Get("subnetwork").Str),
+			"private-network-ip", nic.Get("networkIP").Str, "address", address,
+			"nic-type", nic.Get("nicType").Str, "stack-type", cmp.Or(nic.Get("stackType").Str, "IPV4_ONLY")), nil
+	})
+	return kind.Value{Items: items}, err
+}
+
+// joinParts takes keys and values in turn, and leaves out the empty ones.
+func joinParts(pairs ...string) string {
+	var parts []string
+	for pair := range slices.Chunk(pairs, 2) {
+		parts = append(parts, kind.OptionalFlag(pair[0], pair[1])...)
+	}
+	return strings.Join(parts, ",")
+}
+
+// sameInterfaces compares the parts that are declared.
+func sameInterfaces(o kind.Observed, live, declared kind.Value) bool {
+	return slices.EqualFunc(live.Items, declared.Items, func(held, wanted string) bool {
+		for part := range strings.SplitSeq(wanted, ",") {
+			key, text, _ := strings.Cut(part, "=")
+			if has := kind.SubKeyOf(held, key); !kind.SameItem(has, text) &&
+				!keys.SameIP(o, kind.One(has), kind.One(text)) {
+				return false
+			}
+		}
+		return true
+	})
+}
+
+func interfaceCreateFlags(_ kind.Observed, v kind.Value) (flags []string) {
+	for _, item := range v.Items {
+		flags = append(flags, "--network-interface="+strings.Replace(item, "address="+kind.None, "no-address", 1))
+	}
+	return flags
+}
+
+func whyInterfacesAreFixed(o kind.Observed, c kind.Change) string {
+	if len(c.Live.Items) != len(c.Declared.Items) {
+		return "an instance keeps the interfaces that it was created with"
+	}
+	return kind.ByHand("gcloud compute instances network-interfaces update and add-access-config do")(o, c)
+}
+
+func hasSeveralInterfaces(o kind.Observed) bool { return o.Get("networkInterfaces.#").Int() > 1 }
+
+// exportInterfaces names only the IPs that are reserved.
+func exportInterfaces(o kind.Observed, live kind.Value) (v kind.Value) {
+	if !hasSeveralInterfaces(o) {
+		return v
+	}
+	for _, item := range live.Items {
+		part := func(key string) kind.Value { return kind.One(kind.SubKeyOf(item, key)) }
+		network := part("network").Text()
+		if !part("subnet").Empty() {
+			network = ""
+		}
+		v.Items = append(v.Items, joinParts(
+			"network", network, "subnet", part("subnet").Text(), "private-network-ip",
+			keys.Reservation(o, part("private-network-ip")).Text(),
+			"address", exportExternalIP(o, part("address")).Text(), "nic-type", part("nic-type").Text()))
+	}
+	return v
+}
+
+// ofOneInterface is the Export of a key that network-interface stands in for.
+func ofOneInterface(export func(kind.Observed, kind.Value) kind.Value) func(kind.Observed, kind.Value) kind.Value {
+	return func(o kind.Observed, v kind.Value) kind.Value {
+		switch {
+		case hasSeveralInterfaces(o):
+			return kind.Value{}
+		case export != nil:
+			return export(o, v)
+		}
+		return v
+	}
+}

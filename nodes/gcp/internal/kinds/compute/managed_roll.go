@@ -1,0 +1,93 @@
+package compute
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// wantedTemplate returns the path of the version that the group should run.
+func wantedTemplate(o kind.Observed) string {
+	return currentVersion(o.Of(kind.RefersTo(o, "template")))
+}
+
+func sameTemplate(o kind.Observed, live, _ kind.Value) bool {
+	return kind.SameItem(live.Text(), wantedTemplate(o))
+}
+
+func templateFlags(o kind.Observed, _ kind.Value) []string {
+	return []string{"--template=" + wantedTemplate(o)}
+}
+
+// exportTemplate names a version's node, if import declares one for it.
+func exportTemplate(o kind.Observed, live kind.Value) kind.Value {
+	if version := o.Stack().Of("instance-template", live.Text()); version != nil && version.Place().Region == "" {
+		if found := o.Of(version); found.Exists() {
+			if name, _ := (template{}).NodeName(found); name != "" {
+				return kind.One(version.Kind().PathOf(version.Place(), name))
+			}
+		}
+	}
+	return live
+}
+
+// roll is the one call that rolls no further when it is repeated. It stores an update policy, so that is restated.
+func roll(o kind.Observed, _ kind.Change) []kind.Call {
+	flags := []string{"--version=template=" + wantedTemplate(o)}
+	for _, flag := range kind.Restated(rollKeys...)(o, kind.Change{}) {
+		flags = append(flags, strings.Replace(flag, "--"+rollPrefix, "--", 1))
+	}
+	return []kind.Call{o.Call("rolling-action start-update", flags...)}
+}
+
+const rollPrefix = "update-policy-"
+
+var rollKeys = []string{rollPrefix + "max-surge", rollPrefix + "max-unavailable", rollPrefix + "replacement-method"}
+
+func rollField(key, path string, t kind.Type, doc string) kind.Field {
+	return kind.Field{Key: rollPrefix + key, Path: "updatePolicy." + path, Type: t, Change: kind.Live, Group: "roll",
+		Doc: doc}
+}
+
+var countOrShare = func() kind.Type {
+	t := kind.Matching("number or percentage", `0|[1-9]\d{0,3}|(100|[1-9]?\d)%`, "write one such as 3 or 20%")
+	t.ReadWhole = func(limit gjson.Result) (kind.Value, error) {
+		if share := limit.Get("percent"); share.Exists() {
+			return kind.One(share.String() + "%"), nil
+		}
+		return kind.One(limit.Get("fixed").String()), nil
+	}
+	return t
+}()
+
+// seconds is a duration that GCP holds, and gcloud takes, as a number of seconds.
+func seconds(most int) kind.Type {
+	return kind.Normalised("duration", func(text string) (string, error) {
+		d, err := decl.Duration(text)
+		if err == nil && d > time.Duration(most)*time.Second {
+			err = fmt.Errorf("GCP takes at most %d seconds", most)
+		}
+		return strconv.Itoa(int(d.Seconds())), err
+	})
+}
+
+// healthCheckFlags gives a path, since gcloud takes a bare name for a global check.
+func healthCheckFlags(_ kind.Observed, check kind.Value) []string {
+	if check.Text() == kind.None {
+		return nil
+	}
+	return []string{"--health-check=" + check.Text()}
+}
+
+func healingFlags(o kind.Observed, _ kind.Change) []string {
+	if check := kind.Expected(o, "health-check"); check.Text() != kind.None {
+		return append(healthCheckFlags(o, check), "--initial-delay="+kind.Expected(o, "initial-delay").Text())
+	}
+	return []string{"--clear-autohealing"}
+}

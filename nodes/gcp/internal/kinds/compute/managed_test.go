@@ -1,0 +1,209 @@
+package compute_test
+
+import (
+	"path"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfManagedGroups(t *testing.T) {
+	var unseen []string
+	for _, k := range gcp.Kinds() {
+		for _, key := range k.Keys {
+			if k.Name == "instance-template" { // a change makes a version: see TestEveryKeyOfATemplateMakesAVersion
+				unseen = append(unseen, k.Name+"."+key.Name)
+			}
+		}
+	}
+	kindtest.Conformance{
+		Kinds:   []string{"instance-template", "managed-instance-group"},
+		Untried: unseen, Superseded: []engine.ID{"instance-template/web-v2"},
+		Prepare: func(w *kindtest.World) {
+			w.MakeAccounts("web-account")
+			w.MustDo("POST", kindtest.InGlobal+"healthChecks",
+				`{"name":"alive","type":"TCP","tcpHealthCheck":{"port":80}}`)
+		},
+		Recipe: `
+  - {kind: instance-template, name: web, machine-type: <e2-small|e2-medium>, image-family: debian-12, image-project: debian-cloud, tags: [web]}
+  - kind: instance-template
+    name: all
+    description: Everything
+    machine-type: n1-standard-2
+    boot-disk-size: 20
+    boot-disk-type: pd-ssd
+    subnet: default
+    address: none
+    can-ip-forward: true
+    service-account: web-account
+    scopes: cloud-platform
+    labels: {a: b}
+    provisioning-model: spot
+    max-run-duration: 1h
+    instance-termination-action: delete
+    accelerator: type=nvidia-tesla-t4
+    shielded-secure-boot: true
+    local-ssd: interface=NVME
+    min-cpu-platform: Intel Skylake
+    reservation-affinity: none
+  - kind: managed-instance-group
+    name: web
+    may: [roll-nodes]
+    description: <one|two>
+    template: web
+    size: <1|2>
+    named-ports: <[http:80]|[http:8080]>
+    health-check: <none|alive>
+    <base-instance-name: web|initial-delay: 5m>
+    update-policy-max-surge: <1|0>
+    update-policy-max-unavailable: <0|50%>
+    update-policy-replacement-method: <substitute|recreate>
+  - kind: managed-instance-group
+    name: spread
+    template: all
+    zones: [europe-west1-b, <europe-west1-c!europe-west1-d>]
+    base-instance-name: <job!other>
+    min-num-replicas: <0|2>
+    max-num-replicas: <3|4>
+    target-cpu-utilization: <0.5|.75>
+    cool-down-period: <60|2m>
+    mode: <on|only-scale-out>
+`,
+		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
+			assert.Equal(w.T, "web-v2", o.Of("instance-template/web").Plan.Outputs["name"])
+			group := w.MustGet(kindtest.InZone + "instanceGroupManagers/web")
+			assert.Contains(w.T, group.Get("instanceTemplate").Str, "/web-v2")
+			assert.Equal(w.T, `["RECREATE",50]`,
+				group.Get("updatePolicy.[replacementMethod,maxUnavailable.percent]").Raw)
+		},
+	}.Run(t)
+}
+
+func TestATemplateRollsItsGroupOnlyIfPermitted(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	recipe := func(machineType string) string {
+		return `
+  - {kind: address, name: db}
+  - {kind: instance-template, name: web, machine-type: ` + machineType + `, metadata: {db: "${{ address/db.ip }}"}}
+  - {kind: managed-instance-group, name: web, template: web, size: 1}`
+	}
+	runs := func() string {
+		return path.Base(w.MustGet(kindtest.InZone + "instanceGroupManagers/web").Get("instanceTemplate").Str)
+	}
+	const group = "managed-instance-group/web"
+	w.Up(recipe("e2-small")).Clean()
+
+	o := w.Up(recipe("e2-meduim")).Is(group, engine.Refused, "template-differs")
+	assert.Equal(t, []string{"create web-v2"}, o.Actions())
+	assert.Contains(t, o.Of(group).Plan.Message, "template is web-v1, declared web-v2")
+	w.May("roll-nodes")
+	w.Up(recipe("e2-meduim")).WroteNothing().Is(group, engine.Refused, "not-found")
+	assert.Equal(t, "web-v1", runs())
+
+	assert.Equal(t, []string{"create web-v3", "start-update web"}, w.Up(recipe("e2-medium")).Clean().Actions())
+	assert.Equal(t, "web-v3", runs())
+	// The current version stays, and so does the one in use.
+	assert.Equal(t, []string{"delete web-v2"}, w.Prune(recipe("e2-small"), false).Clean().Actions())
+	assert.Equal(t, []string{"start-update web"}, w.Up(recipe("e2-small")).Clean().Actions())
+	assert.Equal(t, "web-v1", runs())
+
+	w.Down(recipe("e2-small")).Clean()
+	assert.Empty(t, w.Resources())
+}
+
+// A template with one key more than another is another version, whichever way round they are declared.
+func TestEveryKeyOfATemplateMakesAVersion(t *testing.T) {
+	const (
+		plain = `{"machineType":"n1-standard-1","disks":[{"boot":true,"initializeParams":{}}],
+			"networkInterfaces":[{"network":"` + kindtest.InGlobal + `networks/default","accessConfigs":[{}]}],
+			"serviceAccounts":[{"email":"default","scopes":[SCOPES]}]}`
+		scopes = "devstorage.read_only logging.write monitoring.write pubsub service.management.readonly " +
+			"servicecontrol trace.append"
+		auth = `"https://www.googleapis.com/auth/`
+		nic  = `{"networkInterfaces":[{"network":"` + kindtest.InGlobal + `networks/`
+	)
+	list := `[{"name":"web-v1","selfLink":"` + kindtest.InGlobal +
+		`instanceTemplates/web-v1","description":"[salmon-stack=shop]","properties":` +
+		strings.Replace(plain, "SCOPES", auth+strings.ReplaceAll(scopes, " ", `",`+auth)+`"`, 1) + `}]`
+	verdict := func(list, keys string) engine.Verdict {
+		return kindtest.Replies{"compute instance-templates list": list}.
+			Plan(t, "  - {kind: instance-template, name: web, machine-type: n1-standard-1, "+keys+"}",
+				engine.Snapshot{}).Verdict
+	}
+	require.Equal(t, engine.OK, verdict(list, ""))
+	for keys, properties := range map[string]string{
+		"boot-disk-size: 20":        `{"disks":[{"boot":true,"initializeParams":{"diskSizeGb":"20"}}]}`,
+		"boot-disk-type: pd-ssd":    `{"disks":[{"boot":true,"initializeParams":{"diskType":"pd-ssd"}}]}`,
+		"local-ssd: interface=NVME": `{"disks":[{"boot":true},{"type":"SCRATCH","interface":"NVME"}]}`,
+		"network: other":            nic + `other","accessConfigs":[{}]}]}`,
+		"address: none":             nic + `default"}]}`,
+		"tags: web":                 `{"tags":{"items":["web"]}}`,
+		"labels: {a: b}":            `{"labels":{"a":"b"}}`,
+		"metadata: {a: b}":          `{"metadata":{"items":[{"key":"a","value":"b"}]}}`,
+		"service-account: none":     `{"serviceAccounts":null}`,
+		"scopes: cloud-platform": `{"serviceAccounts":[{"email":"default","scopes":[` + auth +
+			`cloud-platform"]}]}`,
+		"can-ip-forward: true":               `{"canIpForward":true}`,
+		"provisioning-model: spot":           `{"scheduling":{"provisioningModel":"SPOT","preemptible":true,"automaticRestart":false}}`,
+		"maintenance-policy: terminate":      `{"scheduling":{"onHostMaintenance":"TERMINATE"}}`,
+		"no-restart-on-failure: true":        `{"scheduling":{"automaticRestart":false}}`,
+		"max-run-duration: 1h":               `{"scheduling":{"maxRunDuration":{"seconds":"3600"},"instanceTerminationAction":"STOP"}}`,
+		"accelerator: type=nvidia-tesla-t4":  `{"guestAccelerators":[{"acceleratorType":"nvidia-tesla-t4","acceleratorCount":1}]}`,
+		"shielded-secure-boot: true":         `{"shieldedInstanceConfig":{"enableSecureBoot":true}}`,
+		"min-cpu-platform: Intel Skylake":    `{"minCpuPlatform":"Intel Skylake"}`,
+		"enable-nested-virtualization: true": `{"advancedMachineFeatures":{"enableNestedVirtualization":true}}`,
+		"reservation-affinity: none":         `{"reservationAffinity":{"consumeReservationType":"NO_RESERVATION"}}`,
+	} {
+		with := kindtest.Patched(t, list, "web-v1", `{"properties":`+properties+`}`)
+		assert.Equal(t, engine.Missing, verdict(list, keys), "adding %s", keys)
+		assert.Equal(t, engine.OK, verdict(with, keys), keys)
+		assert.Equal(t, engine.Missing, verdict(with, ""), "removing %s", keys)
+	}
+}
+
+func TestManagedGroupPlans(t *testing.T) {
+	const list = `[{"selfLink":"` + kindtest.InZone +
+		`instanceGroupManagers/web","description":"[salmon-stack=shop]","targetSize":2,
+		"instanceTemplate":"` + kindtest.InGlobal + `instanceTemplates/old","status":{"versionTarget":{"isReached":true}}}]`
+	const (
+		rolling = `{"updatePolicy":{"type":"PROACTIVE"},"status":{"versionTarget":{"isReached":false}}}`
+		scaled  = `{"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"coolDownPeriodSec":90,"mode":"ON"}}}`
+	)
+	for _, c := range []struct {
+		about, keys, live    string
+		verdict              engine.Verdict
+		reasons, steps, says string
+	}{
+		{"a roll is waited for", "template: old", rolling, engine.Settling, "rolling", "", ""},
+		{"and can be turned back", "template: other, may: roll-nodes", rolling, engine.Differs, "template-differs",
+			"start-update", "instanceTemplates/other"},
+		{"a canary", "template: old", `{"versions":[{},{}]}`, engine.Refused, "canary", "", ""},
+		{"the autoscaler's size is no drift", "template: old, size: 1", scaled, engine.OK, "", "", ""},
+		{"its policy is restated", "template: old, max-num-replicas: 6", scaled, engine.Differs,
+			"max-num-replicas-differs", "set-autoscaling",
+			"--max-num-replicas=6 --min-num-replicas=2 --cool-down-period=90 --mode=on"},
+		{"it stops before a resize", "template: old, max-num-replicas: none, size: 3", scaled, engine.Differs,
+			"max-num-replicas-differs size-differs", "stop-autoscaling resize", ""},
+		{"what no key covers is not dropped", "template: old, max-num-replicas: 6",
+			strings.Replace(scaled, `"mode"`, `"scaleInControl":{},"mode"`, 1),
+			engine.Refused, "max-num-replicas-differs", "", "scaleInControl"},
+	} {
+		t.Run(c.about, func(t *testing.T) {
+			template := `{"selfLink":"` + kindtest.InGlobal +
+				`instanceTemplates/NAME","name":"NAME","properties":{"machineType":"e2-small"}}`
+			r := kindtest.Replies{
+				"compute instance-groups managed list": kindtest.Patched(t, list, "web", c.live),
+				"compute instance-templates list": "[" + strings.ReplaceAll(template, "NAME", "old") + "," +
+					strings.ReplaceAll(template, "NAME", "other") + "]",
+			}
+			plan := r.Plan(t, "  - {kind: managed-instance-group, name: web, "+c.keys+"}", engine.Snapshot{})
+			kindtest.RequirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
+		})
+	}
+}

@@ -1,0 +1,169 @@
+package compute
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+type templateLocator struct{ kind.Compute }
+
+func (templateLocator) List(d kind.Declared, _ kind.Where) engine.Query {
+	return kind.NewQuery(d.Kind().Command+" list", "selfLink", []string{"name", "description", "properties"},
+		"--project="+d.Project(), "--global")
+}
+
+// Observe finds the current version. On the way down any will do, and one that is marked as kept speaks for all.
+func (templateLocator) Observe(r kind.Reader) (gjson.Result, error) {
+	versions := versionsOf(r)
+	counts := []func(version) bool{version.matches}
+	if r.Goal() == engine.Down || !r.InRecipe() {
+		counts = []func(version) bool{
+			func(v version) bool { return v.ours && v.Claim().Kept }, func(v version) bool {
+				return v.ours
+			}, func(version) bool { return true },
+		}
+	}
+	for _, count := range counts {
+		if i := slices.IndexFunc(versions, count); i >= 0 {
+			return versions[i].json, nil
+		}
+	}
+	return gjson.Result{}, nil
+}
+
+// NodeOf takes a version for its declared node, so that it is no stray.
+func (l templateLocator) NodeOf(d kind.Declared, key string) kind.Declared {
+	base, _ := splitVersion(kind.BaseName(key))
+	if node := d.Stack().At(d.Kind().Name, d.Place(), base); node.InRecipe() {
+		return node
+	}
+	return l.Compute.NodeOf(d, key)
+}
+
+// A version is a template that a node may stand for, observed with the node's keys.
+type version struct {
+	kind.Observed
+	json   gjson.Result
+	number int
+	ours   bool
+}
+
+var versionPattern = regexp.MustCompile(`^(.+)-v([1-9]\d{0,3})$`)
+
+// splitVersion gives a name that is no version's the number 0.
+func splitVersion(name string) (base string, number int) {
+	if parts := versionPattern.FindStringSubmatch(name); parts != nil {
+		return parts[1], kind.One(parts[2]).Number()
+	}
+	return name, 0
+}
+
+// versionsOf returns the stack's versions of a declared node, the highest first, and then a template of its very name.
+func versionsOf(r kind.Reader) (versions []version) {
+	for path, item := range r.List(r.Query()) {
+		base, number := splitVersion(kind.BaseName(path))
+		if path == r.Path() {
+			number = 0
+		} else if base != r.Name() || number == 0 || !r.InRecipe() || r.Leftover() {
+			continue
+		}
+		v := version{json: asInstance(gjson.Parse(item)), number: number}
+		v.Observed = r.As(v.json)
+		if v.ours = v.Claim().Owner == r.OwnClaim().Owner; v.ours || number == 0 {
+			versions = append(versions, v)
+		}
+	}
+	slices.SortFunc(versions, func(a, b version) int { return b.number - a.number })
+	return versions
+}
+
+// asInstance lifts a template's properties to the top.
+func asInstance(template gjson.Result) gjson.Result {
+	return template.Get("[properties,{name,description,selfLink}].@join")
+}
+
+func highestVersion(r kind.Reader, name string) (highest int) {
+	for path := range r.List(r.Query()) {
+		if base, number := splitVersion(kind.BaseName(path)); base == name {
+			highest = max(highest, number)
+		}
+	}
+	return highest
+}
+
+func nextVersion(r kind.Reader) string {
+	return fmt.Sprintf("%s-v%d", r.Name(), highestVersion(r, r.Name())+1)
+}
+
+// currentVersion returns the path of the template that a node stands for, or will once it is up.
+func currentVersion(template kind.Observed) string {
+	switch {
+	case !template.InRecipe():
+		return template.Path()
+	case template.Exists():
+		return template.Kind().PathOf(template.Place(), template.Get("name").Str)
+	}
+	return template.Kind().PathOf(template.Place(), nextVersion(template))
+}
+
+// matches asks for the declared keys, and for the default of every other.
+func (v version) matches() bool {
+	return len(v.Changes()) == 0 && !slices.ContainsFunc(v.Kind().Fields, v.hasMoreThanDeclared)
+}
+
+func (v version) hasMoreThanDeclared(f kind.Field) bool {
+	if f.Path == "" {
+		return false
+	}
+	live := v.Live(f.Key)
+	switch {
+	case f.Type.Form == nodes.FormMap:
+		return !v.Waits(f.Key) && len(live.Pairs) != len(v.Value(f.Key).Pairs)
+	case v.Has(f.Key) || live.Empty():
+		return false
+	}
+	return !v.isDefault(f, live)
+}
+
+// isDefault knows what gcloud and GCP fill in for a key that is left out.
+func (v version) isDefault(f kind.Field, live kind.Value) bool {
+	interruptible := v.Text("provisioning-model") == spot || v.Text("provisioning-model") == flexStart ||
+		v.IsTrue("preemptible")
+	switch text := live.Text(); f.Key {
+	case "image", "image-family", "image-project":
+		return true // gcloud's default image changes with its version
+	case "description":
+		return kind.InDescription.Strip(live).Empty()
+	case "network-interface":
+		return len(live.Items) == 1
+	case "network":
+		return v.Has("subnet") || v.Has("network-interface") || kind.BaseName(text) == "default"
+	case "subnet", "private-network-ip":
+		return v.Has("network-interface")
+	case "address":
+		return v.Has("network-interface") || text == ephemeral
+	case "service-account":
+		return keys.SameAccount(v, live, kind.One(keys.DefaultAccount)) ||
+			text == kind.None && v.Has("scopes") && v.Value("scopes").Empty()
+	case "scopes":
+		return keys.ExportScopes(v, live).Text() == "default"
+	case "maintenance-policy":
+		return text == f.Absent || interruptible || cannotMigrate(v)
+	case "restart-on-failure", "preemptible", "reservation-affinity":
+		return text == f.Absent || interruptible
+	case "accelerator":
+		return keys.ComesWithGPUs(v.Text("machine-type"))
+	case "local-ssd":
+		return unlessBuiltIn(v, live).Empty()
+	default:
+		return text == f.Absent
+	}
+}
