@@ -104,6 +104,14 @@ func Added(fields ...Field) []Field {
 	return fields
 }
 
+// AddedTo is Added for all fields but those of some keys.
+func AddedTo(first []string, fields []Field) []Field {
+	for i := range fields {
+		fields[i].Added = !slices.Contains(first, fields[i].Key)
+	}
+	return fields
+}
+
 // NotExported is the Export of a key that another says as well.
 func NotExported(Observed, Value) Value { return Value{} }
 

@@ -31,7 +31,7 @@ var forwardingRuleKind = &kind.Kind{
 	Scope: kind.RegionalOrGlobal,
 	Mark:  kind.InDescription, Merges: []string{"delete"},
 	Loses: "an IP that is not reserved, and an endpoint's connection, which the producer may have to accept again",
-	Fields: []kind.Field{
+	Fields: kind.AddedTo(endpointKeys, []kind.Field{
 		keys.GlobalField,
 		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
 			Doc: "The sort of load balancer, as on its backend services. Only a target-pool needs none."},
@@ -67,7 +67,7 @@ var forwardingRuleKind = &kind.Kind{
 			Doc: "Lets other regions reach an endpoint."},
 		kind.LabelsField.SetAfterCreate(),
 		kind.DescriptionField(kind.Fixed),
-	},
+	}),
 	Outputs: append([]kind.Output{
 		{Name: "ip", Path: "IPAddress", Doc: "Its IP."},
 		{Name: "psc-connection-id", Path: "pscConnectionId",
@@ -247,3 +247,6 @@ func disagreesWithService(o kind.Observed) kind.Objection {
 	}
 	return kind.Objection{}
 }
+
+// endpointKeys are those that the kind had while it was only for Private Service Connect.
+var endpointKeys = []string{"network", "address", attachmentKey, "allow-psc-global-access", "labels", "description"}
