@@ -31,7 +31,7 @@ func mendPolicies(o kind.Observed, c kind.Change) (calls []kind.Call) {
 func checkSchedule(d kind.Declared) []kind.Flaw {
 	for _, path := range d.Value("resource-policies").Items {
 		if schedule := d.Stack().Of("resource-policy", path); schedulesInstances(schedule) &&
-			keys.PowerOf(d) != keys.PowerAny {
+			d.Text("power") != string(keys.PowerAny) {
 			return []kind.Flaw{{Key: "resource-policies", Message: fmt.Sprintf(
 				"resource-policies: %s starts and stops it, and salmon would undo that: add power: any",
 				schedule.ID())}}
