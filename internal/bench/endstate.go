@@ -15,8 +15,9 @@ import (
 var compared = map[string][]string{
 	"networks":    {"description", "autoCreateSubnetworks", "routingConfig.routingMode", "subnetworks"},
 	"subnetworks": {"description", "network", "ipCidrRange", "privateIpGoogleAccess"},
-	"firewalls":   {"description", "network", "direction", "priority", "disabled", "allowed", "denied", "sourceRanges", "targetTags"},
-	"disks":       {"sizeGb", "type", "sourceImage", "users"},
+	"firewalls": {"description", "network", "direction", "priority", "disabled", "allowed", "denied", "sourceRanges",
+		"targetTags"},
+	"disks": {"sizeGb", "type", "sourceImage", "users"},
 	"instances": {
 		"status", "machineType", "labels", "tags.items", "metadata.items", "canIpForward", "deletionProtection",
 		"serviceAccounts.#.email", "serviceAccounts.0.scopes", "disks.#.source", "disks.#.autoDelete",
@@ -47,7 +48,8 @@ func sameEndState(got, want resources) error {
 	if len(differences) == 0 {
 		return nil
 	}
-	return fmt.Errorf("the end state differs, in %d places:\n%s", len(differences), lastLines(strings.Join(differences, "\n")))
+	return fmt.Errorf("the end state differs, in %d places:\n%s", len(differences),
+		lastLines(strings.Join(differences, "\n")))
 }
 
 // canonical gives equal text for values that GCP takes as equal: order does not count, and absent is false.

@@ -11,7 +11,8 @@ const vm = "projects/p/zones/z/instances/bench-vm-1"
 
 func TestSameEndState(t *testing.T) {
 	want := resources{vm: `{"id":"1","labels":{"a":"1","b":"2"},"tags":{"items":["x","y"]},"canIpForward":false}`}
-	assert.NoError(t, sameEndState(resources{vm: `{"id":"2","labels":{"b":"2","a":"1"},"tags":{"items":["y","x"]}}`}, want))
+	assert.NoError(t,
+		sameEndState(resources{vm: `{"id":"2","labels":{"b":"2","a":"1"},"tags":{"items":["y","x"]}}`}, want))
 
 	for message, got := range map[string]resources{
 		"is missing":              {},
@@ -27,10 +28,12 @@ func TestSameEndState(t *testing.T) {
 func TestASeedGrows(t *testing.T) {
 	s := seed{
 		resources: resources{vm: `{"name":"bench-vm-1"}`, "networks/bench": `{}`},
-		state:     []byte(`{"resources": [{"type": "google_compute_instance", "instances": [{"index_key": 0, "name": "bench-vm-1"}]}]}`),
+		state: []byte(`{"resources": [{"type": "google_compute_instance",
+			"instances": [{"index_key": 0, "name": "bench-vm-1"}]}]}`),
 	}
 	assert.Equal(t, resources{
-		vm: `{"name":"bench-vm-1"}`, "projects/p/zones/z/instances/bench-vm-2": `{"name":"bench-vm-2"}`, "networks/bench": `{}`,
+		vm: `{"name":"bench-vm-1"}`, "projects/p/zones/z/instances/bench-vm-2": `{"name":"bench-vm-2"}`,
+		"networks/bench": `{}`,
 	}, s.resourcesFor(size{instances: 2}))
 
 	labelled := seed{resources: resources{vm: `{"labels": {"salmon-stack": "bench"}}`, "firewalls/bench-rule-1": `{}`}}

@@ -15,7 +15,8 @@ func (w *world) bareLists(ctx context.Context) (commands []*exec.Cmd) {
 		"networks list",
 		"networks subnets list --regions=europe-west1",
 	} {
-		cmd := w.command(ctx, w.bench.gcloud, strings.Fields("compute "+list+" --project=bench-project --format=json")...)
+		cmd := w.command(ctx, w.bench.gcloud,
+			strings.Fields("compute "+list+" --project=bench-project --format=json")...)
 		cmd.Env = append(cmd.Env, "CLOUDSDK_CORE_DISABLE_FILE_LOGGING=true")
 		commands = append(commands, cmd)
 	}

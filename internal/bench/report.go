@@ -42,7 +42,8 @@ func (all results) printTimes(out io.Writer, rows []row) {
 		if x, ok := speedup(all, r); ok {
 			times = fmt.Sprintf("%.1f", x)
 		}
-		printRow(out, r.title(), all.wall(series{r, salmon}), all.wall(series{r, plain}), all.wall(series{r, tofu}), times)
+		printRow(out, r.title(), all.wall(series{r, salmon}), all.wall(series{r, plain}), all.wall(series{r, tofu}),
+			times)
 	}
 }
 

@@ -57,6 +57,8 @@ func (all results) median(of series) (sample, bool) {
 }
 
 func median[N ~int | ~int64](samples []sample, figure func(sample) N) N {
-	sorted := slices.SortedFunc(slices.Values(samples), func(a, b sample) int { return cmp.Compare(figure(a), figure(b)) })
+	sorted := slices.SortedFunc(slices.Values(samples), func(a, b sample) int {
+		return cmp.Compare(figure(a), figure(b))
+	})
 	return (figure(sorted[(len(sorted)-1)/2]) + figure(sorted[len(sorted)/2])) / 2
 }

@@ -32,7 +32,8 @@ func renumber(text, prefix string, number int) string {
 }
 
 // disown makes an instance or its disk another stack's.
-var disown = strings.NewReplacer(instancePrefix, "other-vm-", `"salmon-stack":"bench"`, `"salmon-stack":"other"`).Replace
+var disown = strings.NewReplacer(instancePrefix, "other-vm-", `"salmon-stack":"bench"`,
+	`"salmon-stack":"other"`).Replace
 
 func (s seed) resourcesFor(size size) resources {
 	all := resources{}

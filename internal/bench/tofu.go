@@ -46,10 +46,12 @@ func findTofu(env string) (tofuInstall, error) {
 		return tofuInstall{}, err
 	}
 	program, err := exec.LookPath(filepath.Join(env, "bin", "tofu"))
-	providers, _ := filepath.Glob(filepath.Join(env, "plugins", providerSource, "*", platform, "terraform-provider-google*"))
+	providers, _ := filepath.Glob(filepath.Join(env, "plugins", providerSource, "*", platform,
+		"terraform-provider-google*"))
 	if err != nil || len(providers) != 1 {
-		return tofuInstall{}, fmt.Errorf("%s needs bin/tofu and one provider under plugins/%s: install conda-forge's %s there",
-			env, providerSource, strings.Join(tofuPackages, " and "))
+		return tofuInstall{},
+			fmt.Errorf("%s needs bin/tofu and one provider under plugins/%s: install conda-forge's %s there",
+				env, providerSource, strings.Join(tofuPackages, " and "))
 	}
 	return tofuInstall{program, providers[0], filepath.Base(filepath.Dir(filepath.Dir(providers[0])))}, nil
 }
@@ -64,7 +66,9 @@ func installTofu(ctx context.Context) error {
 			continue
 		}
 		log.Printf("installing conda-forge's OpenTofu and Google provider in %s", defaultTofuEnv)
-		create := []string{"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge"}
+		create := []string{
+			"create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge",
+		}
 		cmd := exec.CommandContext(ctx, installer, append(create, tofuPackages...)...)
 		cmd.Stdout, cmd.Stderr = os.Stderr, os.Stderr
 		if err := cmd.Run(); err != nil {
@@ -80,7 +84,8 @@ func installTofu(ctx context.Context) error {
 func (t tofuInstall) configure(dir string) error {
 	mirror := filepath.Join(dir, "mirror")
 	pkg := filepath.Join(mirror, providerSource, t.providerVersion, platform)
-	config := fmt.Sprintf("disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
+	config := fmt.Sprintf(
+		"disable_checkpoint = true\nprovider_installation {\n  filesystem_mirror {\n    path = %q\n  }\n}\n", mirror)
 	return errors.Join(
 		os.MkdirAll(pkg, 0o700),
 		os.Symlink(t.provider, filepath.Join(pkg, filepath.Base(t.provider))),
@@ -93,5 +98,6 @@ func tofuEnviron(dir string, base []string) []string {
 	env := slices.DeleteFunc(slices.Clone(base), func(entry string) bool {
 		return strings.HasPrefix(entry, "TF_") || strings.HasPrefix(entry, "TOFU_") || strings.HasPrefix(entry, "OTEL_")
 	})
-	return append(env, "TF_CLI_CONFIG_FILE="+filepath.Join(dir, "tofurc"), "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1", "TF_INPUT=0")
+	return append(env, "TF_CLI_CONFIG_FILE="+filepath.Join(dir, "tofurc"), "CHECKPOINT_DISABLE=1", "TF_IN_AUTOMATION=1",
+		"TF_INPUT=0")
 }

@@ -35,7 +35,9 @@ func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error)
 		return nil, err
 	}
 	// Many container images set this. gcloud then writes a few bytes at a time, which would slow the bare lists.
-	base := slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "PYTHONUNBUFFERED=") })
+	base := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		return strings.HasPrefix(entry, "PYTHONUNBUFFERED=")
+	})
 	return &world{server, b, size, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, base))}, nil
 }
 

@@ -22,7 +22,8 @@ func confine(cmd *exec.Cmd) (release func(), err error) {
 	if ext := strings.ToLower(filepath.Ext(cmd.Path)); ext == ".cmd" || ext == ".bat" {
 		for _, arg := range cmd.Args[1:] {
 			if strings.ContainsAny(arg, "\"%!^&|<>\r\n") {
-				return nil, fmt.Errorf("%s is a batch file, which cannot be given %q safely: name the program behind it, as in --gcloud \"python SDK/lib/gcloud.py\"", cmd.Path, arg)
+				return nil, fmt.Errorf("%s is a batch file, which cannot be given %q safely: "+
+					"name the program behind it, as in --gcloud \"python SDK/lib/gcloud.py\"", cmd.Path, arg)
 			}
 		}
 	}

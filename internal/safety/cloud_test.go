@@ -59,6 +59,10 @@ func (c cloud) paths() []string { return slices.Sorted(maps.Keys(c)) }
 
 func (c cloud) has(at string) bool { return c[at].Exists() }
 
+func (c cloud) hasAllOf(r recipe) bool {
+	return !slices.ContainsFunc(r.nodes, func(n node) bool { return !c.has(r.pathOf(n)) })
+}
+
 func (c cloud) runs(at string) bool {
 	return collectionOf(at) == "instances" && c[at].Get("status").Str == "RUNNING" ||
 		collectionOf(at) == "nodes" && c[at].Get("state").Str == "READY"
@@ -99,9 +103,10 @@ func (c cloud) usersOf(at string) (users []string) {
 
 // settingsOf leaves out the fields that only tell what uses a resource.
 func settingsOf(resource gjson.Result) string {
+	usage := []string{"users", "subnetworks", "size", "lastAttachTimestamp", "lastDetachTimestamp"}
 	var text strings.Builder
 	for key, value := range resource.ForEach {
-		if !slices.Contains([]string{"users", "subnetworks", "size", "lastAttachTimestamp", "lastDetachTimestamp"}, key.Str) {
+		if !slices.Contains(usage, key.Str) {
 			fmt.Fprintf(&text, "%s: %s\n", key.Str, value.Raw)
 		}
 	}

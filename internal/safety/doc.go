@@ -4,7 +4,7 @@
 // the public API, the real gcloud and the sandbox. The judge knows the recipe's text and what the sandbox holds,
 // and nothing of how salmon plans.
 //
-//	go test ./internal/safety                        # a few short stories
+//	go test ./internal/safety                        # two stories
 //	go test ./internal/safety -soak 30m -timeout 1h  # one after another, for that long
 //	go test ./internal/safety -seed 17 -v            # one story, told in full
 package safety

@@ -87,9 +87,11 @@ var changes = map[string][]keys{
 		{"service-account": "wroker" + accounts}, {"scopes": "[cloud-platform]"}, {"shielded-secure-boot": "true"},
 		{"subnet": "iner"}, {"subnet": "default"}, {"private-network-ip": "10.0.0.9"}, {"address": "frnot"},
 		{"max-run-duration": "8h"}, {"power": "stopped"}, {"power": "running"}, {"deletion-protection": "true"},
+		{"can-ip-forward": "true", "boot-disk-size": "5GB"}, {"can-ip-forward": "true", "maintenance-policy": "TERMINATE"},
 	},
 	"disk": {
 		{"type": "pd-ssd"}, {"type": "pd-balenced"}, {"size": "10GB"}, {"size": "30GB"},
+		{"type": "pd-ssd", "size": "70TB"}, {"type": "local-ssd"},
 		{"type": "pd-ssd", "source-snapshot": "bakcup"},
 		{"type": "pd-ssd", "size": "1GB", "image-family": "debian-12", "image-project": "debian-cloud"},
 	},
@@ -161,6 +163,12 @@ func remove(d dice, r *recipe) {
 func removeKept(_ dice, r *recipe) {
 	if rest := slices.DeleteFunc(slices.Clone(r.nodes), node.isKept); len(rest) > 0 {
 		r.nodes = rest
+	}
+}
+
+func forgetLifecycles(_ dice, r *recipe) {
+	for _, n := range r.nodes {
+		delete(n.keys, "lifecycle")
 	}
 }
 

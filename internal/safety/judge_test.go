@@ -3,7 +3,6 @@ package safety
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"salmon/engine"
 )
@@ -30,6 +29,8 @@ func (j *judge) brokenPromises(r run) (broken []string) {
 func (j *judge) wrongLoss(r run, at string) string {
 	n, declared := r.recipe.declared(at)
 	wentWithWhole := slices.ContainsFunc(r.before.wholesOf(at), func(whole string) bool { return r.deleted[whole] })
+	// An interrupted run finishes the node that it has begun, but not those that went with it.
+	couldFinish := r.undisturbed() || r.interruptAt > 0 && !wentWithWhole
 	switch {
 	case !r.deleted[at]:
 		return ""
@@ -39,7 +40,7 @@ func (j *judge) wrongLoss(r run, at string) string {
 		return "was deleted, and is kept"
 	case !r.after.has(at) && len(r.after.usersOf(at)) > 0:
 		return fmt.Sprint("was deleted, and is used by ", r.after.usersOf(at))
-	case r.verb == down && slices.ContainsFunc(r.recipe.nodes, func(n node) bool { return n.keys["lifecycle"] == "protect" }):
+	case r.verb == down && slices.ContainsFunc(r.recipe.nodes, node.isProtected):
 		return "was deleted by a down that includes a protected node"
 	case r.verb == prune && (declared || r.recipe.refersTo(at)):
 		return "was pruned, and the recipe names it"
@@ -49,7 +50,7 @@ func (j *judge) wrongLoss(r run, at string) string {
 		return "was deleted, and is not in the recipe"
 	case r.verb == up && declared && !n.permits("replace") && collectionOf(at) != "members":
 		return "was deleted without permission"
-	case r.verb == up && declared && !r.after.has(at) && r.fault == nil && r.killAt == 0 && (r.interruptAt == 0 || !wentWithWhole):
+	case r.verb == up && declared && !r.after.has(at) && couldFinish:
 		return "was deleted for a replacement that did not come"
 	}
 	return ""
@@ -81,7 +82,8 @@ func falseClaims(r run) (broken []string) {
 		switch at := r.recipe.pathOf(n); {
 		case r.verb == up && !r.after.has(at):
 			broken = append(broken, at+" is not there after a good up")
-		case r.verb == up && (n.kind == "instance" || n.kind == "tpu") && r.after.runs(at) == (n.keys["power"] == "stopped"):
+		case r.verb == up && (n.kind == "instance" || n.kind == "tpu") &&
+			r.after.runs(at) == (n.keys["power"] == "stopped"):
 			broken = append(broken, at+" has the wrong power after a good up")
 		case r.verb == down && r.after.has(at) && !keptAny:
 			broken = append(broken, at+" is still there after a good down")
@@ -108,14 +110,15 @@ func (j *judge) remember(r run) {
 	if r.verb != up {
 		return
 	}
-	const markedLater = " instance disk tpu cluster firewall-rule service-account "
-	const markedAtCreation = " node-pool network subnet address router instance-group "
+	markedLater := []string{"instance", "disk", "tpu", "cluster", "firewall-rule", "service-account"}
+	neverMarked := []string{"nat", "instance-group-member", "iam-binding"}
 	for _, n := range r.recipe.nodes {
-		at, kind := r.recipe.pathOf(n), " "+n.kind+" "
-		created := !r.before.has(at) && strings.Contains(markedLater+markedAtCreation, kind)
+		at := r.recipe.pathOf(n)
+		recorded := !r.before.has(at) && !slices.Contains(neverMarked, n.kind) ||
+			r.undisturbed() && slices.Contains(markedLater, n.kind)
 		if !n.isKept() {
 			delete(j.kept, at)
-		} else if r.after.has(at) && !j.foreign[at] && (created || r.undisturbed() && strings.Contains(markedLater, kind)) {
+		} else if r.after.has(at) && !j.foreign[at] && recorded {
 			j.kept[at] = true
 		}
 	}

@@ -30,7 +30,9 @@ func (n node) permits(permission string) bool {
 	return slices.Contains(words(n.keys["may"]), permission)
 }
 
-func (n node) isKept() bool { return n.keys["lifecycle"] == "keep" || n.keys["lifecycle"] == "protect" }
+func (n node) isProtected() bool { return n.keys["lifecycle"] == "protect" }
+
+func (n node) isKept() bool { return n.keys["lifecycle"] == "keep" || n.isProtected() }
 
 func words(value string) []string {
 	return strings.FieldsFunc(value, func(r rune) bool { return strings.ContainsRune("[], :", r) })

@@ -4,7 +4,6 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -21,10 +20,9 @@ var (
 	soak      = flag.Duration("soak", 0, "go on with new stories for this long")
 )
 
-// quickSeeds are stories that a broken guard has been seen to fail.
-var quickSeeds = []uint64{1, 2}
-
-const scenes = 5
+// Between them, these stories fail without any one of four guards: ownership, the mark of what is kept, the reads
+// before a replacement, and the start after a failed change. Choose anew if the draws change.
+var quickSeeds = []uint64{5, 6}
 
 func TestNoMistakeCostsAMachineOrItsData(t *testing.T) {
 	if testing.Short() {
@@ -90,41 +88,17 @@ func newStory(t *testing.T, seed uint64, total *tally) *story {
 func (s *story) tell() {
 	s.recipe = drawRecipe(s.dice)
 	require.True(s.t, s.play(command{verb: up}), "the first up must succeed")
-	for range scenes {
+	for _, i := range s.dice.Perm(len(scenes)) {
 		if s.dice.oneIn(3) {
-			s.letNeighbourIn()
+			s.letNeighbourIn(pick(s.dice, homeZone, otherZone), pick(s.dice, "instance", "instance", "disk"))
 		}
-		s.playScene()
+		scenes[i](s, s.dice)
 		if !s.dice.oneIn(5) {
 			s.recipe = s.lastGood // people take a bad edit back
 		}
-		if now := look(s.box); slices.ContainsFunc(s.recipe.nodes, func(n node) bool { return !now.has(s.recipe.pathOf(n)) }) {
+		if !look(s.box).hasAllOf(s.recipe) {
 			s.play(command{verb: up})
 		}
-	}
-}
-
-// playScene mostly follows an edit with the command that makes it dangerous.
-func (s *story) playScene() {
-	d := s.dice
-	switch d.IntN(10) {
-	case 0, 1, 2:
-		s.edit(changeKeys, changeKeys)
-		s.play(disturb(d, up))
-	case 3, 4:
-		s.edit(needStop)
-		s.play(breakRestart(d))
-	case 5, 6:
-		s.edit(pick[edit](d, remove, remove, rename, moveZone))
-		s.play(disturb(d, pick(d, prune, prune, down)))
-	case 7:
-		s.edit(setLifecycle, changeKeys)
-		s.play(command{verb: up})
-		s.edit(removeKept)
-		s.play(disturb(d, pick(d, prune, prune, down)))
-	default:
-		s.edit(anyEdit, anyEdit)
-		s.play(disturb(d, pick(d, up, up, prune, down)))
 	}
 }
 
@@ -146,9 +120,9 @@ func load(r recipe) (*recipes.Recipe, error) {
 	return recipes.Parse("salmon.yaml", []byte(r.String()), recipes.Options{})
 }
 
-func (s *story) letNeighbourIn() {
+func (s *story) letNeighbourIn(zone, kind string) {
 	before := look(s.box)
-	collection, body := s.neighbour()
+	collection, body := s.neighbour(zone, kind)
 	if _, err := s.box.Do("POST", collection, body); err != nil {
 		require.ErrorContains(s.t, err, "already exists")
 		return

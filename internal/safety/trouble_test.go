@@ -10,9 +10,9 @@ import (
 // takenName is what neighbours call their resources, and what a rename may run into.
 const takenName = "taken"
 
-// neighbour has somebody else create a resource, if possible one that uses the stack's. It returns the request.
-func (s *story) neighbour() (collection, body string) {
-	now, zone := look(s.box), pick(s.dice, homeZone, otherZone)
+// neighbour returns somebody else's request for a disk, or for an instance that uses what it can of the stack's.
+func (s *story) neighbour(zone, kind string) (collection, body string) {
+	now := look(s.box)
 	labels := pick(s.dice, `{}`, `{"salmon-stack":"other"}`)
 	subnet, account, disk := "regions/"+region+"/subnetworks/default", "default", ""
 	for _, at := range now.paths() {
@@ -27,14 +27,16 @@ func (s *story) neighbour() (collection, body string) {
 			}
 		}
 	}
-	if s.dice.oneIn(4) {
-		return inProject + "/zones/" + zone + "/disks", fmt.Sprintf(`{"name":%q,"sizeGb":"10","labels":%s}`, takenName, labels)
+	if kind == "disk" {
+		return inProject + "/zones/" + zone + "/disks",
+			fmt.Sprintf(`{"name":%q,"sizeGb":"10","labels":%s}`, takenName, labels)
 	}
 	return inProject + "/zones/" + zone + "/instances", fmt.Sprintf(`{"name":%q,"labels":%s,
-		"machineType":"zones/%s/machineTypes/e2-micro","networkInterfaces":[{"subnetwork":%q}],"serviceAccounts":[{"email":%q}],
+		"machineType":"zones/%s/machineTypes/e2-micro",
+		"networkInterfaces":[{"subnetwork":%q}],"serviceAccounts":[{"email":%q}],
 		"disks":[{"boot":true,"autoDelete":true,
 			"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debian-12"}}%s]}`,
-		pick(s.dice, takenName, "web"), labels, zone, subnet, account, disk)
+		pick(s.dice, takenName, takenName, "web"), labels, zone, subnet, account, disk)
 }
 
 // No fault keeps a machine from starting more than once, since nothing could be promised then.

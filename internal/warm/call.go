@@ -160,7 +160,8 @@ func (l *loader) connect() (*fork, error) {
 	defer closeAll(theirLine, theirStdin, theirStdout, theirStderr)
 	f := &fork{line, stdin, stdout, stderr}
 	if err = errors.Join(errIn, errOut, errErr); err == nil {
-		fds := syscall.UnixRights(int(theirLine.Fd()), int(theirStdin.Fd()), int(theirStdout.Fd()), int(theirStderr.Fd()))
+		fds := syscall.UnixRights(int(theirLine.Fd()), int(theirStdin.Fd()), int(theirStdout.Fd()),
+			int(theirStderr.Fd()))
 		_, _, err = l.control.WriteMsgUnix([]byte{0}, fds, nil)
 	}
 	if err != nil {

@@ -67,7 +67,8 @@ func startLoader(launcher string, env []string, sdk string) (*loader, error) {
 		closeAll(feed)
 	}()
 	go func() {
-		result, err := proc.Run(ctx, proc.Command{Argv: []string{launcher}, Env: env, Files: []*os.File{theirs, script}})
+		result, err := proc.Run(ctx,
+			proc.Command{Argv: []string{launcher}, Env: env, Files: []*os.File{theirs, script}})
 		closeAll(control, theirs, script)
 		l.failure = explain(result, err)
 		close(l.ended)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 	"time"
 
@@ -132,18 +133,19 @@ func isLauncher(program string) bool {
 		return false
 	}
 	script, err := os.ReadFile(program)
-	return err == nil && bytes.Contains(script, []byte(`$CLOUDSDK_PYTHON_ARGS "${CLOUDSDK_ROOT_DIR}/lib/gcloud.py" "$@"`))
+	return err == nil &&
+		bytes.Contains(script, []byte(`$CLOUDSDK_PYTHON_ARGS "${CLOUDSDK_ROOT_DIR}/lib/gcloud.py" "$@"`))
 }
 
 // identify returns a text that changes when the SDK is updated, moved or given another component.
 func identify(launcher string) string {
 	program, _ := filepath.EvalSymlinks(launcher)
 	version, _ := os.ReadFile(filepath.Join(program, "../../VERSION"))
-	identity := program + string(version)
+	identity := []string{program, string(version)}
 	for _, path := range []string{"bin/gcloud", "lib", ".install"} {
 		if info, err := os.Stat(filepath.Join(program, "../..", path)); err == nil {
-			identity += info.ModTime().String()
+			identity = append(identity, info.ModTime().String())
 		}
 	}
-	return identity
+	return strings.Join(identity, "\n")
 }

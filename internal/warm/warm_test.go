@@ -45,7 +45,7 @@ func newRig(t *testing.T, env ...string) *rig {
 	var err error
 	r.Gcloud, err = warm.Load(r.launcher(), r.Environ, func(err error) { r.failures = append(r.failures, err) })
 	require.NoError(t, err)
-	t.Cleanup(r.Gcloud.Close)
+	t.Cleanup(r.Close)
 	return r
 }
 
@@ -73,7 +73,9 @@ func linkSDK(t *testing.T) string {
 func (r *rig) launcher() string { return filepath.Join(r.sdk, "bin/gcloud") }
 
 func (r *rig) command(args string, env ...string) proc.Command {
-	return proc.Command{Argv: append([]string{r.launcher()}, strings.Fields(args)...), Env: slices.Concat(r.Environ, env)}
+	return proc.Command{
+		Argv: append([]string{r.launcher()}, strings.Fields(args)...), Env: slices.Concat(r.Environ, env),
+	}
 }
 
 func (r *rig) call(args string, env ...string) proc.Result {
@@ -117,7 +119,8 @@ func (r *rig) hold(ctx context.Context, name string) (finish func() (proc.Result
 	var err error
 	go func() {
 		defer close(ended)
-		result, err = r.Run(ctx, r.command("compute networks create "+name+" --subnet-mode=custom --project=demo-project"))
+		result, err = r.Run(ctx,
+			r.command("compute networks create "+name+" --subnet-mode=custom --project=demo-project"))
 	}()
 	select {
 	case <-arrived:
@@ -180,7 +183,8 @@ func TestCallsShareNothing(t *testing.T) {
 	assert.Equal(t, "dummy\n", r.call(token).Stdout)
 
 	invocation := func() string {
-		_, id, found := strings.Cut(r.call("compute networks list --project=demo-project --log-http").Stderr, "invocation-id/")
+		_, id, found := strings.Cut(r.call("compute networks list --project=demo-project --log-http").Stderr,
+			"invocation-id/")
 		require.True(t, found)
 		return strings.Fields(id)[0]
 	}
@@ -228,7 +232,7 @@ func TestAnUpdatedSDKIsLoadedAfresh(t *testing.T) {
 	assert.NotContains(t, old, r.awaitProcesses(1)[0])
 	assert.Empty(t, r.failures)
 
-	r.Gcloud.Close()
+	r.Close()
 	r.awaitProcesses(0)
 	_, err = r.Run(t.Context(), r.command("config list"))
 	assert.ErrorIs(t, err, warm.ErrNotRun)

@@ -13,7 +13,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// A loader stores a resource given as REST JSON, and reports whether it was
+// A Loader stores a resource given as REST JSON, and reports whether it was
 // of a kind that it knows. link is its selfLink, or else its name.
 type Loader func(link string, data []byte) (bool, error)
 

@@ -16,7 +16,8 @@ import (
 )
 
 // madeUp matches what the sandbox or gcloud makes up anew in each run.
-var madeUp = regexp.MustCompile(`operation-[\w-]+|([Ff]ingerprint|etag)": ?"[^"]*"|requestId=[\w-]+`)
+var madeUp = regexp.MustCompile(`operation-[\w-]+|requestId=[\w-]+|` +
+	`([Ff]ingerprint|etag|creationTimestamp|"id)": ?"[^"]*"`)
 
 // Transcript gives requests with their bodies, in a form that is equal for equal runs. So it has no order,
 // and no count of reads, which depend on timing.
