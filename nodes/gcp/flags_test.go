@@ -116,6 +116,8 @@ func TestFlagsThatAreNoKeys(t *testing.T) {
 func TestReleasedRecipesKeepTheirExtraArgs(t *testing.T) {
 	released, err := os.ReadFile(filepath.Join("testdata", "keys-of-format-1.txt"))
 	require.NoError(t, err)
+	flags, err := os.ReadFile("flags.txt")
+	require.NoError(t, err)
 	for _, k := range gcp.Kinds() {
 		line := regexp.MustCompile(`(?m)^` + k.Name + `:.*`).Find(released)
 		if line == nil {
@@ -123,7 +125,8 @@ func TestReleasedRecipesKeepTheirExtraArgs(t *testing.T) {
 		}
 		old := strings.Fields(string(line))
 		for _, key := range k.Keys {
-			if !slices.Contains(old, key.Name) && !strings.Contains(k.Example, " "+key.Name+":") {
+			isFlag := regexp.MustCompile(`(?m)^` + k.Name + `:.* ` + key.Name + `( |$)`).Match(flags)
+			if isFlag && !slices.Contains(old, key.Name) && !strings.Contains(k.Example, " "+key.Name+":") {
 				_, err := kindtest.TryLoad(k.Example + "  extra-args: --" + key.Name + "\n")
 				assert.NotContains(t, fmt.Sprint(err), "has a key of its own", "%s.%s", k.Name, key.Name)
 			}

@@ -127,7 +127,7 @@ func TestWhatDoesNotGoWithZones(t *testing.T) {
 		vm + ", zone: europe-west1-b}": "zones and zone exclude each other",
 		vm + ", disks: [data]}":        "disks/data ties it to one zone",
 		vm + ", subnet: eu}":           "subnetworks/eu is of no use in us-central1-a",
-		vm + "}\n  - {kind: instance-group-member, group: g, instance: a}":          "that has several zones",
+		vm + "}\n  - {kind: instance-group-member, group: g, instance: a}":                   "that has several zones",
 		vm + "}\n  - {kind: instance, name: a, machine-type: e2-small, zone: us-central1-a}": "give either another name",
 		"  - {kind: tpu, name: a, zones: []}":                                                "zones: it names none",
 		"  - {kind: tpu, name: a, zones: 'us-central1-a, US-central1-a'}":                    "is there twice",

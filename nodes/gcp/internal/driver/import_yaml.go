@@ -51,7 +51,10 @@ func (sheet *importSheet) notes() (notes []string) {
 			"These kinds cannot be marked now, and need a standing may: [adopt] to be changed or deleted: "+
 				strings.Join(unmarkable, ", ")+".")
 	}
-	if slices.ContainsFunc(sheet.entries, func(e *entry) bool { return e.kind.Field("image") != nil }) {
+	if slices.ContainsFunc(sheet.entries, func(e *entry) bool {
+		image := e.kind.Field("image")
+		return image != nil && image.Change == kind.AtCreate
+	}) {
 		notes = append(notes,
 			"Images are not imported: add image-family and image-project to what salmon may have to create again.")
 	}
