@@ -8,12 +8,6 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-const (
-	absent = "it does not exist"
-	// deleted is the memo of a down's plan: what salmon itself has just deleted has not moved.
-	deleted = "deleted"
-)
-
 // plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
 func (s *situation) plan() engine.Plan {
 	if len(s.twins) > 0 {
@@ -118,46 +112,3 @@ func (s *situation) update(all kind.Changes) kind.Decision {
 	}
 	return decision
 }
-
-// planOf spells out a decision about a resource that is to stay.
-func (s *situation) planOf(d kind.Decision) engine.Plan {
-	plan := engine.Plan{Verdict: engine.OK, RecheckAt: d.RecheckAt}
-	switch {
-	case d.Refused():
-		plan.Verdict, plan.Reasons, plan.Diffs = engine.Refused, d.Cause.Reasons(), s.diffs(d.Changes)
-		if plan.Restated = describe(s.diffs(d.Cause)); d.Passing {
-			plan.Verdict = engine.Settling
-		}
-	case len(d.Calls) > 0:
-		plan.Verdict, plan.Reasons, plan.Diffs = engine.Differs, d.Changes.Reasons(), s.diffs(d.Changes)
-		plan.Restated, plan.Steps, plan.Recover = describe(plan.Diffs), s.steps(d.Calls), s.steps(recovery(d))
-		plan.TakesTurn, plan.Scheduled, plan.Memo = d.TakesTurn, d.Scheduled, d.Memo
-	}
-	plan.Message = plan.Restated
-	return withNote(withNote(plan, d.Refusal), d.Note)
-}
-
-// recovery gets a machine running again if a decision fails between its stop and its start.
-func recovery(d kind.Decision) []kind.Call {
-	at := func(verb string) int {
-		return slices.IndexFunc(d.Calls, func(call kind.Call) bool { return call.Verb == verb })
-	}
-	if stop, start := at("stop"), at("start"); stop >= 0 && start > stop {
-		return append(slices.Clone(d.Undo), d.Calls[start])
-	}
-	return nil
-}
-
-func withNote(plan engine.Plan, note kind.Objection) engine.Plan {
-	if note.Reason != "" {
-		plan.Reasons = append(plan.Reasons, note.Reason)
-	}
-	plan.Message = kind.Sentence(plan.Message, note.Message)
-	return plan
-}
-
-func planOfState(state kind.State) engine.Plan {
-	return engine.Plan{Verdict: state.Verdict, Reasons: []engine.Reason{state.Reason}, Message: state.Message}
-}
-
-func refusal(o kind.Objection) engine.Plan { return withNote(engine.Plan{Verdict: engine.Refused}, o) }

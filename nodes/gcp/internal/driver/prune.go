@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -9,7 +8,6 @@ import (
 
 	"salmon/engine"
 	"salmon/nodes"
-	"salmon/nodes/gcp/internal/kind"
 )
 
 // Leftovers returns what the stack owns and the declared graph lacks, as a graph to take down.
@@ -47,146 +45,6 @@ func (r *Registry) Leftovers(
 	}
 	st, _ := r.newStack(top)
 	return p.graphIn(st)
-}
-
-// A declaration is what prune must know of a recipe.
-type declaration struct {
-	nodes []*node
-	// byPath holds the same nodes.
-	byPath map[string]*node
-	// locations are the zones and regions, by project.
-	locations map[string][]string
-}
-
-func readRecipe(g *engine.Graph, top kind.Place) declaration {
-	d := declaration{byPath: map[string]*node{}, locations: map[string][]string{}}
-	note := func(p kind.Place) {
-		if known := d.locations[p.Project]; p.Project != "" && !slices.Contains(known, p.Location()) {
-			d.locations[p.Project] = append(known, p.Location())
-		}
-	}
-	note(top)
-	for _, other := range g.Nodes() {
-		if r, ok := other.(resource); ok {
-			for _, n := range r.node.inEachZone() {
-				note(n.place)
-				d.nodes, d.byPath[n.path] = append(d.nodes, n), n
-			}
-		}
-	}
-	return d
-}
-
-// covers reports whether the recipe names a resource's location. A zone counts for its region,
-// and a region for its zones where a kind can be in either.
-func (d declaration) covers(n *node) bool {
-	// Compute lists zones and regions apart.
-	eitherPlace := cmp.Or(n.parent, n).kind.Scope == kind.ZonalOrRegional && n.kind.API != kind.ComputeAPI
-	return n.place.Region == "" || slices.ContainsFunc(d.locations[n.place.Project], func(location string) bool {
-		at := n.place.At(location)
-		return at.Region == n.place.Region &&
-			(n.place.Zone == "" || at.Zone == n.place.Zone || at.Zone == "" && eitherPlace)
-	})
-}
-
-// A pruning is the search for leftovers, made on one snapshot.
-type pruning struct {
-	*Registry
-	declaration
-	everywhere bool
-	surveys    []*survey
-	// left holds the leftovers by path.
-	left map[string]*node
-	// current holds the paths of the versions that declared nodes stand for.
-	current []string
-	// uses holds what a leftover refers to, itself or through the children that go with it.
-	uses map[*node][]string
-}
-
-func (p *pruning) inOrder() []*node {
-	var left []*node
-	for _, path := range slices.Sorted(maps.Keys(p.left)) {
-		left = append(left, p.left[path])
-	}
-	return left
-}
-
-func (p *pruning) add(s *situation) {
-	n := s.asFound()
-	n.leftover, n.onlyIfNamed = true, s.kind.OnlyIfNamed
-	if s.Claim().Kept {
-		n.meta.Lifecycle = engine.Keep
-	}
-	if !p.everywhere && !p.covers(n) {
-		n.spared = fmt.Sprintf("it is in %s, where the recipe has nothing: to delete it, pass --everywhere",
-			n.place.Location())
-	}
-	p.left[n.path], p.uses[n] = n, s.liveReferences(n)
-}
-
-func (p *pruning) findCurrent(root *situation) {
-	for _, n := range p.nodes {
-		if versioned, is := n.kind.Behavior.(kind.Versioned); is {
-			p.current = append(p.current, versioned.Current(root.beside(n))...)
-		}
-	}
-}
-
-func (p *pruning) findMarked() {
-	for _, v := range p.surveys {
-		for _, k := range p.kinds {
-			if k.Mark == nil || k.NeverPruned {
-				continue
-			}
-			for _, s := range v.find(k) {
-				if p.byPath[s.path] == nil && !slices.Contains(p.current, s.path) && s.Claim().Owner == s.stack.name &&
-					s.maker().Name == "" {
-					p.add(s)
-				}
-			}
-		}
-	}
-}
-
-// findUnmarked finds what belongs to the stack by what it lives in or goes with.
-func (p *pruning) findUnmarked() {
-	for _, v := range p.surveys {
-		for _, k := range p.kinds {
-			if k.Mark != nil || k.NeverPruned || k.Parent == "" && !isCompanion(k) || !p.mayOwnSomeOf(k) {
-				continue
-			}
-			for _, s := range v.find(k) {
-				if p.byPath[s.path] == nil && s.maker().Name == "" && p.ownsThrough(s) {
-					p.add(s)
-				}
-			}
-		}
-	}
-}
-
-// mayOwnSomeOf spares a stack the reads of a kind for which it has nothing to live in or go with.
-func (p *pruning) mayOwnSomeOf(k *kind.Kind) bool {
-	holds := func(n *node) bool { return refersTo(k, n.kind) }
-	return slices.ContainsFunc(p.nodes, holds) ||
-		(k.Parent == "" || k.HoldsParent) && slices.ContainsFunc(p.inOrder(), holds)
-}
-
-func (p *pruning) ownsThrough(s *situation) bool {
-	holder := s.parent
-	if holder == nil {
-		holder = s.asFound().goesWith()
-	}
-	switch {
-	case holder == nil:
-		return false
-	case p.left[holder.path] != nil:
-		return s.parent == nil || s.kind.HoldsParent // any other child goes in its parent's delete
-	case p.byPath[holder.path] == nil:
-		return false
-	}
-	found := s.of(holder)
-	found.node = p.byPath[holder.path] // for its standing permission to adopt
-	return found.Exists() && found.mayChange()
 }
 
 // graphIn puts the leftovers in a stack of their own, so that each is read again by location before it is called gone.
@@ -230,19 +88,6 @@ func (p *pruning) tellUnlisted(e engine.Engine) error {
 					why.cause(k))})
 			}
 		}
-	}
-	return nil
-}
-
-func isCompanion(k *kind.Kind) bool {
-	_, is := k.Behavior.(kind.Companion)
-	return is
-}
-
-// goesWith returns the resource with which prune deletes this one, or nil.
-func (n *node) goesWith() *node {
-	if companion, is := n.kind.Behavior.(kind.Companion); is {
-		return nodeBehind(companion.GoesWith(n))
 	}
 	return nil
 }

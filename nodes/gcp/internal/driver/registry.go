@@ -74,14 +74,6 @@ func (r *Registry) Backends() map[string]engine.Backend {
 	return backends
 }
 
-// Views describes the kinds, for help, docs and schemas.
-func (r *Registry) Views() (views []nodes.Kind) {
-	for _, k := range r.kinds {
-		views = append(views, viewOf(k))
-	}
-	return views
-}
-
 func (r *Registry) names() (names []string) {
 	for _, k := range r.kinds {
 		names = append(names, k.Name)
@@ -126,25 +118,6 @@ func vocabularyOf(k *kind.Kind) decl.Vocabulary {
 	return decl.NewVocabulary(append(names, slices.Sorted(maps.Keys(k.Rejected))...)...)
 }
 
-func viewOf(k *kind.Kind) nodes.Kind {
-	view := nodes.Kind{Name: k.Name,
-		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
-	if note := markNote(k); note != "" {
-		view.Notes = append(view.Notes, note)
-	}
-	for _, f := range k.Fields {
-		view.Keys = append(view.Keys, nodes.Key{
-			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
-			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.Initial,
-			Secret: f.Type.Secret,
-		})
-	}
-	for _, o := range k.Outputs {
-		view.Outputs = append(view.Outputs, nodes.Output{Name: o.Name, Doc: o.Doc})
-	}
-	return view
-}
-
 func isVersioned(k *kind.Kind) bool {
 	_, is := k.Behavior.(kind.Versioned)
 	return is
@@ -158,21 +131,4 @@ func addNegations(k *kind.Kind) {
 				kind.Alias{Name: "no-" + f.Key, Convert: kind.WhenTrue(nodes.Text("false"))})
 		}
 	}
-}
-
-// markNote says where a kind's mark is, and whether an existing resource can be given it.
-func markNote(k *kind.Kind) string {
-	f := markField(k)
-	if f == nil {
-		return ""
-	}
-	mark := k.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
-	note := "Its ownership mark is " + mark.Text() + " at the end of its " + f.Key
-	if len(mark.Pairs) > 0 {
-		note = "Its ownership mark is the label " + kind.JoinPairs(mark.Pairs)
-	}
-	if !isMarkable(k) {
-		return note + ". That cannot be added later, so to adopt one takes a standing may: [adopt]."
-	}
-	return note + "."
 }

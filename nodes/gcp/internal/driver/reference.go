@@ -1,0 +1,52 @@
+package driver
+
+import (
+	"slices"
+
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// Views describes the kinds, for help, docs and schemas.
+func (r *Registry) Views() (views []nodes.Kind) {
+	for _, k := range r.kinds {
+		views = append(views, viewOf(k))
+	}
+	return views
+}
+
+func viewOf(k *kind.Kind) nodes.Kind {
+	view := nodes.Kind{Name: k.Name,
+		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
+	if note := markNote(k); note != "" {
+		view.Notes = append(view.Notes, note)
+	}
+	for _, f := range k.Fields {
+		view.Keys = append(view.Keys, nodes.Key{
+			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
+			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.Initial,
+			Secret: f.Type.Secret,
+		})
+	}
+	for _, o := range k.Outputs {
+		view.Outputs = append(view.Outputs, nodes.Output{Name: o.Name, Doc: o.Doc})
+	}
+	return view
+}
+
+// markNote says where a kind's mark is, and whether an existing resource can be given it.
+func markNote(k *kind.Kind) string {
+	f := markField(k)
+	if f == nil {
+		return ""
+	}
+	mark := k.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
+	note := "Its ownership mark is " + mark.Text() + " at the end of its " + f.Key
+	if len(mark.Pairs) > 0 {
+		note = "Its ownership mark is the label " + kind.JoinPairs(mark.Pairs)
+	}
+	if !isMarkable(k) {
+		return note + ". That cannot be added later, so to adopt one takes a standing may: [adopt]."
+	}
+	return note + "."
+}
