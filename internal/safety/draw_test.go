@@ -87,7 +87,8 @@ var changes = map[string][]keys{
 		{"service-account": "wroker" + accounts}, {"scopes": "[cloud-platform]"}, {"shielded-secure-boot": "true"},
 		{"subnet": "iner"}, {"subnet": "default"}, {"private-network-ip": "10.0.0.9"}, {"address": "frnot"},
 		{"max-run-duration": "8h"}, {"power": "stopped"}, {"power": "running"}, {"deletion-protection": "true"},
-		{"can-ip-forward": "true", "boot-disk-size": "5GB"}, {"can-ip-forward": "true", "maintenance-policy": "TERMINATE"},
+		{"can-ip-forward": "true", "boot-disk-size": "5GB"},
+		{"can-ip-forward": "true", "maintenance-policy": "TERMINATE"},
 	},
 	"disk": {
 		{"type": "pd-ssd"}, {"type": "pd-balenced"}, {"size": "10GB"}, {"size": "30GB"},

@@ -45,44 +45,62 @@ func status(codes string) string {
 
 // causes are tried in order: the narrow ones come before those whose words they share.
 var causes = []cause{
-	{anyOf(`do not currently have an active account`, `[Ii]nvalid authentication credentials`, `problem refreshing your current auth`,
+	{anyOf(`do not currently have an active account`, `[Ii]nvalid authentication credentials`,
+		`problem refreshing your current auth`,
 		`does not have any valid credentials`, `Reauthentication`, `UNAUTHENTICATED`, `Invalid Credentials`),
 		engine.Final, "not-logged-in", "log in with `gcloud auth login`, or give gcloud a service account"},
 	{anyOf(`has not been used in project`, `SERVICE_DISABLED`, `API \[\S+\] not enabled`),
 		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
-	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`, `GCE_STOCKOUT`),
+	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`,
+		`GCE_STOCKOUT`),
 		engine.Final, NoCapacity, "wait for room with up --wait-for-capacity, or name other zones or another type"},
 	{anyOf(`(?i)quota.*(limit|metric) '[^']*per ?day`),
 		engine.Final, QuotaExceeded, "wait for the next day, or ask for more under IAM & Admin > Quotas"},
-	{anyOf(`(?i:quota|limit).*(?i:per[-_ ]?(\d+ ?)?(minute|second))`, `(?i:rate ?limit ?exceeded|too many (concurrent )?(requests|operations))`,
-		`Quota exceeded for quota group`, `(?i:concurrent[_ ]operations[_ ]quota)`, `Quota exceeded for quota metric`, `RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
+	{anyOf(`(?i:quota|limit).*(?i:per[-_ ]?(\d+ ?)?(minute|second))`,
+		`(?i:rate ?limit ?exceeded|too many (concurrent )?(requests|operations))`,
+		`Quota exceeded for quota group`, `(?i:concurrent[_ ]operations[_ ]quota)`, `Quota exceeded for quota metric`,
+		`RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
 		`HTTPError 429`),
 		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
-	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`, `Quota limit '[^']+' has been exceeded`),
+	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`,
+		`Quota limit '[^']+' has been exceeded`),
 		engine.Final, QuotaExceeded, "free some of that quota, or ask for more under IAM & Admin > Quotas"},
-	{anyOf(`incompatible operation`, `is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`, `unable to queue the operation`,
-		`(?i:(another|other|concurrent|conflicting) (\w+ ){0,3}(operation|activation|deactivation|update|request)s? .{0,80}(in progress|under ?way|running|pending))`,
-		`(?i:(operation|activation)s? (\S+ )?(is |are )?(already |currently )?in progress)`, `Please wait and try again once it is done`),
+	{anyOf(`incompatible operation`,
+		`is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`,
+		`unable to queue the operation`,
+		`(?i:(another|other|concurrent|conflicting) (\w+ ){0,3}(operation|activation|deactivation|update|request)s? `+
+			`.{0,80}(in progress|under ?way|running|pending))`,
+		`(?i:(operation|activation)s? (\S+ )?(is |are )?(already |currently )?in progress)`,
+		`Please wait and try again once it is done`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
-	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`, `resource '\S+' of type 'serviceAccount' was not found`),
+	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`,
+		`resource '\S+' of type 'serviceAccount' was not found`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
 	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
 		`Required "[^"]+" permission`, `code=403`, `does not have access to service account`),
-		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` names one), and check the project id"},
+		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` " +
+			"names one), and check the project id"},
 	{anyOf(`Producer services .* are still using this connection`),
-		engine.Final, "in-use", "delete what has private IPs there; GCP goes on refusing for days after that, so run again later"},
+		engine.Final, "in-use",
+		"delete what has private IPs there; GCP goes on refusing for days after that, so run again later"},
 	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
 		engine.InUse, "in-use", "remove what uses it first"},
 	{anyOf(`bucket name is not available`),
 		engine.Final, "name-taken", "another project has a bucket of that name: choose another"},
-	{anyOf(`you already own it`, `already exists`, `code=409`, `ALREADY_EXISTS`, `is already a member`, `is not a member`, `is the subject of a conflict.*exists`),
-		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, remove or rename what the error names"},
-	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`, `concurrent policy changes`, `[Ii]nvalid fingerprint`),
+	{anyOf(`you already own it`, `already exists`, `code=409`, `ALREADY_EXISTS`, `is already a member`,
+		`is not a member`, `is the subject of a conflict.*exists`),
+		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, " +
+			"remove or rename what the error names"},
+	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`,
+		`concurrent policy changes`, `[Ii]nvalid fingerprint`),
 		engine.Passing, "conflict", "something else is changing it: run again"},
-	{anyOf(`Internal error\. Please try again`, `code=(429|5\d\d)`, `HTTPError 5\d\d`, `'status': '?(429|5\d\d)`, `[Ss]ervice is currently unavailable`,
-		`Service Unavailable`, `Backend Error`, `UNAVAILABLE`, `did not respond`, `are unreachable`, `Failed to list repositories`, `Internal error encountered`),
+	{anyOf(`Internal error\. Please try again`, `code=(429|5\d\d)`, `HTTPError 5\d\d`, `'status': '?(429|5\d\d)`,
+		`[Ss]ervice is currently unavailable`,
+		`Service Unavailable`, `Backend Error`, `UNAVAILABLE`, `did not respond`, `are unreachable`,
+		`Failed to list repositories`, `Internal error encountered`),
 		engine.Passing, "unavailable", "GCP is failing for now: try again later"},
-	{anyOf(`gcloud crashed \((Connection|Transport|SSL|Proxy|ReadTimeout|ChunkedEncoding|Timeout)`, `RemoteDisconnected`, `Connection (aborted|reset|refused)`,
+	{anyOf(`gcloud crashed \((Connection|Transport|SSL|Proxy|ReadTimeout|ChunkedEncoding|Timeout)`,
+		`RemoteDisconnected`, `Connection (aborted|reset|refused)`,
 		`network connectivity issues`),
 		engine.Passing, "unreachable", "check the network and the proxy settings"},
 	{anyOf(`is still running`, `may still be underway`, `has not finished in \d+ seconds`),
@@ -96,7 +114,8 @@ var causes = []cause{
 	{anyOf(status(`429`), `\bRESOURCE_EXHAUSTED\b`),
 		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(status(`408|50[0234]`), `\b(INTERNAL|DEADLINE_EXCEEDED|ABORTED):`, `\bINTERNAL_ERROR\b`,
-		`(?i:bad gateway|gateway time-?out|internal (server )?error|temporar(y error|ily unavailable)|(try again|retry) (later|in \d+|in a few))`),
+		`(?i:bad gateway|gateway time-?out|internal (server )?error)`,
+		`(?i:temporar(y error|ily unavailable)|(try again|retry) (later|in \d+|in a few))`),
 		engine.Passing, "unavailable", "GCP is failing for now: try again later"},
 }
 
@@ -107,7 +126,8 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	failure := &engine.Failure{Reason: "gcloud-failed"}
 	advice := "mend what gcloud names; -v shows the call"
 	if i := slices.IndexFunc(causes, func(c cause) bool { return c.words.MatchString(text) }); exit == usageError {
-		failure.Reason, advice = "gcloud-usage", "gcloud rejects the command line: check extra-args, and that gcloud is up to date"
+		failure.Reason, advice = "gcloud-usage",
+			"gcloud rejects the command line: check extra-args, and that gcloud is up to date"
 	} else if i >= 0 {
 		failure.Class, failure.Reason, advice = causes[i].class, causes[i].reason, causes[i].advice
 	}
@@ -135,8 +155,10 @@ func describeStockout(text string) string {
 
 var (
 	errorHead = regexp.MustCompile(`ERROR: (\(gcloud[^)]*\) )?`)
-	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`, ` This command is authenticated as .*`,
-		` Please run: \$ gcloud auth login.*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`, ` - '@type': .*`,
+	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`,
+		` This command is authenticated as .*`,
+		` Please run: \$ gcloud auth login.*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`,
+		` - '@type': .*`,
 		` If you would like to report this issue.*`)
 	// zoneInError finds the zone in Compute's, GKE's and the TPU API's words for a stockout.
 	zoneInError = regexp.MustCompile(`(?:zones/|zone[ '"\\]+|in the )([a-z]+(?:-[a-z]+)+\d+-[a-z][a-z0-9]*)\b`)

@@ -19,16 +19,18 @@ func TestClassify(t *testing.T) {
 		reason engine.Reason
 		says   string
 	}{
-		"list-401":        {engine.Final, "not-logged-in", "gcloud auth login"},
-		"list-403":        {engine.Final, "permission-denied", "Required 'compute.instances.list' permission for 'projects/demo-project'; grant"},
-		"list-404":        {engine.Final, "project-not-found", "check the project id"},
-		"list-429":        {engine.Passing, "rate-limited", "throttling"},
-		"list-503":        {engine.Passing, "unavailable", "try again"},
-		"list-api-off":    {engine.Final, APIDisabled, "gcloud services enable"},
-		"create-429":      {engine.Passing, "rate-limited", "--jobs"},
-		"create-503":      {engine.Passing, "unavailable", "Internal error"},
-		"create-dropped":  {engine.Passing, "unreachable", "check the network"},
-		"create-stockout": {engine.Final, "no-capacity", "europe-west1-b is out of such machines for now; wait for room"},
+		"list-401": {engine.Final, "not-logged-in", "gcloud auth login"},
+		"list-403": {engine.Final, "permission-denied",
+			"Required 'compute.instances.list' permission for 'projects/demo-project'; grant"},
+		"list-404":       {engine.Final, "project-not-found", "check the project id"},
+		"list-429":       {engine.Passing, "rate-limited", "throttling"},
+		"list-503":       {engine.Passing, "unavailable", "try again"},
+		"list-api-off":   {engine.Final, APIDisabled, "gcloud services enable"},
+		"create-429":     {engine.Passing, "rate-limited", "--jobs"},
+		"create-503":     {engine.Passing, "unavailable", "Internal error"},
+		"create-dropped": {engine.Passing, "unreachable", "check the network"},
+		"create-stockout": {engine.Final, "no-capacity",
+			"europe-west1-b is out of such machines for now; wait for room"},
 		"create-quota":    {engine.Final, "quota-exceeded", "Quota 'CPUS' exceeded"},
 		"create-exists":   {engine.Raced, "raced", "already exists"},
 		"create-no-image": {engine.Final, NotFound, "images/nothing' was not found; check that name"},
@@ -42,7 +44,8 @@ func TestClassify(t *testing.T) {
 		stderr, err := os.ReadFile(filepath.Join("..", "..", "..", "testdata", "gcloud", "errors", name+".txt"))
 		require.NoError(t, err)
 		action, what, _ := strings.Cut(name, "-")
-		failure := classify(engine.Step{Action: action}, string(stderr), map[bool]int{true: 2, false: 1}[what == "usage"])
+		failure := classify(engine.Step{Action: action}, string(stderr),
+			map[bool]int{true: 2, false: 1}[what == "usage"])
 		assert.Equal(t, want.class, failure.Class, name)
 		assert.Equal(t, want.reason, failure.Reason, name)
 		assert.Contains(t, failure.Message, want.says, name)
@@ -51,25 +54,33 @@ func TestClassify(t *testing.T) {
 }
 
 func TestClassifyByMeaning(t *testing.T) {
-	for words, want := range map[string]engine.Class{
-		"FAILED_PRECONDITION: Another activation or deactivation is in progress for the following service(s): redis": engine.Busy,
-		"ResponseError: code=409, message=Another operation is already in progress":                                  engine.Busy,
-		"ResponseError: code=400, message=Operation operation-1 is in progress":                                      engine.Busy,
-		"Quota limit 'MutateRequestsPerMinutePerProject' has been exceeded":                                          engine.Passing,
-		"A quota has been reached for project number 1: Service accounts created per minute per project":             engine.Passing,
-		"Quota exceeded for quota metric 'Queries' and limit 'Queries per day' of service 'compute.googleapis.com'":  engine.Final,
-		"Quota limit 'TPUV2sPodPerProjectPerZoneForTPUAPI' has been exceeded":                                        engine.Final,
-		"RESOURCE_EXHAUSTED: Insufficient regional quota to satisfy request":                                         engine.Final,
-		"RESOURCE_EXHAUSTED: Resource has been exhausted":                                                            engine.Passing,
-		"<title>Error 502 (Server Error)!!1</title>":                                                                 engine.Passing,
-		"Could not fetch resource: - Bad Gateway":                                                                    engine.Passing,
-		`{"code": 504, "message": "new words"}`:                                                                      engine.Passing,
-		"DEADLINE_EXCEEDED: new words":                                                                               engine.Passing,
-		"Invalid value for field 'resource.sizeGb': '502'":                                                           engine.Final,
-		"The resource 'projects/p/zones/z/instances/error-502' was not found":                                        engine.Final,
-		"Invalid value for field 'resource.purpose': 'INTERNAL_HTTPS_LOAD_BALANCER'":                                 engine.Final,
+	for want, all := range map[engine.Class][]string{
+		engine.Busy: {
+			"FAILED_PRECONDITION: Another activation or deactivation is in progress for the following service(s): redis",
+			"ResponseError: code=409, message=Another operation is already in progress",
+			"ResponseError: code=400, message=Operation operation-1 is in progress",
+		},
+		engine.Passing: {
+			"Quota limit 'MutateRequestsPerMinutePerProject' has been exceeded",
+			"A quota has been reached for project number 1: Service accounts created per minute per project",
+			"RESOURCE_EXHAUSTED: Resource has been exhausted",
+			"<title>Error 502 (Server Error)!!1</title>",
+			"Could not fetch resource: - Bad Gateway",
+			`{"code": 504, "message": "new words"}`,
+			"DEADLINE_EXCEEDED: new words",
+		},
+		engine.Final: {
+			"Quota exceeded for quota metric 'Queries' and limit 'Queries per day' of service 'compute.googleapis.com'",
+			"Quota limit 'TPUV2sPodPerProjectPerZoneForTPUAPI' has been exceeded",
+			"RESOURCE_EXHAUSTED: Insufficient regional quota to satisfy request",
+			"Invalid value for field 'resource.sizeGb': '502'",
+			"The resource 'projects/p/zones/z/instances/error-502' was not found",
+			"Invalid value for field 'resource.purpose': 'INTERNAL_HTTPS_LOAD_BALANCER'",
+		},
 	} {
-		assert.Equal(t, want, classify(engine.Step{}, "ERROR: (gcloud.x) "+words, 1).Class, words)
+		for _, words := range all {
+			assert.Equal(t, want, classify(engine.Step{}, "ERROR: (gcloud.x) "+words, 1).Class, words)
+		}
 	}
 }
 
@@ -82,7 +93,8 @@ func TestInterpret(t *testing.T) {
 		stdout, stderr string
 		exit           int
 	}{
-		{"", "", 0}, {"[", "", 0}, {"{}", "", 0}, {"null", "", 0}, {"[{}]", "", 0}, {`["selfLink"]`, "", 0}, {"hello\n[]", "", 0},
+		{"", "", 0}, {"[", "", 0}, {"{}", "", 0}, {"null", "", 0}, {"[{}]", "", 0}, {`["selfLink"]`, "", 0},
+		{"hello\n[]", "", 0},
 		{"[]", "", 1},
 		{"[]", "WARNING: Some requests did not\n succeed.", 0},
 		{"[]", "WARNING: The following zones did not respond: a", 0},
@@ -95,7 +107,8 @@ func TestInterpret(t *testing.T) {
 
 func TestErrorsHideMetadata(t *testing.T) {
 	input := FlagsFile("--metadata", map[string]string{"a": "first secret\r\nsecond: \"secret\" 🐟", "b": "1"})
-	hidden := redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'", secretsOf(engine.Step{Input: input}))
+	hidden := redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'",
+		secretsOf(engine.Step{Input: input}))
 	assert.Equal(t, "ERROR: Invalid value '(hidden)' at line 1, and '(hidden)'", hidden)
 
 	step := engine.Step{Input: FlagsFile("--metadata", map[string]string{"state": "ready"})}

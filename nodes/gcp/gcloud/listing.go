@@ -20,7 +20,8 @@ func Interpret(q engine.Query, stdout, stderr string, exit int) engine.Listing {
 	items, problem := index(stdout, strings.Fields(q.Index))
 	if problem != "" {
 		return engine.Listing{Err: &engine.Failure{Reason: unreadable, Message: fmt.Sprintf(
-			"gcloud's output %s: see whether a wrapper around gcloud prints to standard output, and that gcloud is up to date", problem)}}
+			"gcloud's output %s: see whether a wrapper around gcloud prints to standard output, "+
+				"and that gcloud is up to date", problem)}}
 	}
 	return engine.Listing{Items: items}
 }

@@ -49,7 +49,8 @@ func redact(stderr string, values []string) string {
 		secrets = append(secrets, value, quoted[1:len(quoted)-1])
 		secrets = append(secrets, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })...)
 		if len(value) >= shortest {
-			secrets = append(secrets, base64.RawStdEncoding.EncodeToString([]byte(value)), base64.RawURLEncoding.EncodeToString([]byte(value)))
+			secrets = append(secrets, base64.RawStdEncoding.EncodeToString([]byte(value)),
+				base64.RawURLEncoding.EncodeToString([]byte(value)))
 		}
 	}
 	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })

@@ -22,7 +22,8 @@ const (
 )
 
 // Load sets how calls start, which without it is Plain. Call it before the first of them, and Close after the last.
-// Under Warm it waits for gcloud to load, and under Auto it does not. If the loaded gcloud is lost, calls go on plainly.
+// Under Warm it waits for gcloud to load, and under Auto it does not. If the loaded gcloud is lost,
+// calls go on plainly.
 // Tell, unless it is nil, hears in a sentence how calls start and why, and again when that changes.
 //
 // Copies of c share the loaded gcloud. Each call has its CLI's Env, except for what Python and gcloud read
@@ -52,7 +53,8 @@ func (c *CLI) Load(ctx context.Context, start Start, tell func(string)) error {
 		c.loaded = loaded
 		tell("gcloud starts warm: " + c.Path() + " is loaded once, and each call is a fork of it")
 	case start == Warm:
-		return fmt.Errorf("cannot start gcloud warm (%w): set --gcloud-start or SALMON_GCLOUD_START to auto or plain", err)
+		return fmt.Errorf("cannot start gcloud warm (%w): set --gcloud-start or SALMON_GCLOUD_START to auto or plain",
+			err)
 	default:
 		plainly(err)
 	}
