@@ -76,7 +76,8 @@ linters:
       - path: _test\.go
         linters: [unparam]
       # The sandbox exports names for its own packages only, and most of them are Google's.
-      - path: internal/sandbox/
+      # The same goes for the kinds' contract, where a name needs a comment only if it does not say all.
+      - path: internal/sandbox/|nodes/gcp/internal/
         linters: [revive]
         text: should have comment
 

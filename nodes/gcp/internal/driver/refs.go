@@ -27,11 +27,11 @@ func (n *node) resolveName(k *kind.Kind, name string) (*node, error) {
 		return nil, err
 	}
 	namesakes := n.stack.byName[kindAndName{k, name}]
-	here, clear := n.placeOfA(k, namesakes)
+	here, isClear := n.placeOfA(k, namesakes)
 	switch {
 	case k.Parent != "" && len(namesakes) == 1:
 		return namesakes[0], nil
-	case k.Parent != "" || !clear:
+	case k.Parent != "" || !isClear:
 		return nil, fmt.Errorf(
 			"it is not clear where %q is: write its whole path, or set the project and the zone or region", name)
 	}
@@ -56,7 +56,7 @@ func (n *node) resolveName(k *kind.Kind, name string) (*node, error) {
 }
 
 // placeOfA says where a resource of the kind is, if the node names it by a bare name.
-func (n *node) placeOfA(k *kind.Kind, namesakes []*node) (_ kind.Place, clear bool) {
+func (n *node) placeOfA(k *kind.Kind, namesakes []*node) (_ kind.Place, isClear bool) {
 	here := n.place.Within(k.Scope)
 	declaredAt := func(p kind.Place) bool {
 		return slices.ContainsFunc(namesakes, func(other *node) bool { return other.place == p })

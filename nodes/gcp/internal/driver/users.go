@@ -30,7 +30,7 @@ func (s *situation) users() (users []*situation) {
 	whole := s.stack.emptyStack(s.stack.name)
 	whole.surveyed = map[string][]string{s.Project(): nil}
 	v := newSurvey(s.beside(&node{stack: whole}), s.Project())
-	own := append(s.links().Provides, s.path)
+	own := append([]string{s.path}, s.links().Provides...)
 	for _, k := range s.stack.kinds {
 		pins := func(f kind.Field) bool {
 			return !f.Loose && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)

@@ -1,3 +1,4 @@
+// Package keys has the fields, types and checks that kinds of several APIs share.
 package keys
 
 import (

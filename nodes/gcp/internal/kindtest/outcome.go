@@ -113,10 +113,11 @@ func CommandLines(steps []engine.Step) (lines []string) {
 // RequirePlan takes reasons and steps as words, and says as parts of the message or the steps, separated by |.
 func RequirePlan(t *testing.T, plan engine.Plan, verdict engine.Verdict, reasons, steps, says string) {
 	t.Helper()
-	shown := plan.Message
+	lines := []string{plan.Message}
 	for _, step := range plan.Steps {
-		shown += "\n" + strings.Join(step.Argv(), " ")
+		lines = append(lines, strings.Join(step.Argv(), " "))
 	}
+	shown := strings.Join(lines, "\n")
 	assert.Equal(t, verdict.String(), plan.Verdict.String(), shown)
 	assert.Equal(t, "["+reasons+"]", fmt.Sprint(plan.Reasons), shown)
 	assert.Equal(t, steps, strings.Join(ActionsOf(plan.Steps), " "), shown)

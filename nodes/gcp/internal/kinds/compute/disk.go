@@ -115,7 +115,7 @@ func (disk) Status(o kind.Observed) kind.Status {
 
 func (disk) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 	image, lacksImage := keys.DeclaredImage(o)
-	zones := append(kind.One(o.Place().Zone).Items, o.Value("replica-zones").Items...)
+	zones := slices.Concat(kind.One(o.Place().Zone).Items, o.Value("replica-zones").Items)
 	objection := cmp.Or(keys.DiskTypes.Lacks(o, "type", o.Text("type"), zones), lacksImage,
 		keys.HoldsSource(o, "size", image))
 	objection = cmp.Or(objection, noSuchDisk(o, "type", "size"))
