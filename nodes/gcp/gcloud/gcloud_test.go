@@ -56,7 +56,8 @@ func TestClassify(t *testing.T) {
 func TestClassifyByMeaning(t *testing.T) {
 	for want, all := range map[engine.Class][]string{
 		engine.Busy: {
-			"FAILED_PRECONDITION: Another activation or deactivation is in progress for the following service(s): redis",
+			"FAILED_PRECONDITION: Another activation or deactivation is in progress for the following " +
+				"service(s): redis",
 			"ResponseError: code=409, message=Another operation is already in progress",
 			"ResponseError: code=400, message=Operation operation-1 is in progress",
 		},
