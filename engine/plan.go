@@ -139,6 +139,8 @@ type Step struct {
 	InputKeys []string
 	// Secrets are the values in Input, which the backend hides in its errors.
 	Secrets []string
+	// InputParts, if set, say how Input is put together, so that a script can do the same.
+	InputParts []InputPart
 	// File is the text of a file that a flag names as [StepFile]. It is no secret, and such a step is never merged.
 	File string
 	// Env is added to the environment, as NAME=VALUE.
@@ -152,6 +154,9 @@ type Step struct {
 	// Disruptive marks a step that stops, rolls or deletes something.
 	Disruptive bool
 }
+
+// An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.
+type InputPart struct{ Lead, Key, Value string }
 
 // StepFile, as the value of a step's flag, stands for the path of a file that holds the step's File.
 const StepFile = "$file"

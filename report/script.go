@@ -13,9 +13,9 @@ import (
 
 // Script prints the steps of a check of g as a POSIX shell script. A node that up would not mend, and
 // what needs it, becomes a comment. If a node is unknown, or a step cannot be shown whole, it prints
-// nothing and says why.
+// nothing and says why. The script holds no secret: it reads those from its environment, or from files.
 func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Result) error {
-	var body strings.Builder
+	var body script
 	var obstacles []error
 	stuck := map[engine.ID]bool{}
 	for _, r := range results {
@@ -29,8 +29,9 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 			stuck[r.ID] = stuckNeed >= 0
 		case r.Plan.Verdict == engine.Refused && len(r.Plan.Steps) > 0:
 			stuck[r.ID] = true
-			fmt.Fprintf(&body, "\n# %s is refused, and only its lifecycle is recorded: %s\n", id, oneLine(r.Plan.Message))
-			if err := scriptSteps(&body, r.Plan.Steps); err != nil {
+			fmt.Fprintf(&body, "\n# %s is refused, and only its lifecycle is recorded: %s\n",
+				id, oneLine(r.Plan.Message))
+			if err := body.addSteps(r); err != nil {
 				obstacles = append(obstacles, fmt.Errorf("%s %w", id, err))
 			}
 		case stuckNeed >= 0:
@@ -43,7 +44,7 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 			fmt.Fprintf(&body, "\n# %s is %s, and left out: %s\n", id, r.Plan.Verdict, oneLine(r.Plan.Message))
 		default:
 			fmt.Fprintf(&body, "\n# %s: %s\n", id, r.Plan.Verdict)
-			if err := scriptSteps(&body, r.Plan.Steps); err != nil {
+			if err := body.addSteps(r); err != nil {
 				obstacles = append(obstacles, fmt.Errorf("%s %w", id, err))
 			}
 		}
@@ -54,7 +55,8 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 	if body.Len() == 0 {
 		body.WriteString("\n# Every node is as declared.\n")
 	}
-	_, err := io.WriteString(out, "#!/bin/sh\n# "+options.header()+"\n"+scriptStart+body.String())
+	_, err := io.WriteString(out, "#!/bin/sh\n# "+options.header()+"\n"+scriptStart+
+		body.secrets.text.String()+body.String())
 	return err
 }
 
@@ -65,21 +67,37 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 `
 
-func scriptSteps(body *strings.Builder, steps []engine.Step) error {
-	for _, step := range steps {
+// A script is the steps so far, and the secrets that they take.
+type script struct {
+	strings.Builder
+	secrets scriptSecrets
+}
+
+func (s *script) addSteps(r engine.Result) error {
+	for _, step := range r.Plan.Steps {
 		c := commandOf(engine.Batch{Step: step, Names: []string{step.Name}})
-		if c.withheld != "" {
-			return fmt.Errorf("needs what is never printed (%s)", c.withheld)
+		for _, entry := range step.Env[len(c.env):] {
+			name, value, _ := strings.Cut(entry, "=")
+			c.assignments = append(c.assignments, name+`="$(cat `+s.secrets.pathOf(r.ID, name, value)+`)"`)
+		}
+		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") &&
+			!slices.Contains(envNames(step), "KUBECONFIG") {
+			c.assignments = append(c.assignments, `KUBECONFIG="$scratch/kubeconfig"`)
 		}
 		words := c.words(quoteForAnyShell)
 		if c.file != "" {
 			words[0] = `file="$scratch/file"`
 		}
-		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") && !slices.Contains(envNames(step), "KUBECONFIG") {
-			body.WriteString(`KUBECONFIG="$scratch/kubeconfig" `)
+		input := "/dev/null" // a step must not read the rest of a script that is piped to the shell
+		if len(step.Input) > 0 {
+			commands, ok := s.secrets.inputOf(r.ID, step)
+			if !ok {
+				return fmt.Errorf("needs what is never printed (%s)", c.withheld)
+			}
+			input = `"$scratch/input"`
+			s.WriteString("{ " + strings.Join(commands, "; ") + "; } >" + input + "\n")
 		}
-		// A step must not read the rest of a script that is piped to the shell.
-		body.WriteString(strings.Join(words, " ") + " </dev/null\n")
+		s.WriteString(strings.Join(words, " ") + " <" + input + "\n")
 	}
 	return nil
 }
@@ -88,5 +106,6 @@ func noScript(obstacles []error) error {
 	if rest := len(obstacles) - mostListed; rest > 0 {
 		obstacles = append(obstacles[:mostListed], fmt.Errorf("and %d more", rest))
 	}
-	return fmt.Errorf("this plan cannot be a script:\n%w\nrun salmon up instead, or leave those nodes out with --exclude", errors.Join(obstacles...))
+	return fmt.Errorf("this plan cannot be a script:\n%w\n"+
+		"run salmon up instead, or leave those nodes out with --exclude", errors.Join(obstacles...))
 }

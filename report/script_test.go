@@ -1,7 +1,10 @@
 package report_test
 
 import (
+	"os"
 	"os/exec"
+	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -80,4 +83,35 @@ func FuzzWordsSurviveTheShell(f *testing.F) {
 			require.Equal(t, "["+word+"]", string(printed), text)
 		}
 	})
+}
+
+func TestScriptReadsSecretsWhenItRuns(t *testing.T) {
+	const secret = "é🐟€ \"\\ $HOME\n\tx\n"
+	r := missing("a")
+	r.Plan.Steps = []engine.Step{
+		{Command: []string{"cat"}, Input: []byte("s3cret"), InputKeys: []string{"a-b", "a_b"},
+			InputParts: []engine.InputPart{{Lead: "k: ", Key: "a-b", Value: "s3cret"}, {Key: "a_b", Value: "s3cret"}}},
+		{Command: []string{"printenv", "TOKEN"}, Env: []string{"TOKEN=s3cret"}, Dir: "/"},
+	}
+	var script strings.Builder
+	require.NoError(t, report.Script(&script, check, graphOf(t, []engine.ID{r.ID}), []engine.Result{r}))
+	require.NotContains(t, script.String(), "s3cret")
+	file := filepath.Join(t.TempDir(), "value")
+	require.NoError(t, os.WriteFile(file, []byte("raw\n"), 0o600))
+	run := func(env ...string) (string, error) {
+		sh := exec.Command("sh", "-c", script.String())
+		sh.Env = append(env, "PATH="+os.Getenv("PATH"), "SECRET_A_B="+secret, "SECRET_A_B_2_FILE="+file)
+		printed, err := sh.Output()
+		return string(printed), err
+	}
+
+	printed, err := run()
+	require.Error(t, err)
+	require.Empty(t, printed, "no step runs while a value is lacking")
+	printed, err = run("SECRET_TOKEN=t k")
+	require.NoError(t, err)
+	quoted, rest, _ := strings.Cut(strings.TrimPrefix(printed, "k: "), "\n")
+	unquoted, err := strconv.Unquote(quoted)
+	require.NoError(t, err)
+	require.Equal(t, []string{secret, "raw\nt k\n"}, []string{unquoted, rest})
 }

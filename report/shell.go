@@ -14,7 +14,9 @@ import (
 type command struct {
 	argv []string
 	env  []string
-	dir  string
+	// assignments are more of its environment, as shell words.
+	assignments []string
+	dir         string
 	// file is the text of the file that one of its flags names.
 	file string
 	// withheld says what else it is given, if anything.
@@ -75,6 +77,7 @@ func (c command) words(quote func(string) string) (words []string) {
 	for _, entry := range c.env {
 		words = append(words, word(entry))
 	}
+	words = append(words, c.assignments...)
 	for i, arg := range c.argv {
 		if i == 0 && strings.Contains(arg, "=") { // it would be taken for an assignment
 			words = append(words, quote(arg))

@@ -11,19 +11,27 @@ import (
 	"salmon/report"
 )
 
+// An act is what a confirmation is for. Its question takes the nodes and the stack.
+type act struct{ done, question string }
+
+var (
+	deleting  = act{"deleted", "Delete %s of stack %s for good? [y/N] "}
+	releasing = act{"released", "Take the mark off %s of stack %s? [y/N] "}
+)
+
 // confirm lists what would go, and asks. It uses standard error, which the person sees even when the report is piped.
-func (o *passOptions) confirm(options report.Options, preview []engine.Result, stop <-chan struct{}) bool {
+func (o *passOptions) confirm(a act, options report.Options, preview []engine.Result, stop <-chan struct{}) bool {
 	options.Terminal = o.stderr.screen()
 	report.Preview(o.stderr, options, preview)
 	if !isTerminal(o.stdin) || o.recipe.file == standardStream {
-		o.notice("there is no terminal to ask at, so nothing is deleted: pass --yes to go ahead\n")
+		o.notice("there is no terminal to ask at, so nothing is %s: pass --yes to go ahead\n", a.done)
 		return false
 	}
 
 	going := slices.DeleteFunc(slices.Clone(preview), func(r engine.Result) bool {
 		return r.Plan.Verdict != engine.Differs && r.Plan.Verdict != engine.Settling
 	})
-	fmt.Fprintf(o.stderr, "Delete %s of stack %s for good? [y/N] ", plural.Nodes(len(going)), options.Stack)
+	fmt.Fprintf(o.stderr, a.question, plural.Nodes(len(going)), options.Stack)
 	defer fmt.Fprintln(o.stderr)
 	answers := make(chan string, 1)
 	go func() {

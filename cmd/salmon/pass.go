@@ -92,7 +92,7 @@ func (o *passOptions) runPass(p pass) error {
 	e.Stop, e.Observe = interrupts.stop, o.contained(v.observe)
 	if !o.yes {
 		e.Confirm = func(preview []engine.Result) (yes bool) {
-			v.aside(func() { yes = o.confirm(options, preview, interrupts.stop) })
+			v.aside(func() { yes = o.confirm(deleting, options, preview, interrupts.stop) })
 			return yes
 		}
 	}

@@ -66,8 +66,12 @@ func Kinds() []nodes.Kind { return registry.Views() }
 // It only reads. What the recipe cannot say, an API that is disabled and a kind that the caller may not
 // list are told in comments; any other read that fails is an error.
 func Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted []string) ([]byte, error) {
-	return registry.Import(ctx, e, top, kindsWanted)
+	return ImportSelection(ctx, e, top, Selection{Kinds: kindsWanted})
 }
+
+// Release returns a graph that, under [engine.Engine.Up], takes the stack's mark off nodes of this package
+// and changes nothing else. It fails for a node that has no mark of its own.
+func Release(declared []engine.Node) (*engine.Graph, error) { return driver.Release(declared) }
 
 // Leftovers returns what the stack owns and the declared graph lacks, as a graph for [engine.Engine.Down].
 // It looks in the projects that the stack and its nodes name. It fails if a read does, unless the

@@ -9,13 +9,20 @@ import (
 	"strings"
 
 	"salmon/engine"
-	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// Import returns a recipe, as YAML, for what exists in the stack's project: of all kinds, or of those named.
-func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted []string) ([]byte, error) {
+// A Chooser says what an import takes.
+type Chooser interface {
+	WantsKind(*kind.Kind) bool
+	Wants(kind.Observed) bool
+	// Notes are asked for last, and head the recipe.
+	Notes() []string
+}
+
+// Import returns a recipe, as YAML, for what exists in the stack's project and is chosen.
+func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack, chooser Chooser) ([]byte, error) {
 	st, problems := r.newStack(nodes.Stack{Name: top.Name, Project: top.Project})
 	if len(problems) > 0 {
 		return nil, problems
@@ -23,22 +30,13 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 	if st.place.Project == "" {
 		return nil, errors.New("there is no project to import: pass --project")
 	}
-	wanted := map[string]bool{}
-	for _, text := range kindsWanted {
-		name, err := decl.Choice(strings.TrimSpace(text), r.names())
-		if err != nil {
-			return nil, fmt.Errorf("the kind %w", err)
-		}
-		wanted[name] = true
-	}
-
 	st.surveyed = map[string][]string{st.place.Project: nil}
 	var sheet importSheet
 	err := untilRead(ctx, e, st, func(root *situation) {
 		v := newSurvey(root, st.place.Project)
-		sheet = importSheet{stack: st, leftOut: map[string]int{}}
+		sheet = importSheet{stack: st, chooser: chooser, leftOut: map[string]int{}}
 		for _, k := range r.kinds {
-			if len(wanted) == 0 || wanted[k.Name] {
+			if chooser.WantsKind(k) {
 				sheet.add(v.find(k))
 			}
 		}
@@ -56,6 +54,7 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 // An importSheet is a recipe in the making.
 type importSheet struct {
 	stack   *stack
+	chooser Chooser
 	top     kind.Place
 	entries []*entry
 	// leftOut counts what was not made by people, by its kind and maker.
@@ -68,6 +67,9 @@ func (sheet *importSheet) add(found []*situation) {
 	for _, s := range found {
 		whole := s.failed
 		s.failed = new(error)
+		if !sheet.chooser.Wants(s) && *s.failed == nil {
+			continue
+		}
 		maker := s.maker().Name
 		if s.maker().Watched {
 			maker = ""

@@ -19,7 +19,7 @@ func (sheet *importSheet) write() []byte {
 	var out strings.Builder
 	comment(&out, "",
 		"What exists in "+sheet.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
-	for _, note := range sheet.notes() {
+	for _, note := range append(sheet.notes(), sheet.chooser.Notes()...) {
 		comment(&out, "", note)
 	}
 	fmt.Fprintf(&out, "\nstack: %s\nproject: %s\n", yamlText(sheet.stack.name), yamlText(sheet.top.Project))

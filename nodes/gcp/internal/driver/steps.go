@@ -37,7 +37,7 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 	}
 	if len(call.Secrets) > 0 {
 		in := st.inputOf(call.Secrets)
-		step.Input, step.InputKeys, step.Secrets = in.text, in.keys, in.values
+		step.Input, step.InputKeys, step.Secrets, step.InputParts = in.text, in.keys, in.values, in.parts
 		if call.Secrets[0].Flag != "" {
 			step.Flags = slices.Insert(step.Flags, 0, "--flags-file=-")
 		}
@@ -50,6 +50,7 @@ type input struct {
 	secrets      []kind.Secret
 	text         []byte
 	keys, values []string
+	parts        []engine.InputPart
 }
 
 // inputOf is made once for thousands of copies with one startup script.
@@ -70,17 +71,24 @@ func (st *stack) inputOf(secrets []kind.Secret) *input {
 }
 
 func (in *input) add(secret kind.Secret) {
-	if len(secret.Pairs) > 0 {
-		in.text = append(in.text, gcloud.FlagsFile(secret.Flag, secret.Pairs)...)
-		in.keys = append(in.keys, slices.Sorted(maps.Keys(secret.Pairs))...)
-		in.values = slices.AppendSeq(in.values, maps.Values(secret.Pairs))
-		return
+	note := func(lead, key, value string) {
+		in.keys, in.values = append(in.keys, key), append(in.values, value)
+		in.parts = append(in.parts, engine.InputPart{Lead: lead, Key: key, Value: value})
 	}
-	in.keys, in.values = append(in.keys, secret.Key), append(in.values, secret.Text)
-	if secret.Flag == "" {
+	switch {
+	case len(secret.Pairs) > 0:
+		in.text = append(in.text, gcloud.FlagsFile(secret.Flag, secret.Pairs)...)
+		head := fmt.Sprintf("%+q:\n", secret.Flag)
+		for _, key := range slices.Sorted(maps.Keys(secret.Pairs)) {
+			note(fmt.Sprintf("%s  %+q: ", head, key), key, secret.Pairs[key])
+			head = ""
+		}
+	case secret.Flag == "":
 		in.text = append(in.text, secret.Text...)
-	} else {
+		note("", secret.Key, secret.Text)
+	default:
 		in.text = fmt.Appendf(in.text, "%+q: %+q\n", secret.Flag, secret.Text)
+		note(fmt.Sprintf("%+q: ", secret.Flag), secret.Key, secret.Text)
 	}
 }
 

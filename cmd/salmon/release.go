@@ -1,0 +1,65 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"salmon/engine"
+	"salmon/nodes/gcp"
+)
+
+func (a *app) releaseCommand() *cobra.Command {
+	var o *passOptions
+	cmd := &cobra.Command{
+		Use:   "release NODE...",
+		Short: "Take the stack's mark off, so that another stack can adopt",
+		Long: `Take the stack's mark off the named nodes, and change nothing else, so that another stack can adopt them.
+
+A NODE is an id or a glob, and brings nothing along. It lists what it would release, and asks.`,
+		Example: `  salmon release instance/db disk/data
+  salmon release 'instance/web-*' --yes`,
+		SuggestFor: []string{"disown", "forget"},
+		RunE:       func(_ *cobra.Command, named []string) error { return o.release(named) },
+	}
+	o = &passOptions{recipe: a.addRecipeFlags(cmd), engineOptions: a.addEngineFlags(cmd)}
+	o.recipe.WithoutSecrets, cmd.ValidArgsFunction = true, o.recipe.completeNodes
+	a.addJSONFlag(cmd)
+	o.addDryRunFlag(cmd)
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "release without asking")
+	return cmd
+}
+
+func (o *passOptions) release(patterns []string) error {
+	if len(patterns) == 0 {
+		return usagef("name the nodes to release, as salmon graph shows them")
+	}
+	recipe, err := o.recipe.load()
+	if err != nil {
+		return err
+	}
+	named, err := namedIn(recipe.Graph, patterns)
+	if err != nil {
+		return err
+	}
+	g, err := gcp.Release(slices.DeleteFunc(recipe.Graph.Nodes(), func(n engine.Node) bool { return !named[n.Meta().ID] }))
+	if err != nil {
+		return err
+	}
+	if !o.yes && !o.dryRun {
+		options := o.reportOptions("release", recipe.Stack.Name)
+		err = o.readQuietly(options, func(ctx context.Context, e engine.Engine) error {
+			preview := e.Check(ctx, g)
+			if statusOf(preview, true) != exitOK && !o.confirm(releasing, options, preview, nil) {
+				return errors.New("the release was not confirmed")
+			}
+			return nil
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return o.runPass(pass{"release", recipe.Stack.Name, engine.Up, g, nil})
+}

@@ -1,0 +1,97 @@
+package driver
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// Release returns a graph that, on the way up, takes the stack's mark off the nodes.
+func Release(declared []engine.Node) (*engine.Graph, error) {
+	var made []engine.Node
+	for _, other := range declared {
+		r, ok := other.(resource)
+		switch id := other.Meta().ID; {
+		case ok && r.node.kind.Mark != nil:
+			made = append(made, release(r))
+		case ok && r.node.parent != nil:
+			return nil, fmt.Errorf("%s has no mark of its own, and belongs to whoever owns its %s: release that",
+				id, r.node.parent.kind.Name)
+		default:
+			return nil, fmt.Errorf("%s has no mark, so there is nothing to release: just move it to the other recipe", id)
+		}
+	}
+	return engine.NewGraph(made...)
+}
+
+// A release is a resource whose goal is to have no mark.
+type release struct{ node *node }
+
+func (r release) Meta() engine.Meta { return engine.Meta{ID: r.node.meta.ID} }
+
+func (r release) Reads(snapshot engine.Snapshot) []engine.Query {
+	_, s := r.plan(snapshot)
+	return s.wanted
+}
+
+func (r release) Plan(snapshot engine.Snapshot) engine.Plan {
+	plan, _ := r.plan(snapshot)
+	return plan
+}
+
+func (r release) plan(snapshot engine.Snapshot) (engine.Plan, *situation) {
+	s := newSituation(r.node, snapshot)
+	s.wide = true
+	plan := engine.Plan{Verdict: engine.OK, Message: absent}
+	for _, twin := range r.node.inEachZone() {
+		if found := s.of(twin); found.Exists() {
+			switch own := found.planRelease(); {
+			case own.Verdict == engine.Differs && plan.Verdict == engine.Differs:
+				plan.Steps = append(plan.Steps, own.Steps...)
+			case plan.Verdict == engine.OK:
+				plan = own
+			}
+		}
+	}
+	if *s.failed != nil {
+		return engine.Unread(*s.failed), s
+	}
+	plan.Lock = s.links().Lock
+	return plan, s
+}
+
+func (s *situation) planRelease() engine.Plan {
+	f := markField(s.kind)
+	switch owner, state := s.Claim().Owner, s.state(); {
+	case owner == "" && s.Memo() != "":
+		return engine.Plan{Verdict: engine.OK,
+			Message: "take it out of this recipe, and let the other stack run up --may adopt"}
+	case owner == "":
+		return engine.Plan{Verdict: engine.OK, Message: "it has no mark"}
+	case owner != s.stack.name:
+		return refusal(kind.Objection{Reason: kind.NotOwned,
+			Message: fmt.Sprintf("it belongs to the stack %q: release it from there", owner)})
+	case f.Change != kind.Live:
+		return refusal(kind.Objection{Reason: "mark-is-fixed", Message: fmt.Sprintf(
+			"its mark is in its %s, which cannot change in place: keep it in this stack, "+
+				"and give it lifecycle: observe in the other", f.Key)})
+	case state.Verdict == engine.Unknown || state.Verdict == engine.Settling:
+		return planOfState(state)
+	}
+	c := kind.Change{Field: f, Live: s.Live(f.Key)}
+	c.Declared = s.kind.Mark.Strip(c.Live)
+	if f.Type.Form == nodes.FormMap {
+		marks := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Live.Pairs)), func(key string) bool {
+			_, stays := c.Declared.Pairs[key]
+			return stays || key == kind.KeepLabel
+		})
+		c.Declared = kind.Value{Unset: marks}
+	}
+	decision := kind.Mend(kind.Changes{c}, kind.UpdateCalls(s, kind.Changes{c})...)
+	decision.Memo = "released"
+	return s.planOf(decision)
+}
