@@ -43,7 +43,12 @@ var zoneKind = &kind.Kind{
 		{Name: "name-servers", Path: "nameServers", Doc: "Its name servers, for the registrar or an NS record."},
 	},
 	Reserved: []string{"location"},
-	Locator:  kind.Listed{}, Behavior: zone{},
+	Unsaid: []string{
+		"forwardingConfig.targetNameServers.#.ipv4Address", "peeringConfig.targetNetwork.networkUrl",
+		"privateVisibilityConfig.gkeClusters.#.gkeClusterName", "reverseLookupConfig",
+		"serviceDirectoryConfig.namespace.namespaceUrl", "dnssecConfig.nonExistence=nsec3",
+	},
+	Locator: kind.Listed{}, Behavior: zone{},
 }
 
 type zone struct{ kind.Default }

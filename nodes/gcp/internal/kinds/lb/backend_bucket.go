@@ -27,6 +27,7 @@ var backendBucketKind = &kind.Kind{
 		kind.DescriptionField(kind.Live),
 	},
 	Outputs: selfLink,
+	Unsaid:  append([]string{"compressionMode=DISABLED", "edgeSecurityPolicy", "loadBalancingScheme"}, unsaidOfCDN...),
 	Locator: kind.Compute{}, Behavior: backendBucket{},
 }
 

@@ -36,7 +36,7 @@ var backendServiceKind = &kind.Kind{
 			Doc:         "Its one health check. Groups of instances need one, and serverless backends take none."}),
 		{Key: "protocol", Path: "protocol", Change: kind.Live,
 			Type: kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
-			Doc:  "What it speaks to the backends."},
+			Doc:  "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
 		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live,
 			Doc: "The groups' named port that a proxy sends to."},
 		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
@@ -63,6 +63,12 @@ var backendServiceKind = &kind.Kind{
 		kind.DescriptionField(kind.Live),
 	},
 	Outputs: selfLink,
+	Unsaid: append([]string{
+		"affinityCookieTtlSec", "backends.#.preference", "circuitBreakers", "compressionMode=DISABLED",
+		"connectionTrackingPolicy", "consistentHash", "edgeSecurityPolicy", "failoverPolicy", "iap.enabled",
+		"ipAddressSelectionPolicy=IPV4_ONLY", "localityLbPolicy=ROUND_ROBIN", "logConfig.sampleRate=1",
+		"logConfig.optionalFields", "outlierDetection", "serviceLbPolicy", "subsetting.policy=NONE",
+	}, unsaidOfCDN...),
 	Locator: kind.Compute{}, Behavior: backendService{},
 }
 
@@ -102,7 +108,11 @@ func passesThrough(service kind.Declared) bool {
 
 // Create guards a service with its policy before it has anything to serve.
 func (backendService) Create(o kind.Observed) kind.Decision {
-	calls := []kind.Call{o.CreateCall("create")}
+	var protocol []string
+	if !o.Has("protocol") && !passesThrough(o) {
+		protocol = []string{"--protocol=HTTP"} // gcloud gives a regional one TCP, which no URL map takes
+	}
+	calls := []kind.Call{o.CreateCall("create", protocol...)}
 	if policy := o.Text("security-policy"); policy != "" && policy != kind.None {
 		calls = append(calls, o.Call("update", "--security-policy="+policy))
 	}

@@ -31,6 +31,12 @@ var (
 	}
 )
 
+var unsaidOfCDN = []string{
+	"cdnPolicy.maxTtl=86400", "cdnPolicy.clientTtl=3600", "cdnPolicy.negativeCaching",
+	"cdnPolicy.bypassCacheOnRequestHeaders", "cdnPolicy.signedUrlKeyNames", "cdnPolicy.cacheKeyPolicy.includeHttpHeaders",
+	"cdnPolicy.cacheKeyPolicy.queryStringWhitelist", "cdnPolicy.cacheKeyPolicy.queryStringBlacklist",
+}
+
 // ifCached leaves out the settings that stay behind when Cloud CDN is turned off.
 func ifCached(o kind.Observed, v kind.Value) kind.Value {
 	if o.Live("enable-cdn").Text() != "true" || o.Live("cache-mode").Text() == "USE_ORIGIN_HEADERS" &&

@@ -74,6 +74,7 @@ var forwardingRuleKind = &kind.Kind{
 			Doc: "The id under which the producer sees an endpoint's connection."},
 	}, selfLink...),
 	AlsoReads: []string{"pscConnectionStatus", "ports", "allPorts"},
+	Unsaid:    []string{"ipVersion=IPV4", "isMirroringCollector", "noAutomateDnsZone", "serviceLabel", "sourceIpRanges"},
 	Locator:   kind.Compute{}, Behavior: forwardingRule{},
 }
 

@@ -48,6 +48,10 @@ var healthCheckKind = &kind.Kind{
 		"httpHealthCheck", "httpsHealthCheck", "http2HealthCheck", "tcpHealthCheck", "sslHealthCheck",
 		"grpcHealthCheck",
 	},
+	Unsaid: []string{
+		"sourceRegions", "httpHealthCheck.proxyHeader=NONE", "httpsHealthCheck.proxyHeader=NONE",
+		"http2HealthCheck.proxyHeader=NONE", "tcpHealthCheck.proxyHeader=NONE", "sslHealthCheck.proxyHeader=NONE",
+	},
 	Locator: kind.Compute{}, Behavior: healthCheck{},
 }
 

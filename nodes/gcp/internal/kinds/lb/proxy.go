@@ -27,6 +27,7 @@ var httpProxyKind = &kind.Kind{
 	Mark:  kind.InDescription, Merges: []string{"delete"},
 	Fields:  []kind.Field{urlMapField, kind.DescriptionField(kind.AtCreate)},
 	Outputs: selfLink,
+	Unsaid:  []string{"httpKeepAliveTimeoutSec=610", "proxyBind"},
 	Locator: kind.Compute{}, Behavior: httpProxy{},
 }
 
@@ -66,6 +67,10 @@ var httpsProxyKind = &kind.Kind{
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Outputs: selfLink,
+	Unsaid: []string{
+		"httpKeepAliveTimeoutSec=610", "proxyBind", "serverTlsPolicy", "authorizationPolicy",
+		"tlsEarlyData=DISABLED",
+	},
 	Locator: kind.Compute{}, Behavior: httpsProxy{},
 }
 

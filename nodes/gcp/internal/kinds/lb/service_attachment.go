@@ -60,6 +60,7 @@ var attachmentKind = &kind.Kind{
 		kind.DescriptionField(kind.Live),
 	},
 	Outputs: selfLink,
+	Unsaid:  []string{"reconcileConnections", "propagatedConnectionLimit=250"},
 	Locator: kind.Compute{}, Behavior: attachment{},
 }
 

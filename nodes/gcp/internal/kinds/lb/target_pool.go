@@ -31,6 +31,7 @@ var targetPoolKind = &kind.Kind{
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Outputs: selfLink,
+	Unsaid:  []string{"backupPool", "failoverRatio", "securityPolicy"},
 	Locator: kind.Compute{}, Behavior: targetPool{},
 }
 

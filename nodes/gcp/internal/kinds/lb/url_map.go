@@ -49,13 +49,10 @@ var urlMapKind = &kind.Kind{
 			"Headers to add to all requests and responses, or to remove."),
 		inMap("description", "description", kind.FreeText, kind.DescriptionField(kind.Live).Doc),
 	},
-	Outputs:   selfLink,
-	AlsoReads: unmanagedParts,
-	Locator:   kind.Compute{}, Behavior: urlMap{},
+	Outputs: selfLink,
+	Unsaid:  []string{"tests", "defaultCustomErrorResponsePolicy"},
+	Locator: kind.Compute{}, Behavior: urlMap{},
 }
-
-// unmanagedParts have no key, and would be cleared if a write left them out.
-var unmanagedParts = []string{"tests", "defaultCustomErrorResponsePolicy"}
 
 // inMap is a field at the top of the document that gcloud imports.
 func inMap(key, path string, t kind.Type, doc string) kind.Field {

@@ -43,6 +43,7 @@ var peeringKind = &kind.Kind{
 	},
 	Outputs:     []kind.Output{{Name: "state", Path: "state", Doc: "ACTIVE or INACTIVE."}},
 	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
+	Unsaid:      []string{"importSubnetRoutesWithPublicIp"},
 	Locator:     kind.Nested{At: "peerings", ParentFlag: "--network"}, Behavior: peering{},
 }
 

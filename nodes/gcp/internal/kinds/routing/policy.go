@@ -35,6 +35,7 @@ var policyKind = &kind.Kind{
 			Doc: "All networks that it is associated with. A network has one global policy, and one for each region."},
 		kind.DescriptionField(kind.Live),
 	},
+	Unsaid:  []string{"packetMirroringRules.#(priority<2147483548)#.priority", "rules.#.securityProfileGroup"},
 	Locator: kind.Compute{}, Behavior: policy{},
 }
 

@@ -48,6 +48,7 @@ var routeKind = &kind.Kind{
 		kind.DescriptionField(kind.AtCreate),
 	},
 	AlsoReads: []string{"nextHopNetwork", "nextHopPeering", "nextHopHub"},
+	Unsaid:    []string{"nextHopVpnTunnel"},
 	Locator:   kind.Compute{}, Behavior: route{},
 }
 
