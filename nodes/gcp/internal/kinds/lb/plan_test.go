@@ -129,12 +129,15 @@ const regionalBalancer = `
   - {kind: target-http-proxy, name: web, region: europe-west1, url-map: web}
 `
 
-func TestNamesInRulesAndTheProxyOnlySubnetAreEdges(t *testing.T) {
+func TestWhatBecomesAnEdge(t *testing.T) {
 	g := kindtest.Load(t, regionalBalancer+`
+  - {kind: bucket, name: shop-assets}
+  - {kind: backend-bucket, name: assets, gcs-bucket-name: shop-assets}
   - {kind: subnet, name: proxies, network: default, range: 10.0.0.0/23, purpose: REGIONAL_MANAGED_PROXY}
   - {kind: forwarding-rule, name: web, load-balancing-scheme: INTERNAL_MANAGED, target-http-proxy: web, ports: 80}
 `).Graph
 	assert.Equal(t, []engine.ID{"backend-service/web"}, g.Needs("url-map/web"))
+	assert.Equal(t, []engine.ID{"bucket/shop-assets"}, g.Needs("backend-bucket/assets"))
 	assert.ElementsMatch(t, []engine.ID{"target-http-proxy/web", "subnet/proxies"}, g.Needs("forwarding-rule/web"))
 }
 

@@ -130,3 +130,17 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		assert.ErrorContains(t, err, says, node)
 	}
 }
+
+func TestPruneDeletesPeeringsBeforeTheirNetworks(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	up := w.Up(`
+  - {kind: network, name: a}
+  - {kind: network, name: b}
+  - {kind: peering, name: out, network: a, peer-network: b}
+  - {kind: peering, name: out, network: b, peer-network: a}
+`).Clean()
+	assert.Len(t, up.Results, 4)
+	assert.Equal(t, "ACTIVE", w.MustGet(kindtest.InGlobal+"networks/a").Get("peerings.0.state").Str)
+	w.Prune("  []", false).Clean()
+	assert.Empty(t, w.Resources())
+}
