@@ -1,4 +1,4 @@
-# A managed group of web servers behind a global HTTPS load balancer, with a certificate and DNS.
+# A group of web servers behind a global HTTPS load balancer, with a certificate and DNS.
 stack: site # marks what this recipe owns
 project: demo-project
 zone: europe-west1-b

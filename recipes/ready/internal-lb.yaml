@@ -1,4 +1,4 @@
-# A managed group across a region, behind an internal passthrough load balancer with a private DNS name.
+# A regional group behind an internal load balancer, with a private DNS name.
 stack: internal-lb # marks what this recipe owns
 project: demo-project
 zone: europe-west1-b

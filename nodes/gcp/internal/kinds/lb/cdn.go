@@ -33,7 +33,8 @@ var (
 
 var unsaidOfCDN = []string{
 	"cdnPolicy.maxTtl=86400", "cdnPolicy.clientTtl=3600", "cdnPolicy.negativeCaching",
-	"cdnPolicy.bypassCacheOnRequestHeaders", "cdnPolicy.signedUrlKeyNames", "cdnPolicy.cacheKeyPolicy.includeHttpHeaders",
+	"cdnPolicy.bypassCacheOnRequestHeaders", "cdnPolicy.signedUrlKeyNames",
+	"cdnPolicy.cacheKeyPolicy.includeHttpHeaders",
 	"cdnPolicy.cacheKeyPolicy.queryStringWhitelist", "cdnPolicy.cacheKeyPolicy.queryStringBlacklist",
 }
 

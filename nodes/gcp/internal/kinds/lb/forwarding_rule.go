@@ -74,8 +74,9 @@ var forwardingRuleKind = &kind.Kind{
 			Doc: "The id under which the producer sees an endpoint's connection."},
 	}, selfLink...),
 	AlsoReads: []string{"pscConnectionStatus", "ports", "allPorts"},
-	Unsaid:    []string{"ipVersion=IPV4", "isMirroringCollector", "noAutomateDnsZone", "serviceLabel", "sourceIpRanges"},
-	Locator:   kind.Compute{}, Behavior: forwardingRule{},
+	Unsaid: []string{"ipVersion=IPV4", "isMirroringCollector", "noAutomateDnsZone", "serviceLabel",
+		"sourceIpRanges"},
+	Locator: kind.Compute{}, Behavior: forwardingRule{},
 }
 
 var (

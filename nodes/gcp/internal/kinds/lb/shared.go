@@ -34,10 +34,10 @@ func byURL(f kind.Field) kind.Field {
 }
 
 // urlsOr is the UpdateFlags of a list of resources that has a flag of its own for none.
-func urlsOr(flag, clear string) func(kind.Observed, kind.Change) []string {
+func urlsOr(flag, ifNone string) func(kind.Observed, kind.Change) []string {
 	return func(_ kind.Observed, c kind.Change) []string {
 		if c.Declared.Empty() {
-			return []string{clear}
+			return []string{ifNone}
 		}
 		return []string{flag + "=" + keys.URLs(c.Declared.Items...)}
 	}

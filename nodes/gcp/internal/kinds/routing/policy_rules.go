@@ -63,7 +63,8 @@ func ruleAt(all kind.Value, priority string) string {
 
 func checkRules(d kind.Declared) []kind.Flaw {
 	for _, rule := range d.Value("rules").Items {
-		otherEnd, why := "src-", ""
+		var why string
+		otherEnd := "src-"
 		if gjson.Get(rule, "direction").Str == "EGRESS" {
 			otherEnd = "dest-"
 		}
