@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -45,6 +46,11 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string
 	s.plan = v.node.Plan(s.Snapshot)
 	if lacking != (Output{}) && (w.goal == Up || s.plan.Verdict == OK && source.Verdict == Unknown) {
 		s.plan, s.unresolved = withoutInput(s.plan, lacking, source), true
+	}
+	for _, input := range v.Inputs {
+		if _, known := s.Inputs[input]; !known && !slices.Contains(s.plan.Awaits, input) {
+			s.plan.Awaits = append(s.plan.Awaits, input)
+		}
 	}
 	if v.Lifecycle == Observe && w.goal == Up {
 		s.plan = onlyObserved(s.plan)

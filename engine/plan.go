@@ -64,6 +64,10 @@ type Plan struct {
 	Recover []Step
 	Outputs map[string]string
 	Status  Status
+	// Awaits are the node's inputs that are not known. The engine fills it in. Pending holds the keys
+	// that take them, each with its declared value, in which they are spelled as in a recipe. It is fit to print.
+	Awaits  []Output
+	Pending map[string]string
 	// Strays are those that this node has come across. See also [StrayFinder].
 	Strays []Stray
 	// Lock names what the steps change. Plans with the same lock never run at once.

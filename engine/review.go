@@ -13,7 +13,7 @@ type Proposal struct {
 
 // objection is what the engine's Review says of a plan.
 func (t *task) objection(plan Plan) string {
-	if t.Review == nil || t.goal != Up || len(plan.Steps) == 0 {
+	if t.Review == nil || t.goal != Up || len(plan.Steps) == 0 && len(plan.Pending) == 0 {
 		return ""
 	}
 	return t.Review(Proposal{Node: t.vertex.node, Snapshot: t.sight.Snapshot, Plan: plan})

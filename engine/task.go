@@ -174,7 +174,7 @@ func (t *task) obstacle() error {
 	if t.goal == Down && plan.Verdict == OK {
 		return nil
 	}
-	if err := t.vetoed(plan); err != nil && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
+	if err := t.vetoed(plan); err != nil && (len(plan.Steps)+len(plan.Pending) > 0 || plan.Verdict == Settling) {
 		return err
 	}
 	if t.blockedBy != "" && t.goal == Down {

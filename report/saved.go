@@ -7,9 +7,10 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"reflect"
 	"slices"
-	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"salmon/engine"
 )
@@ -23,7 +24,7 @@ const (
 // It has no secret value, and no hash of one.
 type SavedPlan struct {
 	stack string
-	steps map[engine.ID][]savedStep
+	nodes map[engine.ID]savedNode
 }
 
 type savedPlanJSON struct {
@@ -40,6 +41,9 @@ type savedNode struct {
 	Steps   []savedStep `json:"steps"`
 	// Fallbacks are run in place of a step that is turned down.
 	Fallbacks []savedStep `json:"fallbacks,omitempty"`
+	// Awaits are the outputs that were not known, and Pending the keys that take them.
+	Awaits  []string          `json:"awaits,omitempty"`
+	Pending map[string]string `json:"pending,omitempty"`
 }
 
 type savedStep struct {
@@ -66,7 +70,13 @@ func SavePlan(out io.Writer, options Options, results []engine.Result) error {
 		if r.Plan.Verdict == engine.OK {
 			continue
 		}
-		node := savedNode{r.ID, r.Plan.Verdict.String(), findingJSONOf(r.Plan).Diffs, []savedStep{}, nil}
+		node := savedNode{
+			Node: r.ID, Verdict: r.Plan.Verdict.String(), Diffs: findingJSONOf(r.Plan).Diffs,
+			Steps: []savedStep{}, Pending: r.Plan.Pending,
+		}
+		for _, input := range r.Plan.Awaits {
+			node.Awaits = append(node.Awaits, input.String())
+		}
 		for _, step := range r.Plan.Steps {
 			node.Steps = append(node.Steps, savedStepOf(step))
 		}
@@ -84,6 +94,7 @@ func SavePlan(out io.Writer, options Options, results []engine.Result) error {
 // ParsePlan reads what [SavePlan] wrote.
 func ParsePlan(data []byte) (*SavedPlan, error) {
 	const advice = "make one with salmon check --save"
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	var plan savedPlanJSON
 	err := json.Unmarshal(data, &plan)
 	switch syntax, broken := errors.AsType[*json.SyntaxError](err); {
@@ -96,9 +107,10 @@ func ParsePlan(data []byte) (*SavedPlan, error) {
 	case err != nil || plan.Type != savedPlanType || plan.Nodes == nil:
 		return nil, errors.New("it is no saved plan: " + advice)
 	}
-	saved := &SavedPlan{stack: plan.Stack, steps: map[engine.ID][]savedStep{}}
+	saved := &SavedPlan{stack: plan.Stack, nodes: map[engine.ID]savedNode{}}
 	for _, node := range plan.Nodes {
-		saved.steps[node.Node] = slices.Concat(node.Steps, node.Fallbacks)
+		node.Steps = slices.Concat(node.Steps, node.Fallbacks)
+		saved.nodes[node.Node] = node
 	}
 	return saved, nil
 }
@@ -109,8 +121,8 @@ func (p *SavedPlan) Stack() string { return p.stack }
 // Secrets returns the keys of the values that the plan's steps are given out of sight, and that it cannot vouch for.
 func (p *SavedPlan) Secrets() []string {
 	keys := map[string]bool{}
-	for _, steps := range p.steps {
-		for _, step := range steps {
+	for _, node := range p.nodes {
+		for _, step := range node.Steps {
 			hidden := step.InputKeys
 			if len(step.Env) == 0 {
 				hidden = slices.Concat(hidden, step.EnvNames)
@@ -121,57 +133,4 @@ func (p *SavedPlan) Secrets() []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(keys))
-}
-
-// Review is for [engine.Engine.Review]. It objects to the steps that the plan lacks, and shows the difference.
-func (p *SavedPlan) Review(proposal engine.Proposal) string {
-	saved, steps := p.steps[proposal.Node.Meta().ID], proposal.Plan.Steps
-	holds := func(step engine.Step) bool {
-		now := savedStepOf(step)
-		return slices.ContainsFunc(saved, func(then savedStep) bool { return reflect.DeepEqual(then, now) })
-	}
-	var lines []string
-	for i, step := range steps {
-		if holds(step) {
-			continue
-		}
-		if blank := withoutOutputs(proposal, saved); len(blank) == len(steps) && blank[i].Action == step.Action &&
-			holds(blank[i]) && strings.Contains(savedStepOf(blank[i]).text(), "${{") {
-			continue
-		}
-		lines = append(lines, "now:   "+savedStepOf(step).String())
-		for _, then := range saved {
-			if then.Action == step.Action {
-				lines = append(lines, "saved: "+then.String())
-			}
-		}
-	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return "it needs a step that the saved plan lacks: review a new one, from salmon check --save\n" +
-		strings.Join(lines, "\n")
-}
-
-// withoutOutputs plans a node as it stood in the review, where the outputs that its saved steps name were not known.
-func withoutOutputs(proposal engine.Proposal, saved []savedStep) []engine.Step {
-	snapshot := proposal.Snapshot
-	snapshot.Inputs = maps.Clone(snapshot.Inputs)
-	maps.DeleteFunc(snapshot.Inputs, func(input engine.Output, _ string) bool {
-		placeholder := "${{ " + input.String() + " }}"
-		return slices.ContainsFunc(saved, func(step savedStep) bool { return strings.Contains(step.text(), placeholder) })
-	})
-	return proposal.Node.Plan(snapshot).Steps
-}
-
-func (s savedStep) text() string { return strings.Join(s.Argv, " ") + s.Document }
-
-func (s savedStep) String() string {
-	line := command{argv: s.Argv, env: s.Env, dir: s.Dir}.String()
-	if hidden := slices.Concat(s.InputKeys, s.EnvNames); len(hidden) > 0 {
-		line += "  # with " + strings.Join(hidden, ", ")
-	} else if s.Document != "" {
-		line += "  # with a document on standard input"
-	}
-	return line
 }

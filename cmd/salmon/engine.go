@@ -65,7 +65,10 @@ func (o *engineOptions) readQuietly(options report.Options, read func(context.Co
 	}
 	e.DryRun = true
 	options.Terminal = nil
-	text := report.NewText(o.stderr, options)
+	var text *report.Text
+	if o.verbose {
+		text = report.NewText(o.stderr, options)
+	}
 	e.Observe = func(event engine.Event) {
 		if notice, ok := event.(engine.NoticeEvent); ok {
 			o.notice("%s", notice.Message)

@@ -124,6 +124,19 @@ func (s *situation) pendingDiffs() (diffs []engine.Diff) {
 	return diffs
 }
 
+func (s *situation) pendingValues() map[string]string {
+	if len(s.deferred) == 0 {
+		return nil
+	}
+	values := map[string]string{}
+	for key, v := range s.deferred {
+		if values[key] = showPending(v); s.kind.Field(key).Type.Secret {
+			values[key] = strings.Join(append(decl.Names(v.Keys), hidden), " ")
+		}
+	}
+	return values
+}
+
 // describe gives the live and the declared value of each diff, in one clause.
 func describe(diffs []engine.Diff) string {
 	var clauses []string

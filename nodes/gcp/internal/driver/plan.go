@@ -52,7 +52,7 @@ func (s *situation) planDeclared() engine.Plan {
 		plan = s.planCreate()
 	}
 	plan = s.onlyIfOurs(plan)
-	plan.Diffs = append(plan.Diffs, s.pendingDiffs()...)
+	plan.Diffs, plan.Pending = append(plan.Diffs, s.pendingDiffs()...), s.pendingValues()
 	return plan
 }
 
