@@ -19,13 +19,23 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo test test-starts lint fuzz testdata bench docs picture install dist gcloud
+.PHONY: build demo trial test-trial test test-starts lint fuzz testdata bench docs picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
 
 demo: build gcloud
 	PATH="$(CURDIR)/bin:$$PATH" bin/salmon sandbox -- sh testdata/scripts/demo.sh
+
+$(BIN)/trial: $(wildcard internal/trial/*)
+	go build -o "$@" ./internal/trial
+
+trial: build $(BIN)/trial gcloud
+	@"$(BIN)/trial" -salmon "$(BIN)/salmon" -project "$(PROJECT)" $(if $(ZONE),-zone "$(ZONE)")
+
+test-trial: build $(BIN)/trial gcloud
+	echo demo-project | "$(BIN)/salmon" sandbox -- \
+		"$(BIN)/trial" -salmon "$(BIN)/salmon" -project demo-project -report "$(BIN)/trial-report.md"
 
 test: gcloud
 	go test $(RACE) -timeout 60m -parallel 3 $(TESTFLAGS) ./...

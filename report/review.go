@@ -53,7 +53,10 @@ func (n savedNode) lacks(steps []engine.Step) []engine.Step {
 func (s savedStep) wasSavedAs(then savedStep) bool {
 	sameWord := func(now, then string) bool {
 		flag, open := strings.CutSuffix(then, "="+knownAfterUp)
-		return now == then || open && strings.HasPrefix(now, flag+"=")
+		// A pool's version is spelled out once its cluster is there to say which it has.
+		narrowed := strings.HasPrefix(now, then+".") || strings.HasPrefix(now, then+"-gke.")
+		return now == then || open && strings.HasPrefix(now, flag+"=") ||
+			narrowed && strings.HasPrefix(then, "--node-version=")
 	}
 	sameArgv := slices.EqualFunc(s.Argv, then.Argv, sameWord)
 	s.Argv = then.Argv
