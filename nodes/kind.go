@@ -4,6 +4,8 @@ package nodes
 type Kind struct {
 	Name string
 	Doc  string
+	// Topic names the page of the reference that has it: as a rule its API, as in "pubsub".
+	Topic string
 	// Notes are the rules and limits that no key shows.
 	Notes []string
 	// Example is one node as it would stand in a recipe's list.

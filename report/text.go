@@ -151,8 +151,16 @@ func oneLine(message string) string { return strings.Join(printable.Lines(messag
 // mostOutputs keeps the outputs of a large stack from pushing its troubles off the screen.
 const mostOutputs = 12
 
+// isForOtherNodes reports whether an output is a resource's link, which would crowd out the addresses that people want.
+func isForOtherNodes(value string) bool {
+	return strings.HasPrefix(value, "https://www.googleapis.com/")
+}
+
 func (p *page) outputs(results []engine.Result, verbose bool) {
-	giving := slices.DeleteFunc(slices.Clone(results), func(r engine.Result) bool { return len(r.Plan.Outputs) == 0 || !r.Good() })
+	giving := slices.DeleteFunc(slices.Clone(results), func(r engine.Result) bool {
+		worthShowing := func(value string) bool { return verbose || !isForOtherNodes(value) }
+		return !r.Good() || !slices.ContainsFunc(slices.Collect(maps.Values(r.Plan.Outputs)), worthShowing)
+	})
 	shown := giving
 	if !verbose {
 		shown = giving[:min(len(giving), mostOutputs)]
@@ -165,7 +173,9 @@ func (p *page) outputs(results []engine.Result, verbose bool) {
 	for _, r := range shown {
 		cells := []string{p.paint(strong, padded(label, margin)) + padded(printable.Line(string(r.ID)), width)}
 		for _, name := range slices.Sorted(maps.Keys(r.Plan.Outputs)) {
-			cells = append(cells, p.paint(faint, printable.Line(name))+" "+printable.Line(r.Plan.Outputs[name]))
+			if verbose || !isForOtherNodes(r.Plan.Outputs[name]) {
+				cells = append(cells, p.paint(faint, printable.Line(name))+" "+printable.Line(r.Plan.Outputs[name]))
+			}
 		}
 		p.line(strings.Join(cells, "  "))
 		label = ""

@@ -69,7 +69,7 @@ func TestCallsThatDifferAreNotShownAsOne(t *testing.T) {
 
 func TestUpTellsWhatChangedAndTheOutputs(t *testing.T) {
 	web := mended(missing("web-1"))
-	web.Plan.Outputs = map[string]string{"ip": "203.0.113.7", "internal-ip": "10.0.0.2"}
+	web.Plan.Outputs = map[string]string{"ip": "203.0.113.7", "internal-ip": "10.0.0.2", "self-link": "https://www.googleapis.com/x"}
 	broken := missing("gpu")
 	broken.Outcome, broken.Ran, broken.Plan.Message = engine.Failed, broken.Plan.Steps, "create failed: no capacity"
 	create := engine.StepEvent{Nodes: []engine.ID{"instance/web-2", "instance/web-1"}, Batch: engine.Batch{Step: step("create", "")}}

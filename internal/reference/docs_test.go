@@ -1,10 +1,13 @@
 package reference
 
 import (
+	"cmp"
+	"errors"
 	"flag"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -15,14 +18,42 @@ import (
 	"salmon/recipes"
 )
 
-var update = flag.Bool("update", false, "rewrite docs/kinds.md")
+var update = flag.Bool("update", false, "rewrite docs/kinds.md and docs/kinds")
 
-func TestKindsPageIsCurrent(t *testing.T) {
-	const path = "../../docs/kinds.md"
+func TestKindsPagesAreCurrent(t *testing.T) {
+	const docs = "../../docs/"
+	current := pages()
 	if *update {
-		require.NoError(t, os.WriteFile(path, []byte(kindsPage()), 0o644))
+		require.NoError(t, errors.Join(os.RemoveAll(docs+"kinds"), os.Mkdir(docs+"kinds", 0o755)))
 	}
-	assert.Equal(t, kindsPage(), readText(t, path), "run: go test ./internal/reference -update")
+	for path, text := range current {
+		if *update {
+			require.NoError(t, os.WriteFile(docs+path, []byte(text), 0o644))
+		}
+		assert.Equal(t, text, readText(t, docs+path), "run: make docs")
+	}
+	found, err := os.ReadDir(docs + "kinds")
+	require.NoError(t, err)
+	assert.Len(t, found, len(current)-1, "run: make docs")
+}
+
+func TestEveryLinkLeadsSomewhere(t *testing.T) {
+	manual, _ := filepath.Glob("../../docs/*.md")
+	reference, _ := filepath.Glob("../../docs/kinds/*.md")
+	link, notInAnchors := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`), regexp.MustCompile(`[^-\w ]`)
+	for _, page := range slices.Concat(manual, reference, []string{"../../README.md"}) {
+		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {
+			target := filepath.Join(filepath.Dir(page), cmp.Or(found[1], filepath.Base(page)))
+			if _, err := os.Stat(target); !assert.NoError(t, err, page) || found[2] == "" {
+				continue
+			}
+			anchored := slices.ContainsFunc(strings.Split(readText(t, target), "\n"), func(line string) bool {
+				title := notInAnchors.ReplaceAllString(strings.ToLower(line), "")
+				return strings.HasPrefix(line, "#") && strings.ReplaceAll(strings.TrimSpace(title), " ", "-") == found[2]
+			})
+			assert.True(t, anchored, "%s: %s", page, found[0])
+		}
+	}
 }
 
 func readText(t *testing.T, path string) string {
@@ -69,8 +100,9 @@ func TestEveryRecipeInTheDocsLoads(t *testing.T) {
 	loaded := 0
 	for _, page := range append(pages, readme...) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(readText(t, page), -1) {
-			if text := block[1]; hasNodes.MatchString(text) && !hasStack.MatchString(text) {
-				assert.NoError(t, validate(text), "%s: an included file", page)
+			// Neither an included file nor its includer loads alone.
+			if text := block[1]; hasNodes.MatchString(text) && (!hasStack.MatchString(text) || strings.Contains(text, "include:")) {
+				assert.NoError(t, validate(text), page)
 			} else if hasNodes.MatchString(text) {
 				_, err := load(t, text)
 				assert.NoError(t, err, "%s:\n%s", page, text)

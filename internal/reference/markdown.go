@@ -2,6 +2,7 @@ package reference
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"salmon/internal/decl"
@@ -12,28 +13,76 @@ import (
 // A manual is a page of Markdown.
 type manual struct{ strings.Builder }
 
-// kindsPage returns docs/kinds.md.
-func kindsPage() string {
+const generated = "<!-- Generated from the kinds' tables by: make docs -->"
+
+// titles are those of the topics, in the order of the index.
+var titles = []row{
+	{"compute", "Compute Engine"}, {"networks", "Networks"}, {"routing", "Routes, peerings and firewall policies"},
+	{"load-balancing", "Load balancing"}, {"dns", "Cloud DNS"}, {"container", "Kubernetes Engine"}, {"tpu", "Cloud TPU"},
+	{"storage", "Cloud Storage"}, {"run", "Cloud Run"}, {"sqladmin", "Cloud SQL"}, {"secretmanager", "Secret Manager"},
+	{"artifactregistry", "Artifact Registry"}, {"pubsub", "Pub/Sub"}, {"cloudscheduler", "Cloud Scheduler"},
+	{"cloudkms", "Cloud KMS"}, {"iam", "IAM"}, {"projects", "Projects and their APIs"}, {"command", "Your own commands"},
+}
+
+// pages returns the reference by its paths under docs: an index, and a page per topic.
+func pages() map[string]string {
+	topics, byTopic := slices.Clone(titles), map[string][]nodes.Kind{}
+	for _, kind := range recipes.Kinds() {
+		if !slices.ContainsFunc(topics, func(topic row) bool { return topic.term == kind.Topic }) {
+			topics = append(topics, row{kind.Topic, kind.Topic})
+		}
+		byTopic[kind.Topic] = append(byTopic[kind.Topic], kind)
+	}
+	all := map[string]string{}
+	var index [][]string
+	for _, topic := range topics {
+		if kinds, path := byTopic[topic.term], "kinds/"+topic.term+".md"; len(kinds) > 0 {
+			var links []string
+			for _, kind := range kinds {
+				links = append(links, fmt.Sprintf("[`%s`](%s#%[1]s)", kind.Name, path))
+			}
+			index = append(index, []string{fmt.Sprintf("[%s](%s)", topic.text, path), strings.Join(links, ", ")})
+			all[path] = topicPage(topic.text, kinds)
+		}
+	}
+	all["kinds.md"] = indexPage(index)
+	return all
+}
+
+func indexPage(index [][]string) string {
 	var m manual
 	m.paragraph("# Kinds")
-	m.paragraph("<!-- Generated from the kinds' tables by: go test ./internal/reference -update -->")
-	m.paragraph("`salmon explain KIND` prints the same in a terminal. [recipes.md](recipes.md) describes the format around the nodes.")
-	var index, classes, common [][]string
-	for _, kind := range recipes.Kinds() {
-		index = append(index, []string{fmt.Sprintf("[`%s`](#%[1]s)", kind.Name), kind.Doc, code(kind.Roles...)})
-	}
+	m.paragraph(generated)
+	m.paragraph("Each page has its kinds' keys, outputs and IAM roles. `salmon explain KIND` prints the same in a terminal.\n" +
+		"[recipes.md](recipes.md) describes the format around the nodes.")
+	var classes, common [][]string
 	for _, change := range changes {
 		classes = append(classes, []string{change.term, change.text})
 	}
 	for _, key := range decl.CommonKeys {
 		common = append(common, []string{code(key.Name), valueOf(key), meaningOf(key)})
 	}
-	m.table([]string{"Kind", "What it is", "IAM roles"}, index)
+	m.table([]string{"Page", "Kinds"}, index)
 	m.paragraph("## Change classes")
 	m.table([]string{"Class", "When the key differs"}, classes)
 	m.paragraph("## Keys that every node takes")
 	m.table([]string{"Key", "Value", "Meaning"}, common)
-	for _, kind := range recipes.Kinds() {
+	return strings.TrimSuffix(m.String(), "\n")
+}
+
+func topicPage(title string, kinds []nodes.Kind) string {
+	var m manual
+	m.paragraph("# " + title)
+	m.paragraph(generated)
+	m.paragraph("[The index](../kinds.md) has the change classes, and the keys that every node takes.")
+	var index [][]string
+	for _, kind := range kinds {
+		index = append(index, []string{fmt.Sprintf("[`%s`](#%[1]s)", kind.Name), kind.Doc})
+	}
+	if len(index) > 1 {
+		m.table([]string{"Kind", "What it is"}, index)
+	}
+	for _, kind := range kinds {
 		m.kind(kind)
 	}
 	return strings.TrimSuffix(m.String(), "\n")

@@ -8,8 +8,8 @@ const kindName = "command"
 // Kind describes the command node.
 func Kind() nodes.Kind {
 	return nodes.Kind{
-		Name: kindName,
-		Doc:  "Any local command, for a step that is not Google Cloud's.",
+		Name: kindName, Topic: kindName,
+		Doc: "Any local command, for a step that is not Google Cloud's.",
 		Notes: []string{
 			"A recipe with commands is code: `salmon check` runs `check`, and commands run for real inside the sandbox too.",
 			"Commands run in the folder of the file that they stand in, with no shell. " +

@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
@@ -21,6 +23,7 @@ func viewOf(k *kind.Kind) nodes.Kind {
 	if note := markNote(k); note != "" {
 		view.Notes = append(view.Notes, note)
 	}
+	view.Topic = cmp.Or(k.Topic, strings.TrimSuffix(k.API, ".googleapis.com"))
 	for _, f := range k.Fields {
 		view.Keys = append(view.Keys, nodes.Key{
 			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,

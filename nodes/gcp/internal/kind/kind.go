@@ -20,6 +20,8 @@ type Kind struct {
 
 	// API is the service that must be on, and Command gcloud's words before the verb.
 	API, Command string
+	// Topic is its page of the reference, where its API has too many kinds for one.
+	Topic string
 	// Collection is the word before the name in a resource's path.
 	Collection string
 	Scope      Scope
@@ -82,6 +84,14 @@ type Kind struct {
 	Behavior Behavior
 	// Backends are those that its queries and calls name, besides gcloud.
 	Backends map[string]engine.Backend
+}
+
+// OnTopic gives a package's kinds their page of the reference.
+func OnTopic(topic string, kinds []*Kind) []*Kind {
+	for _, k := range kinds {
+		k.Topic = topic
+	}
+	return kinds
 }
 
 // An Output is a value that a kind gives to other nodes.

@@ -5,8 +5,8 @@ import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
-	return []*kind.Kind{
+	return kind.OnTopic("load-balancing", []*kind.Kind{
 		healthCheckKind, backendServiceKind, backendBucketKind, urlMapKind, certificateKind, httpProxyKind,
 		httpsProxyKind, legacyHealthCheckKind, targetPoolKind, forwardingRuleKind, attachmentKind,
-	}
+	})
 }

@@ -5,5 +5,6 @@ import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
-	return []*kind.Kind{networkKind, subnetKind, firewallRuleKind, addressKind, routerKind, natKind}
+	return kind.OnTopic("networks",
+		[]*kind.Kind{networkKind, subnetKind, firewallRuleKind, addressKind, routerKind, natKind})
 }

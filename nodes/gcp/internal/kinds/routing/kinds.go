@@ -4,6 +4,8 @@ package routing
 import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
-func Kinds() []*kind.Kind { return []*kind.Kind{routeKind, peeringKind, privateAccessKind, policyKind} }
+func Kinds() []*kind.Kind {
+	return kind.OnTopic("routing", []*kind.Kind{routeKind, peeringKind, privateAccessKind, policyKind})
+}
 
 var roles = []string{"roles/compute.networkAdmin"}
