@@ -15,9 +15,9 @@ import (
 	"salmon/internal/sandbox"
 )
 
-// madeUp matches what the sandbox or gcloud makes up anew in each run.
+// madeUp matches what the sandbox, gcloud or a test makes up anew in each run.
 var madeUp = regexp.MustCompile(`operation-[\w-]+|requestId=[\w-]+|` +
-	`([Ff]ingerprint|etag|creationTimestamp|"id)": ?"[^"]*"`)
+	`([Ff]ingerprint|etag|creationTimestamp|terminationTime|"id)": ?"[^"]*"`)
 
 // Transcript gives requests with their bodies, in a form that is equal for equal runs. So it has no order,
 // and no count of reads, which depend on timing.
