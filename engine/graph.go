@@ -183,7 +183,8 @@ func (l *linker) checkProbe(v *vertex) {
 	has := func(name string) bool { return slices.Contains(v.Outputs, name) }
 	for _, choice := range v.Ready.Outputs {
 		if !slices.ContainsFunc(strings.Split(choice, " or "), has) {
-			l.fail(v, "", fmt.Sprintf("ready: it has no output %s: write the address out, or name one of its outputs (%s)",
+			l.fail(v, "", fmt.Sprintf(
+				"ready: it has no output %s: write the address out, or name one of its outputs (%s)",
 				choice, cmp.Or(strings.Join(v.Outputs, ", "), "it has none")))
 		}
 	}

@@ -31,7 +31,9 @@ type lock struct {
 }
 
 // acquire takes one of a lock's slots. If it has to wait, it calls waiting first.
-func (t *lockTable) acquire(ctx context.Context, name string, slots int, id ID, waiting func()) (release func(), err error) {
+func (t *lockTable) acquire(
+	ctx context.Context, name string, slots int, id ID, waiting func(),
+) (release func(), err error) {
 	t.mu.Lock()
 	if t.locks == nil {
 		t.locks = map[string]*lock{}

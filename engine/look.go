@@ -100,7 +100,8 @@ func withoutInput(plan Plan, input Output, source Plan) Plan {
 		return plan.because(ReadFailed)
 	case source.Verdict == OK || source.Verdict == Refused:
 		plan.Verdict = Refused
-		plan.Message = fmt.Sprintf("it takes %s, which has no value now: bring %s to a state that gives one", input, input.Node)
+		plan.Message = fmt.Sprintf("it takes %s, which has no value now: bring %s to a state that gives one", input,
+			input.Node)
 		return plan.because(outputAbsent)
 	case plan.Verdict == OK:
 		plan.Verdict, plan.Message = Differs, fmt.Sprintf("%s is known after up", input)
@@ -116,7 +117,8 @@ func onlyObserved(plan Plan) Plan {
 		plan.Verdict = Refused
 	}
 	plan.Steps = nil
-	plan.Message = joinClauses(plan.Message, "it is only observed: mend it where it is managed, or remove lifecycle: observe")
+	plan.Message = joinClauses(plan.Message,
+		"it is only observed: mend it where it is managed, or remove lifecycle: observe")
 	return plan.because(observeOnly)
 }
 

@@ -162,7 +162,7 @@ type Step struct {
 // An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.
 type InputPart struct{ Lead, Key, Value string }
 
-// StepFile, as the value of a step's flag, stands for the path of a file that holds the step's File.
+// StepFile is the value of a step's flag that stands for the path of a file that holds the step's File.
 const StepFile = "$file"
 
 // Argv is the step's command line.

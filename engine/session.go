@@ -43,7 +43,9 @@ func (s *session) emitResult(r Result) { s.emit(r) }
 var errInterrupted = &Failure{Reason: interrupted, Message: "interrupted: run it again to finish"}
 
 // call uses a backend for at most limit. A panic in it is an error, not the end of other nodes' work.
-func (s *session) call(ctx context.Context, name string, limit time.Duration, use func(context.Context, Backend) error) (err error) {
+func (s *session) call(
+	ctx context.Context, name string, limit time.Duration, use func(context.Context, Backend) error,
+) (err error) {
 	backend := s.Backends[name]
 	if backend == nil {
 		return fmt.Errorf("there is no backend %q: add it to Engine.Backends", name)
@@ -62,7 +64,8 @@ func (s *session) call(ctx context.Context, name string, limit time.Duration, us
 		return errInterrupted
 	case errors.Is(limited.Err(), context.DeadlineExceeded):
 		return &Failure{Reason: timedOut, Message: fmt.Sprintf(
-			"%s did not finish within %s and was ended, though what it asked for may go on: run again, with a longer timeout if need be",
+			"%s did not finish within %s and was ended, though what it asked for may go on: run again, "+
+				"with a longer timeout if need be",
 			name, limit.Round(time.Second/10))}
 	}
 	return err

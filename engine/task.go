@@ -83,7 +83,8 @@ func (t *task) run() {
 func (t *task) firstLook() {
 	for _, v := range t.goal.before(t.vertex) {
 		if before := t.tasks[v]; before != nil {
-			t.lastWrite, t.lastDisruption = max(t.lastWrite, before.lastWrite), max(t.lastDisruption, before.lastDisruption)
+			t.lastWrite, t.lastDisruption = max(t.lastWrite, before.lastWrite),
+				max(t.lastDisruption, before.lastDisruption)
 		}
 	}
 	t.fresh.late = t.lastWrite
@@ -114,7 +115,8 @@ func (t *task) conclude() Outcome {
 	plan := &t.sight.plan
 	if t.goal == Down && t.vertex.Lifecycle == Protect {
 		*plan = Plan{Verdict: Refused, Reasons: []Reason{protected},
-			Message: "it is protected, so this down deletes nothing: leave it out with --exclude, or change its lifecycle"}
+			Message: "it is protected, so this down deletes nothing: leave it out with --exclude, " +
+				"or change its lifecycle"}
 	} else if t.stays() {
 		return Kept
 	}
@@ -220,7 +222,8 @@ func (t *task) outcomeOf(err error) Outcome {
 		return Blocked // its own trouble is the one to tell
 	}
 	plan.Restated = ""
-	if message := err.Error(); touched && message != plan.Message && (plan.Verdict == Unknown || plan.Verdict == Refused) {
+	if message := err.Error(); touched && message != plan.Message &&
+		(plan.Verdict == Unknown || plan.Verdict == Refused) {
 		plan.Message = joinClauses(message, "now: "+plan.Message)
 	} else {
 		plan.Message = message
@@ -253,7 +256,8 @@ func (t *task) pauseUntil(ctx context.Context, d time.Duration, why string) erro
 }
 
 func (t *task) timeUp(why string) error {
-	return &Failure{Reason: timedOut, Message: fmt.Sprintf("its time of %s is up (%s): run again, or raise --timeout", t.Timeout, why)}
+	return &Failure{Reason: timedOut,
+		Message: fmt.Sprintf("its time of %s is up (%s): run again, or raise --timeout", t.Timeout, why)}
 }
 
 func (t *task) waiting(why string) { t.emit(WaitEvent{Node: t.vertex.ID, Why: why}) }

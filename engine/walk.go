@@ -105,7 +105,8 @@ func (w *walk) readAhead(v *vertex) (started []*reading) {
 }
 
 // readsInTime reports whether a node's reads wait for the writes before it, and run beside their proofs.
-// In a down, which nearly always writes, reads made at the start would slow the first deletes and be too old for the last.
+// In a down, which nearly always writes, reads made at the start would slow the first deletes and be too old for the
+// last.
 func (w *walk) readsInTime() bool { return w.goal == Down && !w.dry }
 
 // doneWriting tells the nodes after t, once, that only its proof is left.

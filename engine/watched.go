@@ -100,7 +100,8 @@ func (r Result) worthRetrying() bool {
 	if r.Plan.Verdict == Unknown {
 		return r.Outcome != Blocked
 	}
-	onlyRefused := r.Plan.Verdict == Refused && len(r.Plan.Steps) == 0 && (len(r.Ran) == 0 || r.Found.Verdict == Refused)
+	onlyRefused := r.Plan.Verdict == Refused && len(r.Plan.Steps) == 0 &&
+		(len(r.Ran) == 0 || r.Found.Verdict == Refused)
 	return r.Outcome == Failed && !onlyRefused
 }
 

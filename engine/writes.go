@@ -103,7 +103,9 @@ func (b *batcher) dispatch(step Step, take func() []*request) {
 		limit = min(limit, step.Timeout)
 	}
 	var admitted []*request
-	for _, r := range slices.SortedFunc(slices.Values(take()), func(a, b *request) int { return strings.Compare(a.name, b.name) }) {
+	for _, r := range slices.SortedFunc(slices.Values(take()), func(a, b *request) int {
+		return strings.Compare(a.name, b.name)
+	}) {
 		err := r.admit()
 		if b.ctx.Err() != nil {
 			err = errInterrupted
@@ -126,7 +128,9 @@ func (b *batcher) dispatch(step Step, take func() []*request) {
 	})
 	event.Done, event.Elapsed = true, time.Since(began)
 	b.emit(event)
-	answer := reply{err: event.Err, started: true, shared: len(admitted) > 1, elapsed: event.Elapsed, ended: b.reads.now()}
+	answer := reply{
+		err: event.Err, started: true, shared: len(admitted) > 1, elapsed: event.Elapsed, ended: b.reads.now(),
+	}
 	for _, r := range admitted {
 		r.reply <- answer
 	}

@@ -8,7 +8,8 @@ import (
 )
 
 const (
-	// The parser builds its whole tree before anything can be refused, at some 300 bytes a value. That is cheap up to here.
+	// The parser builds its whole tree before anything can be refused, at some 300 bytes a value.
+	// That is cheap up to here.
 	fewValues = 300_000
 	// longestRun leaves room for the keys that stand level with the items of a list.
 	longestRun = decl.MostNodes + 1000

@@ -120,6 +120,8 @@ func TestProblemsOfIncludes(t *testing.T) {
 		"under the second include only": {
 			"  - {include: p.yaml, with: {name: a}}\n  - {include: p.yaml, with: {name: a b}}\n", service,
 			[]string{`p.yaml:7:11: command: name: "a b" is no name…(included at salmon.yaml:6)`}},
+		"included twice": {"  - include: p.yaml\n  - include: p.yaml\n", "nodes: [{kind: network, name: a}]",
+			[]string{"p.yaml:1:9: network/a: it is declared twice, first on line 1 of p.yaml as included at salmon.yaml:5:…salmon.yaml:6)"}},
 		"two deep": {"  - include: outer.yaml\n", "nodes:\n  - kind: comand\n",
 			[]string{"p.yaml:2:11: unknown kind…(included at outer.yaml:2, and that at salmon.yaml:5)"}},
 		"like copies": {"  - {include: p.yaml, count: 2, with: {name: a}}\n", service,

@@ -197,7 +197,9 @@ func withNeeds(keys nodes.Keys, needs []nodes.Value) nodes.Keys {
 	if declared && v.Shape != nodes.Scalar && v.Shape != nodes.Listed || len(own)+len(all) < len(keys) {
 		return keys // its constructor says what is wrong
 	}
-	all["needs"] = nodes.Value{Shape: nodes.Listed, Items: slices.Concat(itemsOf(v), needs), Pos: v.Pos, KeyPos: v.KeyPos}
+	all["needs"] = nodes.Value{
+		Shape: nodes.Listed, Items: slices.Concat(itemsOf(v), needs), Pos: v.Pos, KeyPos: v.KeyPos,
+	}
 	return all
 }
 

@@ -85,7 +85,8 @@ func (s *fileSet) match(dir, pattern string) (paths []string, err error) {
 		paths = slices.DeleteFunc(paths, hidden)
 	}
 	if len(paths) == 0 {
-		return nil, fmt.Errorf("%s matches no file: paths start at the file that names them", filepath.Join(dir, pattern))
+		return nil, fmt.Errorf("%s matches no file: paths start at the file that names them",
+			filepath.Join(dir, pattern))
 	}
 	return paths, nil
 }

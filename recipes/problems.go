@@ -126,6 +126,7 @@ func (p *problems) sorted() nodes.Problems {
 	})
 	for i, problem := range told {
 		path, trail := fileName(problem.Pos.File).split()
+		told[i].Message = strings.ReplaceAll(problem.Message, "\x00", " as included at ") // it may name another place
 		if told[i].Pos.File = path; trail != "" {
 			told[i].Message += " (included at " + trail + ")"
 		}

@@ -27,7 +27,8 @@ func ReadyRecipes() []Ready {
 	for i, entry := range entries {
 		text, _ := readyFiles.ReadFile("ready/" + entry.Name())
 		first, _, _ := strings.Cut(string(text), "\n")
-		list[i] = Ready{Name: strings.TrimSuffix(entry.Name(), ".yaml"), Summary: strings.TrimSpace(strings.TrimPrefix(first, "#"))}
+		list[i] = Ready{Name: strings.TrimSuffix(entry.Name(), ".yaml"),
+			Summary: strings.TrimSpace(strings.TrimPrefix(first, "#"))}
 	}
 	return list
 }
@@ -41,7 +42,8 @@ func Init(name, stack, project string) ([]byte, error) {
 	}
 	text, err := readyFiles.ReadFile("ready/" + strings.ToLower(name) + ".yaml")
 	if err != nil {
-		return nil, fmt.Errorf("there is no ready recipe %q: %s", name, suggest.Or(name, names, "choose one of "+strings.Join(names, ", ")))
+		return nil, fmt.Errorf("there is no ready recipe %q: %s", name,
+			suggest.Or(name, names, "choose one of "+strings.Join(names, ", ")))
 	}
 	text = withSetting(withSetting(text, "stack", stack), "project", project)
 	if _, err := Parse(name, text, Options{}); err != nil {
@@ -50,7 +52,8 @@ func Init(name, stack, project string) ([]byte, error) {
 	return text, nil
 }
 
-// firstUnplaced keeps the first problem, which the others follow from, without its position in a file that nobody has seen.
+// firstUnplaced keeps the first problem, which the others follow from,
+// without its position in a file that nobody has seen.
 func firstUnplaced(err error) error {
 	if found, ok := errors.AsType[nodes.Problems](err); ok {
 		return nodes.Problems{{Message: found[0].Message}}

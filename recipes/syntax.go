@@ -84,7 +84,8 @@ var crampedKey = regexp.MustCompile(`^(- +)?[A-Za-z_-]+:[^\s/]`)
 func slipAdvice(line string) string {
 	switch content := strings.TrimLeft(line, " "); {
 	case strings.Contains(line, "\u00a0"):
-		return "this line holds a no-break space (U+00A0), as text copied from a web page may: replace it with a plain one"
+		return "this line holds a no-break space (U+00A0), as text copied from a web page may: " +
+			"replace it with a plain one"
 	case strings.HasPrefix(content, "\t"):
 		return "YAML allows no tab in indentation: indent with spaces"
 	case strings.HasPrefix(content, "```"):
@@ -101,7 +102,8 @@ func slipAdvice(line string) string {
 var adviceByComplaint = [][2]string{
 	{`tab character`, "YAML allows no tab in indentation: indent with spaces"},
 	{`exceeded max depth`, errTooDeep.Error()},
-	{`unknown anchor`, "this alias has no anchor: define it above with &, or put quotes around a value that starts with *"},
+	{`unknown anchor`,
+		"this alias has no anchor: define it above with &, or put quotes around a value that starts with *"},
 	{`end of stream|document indicator`, "a quote is never closed: close it, and see whether the file is cut off"},
 	{`',' or|node content`,
 		"a […] or {…} is not closed, or lacks a comma or a value: mend it, and see whether the file is cut off"},
@@ -110,7 +112,8 @@ var adviceByComplaint = [][2]string{
 		`or line this key up with the one above, which needs its own ": "`},
 	{`expected ':'`, `this is no "key: value": add the colon and a space, and see whether the file is cut off`},
 	{`expected key|'-' indicator|sequence entries are not allowed|<document start>`,
-		"this line does not fit those above: line it up with its neighbours, and put any quotes around the whole value"},
+		"this line does not fit those above: line it up with its neighbours, " +
+			"and put any quotes around the whole value"},
 	{`cannot start any token|alphabetic or numeric`, "a value cannot start with @, `, %, * or &: put quotes around it"},
 }
 

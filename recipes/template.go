@@ -48,7 +48,8 @@ func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
 		if err == nil && v.Shape == omitted {
 			err = errNothingToOmit
 		} else if err == nil && v.Shape != nodes.Scalar {
-			err = errors.New("it is not one value, so it cannot stand within text: use it alone, or name one of its keys")
+			err = errors.New(
+				"it is not one value, so it cannot stand within text: use it alone, or name one of its keys")
 		}
 		if err != nil {
 			return v, fmt.Errorf("${{ %s }}: %w", shorten(strings.TrimSpace(expression)), err)

@@ -99,14 +99,16 @@ func (e *entry) likeness() string {
 
 // sharedWords is all that shows of a step but its name.
 func sharedWords(step engine.Step) string {
-	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step), []string{step.Dir, step.File}), "\x01")
+	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step),
+		[]string{step.Dir, step.File}), "\x01")
 }
 
 // fold takes in an entry of one node that is like this one.
 func (e *entry) fold(like *entry) {
 	e.ids = append(e.ids, like.ids...)
 	e.personal = e.personal || e.message != like.message || !slices.Equal(e.diffs, like.diffs)
-	if len(e.names) > 0 && len(like.names) > 0 && sharedWords(e.steps[0]) == sharedWords(like.steps[0]) && bytes.Equal(e.steps[0].Input, like.steps[0].Input) {
+	if len(e.names) > 0 && len(like.names) > 0 && sharedWords(e.steps[0]) == sharedWords(like.steps[0]) &&
+		bytes.Equal(e.steps[0].Input, like.steps[0].Input) {
 		e.names = append(e.names, like.names...)
 	} else {
 		e.names = nil

@@ -78,7 +78,9 @@ func Mermaid(out io.Writer, g *engine.Graph) error {
 }
 
 // drawGraph numbers the nodes, so that an id is only ever a label.
-func drawGraph(out io.Writer, g *engine.Graph, start, nodeFormat, edgeFormat, end string, escape func(string) string) error {
+func drawGraph(
+	out io.Writer, g *engine.Graph, start, nodeFormat, edgeFormat, end string, escape func(string) string,
+) error {
 	ids, place := selectedIDs(g)
 	w := bufio.NewWriter(out)
 	fmt.Fprint(w, start)

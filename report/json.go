@@ -31,7 +31,9 @@ func NewJSON(out io.Writer, options Options) *JSON {
 		out: out, command: options.Command, verbose: options.Verbose,
 		verdicts: map[engine.ID]engine.Verdict{}, strays: strayNews{},
 	}
-	jsonline.Write(out, startLine{"start", jsonVersion, options.Command, options.Stack, options.DryRun && options.Command != "check", options.Sandbox})
+	jsonline.Write(out,
+		startLine{"start", jsonVersion, options.Command, options.Stack, options.DryRun && options.Command != "check",
+			options.Sandbox})
 	return j
 }
 
@@ -53,7 +55,8 @@ func (j *JSON) Observe(event engine.Event) {
 			jsonline.Write(j.out, strayLine{"stray", stray.Node, stray.Location})
 		}
 	case engine.StepEvent:
-		jsonline.Write(j.out, stepLine{"step", callJSONOf(event.Done, event.Elapsed, event.Err), event.Nodes, stepJSONOf(event.Batch)})
+		jsonline.Write(j.out,
+			stepLine{"step", callJSONOf(event.Done, event.Elapsed, event.Err), event.Nodes, stepJSONOf(event.Batch)})
 	case engine.ReadEvent:
 		if j.verbose || hung(event) {
 			jsonline.Write(j.out, readLine{"read", callJSONOf(event.Done, event.Elapsed, event.Err), event.Query.Argv})

@@ -46,7 +46,8 @@ type activity struct {
 }
 
 func startLive(out io.Writer, options Options, lock sync.Locker) *live {
-	l := &live{out: out, options: options, began: time.Now(), calls: map[string]activity{}, waits: map[engine.ID]activity{}}
+	l := &live{out: out, options: options, began: time.Now(), calls: map[string]activity{},
+		waits: map[engine.ID]activity{}}
 	stop := make(chan struct{})
 	var drawing sync.WaitGroup
 	drawing.Go(func() {
@@ -121,15 +122,17 @@ func (l *live) draw() {
 		lines = append(lines, p.paint(bad, padded("✗", margin))+trouble)
 	}
 	for _, a := range slices.Concat(oldestFirst(slices.Collect(maps.Values(l.calls))), l.foldedWaits()) {
-		lines = append(lines, p.paint(faint, fmt.Sprintf("%*s  ", margin-2, time.Since(a.since).Truncate(time.Second)))+a.text)
+		lines = append(lines,
+			p.paint(faint, fmt.Sprintf("%*s  ", margin-2, time.Since(a.since).Truncate(time.Second)))+a.text)
 	}
 	// What scrolls off the screen or wraps could not be erased.
 	if room := max(0, min(mostLive, rows-3)); len(lines) > room {
 		lines = append(lines[:room], p.paint(faint, fmt.Sprintf("%sand %d more", indent, len(lines)-room)))
 	}
 	elapsed := time.Since(l.began)
-	lines = append(lines, fmt.Sprintf("%s %*s  %d of %s done", p.paint(pending, string(spinner[int(elapsed/frameTime)%len(spinner)])),
-		margin-4, elapsed.Truncate(time.Second), l.done, plural.Nodes(l.options.Nodes)))
+	lines = append(lines,
+		fmt.Sprintf("%s %*s  %d of %s done", p.paint(pending, string(spinner[int(elapsed/frameTime)%len(spinner)])),
+			margin-4, elapsed.Truncate(time.Second), l.done, plural.Nodes(l.options.Nodes)))
 
 	p.text.WriteString(l.eraser())
 	for _, line := range lines {
@@ -157,7 +160,9 @@ func (l *live) foldedWaits() (folded []activity) {
 }
 
 func oldestFirst(activities []activity) []activity {
-	slices.SortFunc(activities, func(a, b activity) int { return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.text, b.text)) })
+	slices.SortFunc(activities, func(a, b activity) int {
+		return cmp.Or(a.since.Compare(b.since), cmp.Compare(a.text, b.text))
+	})
 	return activities
 }
 

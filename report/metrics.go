@@ -23,16 +23,22 @@ type metrics struct {
 
 func newMetrics() *metrics {
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	registry.MustRegister(collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	with := promauto.With(registry)
 	gauge := func(name, help string) prometheus.Gauge {
 		return with.NewGauge(prometheus.GaugeOpts{Name: name, Help: help})
 	}
 	m := &metrics{
 		registry: registry,
-		nodes:    with.NewGaugeVec(prometheus.GaugeOpts{Name: "salmon_nodes", Help: "Nodes by their last verdict."}, []string{"verdict"}),
-		repairs:  with.NewCounter(prometheus.CounterOpts{Name: "salmon_repairs_total", Help: "Times that a node was changed and ended ok."}),
-		failures: with.NewCounter(prometheus.CounterOpts{Name: "salmon_failures_total", Help: "Times that a node could not be read or mended."}),
+		nodes: with.NewGaugeVec(prometheus.GaugeOpts{Name: "salmon_nodes", Help: "Nodes by their last verdict."},
+			[]string{"verdict"}),
+		repairs: with.NewCounter(prometheus.CounterOpts{
+			Name: "salmon_repairs_total", Help: "Times that a node was changed and ended ok.",
+		}),
+		failures: with.NewCounter(prometheus.CounterOpts{
+			Name: "salmon_failures_total", Help: "Times that a node could not be read or mended.",
+		}),
 		calls: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "salmon_call_duration_seconds", Help: "Calls of gcloud and of local commands, and their time.",
 			Buckets: []float64{1, 2, 5, 10, 30, 60, 300, 1800},

@@ -31,7 +31,9 @@ func NewMonitor(options Options) *Monitor {
 		options: options, metrics: newMetrics(), routes: http.NewServeMux(),
 		nodes: map[engine.ID]nodeJSON{}, seen: map[engine.ID]time.Time{},
 	}
-	m.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	m.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, "ok\n")
+	})
 	m.routes.HandleFunc("GET /readyz", m.serveReady)
 	m.routes.HandleFunc("GET /status", m.serveStatus)
 	m.routes.Handle("GET /metrics", m.metrics.handler())

@@ -100,7 +100,7 @@ func TestScriptReadsSecretsWhenItRuns(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte("raw\n"), 0o600))
 	run := func(env ...string) (string, error) {
 		sh := exec.Command("sh", "-c", script.String())
-		sh.Env = append(env, "PATH="+os.Getenv("PATH"), "SECRET_A_B="+secret, "SECRET_A_B_2_FILE="+file)
+		sh.Env = append([]string{"PATH=" + os.Getenv("PATH"), "SECRET_A_B=" + secret, "SECRET_A_B_2_FILE=" + file}, env...)
 		printed, err := sh.Output()
 		return string(printed), err
 	}

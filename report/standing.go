@@ -85,7 +85,8 @@ func standingByVerdict(verdict engine.Verdict, goal engine.Goal) standing {
 		return toDelete
 	}
 	return map[engine.Verdict]standing{
-		engine.OK: fine, engine.Missing: missing, engine.Differs: differs, engine.Settling: settling, engine.Refused: refused,
+		engine.OK: fine, engine.Missing: missing, engine.Differs: differs, engine.Settling: settling,
+		engine.Refused: refused,
 	}[verdict]
 }
 

@@ -113,10 +113,10 @@ func fitted(columns []column, room int) []column {
 
 func (p *page) table(columns []column, results []engine.Result) {
 	rows, last := make([]string, len(results)), len(columns)-1
-	var titles string
+	var titles strings.Builder
 	for i, c := range columns[:last] {
 		width := c.width()
-		titles += padded(c.title, width) + gutter
+		titles.WriteString(padded(c.title, width) + gutter)
 		for j, cell := range c.cells {
 			if link := results[j].Plan.Status.Link; i == 0 && p.terminal && link != "" && printable.All(link) {
 				cell = ansi.SetHyperlink(link) + cell + ansi.ResetHyperlink()
@@ -126,7 +126,7 @@ func (p *page) table(columns []column, results []engine.Result) {
 			rows[j] += padded(cell, width) + gutter
 		}
 	}
-	p.line(p.paint(faint, titles+columns[last].title))
+	p.line(p.paint(faint, titles.String()+columns[last].title))
 	for j, row := range rows {
 		p.line(row + p.paint(standingOf(results[j], engine.Up).style(), columns[last].cells[j]))
 	}

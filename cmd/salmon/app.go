@@ -74,7 +74,8 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(), a.upCommand(), a.downCommand(), a.pruneCommand(), a.serveCommand(),
 		a.statusCommand(), a.outputCommand(), a.releaseCommand())
 	addGroup(root, "Write a recipe:",
-		a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.explainCommand(), a.schemaCommand())
+		a.initCommand(), a.importCommand(), a.validateCommand(), a.graphCommand(), a.explainCommand(),
+		a.schemaCommand())
 	root.AddCommand(a.sandboxCommand(), a.versionCommand(), a.completionCommand())
 	return root
 }
@@ -98,7 +99,8 @@ func noSuchCommand(root *cobra.Command, args []string) error {
 		}
 		names = append(names, cmd.Name())
 	}
-	return usagef("there is no command %q: %s", args[0], suggest.Or(args[0], names, "choose one of "+strings.Join(names, ", ")))
+	return usagef("there is no command %q: %s", args[0],
+		suggest.Or(args[0], names, "choose one of "+strings.Join(names, ", ")))
 }
 
 func atMost(n int) cobra.PositionalArgs {

@@ -55,7 +55,9 @@ func startingWith(typed string, choices []cobra.Completion) []cobra.Completion {
 	return slices.DeleteFunc(choices, func(choice string) bool { return !strings.HasPrefix(choice, typed) })
 }
 
-func (o *recipeOptions) completeNodes(_ *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (o *recipeOptions) completeNodes(
+	_ *cobra.Command, _ []string, typed string,
+) ([]cobra.Completion, cobra.ShellCompDirective) {
 	var ids []cobra.Completion
 	for _, meta := range o.declaredNodes() {
 		ids = append(ids, string(meta.ID))

@@ -21,7 +21,9 @@ func (a *app) explainCommand() *cobra.Command {
 		SuggestFor:        []string{"kinds", "describe", "docs"},
 		Args:              atMost(1),
 		ValidArgsFunction: completeFirst(topics),
-		RunE:              func(_ *cobra.Command, args []string) error { return reference.Explain(a.stdout, append(args, "")[0]) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			return reference.Explain(a.stdout, append(args, "")[0])
+		},
 	}
 }
 

@@ -13,7 +13,9 @@ import (
 	"salmon/report"
 )
 
-var graphFormats = map[string]func(io.Writer, *engine.Graph) error{"tree": report.Tree, "dot": report.DOT, "mermaid": report.Mermaid}
+var graphFormats = map[string]func(io.Writer, *engine.Graph) error{
+	"tree": report.Tree, "dot": report.DOT, "mermaid": report.Mermaid,
+}
 
 func (a *app) graphCommand() *cobra.Command {
 	formats := slices.Sorted(maps.Keys(graphFormats))

@@ -44,7 +44,8 @@ Metadata values, and what GKE or a managed group made, are left out. What it can
 	f.StringSliceVar(&o.only.Kinds, "kind", nil, "only these `kinds`, separated by commas")
 	f.StringSliceVar(&o.only.Names, "name", nil, "only resources whose name matches this `glob`; repeatable")
 	f.Var(labels(&o.only.Labels), "label", "only resources with this label, as `KEY=VALUE`; repeatable")
-	f.Var(word(&o.statePath), "from-terraform", "only the resources of the `state` file at this path; - is standard input")
+	f.Var(word(&o.statePath), "from-terraform",
+		"only the resources of the `state` file at this path; - is standard input")
 	_ = cmd.RegisterFlagCompletionFunc("kind", completeKinds)
 	o.engineOptions = a.addEngineFlags(cmd)
 	return cmd

@@ -30,12 +30,15 @@ func (a *app) initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init [RECIPE] --project ID",
 		Short: "Write a ready recipe to start from",
-		Long:  "Write a ready recipe to start from; web, unless you name another. It never overwrites a file.\n" + list.String(),
+		Long: "Write a ready recipe to start from; web, unless you name another. It never overwrites a file.\n" +
+			list.String(),
 		Example: `  salmon init --project my-project
   salmon init dev-box --project my-project --stack ada`,
 		Args:              atMost(1),
 		ValidArgsFunction: completeFirst(func(string) []cobra.Completion { return names }),
-		RunE:              func(_ *cobra.Command, args []string) error { return o.writeReadyRecipe(append(args, "web")[0]) },
+		RunE: func(_ *cobra.Command, args []string) error {
+			return o.writeReadyRecipe(append(args, "web")[0])
+		},
 	}
 	f := cmd.Flags()
 	f.VarP(once("string", &o.file, "keep one"), "file", "f", "the `path` to write; - is standard output")

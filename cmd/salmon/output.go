@@ -124,7 +124,8 @@ func lackingOutputs(results []engine.Result, name string) (problems nodes.Proble
 			problems = append(problems, nodes.Problem{Message: fmt.Sprintf("%s is unknown: %s", r.ID, r.Plan.Message)})
 		case r.Plan.Verdict != engine.Unknown && name != "" && !has:
 			problems = append(problems, nodes.Problem{
-				Message: fmt.Sprintf("%s.%s has no value now (the node is %s): see salmon check", r.ID, name, r.Plan.Verdict),
+				Message: fmt.Sprintf("%s.%s has no value now (the node is %s): see salmon check", r.ID, name,
+					r.Plan.Verdict),
 			})
 		}
 	}

@@ -32,7 +32,8 @@ It deletes an address, a NAT, a group's member or a binding only if a NODE names
 	o.recipe.WithoutSecrets = true
 	o.addDryRunFlag(cmd)
 	o.addYesFlag(cmd)
-	cmd.Flags().BoolVar(&everywhere, "everywhere", false, "delete in all locations of the recipe's projects, not only in the recipe's")
+	cmd.Flags().BoolVar(&everywhere, "everywhere", false,
+		"delete in all locations of the recipe's projects, not only in the recipe's")
 	cmd.ValidArgsFunction = cobra.NoFileCompletions // its nodes are those that the recipe lacks
 	return cmd
 }
@@ -43,11 +44,12 @@ func (o *passOptions) prune(named []string, everywhere bool) error {
 		return err
 	}
 	var leftovers *engine.Graph
-	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name), func(ctx context.Context, e engine.Engine) (err error) {
-		o.noticeAtTerminal("looking for what the stack owns")
-		leftovers, err = gcp.Leftovers(ctx, e, recipe.Graph, recipe.Stack, everywhere)
-		return err
-	})
+	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name),
+		func(ctx context.Context, e engine.Engine) (err error) {
+			o.noticeAtTerminal("looking for what the stack owns")
+			leftovers, err = gcp.Leftovers(ctx, e, recipe.Graph, recipe.Stack, everywhere)
+			return err
+		})
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,9 @@ func (o *passOptions) release(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	g, err := gcp.Release(slices.DeleteFunc(recipe.Graph.Nodes(), func(n engine.Node) bool { return !named[n.Meta().ID] }))
+	g, err := gcp.Release(slices.DeleteFunc(recipe.Graph.Nodes(), func(n engine.Node) bool {
+		return !named[n.Meta().ID]
+	}))
 	if err != nil {
 		return err
 	}

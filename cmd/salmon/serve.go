@@ -32,7 +32,8 @@ It never deletes what has left the recipe, and stopping it tears nothing down.`,
 	o = a.addPassFlags(cmd)
 	o.addDryRunFlag(cmd)
 	cmd.Flags().Var(positiveDuration(&interval), "interval", "the time between passes")
-	cmd.Flags().Var(word(&address), "listen", "serve /healthz, /readyz, /status and /metrics at this `address`; a bare port means loopback")
+	cmd.Flags().Var(word(&address), "listen",
+		"serve /healthz, /readyz, /status and /metrics at this `address`; a bare port means loopback")
 	return cmd
 }
 

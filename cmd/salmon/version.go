@@ -57,7 +57,8 @@ func (a *app) versionCommand() *cobra.Command {
 				jsonline.Write(a.stdout, line)
 				return
 			}
-			fmt.Fprintf(a.stdout, "salmon %s, %s %s/%s\n%s\n", versionText(), runtime.Version(), runtime.GOOS, runtime.GOARCH, printable.Line(found))
+			fmt.Fprintf(a.stdout, "salmon %s, %s %s/%s\n%s\n", versionText(), runtime.Version(), runtime.GOOS,
+				runtime.GOARCH, printable.Line(found))
 		},
 	}
 	a.addGcloudFlag(cmd)

@@ -46,7 +46,8 @@ var CommonKeys = []nodes.Key{
 		Doc: "A probe that must pass before what needs it, or its next copy, goes on: {tcp: PORT or HOST:PORT}, " +
 			"{http: URL} or {command: …}. ${{ self.ip }} is the node's own output.",
 	},
-	{Name: "ready-timeout", Form: nodes.FormText, Type: "duration", Default: "10m", Doc: "How long up waits for ready."},
+	{Name: "ready-timeout", Form: nodes.FormText, Type: "duration", Default: "10m",
+		Doc: "How long up waits for ready."},
 	{
 		Name: "change-window", Form: nodes.FormList, Type: "span of hours",
 		Doc: "When a stop, roll or replacement may begin, as Sat,Sun 02:00-06:00 Europe/Berlin.",

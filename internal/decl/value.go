@@ -20,7 +20,8 @@ func Text(v nodes.Value) (string, error) {
 		return "", WrongShape(v, "one value")
 	}
 	if inputs := Inputs(v); len(inputs) > 0 {
-		return "", fmt.Errorf("it must be known before anything is read, so it cannot take the output %s: use a variable", inputs[0])
+		return "", fmt.Errorf(
+			"it must be known before anything is read, so it cannot take the output %s: use a variable", inputs[0])
 	}
 	text := v.String()
 	if strings.ContainsRune(text, 0) {
@@ -141,7 +142,8 @@ func Choice(text string, choices []string) (string, error) {
 	if i := slices.IndexFunc(choices, func(choice string) bool { return Fold(choice) == Fold(text) }); i >= 0 {
 		return choices[i], nil
 	}
-	return "", fmt.Errorf("%q is not known: %s", text, suggest.Or(text, choices, "write one of "+strings.Join(choices, ", ")))
+	return "", fmt.Errorf("%q is not known: %s", text,
+		suggest.Or(text, choices, "write one of "+strings.Join(choices, ", ")))
 }
 
 // Bool reads the ways in which people write true and false.
@@ -186,7 +188,8 @@ func Inputs(v nodes.Value) (inputs []engine.Output) {
 func Fill(v nodes.Value, known map[engine.Output]string) (_ nodes.Value, complete bool) {
 	complete = true
 	filled := v
-	filled.Parts, filled.Items, filled.Keys = slices.Clone(v.Parts), slices.Clone(v.Items), make(nodes.Keys, len(v.Keys))
+	filled.Parts, filled.Items, filled.Keys = slices.Clone(v.Parts), slices.Clone(v.Items),
+		make(nodes.Keys, len(v.Keys))
 	for i, part := range v.Parts {
 		if text, ok := known[part.Output]; ok {
 			filled.Parts[i] = nodes.Part{Text: text}

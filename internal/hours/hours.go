@@ -97,7 +97,8 @@ func (spans Spans) around(moment time.Time) (all []Stretch) {
 	return all
 }
 
-// whenClocksReach returns the first moment at which the zone's clocks show what wall does in UTC, or have jumped past it.
+// whenClocksReach returns the first moment at which the zone's clocks show what wall does in UTC,
+// or have jumped past it.
 func (s Span) whenClocksReach(wall time.Time) time.Time {
 	before := wall.Add(-day).In(s.zone)
 	_, offset := before.Zone()

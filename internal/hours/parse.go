@@ -88,13 +88,15 @@ func zoneNamed(name string) (*time.Location, error) {
 	}
 	switch {
 	case name == "":
-		return nil, errors.New("it has no time zone, so it would mean other hours on each machine: write it as " + example)
+		return nil, errors.New("it has no time zone, so it would mean other hours on each machine: write it as " +
+			example)
 	case strings.EqualFold(name, "UTC"):
 		return time.UTC, nil
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || !strings.Contains(name, "/") {
-		return nil, fmt.Errorf("%q is no time zone: write UTC, or a name such as America/New_York, with its capitals", name)
+		return nil, fmt.Errorf("%q is no time zone: write UTC, or a name such as America/New_York, with its capitals",
+			name)
 	}
 	zones.Store(name, zone)
 	return zone, nil

@@ -59,7 +59,8 @@ func findKind(typed string) (nodes.Kind, error) {
 		}
 		names = append(names, kind.Name)
 	}
-	return nodes.Kind{}, fmt.Errorf("unknown kind %q: %s", typed, suggest.Or(typed, names, "salmon explain lists the kinds"))
+	return nodes.Kind{},
+		fmt.Errorf("unknown kind %q: %s", typed, suggest.Or(typed, names, "salmon explain lists the kinds"))
 }
 
 func findKey(kind nodes.Kind, typed string) (nodes.Key, error) {
@@ -70,7 +71,9 @@ func findKey(kind nodes.Kind, typed string) (nodes.Key, error) {
 		}
 		names = append(names, key.Name)
 	}
-	return nodes.Key{}, fmt.Errorf("%s has no key %q: %s", kind.Name, typed, suggest.Or(typed, names, "salmon explain "+kind.Name+" lists its keys"))
+	return nodes.Key{},
+		fmt.Errorf("%s has no key %q: %s", kind.Name, typed,
+			suggest.Or(typed, names, "salmon explain "+kind.Name+" lists its keys"))
 }
 
 // A row is a term and what is said of it.

@@ -18,10 +18,12 @@ const generated = "<!-- Generated from the kinds' tables by: make docs -->"
 // titles are those of the topics, in the order of the index.
 var titles = []row{
 	{"compute", "Compute Engine"}, {"networks", "Networks"}, {"routing", "Routes, peerings and firewall policies"},
-	{"load-balancing", "Load balancing"}, {"dns", "Cloud DNS"}, {"container", "Kubernetes Engine"}, {"tpu", "Cloud TPU"},
+	{"load-balancing", "Load balancing"}, {"dns", "Cloud DNS"}, {"container", "Kubernetes Engine"},
+	{"tpu", "Cloud TPU"},
 	{"storage", "Cloud Storage"}, {"run", "Cloud Run"}, {"sqladmin", "Cloud SQL"}, {"secretmanager", "Secret Manager"},
 	{"artifactregistry", "Artifact Registry"}, {"pubsub", "Pub/Sub"}, {"cloudscheduler", "Cloud Scheduler"},
-	{"cloudkms", "Cloud KMS"}, {"iam", "IAM"}, {"projects", "Projects and their APIs"}, {"command", "Your own commands"},
+	{"cloudkms", "Cloud KMS"}, {"iam", "IAM"}, {"projects", "Projects and their APIs"},
+	{"command", "Your own commands"},
 }
 
 // pages returns the reference by its paths under docs: an index, and a page per topic.
@@ -53,7 +55,8 @@ func indexPage(index [][]string) string {
 	var m manual
 	m.paragraph("# Kinds")
 	m.paragraph(generated)
-	m.paragraph("Each page has its kinds' keys, outputs and IAM roles. `salmon explain KIND` prints the same in a terminal.\n" +
+	m.paragraph("Each page has its kinds' keys, outputs and IAM roles. " +
+		"`salmon explain KIND` prints the same in a terminal.\n" +
 		"[recipes.md](recipes.md) describes the format around the nodes.")
 	var classes, common [][]string
 	for _, change := range changes {

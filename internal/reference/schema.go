@@ -49,8 +49,9 @@ func Schema() []byte {
 			"project": setting("The project of the nodes that name none."),
 			"region":  setting("The region of the nodes that name none. It follows from the zone."),
 			"zone":    setting("The zone of the nodes that name none."),
-			"vars":    described(ofType("object", "null"), "Variables and their defaults, for ${{ vars.NAME }}. One with no default is required."),
-			"nodes":   {Description: "What to keep as declared.", Type: []string{"array"}, Items: entrySchema()},
+			"vars": described(ofType("object", "null"),
+				"Variables and their defaults, for ${{ vars.NAME }}. One with no default is required."),
+			"nodes": {Description: "What to keep as declared.", Type: []string{"array"}, Items: entrySchema()},
 		},
 		PatternProperties: map[string]*schema{`^([xX]-|\$schema$|<<$)`: {}},
 		OtherKeys:         new(false),
@@ -87,7 +88,9 @@ func entrySchema() *schema {
 
 func nodeSchema() *schema {
 	kindKey := &schema{Description: "What sort of node it is."}
-	node := &schema{Type: []string{"object"}, Properties: map[string]*schema{"kind": kindKey}, AnyOf: unlessMerged("kind")}
+	node := &schema{
+		Type: []string{"object"}, Properties: map[string]*schema{"kind": kindKey}, AnyOf: unlessMerged("kind"),
+	}
 	for _, kind := range recipes.Kinds() {
 		isKind := &schema{Enum: []string{kind.Name}}
 		kindKey.AnyOf = append(kindKey.AnyOf, &schema{Enum: isKind.Enum, Description: kind.Doc})
@@ -108,7 +111,8 @@ func unlessMerged(names ...string) (alternatives []*schema) {
 }
 
 func kindSchema(kind nodes.Kind) *schema {
-	s := &schema{Properties: map[string]*schema{}, PatternProperties: map[string]*schema{"^<<$": {}}, OtherKeys: new(false)}
+	s := &schema{Properties: map[string]*schema{}, PatternProperties: map[string]*schema{"^<<$": {}},
+		OtherKeys: new(false)}
 	for _, key := range decl.CommonKeys {
 		s.Properties[key.Name] = &schema{Ref: "#/definitions/" + key.Name}
 	}

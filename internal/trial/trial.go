@@ -49,7 +49,8 @@ func (t *trial) try(interrupted context.Context, s stack) (err error) {
 		salmon("up again", 0, "up", "--json", "-f", recipe),
 		func() error { return t.wroteNothing(s) },
 		func() error {
-			return t.stage(s.name+": a change by hand", 0, t.gcloud, append(byHand, "--project="+t.project, "--quiet")...)
+			return t.stage(s.name+": a change by hand", 0, t.gcloud,
+				append(byHand, "--project="+t.project, "--quiet")...)
 		},
 		salmon("check finds it", exitDrift, "check", "-f", recipe),
 		salmon("up mends it", 0, "up", "-v", "-f", recipe),

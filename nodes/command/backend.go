@@ -67,7 +67,8 @@ func whyNotMissing(q engine.Query, result proc.Result) error {
 	case result.Exit == 1:
 		return nil
 	}
-	return failure(withStderr(fmt.Sprintf("%s %s, and %s", q.Argv[0], ending(result), rule), tail(result.Stderr, q.Env)))
+	return failure(withStderr(fmt.Sprintf("%s %s, and %s", q.Argv[0], ending(result), rule),
+		tail(result.Stderr, q.Env)))
 }
 
 func compileMissingWhen(pattern string) (*regexp.Regexp, error) {
@@ -93,9 +94,13 @@ func run(ctx context.Context, argv, env []string, dir string) (proc.Result, erro
 	case err == nil || ctx.Err() != nil:
 		return result, err
 	case errors.Is(err, exec.ErrNotFound):
-		return result, failure(fmt.Sprintf("%q is not on the PATH: install it, or give its path from the recipe's folder, as in ./script", argv[0]))
+		return result, failure(
+			fmt.Sprintf("%q is not on the PATH: install it, or give its path from the recipe's folder, as in ./script",
+				argv[0]))
 	case errors.Is(err, fs.ErrNotExist):
-		return result, failure(fmt.Sprintf("%q, or the interpreter on its #! line, does not exist: paths start at the recipe's folder", argv[0]))
+		return result, failure(
+			fmt.Sprintf("%q, or the interpreter on its #! line, does not exist: paths start at the recipe's folder",
+				argv[0]))
 	case errors.Is(err, fs.ErrPermission):
 		return result, failure(fmt.Sprintf("%q may not be run: make it executable with chmod +x", argv[0]))
 	}
@@ -134,7 +139,9 @@ func tail(stderr string, env []string) string {
 func hide(text string, env []string) string {
 	const shortest = 4 // hiding "1" or "on" would garble the text and protect nothing
 	valueOf := func(entry string) string { return strings.TrimSpace(entry[strings.Index(entry, "=")+1:]) }
-	longestFirst := slices.SortedStableFunc(slices.Values(env), func(a, b string) int { return len(valueOf(b)) - len(valueOf(a)) })
+	longestFirst := slices.SortedStableFunc(slices.Values(env), func(a, b string) int {
+		return len(valueOf(b)) - len(valueOf(a))
+	})
 	var pairs []string
 	for _, entry := range longestFirst {
 		if name, _, _ := strings.Cut(entry, "="); len(valueOf(entry)) >= shortest {

@@ -102,7 +102,8 @@ func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
 
 func parseName(text string) (string, error) {
 	if text = strings.TrimSpace(text); !namePattern.MatchString(text) {
-		return "", fmt.Errorf("%q is no name: use up to 128 letters, digits, dots, - and _, and start with a letter or a digit", text)
+		return "", fmt.Errorf(
+			"%q is no name: use up to 128 letters, digits, dots, - and _, and start with a letter or a digit", text)
 	}
 	return text, nil
 }
@@ -136,7 +137,8 @@ func parseEnv(v nodes.Value) (env []nodes.Value, err error) {
 		switch {
 		case !variablePattern.MatchString(name):
 			name, _, _ = strings.Cut(name, "=")
-			err = fmt.Errorf("%q is not followed by a colon, or is no name for a variable: write NAME: value, with letters, digits and _ in the name", name)
+			err = fmt.Errorf("%q is not followed by a colon, or is no name for a variable: write NAME: value, "+
+				"with letters, digits and _ in the name", name)
 		case value.Shape != nodes.Scalar:
 			err = fmt.Errorf("%s: %w", name, decl.WrongShape(value, "one value"))
 		case strings.ContainsRune(value.String(), 0):

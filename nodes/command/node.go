@@ -64,7 +64,9 @@ func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool)
 	if s.Goal == engine.Down {
 		switch {
 		case lacking:
-			return engine.Plan{Verdict: engine.OK, Message: fmt.Sprintf("it counts as gone, since %s is not known", input)}, true
+			return engine.Plan{
+				Verdict: engine.OK, Message: fmt.Sprintf("it counts as gone, since %s is not known", input),
+			}, true
 		case len(n.down) == 0:
 			// Staying would hold up all that it needs, and so leave machines running.
 			return engine.Plan{Verdict: engine.OK, Message: "it has no down command"}, true
@@ -121,7 +123,8 @@ func (n *node) whyMissing() string {
 }
 
 func (n *node) step(action string, words []nodes.Value, s engine.Snapshot) engine.Step {
-	return engine.Step{Backend: backendName, Action: action, Command: fill(words, s), Env: fill(n.env, s), Dir: n.dir, Timeout: n.timeout}
+	return engine.Step{Backend: backendName, Action: action, Command: fill(words, s), Env: fill(n.env, s), Dir: n.dir,
+		Timeout: n.timeout}
 }
 
 // fill returns the words with the outputs that are known. The others stay as a recipe spells them, for show.

@@ -56,7 +56,9 @@ func newChooser(only Selection) (c chooser, err error) {
 		}
 	}
 	if only.TerraformState != nil {
-		c.state, err = terraform.Parse(only.TerraformState, func(name string) bool { return slices.Contains(known, name) })
+		c.state, err = terraform.Parse(only.TerraformState, func(name string) bool {
+			return slices.Contains(known, name)
+		})
 		if err != nil {
 			return c, fmt.Errorf("the Terraform state: %w", err)
 		}

@@ -34,6 +34,9 @@ func (d *draft) reportTwice(first nodes.Pos) {
 	case d.spec.CopyOf != "" && first == d.spec.Pos:
 		d.report.Addf(d.keys["name"].Pos,
 			"its copies are all the same resource: put ${{ index }} or ${{ item }} in the name")
+	case first.File != d.spec.Pos.File && first.Line > 0:
+		d.report.Addf(d.spec.Pos, "it is declared twice, first on line %d of %s: remove one, or give it another name",
+			first.Line, first.File)
 	case first.Line > 0:
 		d.report.Addf(d.spec.Pos, "it is declared twice, first on line %d: remove one, or give it another name",
 			first.Line)

@@ -22,7 +22,7 @@ func Release(declared []engine.Node) (*engine.Graph, error) {
 			return nil, fmt.Errorf("%s has no mark of its own, and belongs to whoever owns its %s: release that",
 				id, r.node.parent.kind.Name)
 		default:
-			return nil, fmt.Errorf("%s has no mark, so there is nothing to release: just move it to the other recipe", id)
+			return nil, fmt.Errorf("%s has no mark, so there is nothing to release: move it to the other recipe", id)
 		}
 	}
 	return engine.NewGraph(made...)

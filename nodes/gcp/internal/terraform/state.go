@@ -123,7 +123,8 @@ func (r *resource) names(d kind.Declared) bool {
 // Notes says what the state has and the import lacks, of the kinds that were looked for.
 func (s *State) Notes(lookedFor func(kindName string) bool) (notes []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.kindless)) {
-		notes = append(notes, fmt.Sprintf("In the state, and salmon has no kind for it: %s (%d).", name, s.kindless[name]))
+		notes = append(notes,
+			fmt.Sprintf("In the state, and salmon has no kind for it: %s (%d).", name, s.kindless[name]))
 	}
 	for _, r := range s.all {
 		if !r.found && lookedFor(r.kind) {
