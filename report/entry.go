@@ -59,7 +59,8 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 		e.actions = slices.Compact(e.actions)
 	case e.standing == refused && len(r.Ran) > 0:
 		e.actions = []string{"its lifecycle was recorded"}
-	case slices.Contains(r.Plan.Reasons, recovered) || slices.Contains(r.Plan.Reasons, changedAgain):
+	case slices.Contains(r.Plan.Reasons, recovered) || slices.Contains(r.Plan.Reasons, changedAgain),
+		r.Plan.Verdict == engine.Settling && slices.Contains(r.Plan.Reasons, engine.NotReady):
 		// Its last step is not the one that failed.
 	case e.standing == failed && len(r.Ran) > 0:
 		e.steps = r.Ran[len(r.Ran)-1:]
