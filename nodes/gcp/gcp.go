@@ -13,14 +13,21 @@ import (
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/driver"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds/artifacts"
 	"salmon/nodes/gcp/internal/kinds/compute"
 	"salmon/nodes/gcp/internal/kinds/dns"
 	"salmon/nodes/gcp/internal/kinds/gke"
 	"salmon/nodes/gcp/internal/kinds/iam"
+	"salmon/nodes/gcp/internal/kinds/kms"
 	"salmon/nodes/gcp/internal/kinds/lb"
 	"salmon/nodes/gcp/internal/kinds/network"
 	"salmon/nodes/gcp/internal/kinds/project"
+	"salmon/nodes/gcp/internal/kinds/pubsub"
 	"salmon/nodes/gcp/internal/kinds/routing"
+	"salmon/nodes/gcp/internal/kinds/run"
+	"salmon/nodes/gcp/internal/kinds/scheduler"
+	"salmon/nodes/gcp/internal/kinds/secrets"
+	"salmon/nodes/gcp/internal/kinds/sql"
 	"salmon/nodes/gcp/internal/kinds/storage"
 	"salmon/nodes/gcp/internal/kinds/tpu"
 )
@@ -41,6 +48,13 @@ var registry = driver.NewRegistry(
 	storage.Kinds(),
 	routing.Kinds(),
 	lb.Kinds(),
+	kms.Kinds(),
+	secrets.Kinds(),
+	artifacts.Kinds(),
+	pubsub.Kinds(),
+	scheduler.Kinds(),
+	sql.Kinds(),
+	run.Kinds(),
 ).WithFlags(createFlags)
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's

@@ -47,13 +47,18 @@ func New(t testing.TB, options sandbox.Options) *Sandbox {
 
 // HasAlpha reports whether the gcloud on PATH has its alpha component, which conda-forge's lacks.
 // make test says so when it does not.
-func HasAlpha() bool {
+func HasAlpha() bool { return hasTrack("alpha") }
+
+// HasBeta is the same for the beta component.
+func HasBeta() bool { return hasTrack("beta") }
+
+func hasTrack(track string) bool {
 	program, err := exec.LookPath("gcloud")
 	if err == nil {
 		program, err = filepath.EvalSymlinks(program)
 	}
 	if err == nil {
-		_, err = os.Stat(filepath.Join(filepath.Dir(program), "..", "lib", "surface", "alpha"))
+		_, err = os.Stat(filepath.Join(filepath.Dir(program), "..", "lib", "surface", track))
 	}
 	return err == nil
 }

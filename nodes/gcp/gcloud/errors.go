@@ -24,6 +24,12 @@ const (
 // NotFound is the reason of a call that names something which does not exist.
 const NotFound engine.Reason = "not-found"
 
+// Reasons of a Cloud Run deploy that was accepted, and cannot run. SecretDenied passes after a new binding.
+const (
+	DeployFailed engine.Reason = "deploy-failed"
+	SecretDenied engine.Reason = "secret-denied"
+)
+
 const unreadable engine.Reason = "unreadable"
 
 // A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
@@ -65,6 +71,11 @@ var causes = []cause{
 	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`,
 		`Quota limit '[^']+' has been exceeded`),
 		engine.Final, QuotaExceeded, "free some of that quota, or ask for more under IAM & Admin > Quotas"},
+	{anyOf(`Permission denied on secret`),
+		engine.Final, SecretDenied, "add an iam-binding on the secret for that account; a new one takes a minute"},
+	{anyOf(`cannot serve traffic`, `container failed to start`, `Image '\S+' not found`,
+		`Secret projects/\S+ was not found`),
+		engine.Final, DeployFailed, "mend the container or its keys"},
 	{anyOf(`incompatible operation`,
 		`is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`,
 		`unable to queue the operation`,
@@ -74,6 +85,7 @@ var causes = []cause{
 		`Please wait and try again once it is done`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
 	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`,
+		`actAs' denied on service account`,
 		`resource '\S+' of type 'serviceAccount' was not found`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
 	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
@@ -92,7 +104,8 @@ var causes = []cause{
 		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, " +
 			"remove or rename what the error names"},
 	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`,
-		`concurrent policy changes`, `[Ii]nvalid fingerprint`),
+		`concurrent policy changes`, `Conflict for resource`, `pre-conditions you specified did not hold`,
+		`[Ii]nvalid fingerprint`),
 		engine.Passing, "conflict", "something else is changing it: run again"},
 	{anyOf(`Internal error\. Please try again`, `code=(429|5\d\d)`, `HTTPError 5\d\d`, `'status': '?(429|5\d\d)`,
 		`[Ss]ervice is currently unavailable`,
@@ -103,11 +116,13 @@ var causes = []cause{
 		`RemoteDisconnected`, `Connection (aborted|reset|refused)`,
 		`network connectivity issues`),
 		engine.Passing, "unreachable", "check the network and the proxy settings"},
-	{anyOf(`is still running`, `may still be underway`, `has not finished in \d+ seconds`),
+	{anyOf(`is still running`, `may still be underway`, `is taking longer than expected`,
+		`has not finished in \d+ seconds`),
 		engine.Passing, "slow", "GCP is still at it: run again"},
 	{anyOf(`resource 'projects/[^/']+' was not found`, `Failed to find project`, `[Pp]roject '?\S+ not found`),
 		engine.Final, "project-not-found", "check the project id"},
-	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`),
+	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`, `HTTPError 404`, `Cannot find \w+ \[`,
+		`could not be found`),
 		engine.Final, NotFound, "check that name, and that it exists in this project and location"},
 
 	// Words that nothing above knows are judged by the status that comes with them.
@@ -140,7 +155,7 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	if failure.Reason == NoCapacity {
 		text = describeStockout(text)
 	}
-	failure.Message = gist(redact(text, secretsOf(step))) + "; " + advice
+	failure.Message = gist(Redact(text, secretsOf(step))) + "; " + advice
 	return failure
 }
 

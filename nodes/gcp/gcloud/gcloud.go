@@ -120,7 +120,8 @@ func (c *CLI) environment() []string {
 var everyCall = []string{"--quiet", "--verbosity=warning", "--user-output-enabled"}
 
 // Read runs a list or describe command, and keys its JSON by the query's Index:
-// JSON paths, separated by spaces. With no Index the reply is one object, under the key "".
+// JSON paths, separated by spaces, of which one that ends in ? may be absent.
+// With no Index the reply is one object, under the key "".
 func (c *CLI) Read(ctx context.Context, q engine.Query) engine.Listing {
 	out, err := c.start(ctx, unlogged(q.Argv), q.Env, nil)
 	if err != nil {

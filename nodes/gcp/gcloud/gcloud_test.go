@@ -108,7 +108,7 @@ func TestInterpret(t *testing.T) {
 
 func TestErrorsHideMetadata(t *testing.T) {
 	input := FlagsFile("--metadata", map[string]string{"a": "first secret\r\nsecond: \"secret\" 🐟", "b": "1"})
-	hidden := redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'",
+	hidden := Redact("ERROR: Invalid value 'first\n  secret' at line 1, and 'second: \"secret\" 🐟'",
 		secretsOf(engine.Step{Input: input}))
 	assert.Equal(t, "ERROR: Invalid value '(hidden)' at line 1, and '(hidden)'", hidden)
 

@@ -49,8 +49,9 @@ func index(stdout string, paths []string) (items map[string]string, problem stri
 	reply.ForEach(func(_, item gjson.Result) bool {
 		parts := make([]string, len(paths))
 		for i, path := range paths {
+			path, optional := strings.CutSuffix(path, "?")
 			part := item.Get(path)
-			if part.Str == "" || !item.IsObject() {
+			if part.Str == "" && !optional || !item.IsObject() {
 				problem = "has an item with no " + path
 				return false
 			}

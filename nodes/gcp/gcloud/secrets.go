@@ -40,8 +40,8 @@ func secretsOf(step engine.Step) (values []string) {
 	return values
 }
 
-// redact hides what an error may repeat of some values: each whole, quoted or encoded, and each of its lines.
-func redact(stderr string, values []string) string {
+// Redact hides what an error may repeat of some values: each whole, quoted or encoded, and each of its lines.
+func Redact(stderr string, values []string) string {
 	const shortest = 4 // hiding every "1" would hide the error, and no secret
 	var secrets []string
 	for _, value := range values {

@@ -21,7 +21,7 @@ type draft struct {
 
 func newDraft(st *stack, spec nodes.Spec) *draft {
 	d := &draft{
-		node: &node{kind: st.Registry.byName[spec.Kind], stack: st, dir: spec.Dir},
+		node: &node{kind: st.Registry.byName[spec.Kind], stack: st, dir: spec.Dir, lacksSecrets: len(spec.Lacks) > 0},
 		spec: spec, report: decl.Report{Subject: spec.Kind, Pos: spec.Pos},
 	}
 	if d.kind == nil {

@@ -51,6 +51,8 @@ func (s *situation) asEntry() *entry {
 	claim := s.Claim()
 	if claim.Kept && s.kind.Mark != nil {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
+	} else if claim.Owner != "" && s.kind.Mark != nil && s.kind.Lifecycle == engine.Keep {
+		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Manage))})
 	}
 	if claim.Owner != "" && claim.Owner != s.stack.name {
 		e.notes = append(e.notes,

@@ -16,7 +16,10 @@ func (st *stack) link() {
 		}
 	}
 	for _, n := range st.nodes {
-		n.dependOn(st.byPath[kind.APIPath(n.Project(), n.kind.API)])
+		if project := kind.ProjectPath(n.Project()); n.path != project {
+			n.dependOn(st.byPath[project])
+			n.dependOn(st.byPath[kind.APIPath(n.Project(), n.kind.API)])
+		}
 		for _, name := range n.references() {
 			n.dependOn(st.provider(name))
 			if strings.HasPrefix(name, "projects/") && kind.ProjectIn(name) != n.Project() {

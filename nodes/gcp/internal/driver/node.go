@@ -30,6 +30,8 @@ type node struct {
 	deferred  nodes.Keys
 	may       []string
 	extraArgs []string
+	// lacksSecrets says that the loader has left out secret values, for a command that needs none.
+	lacksSecrets bool
 	// keepMarked says that the resource records its lifecycle beside the mark.
 	keepMarked bool
 	// managed says that the recipe has lifecycle: manage in so many words, which overrules such a record.
@@ -54,6 +56,7 @@ func (n *node) Lifecycle() engine.Lifecycle { return n.meta.Lifecycle }
 func (n *node) Value(key string) kind.Value { return n.values[key] }
 func (n *node) Text(key string) string      { return n.values[key].Text() }
 func (n *node) IsTrue(key string) bool      { return n.Text(key) == "true" }
+func (n *node) LacksSecrets() bool          { return n.lacksSecrets }
 func (n *node) ExtraArgs() []string         { return n.extraArgs }
 
 func (n *node) OwnClaim() kind.Claim {

@@ -103,5 +103,6 @@ func (n *node) mayName(target *node) bool {
 	// A node may take its project from what it names while it gets its identity, so that must be named by id.
 	byNumber := kind.IsProjectNumber(p.Project) && n.path != ""
 	return (kind.ProjectPattern.MatchString(p.Project) || byNumber) && p.Fits(target.kind.Scope) &&
-		(p.Region == "" || kind.RegionPattern.MatchString(p.Region) || target.InRecipe())
+		(p.Region == "" || kind.RegionPattern.MatchString(p.Region) || target.InRecipe() ||
+			target.kind.Field("location") != nil && kind.CheckResourceName(p.Region) == nil)
 }

@@ -92,7 +92,7 @@ func (s *situation) Peek(q engine.Query) engine.Listing {
 
 func (s *situation) List(q engine.Query) map[string]string {
 	listing := s.Peek(q)
-	if listing.Err != nil && !s.apiKnownOff(listing.Err) {
+	if listing.Err != nil && !s.apiKnownOff(listing.Err) && !s.projectKnownAbsent(listing.Err) {
 		s.Fail(listing.Err)
 	}
 	return listing.Items
@@ -106,6 +106,14 @@ func (s *situation) apiKnownOff(err error) bool {
 	}
 	api := s.stack.byPath[kind.APIPath(s.Project(), s.kind.API)]
 	return api != nil && !s.of(api).Exists()
+}
+
+// projectKnownAbsent reports whether a read failed in a project that the recipe has yet to create, or has deleted.
+func (s *situation) projectKnownAbsent(err error) bool {
+	project := s.stack.byPath[kind.ProjectPath(s.Project())]
+	failure, failed := errors.AsType[*engine.Failure](err)
+	return project != nil && project.path != s.path && failed && failure.Class == engine.Final &&
+		!s.of(project).Exists()
 }
 
 func reasonOf(err error) engine.Reason {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -30,6 +31,7 @@ type stack struct {
 	byID   map[engine.ID]*node
 	byPath map[string]*node
 	byName map[kindAndName][]*node
+	byKind map[string][]kind.Declared
 	// provided holds nodes by their other names.
 	provided map[string]*node
 	// known are the outputs that follow from the recipe alone.
@@ -58,7 +60,8 @@ func (r *Registry) emptyStack(name string) *stack {
 	return &stack{
 		Registry: r, name: name, readFile: os.ReadFile, files: map[string]string{},
 		byID: map[engine.ID]*node{}, byPath: map[string]*node{}, byName: map[kindAndName][]*node{},
-		provided: map[string]*node{}, known: map[engine.Output]string{}, lists: map[listKey]*sharedList{},
+		byKind: map[string][]kind.Declared{}, provided: map[string]*node{}, known: map[engine.Output]string{},
+		lists: map[listKey]*sharedList{},
 	}
 }
 
@@ -101,6 +104,7 @@ func (r *Registry) newStack(top nodes.Stack) (*stack, nodes.Problems) {
 
 func (st *stack) add(n *node) {
 	st.nodes, st.byPath[n.path] = append(st.nodes, n), n
+	st.byKind[n.kind.Name] = append(st.byKind[n.kind.Name], n)
 	key := kindAndName{n.kind, n.name}
 	st.byName[key] = append(st.byName[key], n)
 }
@@ -176,6 +180,8 @@ func (st *stack) Named(kindName, name string) (found []kind.Declared) {
 	}
 	return found
 }
+
+func (st *stack) All(kindName string) []kind.Declared { return slices.Clone(st.byKind[kindName]) }
 
 func (st *stack) Provider(name string) kind.Declared { return orNil(st.provider(name)) }
 

@@ -76,7 +76,7 @@ func (s *situation) asStray() engine.Stray {
 func (s *situation) withNamesakes(plan engine.Plan) engine.Plan {
 	k := s.kind
 	if s.Exists() || s.leftover || s.Memo() != "" || k.Mark == nil || s.parent != nil || k.Scope == kind.Global ||
-		k.Scope == kind.OfProject {
+		k.Scope == kind.OfProject || k.OnlyByLocation {
 		return plan
 	}
 	w := kind.Where{Everywhere: true, Fields: s.stack.projections[k]}

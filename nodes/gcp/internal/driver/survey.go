@@ -166,3 +166,12 @@ func (s *situation) asFound() *node {
 func (s *situation) liveReferences(found *node) []string {
 	return append(found.references(), s.kind.Behavior.Uses(s)...)
 }
+
+func (s *situation) Existing(kindName string) (made []kind.Declared) {
+	for _, found := range newSurvey(s, s.Project()).find(s.stack.Kind(kindName)) {
+		if found.maker().Name == "" {
+			made = append(made, found.node)
+		}
+	}
+	return made
+}

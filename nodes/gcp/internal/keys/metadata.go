@@ -30,7 +30,7 @@ var Metadata = func() kind.Type {
 
 // MetadataFromFile is only for the reference: readMetadataFiles folds it into metadata.
 var MetadataFromFile = kind.Field{
-	Key: "metadata-from-file", Type: kind.MapOf(checkMetadataKey, kind.Type{Name: "path"}), Change: kind.Live,
+	Key: "metadata-from-file", Type: kind.MapOf(checkMetadataKey, Path), Change: kind.Live,
 	Doc: "Metadata whose values are the contents of files, byte for byte. Paths are relative to the recipe.",
 }
 
@@ -68,3 +68,6 @@ func ReadMetadataFiles(d kind.Draft) {
 	}
 	keys["metadata"] = all
 }
+
+// Path is the type of a key that a kind's Prepare reads.
+var Path = kind.Scalar("path", func(text string) (string, error) { return text, nil })

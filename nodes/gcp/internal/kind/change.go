@@ -74,11 +74,17 @@ func (cs Changes) Reasons() (reasons []engine.Reason) {
 
 // Applied returns the whole map that a change leads to, for the flags that replace a map.
 func Applied(live map[string]string, c Change) string {
+	c.Live.Pairs = live
+	return JoinPairs(c.Applied())
+}
+
+// Applied returns the live map with the change made.
+func (c Change) Applied() map[string]string {
 	pairs := map[string]string{}
-	maps.Copy(pairs, live)
+	maps.Copy(pairs, c.Live.Pairs)
 	maps.Copy(pairs, c.Declared.Pairs)
 	for _, key := range c.Declared.Unset {
 		delete(pairs, key)
 	}
-	return JoinPairs(pairs)
+	return pairs
 }

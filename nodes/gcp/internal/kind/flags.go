@@ -3,6 +3,7 @@ package kind
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -41,4 +42,45 @@ func JoinPairs(pairs map[string]string) string {
 		joined = append(joined, key+"="+pairs[key])
 	}
 	return strings.Join(joined, ",")
+}
+
+// JoinList writes items that may hold commas, with another delimiter if they do. See gcloud topic escaping.
+func JoinList(items []string) string {
+	all := strings.Join(items, "")
+	if !strings.Contains(all, ",") && !strings.HasPrefix(all, "^") {
+		return strings.Join(items, ",")
+	}
+	delimiter := "@"
+	for n := 0; strings.Contains(all, delimiter); n++ {
+		delimiter = "@" + strconv.Itoa(n) + ";"
+	}
+	return "^" + delimiter + "^" + strings.Join(items, delimiter)
+}
+
+// SplitList undoes JoinList.
+func SplitList(text string) []string {
+	if rest, escaped := strings.CutPrefix(text, "^"); escaped {
+		delimiter, items, _ := strings.Cut(rest, "^")
+		return strings.Split(items, delimiter)
+	}
+	return strings.Split(text, ",")
+}
+
+// JoinDict is JoinPairs for values that may hold commas.
+func JoinDict(pairs map[string]string) string {
+	var items []string
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		items = append(items, key+"="+pairs[key])
+	}
+	return JoinList(items)
+}
+
+// ExpectedFlags restates keys that gcloud replaces together: each as declared, else as it is.
+func ExpectedFlags(o Observed, keys ...string) (flags []string) {
+	for _, key := range keys {
+		if v := Expected(o, key); !v.Empty() {
+			flags = append(flags, o.Kind().Field(key).Flags(o, v)...)
+		}
+	}
+	return flags
 }

@@ -77,6 +77,8 @@ type Kind struct {
 	Shared bool
 	// Roams says that its key zones, in place of zone, lets a resource be in any of several.
 	Roams bool
+	// OnlyByLocation says that no one list holds all locations, so that namesakes elsewhere are not looked for.
+	OnlyByLocation bool
 	// Numerous says that a project may have thousands. Its locator then heeds all of [Where].
 	Numerous bool
 
@@ -165,6 +167,9 @@ const ComputeAPI = "compute.googleapis.com"
 
 // APIPath is the path of the node that turns an API on. The project's nodes of that API need it.
 func APIPath(project, api string) string { return "projects/" + project + "/services/" + api }
+
+// ProjectPath is the path of the node that makes a project. All the project's other nodes need it.
+func ProjectPath(project string) string { return "projects/" + project + "/project/" + project }
 
 // AttachmentPath is the path of the node that lets a project use the resources of another.
 func AttachmentPath(project string) string {

@@ -22,7 +22,7 @@ type Locator interface {
 	// NodeOf returns the node of a key of the list that a node is in, or nil for an item of another sort.
 	NodeOf(d Declared, key string) Declared
 	// Survey returns what may exist in the reader's project or, for a kind with a parent, in its parent.
-	// The reader has no name. Locations are those that the recipe uses.
+	// The reader has no name. Locations are those that the recipe uses, and nil where there is no recipe.
 	Survey(r Reader, locations []string) []Declared
 	// Call names the resource and its place. The caller's flags go before those.
 	Call(d Declared, verb string) Call

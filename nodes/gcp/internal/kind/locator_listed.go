@@ -54,13 +54,19 @@ func (l Listed) Observe(r Reader) (gjson.Result, error) {
 	}
 	items := r.List(r.Query())
 	item := cmp.Or(items[r.Path()], items[r.Name()], items[pathAsIn(items, r.Path())])
-	if item == "" && l.Confirms && r.Peek(r.Query()).Err == nil {
-		call := r.Call("describe")
-		args := append([]string{call.Name}, call.Flags...)
-		described, _ := ListIfValid(r, NewQuery(call.Group+" describe", "", r.Kind().Projection(), args...))
-		item = described[""]
+	if item == "" && l.Confirms {
+		return Described(r), nil
 	}
 	return gjson.Parse(item), nil
+}
+
+// Described asks for a resource that its list lacks.
+func Described(r Reader) gjson.Result {
+	if r.Peek(r.Query()).Err != nil {
+		return gjson.Result{}
+	}
+	described, _ := ListIfValid(r, QueryOf(r.Call("describe"), r.Kind().Projection()...))
+	return gjson.Parse(described[""])
 }
 
 // pathAsIn spells a path with the project's number, if that is how the keys of its list have it.

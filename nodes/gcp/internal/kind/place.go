@@ -72,9 +72,11 @@ func (p Place) Fits(s Scope) bool {
 func LocationsOf(s Scope, locations []string) []string {
 	var found []string
 	for _, location := range locations {
-		if at := (Place{}).At(location).Within(s); at.Fits(s) {
+		if at := (Place{}).At(location).Within(s); at.Fits(s) && !at.inMultiRegion() {
 			found = append(found, at.Location())
 		}
 	}
 	return Set(found...).Items
 }
+
+func (p Place) inMultiRegion() bool { return p.Region != "" && !RegionPattern.MatchString(p.Region) }

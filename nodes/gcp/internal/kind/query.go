@@ -22,6 +22,11 @@ func NewQuery(command, index string, fields []string, args ...string) engine.Que
 	}
 }
 
+// QueryOf makes a read of a call that prints one object, such as describe.
+func QueryOf(call Call, fields ...string) engine.Query {
+	return NewQuery(call.Group+" "+call.Verb, "", fields, append([]string{call.Name}, call.Flags...)...)
+}
+
 // Projection names the top-level JSON fields that the kind uses.
 func (k *Kind) Projection() []string { return k.ProjectionFor(func(string) bool { return true }) }
 

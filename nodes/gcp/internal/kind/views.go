@@ -35,6 +35,8 @@ type Declared interface {
 	// Has reports whether a key is declared, and Waits whether it takes an output that is not known yet.
 	Has(key string) bool
 	Waits(key string) bool
+	// LacksSecrets reports whether secret values that the recipe declares are left out, for want of their variables.
+	LacksSecrets() bool
 	Value(key string) Value
 	Text(key string) string
 	IsTrue(key string) bool
@@ -61,6 +63,8 @@ type Stack interface {
 	Of(kindName, link string) Declared
 	// Named returns the declared nodes of a kind that have the name, wherever they are.
 	Named(kindName, name string) []Declared
+	// All returns the nodes of a kind that this run has.
+	All(kindName string) []Declared
 	// Provider returns the node of this run that has the path or [Links.Provides] the name, or nil.
 	Provider(name string) Declared
 	// Declares reports whether the recipe has a node at the path. In a prune, the run's nodes are others.
@@ -101,6 +105,8 @@ type Reader interface {
 	// As observes the node as if an item were its resource.
 	As(item gjson.Result) Observed
 	Goal() engine.Goal
+	// Existing returns what people have made of a kind in its project. A kind that cannot be listed has none.
+	Existing(kindName string) []Declared
 	// Fail makes the plan unknown. Nil does nothing.
 	Fail(error)
 }

@@ -1,6 +1,7 @@
 package kindtest
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -30,6 +31,8 @@ type Conformance struct {
 	NotPruned []string
 	// Superseded are the versions that the mending leaves behind.
 	Superseded []engine.ID
+	// Remains is a pattern for the paths of the resources that outlive a delete, or cannot be deleted.
+	Remains string
 	// NeedsTracks says that the recipe is another without gcloud's alpha and beta, so that the snapshot cannot hold.
 	NeedsTracks bool
 	// Prepare sets up what the recipe does not declare.
@@ -91,7 +94,9 @@ func (c Conformance) Run(t *testing.T) {
 	w.ClearFaults()
 
 	c.takeDown(w, first, created)
-	assert.Equal(t, before, w.Resources())
+	assert.ElementsMatch(t, before, slices.DeleteFunc(w.Resources(), func(path string) bool {
+		return c.Remains != "" && regexp.MustCompile(c.Remains).MatchString(path)
+	}))
 	w.Down(first).Good().WroteNothing()
 	if !c.NeedsTracks || sandboxtest.HasAlpha() {
 		requireSnapshot(t, w.snapshot.String())

@@ -17,7 +17,7 @@ var serviceAccountKind = &kind.Kind{
 `,
 	Notes: []string{"Other nodes may name it by its name alone."},
 	Roles: []string{"roles/iam.serviceAccountAdmin"},
-	API:   "iam.googleapis.com", Command: "iam service-accounts", Collection: "serviceAccounts",
+	API:   api, Command: "iam service-accounts", Collection: "serviceAccounts",
 	Scope: kind.OfProject,
 	Mark:  kind.InDescription, Loses: "its keys, and the roles granted to it",
 	Fields: []kind.Field{

@@ -1,47 +1,99 @@
 package iam
 
 import (
+	"cmp"
+	"fmt"
+	"slices"
 	"strings"
 
 	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
 var bindingKind = &kind.Kind{
-	Name: "iam-binding", Doc: "That a member has a role on the project. It needs no name.",
-	Example: `- kind: iam-binding
-  role: roles/logging.logWriter
-  member: serviceAccount:shop-app
-`,
+	Name: "iam-binding", Doc: "That a member has a role on the project, or on one resource. It needs no name.",
+	Example: "- kind: iam-binding\n  role: roles/logging.logWriter\n  member: serviceAccount:shop-app\n",
 	Notes: []string{
-		"Other members, and bindings with a condition, are left alone.",
-		"down removes it only if the member is a service account that the stack owns, or with adopt.",
+		"Other members, and bindings with another condition's title or with none, are left alone.",
+		"down removes it only if the stack owns the resource, or the account, pool or custom role that it names, " +
+			"or with adopt. One on a resource, or with a condition, is never pruned.",
+		"A condition with the same title and another text takes replace, " +
+			"which adds the new grant and then removes the old.",
+		"gcloud sets no condition on a repository, topic, subscription, job or subnet. " +
+			"A bucket's needs uniform access.",
 	},
 	Roles: []string{"roles/resourcemanager.projectIamAdmin"},
 	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "bindings", Scope: kind.OfProject,
-	Fields: []kind.Field{
-		{Key: "role", Path: "role", Type: role, Change: kind.Fixed, Required: true, Same: sameRole,
-			Doc: "The role, such as roles/logging.logWriter."},
+	Fields: append([]kind.Field{
+		{Key: "role", Path: "role", Type: role, Loose: true, Change: kind.Fixed, Required: true, Same: sameRole,
+			Doc: "The role, such as roles/logging.logWriter, or a custom-role's name."},
 		{Key: "member", Path: "member", Type: member, Loose: true, Change: kind.Fixed, Required: true,
 			Same: sameMember,
 			Doc:  "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
-	},
-	Reserved:  []string{"condition", "condition-from-file", "all"},
+		{Key: "condition", Path: "conditions", Type: condition, Change: kind.Live, Mend: replaceCondition,
+			WhyNot: unlessReplacing,
+			Doc:    "When it holds. The title tells it from the member's other grants of the role."},
+	}, resourceFields()...),
+	Reserved:  []string{"condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
 	Nameless:  true, OutlivesAPI: true,
 	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
 	Locator:     bindingLocator{}, Behavior: binding{},
 }
 
+// takesNoCondition are the kinds whose commands have no flag for one. A repository's has, and then loses it.
+var takesNoCondition = []string{"pubsub-topic", "pubsub-subscription", "run-job", "subnet"}
+
 type binding struct{ kind.Default }
 
+// Prepare writes out what the identity has settled.
+func (binding) Prepare(d kind.Draft) {
+	g := grantOf(d)
+	respell := func(key, text string) {
+		v := d.Written()[key]
+		v.Parts = nodes.Text(text).Parts
+		d.Written()[key] = v
+	}
+	if respell("member", g.member); g.on != nil {
+		respell(g.on.Kind().Name, g.on.Path())
+	}
+}
+
+func (binding) Validate(d kind.Declared) []kind.Flaw {
+	on := "project"
+	if resource := keys.BoundResource(d); resource != nil {
+		on = resource.Kind().Name
+	}
+	switch {
+	case on == "project" && slices.Contains(everyone, d.Text("member")):
+		return []kind.Flaw{{Key: "member", Message: fmt.Sprintf(
+			"member: %q is no member of a project: write user:EMAIL or the like, or name a resource such as a bucket",
+			d.Text("member"))}}
+	case !d.Has("condition"):
+	case slices.Contains(takesNoCondition, on) || on == "artifact-repository":
+		return []kind.Flaw{{Key: "condition", Message: "gcloud cannot keep a condition on a " + on + ": remove it"}}
+	case slices.Contains([]string{"roles/owner", "roles/editor", "roles/viewer"}, d.Text("role")):
+		return []kind.Flaw{{Key: "condition", Message: "a basic role takes no condition: choose a narrower role"}}
+	}
+	return nil
+}
+
 func (binding) Links(d kind.Declared) kind.Links {
-	email := strings.TrimPrefix(d.Text("member"), keys.AccountMember)
-	return kind.Links{Lock: "the IAM policy of " + d.Project(), Serves: func(other kind.Declared) bool {
-		return other.Text("service-account") == email ||
+	email, on := strings.TrimPrefix(d.Text("member"), keys.AccountMember), keys.BoundResource(d)
+	links := kind.Links{Lock: "the IAM policy of " + d.Project(), Serves: func(other kind.Declared) bool {
+		return other.Text("service-account") == email || on != nil && other.Path() == on.Path() ||
 			other.Kind().Name == "service-account" && keys.EmailOf(other) == email
 	}}
+	if on != nil {
+		links.Lock = keys.PolicyLock(on)
+	}
+	if keys.GrantsSecrets(d) {
+		links.Lag = gcloud.SecretDenied
+	}
+	return links
 }
 
 func (binding) GoesWith(d kind.Declared) kind.Declared {
@@ -49,33 +101,78 @@ func (binding) GoesWith(d kind.Declared) kind.Declared {
 }
 
 func (binding) Create(o kind.Observed) kind.Decision {
-	return kind.Do(bindingCall(o, "add", o.ExtraArgs()...))
+	return kind.Do(bindingCall(o, "add", o.Text("condition"), o.ExtraArgs()...))
 }
 
 func (binding) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
-	return kind.Decision{Stays: bindingIsNotOurs(o), Calls: []kind.Call{kind.Disruptive(bindingCall(o, "remove"))}}
+	decision := kind.Decision{Stays: bindingIsNotOurs(o)}
+	conditions := o.Live("condition").Items
+	if len(conditions) == 0 {
+		conditions = []string{""}
+	}
+	for _, when := range conditions {
+		decision.Calls = append(decision.Calls, kind.Disruptive(bindingCall(o, "remove", when)))
+	}
+	return decision
 }
 
-func bindingCall(o kind.Observed, verb string, more ...string) kind.Call {
-	who, role := o.Text("member"), o.Text("role")
-	if o.Exists() {
-		who, role = o.Get("member").Str, o.Get("role").Str
+func unlessReplacing(o kind.Observed, _ kind.Change) string {
+	if !o.Permitted(decl.Replace) {
+		return "a grant with another text would stay beside the new one: to have it removed, " +
+			kind.HowToPermit(decl.Replace)
 	}
-	return kind.NewCall("projects", verb+"-iam-policy-binding", o.Project(),
-		append([]string{"--member=" + who, "--role=" + role, "--condition=None"}, more...)...)
+	return bindingIsNotOurs(o)
+}
+
+// replaceCondition adds first, so that the member is never without the role.
+func replaceCondition(o kind.Observed, c kind.Change) (calls []kind.Call) {
+	for _, when := range c.Declared.Minus(c.Live) {
+		calls = append(calls, bindingCall(o, "add", when))
+	}
+	for _, when := range c.Live.Minus(c.Declared) {
+		calls = append(calls, bindingCall(o, "remove", when))
+	}
+	return calls
+}
+
+func bindingCall(o kind.Observed, verb, when string, more ...string) kind.Call {
+	who, role := o.Get("member").Str, o.Get("role").Str
+	if !o.Exists() {
+		who, role = asIAMTakes(o, o.Text("member")), o.Text("role")
+	}
+	flags, on := []string{"--member=" + who, "--role=" + role}, grantOf(o).on
+	if on == nil || !slices.Contains(takesNoCondition, on.Kind().Name) {
+		flags = append(flags, "--condition="+cmp.Or(when, "None"))
+	}
+	return policyCall(o, on, verb+"-iam-policy-binding", append(flags, more...)...)
+}
+
+// policyCall is a call about the policy of a resource, or with none of the node's project.
+func policyCall(d, on kind.Declared, verb string, flags ...string) kind.Call {
+	if on == nil {
+		return kind.NewCall("projects", verb, d.Project(), flags...)
+	}
+	call := on.Call(verb, flags...)
+	call.Merge = false
+	return call
 }
 
 func bindingIsNotOurs(o kind.Observed) string {
 	if o.Permitted(decl.Adopt) {
 		return ""
 	}
-	if account := keys.AccountOf(o.Stack(), strings.TrimPrefix(o.Text("member"), keys.AccountMember)); account != nil &&
-		strings.HasPrefix(o.Text("member"), keys.AccountMember) &&
-		(account.InRecipe() || account.Project() == o.Project()) {
-		if owner := o.Of(account); owner.Exists() && owner.Claim().Ours {
+	for _, holder := range []kind.Declared{
+		grantOf(o).on, accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member")),
+		o.Stack().Of("custom-role", o.Text("role")),
+	} {
+		if holder == nil || holder.Kind().Mark == nil ||
+			!holder.InRecipe() && (holder.Kind().Name != "service-account" || holder.Project() != o.Project()) {
+			continue
+		}
+		if owner := o.Of(holder); owner.Exists() && owner.Claim().Ours {
 			return ""
 		}
 	}
-	return "its member is no service account of this stack, so the binding may be somebody else's: add may: " +
-		"[adopt] to have it removed"
+	return "its member is no service account of this stack, so the binding may be somebody else's: " +
+		"add may: [adopt] to have it removed"
 }

@@ -2,6 +2,9 @@ package iam
 
 import (
 	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,79 +16,150 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A bindingLocator finds bindings in their project's one policy. A binding's name is its role and its member.
+// A bindingLocator finds bindings in the one policy of their project or resource.
 type bindingLocator struct{ kind.Listed }
 
 func (bindingLocator) List(d kind.Declared, _ kind.Where) engine.Query {
-	return kind.NewQuery("projects get-iam-policy", "", []string{"bindings", "etag"}, d.Project())
+	if d.Name() == "" {
+		return policyOf(d, nil)
+	}
+	on := grantOf(d).on
+	if on != nil && on.InRecipe() {
+		return on.Query() // Its policy is asked for once it is known to exist.
+	}
+	return policyOf(d, on)
+}
+
+func policyOf(d, on kind.Declared) engine.Query {
+	return kind.QueryOf(policyCall(d, on, "get-iam-policy"), "bindings", "etag")
 }
 
 func (bindingLocator) Identify(d kind.Draft) kind.Ref {
-	keys, r := d.Written(), d.Report()
-	var parts []string
-	for _, f := range d.Kind().Fields {
-		if _, declared := keys[f.Key]; !declared {
-			r.Addf(nodes.Pos{}, "it has no %s: add that key (%s)", f.Key, f.Doc)
+	written, r := d.Written(), d.Report()
+	if v, declared := written["member"]; declared {
+		written["member"] = withoutOutputs(d, v)
+	}
+	part := func(key string) string {
+		f := d.Kind().Field(key)
+		if _, declared := written[key]; !declared {
+			r.Addf(nodes.Pos{}, "it has no %s: add that key (%s)", key, f.Doc)
 		}
-		part, _ := decl.Scalar(keys, f.Key, r, func(text string) (string, error) {
+		parsed, _ := decl.Scalar(written, key, r, func(text string) (string, error) {
 			return f.Type.Parse(d, strings.TrimSpace(text))
 		})
-		parts = append(parts, part)
+		return parsed
 	}
-	return kind.Ref{Place: d.Place(), Name: strings.Join(parts, "/")}
+	g, place := grant{role: part("role"), member: part("member")}, d.Place()
+	if v, declared := written["condition"]; declared {
+		parts, err := parseCondition(v)
+		if g.title = parts["title"]; !r.Check("condition", v, err) {
+			delete(written, "condition") // or its problem would be told again with those of the other keys
+		}
+	}
+	for _, key := range keys.BoundKinds {
+		on, named := decl.Scalar(written, key, r, func(text string) (kind.Declared, error) {
+			return resourceNamed(d, key, text)
+		})
+		if named && g.on != nil {
+			r.Addf(written[key].KeyPos, "%s and %s exclude each other: write a binding for each", g.on.Kind().Name, key)
+		} else if named {
+			g.on, place = on, on.Place()
+		}
+	}
+	return kind.Ref{Place: place, Name: g.name()}
 }
 
+// Observe joins the member's grants of the role that have the title: there are two while one replaces the other.
 func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
-	role, member := roleAndMember(r.Name())
-	grants, err := grantsIn(r.List(r.Query()))
-	for _, grant := range grants {
-		if isRole(r, kind.One(grant.Get("role").Str), role) && isMember(r, kind.One(grant.Get("member").Str), member) {
-			return grant, nil
+	g := grantOf(r)
+	if g.on != nil && g.on.InRecipe() && !r.Of(g.on).Exists() {
+		return gjson.Result{}, nil
+	}
+	var policy map[string]string
+	if g.on == nil {
+		policy = r.List(policyOf(r, nil))
+	} else {
+		policy, _ = kind.ListIfValid(r, policyOf(r, g.on))
+	}
+	all, err := grantsIn(policy)
+	all = slices.DeleteFunc(all, func(other liveGrant) bool {
+		return other.title != g.title || !isRole(r, kind.One(other.role), kind.One(g.role)) ||
+			!isMember(r, kind.One(other.member), kind.One(g.member))
+	})
+	if len(all) == 0 {
+		return gjson.Result{}, err
+	}
+	var conditions []string
+	for _, found := range all {
+		if found.condition != "" {
+			conditions = append(conditions, found.condition)
 		}
 	}
-	return gjson.Result{}, err
+	on := ""
+	if g.on != nil {
+		on = quote(g.on.Kind().Name) + ":" + quote(g.on.Path())
+	}
+	return gjson.Parse(fmt.Sprintf(`{"role":%s,"member":%s,"conditions":[%s],"on":{%s}}`,
+		quote(all[0].role), quote(all[0].member), strings.Join(conditions, ","), on)), nil
 }
 
-// Survey finds the roles of the project's own service accounts. People's roles are seldom a recipe's business.
-func (bindingLocator) Survey(r kind.Reader, _ []string) (found []kind.Declared) {
-	grants, err := grantsIn(r.List(r.Query()))
-	if err != nil {
-		r.Fail(kind.Unreadable("the IAM policy", err))
-	}
-	for _, grant := range grants {
-		email, isAccount := strings.CutPrefix(grant.Get("member").Str, keys.AccountMember)
-		if account := keys.AccountOf(r.Stack(), email); isAccount && account != nil &&
-			account.Project() == r.Project() {
-			found = append(found,
-				r.Stack().At(r.Kind().Name, r.Place(), grant.Get("role").Str+"/"+grant.Get("member").Str))
+func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
+
+// Survey finds the roles of the project's own service accounts: people's are seldom a recipe's business.
+// Where there is no recipe, as for import, it adds those with a condition, and all that are on resources.
+func (bindingLocator) Survey(r kind.Reader, locations []string) (found []kind.Declared) {
+	add := func(on kind.Declared, wanted func(liveGrant) bool) {
+		all, err := grantsIn(r.List(policyOf(r, on)))
+		if err != nil {
+			r.Fail(kind.Unreadable("the IAM policy", err))
+		}
+		for _, g := range all {
+			if g.on = on; wanted(g) {
+				found = append(found, r.Stack().At(r.Kind().Name, r.Place(), g.name()))
+			}
 		}
 	}
-	return found
+	add(nil, func(g liveGrant) bool {
+		account := accountOf(r.Stack(), g.member)
+		return account != nil && account.Project() == r.Project() && (g.title == "" || locations == nil)
+	})
+	if locations != nil {
+		return found
+	}
+	for _, kindName := range keys.BoundKinds {
+		for _, on := range r.Existing(kindName) {
+			add(on, func(g liveGrant) bool { return !comesAndGoesByItself.MatchString(g.member) })
+		}
+	}
+	return slices.CompactFunc(found, func(a, b kind.Declared) bool { return a.Path() == b.Path() })
 }
 
-// grantsIn returns what a policy grants with no condition, each as an object with a role and a member.
-func grantsIn(items map[string]string) (grants []gjson.Result, err error) {
+var comesAndGoesByItself = regexp.MustCompile(`^(deleted|project(Owner|Editor|Viewer)):`)
+
+type liveGrant struct {
+	grant
+	// condition is its JSON, or empty.
+	condition string
+}
+
+func grantsIn(items map[string]string) (all []liveGrant, err error) {
 	policy := gjson.Parse(items[""])
 	if bindings := policy.Get("bindings"); len(items) > 0 &&
 		(!policy.Get("etag").Exists() || bindings.Exists() && !bindings.IsArray()) {
 		return nil, errors.New("it is no IAM policy")
 	}
 	for _, binding := range policy.Get("bindings").Array() {
-		if binding.Get("role").Type != gjson.String {
+		role, when := binding.Get("role"), binding.Get("condition")
+		if role.Type != gjson.String {
 			return nil, errors.New("a binding has no role")
 		}
-		for _, member := range binding.Get("members").Array() {
-			if !binding.Get("condition").Exists() {
-				grants = append(grants, gjson.Parse(`{"role":`+binding.Get("role").Raw+`,"member":`+member.Raw+`}`))
-			}
+		title := when.Get("title").Str
+		if when.Exists() && title == "" || strings.Contains(role.Str, "_withcond_") {
+			continue // No node can mean it.
+		}
+		for _, member := range kind.TextsAt(binding, "members") {
+			all = append(all, liveGrant{grant{role: role.Str, member: member, title: title}, when.Raw})
 		}
 	}
-	return grants, nil
-}
-
-// roleAndMember splits a binding's name, which is all that a node has if it was only found.
-func roleAndMember(name string) (role, member kind.Value) {
-	owner, rest, _ := strings.Cut("/"+name, "/roles/")
-	id, who, _ := strings.Cut(rest, "/")
-	return kind.One((owner + "/roles/" + id)[1:]), kind.One(who)
+	return all, nil
 }

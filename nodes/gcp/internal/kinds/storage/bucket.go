@@ -61,7 +61,11 @@ var bucketKind = &kind.Kind{
 	},
 	Outputs:  []kind.Output{{Name: "url", Known: urlOf, Doc: "Its gs:// address."}},
 	Reserved: []string{"pap", "lock-retention-period"},
-	Locator:  locator{kind.Listed{ListFlags: []string{"--raw"}}}, Behavior: bucket{},
+	Unsaid: []string{
+		"encryption.defaultKmsKeyName", "website", "logging", "billing.requesterPays", "autoclass.enabled",
+		"defaultEventBasedHold", "hierarchicalNamespace.enabled", "rpo=DEFAULT",
+	},
+	Locator: locator{kind.Listed{ListFlags: []string{"--raw"}}}, Behavior: bucket{},
 }
 
 var checkName = kind.CheckBy("bucket name", `[a-z0-9][-_.a-z0-9]{1,220}[a-z0-9]`,
@@ -90,12 +94,7 @@ func retentionIsLocked(o kind.Observed, _ kind.Change) string {
 
 type locator struct{ kind.Listed }
 
-// Identify keeps the region, which is no part of the path, as the place for a new bucket.
-func (locator) Identify(d kind.Draft) kind.Ref {
-	ref := d.Ref()
-	ref.Place, ref.Path = ref.Within(kind.Regional), d.Kind().PathOf(ref.Place, ref.Name)
-	return ref
-}
+func (locator) Identify(d kind.Draft) kind.Ref { return kind.RegionApart(d) }
 
 func (l locator) Call(d kind.Declared, verb string) kind.Call {
 	call := l.Listed.Call(d, verb)

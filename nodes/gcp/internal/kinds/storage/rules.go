@@ -72,6 +72,9 @@ func rulesOf[Rule any](ordered bool, wrappers ...string) kind.Type {
 	return kind.Type{
 		Name: "path, or list of rules", Form: nodes.FormSubKeys, ReadWhole: read,
 		ParseWhole: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
+			if v.Shape == nodes.Scalar {
+				return kind.Value{}, nil // It is a path, on a node that is too broken to have its files read.
+			}
 			return read(gjson.Parse(asJSON("", v)))
 		},
 		WriteWhole: func(_ kind.Declared, v kind.Value) nodes.Value { return asWritten(gjson.Parse(v.Text())) },
@@ -145,8 +148,8 @@ func readRulesFile(d kind.Draft, key string) {
 	if err == nil {
 		err = yaml.Unmarshal([]byte(text), &document)
 	}
-	if err == nil && len(document.Content) == 0 {
-		err = errors.New("the file is empty: write [] for no rules")
+	if err == nil && (len(document.Content) == 0 || document.Content[0].Kind == yaml.ScalarNode) {
+		err = errors.New("the file holds no list of rules: write [] for none")
 	}
 	if d.Report().Check(key, v, err) {
 		rules := fromYAML(document.Content[0])

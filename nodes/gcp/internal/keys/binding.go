@@ -1,0 +1,31 @@
+package keys
+
+import (
+	"slices"
+	"strings"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// BoundKinds are the kinds on whose resources an iam-binding can be. Each is a key of it.
+var BoundKinds = []string{"bucket", "secret", "artifact-repository", "pubsub-topic", "pubsub-subscription",
+	"run-service", "run-job", "kms-keyring", "kms-key", "service-account", "subnet"}
+
+// BoundResource returns the resource that a binding is on, or nil if that is its project.
+func BoundResource(binding kind.Declared) kind.Declared {
+	for _, key := range BoundKinds {
+		if binding.Text(key) != "" {
+			return kind.RefersTo(binding, key)
+		}
+	}
+	return nil
+}
+
+// GrantsSecrets reports whether a binding's role is one of Google's that can read a secret's value.
+func GrantsSecrets(binding kind.Declared) bool {
+	return slices.Contains([]string{"roles/secretmanager.secretaccessor", "roles/secretmanager.admin"},
+		strings.ToLower(binding.Text("role")))
+}
+
+// PolicyLock keeps the changes to one resource's IAM policy apart.
+func PolicyLock(resource kind.Declared) string { return "the IAM policy of " + resource.Path() }

@@ -1,0 +1,59 @@
+package kms_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestConformanceOfKeys(t *testing.T) {
+	kindtest.Conformance{
+		Kinds:     []string{"kms-keyring", "kms-key"},
+		Untried:   []string{"kms-key.keyring"}, // it is its identity
+		NotPruned: []string{"kms-keyring", "kms-key"}, Remains: "/keyRings/",
+		Recipe: `
+  - {kind: kms-keyring, name: shop, location: europe}
+  - kind: kms-key
+    name: disks
+    keyring: shop
+    protection-level: <software!hsm>
+    destroy-scheduled-duration: <7d!8d>
+    rotation-period: <90d|none>
+    labels: {team: <a|b>}
+  - {kind: kms-key, name: later, keyring: shop, rotation-period: <none|30d>}
+  - {kind: kms-key, name: signer, keyring: shop, purpose: <asymmetric-signing!mac>, default-algorithm: EC_SIGN_P256_SHA256}
+`,
+		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+			next := w.MustGet("projects/demo-project/locations/europe/keyRings/shop/cryptoKeys/later").Get(
+				"nextRotationTime")
+			assert.WithinDuration(w.T, time.Now().AddDate(0, 0, 30), next.Time(), 2*time.Hour)
+		},
+	}.Run(t)
+}
+
+func TestAKeyIsNeverLost(t *testing.T) {
+	const ring = "projects/demo-project/locations/global/keyRings/shop"
+	recipe := func(keys string) string {
+		return "  - {kind: kms-keyring, name: shop, location: global, lifecycle: manage}\n" +
+			"  - {kind: kms-key, name: disks, keyring: shop, lifecycle: manage, may: [replace, delete-data], " + keys +
+			"}"
+	}
+	replies := func(state string) kindtest.Replies {
+		return kindtest.Replies{"kms keyrings list": `[{"name":"` + ring + `"}]`, "kms keys list": `[{"name":"` + ring +
+			`/cryptoKeys/disks","purpose":"ENCRYPT_DECRYPT","labels":{"salmon-stack":"shop"},"primary":{"state":"` +
+			state + `"}}]`}
+	}
+	kindtest.RequirePlan(t, replies("ENABLED").Plan(t, recipe("protection-level: hsm"), engine.Snapshot{}),
+		engine.Refused, "protection-level-differs kept", "", "never deletes")
+	kindtest.RequirePlan(t, replies("ENABLED").Plan(t, recipe(""), engine.Snapshot{Goal: engine.Down}),
+		engine.OK, "", "", "never deletes")
+	kindtest.RequirePlan(t, replies("DESTROY_SCHEDULED").Plan(t, recipe(""), engine.Snapshot{}),
+		engine.Refused, "primary-unusable", "", "DESTROY_SCHEDULED")
+
+	all := kindtest.Load(t, recipe("")+"\n  - {kind: secret, name: token, kms-key-name: disks}").Graph.Nodes()
+	assert.Equal(t, []engine.ID{"kms-key/shop/disks"}, all[len(all)-1].Meta().Needs)
+}

@@ -1,0 +1,204 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var sharedNotes = []string{
+	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
+	"After a deploy that failed it is refused, with Cloud Run's message, until the recipe changes.",
+	"An image's tag that has moved is no drift. Declare a digest to roll out each build.",
+}
+
+var sharedReserved = []string{
+	"source", "container", "set-env-vars", "env-vars-file", "set-secrets", "add-cloudsql-instances", "update-labels",
+}
+
+// annotation is the path of one of the template's annotations, in which Knative keeps all that is Google's own.
+func annotation(key string) string { return "spec.template.metadata.annotations." + gjson.Escape(key) }
+
+// containerFields are the keys of a service or a job, given the path of the spec that has its container.
+func containerFields(spec string) []kind.Field {
+	container, network := spec+".containers.0.", annotation(api+"/network-interfaces")+"|@fromstr|0."
+	labels := kind.LabelsField
+	labels.Path, labels.UpdateFlags, labels.Export = "metadata.labels", nil, withoutKnativeLabels
+	labels.Mend = mendLabels
+	return []kind.Field{
+		labels,
+		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true,
+			Doc: "The container's image."},
+		listField("command", container+"command", "What runs, if not the image's entry point."),
+		listField("args", container+"args", "Its arguments, in order."),
+		{Key: "env-vars", Flag: "update-env-vars", Path: container + "env", Type: variables, Change: kind.Live,
+			Aliases: []kind.Alias{{Name: "set-env-vars"}, {Name: "update-env-vars"}},
+			Doc:     "Environment variables. Others than these stay; null removes one."},
+		{Key: "secrets", Flag: "update-secrets", Path: container + "env", Type: secretVersions,
+			Change: kind.Live, Read: func(o kind.Observed) (kind.Value, error) { return readSecrets(o, spec) },
+			Loose: true, Aliases: []kind.Alias{{Name: "set-secrets"}, {Name: "update-secrets"}},
+			CreateFlags: secretsFlag, UpdateFlags: kind.AtUpdate(secretsFlag),
+			Doc: "Variables, or paths of files, that hold a SECRET:VERSION. Others stay; null removes one."},
+		{Key: "cpu", Path: container + "resources.limits.cpu", Type: cpus, Change: kind.Live, Absent: "1",
+			Doc: "The CPUs of an instance."},
+		{Key: "memory", Path: container + "resources.limits.memory", Type: memory, Change: kind.Live,
+			Absent: "512Mi",
+			Doc:    "The memory of an instance."},
+		{Key: "service-account", Path: spec + ".serviceAccountName", Type: keys.Account, Change: kind.Live,
+			Export: keys.ExportAccount,
+			Doc:    "The account that it runs as; else Compute's default one."},
+		{Key: "cloudsql-instances", Flag: "set-cloudsql-instances",
+			Path: annotation(api + "/cloudsql-instances"), Type: connections, Change: kind.Live, Loose: true,
+			Aliases: []kind.Alias{{Name: "set-cloudsql-instances"}, {Name: "add-cloudsql-instances"}},
+			Doc:     "The Cloud SQL instances that it reaches by a socket under /cloudsql."},
+		{Key: "network", Path: network + "network", Type: kind.RefTo("network"), Change: kind.Live,
+			Read: readReference("network"), UpdateFlags: networkFlags,
+			Doc: "The network that its traffic enters."},
+		{Key: "subnet", Path: network + "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Live,
+			Read: readReference("subnet"), UpdateFlags: networkFlags,
+			Doc: "The subnet that it takes addresses from. GCP holds that for an hour or two after a delete."},
+		{Key: "vpc-egress", Path: annotation(api + "/vpc-access-egress"), Change: kind.Live,
+			Absent: "private-ranges-only",
+			Type:   kind.Enum(map[string]string{"all": "all-traffic"}, "private-ranges-only", "all-traffic"),
+			Doc:    "Which of its traffic goes through that network."},
+	}
+}
+
+var image = kind.Matching("image", `[a-z0-9][-_./:@\w]*`,
+	"write one such as REGION-docker.pkg.dev/PROJECT/REPO/NAME:TAG")
+
+// words keep their commas and white space. One string is split as gcloud would.
+var words = func() kind.Type {
+	t := kind.ListOf(kind.FreeText)
+	t.ParseWhole = func(_ kind.Declared, v nodes.Value) (parsed kind.Value, err error) {
+		if v.Shape != nodes.Listed {
+			text, err := decl.Text(v)
+			return kind.Value{Items: strings.FieldsFunc(text, func(r rune) bool { return r == ',' })}, err
+		}
+		for _, item := range v.Items {
+			text, err := decl.Text(item)
+			if err != nil {
+				return parsed, decl.At(item, err)
+			}
+			parsed.Items = append(parsed.Items, text)
+		}
+		return parsed, nil
+	}
+	return t
+}()
+
+func listField(key, path, doc string) kind.Field {
+	flag := func(_ kind.Observed, v kind.Value) []string {
+		return []string{"--" + key + "=" + kind.JoinList(v.Items)}
+	}
+	return kind.Field{Key: key, Path: path, Type: words, Change: kind.Live, Doc: doc,
+		CreateFlags: flag, UpdateFlags: kind.AtUpdate(flag),
+		WhyNot: func(o kind.Observed, _ kind.Change) string { return repeatedWord(o, key).Message }}
+}
+
+// repeatedWord objects to a list that gcloud would refuse to send.
+func repeatedWord(d kind.Declared, key string) kind.Objection {
+	items := d.Value(key).Items
+	for i, item := range items {
+		if slices.Contains(items[:i], item) {
+			return kind.Objection{Reason: "not-creatable", Message: fmt.Sprintf(
+				"gcloud takes no item twice, and %s repeats %q: join each to its neighbour, as in --flag=value", key,
+				item)}
+		}
+	}
+	return kind.Objection{}
+}
+
+var cpus = kind.Normalised("number of CPUs", func(text string) (string, error) {
+	number, inThousandths := strings.CutSuffix(text, "m")
+	count, err := strconv.ParseFloat(number, 64)
+	if inThousandths {
+		count /= 1000
+	}
+	if err != nil || !(count > 0 && count < 1000) {
+		return "", fmt.Errorf("%q is no number of CPUs: write one such as 2, 0.5 or 500m", text)
+	}
+	return strconv.FormatFloat(count, 'f', -1, 64), nil
+})
+
+var (
+	memoryPattern = regexp.MustCompile(`^(\d{1,12}(?:\.\d{1,3})?)(|k|M|G|Ki|Mi|Gi)$`)
+	memoryUnits   = map[string]float64{"": 1, "k": 1e3, "M": 1e6, "G": 1e9, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30}
+)
+
+// memory is spelled in the largest unit that divides it.
+var memory = kind.Normalised("size", func(text string) (string, error) {
+	if parts := memoryPattern.FindStringSubmatch(text); parts != nil {
+		number, _ := strconv.ParseFloat(parts[1], 64) // The pattern has checked it.
+		size := int64(number * memoryUnits[parts[2]])
+		for _, unit := range []string{"Gi", "G", "Mi", "M", "Ki", "k", ""} {
+			if each := int64(memoryUnits[unit]); size >= 1e6 && size%each == 0 {
+				return strconv.FormatInt(size/each, 10) + unit, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("%q is no size of memory: write one such as 512Mi or 2Gi", text)
+})
+
+// connections are spelled PROJECT:REGION:NAME.
+var connections = func() kind.Type {
+	whole := regexp.MustCompile(`^([-.:a-z0-9]+):([-a-z0-9]+):([-a-z0-9]+)$`)
+	t := kind.SetOf(kind.Type{Name: "sql-instance, or its connection name", Refers: []string{"sql-instance"}})
+	t.Parse = func(d kind.Declared, text string) (string, error) {
+		if whole.MatchString(text) {
+			return text, nil
+		}
+		instance, err := d.Resolve("sql-instance", text)
+		if err != nil {
+			return "", err
+		}
+		return instance.Project() + ":" + cmp.Or(instance.Place().Region, d.Place().Region) + ":" + instance.Name(), nil
+	}
+	t.Targets = func(d kind.Declared, item string) []string {
+		if parts := whole.FindStringSubmatch(item); parts != nil {
+			return []string{d.Stack().At("sql-instance", kind.Place{Project: parts[1]}, parts[3]).Path()}
+		}
+		return nil
+	}
+	t.ReadWhole = func(found gjson.Result) (kind.Value, error) {
+		return kind.Set(strings.Fields(strings.ReplaceAll(found.Str, ",", " "))...), nil
+	}
+	return t
+}()
+
+// readReference reads a key that GCP keeps as it was written, which may be a bare name.
+func readReference(key string) func(kind.Observed) (kind.Value, error) {
+	return func(o kind.Observed) (kind.Value, error) {
+		name, target := o.Get(o.Kind().Field(key).Path).Str, o.Stack().Kind(key)
+		if name == "" || strings.Contains(name, "/") {
+			return kind.One(gcloud.ResourcePath(name)), nil
+		}
+		return kind.One(target.PathOf(o.Place().Within(target.Scope), name)), nil
+	}
+}
+
+// networkFlags states the declared keys alone: a live subnet need not be in a new network.
+func networkFlags(o kind.Observed, _ kind.Change) []string { return o.CreateFlags("network", "subnet") }
+
+func withoutKnativeLabels(_ kind.Observed, v kind.Value) kind.Value {
+	v.Pairs = maps.Clone(v.Pairs)
+	maps.DeleteFunc(v.Pairs, func(key, _ string) bool { return strings.Contains(key, "/") })
+	return v
+}
+
+// mendLabels is for a change of labels alone, or one that removes some: a job's deploy can only add them.
+func mendLabels(o kind.Observed, c kind.Change) []kind.Call {
+	return []kind.Call{o.Call("update", kind.LabelsField.UpdateFlags(o, c)...)}
+}

@@ -1,0 +1,160 @@
+package run
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// deployed is the behavior that services and jobs share.
+type deployed struct{ kind.Default }
+
+func (deployed) Validate(d kind.Declared) []kind.Flaw {
+	for _, name := range d.Value("secrets").Keys() {
+		if _, twice := d.Value("env-vars").Pairs[name]; twice {
+			return []kind.Flaw{{Key: "secrets", Message: "secrets: " + name + " is under env-vars too: keep one"}}
+		}
+		if secret := secretPath(d, d.Value("secrets").Pairs[name]); kind.ProjectIn(secret) != d.Project() &&
+			!kind.IsProjectNumber(kind.ProjectIn(secret)) {
+			return []kind.Flaw{{Key: "secrets",
+				Message: "secrets: " + name + ": Cloud Run takes another project only by its number"}}
+		}
+	}
+	if d.Text("vpc-egress") == "all-traffic" && !d.Has("network") && !d.Has("subnet") && len(d.ExtraArgs()) == 0 {
+		return []kind.Flaw{{Key: "vpc-egress", Message: "vpc-egress does not work alone: add network or subnet"}}
+	}
+	return nil
+}
+
+func (deployed) Links(d kind.Declared) (links kind.Links) {
+	for _, binding := range grantsNeeded(d) {
+		links.Needs = append(links.Needs, binding.Path())
+	}
+	// An image can only be in a repository that exists.
+	if parts := repositoryPattern.FindStringSubmatch(d.Text("image")); parts != nil {
+		at := kind.Place{Project: parts[2], Region: parts[1]}
+		links.Needs = append(links.Needs, d.Stack().At("artifact-repository", at, parts[3]).Path())
+	}
+	return links
+}
+
+var (
+	repositoryPattern = regexp.MustCompile(`^([-a-z0-9]+)-docker\.pkg\.dev/([^/]+)/([^/]+)/`)
+	// neededRoles can let an account read secrets or reach Cloud SQL, if they are granted on a project.
+	neededRoles = regexp.MustCompile(`^(roles/(secretmanager\.|cloudsql\.|owner$)|projects/|organizations/)`)
+)
+
+// grantsNeeded returns the recipe's bindings without which the container could not start.
+func grantsNeeded(d kind.Declared) []kind.Declared {
+	var secrets []string
+	for _, item := range d.Value("secrets").Pairs {
+		secrets = append(secrets, secretPath(d, item))
+	}
+	if len(secrets) == 0 && d.Value("cloudsql-instances").Empty() {
+		return nil
+	}
+	account := kind.One(cmp.Or(d.Text("service-account"), keys.DefaultAccount))
+	return slices.DeleteFunc(d.Stack().All("iam-binding"), func(binding kind.Declared) bool {
+		member, isAccount := strings.CutPrefix(binding.Text("member"), keys.AccountMember)
+		if !isAccount || !keys.SameAccount(nil, kind.One(member), account) {
+			return true
+		}
+		if keys.BoundResource(binding) != nil {
+			return !kind.Includes(nil, kind.Value{Items: secrets}, kind.One(keys.BoundResource(binding).Path()))
+		}
+		return !neededRoles.MatchString(binding.Text("role"))
+	})
+}
+
+func readiness(o kind.Observed) gjson.Result { return o.Get(`status.conditions.#(type=="Ready")`) }
+
+// awaitsGrant reports whether a deploy failed for want of a binding that the recipe has: a new one takes a while.
+func awaitsGrant(o kind.Observed) bool {
+	ready := readiness(o)
+	return ready.Get("status").Str == "False" &&
+		strings.Contains(ready.Get("message").Str, "Permission denied on secret") &&
+		slices.ContainsFunc(grantsNeeded(o), keys.GrantsSecrets)
+}
+
+func (deployed) State(o kind.Observed) kind.State {
+	ready := readiness(o)
+	switch status := ready.Get("status").Str; {
+	case o.Get("metadata.deletionTimestamp").Exists():
+		return kind.State{Verdict: engine.Settling, Reason: "in-transition", Message: "it is being deleted"}
+	case o.Get("status.observedGeneration").Int() != o.Get("metadata.generation").Int(),
+		status != "True" && status != "False":
+		return kind.State{
+			Verdict: engine.Settling, Reason: "in-transition", Message: "it is being deployed", Deletable: true,
+		}
+	case len(o.Get(strings.TrimSuffix(o.Kind().Field("image").Path, ".0.image")).Array()) > 1:
+		return kind.State{Verdict: engine.Refused, Reason: "several-containers",
+			Message: "it has several containers, and the keys describe one: manage it with a command node"}
+	case status == "False" && !awaitsGrant(o):
+		return kind.State{Verdict: engine.Refused, Reason: gcloud.DeployFailed, Mendable: true,
+			Message: "its last deploy failed: " + withoutValues(o, ready.Get("message").Str) +
+				"; change the recipe to deploy again"}
+	}
+	return kind.Steady
+}
+
+// withoutValues hides the variables that a message may repeat.
+func withoutValues(o kind.Observed, message string) string {
+	values := slices.Collect(maps.Values(o.Live("env-vars").Pairs))
+	values = slices.AppendSeq(values, maps.Values(o.Value("env-vars").Pairs))
+	return strings.TrimRight(gcloud.Redact(message, values), ". ")
+}
+
+func (deployed) Create(o kind.Observed) kind.Decision {
+	return kind.Do(o.CreateCall("deploy")).Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
+}
+
+// Update makes one deploy, and so one revision, of all that changes in the container.
+func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	inDeploy := all.Without("labels", "allow-unauthenticated")
+	apart := all.OfKeys("labels", "allow-unauthenticated")
+	var labelFlags []string
+	if labels := all.OfKeys("labels"); len(labels) > 0 && len(inDeploy) > 0 && len(labels[0].Declared.Unset) == 0 {
+		apart, labelFlags = apart.Without("labels"), labels[0].Field.Flags(o, labels[0].Declared)
+	}
+	decision := kind.Mend(all, kind.UpdateCalls(o, apart)...)
+	if len(inDeploy) > 0 || awaitsGrant(o) {
+		decision.Calls = slices.Insert(decision.Calls, 0, deploy(o, inDeploy, labelFlags))
+	}
+	if awaitsGrant(o) {
+		decision.Note = kind.Objection{
+			Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret",
+		}
+	}
+	return decision
+}
+
+// deploy always names the image, which gcloud would otherwise look for among the revisions, or build from source.
+func deploy(o kind.Observed, changes kind.Changes, more []string) kind.Call {
+	update := kind.UpdateCall(o, changes.Without("image"))
+	own := update.Flags[:len(update.Flags)-len(o.Call("update").Flags)]
+	call := o.Call("deploy", slices.Concat(o.CreateFlags("image"), own, removals(o, changes), more)...)
+	call.Secrets = slices.DeleteFunc(update.Secrets, func(s kind.Secret) bool { return len(s.Pairs) == 0 })
+	return call
+}
+
+func (deployed) MadeBy(o kind.Observed) kind.Maker {
+	if o.Live("labels").Pairs["goog-managed-by"] == "cloudfunctions" {
+		return kind.Maker{Name: "Cloud Functions"}
+	}
+	return kind.Maker{}
+}
+
+func (deployed) Status(o kind.Observed) kind.Status {
+	status := readiness(o).Get("status").Str
+	state := cmp.Or(map[string]string{"True": "READY", "False": "FAILED"}[status], "DEPLOYING")
+	return kind.Status{Status: engine.Status{State: state}}
+}

@@ -1,0 +1,118 @@
+package run
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const api = "run.googleapis.com"
+
+var serviceKind = &kind.Kind{
+	Name: "run-service", Doc: "A Cloud Run service: a container that answers HTTP requests.",
+	Example: `- kind: run-service
+  name: api
+  image: us-docker.pkg.dev/cloudrun/container/hello
+  env-vars: {MODE: live}
+  max-instances: 10
+`,
+	Notes: append([]string{
+		"Each change deploys a revision. One with several containers, or whose traffic is pinned to a revision, " +
+			"is refused.",
+	}, sharedNotes...),
+	Roles: []string{"roles/run.admin", "roles/iam.serviceAccountUser"},
+	API:   api, Command: "run services", Collection: "services", Scope: kind.Regional,
+	Mark: kind.InLabels, CheckName: kind.NameUpTo(49), OutlivesAPI: true,
+	Fields: append(containerFields(revision),
+		kind.Field{Key: "port", Path: revision + ".containers.0.ports.0.containerPort",
+			Type:   kind.Number(1, kind.LastPort),
+			Change: kind.Live, Absent: "8080", Doc: "The port on which the container listens."},
+		kind.Field{Key: "concurrency", Path: revision + ".containerConcurrency", Type: kind.Number(1, 1000),
+			Change: kind.Live, Absent: "80", Doc: "How many requests one instance takes at once."},
+		kind.Field{Key: "timeout", Path: revision + ".timeoutSeconds", Type: kind.Duration(time.Second, time.Hour),
+			Change: kind.Live, Absent: "5m", Doc: "How long a request may take."},
+		kind.Field{Key: "min-instances", Path: annotation("autoscaling.knative.dev/minScale"),
+			Type:   kind.Number(0, 10000),
+			Change: kind.Live, Absent: "0", Doc: "How many instances are kept running."},
+		kind.Field{Key: "max-instances", Path: annotation("autoscaling.knative.dev/maxScale"),
+			Type:   kind.Number(1, 10000),
+			Change: kind.Live, Export: kind.Unless("100"), Doc: "The most instances."},
+		kind.Field{Key: "cpu-throttling", Path: annotation(api + "/cpu-throttling"), Type: kind.Boolean,
+			Change: kind.Live, Absent: "true", Doc: "An instance has its CPU only while it serves a request."},
+		kind.Field{Key: "ingress", Path: "metadata.annotations." + gjson.Escape(api+"/ingress"), Change: kind.Live,
+			Type: kind.OneOf("all", "internal", "internal-and-cloud-load-balancing"), Absent: "all",
+			Doc: "From where requests may come."},
+		kind.Field{Key: "allow-unauthenticated", Type: kind.Boolean, Change: kind.Live,
+			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic,
+			Doc: "Anyone may call it: allUsers has " + invoker + " on it."},
+	),
+	Outputs:  []kind.Output{{Name: "url", Path: "status.url", Doc: "Its address, from https:// on."}},
+	Reserved: append([]string{"no-traffic", "revision-suffix"}, sharedReserved...),
+	Unsaid: []string{
+		annotation(api + "/vpc-access-connector"), annotation(api + "/encryption-key"),
+		revision + ".containers.0.livenessProbe", revision + ".volumes.#.csi", revision + ".nodeSelector",
+	},
+	Locator: locator{deployGroup: "run"}, Behavior: service{},
+}
+
+const (
+	revision = "spec.template.spec"
+	invoker  = "roles/run.invoker"
+)
+
+type service struct{ deployed }
+
+func (s service) Validate(d kind.Declared) []kind.Flaw {
+	if most := d.Value("max-instances"); !most.Empty() && d.Value("min-instances").Number() > most.Number() {
+		return []kind.Flaw{{Key: "min-instances", Message: "min-instances is more than max-instances"}}
+	}
+	return s.deployed.Validate(d)
+}
+
+func (s service) Links(d kind.Declared) kind.Links {
+	links := s.deployed.Links(d)
+	links.Lock = keys.PolicyLock(d)
+	return links
+}
+
+// Create grants access by a call of its own, since a deploy only warns if that fails.
+func (s service) Create(o kind.Observed) kind.Decision {
+	decision := s.deployed.Create(o)
+	if o.IsTrue("allow-unauthenticated") {
+		decision.Calls = append(decision.Calls, mendPublic(o, kind.Change{})...)
+	}
+	return decision
+}
+
+func (s service) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	decision := s.deployed.Update(o, all)
+	for _, share := range o.Get("spec.traffic").Array() {
+		if share.Get("percent").Int() > 0 && !share.Get("latestRevision").Bool() {
+			return decision.Unless(kind.Objection{Reason: "traffic-pinned", Message: "traffic is pinned to " +
+				share.Get("revisionName").Str + ", so the declared revision is not what serves: " +
+				"undo that with gcloud run services update-traffic --to-latest"})
+		}
+	}
+	return decision
+}
+
+func readPublic(o kind.Observed) (kind.Value, error) {
+	policy := o.List(kind.QueryOf(o.Call("get-iam-policy"), "bindings", "etag"))
+	public := slices.ContainsFunc(gjson.Get(policy[""], "bindings").Array(), func(binding gjson.Result) bool {
+		return binding.Get("role").Str == invoker && slices.Contains(kind.TextsAt(binding, "members"), "allUsers")
+	})
+	return kind.One(strconv.FormatBool(public)), nil
+}
+
+func mendPublic(o kind.Observed, _ kind.Change) []kind.Call {
+	verb := "remove-iam-policy-binding"
+	if o.IsTrue("allow-unauthenticated") {
+		verb = "add-iam-policy-binding"
+	}
+	return []kind.Call{o.Call(verb, "--member=allUsers", "--role="+invoker, "--condition=None")}
+}

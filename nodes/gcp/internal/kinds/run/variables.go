@@ -1,0 +1,123 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+var variables = func() kind.Type {
+	t := kind.MapOf(checkVariable, kind.FreeText)
+	t.Secret = true
+	t.ReadWhole = func(env gjson.Result) (kind.Value, error) {
+		literals := kind.Value{Pairs: map[string]string{}}
+		for _, variable := range env.Array() {
+			if !variable.Get("valueFrom").Exists() {
+				literals.Pairs[variable.Get("name").Str] = variable.Get("value").Str
+			}
+		}
+		return literals, nil
+	}
+	return t
+}()
+
+var checkVariableName = kind.CheckBy("name of a variable", `[a-zA-Z_][-.\w]*`, "use letters, digits and underscores")
+
+func checkVariable(name string) error {
+	if slices.Contains([]string{"PORT", "K_SERVICE", "K_REVISION", "K_CONFIGURATION"}, name) {
+		return fmt.Errorf("Cloud Run sets %s itself: remove it", name) //nolint:staticcheck // It starts with a name.
+	}
+	return checkVariableName(name)
+}
+
+// secretVersions are spelled SECRET:VERSION, with the secret's whole path if it is in another project.
+var secretVersions = func() kind.Type {
+	checkKey := func(key string) error {
+		if mountPattern.MatchString(key) {
+			return nil
+		}
+		return checkVariable(key)
+	}
+	t := kind.MapOf(checkKey, kind.Type{Name: "SECRET:VERSION", Refers: []string{"secret"}, Parse: parseVersion})
+	t.Targets = func(d kind.Declared, item string) []string { return []string{secretPath(d, item)} }
+	return t
+}()
+
+var (
+	mountPattern   = regexp.MustCompile(`^(/[-.\w]+){2,}$`)
+	versionPattern = regexp.MustCompile(`^(\S+?)(?::([-\w]+))?$`)
+)
+
+// parseVersion quotes nothing: someone may have written the secret's value here.
+func parseVersion(d kind.Declared, text string) (string, error) {
+	if parts := versionPattern.FindStringSubmatch(text); parts != nil {
+		if secret, err := d.Resolve("secret", parts[1]); err == nil {
+			return spellVersion(d, secret.Path(), cmp.Or(parts[2], "latest")), nil
+		}
+	}
+	return "", errors.New("write the name or the path of a secret and its version, such as api-token:latest")
+}
+
+func spellVersion(d kind.Declared, secret, version string) string {
+	return strings.TrimPrefix(secret, "projects/"+d.Project()+"/secrets/") + ":" + version
+}
+
+func secretPath(d kind.Declared, item string) string {
+	secret := item[:max(0, strings.LastIndex(item, ":"))]
+	if strings.Contains(secret, "/") {
+		return secret
+	}
+	return "projects/" + d.Project() + "/secrets/" + secret
+}
+
+// readSecrets finds those in variables and those in files. One of another project goes by an alias.
+func readSecrets(o kind.Observed, spec string) (kind.Value, error) {
+	aliases := map[string]string{}
+	for entry := range strings.SplitSeq(o.Get(annotation(api+"/secrets")).Str, ",") {
+		alias, secret, _ := strings.Cut(entry, ":")
+		aliases[alias] = strings.Replace(secret, "projects/"+o.Get("metadata.namespace").Str+"/",
+			"projects/"+o.Project()+"/", 1)
+	}
+	found := kind.Value{Pairs: map[string]string{}}
+	add := func(key, name, version string) {
+		found.Pairs[key] = spellVersion(o, cmp.Or(aliases[name], name), version)
+	}
+	container := o.Get(spec + ".containers.0")
+	for _, variable := range container.Get("env").Array() {
+		if ref := variable.Get("valueFrom.secretKeyRef"); ref.Exists() {
+			add(variable.Get("name").Str, ref.Get("name").Str, ref.Get("key").Str)
+		}
+	}
+	for _, mount := range container.Get("volumeMounts").Array() {
+		source := o.Get(spec + ".volumes.#(name==" + mount.Get("name").Raw + ").secret")
+		for _, file := range source.Get("items").Array() {
+			add(mount.Get("mountPath").Str+"/"+file.Get("path").Str, source.Get("secretName").Str, file.Get("key").Str)
+		}
+	}
+	return found, nil
+}
+
+func secretsFlag(_ kind.Observed, v kind.Value) []string {
+	return kind.OptionalFlag("--update-secrets", kind.JoinPairs(v.Pairs))
+}
+
+// removals gives the flags that take variables away: those declared null, and those that become the other sort.
+func removals(o kind.Observed, all kind.Changes) (flags []string) {
+	for _, pair := range [][2]string{{"env-vars", "secrets"}, {"secrets", "env-vars"}} {
+		gone := slices.DeleteFunc(o.Live(pair[0]).Keys(), func(name string) bool {
+			_, moves := o.Value(pair[1]).Pairs[name]
+			return !moves && !slices.Contains(o.Value(pair[0]).Unset, name)
+		})
+		if all.Has(pair[:]...) {
+			flags = append(flags, kind.OptionalFlag("--remove-"+pair[0], strings.Join(gone, ","))...)
+		}
+	}
+	return flags
+}

@@ -1,0 +1,90 @@
+package secrets_test
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/sandbox"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+const latest = "/secretmanager/v1/projects/demo-project/secrets/token/versions/latest:access"
+
+func TestConformanceOfSecrets(t *testing.T) {
+	kindtest.Conformance{
+		Kinds:   []string{"secret"},
+		Untried: []string{"secret.data-file"}, // it is folded into value
+		Recipe: `
+  - kind: secret
+    name: token
+    value: <" one,\r\n"|two>
+    version-destroy-ttl: <1d12h|none>
+    <locations: [europe-west1]!replication-policy: automatic>
+    labels: {team: <a|b>}
+  - {kind: secret, name: spread, value: same, locations: [<us-east1!us-west1>]}
+  - {kind: secret, name: sealed, value: same, kms-key-name: ` + kindtest.SomeKMSKey + `<one!two>}
+`,
+		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
+			assert.Equal(w.T, "IG9uZSwNCg==", w.MustDo("GET", latest, "").Get("payload.data").Str)
+			assert.Equal(w.T, "1", o.Of("secret/token").Plan.Outputs["version"])
+		},
+	}.Run(t)
+}
+
+func TestAWriteThatLandsAndFailsAddsOneVersion(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	binary := filepath.Join(t.TempDir(), "key")
+	require.NoError(t, os.WriteFile(binary, []byte{0, 0xff, 0xfe, '\n'}, 0o600))
+	w.MustAddFault(sandbox.Fault{Match: "POST .*/secrets\\?", Drop: true, After: true, Times: 1})
+	w.MustAddFault(sandbox.Fault{Match: "addVersion", Drop: true, After: true, Times: 1})
+	w.Up("  - {kind: secret, name: token, data-file: " + binary + "}").Good()
+	version := w.MustDo("GET", latest, "")
+	assert.Equal(t, "AP/+Cg==", version.Get("payload.data").Str)
+	assert.Equal(t, "1", filepath.Base(version.Get("name").Str))
+
+	w.MustDo("POST", strings.Replace(latest, ":access", ":disable", 1), "")
+	w.Up("  - {kind: secret, name: token, value: other}").WroteNothing().Is("secret/token", engine.Refused,
+		"version-closed")
+}
+
+func TestAValueIsReadOnlyIfDeclared(t *testing.T) {
+	const bare, valued = "  - {kind: secret, name: token}", "  - {kind: secret, name: token, value: hunter2}"
+	replies := kindtest.Replies{
+		"secrets list":              `[{"name":"projects/123/secrets/token","labels":{"salmon-stack":"shop"}}]`,
+		"secrets versions describe": `{"name":"projects/123/secrets/token/versions/4"}`,
+		"secrets versions access":   "ERROR: PERMISSION_DENIED: Permission 'secretmanager.versions.access' denied",
+	}
+	plan := replies.Plan(t, bare, engine.Snapshot{})
+	kindtest.RequirePlan(t, plan, engine.OK, "", "", "")
+	assert.Equal(t, "4", plan.Outputs["version"])
+	kindtest.RequirePlan(t, replies.Plan(t, valued, engine.Snapshot{}), engine.Unknown, "read-failed permission-denied",
+		"", "")
+
+	down := engine.Snapshot{Goal: engine.Down}
+	kindtest.RequirePlan(t, replies.Plan(t, bare, down), engine.Refused, "holds-data", "", "delete-data")
+	kindtest.RequirePlan(t, replies.Plan(t, valued, down), engine.Differs, "exists", "delete", "every version")
+
+	replies["secrets versions access"] = `{"name":"versions/4","payload":{"data":"aHVudGVyMw=="}}`
+	kindtest.RequirePlan(t, replies.Plan(t, valued, engine.Snapshot{}), engine.Differs, "value-differs", "add",
+		"--data-file=-")
+}
+
+func TestSecretsThatDoNotLoad(t *testing.T) {
+	for keys, want := range map[string]string{
+		`value: ""`:                        "it is empty",
+		"value: [hunter2]":                 "one value",
+		"value: hunter2, data-file: x":     "exclude each other",
+		"ttl: 1h":                          "created again",
+		"replication-policy: user-managed": "go together",
+	} {
+		_, err := kindtest.TryLoad("  - {kind: secret, name: token, " + keys + "}")
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter")
+	}
+}

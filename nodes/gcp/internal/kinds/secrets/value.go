@@ -1,0 +1,89 @@
+package secrets
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/engine"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// payload keeps white space, and its errors quote nothing.
+var payload = kind.Type{
+	Name: "text", Form: nodes.FormText, Secret: true,
+	ParseWhole: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
+		switch size := len(v.String()); {
+		case v.Shape == nodes.Listed || v.Shape == nodes.Mapped:
+			return kind.Value{}, errors.New("it must be one value: put it in quotes")
+		case size == 0:
+			return kind.Value{},
+				errors.New("it is empty, which a version cannot be: give it a value, or leave the key out")
+		case size > 64<<10:
+			return kind.Value{}, errors.New("it is larger than the 64 KiB that a version can hold")
+		}
+		return kind.One(v.String()), nil
+	},
+}
+
+// latest reads the last version. That has the value only if the recipe declares one, and no checksum.
+func latest(o kind.Observed) engine.Query {
+	verb, fields := "describe", []string{"name"}
+	if o.Has("value") {
+		verb, fields = "access", append(fields, "payload.data")
+	}
+	return kind.NewQuery("secrets versions "+verb, "", fields, "latest", "--secret="+o.Name(), "--project="+o.Project())
+}
+
+func readValue(o kind.Observed) (kind.Value, error) {
+	if closedState(o) != "" {
+		return kind.Value{}, nil
+	}
+	found, exists := kind.ListIfValid(o, latest(o))
+	encoded := gjson.Get(found[""], "payload.data")
+	if exists && len(found) > 0 && !encoded.Exists() {
+		return kind.Value{}, errors.New("its latest version has no payload")
+	}
+	return kind.FromBase64(encoded.Str)
+}
+
+// latestNumber makes do without a read that is denied, since most recipes do not use it.
+func latestNumber(o kind.Observed) string {
+	if o.Goal() == engine.Down {
+		return ""
+	}
+	return kind.BaseName(gjson.Get(o.Peek(latest(o)).Items[""], "name").Str)
+}
+
+var closed = regexp.MustCompile(`is in (DISABLED|DESTROYED) state`)
+
+// closedState is the state of a latest version that cannot be read, or "".
+func closedState(o kind.Observed) string {
+	if err := o.Peek(latest(o)).Err; err != nil {
+		if found := closed.FindStringSubmatch(err.Error()); found != nil {
+			return found[1]
+		}
+	}
+	return ""
+}
+
+// State does not add a version over one that somebody has revoked: it may be the same value.
+func (secret) State(o kind.Observed) kind.State {
+	if o.Goal() == engine.Down || !o.Has("value") || closedState(o) == "" {
+		return kind.Steady
+	}
+	return kind.State{Verdict: engine.Refused, Reason: "version-closed", Message: "its latest version is " +
+		closedState(o) + ": enable it, or add another with gcloud secrets versions add"}
+}
+
+func withValue(o kind.Observed, call kind.Call) kind.Call {
+	call.Secrets = []kind.Secret{{Key: "value", Text: cmp.Or(o.Text("value"), kind.KnownAfterUp)}}
+	return call
+}
+
+func addVersion(o kind.Observed, _ kind.Change) []kind.Call {
+	return []kind.Call{withValue(o, o.Call("versions add", "--data-file=-"))}
+}

@@ -1,0 +1,129 @@
+package sql
+
+import (
+	"strings"
+
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const (
+	api     = "sqladmin.googleapis.com"
+	ip      = "settings.ipConfiguration."
+	backups = "settings.backupConfiguration."
+)
+
+var instanceKind = &kind.Kind{
+	Name: "sql-instance", Doc: "A Cloud SQL instance: a PostgreSQL, MySQL or SQL Server machine.",
+	Example: `- kind: sql-instance
+  name: db
+  database-version: POSTGRES_16
+  tier: db-f1-micro
+  backup-start-time: "03:00"
+`,
+	Notes: []string{
+		"It is deleted only with delete-data. A stopped key restarts it, which needs stop-to-reconfigure.",
+		"Only gcloud beta can label one, so creating or adopting it needs that component.",
+		"Its region is fixed, and is no part of its name.",
+	},
+	Roles: []string{"roles/cloudsql.admin"},
+	API:   api, Command: "sql instances", Collection: "instances", Scope: kind.OfProject, OutlivesAPI: true,
+	Mark: kind.InLabels, Loses: "all its data, and its backups unless it retains them", CheckName: kind.NameUpTo(84),
+	Fields: []kind.Field{
+		{Key: "region", Path: "region", Type: kind.Normalised("region", kind.ParseRegion), Change: kind.Fixed,
+			Doc: "Its region, if not the recipe's."},
+		{Key: "database-version", Path: "databaseVersion", Type: version, Change: kind.Fixed, Required: true,
+			Same:     sameVersion,
+			WhyFixed: kind.ByHand("gcloud sql instances patch --database-version upgrades one"),
+			Doc:      "The engine and its version, such as POSTGRES_16 or MYSQL_8_4."},
+		{Key: "network", Path: ip + "privateNetwork", Type: kind.RefTo("network"), Change: kind.Fixed,
+			Doc: "Gives it a private IP in this network, which needs a private-services-access."},
+		{Key: "storage-type", Path: "settings.dataDiskType", Change: kind.Fixed, Absent: "SSD",
+			Type: kind.Enum(map[string]string{"PD_SSD": "SSD", "PD_HDD": "HDD"}, "SSD", "HDD", "HYPERDISK_BALANCED"),
+			Doc:  "Its disk's type."},
+		{Key: "disk-encryption-key", Path: "diskEncryptionConfiguration.kmsKeyName", Type: keys.KMSKey,
+			Change: kind.Fixed,
+			Doc:    "The key that encrypts its disk."},
+
+		{Key: "tier", Path: "settings.tier", Type: tier, Change: kind.Stopped, Required: true,
+			Doc: "Its machine, such as db-f1-micro or db-custom-2-7680."},
+		{Key: "edition", Path: "settings.edition", Type: kind.OneOf(enterprise, enterprisePlus),
+			Change: kind.Stopped, Absent: enterprise,
+			Doc: "Left out, it is the one that has the tier."},
+		{Key: "availability-type", Path: "settings.availabilityType", Type: kind.OneOf("zonal", "regional"),
+			Change: kind.Stopped, Absent: "zonal",
+			Doc: "A regional one has a standby in a second zone."},
+		{Key: "database-flags", Path: "settings.databaseFlags", Type: databaseFlags, Change: kind.Stopped,
+			CreateFlags: func(_ kind.Observed, v kind.Value) []string { return flagsFlag(v.Pairs, "") },
+			UpdateFlags: func(_ kind.Observed, c kind.Change) []string {
+				return flagsFlag(c.Applied(), "--clear-database-flags")
+			},
+			Doc: "Settings of the database. Others than these stay; null removes one."},
+		{Key: "assign-ip", Path: ip + "ipv4Enabled", Type: kind.Boolean, Change: kind.Stopped,
+			Read: kind.TrueAt(ip + "ipv4Enabled"), Export: kind.Unless("true"),
+			Doc: "It has a public IP."},
+		{Key: "enable-point-in-time-recovery", Path: backups + "pointInTimeRecoveryEnabled", Type: kind.Boolean,
+			Change: kind.Stopped, Absent: "false",
+			Doc: "It can be restored to any moment. Not for MySQL."},
+
+		{Key: "storage-size", Path: "settings.dataDiskSizeGb", Type: kind.Gigabytes, Change: kind.Live,
+			Same: func(_ kind.Observed, live, declared kind.Value) bool { return live.Number() >= declared.Number() },
+			Doc:  "The least size of its disk, which may grow by itself."},
+		{Key: "storage-auto-increase", Path: "settings.storageAutoResize", Type: kind.Boolean, Change: kind.Live,
+			Read: kind.TrueAt("settings.storageAutoResize"), Export: kind.Unless("true"),
+			Doc: "Its disk grows when it is full."},
+		{Key: "authorized-networks", Path: ip + "authorizedNetworks.#.value", Type: kind.SetOf(kind.CIDR),
+			Change: kind.Live, UpdateFlags: networksFlag,
+			Doc: "All the ranges that may reach its public IP."},
+		{Key: "ssl-mode", Path: ip + "sslMode", Change: kind.Live, Absent: "ALLOW_UNENCRYPTED_AND_ENCRYPTED",
+			Type: kind.OneOf("ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY",
+				"TRUSTED_CLIENT_CERTIFICATE_REQUIRED"),
+			Doc: "Which connections it takes."},
+		{Key: "backup-start-time", Path: backups + "startTime", Type: timeOfDay, Change: kind.Live,
+			Read: readBackupTime, CreateFlags: backupFlags, UpdateFlags: kind.AtUpdate(backupFlags),
+			Doc: "When the daily backup starts, in UTC; none for no backups."},
+		{Key: "maintenance-window-day", Path: "settings.maintenanceWindow.day", Type: weekday, Change: kind.Live,
+			UpdateFlags: windowFlags,
+			Doc:         "The day on which Google may restart it."},
+		{Key: "maintenance-window-hour", Path: "settings.maintenanceWindow.hour", Type: kind.Number(0, 23),
+			Change: kind.Live, Read: readWindowHour, UpdateFlags: windowFlags,
+			Doc: "The hour of that day, in UTC."},
+		{Key: "deletion-protection", Path: "settings.deletionProtectionEnabled", Type: kind.Boolean,
+			Change: kind.Live, Absent: "false",
+			Doc: "GCP refuses to delete it."},
+		{Key: "retain-backups-on-delete", Path: "settings.retainBackupsOnDelete", Type: kind.Boolean,
+			Change: kind.Live, Absent: "false",
+			Doc: "Its backups outlive it."},
+		{Key: "root-password", Type: kind.SecretText, Change: kind.AtCreate,
+			Doc: "The administrator's first password."},
+		{Key: "labels", Path: "settings.userLabels", Type: kind.Labels, Change: kind.Live, Mend: mendLabels,
+			Doc: kind.LabelsField.Doc},
+	},
+	Outputs: []kind.Output{
+		{Name: "connection-name", Known: connectionName, Doc: "PROJECT:REGION:NAME, as connectors take it."},
+		{Name: "ip", Path: `ipAddresses.#(type=="PRIMARY").ipAddress`, Doc: "Its public IP."},
+		{Name: "private-ip", Path: `ipAddresses.#(type=="PRIVATE").ipAddress`, Doc: "Its private IP."},
+	},
+	AlsoReads: []string{"state", "masterInstanceName"},
+	Reserved:  []string{"backup", "cpu", "memory", "gce-zone"},
+	Unsaid: []string{
+		"masterInstanceName", "settings.insightsConfig.queryInsightsEnabled", "settings.ipConfiguration.pscConfig",
+		"settings.backupConfiguration.binaryLogEnabled", "settings.passwordValidationPolicy",
+		"settings.denyMaintenancePeriods", "settings.connectorEnforcement=NOT_REQUIRED",
+		"settings.activationPolicy=ALWAYS",
+	},
+	Locator: instanceLocator{kind.Listed{Confirms: true}}, Behavior: instance{},
+}
+
+func connectionName(d kind.Declared) string {
+	return d.Project() + ":" + d.Place().Region + ":" + d.Name()
+}
+
+// An instanceLocator confirms an absence, since gcloud drops a list's warning that a region did not answer.
+type instanceLocator struct{ kind.Listed }
+
+func (instanceLocator) Identify(d kind.Draft) kind.Ref { return kind.RegionApart(d) }
+
+func (l instanceLocator) Call(d kind.Declared, verb string) kind.Call {
+	return l.Listed.Call(d, strings.Replace(verb, "update", "patch", 1))
+}

@@ -1,0 +1,96 @@
+package sql
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const (
+	enterprise     = "enterprise"
+	enterprisePlus = "enterprise-plus"
+)
+
+var version = func() kind.Type {
+	check := kind.CheckBy("database version", `(MYSQL|POSTGRES|SQLSERVER)_\d\w*`, "write one such as POSTGRES_16")
+	return kind.Scalar("database version", func(text string) (string, error) {
+		text = strings.ToUpper(strings.ReplaceAll(text, "-", "_"))
+		return text, check(text)
+	})
+}()
+
+// sameVersion takes any minor version for its major one.
+func sameVersion(_ kind.Observed, live, declared kind.Value) bool {
+	return strings.HasPrefix(live.Text()+"_", declared.Text()+"_")
+}
+
+var tier = kind.Matching("tier", `db-[-\w]+`, "write one such as db-f1-micro or db-custom-2-7680")
+
+func editionOf(tier string) string {
+	if strings.Contains(tier, "-optimized-") || strings.HasPrefix(tier, "db-c4a-") {
+		return enterprisePlus
+	}
+	return enterprise
+}
+
+var databaseFlags = func() kind.Type {
+	t := kind.MapOf(kind.CheckBy("flag", `[a-zA-Z0-9][-. \w()]*`, "write one such as max_connections"), kind.FreeText)
+	t.ReadWhole = kind.PairsIn("name", "value")
+	return t
+}()
+
+func flagsFlag(pairs map[string]string, ifNone string) []string {
+	if len(pairs) == 0 {
+		return strings.Fields(ifNone)
+	}
+	return []string{"--database-flags=" + kind.JoinDict(pairs)}
+}
+
+func networksFlag(o kind.Observed, c kind.Change) []string {
+	if c.Declared.Empty() {
+		return []string{"--clear-authorized-networks"}
+	}
+	return c.Field.Flags(o, c.Declared)
+}
+
+var timeOfDay = kind.Normalised("HH:MM, or none", func(text string) (string, error) {
+	if strings.EqualFold(text, kind.None) {
+		return kind.None, nil
+	}
+	at, err := time.Parse("15:04", text)
+	if err != nil {
+		return "", fmt.Errorf("%q is no time of day: write one such as 03:00, or none", text)
+	}
+	return at.Format("15:04"), nil
+})
+
+// readBackupTime ignores the time that GCP shows for backups that are off.
+func readBackupTime(o kind.Observed) (kind.Value, error) {
+	if !o.Get(backups + "enabled").Bool() {
+		return kind.One(kind.None), nil
+	}
+	return timeOfDay.ReadValue(o.Get(backups + "startTime"))
+}
+
+var backupFlags = kind.FlagsOrNone("--backup-start-time", "--no-backup")
+
+var weekday = kind.Enum(
+	map[string]string{
+		"0": "UNSPECIFIED", "1": "MON", "2": "TUE", "3": "WED", "4": "THU", "5": "FRI", "6": "SAT", "7": "SUN",
+	},
+	"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
+
+// readWindowHour has no value without a day, and is midnight if GCP leaves it out.
+func readWindowHour(o kind.Observed) (kind.Value, error) {
+	if o.Live("maintenance-window-day").Empty() {
+		return kind.Value{}, nil
+	}
+	return kind.One(strconv.FormatInt(o.Get("settings.maintenanceWindow.hour").Int(), 10)), nil
+}
+
+func windowFlags(o kind.Observed, _ kind.Change) []string {
+	return kind.ExpectedFlags(o, "maintenance-window-day", "maintenance-window-hour")
+}
