@@ -34,7 +34,7 @@ func ReadyRecipes() []Ready {
 }
 
 // Init returns the text of a ready recipe for a stack and a project. If either is empty, the recipe keeps its own.
-// It fails if the result would not load.
+// It fails if the result would not load, once its secrets are given.
 func Init(name, stack, project string) ([]byte, error) {
 	var names []string
 	for _, ready := range ReadyRecipes() {
@@ -46,7 +46,7 @@ func Init(name, stack, project string) ([]byte, error) {
 			suggest.Or(name, names, "choose one of "+strings.Join(names, ", ")))
 	}
 	text = withSetting(withSetting(text, "stack", stack), "project", project)
-	if _, err := Parse(name, text, Options{}); err != nil {
+	if _, err := Parse(name, text, Options{WithoutSecrets: true}); err != nil {
 		return nil, firstUnplaced(err)
 	}
 	return text, nil

@@ -14,7 +14,7 @@ func initAndParse(t *testing.T, name, stack, project string) *Recipe {
 	t.Helper()
 	text, err := Init(name, stack, project)
 	require.NoError(t, err)
-	return mustParse(t, string(text), Options{})
+	return mustParse(t, string(text), Options{WithoutSecrets: true})
 }
 
 func TestReadyRecipesTakeTheirNamesFromTheStack(t *testing.T) {
@@ -24,10 +24,15 @@ func TestReadyRecipesTakeTheirNamesFromTheStack(t *testing.T) {
 			assert.Regexp(t, `^[A-Z].*\.$`, ready.Summary)
 			assert.Equal(t, "demo-project", initAndParse(t, ready.Name, "", "").Stack.Project)
 
-			recipe := initAndParse(t, ready.Name, "my-own", "example.com:my-project")
-			assert.Equal(t, "example.com:my-project", recipe.Stack.Project)
+			project := "example.com:my-project"
+			if ready.Name == "run-sql" {
+				project = "my-project" // It is part of a bucket's name.
+			}
+			recipe := initAndParse(t, ready.Name, "my-own", project)
+			assert.Equal(t, project, recipe.Stack.Project)
 			for _, node := range recipe.Graph.Nodes() {
-				if id := string(node.Meta().ID); !strings.HasPrefix(id, "service/") {
+				if id := string(node.Meta().ID); !strings.HasPrefix(id, "service/") &&
+					!strings.HasPrefix(id, "project-number/") {
 					assert.Contains(t, id, "my-own")
 				}
 			}

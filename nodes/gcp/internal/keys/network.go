@@ -100,6 +100,3 @@ func CheckSubnet(d kind.Declared) []kind.Flaw {
 	}
 	return nil
 }
-
-// PrivateAccessName is what a network's connection to Google's services provides.
-func PrivateAccessName(network string) string { return network + "/privateServicesAccess" }

@@ -55,7 +55,7 @@ var serviceKind = &kind.Kind{
 	Reserved: append([]string{"no-traffic", "revision-suffix"}, sharedReserved...),
 	Unsaid: []string{
 		annotation(api + "/vpc-access-connector"), annotation(api + "/encryption-key"),
-		revision + ".containers.0.livenessProbe", revision + ".volumes.#.csi", revision + ".nodeSelector",
+		revision + ".volumes.#.csi", revision + ".nodeSelector",
 	},
 	Locator: locator{deployGroup: "run"}, Behavior: service{},
 }
