@@ -19,6 +19,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"salmon/internal/sandbox"
+	"salmon/internal/sandbox/sandboxtest"
 )
 
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"salmon": main}) }
@@ -29,6 +30,7 @@ func TestScripts(t *testing.T) {
 		Dir:                 "../../testdata/scripts",
 		Setup:               enterSandbox,
 		RequireExplicitExec: true,
+		Condition:           func(name string) (bool, error) { return name == "beta" && sandboxtest.HasBeta(), nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits": exits, "start": start, "signal": send, "ends": ends, "await": await, "gone": gone,
 			"listening": listening, "get": get, "fault": fault, "writes": writes,
@@ -57,8 +59,10 @@ func enterSandbox(env *testscript.Env) error {
 	}
 	env.Setenv("HOME", env.WorkDir)
 	env.Setenv("GORACE", "atexit_sleep_ms=0")
-	env.Vars = server.Env(env.WorkDir+"/.gcloud", env.Vars)
-	return nil
+	config := env.WorkDir + "/.gcloud"
+	err = os.Mkdir(config, 0o700) // The sandbox's certificate goes there.
+	env.Vars = server.Env(config, env.Vars)
+	return err
 }
 
 func requireStatus(ts *testscript.TestScript, want string, err error) {

@@ -79,6 +79,7 @@ func (s api) complete(next, current *job) error {
 	next.State, next.Status = "ENABLED", lastAttempt{-1}
 	if current != nil {
 		next.State, next.Status = current.State, current.Status
+		next.HTTP.keepNewToken(current.HTTP)
 	}
 	next.UpdateTime = rpc.Time(s.Clock.Now().Truncate(time.Second))
 	next.TimeZone = cmp.Or(next.TimeZone, "Etc/UTC")

@@ -59,6 +59,17 @@ func (t *pubsubTarget) check(project string) error {
 	return nil
 }
 
+// keepNewToken follows an update. The two tokens are one union field, so setting either clears the other.
+func (t *httpTarget) keepNewToken(old *httpTarget) {
+	switch {
+	case t == nil || old == nil || t.OIDC == nil || t.OAuth == nil:
+	case old.OIDC != nil:
+		t.OIDC = nil
+	case old.OAuth != nil:
+		t.OAuth = nil
+	}
+}
+
 func (s api) completeHTTP(project string, t *httpTarget) error {
 	address, err := url.Parse(t.URI)
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {

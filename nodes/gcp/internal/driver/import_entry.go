@@ -52,7 +52,7 @@ func (s *situation) asEntry() *entry {
 	if claim.Kept && s.kind.Mark != nil {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
 	} else if claim.Owner != "" && s.kind.Mark != nil && s.kind.Lifecycle == engine.Keep {
-		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Manage))})
+		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text("manage")})
 	}
 	if claim.Owner != "" && claim.Owner != s.stack.name {
 		e.notes = append(e.notes,

@@ -93,6 +93,9 @@ func (n *node) resolvePath(k *kind.Kind, text string) (*node, error) {
 }
 
 func (n *node) mayName(target *node) bool {
+	if target.InRecipe() {
+		return true
+	}
 	if target.kind.NameError(target.name) != nil {
 		return false
 	}
@@ -103,6 +106,6 @@ func (n *node) mayName(target *node) bool {
 	// A node may take its project from what it names while it gets its identity, so that must be named by id.
 	byNumber := kind.IsProjectNumber(p.Project) && n.path != ""
 	return (kind.ProjectPattern.MatchString(p.Project) || byNumber) && p.Fits(target.kind.Scope) &&
-		(p.Region == "" || kind.RegionPattern.MatchString(p.Region) || target.InRecipe() ||
+		(p.Region == "" || kind.RegionPattern.MatchString(p.Region) ||
 			target.kind.Field("location") != nil && kind.CheckResourceName(p.Region) == nil)
 }

@@ -1,6 +1,7 @@
 package kindtest
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -39,9 +40,12 @@ func TryLoad(recipe string, vars ...string) (*recipes.Recipe, error) {
 	return recipes.Parse("salmon.yaml", []byte(recipe), options)
 }
 
+// Ready returns a ready recipe, with a value for the secret that it may require.
 func Ready(t testing.TB, name string) string {
 	t.Helper()
 	text, err := recipes.Init(name, "shop", "demo-project")
 	require.NoError(t, err)
-	return string(text)
+	return requiredVariable.ReplaceAllString(string(text), "$1 hunter2\n")
 }
+
+var requiredVariable = regexp.MustCompile(`(?m)(^vars:\n  token:)\n`)

@@ -133,3 +133,16 @@ func TestBindingsThatDoNotLoad(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestTheReadyIdentityForGitHub(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	recipe := kindtest.Ready(t, "github-identity")
+	w.Up(recipe, "repository=octo/shop").Clean()
+	number := w.MustDo("GET", "/cloudresourcemanager/v1/projects/demo-project", "").Get("projectNumber").Str
+	policy := w.MustDo("POST",
+		"/iam/v1/projects/-/serviceAccounts/shop-deployer@demo-project.iam.gserviceaccount.com:getIamPolicy", "")
+	assert.Equal(t, "principalSet://iam.googleapis.com/projects/"+number+
+		"/locations/global/workloadIdentityPools/shop-pool/attribute.repository/octo/shop",
+		policy.Get("bindings.0.members.0").Str)
+	assert.Len(t, w.Down(recipe, "repository=octo/shop").Clean().Calls, 5)
+}

@@ -68,7 +68,7 @@ func resourceFields() (fields []kind.Field) {
 			Doc: "Grants it on this " + name + " alone.",
 		})
 	}
-	return fields
+	return kind.Added(fields...)
 }
 
 // resourceNamed finds what a binding is on wherever that is declared, and takes the usual spellings of a name.

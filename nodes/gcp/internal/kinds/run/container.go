@@ -35,8 +35,7 @@ func annotation(key string) string { return "spec.template.metadata.annotations.
 func containerFields(spec string) []kind.Field {
 	container, network := spec+".containers.0.", annotation(api+"/network-interfaces")+"|@fromstr|0."
 	labels := kind.LabelsField
-	labels.Path, labels.UpdateFlags, labels.Export = "metadata.labels", nil, withoutKnativeLabels
-	labels.Mend = mendLabels
+	labels.Path, labels.UpdateFlags, labels.Export = "metadata.labels", labelFlags, withoutKnativeLabels
 	return []kind.Field{
 		labels,
 		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true,
@@ -198,7 +197,7 @@ func withoutKnativeLabels(_ kind.Observed, v kind.Value) kind.Value {
 	return v
 }
 
-// mendLabels is for a change of labels alone, or one that removes some: a job's deploy can only add them.
-func mendLabels(o kind.Observed, c kind.Change) []kind.Call {
-	return []kind.Call{o.Call("update", kind.LabelsField.UpdateFlags(o, c)...)}
+// labelFlags restates the image. Without one, gcloud would put a digest in the place of its tag.
+func labelFlags(o kind.Observed, c kind.Change) []string {
+	return append(kind.LabelsField.UpdateFlags(o, c), "--image="+o.Live("image").Text())
 }

@@ -117,18 +117,13 @@ func (deployed) Create(o kind.Observed) kind.Decision {
 	return kind.Do(o.CreateCall("deploy")).Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
 }
 
-// Update makes one deploy, and so one revision, of all that changes in the container.
+// Update makes one call, and so one revision, of all that changes but the policy.
 func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	inDeploy := all.Without("labels", "allow-unauthenticated")
-	apart := all.OfKeys("labels", "allow-unauthenticated")
-	var labelFlags []string
-	if labels := all.OfKeys("labels"); len(labels) > 0 && len(inDeploy) > 0 && len(labels[0].Declared.Unset) == 0 {
-		apart, labelFlags = apart.Without("labels"), labels[0].Field.Flags(o, labels[0].Declared)
+	decision := kind.Mend(all)
+	if own := all.Without("allow-unauthenticated"); len(own) > 0 || awaitsGrant(o) {
+		decision.Calls = []kind.Call{update(o, own)}
 	}
-	decision := kind.Mend(all, kind.UpdateCalls(o, apart)...)
-	if len(inDeploy) > 0 || awaitsGrant(o) {
-		decision.Calls = slices.Insert(decision.Calls, 0, deploy(o, inDeploy, labelFlags))
-	}
+	decision.Calls = append(decision.Calls, kind.UpdateCalls(o, all.OfKeys("allow-unauthenticated"))...)
 	if awaitsGrant(o) {
 		decision.Note = kind.Objection{
 			Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret",
@@ -137,12 +132,12 @@ func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	return decision
 }
 
-// deploy always names the image, which gcloud would otherwise look for among the revisions, or build from source.
-func deploy(o kind.Observed, changes kind.Changes, more []string) kind.Call {
-	update := kind.UpdateCall(o, changes.Without("image"))
-	own := update.Flags[:len(update.Flags)-len(o.Call("update").Flags)]
-	call := o.Call("deploy", slices.Concat(o.CreateFlags("image"), own, removals(o, changes), more)...)
-	call.Secrets = slices.DeleteFunc(update.Secrets, func(s kind.Secret) bool { return len(s.Pairs) == 0 })
+// update always names the declared image, and unlike a deploy it can create nothing.
+func update(o kind.Observed, changes kind.Changes) kind.Call {
+	call := kind.UpdateCall(o, changes)
+	rest := slices.DeleteFunc(call.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--image=") })
+	call.Flags = slices.Concat(o.CreateFlags("image"), removals(o, changes), rest)
+	call.Secrets = slices.DeleteFunc(call.Secrets, func(s kind.Secret) bool { return len(s.Pairs) == 0 })
 	return call
 }
 

@@ -110,13 +110,13 @@ func TestPlansOfServices(t *testing.T) {
 			engine.Refused, "traffic-pinned", "", "--to-latest"},
 		"a sidecar": {"", "", `"containers":[`, `"containers":[{"image":"proxy"},`, engine.Refused,
 			"several-containers", "", ""},
-		"one deploy": {"", "cpu: 2, labels: {a: b}, env-vars: {KEY: hunter2}", "", "", engine.Differs,
-			"labels-differs env-vars-differs cpu-differs", "deploy", "--flags-file=- --image=app --cpu=2 --labels=a=b"},
+		"one revision": {"", "cpu: 2, labels: {a: b}, env-vars: {KEY: hunter2}", "", "", engine.Differs,
+			"labels-differs env-vars-differs cpu-differs", "update", "--flags-file=- --image=app --update-labels=a=b --cpu=2"},
 		"a word twice": {"", "args: [-e, a, -e, b]", "", "", engine.Refused, "args-differs", "", "no item twice"},
 		"no grant": {"", "cloudsql-instances: []", `"True"`, denied, engine.Refused, "deploy-failed", "",
 			"Permission denied"},
 		"a new grant": {binding, "secrets: {KEY: token}", `"True"`, denied,
-			engine.Differs, "secrets-differs deploy-failed", "deploy", "could not yet read"},
+			engine.Differs, "secrets-differs deploy-failed", "update", "could not yet read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			replies := kindtest.Replies{"run services list": strings.Replace(base, c.old, c.new, 1)}

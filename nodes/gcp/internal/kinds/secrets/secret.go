@@ -11,11 +11,11 @@ import (
 
 var secretKind = &kind.Kind{
 	Name: "secret", Doc: "A secret in Secret Manager, and the value of its latest version.",
-	Example: "- kind: secret\n  name: api-token\n  data-file: token.txt\n",
+	Example: "- kind: secret\n  name: api-token\n  version-destroy-ttl: 7d\n",
 	Notes: []string{
 		"The value is read to be compared, and is never shown or stored. With none declared, none is read.",
-		"A new value is a new version. The old ones stay. If GCP answers 5xx to a write that it has made, " +
-			"gcloud itself sends that again, and two versions hold the same value.",
+		"A new value is a new version. The old ones stay. If the answer to a write is lost or is a 5xx, " +
+			"gcloud itself sends that again, and two versions may hold the same value.",
 		"One whose value the recipe does not declare is deleted only with delete-data.",
 	},
 	Roles: []string{"roles/secretmanager.admin"},
