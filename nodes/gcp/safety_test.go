@@ -286,4 +286,6 @@ func TestAnAccountThatAMachineRunsAsIsNotDeleted(t *testing.T) {
 	kindtest.RequirePlan(t, down(account), engine.Refused, "in-use", "", "instances/web uses it")
 	declared := account + "\n  - {kind: instance, name: web, machine-type: e2-small, service-account: the-app}"
 	kindtest.RequirePlan(t, down(declared), engine.Differs, "exists", "delete", "")
+	unrelated := account + "\n  - {kind: instance, name: web, machine-type: e2-small}"
+	kindtest.RequirePlan(t, down(unrelated), engine.Refused, "in-use", "", "instances/web uses it")
 }

@@ -69,7 +69,7 @@ func (s *situation) replacement() ([]kind.Call, kind.Objection) {
 	anew.live = gjson.Result{}
 	creation := s.kind.Behavior.Create(&anew)
 	if !creation.Refused() && s.mayChange() {
-		creation = creation.Unless(s.mistypedExtraArg(), s.preflight(kind.Upheaval{Anew: true}))
+		creation = creation.Unless(s.mistypedExtraArg(), s.preflight(kind.Upheaval{Anew: true}), s.childrenComeBack())
 	}
 	return slices.Concat(deletion.Calls, creation.Calls), creation.Refusal
 }
@@ -85,6 +85,22 @@ func (s *situation) childrenPermit() kind.Objection {
 				return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
 					"its %s %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first",
 					k.Name, child.name)}
+			}
+		}
+	}
+	return kind.Objection{}
+}
+
+// childrenComeBack is the objection to replacing a parent whose declared children could not be created again.
+func (s *situation) childrenComeBack() kind.Objection {
+	for _, k := range s.stack.childrenOf(s.kind) {
+		for _, child := range s.children(k) {
+			if !child.InRecipe() {
+				continue
+			}
+			if o := cmp.Or(child.mistypedExtraArg(), child.preflight(kind.Upheaval{Anew: true})); o.Message != "" {
+				o.Message = fmt.Sprintf("its %s %s would not come back: %s", k.Name, child.name, o.Message)
+				return o
 			}
 		}
 	}

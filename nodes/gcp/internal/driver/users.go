@@ -3,6 +3,7 @@ package driver
 import (
 	"slices"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -15,13 +16,31 @@ func (s *situation) usersInTheWay(purpose kind.Purpose) (paths []string) {
 		return kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))
 	case purpose == kind.ForReplace || purpose == kind.ForDown && s.kind.Unguarded:
 		for _, user := range s.users() {
-			goesFirst := s.stack.Declares(user.path) || user.parent != nil && s.stack.Declares(user.parent.path)
-			if purpose == kind.ForReplace || !goesFirst {
+			if purpose == kind.ForReplace || !s.outlasts(user.node) {
 				paths = append(paths, user.path)
 			}
 		}
 	}
 	return paths // prune has looked for users already
+}
+
+// outlasts reports whether a down waits for the user, or for its parent, and goes on only once that is gone.
+func (s *situation) outlasts(user *node) bool {
+	declared := s.stack.byPath[user.path]
+	if declared != nil && s.stack.needs(declared.meta.ID, s.meta.ID, map[engine.ID]bool{}) {
+		return true
+	}
+	return user.parent != nil && s.outlasts(user.parent)
+}
+
+func (st *stack) needs(id, target engine.ID, seen map[engine.ID]bool) bool {
+	n := st.byID[id]
+	if n == nil || seen[id] {
+		return false
+	}
+	seen[id] = true
+	leadsThere := func(need engine.ID) bool { return need == target || st.needs(need, target, seen) }
+	return slices.ContainsFunc(n.meta.Needs, leadsThere)
 }
 
 // users finds them in the whole project, by the fields that can name the resource.

@@ -1,6 +1,7 @@
 package gke
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -103,6 +104,11 @@ func upgradeControlPlane(o kind.Observed, c kind.Change) (calls []kind.Call) {
 // lacksSecondaryRange keeps a slip in a range's name from costing the old cluster and giving no new one.
 func lacksSecondaryRange(o kind.Observed) kind.Objection {
 	subnet := keys.Subnetwork(o)
+	if !o.Has("subnetwork") && !o.Waits("network") {
+		// GKE takes the automatic subnet, which has its network's name.
+		subnet = o.Stack().At("subnet", o.Place().Within(kind.Regional),
+			kind.BaseName(cmp.Or(o.Text("network"), "default")))
+	}
 	for _, key := range []string{podRange, serviceRange} {
 		name := o.Text(key)
 		if subnet == nil || name == "" || subnet.Value("secondary-ranges").Pairs[name] != "" ||

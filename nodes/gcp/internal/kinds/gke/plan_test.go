@@ -152,6 +152,13 @@ func TestClusterPlans(t *testing.T) {
 			recipe: replaceable +
 				prodCluster("subnetwork: default, cluster-secondary-range-name: pdos, may: [replace]"),
 			verdict: engine.Refused, says: `no secondary range "pdos"`},
+		{name: "nor for one that the automatic subnet lacks",
+			recipe:  replaceable + prodCluster("cluster-secondary-range-name: pdos, may: [replace]"),
+			verdict: engine.Refused, says: `subnetworks/default has no secondary range "pdos"`},
+		{name: "not if a pool would not come back",
+			recipe: prodPool("apps", "machine-type: e2-meduim, may: [replace]") + prodPool("gpu", "may: [replace]") +
+				prodCluster("enable-dataplane-v2: true, may: [replace]"),
+			verdict: engine.Refused, says: "its node-pool apps would not come back: machine-type"},
 
 		{name: "down takes its own pools along", recipe: prodCluster(""), goal: engine.Down, verdict: engine.Differs,
 			steps: []string{"clusters delete prod"}},
