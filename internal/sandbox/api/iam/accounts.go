@@ -213,7 +213,7 @@ func (s *API) CheckAccount(project, email string) error {
 
 const OAuthScope = "https://www.googleapis.com/auth/"
 
-// defaultServiceAccount is the account that VMs run as unless they name another.
+// DefaultAccount is the account that VMs run as unless they name another.
 func DefaultAccount(p *core.Project) string {
 	return p.Number + "-compute@developer.gserviceaccount.com"
 }
