@@ -19,9 +19,15 @@ func (s *situation) Claim() kind.Claim {
 func (s *situation) readClaim() kind.Claim {
 	var c kind.Claim
 	switch {
+	case s.kind.Guest && (!s.Exists() || s.adopts()):
+		return kind.Claim{Ours: true}
+	case s.kind.Guest && s.parent == nil:
+		if host := s.asFound().goesWith(); host != nil && s.of(host).Exists() {
+			c = s.of(host).Claim()
+		}
 	case s.kind.Mark == nil && s.parent != nil:
 		parent := s.of(s.parent)
-		if !parent.Exists() || s.kind.Guest && (!s.Exists() || s.adopts()) {
+		if !parent.Exists() {
 			return kind.Claim{Ours: true}
 		}
 		c = parent.Claim()
@@ -62,8 +68,10 @@ func (s *situation) withMark(c kind.Change, managed bool) kind.Value {
 // whoseItIs explains why the stack may not touch the resource, with the way out.
 func (s *situation) whoseItIs() string {
 	it := "it"
-	if s.kind.Mark == nil {
+	if s.kind.Mark == nil && s.parent != nil {
 		it = "its " + s.parent.kind.Name
+	} else if s.kind.Mark == nil {
+		it = "what it leads to"
 	}
 	switch {
 	case s.kind.Guest:

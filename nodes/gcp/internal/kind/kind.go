@@ -63,7 +63,8 @@ type Kind struct {
 	TakesAlong string
 	// HoldsParent says that its parent cannot be deleted from under it, so that prune has to delete it first.
 	HoldsParent bool
-	// Guest lets one be created in a parent that is not the stack's. Changing it there takes a standing adopt.
+	// Guest lets one be created though its parent, or else what it goes with as a [Companion], is not the stack's.
+	// Changing it then takes a standing adopt.
 	Guest bool
 	// OnlyIfNamed says why prune deletes one only when it is named.
 	OnlyIfNamed string

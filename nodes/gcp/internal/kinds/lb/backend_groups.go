@@ -2,7 +2,6 @@ package lb
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 
 var (
 	instanceGroup = groupType("instanceGroups", "instance-group", "managed-instance-group")
-	endpointGroup = groupType("networkEndpointGroups")
+	endpointGroup = groupType("networkEndpointGroups", endpointGroupKey)
 )
 
 var groupPath = regexp.MustCompile(
@@ -34,9 +33,6 @@ func groupType(collection string, kindNames ...string) kind.Type {
 				parts[3] == collection {
 				return cmp.Or(parts[1], "projects/"+d.Project()+"/") + parts[2], nil
 			}
-			if len(kindNames) == 0 {
-				return "", fmt.Errorf("%q is no path of a group: write regions/REGION/%s/NAME", text, collection)
-			}
 			path, err := kind.RefTo(kindNames...).Parse(d, text)
 			return asGroup(path), err
 		},
@@ -54,6 +50,11 @@ func showGroup(d kind.Declared, t kind.Type, path string) string {
 // lacksGroup is asked before a service is replaced.
 func lacksGroup(o kind.Observed, key, backend string) kind.Objection {
 	path := groupOf(backend)
+	missing := kind.Objection{Reason: gcloud.NotFound, Message: key + ": " + path + " does not exist: mend the name"}
+	if endpoints := o.Stack().Of(endpointGroupKey, path); endpoints != nil && endpoints.Place().Fits(kind.Regional) &&
+		kind.IsAbsent(o, endpoints) {
+		return missing
+	}
 	group := cmp.Or(o.Stack().Provider(path), o.Stack().Of("instance-group", path))
 	if group == nil || group.InRecipe() {
 		return kind.Objection{}
@@ -61,12 +62,13 @@ func lacksGroup(o kind.Observed, key, backend string) kind.Objection {
 	// Unlike the list of its kind, this has managed groups too.
 	all := kind.NewQuery("compute instance-groups list", "selfLink", nil, "--project="+group.Project())
 	if o.List(all)[path] == "" {
-		return kind.Objection{Reason: gcloud.NotFound, Message: key + ": " + path + " does not exist: mend the name"}
+		return missing
 	}
 	return kind.Objection{}
 }
 
+// isServerless knows that only of a group that the recipe declares.
 func isServerless(d kind.Declared, backend string) bool {
-	group := d.Stack().Provider(kind.SubKeyOf(backend, endpointGroupKey))
-	return group != nil
+	path := kind.SubKeyOf(backend, endpointGroupKey)
+	return path != "" && d.Stack().Declares(path)
 }

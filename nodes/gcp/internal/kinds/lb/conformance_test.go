@@ -12,7 +12,7 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
 	kindtest.Conformance{
 		Kinds: []string{
 			"health-check", "backend-service", "backend-bucket", "url-map", "ssl-certificate", "target-http-proxy",
-			"target-https-proxy",
+			"target-https-proxy", "network-endpoint-group",
 		},
 		Prepare: func(w *kindtest.World) {
 			for _, name := range []string{"a", "b", "c"} {
@@ -68,6 +68,10 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
     backends: [{instance-group: c, instance-group-zone: europe-west1-b, failover: <true|false>}]
   - {kind: backend-service, name: local, region: europe-west1,
      load-balancing-scheme: <INTERNAL_MANAGED!EXTERNAL_MANAGED>}
+  - {kind: run-service, name: api, image: app}
+  - {kind: network-endpoint-group, name: api, cloud-run-service: <api!other>, cloud-run-tag: <blue!green>}
+  - {kind: backend-service, name: api, load-balancing-scheme: EXTERNAL_MANAGED,
+     backends: [{network-endpoint-group: api}]}
   - kind: backend-bucket
     name: assets
     gcs-bucket-name: <shop-assets|gs://shop-files>

@@ -6,7 +6,8 @@ import "salmon/nodes/gcp/internal/kind"
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
 	return kind.OnTopic("load-balancing", []*kind.Kind{
-		healthCheckKind, backendServiceKind, backendBucketKind, urlMapKind, certificateKind, httpProxyKind,
+		healthCheckKind, endpointGroupKind, backendServiceKind, backendBucketKind, urlMapKind, certificateKind,
+		httpProxyKind,
 		httpsProxyKind, legacyHealthCheckKind, targetPoolKind, forwardingRuleKind, attachmentKind,
 	})
 }

@@ -122,6 +122,25 @@ func TestAConsumerMayComeBackAsItsNumber(t *testing.T) {
 	}
 }
 
+func TestAnEndpointGroupBelongsToTheOwnerOfItsService(t *testing.T) {
+	const group = "  - {kind: network-endpoint-group, name: api, cloud-run-service: api"
+	for _, c := range []struct {
+		owner, keys string
+		want        engine.Verdict
+	}{
+		{"shop", "", engine.Differs}, {"other", "", engine.Refused}, {"other", ", may: [adopt]", engine.Differs},
+	} {
+		r := kindtest.Replies{
+			"compute network-endpoint-groups list": listOf("regions/europe-west1/networkEndpointGroups/api",
+				`"cloudRun":{"service":"api"}`),
+			"run services list": `[{"metadata":{"name":"api",
+				"labels":{"cloud.googleapis.com/location":"europe-west1","salmon-stack":"` + c.owner + `"}}}]`,
+		}
+		plan := r.Plan(t, group+c.keys+"}", engine.Snapshot{Goal: engine.Down})
+		assert.Equal(t, c.want, plan.Verdict, "%v: %s", c, plan.Message)
+	}
+}
+
 const regionalBalancer = `
   - {kind: backend-service, name: web, region: europe-west1, load-balancing-scheme: INTERNAL_MANAGED}
   - {kind: url-map, name: web, region: europe-west1, path-matchers: [{name: m, defaultService: web}],
@@ -148,6 +167,7 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		service = "kind: backend-service, name: s, load-balancing-scheme: "
 		urlMap  = "kind: url-map, name: m, default-service: other, "
 	)
+	const serverless = "  - {kind: network-endpoint-group, name: run, cloud-run-service: api}\n"
 	for _, c := range [][2]string{
 		{rule + "ports: 80", "it has no target"},
 		{rule + "target-http-proxy: web, ports: 80", "no load-balancing-scheme"},
@@ -162,6 +182,7 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		{service + "EXTERNAL, backends: [{instance-group: a, balancing-mode: RATE}]", "needs a limit"},
 		{service + "EXTERNAL, backends: [{instance-group: a}], health-checks: []", "need a health check"},
 		{service + "EXTERNAL, custom-request-header: [nothing]", "is no header"},
+		{service + "EXTERNAL, timeout: 1m, backends: [{network-endpoint-group: run}]", "not serverless"},
 		{"kind: url-map, name: m", "it has no default"},
 		{urlMap + "host-rules: [{hosts: [a], pathMatcher: x}]", "no path matcher is named x"},
 		{urlMap + "path-matchers: [{name: x, defaultServce: a}]", `did you mean "defaultService"`},
@@ -172,7 +193,7 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		{`kind: ssl-certificate, name: c, domains: "*.example.com"`, "no wildcard"},
 		{"kind: target-https-proxy, name: p, url-map: other", "it has no certificate"},
 	} {
-		_, err := kindtest.TryLoad(regionalBalancer + "  - {" + c[0] + "}")
+		_, err := kindtest.TryLoad(regionalBalancer + serverless + "  - {" + c[0] + "}")
 		assert.ErrorContains(t, err, c[1], c[0])
 	}
 }
