@@ -10,9 +10,9 @@ import (
 
 const internalErrorMessage = "Internal error. Please try again or contact Google Support. (Code: '5F2B7C1D9E0A4.6A1B2C3.D4E5F607')"
 
-// An operationFailure is how an operation ends badly, in Compute's words.
+// An OperationFailure is how an operation ends badly, in Compute's words.
 // The other APIs quote these when a VM of theirs cannot be made.
-type operationFailure struct {
+type OperationFailure struct {
 	httpStatus int
 	Code       string
 	Message    string
@@ -20,27 +20,27 @@ type operationFailure struct {
 
 // FailureAsked gives the failure that a fault asks of this call's
 // operation in a zone, or nil.
-func FailureAsked(r *core.Request, zone string) *operationFailure {
-	var failure operationFailure
+func FailureAsked(r *core.Request, zone string) *OperationFailure {
+	var failure OperationFailure
 	switch r.Fault.Operation {
 	case "":
 		return nil
 	case "stockout":
-		failure = operationFailure{http.StatusServiceUnavailable, "ZONE_RESOURCE_POOL_EXHAUSTED", fmt.Sprintf(
+		failure = OperationFailure{http.StatusServiceUnavailable, "ZONE_RESOURCE_POOL_EXHAUSTED", fmt.Sprintf(
 			"The zone 'projects/%s/zones/%s' does not have enough resources available to fulfill the request.  "+
 				"Try a different zone, or try again later.", r.Vars["project"], zone)}
 	case "quota":
-		failure = operationFailure{http.StatusForbidden, "QUOTA_EXCEEDED",
+		failure = OperationFailure{http.StatusForbidden, "QUOTA_EXCEEDED",
 			fmt.Sprintf("Quota 'CPUS' exceeded.  Limit: 24.0 in region %s.", core.RegionOf(zone))}
 	default:
-		failure = operationFailure{http.StatusServiceUnavailable, r.Fault.Operation, internalErrorMessage}
+		failure = OperationFailure{http.StatusServiceUnavailable, r.Fault.Operation, internalErrorMessage}
 	}
 	failure.Message = cmp.Or(r.Fault.Message, failure.Message)
 	return &failure
 }
 
 // Error lets a check return a failure that GCP reports through the operation, not the reply.
-func (f *operationFailure) Error() string { return f.Message }
+func (f *OperationFailure) Error() string { return f.Message }
 
 // faultError words the errors in which Compute differs from the other APIs.
 func faultError(r *core.Request) *core.Error {

@@ -187,7 +187,7 @@ func (s *API) completeAccounts(vm *instance, accounts []instanceAccount) error {
 		}
 	}
 	if !s.iam.AccountIsKnown(vm.Project(), account.Email) {
-		return &operationFailure{http.StatusBadRequest, "EXTERNAL_RESOURCE_NOT_FOUND",
+		return &OperationFailure{http.StatusBadRequest, "EXTERNAL_RESOURCE_NOT_FOUND",
 			"The resource '" + account.Email + "' of type 'serviceAccount' was not found."}
 	}
 	return nil

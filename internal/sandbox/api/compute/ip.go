@@ -66,7 +66,7 @@ func (s *API) FreeInternalIP(subnet *Subnetwork) (string, error) {
 			}
 		}
 	}
-	return "", &operationFailure{http.StatusBadRequest, "IP_SPACE_EXHAUSTED",
+	return "", &OperationFailure{http.StatusBadRequest, "IP_SPACE_EXHAUSTED",
 		fmt.Sprintf("IP space of '%s' is exhausted.", subnet.Path())}
 }
 
@@ -86,7 +86,7 @@ func checkIPInSubnet(field, text string, subnet *Subnetwork) error {
 }
 
 func ipAlreadyUsed(ip string) error {
-	return &operationFailure{http.StatusBadRequest, "IP_IN_USE_BY_ANOTHER_RESOURCE", "IP '" + ip +
+	return &OperationFailure{http.StatusBadRequest, "IP_IN_USE_BY_ANOTHER_RESOURCE", "IP '" + ip +
 		"' is already being used by another resource."}
 }
 

@@ -13,7 +13,7 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-type machineType struct {
+type MachineType struct {
 	Header
 	GuestCPUs    int           `json:"guestCpus"`
 	MemoryMB     int           `json:"memoryMb"`
@@ -49,8 +49,8 @@ var machineSizes = []struct {
 	{"t2d", []int{1, 2, 4, 8, 16, 32, 48, 60}, 4096, 0, 0},
 }
 
-var predefinedMachineTypes = func() map[string]machineType {
-	types := map[string]machineType{
+var predefinedMachineTypes = func() map[string]MachineType {
+	types := map[string]MachineType{
 		"f1-micro":  {GuestCPUs: 1, MemoryMB: 614, IsSharedCPU: true},
 		"g1-small":  {GuestCPUs: 1, MemoryMB: 1740, IsSharedCPU: true},
 		"e2-micro":  {GuestCPUs: 2, MemoryMB: 1024, IsSharedCPU: true},
@@ -58,7 +58,7 @@ var predefinedMachineTypes = func() map[string]machineType {
 		"e2-medium": {GuestCPUs: 2, MemoryMB: 4096, IsSharedCPU: true},
 	}
 	withGPUs := func(name string, cpus, memoryMB int, gpu string, gpus int) {
-		types[name] = machineType{GuestCPUs: cpus, MemoryMB: memoryMB, Accelerators: []builtInGPUs{{gpu, gpus}}}
+		types[name] = MachineType{GuestCPUs: cpus, MemoryMB: memoryMB, Accelerators: []builtInGPUs{{gpu, gpus}}}
 	}
 	withGPUs("a2-megagpu-16g", 96, 1392640, "nvidia-tesla-a100", 16)
 	withGPUs("a3-megagpu-8g", 208, 1916928, "nvidia-h100-mega-80gb", 8)
@@ -73,14 +73,16 @@ var predefinedMachineTypes = func() map[string]machineType {
 		withGPUs(fmt.Sprintf("a3-highgpu-%dg", gpus), 26*gpus, 239616*gpus, "nvidia-h100-80gb", gpus)
 	}
 	for _, series := range machineSizes {
-		for class, perCPU := range map[string]int{"standard": series.standard, "highmem": series.highmem, "highcpu": series.highcpu} {
+		for class, perCPU := range map[string]int{"standard": series.standard, "highmem": series.highmem,
+			"highcpu": series.highcpu} {
 			for _, cpus := range series.cpus {
 				if perCPU == 0 {
 					continue
 				}
 				name := fmt.Sprintf("%s-%s-%d", series.name, class, cpus)
-				types[name] = machineType{GuestCPUs: cpus, MemoryMB: cpus * perCPU}
-				if series.name == "c3" && class == "standard" || series.name == "c3d" && class != "highcpu" && cpus > 4 {
+				types[name] = MachineType{GuestCPUs: cpus, MemoryMB: cpus * perCPU}
+				if series.name == "c3" && class == "standard" || series.name == "c3d" && class != "highcpu" &&
+					cpus > 4 {
 					types[name+"-lssd"] = types[name]
 				}
 			}
@@ -97,9 +99,9 @@ func predefinedMachineTypeNames() []string { return slices.Sorted(maps.Keys(pred
 var customMachineType = regexp.MustCompile(`^(?:(?:e2|n1|n2|n2d|n4|g2)-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(-ext)?$`)
 
 // LookUpMachineType knows predefined and custom types. Its Name is the one that GCP reports.
-func LookUpMachineType(name, zone string) (machineType, bool) {
+func LookUpMachineType(name, zone string) (MachineType, bool) {
 	if !offeredIn(seriesOf(name), zone) {
-		return machineType{}, false
+		return MachineType{}, false
 	}
 	found, ok := predefinedMachineTypes[name]
 	found.Name, found.Architecture = name, architectureOf(name)
@@ -139,7 +141,7 @@ func machineTypeAt(at string) core.Resource {
 }
 
 // machineTypeFor gives the type that an instance names by a link.
-func machineTypeFor(vm *instance, link string) (machineType, error) {
+func machineTypeFor(vm *instance, link string) (MachineType, error) {
 	const field = "resource.machineType"
 	found, ok := LookUpMachineType(path.Base(link), vm.Location())
 	switch zone := core.SegmentAfter(link, "zones"); {
@@ -169,4 +171,4 @@ func (vm *instance) useMachineType(link string) error {
 	return err
 }
 
-func (m machineType) HasGPUs() bool { return len(m.Accelerators) > 0 }
+func (m MachineType) HasGPUs() bool { return len(m.Accelerators) > 0 }

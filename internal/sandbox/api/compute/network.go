@@ -106,7 +106,7 @@ func (s *API) patchNetwork(r *core.Request, n *network) (change, error) {
 // removeNetwork takes an auto-mode network's own subnets with it.
 func (s *API) removeNetwork(n *network) (change, error) {
 	blocked := func(kind, at, by string) error {
-		return &operationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE",
+		return &OperationFailure{http.StatusBadRequest, "RESOURCE_IN_USE_BY_ANOTHER_RESOURCE",
 			inUse(kind, at, by).Message}
 	}
 	if len(n.Peerings) > 0 {

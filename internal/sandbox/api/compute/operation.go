@@ -103,7 +103,7 @@ func (s *API) newOperation(r *core.Request, verb string, target *Header) *operat
 	return op
 }
 
-func (op *operation) end(now string, failure *operationFailure, location string) {
+func (op *operation) end(now string, failure *OperationFailure, location string) {
 	op.Status, op.Progress, op.EndTime = "DONE", 100, now
 	if failure != nil {
 		op.Error = &operationErrors{[]operationError{{failure.Code, failure.Message, failure.details(location)}}}
@@ -130,15 +130,18 @@ type quotaInfo struct {
 	Limit      int               `json:"limit"`
 }
 
-func (f *operationFailure) details(location string) []operationDetail {
+func (f *OperationFailure) details(location string) []operationDetail {
 	switch f.Code {
 	case "ZONE_RESOURCE_POOL_EXHAUSTED":
-		return []operationDetail{{LocalizedMessage: &localizedMessage{"en-US", "A VM instance is currently unavailable in the " +
-			location + " zone. Alternatively, you can try your request again with a different VM hardware configuration " +
-			"or at a later time. For more information, see the troubleshooting documentation."}}}
+		return []operationDetail{{LocalizedMessage: &localizedMessage{"en-US",
+			"A VM instance is currently unavailable in the " +
+				location +
+				" zone. Alternatively, you can try your request again with a different VM hardware configuration " +
+				"or at a later time. For more information, see the troubleshooting documentation."}}}
 	case "QUOTA_EXCEEDED":
 		region := map[string]string{"region": core.RegionOf(location)}
-		return []operationDetail{{QuotaInfo: &quotaInfo{"compute.googleapis.com/cpus", "CPUS-per-project-region", region, 24}}}
+		return []operationDetail{{QuotaInfo: &quotaInfo{"compute.googleapis.com/cpus", "CPUS-per-project-region",
+			region, 24}}}
 	}
 	return nil
 }

@@ -102,7 +102,7 @@ func (s *API) checkPeerRanges(n, peer *network) error {
 	theirs := s.subnetRangesOf(peer)
 	for _, own := range s.subnetRangesOf(n) {
 		if i := slices.IndexFunc(theirs, func(other string) bool { return Overlap(own, other) }); i >= 0 {
-			return &operationFailure{http.StatusBadRequest, "INVALID_USAGE", fmt.Sprintf(
+			return &OperationFailure{http.StatusBadRequest, "INVALID_USAGE", fmt.Sprintf(
 				"An IP range in the peer network (%s) overlaps with an IP range in the local network (%s).", theirs[i],
 				own)}
 		}

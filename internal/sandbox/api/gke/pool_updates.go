@@ -7,7 +7,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// A PoolUpdate's lists and maps replace the pool's, GKE's own entries included, but for gVisor's.
+// A PoolUpdate replaces each list or map of the pool's, GKE's own entries included, but for gVisor's.
 type PoolUpdate struct {
 	Name string `json:"name"` // Repeats the path.
 
