@@ -2,7 +2,6 @@ package report
 
 import (
 	"io"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -87,28 +86,37 @@ func (c column) width() int {
 	return width
 }
 
-// fitted drops columns, and then shortens the ids, until the table fits. No address is ever cut.
+// fitted shortens long ids, then drops columns, and then shortens the ids more. No address is ever cut.
 func fitted(columns []column, room int) []column {
-	for room != math.MaxInt {
-		excess, sparest := -len(gutter)-room, 0
-		for i, c := range columns {
-			if excess += c.width() + len(gutter); c.spare > columns[sparest].spare {
-				sparest = i
-			}
+	excess := func() int {
+		width := -len(gutter)
+		for _, c := range columns {
+			width += c.width() + len(gutter)
 		}
-		if excess > 0 && sparest > 0 {
-			columns = slices.Delete(columns, sparest, sparest+1)
-			continue
-		}
-		width := max(len(columns[0].title), columns[0].width()-excess)
-		for i, id := range columns[0].cells {
-			if over := ansi.StringWidth(id) - width; over > 0 {
-				columns[0].cells[i] = ansi.TruncateLeft(id, over+1, "…")
-			}
-		}
-		break
+		return max(0, width-room)
 	}
+	const shareOfIDs = 0.4
+	ids := columns[0]
+	ids.shorten(max(ids.width()-excess(), int(shareOfIDs*float64(room))))
+	for excess() > 0 {
+		sparest := slices.MaxFunc(columns, func(a, b column) int { return a.spare - b.spare })
+		if sparest.spare == 0 {
+			break
+		}
+		columns = slices.DeleteFunc(columns, func(c column) bool { return c.title == sparest.title })
+	}
+	ids.shorten(max(ids.width()-excess(), len(ids.title)))
 	return columns
+}
+
+// shorten cuts the middle out, since an id starts with its kind and copies differ at the end.
+func (c column) shorten(width int) {
+	for i, cell := range c.cells {
+		if whole := ansi.StringWidth(cell); whole > width {
+			head := (width - 1) / 2
+			c.cells[i] = ansi.Truncate(cell, head, "") + "…" + ansi.TruncateLeft(cell, whole-(width-1-head), "")
+		}
+	}
 }
 
 func (p *page) table(columns []column, results []engine.Result) {

@@ -36,7 +36,7 @@ instance/db     TERMINATED  -         -               -            -         -  
 
 	for width, row := range map[int]string{
 		80: "instance/web-1  RUNNING     e2-small  203.0.113.7  1h30m     ok",
-		30: "…ce/web-1  RUNNING     ok",
+		30: "inst…eb-1  RUNNING     ok",
 	} {
 		text := statusOn(func() (int, int) { return width, 24 })
 		require.Contains(t, ansi.Strip(text), row)
@@ -46,4 +46,7 @@ instance/db     TERMINATED  -         -               -            -         -  
 			require.LessOrEqual(t, ansi.StringWidth(line), width, line)
 		}
 	}
+
+	db.ID = engine.ID("iam-binding/" + strings.Repeat("x", 200))
+	require.Contains(t, statusOn(func() (int, int) { return 80, 24 }), "203.0.113.7", "one long id costs no address")
 }
