@@ -92,15 +92,13 @@ func (set settings) apartFromPower() string {
 	return string(core.Encode(set))
 }
 
-var validTier = regexp.MustCompile(
-	`^db-(f1-micro|g1-small|custom-\d+-\d+|n1-(standard|highmem)-\d+|(perf|memory)-optimized-N-\d+|c4a-highmem-\d+)$`)
-
 func (s *api) completeSettings(next, current *instance) error {
 	set, old := &next.Settings, current.Settings
 	set.Kind, set.Revision = "sql#settings", old.Revision+1
 	set.Edition = cmp.Or(set.Edition, old.Edition, next.usualEdition())
 	set.ActivationPolicy, set.Availability = cmp.Or(set.ActivationPolicy, "ALWAYS"), cmp.Or(set.Availability, "ZONAL")
-	set.PricingPlan, set.ReplicationType = cmp.Or(set.PricingPlan, "PER_USE"), cmp.Or(set.ReplicationType, "SYNCHRONOUS")
+	set.PricingPlan, set.ReplicationType = cmp.Or(set.PricingPlan, "PER_USE"),
+		cmp.Or(set.ReplicationType, "SYNCHRONOUS")
 	set.Connectors, set.AutoResize = cmp.Or(set.Connectors, "NOT_REQUIRED"), core.OrDefault(set.AutoResize, true)
 	set.DiskSize, set.DiskType = cmp.Or(set.DiskSize, old.DiskSize, 10), cmp.Or(set.DiskType, old.DiskType, "PD_SSD")
 	set.Location.Kind = "sql#locationPreference"
@@ -109,7 +107,7 @@ func (s *api) completeSettings(next, current *instance) error {
 		set.Window.Kind = "sql#maintenanceWindow"
 	}
 	switch premium := strings.Contains(set.Tier, "-optimized-") || strings.Contains(set.Tier, "c4a"); {
-	case !validTier.MatchString(set.Tier):
+	case !isTier(set.Tier):
 		return invalid("Invalid Tier (%s)", set.Tier)
 	case premium != (set.Edition == enterprisePlus):
 		return invalid("Invalid Tier (%s) for (%s) Edition", set.Tier, set.Edition)

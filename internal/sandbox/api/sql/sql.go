@@ -19,6 +19,7 @@ func New(server *core.Server) {
 	for _, version := range []string{"sql/v1beta4", "v1"} {
 		project := "/sqladmin/" + version + "/projects/{project}"
 		s.Route("GET "+project+"/operations/{operation}", s.getOperation)
+		s.Route("GET "+project+"/tiers", listTiers)
 		s.serveInstances(project + "/instances")
 		s.serveDatabases(project + "/instances/{instance}/databases")
 		s.serveUsers(project + "/instances/{instance}/users")

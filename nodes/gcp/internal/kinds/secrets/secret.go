@@ -20,7 +20,7 @@ var secretKind = &kind.Kind{
 	},
 	Roles: []string{"roles/secretmanager.admin"},
 	API:   "secretmanager.googleapis.com", Command: "secrets", Collection: "secrets", Scope: kind.OfProject,
-	Mark: kind.InLabels, Loses: "every version, at once", OutlivesAPI: true,
+	Mark: kind.InLabels, Loses: "every version, at once", OutlivesAPI: true, Unguarded: true,
 	CheckName: kind.CheckBy("secret name", `\w[-\w]{0,254}`, "use letters, digits, hyphens and underscores"),
 	Fields: []kind.Field{
 		kind.LabelsField,

@@ -41,7 +41,9 @@ func TestAWriteThatLandsAndFailsAddsOneVersion(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	binary := filepath.Join(t.TempDir(), "key")
 	require.NoError(t, os.WriteFile(binary, []byte{0, 0xff, 0xfe, '\n'}, 0o600))
-	w.MustAddFault(sandbox.Fault{Match: "POST .*/secrets\\?", Status: 409, Message: "Try again later.", After: true, Times: 1})
+	w.MustAddFault(sandbox.Fault{
+		Match: "POST .*/secrets\\?", Status: 409, Message: "Try again later.", After: true, Times: 1,
+	})
 	w.MustAddFault(sandbox.Fault{Match: "addVersion", Status: 409, Message: "Try again later.", After: true, Times: 1})
 	w.Up("  - {kind: secret, name: token, data-file: " + binary + "}").Good()
 	version := w.MustDo("GET", latest, "")
@@ -56,6 +58,7 @@ func TestAWriteThatLandsAndFailsAddsOneVersion(t *testing.T) {
 func TestAValueIsReadOnlyIfDeclared(t *testing.T) {
 	const bare, valued = "  - {kind: secret, name: token}", "  - {kind: secret, name: token, value: hunter2}"
 	replies := kindtest.Replies{
+		"run services list": "[]", "run jobs list": "[]",
 		"secrets list":              `[{"name":"projects/123/secrets/token","labels":{"salmon-stack":"shop"}}]`,
 		"secrets versions describe": `{"name":"projects/123/secrets/token/versions/4"}`,
 		"secrets versions access":   "ERROR: PERMISSION_DENIED: Permission 'secretmanager.versions.access' denied",
@@ -69,6 +72,11 @@ func TestAValueIsReadOnlyIfDeclared(t *testing.T) {
 	down := engine.Snapshot{Goal: engine.Down}
 	kindtest.RequirePlan(t, replies.Plan(t, bare, down), engine.Refused, "holds-data", "", "delete-data")
 	kindtest.RequirePlan(t, replies.Plan(t, valued, down), engine.Differs, "exists", "delete", "every version")
+
+	replies["run jobs list"] = `[{"metadata":{"name":"foreign","labels":{"cloud.googleapis.com/location":"us-east1"}},
+		"spec":{"template":{"spec":{"template":{"spec":{"containers":[{"image":"app",
+		"env":[{"name":"KEY","valueFrom":{"secretKeyRef":{"name":"token","key":"1"}}}]}]}}}}}}]`
+	kindtest.RequirePlan(t, replies.Plan(t, valued, down), engine.Refused, "in-use", "", "foreign")
 
 	replies["secrets versions access"] = `{"name":"versions/4","payload":{"data":"aHVudGVyMw=="}}`
 	kindtest.RequirePlan(t, replies.Plan(t, valued, engine.Snapshot{}), engine.Differs, "value-differs", "add",

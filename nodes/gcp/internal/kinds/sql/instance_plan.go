@@ -11,13 +11,9 @@ import (
 
 type instance struct{ kind.Default }
 
-// Normalize always names an edition: the newer versions would get one that lacks the small tiers.
 func (instance) Normalize(v kind.Values) {
 	if v.Place().Region != "" {
 		v.Set("region", kind.One(v.Place().Region))
-	}
-	if !v.Has("edition") && !v.Waits("tier") {
-		v.Set("edition", kind.One(editionOf(v.Text("tier"))))
 	}
 }
 
@@ -116,14 +112,6 @@ func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 			Message: "it has deletion protection: declare deletion-protection: false, and run up first"})
 	}
 	return decision
-}
-
-// Preflight finds what a create would refuse after the delete.
-func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
-	if u.Anew && strings.HasPrefix(o.Text("database-version"), "SQLSERVER") && !o.Has("root-password") {
-		return kind.Objection{Reason: "not-creatable", Message: "a new SQL Server needs a root-password"}
-	}
-	return kind.Objection{}
 }
 
 func (instance) Status(o kind.Observed) kind.Status {

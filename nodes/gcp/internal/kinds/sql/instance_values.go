@@ -36,6 +36,14 @@ func editionOf(tier string) string {
 	return enterprise
 }
 
+// tierFlags always has an edition sent: the newer versions would get one that lacks the small tiers.
+func tierFlags(o kind.Observed, tier kind.Value) []string {
+	if o.Has("edition") {
+		return []string{"--tier=" + tier.Text()}
+	}
+	return []string{"--tier=" + tier.Text(), "--edition=" + editionOf(tier.Text())}
+}
+
 var databaseFlags = func() kind.Type {
 	t := kind.MapOf(kind.CheckBy("flag", `[a-zA-Z0-9][-. \w()]*`, "write one such as max_connections"), kind.FreeText)
 	t.ReadWhole = kind.PairsIn("name", "value")

@@ -29,6 +29,7 @@ func TestConformanceOfSQL(t *testing.T) {
     storage-type: <ssd!hdd>
     disk-encryption-key: ` + kindtest.SomeKMSKey + `<one!two>
     tier: <db-f1-micro|db-perf-optimized-N-2>
+    edition: <enterprise|enterprise-plus>
     availability-type: <zonal|regional>
     database-flags: {kept: "a,b", max_connections: <50|100>, gone: <on|null>}
     assign-ip: <false|true>
@@ -82,6 +83,14 @@ func TestPlansOfInstances(t *testing.T) {
 			engine.Refused, "tier-differs", "", "restarts the database|stop-to-reconfigure"},
 		"a permitted restart": {"db-g1-small, may: stop-to-reconfigure", "", "", engine.Up,
 			engine.Differs, "tier-differs", "patch", "--tier=db-g1-small"},
+		"a mistyped tier": {"db-g1-smal, may: stop-to-reconfigure", "", "", engine.Up,
+			engine.Refused, "tier-differs not-found", "", `did you mean "db-g1-small"`},
+		"an odd tier": {"db-custom-3-3840, storage-type: hdd, may: [replace, delete-data]", "", "", engine.Up,
+			engine.Refused, "storage-type-differs not-found", "", "even number"},
+		"no private access": {"db-f1-micro, network: default, may: [replace, delete-data]", "", "", engine.Up,
+			engine.Refused, "network-differs not-found", "", "private-services-access"},
+		"a permitted replacement": {"db-f1-micro, storage-type: hdd, may: [replace, delete-data]", "", "", engine.Up,
+			engine.Differs, "storage-type-differs", "delete create", "loses all its data"},
 		"stopped": {"db-f1-micro, storage-size: 60", "RUNNABLE", "STOPPED", engine.Up,
 			engine.Refused, "storage-size-differs stopped", "", "--activation-policy"},
 		"a replacement": {"db-f1-micro, storage-type: hdd, may: replace", "", "", engine.Up,
@@ -93,7 +102,11 @@ func TestPlansOfInstances(t *testing.T) {
 			engine.Refused, "deletion-protection", "", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			replies := kindtest.Replies{"sql instances list": strings.Replace(listed, c.old, c.new, 1)}
+			replies := kindtest.Replies{
+				"sql instances list":    strings.Replace(listed, c.old, c.new, 1),
+				"sql tiers list":        `[{"tier":"db-g1-small","region":["europe-west1"]}]`,
+				"compute networks list": `[{"selfLink":"` + kindtest.InGlobal + `networks/default"}]`,
+			}.OrEmpty()
 			plan := replies.Plan(t, fmt.Sprintf(instance, c.keys), engine.Snapshot{Goal: c.goal})
 			kindtest.RequirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
 		})
@@ -101,7 +114,9 @@ func TestPlansOfInstances(t *testing.T) {
 }
 
 func TestAnInstanceThatTheListMissesIsNotGone(t *testing.T) {
-	replies := kindtest.Replies{"sql instances list": "[]", "sql instances describe": gjson.Get(listed, "0").Raw}
+	replies := kindtest.Replies{
+		"sql instances list": "[]", "sql instances describe": gjson.Get(listed, "0").Raw,
+	}.OrEmpty()
 	plan := replies.Plan(t, fmt.Sprintf(instance, "db-f1-micro"), engine.Snapshot{Goal: engine.Down})
 	kindtest.RequirePlan(t, plan, engine.Refused, "holds-data", "", "")
 }

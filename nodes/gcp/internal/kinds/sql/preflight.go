@@ -1,0 +1,80 @@
+package sql
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// Preflight finds what a patch or a create would refuse, before a restart or the delete of a replacement.
+func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
+	switch {
+	case u.Anew && strings.HasPrefix(o.Text("database-version"), "SQLSERVER") && !o.Has("root-password"):
+		return kind.Objection{Reason: "not-creatable", Message: "a new SQL Server needs a root-password"}
+	case u.Anew && !slices.Contains(versionsKnown, majorVersion.FindString(o.Text("database-version"))) &&
+		!sameVersion(o, o.Live("database-version"), o.Value("database-version")):
+		return kind.NotOffered("database-version", "salmon cannot tell that "+o.Text("database-version")+" exists",
+			o.Text("database-version"), slices.Clone(versionsKnown), "create it under a new name instead")
+	case u.Anew && lacksPrivateAccess(o):
+		return kind.Objection{
+			Reason: gcloud.NotFound, Message: "network: it has no private-services-access: declare one",
+		}
+	case u.Touches("tier"):
+		return lacksTier(o)
+	}
+	return kind.Objection{}
+}
+
+var majorVersion = regexp.MustCompile(`^(MYSQL_\d_\d|POSTGRES_(9_6|\d+)|SQLSERVER_\d+)`)
+
+// versionsKnown guard a replacement alone, since no call lists the versions.
+var versionsKnown = []string{
+	"MYSQL_5_7", "MYSQL_8_0", "MYSQL_8_4", "POSTGRES_13", "POSTGRES_14", "POSTGRES_15", "POSTGRES_16", "POSTGRES_17",
+	"POSTGRES_18", "SQLSERVER_2017", "SQLSERVER_2019", "SQLSERVER_2022",
+}
+
+func lacksPrivateAccess(o kind.Observed) bool {
+	network := kind.RefersTo(o, "network")
+	if network == nil || o.Stack().Provider(keys.PrivateAccessName(network.Path())) != nil {
+		return false
+	}
+	return !o.Of(network).Get(`peerings.#(name=="servicenetworking-googleapis-com")`).Exists()
+}
+
+var customTier = regexp.MustCompile(`^db-custom-(\d{1,3})-(\d{1,7})$`)
+
+// lacksTier also tells a region that does not exist, since no tier is offered there.
+func lacksTier(o kind.Observed) kind.Objection {
+	name, region := o.Text("tier"), o.Text("region")
+	var offered []string
+	for tier, item := range o.List(kind.NewQuery("sql tiers list", "tier", []string{"region"},
+		"--project="+o.Project())) {
+		if slices.Contains(kind.TextsAt(gjson.Parse(item), "region"), region) {
+			offered = append(offered, tier)
+		}
+	}
+	parts := customTier.FindStringSubmatch(name)
+	switch {
+	case len(offered) == 0:
+		return kind.Objection{Reason: gcloud.NotFound, Message: "region: Cloud SQL offers nothing in " + region}
+	case name == o.Live("tier").Text() || slices.Contains(offered, name):
+	case parts == nil:
+		return kind.NotOffered("tier", name+" is not offered in "+region, name, offered, "see gcloud sql tiers list")
+	case !isCustomSize(kind.One(parts[1]).Number(), kind.One(parts[2]).Number()):
+		return kind.Objection{Reason: gcloud.NotFound,
+			Message: "tier: a custom one has 1 or an even number of CPUs up to " +
+				"96, and 0.9 to 6.5 GB for each, in steps of 256 MB from 3840"}
+	}
+	return kind.Objection{}
+}
+
+func isCustomSize(cpus, megabytes int) bool {
+	return (cpus == 1 || cpus%2 == 0 && cpus <= 96) &&
+		megabytes%256 == 0 && megabytes >= max(3840, 922*cpus) && megabytes <= 6656*cpus
+}
