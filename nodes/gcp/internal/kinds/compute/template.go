@@ -161,9 +161,10 @@ func (template) Status(o kind.Observed) kind.Status {
 	return kind.Status{Status: engine.Status{State: o.Get("name").Str, Size: o.Get("machineType").Str}}
 }
 
-// Current keeps every version that could match, if some of the keys wait for outputs.
+// Current keeps every version that could match, if some of the keys wait for outputs or lack their secrets.
 func (template) Current(r kind.Reader) (paths []string) {
-	waits := slices.ContainsFunc(r.Kind().Fields, func(f kind.Field) bool { return r.Waits(f.Key) })
+	waits := r.LacksSecrets() ||
+		slices.ContainsFunc(r.Kind().Fields, func(f kind.Field) bool { return r.Waits(f.Key) })
 	for _, v := range versionsOf(r) {
 		if v.matches() && (waits || len(paths) == 0) {
 			paths = append(paths, gcloud.ResourcePath(v.Get("selfLink").Str))

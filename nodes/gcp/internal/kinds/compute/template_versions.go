@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -77,12 +78,19 @@ func versionsOf(r kind.Reader) (versions []version) {
 		}
 		v := version{json: asInstance(gjson.Parse(item)), number: number}
 		v.Observed = r.As(v.json)
-		if v.ours = v.Claim().Owner == r.OwnClaim().Owner; v.ours || number == 0 {
+		if v.ours = v.Claim().Owner == r.OwnClaim().Owner; number > 0 && v.ours ||
+			number == 0 && (!v.ours || !isNamedLikeAVersion(r)) {
 			versions = append(versions, v)
 		}
 	}
 	slices.SortFunc(versions, func(a, b version) int { return b.number - a.number })
 	return versions
+}
+
+// isNamedLikeAVersion reports whether another node gives the node's name to a version, as web does with web-v2.
+func isNamedLikeAVersion(d kind.Declared) bool {
+	base, number := splitVersion(d.Name())
+	return number > 0 && d.InRecipe() && !d.Leftover() && d.Stack().At(d.Kind().Name, d.Place(), base).InRecipe()
 }
 
 // asInstance lifts a template's properties to the top.
@@ -125,8 +133,13 @@ func (v version) hasMoreThanDeclared(f kind.Field) bool {
 	}
 	live := v.Live(f.Key)
 	switch {
+	case f.Type.Secret && v.LacksSecrets():
+		return false
 	case f.Type.Form == nodes.FormMap:
-		return !v.Waits(f.Key) && len(live.Pairs) != len(v.Value(f.Key).Pairs)
+		return !v.Waits(f.Key) && slices.ContainsFunc(live.Keys(), func(key string) bool {
+			_, declared := v.Value(f.Key).Pairs[key]
+			return !declared && (f.Key != "labels" || !strings.HasPrefix(key, "goog-")) // which import leaves out
+		})
 	case v.Has(f.Key) || live.Empty():
 		return false
 	}
