@@ -57,10 +57,10 @@ func (policy) Create(o kind.Observed) kind.Decision {
 		mendNetworks(o, kind.Change{Declared: o.Value("networks")}))...)
 }
 
-// Delete detaches it first, as GCP demands. It leaves it to a person if the recipe does not say where it applies.
+// Delete detaches it first, as GCP demands. A network that the recipe does not name is left to a person.
 func (policy) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 	live := o.Live("networks")
-	if others := live.Minus(o.Value("networks")); len(others) > 0 && !o.Has("networks") {
+	if others := live.Minus(o.Value("networks")); len(others) > 0 {
 		return kind.Decision{Refusal: kind.Objection{Reason: "in-use",
 			Message: kind.SomeOf(others) + " uses it: declare that in networks, or remove the association"}}
 	}

@@ -81,11 +81,15 @@ func checkRules(d kind.Declared) []kind.Flaw {
 	return nil
 }
 
-// mendRules adds, then updates, and removes last.
+// mendRules adds, then updates, and removes last. Only a new deny rule waits for the updates of the rules before it,
+// which may be its exceptions.
 func mendRules(o kind.Observed, c kind.Change) []kind.Call {
 	var adds, updates, removals []kind.Call
 	for _, rule := range c.Declared.Items {
 		if live := ruleAt(c.Live, priorityOf(rule)); live == "" {
+			if gjson.Get(rule, "action").Str == "deny" {
+				adds, updates = append(adds, updates...), nil
+			}
 			adds = append(adds, partCall(o, "rules", "create", priorityOf(rule), ruleFlags(rule, "")...))
 		} else if live != rule {
 			updates = append(updates, partCall(o, "rules", "update", priorityOf(rule), ruleFlags(rule, live)...))

@@ -113,6 +113,14 @@ func TestPolicyRulesAreAddedBeforeAnyIsRemoved(t *testing.T) {
 		"create update delete", "create 10|update 2|delete 1")
 	kindtest.RequirePlan(t, r.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}), engine.Refused, "in-use", "",
 		"networks/default")
+
+	const elsewhere = "  - {kind: firewall-policy, name: shop, networks: [other]}"
+	kindtest.RequirePlan(t, r.Plan(t, elsewhere, engine.Snapshot{Goal: engine.Down}), engine.Refused, "in-use", "",
+		"networks/default")
+	const denies = "  - {kind: firewall-policy, name: shop, rules: [{priority: 2, " + rest +
+		", {priority: 4, action: deny, src-ip-ranges: 0.0.0.0/0, layer4-configs: all}]}"
+	kindtest.RequirePlan(t, r.Plan(t, denies, engine.Snapshot{}), engine.Differs, "rules-differs",
+		"update create delete delete", "update 2|create 4")
 }
 
 func TestWhatDoesNotLoad(t *testing.T) {
