@@ -50,18 +50,43 @@ func (r *Registry) WithFlags(text string) *Registry {
 	return r
 }
 
+// named returns the flag that a key stands for, or "". gcloud's help leaves out the no- form of most switches.
+func (c createFlags) named(key string) string {
+	folded := decl.Fold(key)
+	if rest, negated := strings.CutPrefix(folded, "no"); negated && c.byFold[folded] == "" && c.byFold[rest] != "" {
+		return "no-" + c.byFold[rest]
+	}
+	return c.byFold[folded]
+}
+
+// keyPlacedBy returns the key whose resource a flag says the place of, as --address-region does, or "".
+// Such a flag would be ignored or refused beside the URL that salmon passes.
+func keyPlacedBy(k *kind.Kind, flag string) string {
+	for _, f := range k.Fields {
+		if len(f.Type.Refers) > 0 && (flag == "global-"+f.Key || flag == f.Key+"-region" || flag == f.Key+"-zone") {
+			return f.Key
+		}
+	}
+	return ""
+}
+
 // withoutMereFlags reports the keys that are flags of gcloud and no keys of salmon's, and returns the others.
 func (d *draft) withoutMereFlags(r *decl.Report) nodes.Keys {
 	keys := maps.Clone(d.spec.Keys)
 	for _, typed := range decl.Names(d.spec.Keys) {
-		flag := d.stack.flags()[d.kind.Name].byFold[decl.Fold(typed)]
+		flag := d.stack.flags()[d.kind.Name].named(typed)
 		if flag == "" || d.stack.vocabularies[d.kind].Knows(typed) {
 			continue
 		}
 		v := keys[typed]
-		if delete(keys, typed); checkExtraFlag(d.node, "--"+flag) != nil {
-			r.Addf(v.KeyPos, "%s: %v", typed, checkExtraFlag(d.node, "--"+flag))
-		} else {
+		delete(keys, typed)
+		switch key, err := keyPlacedBy(d.kind, flag), checkExtraFlag(d.node, "--"+flag); {
+		case err != nil:
+			r.Addf(v.KeyPos, "%s: %v", typed, err)
+		case key != "":
+			r.Addf(v.KeyPos, "%s: salmon finds a declared one wherever it is, and any other by its path: "+
+				"remove this key and, if need be, write the path under %s", typed, key)
+		default:
 			r.Addf(v.KeyPos,
 				"%s is a flag of gcloud that salmon does not compare: to pass it at creation, write extra-args: [%s]",
 				typed, asExtraArg(flag, v))
@@ -80,6 +105,9 @@ func asExtraArg(flag string, v nodes.Value) string {
 	case strings.EqualFold(text, "true") || v.Shape == nodes.Blank:
 		return "--" + flag
 	case strings.EqualFold(text, "false"):
+		if positive, negated := strings.CutPrefix(flag, "no-"); negated {
+			return "--" + positive
+		}
 		return "--no-" + flag
 	case plainValue.MatchString(text) && !secretFlag.MatchString(flag):
 		return "--" + flag + "=" + text

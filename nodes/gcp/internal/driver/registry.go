@@ -32,6 +32,7 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	all := slices.Concat(packages...)
 	for _, k := range all {
 		addNegations(k)
+		addGlobalKey(k)
 		r.byName[k.Name], r.vocabularies[k], r.projections[k] = k, vocabularyOf(k), k.Projection()
 	}
 	seen := map[*kind.Kind]bool{}
@@ -130,5 +131,13 @@ func addNegations(k *kind.Kind) {
 			f.Aliases = append(slices.Clip(f.Aliases),
 				kind.Alias{Name: "no-" + f.Key, Convert: kind.WhenTrue(nodes.Text("false"))})
 		}
+	}
+}
+
+// addGlobalKey takes gcloud's --global where that is the default too, since most scripts have it.
+func addGlobalKey(k *kind.Kind) {
+	if k.Scope == kind.GlobalOrRegional && k.Field("global") == nil {
+		k.Fields = append(slices.Clip(k.Fields), kind.Field{Key: "global", Type: kind.Boolean,
+			Doc: "Says that it is global, as it is anyway without region."})
 	}
 }

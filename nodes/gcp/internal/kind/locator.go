@@ -79,7 +79,11 @@ func SaysOnlyRegion(d Draft) bool {
 func identify(d Draft) Ref {
 	ref := d.Ref()
 	_, hasRegion := d.Written()["region"]
-	isGlobal, _ := decl.Scalar(d.Written(), "global", d.Report(), decl.Bool)
+	isGlobal, said := decl.Scalar(d.Written(), "global", d.Report(), decl.Bool)
+	if said && isGlobal == hasRegion && d.Kind().Scope == GlobalOrRegional {
+		d.Report().Addf(d.Written()["global"].Pos,
+			"global: it is regional if it has region, and else global: remove global, and add or remove region")
+	}
 	switch scope := d.Kind().Scope; {
 	case scope == RegionalOrGlobal && isGlobal, scope == GlobalOrRegional && !hasRegion:
 		ref.Place = ref.Within(Global)

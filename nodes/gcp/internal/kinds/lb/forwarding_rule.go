@@ -73,11 +73,17 @@ var forwardingRuleKind = &kind.Kind{
 		{Name: "psc-connection-id", Path: "pscConnectionId",
 			Doc: "The id under which the producer sees an endpoint's connection."},
 	}, selfLink...),
+	Rejected: map[string]string{
+		"target-tcp-proxy": noSuchTarget, "target-ssl-proxy": noSuchTarget, "target-grpc-proxy": noSuchTarget,
+		"target-instance": noSuchTarget, "target-vpn-gateway": noSuchTarget, "target-google-apis-bundle": noSuchTarget,
+	},
 	AlsoReads: []string{"pscConnectionStatus", "ports", "allPorts"},
 	Unsaid: []string{"ipVersion=IPV4", "isMirroringCollector", "noAutomateDnsZone", "serviceLabel",
 		"sourceIpRanges"},
 	Locator: kind.Compute{}, Behavior: forwardingRule{},
 }
+
+const noSuchTarget = "a rule with such a target cannot be declared: create it with a command node"
 
 var (
 	proxyKeys  = []string{"target-http-proxy", "target-https-proxy"}

@@ -57,6 +57,7 @@ var subnetKind = &kind.Kind{
 			Change: kind.Live, Group: "ipv6",
 			WhyFixed: accessTypeIsSetOnce, UpdateFlags: kind.Restated("stack-type", "ipv6-access-type"),
 			Doc: "Whether the internet can reach its IPv6 range. It is set once."},
+		kind.Field{Key: "role", Type: kind.OneOf("ACTIVE"), Doc: "Says what a subnet for managed proxies is anyway."},
 	)),
 	AlsoReads: []string{"role"},
 	Reserved:  []string{"role"},
