@@ -125,10 +125,12 @@ func exportInterfaces(o kind.Observed, live kind.Value) (v kind.Value) {
 		if !part("subnet").Empty() {
 			network = ""
 		}
+		stack := strings.TrimPrefix(part("stack-type").Text(), "IPV4_ONLY")
 		v.Items = append(v.Items, joinParts(
 			"network", network, "subnet", part("subnet").Text(), "private-network-ip",
 			keys.Reservation(o, part("private-network-ip")).Text(),
-			"address", exportExternalIP(o, part("address")).Text(), "nic-type", part("nic-type").Text()))
+			"address", exportExternalIP(o, part("address")).Text(), "nic-type", part("nic-type").Text(),
+			"stack-type", stack))
 	}
 	return v
 }
