@@ -125,3 +125,13 @@ func (r portRule) String() string {
 	}
 	return fmt.Sprintf("%s:%d-%d", r.protocol, r.from, r.to)
 }
+
+// PortNames returns the names among a group's named ports, each of which is NAME:PORT.
+func PortNames(ports kind.Value) kind.Value {
+	var names []string
+	for _, port := range ports.Items {
+		name, _, _ := strings.Cut(port, ":")
+		names = append(names, name)
+	}
+	return kind.Set(names...)
+}

@@ -3,6 +3,7 @@ package compute
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -24,9 +25,7 @@ var instanceGroupKind = &kind.Kind{
 	Scope: kind.Zonal,
 	Mark:  kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
-			Mend: mendNamedPorts,
-			Doc:  "Ports by name, as http:80."},
+		namedPortsField,
 		kind.DescriptionField(kind.AtCreate),
 	},
 	Locator: kind.Compute{}, Behavior: instanceGroup{},
@@ -44,6 +43,34 @@ func (instanceGroup) Create(o kind.Observed) kind.Decision {
 var gkeGroupName = regexp.MustCompile(`^k8s-ig--`)
 
 func (instanceGroup) MadeBy(o kind.Observed) kind.Maker { return keys.MadeByGKE(o, gkeGroupName) }
+
+var namedPortsField = kind.Field{
+	Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
+	Mend: mendNamedPorts, WhyNot: dropsAPortInUse,
+	Doc: "Ports by name, as http:80. A name stays while a backend service sends to it.",
+}
+
+// dropsAPortInUse looks at the services as they are, since a group has its turn before them.
+func dropsAPortInUse(o kind.Observed, c kind.Change) string {
+	dropped := keys.PortNames(c.Live).Minus(keys.PortNames(c.Declared))
+	if len(dropped) == 0 {
+		return ""
+	}
+	for _, found := range o.Existing("backend-service") {
+		service := o.Of(found)
+		if name := service.Live("port-name").Text(); slices.Contains(dropped, name) &&
+			slices.Contains(kind.LinksIn(service, "backends.#.group"), groupPathOf(o)) {
+			return fmt.Sprintf("the backend service %s sends to the port %s: keep that name too until it has another",
+				service.Name(), name)
+		}
+	}
+	return ""
+}
+
+// groupPathOf is the path by which a backend names a group, managed or not.
+func groupPathOf(d kind.Declared) string {
+	return strings.Replace(d.Path(), "/instanceGroupManagers/", "/instanceGroups/", 1)
+}
 
 func mendNamedPorts(o kind.Observed, c kind.Change) []kind.Call {
 	return []kind.Call{setNamedPorts(o, c.Declared)}

@@ -3,7 +3,6 @@ package compute
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/keys"
@@ -34,9 +33,7 @@ var managedKind = &kind.Kind{
 	// The order is that of the calls: how to roll is set before a roll, and autoscaling is off before a resize.
 	Fields: slices.Concat([]kind.Field{
 		kind.DescriptionField(kind.Live),
-		{Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
-			Mend: mendNamedPorts,
-			Doc:  "Ports by name, as http:80."},
+		namedPortsField,
 		{Key: "health-check", Path: "autoHealingPolicies.0.healthCheck",
 			Type: kind.OrNone(kind.RefTo("health-check")), Change: kind.Live, Absent: kind.None,
 			Group: "healing", CreateFlags: healthCheckFlags, UpdateFlags: healingFlags,
@@ -44,8 +41,12 @@ var managedKind = &kind.Kind{
 		{Key: "initial-delay", Path: "autoHealingPolicies.0.initialDelaySec", Type: seconds(3600),
 			Change: kind.Live, Absent: "0", Group: "healing", UpdateFlags: healingFlags,
 			Doc: "How long a new VM has before that check counts."},
+		{Key: "target-pool", Path: "targetPools", Type: kind.SetOf(kind.RefTo("target-pool")), Change: kind.Live,
+			Mend: setTargetPools,
+			Doc:  "The target pools that its VMs join."},
 		rollField("max-surge", "maxSurge", countOrShare, "How many extra VMs a roll may add."),
-		rollField("max-unavailable", "maxUnavailable", countOrShare, "How many VMs a roll may take away at once."),
+		rollField("max-unavailable", "maxUnavailable", countOrShare,
+			"How many VMs a roll may take away at once. If it is left out and that would be all, a roll sets 0."),
 		rollField("replacement-method", "replacementMethod", kind.OneOf("substitute", "recreate"),
 			"Whether a new VM gets a new name, or keeps the old."),
 	}, autoscalingFields, []kind.Field{
@@ -64,10 +65,10 @@ var managedKind = &kind.Kind{
 	}),
 	Outputs: []kind.Output{{Name: "instance-group", Path: "instanceGroup",
 		Doc: "The URL of its instance group, as a backend takes it."}},
-	AlsoReads: []string{"status", "versions", "targetPools"},
+	AlsoReads: []string{"status", "versions"},
 	Reserved:  []string{"http-health-check", "https-health-check"},
 	Unsaid: []string{
-		"targetPools", "statefulPolicy", "allInstancesConfig.properties.labels", "instanceFlexibilityPolicy",
+		"statefulPolicy", "allInstancesConfig.properties.labels", "instanceFlexibilityPolicy",
 		"distributionPolicy.targetShape=EVEN", "targetStoppedSize", "targetSuspendedSize",
 		"autoscaler.autoscalingPolicy.loadBalancingUtilization",
 		"autoscaler.autoscalingPolicy.customMetricUtilizations", "autoscaler.autoscalingPolicy.scalingSchedules",
@@ -95,11 +96,21 @@ func (managed) Validate(d kind.Declared) []kind.Flaw {
 			kind.Flaw{Key: "initial-delay",
 				Message: "initial-delay is for a health check: add health-check, or remove it"})
 	}
+	for _, path := range d.Value("target-pool").Items {
+		if pool := d.Stack().Of("target-pool", path); pool != nil && pool.Has("instances") {
+			flaws = append(flaws, kind.Flaw{Key: "target-pool", Message: "target-pool: " + string(pool.ID()) +
+				" lists all its instances, so up would take this group's out: remove instances there"})
+		}
+	}
 	return flaws
 }
 
+func setTargetPools(o kind.Observed, c kind.Change) []kind.Call {
+	return []kind.Call{o.Call("set-target-pools", "--target-pools="+keys.URLs(c.Declared.Items...))}
+}
+
 func (managed) Links(d kind.Declared) kind.Links {
-	return kind.Links{Provides: []string{strings.Replace(d.Path(), "/instanceGroupManagers/", "/instanceGroups/", 1)}}
+	return kind.Links{Provides: []string{groupPathOf(d)}}
 }
 
 func (managed) State(o kind.Observed) kind.State {
@@ -158,7 +169,7 @@ func (managed) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 }
 
 func (managed) Uses(o kind.Observed) []string {
-	return append(kind.LinksIn(o, "versions.#.instanceTemplate"), kind.LinksIn(o, "targetPools")...)
+	return kind.LinksIn(o, "versions.#.instanceTemplate")
 }
 
 var gkeManagedName = regexp.MustCompile(`^gk[e3]-.*-grp$`)

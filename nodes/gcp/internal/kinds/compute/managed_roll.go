@@ -2,6 +2,7 @@ package compute
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,15 +41,36 @@ func exportTemplate(o kind.Observed, live kind.Value) kind.Value {
 // roll is the one call that rolls no further when it is repeated. It stores an update policy, so that is restated.
 func roll(o kind.Observed, _ kind.Change) []kind.Call {
 	flags := []string{"--version=template=" + wantedTemplate(o)}
-	for _, flag := range kind.Restated(rollKeys...)(o, kind.Change{}) {
+	restated := rollKeys
+	if wouldRollAllAtOnce(o) {
+		flags, restated = append(flags, "--max-unavailable=0"), []string{maxSurge, replacementMethod}
+	}
+	for _, flag := range kind.Restated(restated...)(o, kind.Change{}) {
 		flags = append(flags, strings.Replace(flag, "--"+rollPrefix, "--", 1))
 	}
 	return []kind.Call{o.Call("rolling-action start-update", flags...)}
 }
 
-const rollPrefix = "update-policy-"
+// wouldRollAllAtOnce reports whether a limit that the recipe does not ask for would leave the group with no VM,
+// as GCP's own does to a small one, though new VMs could come first.
+func wouldRollAllAtOnce(o kind.Observed) bool {
+	size := o.Live("size").Number()
+	if !sizesItself(o) {
+		size = kind.Expected(o, "size").Number()
+	}
+	surge, limit := kind.Expected(o, maxSurge).Text(), o.Live(maxUnavailable).Text()
+	return !o.Has(maxUnavailable) && size > 0 && !strings.HasSuffix(limit, "%") && kind.One(limit).Number() >= size &&
+		!slices.Contains([]string{"", "0", "0%"}, surge) && kind.Expected(o, replacementMethod).Text() != "recreate"
+}
 
-var rollKeys = []string{rollPrefix + "max-surge", rollPrefix + "max-unavailable", rollPrefix + "replacement-method"}
+const (
+	rollPrefix        = "update-policy-"
+	maxSurge          = rollPrefix + "max-surge"
+	maxUnavailable    = rollPrefix + "max-unavailable"
+	replacementMethod = rollPrefix + "replacement-method"
+)
+
+var rollKeys = []string{maxSurge, maxUnavailable, replacementMethod}
 
 func rollField(key, path string, t kind.Type, doc string) kind.Field {
 	return kind.Field{Key: rollPrefix + key, Path: "updatePolicy." + path, Type: t, Change: kind.Live, Group: "roll",

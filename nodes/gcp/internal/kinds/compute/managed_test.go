@@ -11,6 +11,7 @@ import (
 	"salmon/engine"
 	"salmon/nodes/gcp"
 	"salmon/nodes/gcp/internal/kindtest"
+	"salmon/recipes"
 )
 
 func TestConformanceOfManagedGroups(t *testing.T) {
@@ -27,6 +28,8 @@ func TestConformanceOfManagedGroups(t *testing.T) {
 		Untried: unseen, Superseded: []engine.ID{"instance-template/web-v2"},
 		Prepare: func(w *kindtest.World) {
 			w.MakeAccounts("web-account")
+			w.MustDo("POST", kindtest.InRegion+"targetPools", `{"name":"a"}`)
+			w.MustDo("POST", kindtest.InRegion+"targetPools", `{"name":"b"}`)
 			w.MustDo("POST", kindtest.InGlobal+"healthChecks",
 				`{"name":"alive","type":"TCP","tcpHealthCheck":{"port":80}}`)
 		},
@@ -60,6 +63,7 @@ func TestConformanceOfManagedGroups(t *testing.T) {
     size: <1|2>
     named-ports: <[http:80]|[http:8080]>
     health-check: <none|alive>
+    target-pool: <[a]|[b]>
     <base-instance-name: web|initial-delay: 5m>
     update-policy-max-surge: <1|0>
     update-policy-max-unavailable: <0|50%>
@@ -137,6 +141,8 @@ func TestEveryKeyOfATemplateMakesAVersion(t *testing.T) {
 				engine.Snapshot{}).Verdict
 	}
 	require.Equal(t, engine.OK, verdict(list, ""))
+	byTerraform := kindtest.Patched(t, list, "web-v1", `{"properties":{"labels":{"goog-terraform-provisioned":"1"}}}`)
+	assert.Equal(t, engine.OK, verdict(byTerraform, ""))
 	for keys, properties := range map[string]string{
 		"boot-disk-size: 20":        `{"disks":[{"boot":true,"initializeParams":{"diskSizeGb":"20"}}]}`,
 		"boot-disk-type: pd-ssd":    `{"disks":[{"boot":true,"initializeParams":{"diskType":"pd-ssd"}}]}`,
@@ -173,6 +179,7 @@ func TestManagedGroupPlans(t *testing.T) {
 		"instanceTemplate":"` + kindtest.InGlobal + `instanceTemplates/old","status":{"versionTarget":{"isReached":true}}}]`
 	const (
 		rolling = `{"updatePolicy":{"type":"PROACTIVE"},"status":{"versionTarget":{"isReached":false}}}`
+		roomy   = `{"updatePolicy":{"maxSurge":{"fixed":3},"maxUnavailable":{"fixed":3}}}`
 		scaled  = `{"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"coolDownPeriodSec":90,"mode":"ON"}}}`
 	)
 	for _, c := range []struct {
@@ -183,6 +190,10 @@ func TestManagedGroupPlans(t *testing.T) {
 		{"a roll is waited for", "template: old", rolling, engine.Settling, "rolling", "", ""},
 		{"and can be turned back", "template: other, may: roll-nodes", rolling, engine.Differs, "template-differs",
 			"start-update", "instanceTemplates/other"},
+		{"new VMs come first where a roll would take all", "template: other, may: roll-nodes", roomy, engine.Differs,
+			"template-differs", "start-update", "--max-unavailable=0 --max-surge=3"},
+		{"unless the recipe asks for that", "template: other, may: roll-nodes, update-policy-max-unavailable: 3", roomy,
+			engine.Differs, "template-differs", "start-update", "--max-unavailable=3"},
 		{"a canary", "template: old", `{"versions":[{},{}]}`, engine.Refused, "canary", "", ""},
 		{"the autoscaler's size is no drift", "template: old, size: 1", scaled, engine.OK, "", "", ""},
 		{"its policy is restated", "template: old, max-num-replicas: 6", scaled, engine.Differs,
@@ -206,4 +217,30 @@ func TestManagedGroupPlans(t *testing.T) {
 			kindtest.RequirePlan(t, plan, c.verdict, c.reasons, c.steps, c.says)
 		})
 	}
+}
+
+func TestPruneWithoutSecretsKeepsTheCurrentTemplate(t *testing.T) {
+	const recipe = "vars:\n  token:\n" + kindtest.Top +
+		`  - {kind: instance-template, name: web, machine-type: e2-small, metadata: {token: "${{ vars.token }}"}}`
+	w := kindtest.NewWorld(t)
+	w.Up(recipe, "token=a").Clean()
+	w.Up(recipe, "token=b").Clean()
+	w.Up(recipe, "token=a").Clean()
+
+	loaded, err := recipes.Parse("salmon.yaml", []byte(recipe), recipes.Options{WithoutSecrets: true})
+	require.NoError(t, err)
+	w.Pass(engine.Engine.Check, loaded.Graph).All(engine.OK)
+	left, err := gcp.Leftovers(t.Context(), w.Engine, loaded.Graph, loaded.Stack, false)
+	require.NoError(t, err)
+	assert.Empty(t, left.Nodes())
+}
+
+func TestATemplateDoesNotTakeAVersionOfAnother(t *testing.T) {
+	r := kindtest.Replies{"compute instance-templates list": `[{"name":"web-v2","description":"[salmon-stack=shop]",
+		"selfLink":"` + kindtest.InGlobal + `instanceTemplates/web-v2","properties":{"machineType":"e2-small"}}]`}
+	plan := r.Plan(t, `
+  - {kind: instance-template, name: web, machine-type: e2-small}
+  - {kind: instance-template, name: web-v2, machine-type: e2-small, needs: instance-template/web}`,
+		engine.Snapshot{Goal: engine.Down})
+	assert.Empty(t, plan.Steps)
 }

@@ -1,11 +1,13 @@
 package lb
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
+	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -125,9 +127,37 @@ func (backendService) Create(o kind.Observed) kind.Decision {
 
 // Update changes settings first, which new backends may need. Only a health check has to outlast the old ones.
 func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	if why := lacksNamedPort(o, all); why != "" {
+		return kind.Refuse(all, all.OfKeys("port-name", "backends"), why)
+	}
 	first, last := all.Without("backends"), all.OfKeys("backends")
 	if all.Has("health-checks") && o.Value("health-checks").Empty() {
 		first, last = last, first
 	}
 	return kind.Mend(all, append(kind.UpdateCalls(o, first), kind.UpdateCalls(o, last)...)...)
+}
+
+// lacksNamedPort keeps traffic from being sent to a port that a declared group does not have.
+func lacksNamedPort(o kind.Observed, all kind.Changes) string {
+	if !all.Has("port-name", "backends") || passesThrough(o) {
+		return ""
+	}
+	name := kind.Expected(o, "port-name").Text()
+	for _, backend := range kind.Expected(o, "backends").Items {
+		group := o.Stack().Provider(kind.SubKeyOf(backend, instanceGroupKey))
+		if name == "" || group == nil || group.Waits("named-ports") ||
+			!all.Has("port-name") && backendFor(o.Live("backends"), backend) != "" {
+			continue
+		}
+		ports := group.Value("named-ports")
+		if !group.Has("named-ports") {
+			ports = kind.Expected(o.Of(group), "named-ports")
+		}
+		// A group that names no port is reached on 80.
+		if !slices.Contains(keys.PortNames(ports).Items, name) && (name != "http" || !ports.Empty()) {
+			return fmt.Sprintf("%s has no port named %s, so it would serve nothing: add that to its named-ports",
+				group.ID(), name)
+		}
+	}
+	return ""
 }

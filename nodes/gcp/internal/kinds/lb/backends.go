@@ -129,13 +129,17 @@ func sameBackends(_ kind.Observed, live, declared kind.Value) bool {
 	})
 }
 
-// mendBackends adds, then updates, and removes last, so that there is always something to serve.
+// mendBackends adds, then updates, then drains, and removes last, so that there is always something to serve.
 func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
-	var adds, updates, removals []kind.Call
+	var adds, updates, drains, removals []kind.Call
 	for _, backend := range c.Declared.Items {
-		if live := backendFor(c.Live, backend); live == "" {
+		switch live := backendFor(c.Live, backend); {
+		case live == "":
 			adds = append(adds, o.Call("add-backend", backendFlags(backend)...))
-		} else if !meets(live, backend) {
+		case meets(live, backend):
+		case takesLess(live, backend):
+			drains = append(drains, o.Call("update-backend", backendFlags(backend)...))
+		default:
 			updates = append(updates, o.Call("update-backend", backendFlags(backend)...))
 		}
 	}
@@ -144,7 +148,18 @@ func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
 			removals = append(removals, o.Call("remove-backend", backendFlags(backend)[0]))
 		}
 	}
-	return slices.Concat(adds, updates, removals)
+	return slices.Concat(adds, updates, drains, removals)
+}
+
+// takesLess reports whether a backend's capacity falls, or it becomes one for failover.
+func takesLess(live, declared string) bool {
+	return slices.ContainsFunc(settingsOf(declared).Items, func(setting string) bool {
+		key, text, _ := strings.Cut(setting, "=")
+		wanted, notWanted := strconv.ParseFloat(text, 64)
+		held, notHeld := strconv.ParseFloat(kind.SubKeyOf(live, key), 64)
+		return notWanted == nil && notHeld == nil && wanted < held ||
+			setting == "failover=true" && kind.SubKeyOf(live, key) != text
+	})
 }
 
 func backendFlags(backend string) []string {

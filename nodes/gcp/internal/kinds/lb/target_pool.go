@@ -20,7 +20,7 @@ var targetPoolKind = &kind.Kind{
 	Mark: kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
 		{Key: "instances", Path: "instances", Type: kind.SetOf(kind.RefTo("instance")), Change: kind.Live, Loose: true,
-			CreateFlags: kind.NoFlags, Mend: mendPoolInstances,
+			CreateFlags: kind.NoFlags, Mend: mendPoolInstances, Export: unlessFilledByAGroup,
 			Doc: "All its instances."},
 		{Key: "http-health-check", Path: "healthChecks.0", Type: kind.RefTo("http-health-check"), Change: kind.Live,
 			Mend: mendPoolCheck,
@@ -52,6 +52,17 @@ func mendPoolInstances(o kind.Observed, c kind.Change) (calls []kind.Call) {
 		calls = append(calls, o.Call("remove-instances", "--instances="+keys.URLs(removed...)))
 	}
 	return calls
+}
+
+// unlessFilledByAGroup leaves out VMs that come and go, whose successors up would take out of the pool.
+func unlessFilledByAGroup(o kind.Observed, instances kind.Value) kind.Value {
+	fills := func(group kind.Declared) bool {
+		return slices.Contains(o.Of(group).Live("target-pool").Items, o.Path())
+	}
+	if !instances.Empty() && slices.ContainsFunc(o.Existing("managed-instance-group"), fills) {
+		return kind.Value{}
+	}
+	return instances
 }
 
 // mendPoolCheck removes first, since a pool takes one check. With none it sends to every instance.
