@@ -64,8 +64,7 @@ func (b *bench) warmUp(ctx context.Context) error {
 		return err
 	}
 	for _, cmd := range []*exec.Cmd{
-		w.command(ctx, b.tofu.program, "init", "-no-color"), w.tofuCommand(ctx, up),
-		w.salmonCommand(ctx, salmon, check),
+		w.tofuInit(ctx), w.tofuCommand(ctx, up), w.salmonCommand(ctx, salmon, check),
 	} {
 		if _, err := runTogether(ctx, cmd); err != nil {
 			return err

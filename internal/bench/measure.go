@@ -13,6 +13,8 @@ func (b *bench) measure(ctx context.Context, r row) error {
 	switch r.work {
 	case check, among:
 		return b.measureCheck(ctx, r)
+	case app:
+		return b.measureApp(ctx)
 	case serve:
 		return b.measureServe(ctx, r)
 	default:

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	defaultRows = "check-10,check-100,check-1000,check-10000,among-10000,up-down-100,rules-200,serve-1000"
+	defaultRows = "check-10,check-100,check-1000,check-10000,among-10000,up-down-100,rules-200,serve-1000,app"
 	// Above this size OpenTofu's plans alone would take longer than all the rest.
 	mostForTofu = 1000
 	// few is the number of a stack's instances among many others.
@@ -28,6 +28,10 @@ const (
 	upDown work = "up-down" // measured together, since a down needs an up
 	rules  work = "rules"
 	serve  work = "serve"
+
+	app      work = "app" // its up, and then its check
+	appUp    work = "app-up"
+	appCheck work = "app-check"
 )
 
 // A row is some work, and how many resources it is about.
@@ -54,13 +58,17 @@ func (r row) size() size {
 
 // parts are the rows of the tables that measuring this one fills.
 func (r row) parts() []row {
-	if r.work == upDown {
+	switch r.work {
+	case upDown:
 		return []row{{up, r.n}, {down, r.n}}
+	case app:
+		return []row{{work: appCheck}, {work: appUp}}
+	default:
+		return []row{r}
 	}
-	return []row{r}
 }
 
-func (r row) String() string { return fmt.Sprintf("%s-%d", r.work, r.n) }
+func (r row) String() string { return strings.TrimSuffix(fmt.Sprintf("%s-%d", r.work, r.n), "-0") }
 
 func (r row) title() string {
 	n := message.NewPrinter(language.English).Sprint(r.n)
@@ -69,6 +77,8 @@ func (r row) title() string {
 		return fmt.Sprintf("`check`, %d instances among %s", few, n)
 	case rules:
 		return "`up`, " + n + " firewall rules"
+	case appUp, appCheck:
+		return "`" + strings.TrimPrefix(string(r.work), "app-") + "`, an application"
 	case serve:
 		return "`serve`, an idle pass over " + n
 	default:
@@ -81,6 +91,10 @@ var rowName = regexp.MustCompile(`^(check|among|up-down|rules|serve)-([1-9]\d{0,
 func parseRows(list string) ([]row, error) {
 	var rows []row
 	for name := range strings.SplitSeq(list, ",") {
+		if work(strings.TrimSpace(name)) == app {
+			rows = append(rows, row{work: app})
+			continue
+		}
 		match := rowName.FindStringSubmatch(strings.TrimSpace(name))
 		if match == nil {
 			return nil, fmt.Errorf("--rows: %q is no row: write some such as %s", name, defaultRows)

@@ -23,6 +23,8 @@ var targets = []target{
 	faster(row{up, 100}, 12),
 	faster(row{down, 100}, 2),
 	faster(row{rules, 200}, 5),
+	faster(row{work: appCheck}, 1),
+	faster(row{work: appUp}, 1),
 	{row{up, 100}, "salmon's CPU over OpenTofu's", ratio(cpuOf, salmon, tofu), true, 1},
 	{row{down, 100}, "salmon's CPU over OpenTofu's", ratio(cpuOf, salmon, tofu), true, 1},
 	{row{check, 1000}, "Memory, warm over plain", ratio(memoryOf, salmon, plain), true, 1},

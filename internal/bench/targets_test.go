@@ -29,7 +29,7 @@ func atTheLimits(slip int) results {
 	all := results{}
 	for r, tofuWall := range map[row]int{
 		{check, 10}: 150, {check, 100}: 400, {check, 1000}: 1500, {among, 10000}: 100,
-		{up, 100}: 1200, {down, 100}: 200, {rules, 200}: 500,
+		{up, 100}: 1200, {down, 100}: 200, {rules, 200}: 500, {work: appCheck}: 100, {work: appUp}: 100,
 	} {
 		all[series{r, salmon}] = cost(100+slip, 100+slip, 100+slip)
 		all[series{r, plain}], all[series{r, tofu}] = cost(1, 1, 100), cost(tofuWall, 100, 1)

@@ -80,6 +80,9 @@ func (w *world) salmonCommand(ctx context.Context, t tool, verb work, flags ...s
 var gcloudStarts = map[tool]string{salmon: "auto", plain: "plain"}
 
 func (w *world) vars(flag string) []string {
+	if w.size == (size{}) {
+		return nil // the application has one size
+	}
 	return []string{fmt.Sprint(flag, "instances=", w.size.instances), fmt.Sprint(flag, "rules=", w.size.rules)}
 }
 
@@ -87,6 +90,10 @@ var tofuVerbs = map[work][]string{
 	check: {"plan", "-detailed-exitcode"}, // a plan with changes exits 2
 	up:    {"apply", "-auto-approve"},
 	down:  {"destroy", "-auto-approve"},
+}
+
+func (w *world) tofuInit(ctx context.Context) *exec.Cmd {
+	return w.command(ctx, w.bench.tofu.program, "init", "-no-color")
 }
 
 func (w *world) tofuCommand(ctx context.Context, verb work) *exec.Cmd {
@@ -99,10 +106,8 @@ func (w *world) tofuCommand(ctx context.Context, verb work) *exec.Cmd {
 
 // sample adds the requests since it was last called.
 func (w *world) sample(used usage) sample {
-	// The others are the provider's look-ups of its identity, which the sandbox refuses.
-	requests := slices.DeleteFunc(w.Requests(), func(r sandbox.Request) bool {
-		return !strings.HasPrefix(r.Path, "/compute/")
-	})
+	// Those with no path are the provider's look-ups of its identity, which the sandbox refuses.
+	requests := slices.DeleteFunc(w.Requests(), func(r sandbox.Request) bool { return !strings.HasPrefix(r.Path, "/") })
 	w.ClearRequests()
 	return sample{used, len(requests), mostListsOfAKind(requests)}
 }

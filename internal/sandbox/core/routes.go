@@ -63,9 +63,21 @@ type Request struct {
 
 func (s *Server) newRequest(ctx context.Context, method string, target *url.URL, body []byte) *Request {
 	return &Request{
-		Ctx: ctx, Method: method, URL: target, Query: target.Query(), Body: body, Arrived: time.Now(),
+		Ctx: ctx, Method: method, URL: target, Query: queryOf(target), Body: body, Arrived: time.Now(),
 		service: s.serviceAt(target.Path),
 	}
+}
+
+var snakeJoint = regexp.MustCompile(`_[a-z]`)
+
+// queryOf names each parameter as JSON does. Google's APIs also take the name that it has in their protos.
+func queryOf(target *url.URL) url.Values {
+	query := url.Values{}
+	for name, values := range target.Query() {
+		name = snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
+		query[name] = append(query[name], values...)
+	}
+	return query
 }
 
 // Decode reads the request's body, which may be empty.
