@@ -32,3 +32,11 @@ func TestEveryKindHasAConformanceCase(t *testing.T) {
 		assert.Contains(t, covered.String(), strconv.Quote(k.Name))
 	}
 }
+
+func TestEveryKindHasItsFlagsListed(t *testing.T) {
+	flags, err := os.ReadFile("flags.txt")
+	require.NoError(t, err)
+	for _, k := range gcp.Kinds() {
+		assert.True(t, strings.Contains("\n"+string(flags), "\n"+k.Name+":"), "%s: run make testdata", k.Name)
+	}
+}
