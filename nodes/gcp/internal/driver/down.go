@@ -33,6 +33,8 @@ func (s *situation) planDown() engine.Plan {
 	}
 	decision := s.deletion(purpose)
 	switch {
+	case decision.Stays != "" && s.kind.EnablesAPIs && s.projectGoesToo():
+		return engine.Plan{Verdict: engine.OK, Message: "it goes with its project"}
 	case decision.Stays != "":
 		return stays(decision.Stays)
 	case decision.Refused():
@@ -46,6 +48,11 @@ func (s *situation) planDown() engine.Plan {
 		Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists,
 		Steps: s.steps(decision.Calls), Memo: deleted,
 	}, decision.Note)
+}
+
+func (s *situation) projectGoesToo() bool {
+	project := s.stack.byPath[kind.ProjectPath(s.Project())]
+	return project != nil && project.meta.Lifecycle == engine.Manage
 }
 
 func stays(why string) engine.Plan { return engine.Plan{Verdict: engine.OK, Message: why, Stays: true} }

@@ -1,11 +1,8 @@
 package iam
 
 import (
-	"strings"
-
 	"github.com/tidwall/gjson"
 
-	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -39,19 +36,13 @@ func createOrUndelete(o kind.Observed, l lingeringLocator) kind.Decision {
 	if !isDeleted(old) {
 		return kind.Do(o.CreateCall("create"))
 	}
-	if !strings.HasSuffix(old.Get("description").Str, "["+kind.StackLabel+"="+o.OwnClaim().Owner+"]") {
+	was := o.As(old)
+	if o.Kind().Mark.Read(was).Owner != o.OwnClaim().Owner {
 		return kind.Decision{Refusal: kind.Objection{Reason: kind.NotOwned, Message: "a deleted one that is not this " +
 			"stack's still holds the name: choose another, or undelete that with gcloud and adopt it"}}
 	}
-	var flags []string
-	for _, f := range o.Kind().Fields {
-		if f.Change == kind.Live && f.Type.Form == nodes.FormBoolean && o.Has(f.Key) {
-			flags = append(flags, f.Flags(o, o.Value(f.Key))...)
-		} else if f.Change == kind.Live {
-			flags = append(flags, o.CreateFlags(f.Key)...)
-		}
-	}
-	decision := kind.Do(o.Call("undelete"), o.Call("update", flags...))
+	// gcloud does not wait for a pool's undelete. An update that comes too early fails, and the next run makes it.
+	decision := kind.Do(append([]kind.Call{o.Call("undelete")}, kind.UpdateCalls(was, was.Changes())...)...)
 	decision.Note = kind.Objection{Reason: "undelete",
 		Message: "it was deleted lately, and undeleting it revives the access that it gave"}
 	return decision

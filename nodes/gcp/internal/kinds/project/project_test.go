@@ -73,3 +73,12 @@ func TestAStackOwnsTheMetadataThatItSet(t *testing.T) {
 	kindtest.RequirePlan(t, plan("ssh-keys: hunter1", engine.Down),
 		engine.Differs, "exists", "remove-metadata", "--keys=mine,salmon-stack-shop ")
 }
+
+func TestAnAPIDoesNotHoldItsProject(t *testing.T) {
+	const recipe = "  - {kind: project, name: demo-project, lifecycle: manage, may: delete-data}\n  - {kind: " +
+		"service, name: run}"
+	w := kindtest.NewWorld(t)
+	w.Up(recipe).Clean()
+	assert.Equal(t, []string{"delete demo-project"}, w.Down(recipe).Clean().Actions())
+	assert.Equal(t, []string{"undelete demo-project"}, w.Up(recipe).Clean().Actions())
+}
