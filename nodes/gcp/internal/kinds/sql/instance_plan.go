@@ -111,7 +111,28 @@ func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 		return decision.Unless(kind.Objection{Reason: "deletion-protection",
 			Message: "it has deletion protection: declare deletion-protection: false, and run up first"})
 	}
+	if purpose == kind.ForReplace && o.Permitted(decl.DeleteData) {
+		return decision.Unless(holdsGuardedData(o))
+	}
 	return decision
+}
+
+// holdsGuardedData objects to a replacement that would take a database along without that one's own permission.
+func holdsGuardedData(o kind.Observed) kind.Objection {
+	if o.Get("state").Str == stopped {
+		return kind.Objection{Reason: "has-children", Message: "its databases cannot be seen while it is stopped: " +
+			"start it with gcloud sql instances patch --activation-policy=always"}
+	}
+	for _, declared := range o.Stack().All("sql-database") {
+		if declared.Parent().Path() != o.Path() {
+			continue
+		}
+		if held := o.Of(declared); held.Exists() && !held.Permitted(decl.DeleteData) {
+			return kind.Objection{Reason: "holds-data", Message: "its sql-database " + held.Name() +
+				" would go with it: add may: [replace, delete-data] to that node too"}
+		}
+	}
+	return kind.Objection{}
 }
 
 func (instance) Status(o kind.Observed) kind.Status {

@@ -60,15 +60,17 @@ func (l userLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
 	})
 }
 
-// Observe takes the user with the declared host, or else the first of that name.
+// Observe takes the user with the declared host, or else the first of that name. A down takes no such namesake:
+// after the delete, it would go on to the next.
 func (userLocator) Observe(r kind.Reader) (found gjson.Result, _ error) {
 	if !canHoldAny(r) {
 		return found, nil
 	}
 	name, items := nameInDatabase(r), r.List(r.Query())
 	for _, key := range slices.Sorted(maps.Keys(items)) {
-		if host, named := strings.CutPrefix(key, name+"/"); named &&
-			(!found.Exists() || host == cmp.Or(r.Text("host"), anyHost)) {
+		host, named := strings.CutPrefix(key, name+"/")
+		exact := cmp.Or(host, anyHost) == cmp.Or(r.Text("host"), anyHost)
+		if named && (exact || !found.Exists() && r.Goal() != engine.Down) {
 			found = gjson.Parse(items[key])
 		}
 	}
