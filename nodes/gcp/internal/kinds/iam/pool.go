@@ -93,6 +93,18 @@ type pool struct{ kind.Default }
 
 func (pool) Create(o kind.Observed) kind.Decision { return createOrUndelete(o, pools) }
 
+// Delete spares a pool through which somebody else's provider lets clients in.
+func (p pool) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
+	decision := p.Default.Delete(o, purpose)
+	for _, found := range providers.Survey(o.Of(o.Stack().Child(o, "workload-identity-provider", "")), nil) {
+		if held := o.Of(found); held.Exists() && (!held.Claim().Ours || held.Claim().Kept && !held.InRecipe()) {
+			return decision.Unless(kind.Objection{Reason: "has-children", Message: "it holds the provider " +
+				held.Name() + ", which is not the stack's or is marked to be kept: delete that first"})
+		}
+	}
+	return decision
+}
+
 func (pool) MadeBy(o kind.Observed) kind.Maker {
 	if strings.HasSuffix(o.Name(), ".svc.id.goog") {
 		return kind.Maker{Name: "GKE"}
