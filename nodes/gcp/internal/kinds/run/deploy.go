@@ -54,22 +54,25 @@ var (
 )
 
 // grantsNeeded returns the recipe's bindings without which the container could not start.
+// A key that waits for an output may come to mean any account, or any secret that does not itself wait for one.
 func grantsNeeded(d kind.Declared) []kind.Declared {
 	var secrets []string
 	for _, item := range d.Value("secrets").Pairs {
 		secrets = append(secrets, secretPath(d, item))
 	}
-	if len(secrets) == 0 && d.Value("cloudsql-instances").Empty() {
+	if len(secrets) == 0 && d.Value("cloudsql-instances").Empty() &&
+		!d.Waits("secrets") && !d.Waits("cloudsql-instances") {
 		return nil
 	}
 	account := kind.One(cmp.Or(d.Text("service-account"), keys.DefaultAccount))
 	return slices.DeleteFunc(d.Stack().All("iam-binding"), func(binding kind.Declared) bool {
 		member, isAccount := strings.CutPrefix(binding.Text("member"), keys.AccountMember)
-		if !isAccount || !keys.SameAccount(nil, kind.One(member), account) {
+		if !isAccount || !d.Waits("service-account") && !keys.SameAccount(nil, kind.One(member), account) {
 			return true
 		}
-		if keys.BoundResource(binding) != nil {
-			return !kind.Includes(nil, kind.Value{Items: secrets}, kind.One(keys.BoundResource(binding).Path()))
+		if on := keys.BoundResource(binding); on != nil {
+			mayBeMeant := d.Waits("secrets") && on.Kind().Name == "secret" && !on.Waits("value")
+			return !mayBeMeant && !kind.Includes(nil, kind.Value{Items: secrets}, kind.One(on.Path()))
 		}
 		return !neededRoles.MatchString(binding.Text("role"))
 	})

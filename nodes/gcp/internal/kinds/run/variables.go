@@ -79,15 +79,18 @@ func secretPath(d kind.Declared, item string) string {
 
 // readSecrets finds those in variables and those in files. One of another project goes by an alias.
 func readSecrets(o kind.Observed, spec string) (kind.Value, error) {
-	aliases := map[string]string{}
+	aliases, byNumber := map[string]string{}, "projects/"+o.Get("metadata.namespace").Str+"/"
 	for entry := range strings.SplitSeq(o.Get(annotation(api+"/secrets")).Str, ",") {
 		alias, secret, _ := strings.Cut(entry, ":")
-		aliases[alias] = strings.Replace(secret, "projects/"+o.Get("metadata.namespace").Str+"/",
-			"projects/"+o.Project()+"/", 1)
+		aliases[alias] = strings.Replace(secret, byNumber, "projects/"+o.Project()+"/", 1)
 	}
 	found := kind.Value{Pairs: map[string]string{}}
 	add := func(key, name, version string) {
 		found.Pairs[key] = spellVersion(o, cmp.Or(aliases[name], name), version)
+		// The recipe may name the service's own project by its number.
+		if declared := o.Value("secrets").Pairs[key]; declared == byNumber+"secrets/"+found.Pairs[key] {
+			found.Pairs[key] = declared
+		}
 	}
 	container := o.Get(spec + ".containers.0")
 	for _, variable := range container.Get("env").Array() {
