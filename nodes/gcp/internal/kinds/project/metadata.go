@@ -59,10 +59,11 @@ func (metadataLocator) List(d kind.Declared, _ kind.Where) engine.Query {
 }
 
 // Observe takes the metadata to exist once it has the stack's record, or any key that the node is about.
+// A key that waits for an output is not known here, and may be any.
 func (metadataLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	found, declared := gjson.Parse(r.List(r.Query())[""]), r.Value("metadata")
 	about := slices.Concat(declared.Keys(), declared.Unset, []string{recordKey(r)})
-	counts := func(key string) bool { return slices.Contains(about, key) || !r.InRecipe() }
+	counts := func(key string) bool { return slices.Contains(about, key) || !r.InRecipe() || r.Waits("metadata") }
 	setsNothing := r.InRecipe() && len(declared.Pairs) == 0 && !r.Waits("metadata")
 	if setsNothing || slices.ContainsFunc(kind.TextsAt(found, items+".#.key"), counts) {
 		return found, nil
@@ -95,11 +96,16 @@ func ownedKeys(o kind.Observed) []string {
 	return strings.Fields(o.Live("metadata").Pairs[recordKey(o)])
 }
 
-// add writes the values and the record of their keys in one request.
-func add(o kind.Observed, pairs map[string]string) kind.Call {
-	all := map[string]string{}
-	maps.Copy(all, pairs)
-	all[recordKey(o)] = strings.Join(kind.Set(slices.AppendSeq(ownedKeys(o), maps.Keys(pairs))...).Items, " ")
+// add writes the values and the record of their keys in one request. The record drops the keys that are gone,
+// since whoever sets one of those next owns it.
+func add(o kind.Observed, wanted kind.Value) kind.Call {
+	all, live := map[string]string{}, o.Live("metadata").Pairs
+	maps.Copy(all, wanted.Pairs)
+	still := slices.DeleteFunc(ownedKeys(o), func(key string) bool {
+		_, set := live[key]
+		return !set || slices.Contains(wanted.Unset, key)
+	})
+	all[recordKey(o)] = strings.Join(kind.Set(append(still, wanted.Keys()...)...).Items, " ")
 	return kind.WithSecrets(o.Call("add-metadata"), "--metadata", all)
 }
 
@@ -108,7 +114,7 @@ func remove(o kind.Observed, names []string) kind.Call {
 }
 
 func (metadata) Create(o kind.Observed) kind.Decision {
-	return kind.Do(add(o, o.Value("metadata").Pairs))
+	return kind.Do(add(o, o.Value("metadata")))
 }
 
 func (metadata) Update(o kind.Observed, all kind.Changes) kind.Decision {
@@ -124,11 +130,11 @@ func (metadata) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		return kind.RefuseFor(all, all, kind.Objection{Reason: kind.NotOwned, Message: "the stack did not set " +
 			kind.SomeOf(foreign) + ": to take that over, " + kind.HowToPermit(decl.Adopt)})
 	}
-	if len(wanted.Pairs) > 0 {
-		decision.Calls = append(decision.Calls, add(o, wanted.Pairs))
-	}
 	if len(wanted.Unset) > 0 {
 		decision.Calls = append(decision.Calls, remove(o, wanted.Unset))
+	}
+	if len(wanted.Pairs) > 0 || len(foreign) < len(wanted.Unset) {
+		decision.Calls = append(decision.Calls, add(o, wanted))
 	}
 	return decision
 }
