@@ -141,11 +141,19 @@ func TestEveryKeyOfATemplateMakesAVersion(t *testing.T) {
 				engine.Snapshot{}).Verdict
 	}
 	require.Equal(t, engine.OK, verdict(list, ""))
+	large := kindtest.Patched(t, list, "web-v1",
+		`{"properties":{"disks":[{"boot":true,"initializeParams":{"diskSizeGb":"20"}}]}}`)
+	assert.Equal(t, engine.OK, verdict(large, `extra-args: ["--create-disk=size=20,boot=yes"]`))
+	_, err := kindtest.TryLoad("  - {kind: address, name: ip}\n" +
+		"  - {kind: instance-template, name: web, machine-type: e2-small, address: ip}")
+	assert.ErrorContains(t, err, "write ${{ address/ip.ip }}")
 	byTerraform := kindtest.Patched(t, list, "web-v1", `{"properties":{"labels":{"goog-terraform-provisioned":"1"}}}`)
 	assert.Equal(t, engine.OK, verdict(byTerraform, ""))
 	for keys, properties := range map[string]string{
-		"boot-disk-size: 20":        `{"disks":[{"boot":true,"initializeParams":{"diskSizeGb":"20"}}]}`,
-		"boot-disk-type: pd-ssd":    `{"disks":[{"boot":true,"initializeParams":{"diskType":"pd-ssd"}}]}`,
+		"boot-disk-size: 20":     `{"disks":[{"boot":true,"initializeParams":{"diskSizeGb":"20"}}]}`,
+		"boot-disk-type: pd-ssd": `{"disks":[{"boot":true,"initializeParams":{"diskType":"pd-ssd"}}]}`,
+		"image-family: cos-stable, image-project: cos-cloud": `{"disks":[{"boot":true,"initializeParams":
+			{"sourceImage":"projects/cos-cloud/global/images/family/cos-stable"}}]}`,
 		"local-ssd: interface=NVME": `{"disks":[{"boot":true},{"type":"SCRATCH","interface":"NVME"}]}`,
 		"network: other":            nic + `other","accessConfigs":[{}]}]}`,
 		"address: none":             nic + `default"}]}`,

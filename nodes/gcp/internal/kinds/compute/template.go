@@ -38,7 +38,8 @@ var templateKind = &kind.Kind{
 		{Name: "self-link", Path: "selfLink", Doc: "Its URL."},
 	},
 	AlsoReads: []string{"scheduling"},
-	Reserved:  append([]string{"instance-template-region", "source-instance"}, instanceKind.Reserved...),
+	Reserved: append([]string{"instance-template-region", "source-instance", "service-proxy"},
+		instanceKind.Reserved...),
 	Unsaid: append([]string{"resourcePolicies", "disks.1.initializeParams.diskSizeGb", "disks.1.source"},
 		instanceKind.Unsaid...),
 	Choices: instanceKind.Choices,
@@ -110,6 +111,12 @@ func (template) Prepare(d kind.Draft) {
 	if subnet := d.Written()["subnet"]; region != "" && kind.CheckResourceName(subnet.String()) == nil {
 		subnet.Parts = nodes.Text("regions/" + region + "/subnetworks/" + subnet.String()).Parts
 		d.Written()["subnet"] = subnet
+	}
+	for _, key := range []string{"address", "private-network-ip"} {
+		if v := d.Written()[key]; len(d.Stack().Named("address", v.String())) > 0 {
+			d.Report().Addf(v.Pos, "%s: a template holds the IP itself: write ${{ address/%s.ip }}", key, v.String())
+			delete(d.Written(), key)
+		}
 	}
 }
 

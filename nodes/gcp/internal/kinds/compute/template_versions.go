@@ -152,7 +152,11 @@ func (v version) isDefault(f kind.Field, live kind.Value) bool {
 		v.IsTrue("preemptible")
 	switch text := live.Text(); f.Key {
 	case "image", "image-family", "image-project":
-		return true // gcloud's default image changes with its version
+		// gcloud's default is some family of Debian's, unless other flags call for another.
+		return v.Has("image") || v.Has("image-family") || len(v.ExtraArgs()) > 0 ||
+			f.Key != "image" && v.Live("image-project").Text() == "debian-cloud"
+	case "boot-disk-size", "boot-disk-type", "boot-disk-kms-key":
+		return text == f.Absent || hasOwnBootDisk(v)
 	case "description":
 		return kind.InDescription.Strip(live).Empty()
 	case "network-interface":
@@ -179,4 +183,11 @@ func (v version) isDefault(f kind.Field, live kind.Value) bool {
 	default:
 		return text == f.Absent
 	}
+}
+
+var bootDiskFlag = regexp.MustCompile(`(?i)^--(create-)?disk=(.*,)?boot=(yes|true)`)
+
+// hasOwnBootDisk reports whether extra-args describe the boot disk, as the console's equivalent command does.
+func hasOwnBootDisk(d kind.Declared) bool {
+	return slices.ContainsFunc(d.ExtraArgs(), bootDiskFlag.MatchString)
 }
