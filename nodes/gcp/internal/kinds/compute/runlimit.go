@@ -59,6 +59,10 @@ func limitOf(duration, at kind.Value) (limit runLimit) {
 
 func (l runLimit) isNone() bool { return l.duration == 0 && l.at.IsZero() }
 
+func (l runLimit) equal(other runLimit) bool {
+	return l.duration == other.duration && l.at.Equal(other.at)
+}
+
 func declaredLimit(d kind.Declared) (_ runLimit, declared bool) {
 	return limitOf(d.Value("max-run-duration"), d.Value("termination-time")),
 		d.Has("max-run-duration") || d.Has("termination-time")
@@ -73,11 +77,15 @@ func limitAction(o kind.Observed) string {
 }
 
 // holdsRunLimit asks for the declared value, no limit of the other sort, and its action.
-func holdsRunLimit(o kind.Observed, _, _ kind.Value) bool {
+func holdsRunLimit(o kind.Observed) bool {
 	declared, _ := declaredLimit(o)
-	held := heldLimit(o)
-	return held.duration == declared.duration && held.at.Equal(declared.at) &&
-		(declared.isNone() || limitAction(o) == wantedAction(o))
+	return declared.equal(heldLimit(o)) && (declared.isNone() || limitAction(o) == wantedAction(o))
+}
+
+// sameRunLimit leaves a declared action to the diff of its own key.
+func sameRunLimit(o kind.Observed, _, _ kind.Value) bool {
+	declared, _ := declaredLimit(o)
+	return holdsRunLimit(o) || declared.equal(heldLimit(o)) && o.Has(terminationAction) && limitAction(o) != ""
 }
 
 // A deadline is when an instance's time is up. The zero one never comes.
@@ -100,7 +108,7 @@ func judgeRunLimit(o kind.Observed) deadline {
 	if !declared {
 		limit = heldLimit(o)
 	}
-	if limit.duration == 0 || declared && !holdsRunLimit(o, kind.Value{}, kind.Value{}) {
+	if limit.duration == 0 || declared && !holdsRunLimit(o) {
 		return deadline{at: limit.at}
 	}
 	started, err := time.Parse(time.RFC3339, o.Get("lastStartTimestamp").Str)
