@@ -53,7 +53,7 @@ func (c collection[T]) serve(s *API) collection[T] {
 			s.routeIn("DELETE", scope, "/"+c.name+"/{name}", c.serveDelete)
 		}
 	}
-	if c.scopes[0] != global {
+	if c.scopes[0] != global || c.name == "backendBuckets" { // GCP has regional ones too, which are not imitated.
 		s.Route("GET "+computeProjectPath+"/aggregated/"+c.name, func(r *core.Request) (any, error) {
 			return aggregatedList(r, c.name, c.kind, c.scopes, s.Store.Paths, s.Store.View)
 		})
