@@ -88,6 +88,13 @@ func (c chooser) Wants(o kind.Observed) bool {
 	})
 }
 
+func (c chooser) Unsurveyed(k *kind.Kind, project string) []string {
+	if c.state == nil || k.Name != "iam-binding" {
+		return nil
+	}
+	return c.state.ProjectBindings(project)
+}
+
 func (c chooser) Notes() []string {
 	if c.state == nil {
 		return nil

@@ -1,7 +1,9 @@
 package gcp_test
 
 import (
+	"fmt"
 	"os"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,8 +45,89 @@ func TestImportFromTerraform(t *testing.T) {
 	}, ids)
 	assert.Contains(t, string(text), "global: true")
 	assert.Contains(t, string(text), "has no kind for it: terraform_data (1)")
-	assert.Contains(t, string(text), "not found in this project: google_compute_instance.web ("+kindtest.InZone+"instances/web-2)")
+	assert.Contains(t, string(text),
+		"not found in this project: google_compute_instance.web ("+kindtest.InZone+"instances/web-2)")
 	assert.NotContains(t, string(text), "hunter2")
+}
+
+// stateOf writes a state with a resource for each line of TYPE ID.
+func stateOf(lines string) []byte {
+	var resources []string
+	for line := range strings.Lines(strings.TrimSpace(lines)) {
+		typeName, id, _ := strings.Cut(strings.TrimSpace(line), " ")
+		resources = append(resources, fmt.Sprintf(
+			`{"mode":"managed","type":"google_%s","name":"it","instances":[{"attributes":{"id":%q}}]}`,
+			typeName, strings.NewReplacer("$P", "projects/demo-project", "$L", "locations/europe-west1").Replace(id)))
+	}
+	return []byte(`{"version":4,"resources":[` + strings.Join(resources, ",") + `]}`)
+}
+
+func TestImportApplicationsFromTerraform(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	w.Up(`
+  - {kind: service-account, name: worker}
+  - {kind: bucket, name: shop-files}
+  - {kind: secret, name: token}
+  - {kind: secret, name: other}
+  - {kind: pubsub-topic, name: orders}
+  - {kind: pubsub-subscription, name: orders, topic: orders}
+  - {kind: artifact-repository, name: images, location: europe, repository-format: docker}
+  - {kind: run-service, name: api, image: us-docker.pkg.dev/cloudrun/container/hello}
+  - {kind: run-job, name: migrate, image: us-docker.pkg.dev/cloudrun/container/job}
+  - {kind: sql-instance, name: db, database-version: POSTGRES_16, tier: db-f1-micro}
+  - {kind: sql-database, name: shop, instance: db}
+  - {kind: sql-user, name: ann@example.com, instance: db, type: CLOUD_IAM_USER}
+  - {kind: iam-binding, role: roles/viewer, member: "user:ann@example.com"}
+  - {kind: iam-binding, role: roles/viewer, member: "user:bob@example.com"}
+  - {kind: iam-binding, role: roles/browser, member: "user:bob@example.com",
+     condition: {title: for now, expression: "true"}}
+  - {kind: iam-binding, role: roles/browser, member: "user:bob@example.com"}
+  - {kind: iam-binding, role: roles/storage.objectViewer, member: allUsers, bucket: shop-files}
+  - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:worker", secret: token}
+  - {kind: iam-binding, role: roles/viewer, member: "serviceAccount:worker", secret: other}
+  - {kind: iam-binding, role: roles/viewer, member: "user:ann@example.com", service-account: worker}
+  - {kind: iam-binding, role: roles/run.invoker, member: allUsers, run-service: api}
+  - {kind: iam-binding, role: roles/run.invoker, member: "user:ann@example.com", run-job: migrate}`).Clean()
+	w.DisableServices("demo-project", "cloudkms.googleapis.com") // it takes a list for each location
+
+	state := stateOf(`
+		service_account $P/serviceAccounts/worker@demo-project.iam.gserviceaccount.com
+		storage_bucket shop-files
+		secret_manager_secret $P/secrets/token
+		pubsub_topic $P/topics/orders
+		pubsub_subscription $P/subscriptions/orders
+		artifact_registry_repository $P/locations/europe/repositories/images
+		artifact_registry_repository $P/locations/us/repositories/images
+		cloud_run_service $L/namespaces/demo-project/services/api
+		cloud_run_service $L/namespaces/other-project/services/api
+		cloud_run_v2_job $P/$L/jobs/migrate
+		sql_database_instance db
+		sql_database $P/instances/db/databases/shop
+		sql_user ann@example.com//db
+		project_iam_member demo-project/roles/viewer/user:ann@example.com
+		project_iam_member demo-project/roles/browser/user:bob@example.com/for now//true
+		project_iam_binding demo-project/roles/editor
+		storage_bucket_iam_member b/shop-files/roles/storage.objectViewer/allUsers
+		secret_manager_secret_iam_binding $P/secrets/token/roles/viewer
+		service_account_iam_policy $P/serviceAccounts/worker@demo-project.iam.gserviceaccount.com
+		cloud_run_v2_service_iam_policy $P/$L/services/api
+		cloud_run_v2_job_iam_member $P/$L/jobs/migrate/roles/run.invoker/user:ann@example.com`)
+	text, err := gcp.ImportSelection(t.Context(), w.Engine, kindtest.Load(t, "  []").Stack,
+		gcp.Selection{TerraformState: state})
+	require.NoError(t, err)
+	count := map[string]int{}
+	for _, node := range kindtest.Load(t, string(text)).Graph.Nodes() {
+		count[kindtest.KindOf(node.Meta().ID)]++
+	}
+	assert.Equal(t, map[string]int{
+		"service-account": 1, "bucket": 1, "secret": 1, "pubsub-topic": 1, "pubsub-subscription": 1,
+		"artifact-repository": 1, "run-service": 1, "run-job": 1,
+		"sql-instance": 1, "sql-database": 1, "sql-user": 1, "iam-binding": 7,
+	}, count)
+	assert.Equal(t, 2, strings.Count(string(text), "not found in this project"))
+	assert.Contains(t, string(text), "locations/us/repositories/images")
+	assert.Contains(t, string(text), "other-project")
+	assert.Contains(t, string(text), "own service accounts are taken")
 }
 
 func TestBadSelections(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 type Chooser interface {
 	WantsKind(*kind.Kind) bool
 	Wants(kind.Observed) bool
+	// Unsurveyed names resources of the project that are wanted if they exist, though a survey passes them by.
+	Unsurveyed(k *kind.Kind, project string) []string
 	// Notes are asked for last, and head the recipe.
 	Notes() []string
 }
@@ -37,7 +39,7 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 		sheet = importSheet{stack: st, chooser: chooser, leftOut: map[string]int{}}
 		for _, k := range r.kinds {
 			if chooser.WantsKind(k) {
-				sheet.add(v.find(k))
+				sheet.add(v.findWith(k, chooser.Unsurveyed(k, v.project)))
 			}
 		}
 		sheet.unlisted = v.unlisted
@@ -49,6 +51,25 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 	sheet.liftDefaults()
 	sheet.dropWhatDoesNotLoad()
 	return sheet.write(), nil
+}
+
+// findWith adds to what find returns those of the names that exist.
+func (v *survey) findWith(k *kind.Kind, names []string) []*situation {
+	found := v.find(k)
+	if _, unlisted := v.unlisted[k]; unlisted || len(names) == 0 {
+		return found
+	}
+	seen := map[string]bool{}
+	for _, s := range found {
+		seen[strings.ToLower(s.name)] = true
+	}
+	for _, name := range names {
+		s := v.root.of(v.root.stack.nodeAt(k, kind.Place{Project: v.project}, name))
+		if folded := strings.ToLower(name); !seen[folded] && s.Exists() {
+			seen[folded], found = true, append(found, s)
+		}
+	}
+	return found
 }
 
 // An importSheet is a recipe in the making.

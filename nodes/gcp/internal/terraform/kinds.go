@@ -3,6 +3,7 @@ package terraform
 // kinds gives the kind of each type of the Google provider, without its google_ and any region_ or global_.
 var kinds = map[string]string{
 	"artifact_registry_repository":        "artifact-repository",
+	"cloud_run_service":                   "run-service",
 	"cloud_run_v2_job":                    "run-job",
 	"cloud_run_v2_service":                "run-service",
 	"cloud_scheduler_job":                 "scheduler-job",
@@ -18,6 +19,7 @@ var kinds = map[string]string{
 	"compute_instance_from_template":      "instance",
 	"compute_instance_group":              "instance-group",
 	"compute_instance_group_manager":      "managed-instance-group",
+	"compute_instance_group_membership":   "instance-group-member",
 	"compute_instance_template":           "instance-template",
 	"compute_managed_ssl_certificate":     "ssl-certificate",
 	"compute_network":                     "network",
@@ -29,6 +31,8 @@ var kinds = map[string]string{
 	"compute_router":                      "router",
 	"compute_router_nat":                  "nat",
 	"compute_service_attachment":          "service-attachment",
+	"compute_shared_vpc_host_project":     "shared-vpc-host",
+	"compute_shared_vpc_service_project":  "shared-vpc-project",
 	"compute_ssl_certificate":             "ssl-certificate",
 	"compute_subnetwork":                  "subnet",
 	"compute_target_http_proxy":           "target-http-proxy",
@@ -44,18 +48,19 @@ var kinds = map[string]string{
 	"kms_crypto_key":                      "kms-key",
 	"kms_key_ring":                        "kms-keyring",
 	"project_iam_custom_role":             "custom-role",
-	"project_iam_member":                  "iam-binding",
 	"project_service":                     "service",
 	"pubsub_subscription":                 "pubsub-subscription",
 	"pubsub_topic":                        "pubsub-topic",
 	"secret_manager_secret":               "secret",
 	"service_account":                     "service-account",
+	"service_networking_connection":       "private-services-access",
 	"sql_database":                        "sql-database",
 	"sql_database_instance":               "sql-instance",
+	"sql_user":                            "sql-user",
 	"storage_bucket":                      "bucket",
 	"tpu_v2_queued_resource":              "queued-resource",
 	"tpu_v2_vm":                           "tpu",
 }
 
 // projectFirst holds the kinds whose ids start with the bare project.
-var projectFirst = map[string]bool{"service": true, "iam-binding": true, "nat": true}
+var projectFirst = map[string]bool{"service": true, "nat": true, "instance-group-member": true}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -17,7 +18,7 @@ import (
 
 // A State holds the managed resources of a state file, and remembers which have been found.
 type State struct {
-	// byName holds them under their kind and the last word of their id.
+	// byName holds them under their kind and the last word of their id, or for grants the kind that they are on.
 	byName map[[2]string][]*resource
 	all    []*resource
 	// kindless counts the resources of each type that has no kind.
@@ -26,7 +27,9 @@ type State struct {
 
 type resource struct {
 	address, kind, id string
-	found             bool
+	// grants is set for the types that give roles.
+	grants *grants
+	found  bool
 }
 
 type stateJSON struct {
@@ -56,21 +59,45 @@ func Parse(data []byte, known func(kind string) bool) (*State, error) {
 	s := &State{byName: map[[2]string][]*resource{}, kindless: map[string]int{}}
 	plain := strings.NewReplacer("google_", "", "_region_", "_", "_global_", "_")
 	for _, r := range file.Resources {
-		name := kinds[plain.Replace(r.Type)]
+		name, granted := kinds[plain.Replace(r.Type)], grantsOf(plain.Replace(r.Type))
+		if granted != nil {
+			name = bindingKind
+		}
 		switch {
 		case r.Mode != "managed" || len(r.Instances) == 0:
-		case name == "" || !known(name):
+		case name == "" || !known(name) || !strings.HasPrefix(r.Type, "google_"):
 			s.kindless[r.Type] += len(r.Instances)
 		default:
 			for _, instance := range r.Instances {
-				one := &resource{address: strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, "."), kind: name}
+				address := strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
+				one := &resource{address: address, kind: name, grants: granted}
 				_ = json.Unmarshal(instance.Attributes.ID, &one.id) // one with no id is told as not found
-				key := [2]string{name, lastWord(one.id)}
+				key := [2]string{name, lastWord(pathOf(name, one.id))}
+				if granted != nil {
+					key[1] = granted.on
+				}
 				s.all, s.byName[key] = append(s.all, one), append(s.byName[key], one)
 			}
 		}
 	}
 	return s, nil
+}
+
+// pathOf respells the ids that do not end in the resource's name, or call its project something else.
+func pathOf(kindName, id string) string {
+	switch kindName {
+	case "sql-user": // NAME/HOST/INSTANCE
+		name, _, _ := strings.Cut(id, "/")
+		return kind.BaseName(id) + "/" + name
+	case "private-services-access": // NETWORK:SERVICE, with the network's slashes escaped
+		if at := strings.LastIndex(id, ":"); at >= 0 {
+			network, _ := url.QueryUnescape(id[:at])
+			return network + "/" + id[at+1:]
+		}
+	case "run-service":
+		return strings.Replace(id, "/namespaces/", "/projects/", 1)
+	}
+	return id
 }
 
 // lastWord leaves out the domain of a service account's email.
@@ -85,9 +112,15 @@ func (s *State) Has(kindName string) bool {
 }
 
 // Holds reports whether an id of the state names the resource.
-func (s *State) Holds(d kind.Declared) (holds bool) {
-	for _, r := range s.byName[[2]string{d.Kind().Name, lastWord(d.Name())}] {
-		if r.names(d) {
+func (s *State) Holds(o kind.Observed) (holds bool) {
+	key := [2]string{o.Kind().Name, lastWord(o.Name())}
+	named := func(r *resource) bool { return names(r.id, o) }
+	if o.Kind().Name == bindingKind {
+		b := bindingOf(o)
+		key[1], named = b.onKind, b.isIn
+	}
+	for _, r := range s.byName[key] {
+		if named(r) {
 			r.found, holds = true, true
 		}
 	}
@@ -95,29 +128,34 @@ func (s *State) Holds(d kind.Declared) (holds bool) {
 }
 
 // names goes by what the id says, since its form differs from type to type: a path, some of one, or a bare name.
-func (r *resource) names(d kind.Declared) bool {
+func names(id string, d kind.Declared) bool {
 	whole := func(text string) string { return "/" + strings.ReplaceAll(text, "./", "/") }
-	id, name := whole(r.id), whole(d.Name())
+	id = whole(pathOf(d.Kind().Name, id))
 	if d.Kind().Name == "service-account" {
 		id, _, _ = strings.Cut(id, "@")
 	}
-	place, ok := strings.CutSuffix(id, name)
-	if !ok || d.Parent() != nil && !strings.Contains(place+"/", "/"+d.Parent().Name()+"/") {
+	place, ok := strings.CutSuffix(id, whole(d.Name()))
+	words := strings.Split(place, "/")
+	// The parent's name stands before the resource's, or before its collection.
+	if !ok || d.Parent() != nil && !slices.Contains(words[max(0, len(words)-2):], d.Parent().Name()) {
 		return false
 	}
-	words := strings.Split(place, "/")
-	project := kind.ProjectIn(place)
-	if projectFirst[r.kind] && len(words) > 1 {
+	_, project, _ := strings.Cut(place, "/projects/")
+	if project, _, _ = strings.Cut(project, "/"); project == "" && projectFirst[d.Kind().Name] && len(words) > 1 {
 		project = words[1]
 	}
 	if project != "" && project != d.Project() && !kind.IsProjectNumber(project) {
 		return false
 	}
-	return !slices.ContainsFunc(words, func(word string) bool {
-		isLocation := word == "global" || kind.ZonePattern.MatchString(word) || kind.RegionPattern.MatchString(word)
+	for i, word := range words {
+		isLocation := word == "global" || kind.ZonePattern.MatchString(word) || kind.RegionPattern.MatchString(word) ||
+			i > 0 && words[i-1] == "locations"
 		isName := word == project || d.Parent() != nil && word == d.Parent().Name()
-		return isLocation && !isName && word != d.Place().LocationOrGlobal()
-	})
+		if isLocation && !isName && !strings.EqualFold(word, d.Place().LocationOrGlobal()) {
+			return false
+		}
+	}
+	return true
 }
 
 // Notes says what the state has and the import lacks, of the kinds that were looked for.
@@ -127,7 +165,13 @@ func (s *State) Notes(lookedFor func(kindName string) bool) (notes []string) {
 			fmt.Sprintf("In the state, and salmon has no kind for it: %s (%d).", name, s.kindless[name]))
 	}
 	for _, r := range s.all {
-		if !r.found && lookedFor(r.kind) {
+		switch {
+		case !lookedFor(r.kind):
+		case r.grants != nil && r.grants.on == "" && r.grants.extent != oneMember:
+			notes = append(notes, fmt.Sprintf(
+				"In the state, and of its members only the project's own service accounts are taken: %s (%s).",
+				r.address, r.id))
+		case !r.found:
 			notes = append(notes, fmt.Sprintf("In the state, and not found in this project: %s (%s).", r.address, r.id))
 		}
 	}
