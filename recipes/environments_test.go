@@ -193,6 +193,22 @@ func TestOmitAndLookUps(t *testing.T) {
 	assertProblems(t, text+echo("b-${{ vars.none }}", "x"), Options{}, "16:11: can only be the whole value")
 }
 
+func TestOmitPassesThroughWith(t *testing.T) {
+	recipe := mustLoadFrom(t, files{
+		"salmon.yaml": head + `vars: {none: "${{ omit }}", by-env: {prod: "${{ omit }}"}}
+nodes:
+  - include: part.yaml
+    with: {required: "${{ vars.none }}", optional: "${{ vars.none }}", map: "${{ vars.by-env }}"}
+  - {include: empty.yaml, with: "${{ omit }}"}
+`,
+		"empty.yaml": "nodes: []",
+		"part.yaml": "vars: {required: , optional: default, map: }\nnodes:\n" +
+			echo("a", `"${{ vars.required }}", "${{ vars.optional }}", "${{ vars.map.prod }}"`),
+	}, Options{})
+	_, plan := metaOf(t, recipe, "command/a")
+	assert.Equal(t, []string{"echo", "default"}, plan.Steps[0].Argv())
+}
+
 func TestVariableFiles(t *testing.T) {
 	all := files{
 		"salmon.yaml": head + "vars: {a: default, b: default, c: default, d: default, e: , list: [x], map: {k: v}}\nnodes:\n" +

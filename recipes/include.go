@@ -52,7 +52,11 @@ func (e expander) include(name string, entry nodes.Value) {
 func (e expander) includeCopy(own nodes.Keys, scope *copyScope) bool {
 	failures := e.failures
 	pattern, ok := e.loaderText("include", own["include"], scope)
-	keys := e.filledKeys(nodes.Keys{"with": own["with"], "needs": own["needs"]}, scope)
+	keys := e.filledKeys(nodes.Keys{"needs": own["needs"]}, scope)
+	// What is omitted within with stays so, as in any variable, for the file to pass on or to look up.
+	if filled, _ := e.keys(nodes.Keys{"with": own["with"]}, scope); !isOmitted(filled["with"]) {
+		keys["with"] = filled["with"]
+	}
 	if !ok || !e.checkIncludeKeys(keys) || e.failures > failures && !e.leavesOut() {
 		return false
 	}
@@ -151,6 +155,10 @@ func (f *filler) giveWith(in *inclusion, path string, includer *filler) {
 	for _, name := range decl.Names(in.with) {
 		variable, known := f.variables[decl.Fold(name)]
 		if !known {
+			continue
+		}
+		if isOmitted(in.with[name]) && !hasNoValue(variable.declared) {
+			in.taken[decl.Fold(name)] = true
 			continue
 		}
 		err := errors.New("it is given twice: keep one")
