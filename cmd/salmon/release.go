@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -40,13 +41,7 @@ func (o *passOptions) release(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	named, err := namedIn(recipe.Graph, patterns)
-	if err != nil {
-		return err
-	}
-	g, err := gcp.Release(slices.DeleteFunc(recipe.Graph.Nodes(), func(n engine.Node) bool {
-		return !named[n.Meta().ID]
-	}))
+	g, err := releaseOf(recipe.Graph, patterns)
 	if err != nil {
 		return err
 	}
@@ -64,4 +59,29 @@ func (o *passOptions) release(patterns []string) error {
 		return err
 	}
 	return o.runPass(pass{"release", recipe.Stack.Name, engine.Up, g, nil})
+}
+
+// releaseOf lets a glob pass over the nodes that have no mark, as long as it matches one that has.
+func releaseOf(declared *engine.Graph, patterns []string) (*engine.Graph, error) {
+	chosen := map[engine.ID]bool{}
+	for _, pattern := range patterns {
+		named, err := namedIn(declared, []string{pattern})
+		if err != nil {
+			return nil, err
+		}
+		marked := false
+		for _, n := range declared.Nodes() {
+			if id := n.Meta().ID; !named[id] {
+				continue
+			} else if _, unmarked := gcp.Release([]engine.Node{n}); unmarked != nil {
+				err = cmp.Or(err, unmarked)
+			} else {
+				chosen[id], marked = true, true
+			}
+		}
+		if !marked {
+			return nil, err
+		}
+	}
+	return gcp.Release(slices.DeleteFunc(declared.Nodes(), func(n engine.Node) bool { return !chosen[n.Meta().ID] }))
 }

@@ -40,6 +40,9 @@ func (sheet *importSheet) write() []byte {
 }
 
 func (sheet *importSheet) notes() (notes []string) {
+	if len(sheet.entries) == 0 {
+		notes = append(notes, "Nothing was found: see whether the project, and any kinds, names or labels, are right.")
+	}
 	var unmarkable []string
 	for _, e := range sheet.entries {
 		if e.skipped == "" && e.needsStandingAdopt && !slices.Contains(unmarkable, e.kind.Name) {
