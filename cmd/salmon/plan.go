@@ -61,7 +61,7 @@ func (o *passOptions) review(stack string) (func(engine.Proposal) string, error)
 	plan, err := readPlan(o.planPath)
 	if err == nil && plan.Stack() != stack {
 		err = fmt.Errorf("it was made for the stack %q, and this is %q: "+
-			"give up the same recipe, variables and flags as check", plan.Stack(), stack)
+			"run up with the same recipe, variables and flags as check", plan.Stack(), stack)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("--plan %s: %w", o.planPath, err)

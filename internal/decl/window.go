@@ -43,6 +43,6 @@ func (w changeWindow) Closed(now time.Time) (why string, opens time.Time) {
 	if next.Holds(now) {
 		return "", opens
 	}
-	return fmt.Sprintf("that may begin only in its change-window, %s: run up again from %s",
+	return fmt.Sprintf("the change may begin only in its change-window, %s: run up again from %s",
 		w.Spans, hours.Describe(next.From)), next.From
 }
