@@ -70,7 +70,9 @@ func (s *API) changeCluster(r *core.Request, cluster *Cluster, update ClusterUpd
 		return s.changePoolOfCluster(r, cluster, update)
 	}
 	if update.AuthorizedNetworks != nil {
-		update.ControlPlane = &ControlPlane{IPEndpointsConfig: IPEndpoints{AuthorizedNetworksConfig: update.AuthorizedNetworks}}
+		update.ControlPlane = &ControlPlane{
+			IPEndpointsConfig: IPEndpoints{AuthorizedNetworksConfig: update.AuthorizedNetworks},
+		}
 	}
 	if private := update.PrivateEndpoint; private != nil {
 		update.ControlPlane = &ControlPlane{IPEndpointsConfig: IPEndpoints{EnablePublicEndpoint: new(!*private)}}
@@ -117,7 +119,14 @@ func (s *API) changeCluster(r *core.Request, cluster *Cluster, update ClusterUpd
 		next := *cluster
 		next.setEndpointAccess(endpoints)
 		err = core.FirstError(refuseUnknown("a cluster", update.ControlPlane.Unknown), next.checkEndpointAccess())
-		planned.apply = func() { cluster.setEndpointAccess(endpoints) }
+		planned.apply = func() {
+			cluster.setEndpointAccess(endpoints)
+			if asked, dns := update.ControlPlane.DNS,
+				cluster.ControlPlaneEndpointsConfig.DNS; asked != nil && dns != nil {
+				asked.Endpoint = dns.Endpoint
+				*dns = *asked
+			}
+		}
 	case update.PrivateNodes != nil:
 		// This is the default for new pools. Those that exist keep what they have.
 		planned.apply = func() { cluster.setPrivateNodes(*update.PrivateNodes) }
@@ -295,8 +304,8 @@ func defaultMonitoring(service string) *Components {
 	if service == "none" {
 		return &Components{}
 	}
-	return &Components{[]string{"SYSTEM_COMPONENTS", "STORAGE", "HPA", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET",
-		"CADVISOR", "KUBELET"}}
+	return &Components{[]string{"SYSTEM_COMPONENTS", "DAEMONSET", "DEPLOYMENT", "STATEFULSET", "JOBSET", "STORAGE",
+		"HPA", "POD", "CADVISOR", "KUBELET", "DCGM"}}
 }
 
 func (c *Cluster) workloadPool() string {

@@ -98,6 +98,7 @@ func (s *API) createCluster(r *core.Request) (any, error) {
 	if err := s.planClusterNetwork(cluster); err != nil {
 		return nil, err
 	}
+	s.addInertDefaults(cluster)
 	pools := cluster.NodePools
 	for _, pool := range pools {
 		pool.Config.ResourceLabels = core.Merged(cluster.ResourceLabels, pool.Config.ResourceLabels)

@@ -152,8 +152,9 @@ func (s *API) planClusterEndpoints(c *Cluster, subnet *compute.Subnetwork) error
 	endpoints.Enabled, endpoints.PublicEndpoint, endpoints.PrivateEndpoint = true, private.PublicEndpoint, private.PrivateEndpoint
 
 	c.setEndpointAccess(IPEndpoints{
-		EnablePublicEndpoint:     cmp.Or(endpoints.EnablePublicEndpoint, new(!private.EnablePrivateEndpoint)),
-		AuthorizedNetworksConfig: cmp.Or(endpoints.AuthorizedNetworksConfig, c.MasterAuthorizedNetworksConfig, &AuthorizedNetworks{}),
+		EnablePublicEndpoint: cmp.Or(endpoints.EnablePublicEndpoint, new(!private.EnablePrivateEndpoint)),
+		AuthorizedNetworksConfig: cmp.Or(endpoints.AuthorizedNetworksConfig, c.MasterAuthorizedNetworksConfig,
+			&AuthorizedNetworks{GCPPublicCIDRsAccessEnabled: new(true)}),
 	})
 	return core.FirstError(err, c.checkEndpointAccess())
 }

@@ -80,6 +80,7 @@ func (s *API) completePool(cluster *Cluster, pool *Pool) error {
 	pool.Config.ImageType, badImage = imageTypeOf(pool.Config.ImageType)
 	reserved := checkNotReserved(pool.Config.Labels, pool.Config.Taints)
 	pool.Config.fillDefaults(cluster)
+	pool.Config.addInertDefaults()
 	pool.Config.addBuiltInGPUs(pool.Locations[0])
 	pool.Config.addGKEsOwn(cluster, cluster.pools(s.Store))
 	return core.FirstError(

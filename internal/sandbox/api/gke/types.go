@@ -162,9 +162,16 @@ type PrivateCluster struct {
 }
 
 type ControlPlane struct {
-	IPEndpointsConfig IPEndpoints `json:"ipEndpointsConfig,omitzero"`
+	IPEndpointsConfig IPEndpoints  `json:"ipEndpointsConfig,omitzero"`
+	DNS               *DNSEndpoint `json:"dnsEndpointConfig,omitempty"`
 
 	Unknown core.Unknown `json:",embed"`
+}
+
+type DNSEndpoint struct {
+	Endpoint              string `json:"endpoint,omitempty"`
+	AllowExternalTraffic  bool   `json:"allowExternalTraffic"`
+	EnableK8sTokensViaDNS bool   `json:"enableK8sTokensViaDns"`
 }
 
 type IPEndpoints struct {

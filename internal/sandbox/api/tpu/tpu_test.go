@@ -158,3 +158,7 @@ func TestTPUGetsThePubSubScopeAndHoldsTheDisksAttachedLater(t *testing.T) {
 	tpu.OK("PATCH", tpuTrainer+"?updateMask=data_disks", `{}`)
 	tpu.MustDo("DELETE", disks+"/data", "")
 }
+
+func TestRecordingReplays(t *testing.T) {
+	newTPUClient(t).Replay(apitest.Recording{Name: "tpu", Ignore: `^cidrBlock$|ipAddress$`}) // constant at the source
+}
