@@ -27,7 +27,8 @@ type world struct {
 
 // newWorld starts with no resources and no state file.
 func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error) {
-	if err := os.RemoveAll(b.path(stateFile)); err != nil {
+	config := b.path("gcloud-config")
+	if err := errors.Join(os.RemoveAll(b.path(stateFile)), os.MkdirAll(config, 0o700)); err != nil {
 		return nil, err
 	}
 	server, err := sandbox.Start(sandbox.Options{Latency: b.latency, OperationTime: operationTime})
@@ -38,7 +39,7 @@ func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error)
 	base := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "PYTHONUNBUFFERED=")
 	})
-	return &world{server, b, size, server.Env(b.path("gcloud-config"), tofuEnviron(b.dir, base))}, nil
+	return &world{server, b, size, server.Env(config, tofuEnviron(b.dir, base))}, nil
 }
 
 // newSeededWorld starts with the stack up, and in OpenTofu's state file.

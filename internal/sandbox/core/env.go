@@ -9,7 +9,7 @@ import (
 
 // Env returns base, changed so that gcloud talks to the sandbox alone and
 // finds none of the user's credentials. gcloud keeps its configuration in dir,
-// which should be a fresh folder.
+// which should be a fresh folder, and must exist.
 func (s *Server) Env(dir string, base []string) []string {
 	env := slices.DeleteFunc(slices.Clone(base), leadsOutside)
 	env = append(env,

@@ -13,7 +13,6 @@ import (
 	"net"
 	"net/http"
 	"os"
-	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -59,7 +58,7 @@ func (a authority) sign(template *x509.Certificate) ([]byte, error) {
 // writeAuthority saves the certificate that a client of the tunnels must trust.
 func writeAuthority(file string) error {
 	own, err := throwAwayAuthority()
-	if err := errors.Join(err, os.MkdirAll(filepath.Dir(file), 0o700)); err != nil {
+	if err != nil {
 		return err
 	}
 	return os.WriteFile(file, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: own.certificate.Raw}), 0o600)
