@@ -1,8 +1,10 @@
 package keys
 
 import (
+	"errors"
 	"strings"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -28,3 +30,17 @@ var KMSKey = func() kind.Type {
 	}
 	return t
 }()
+
+// LacksKMSKey objects to a key that Cloud KMS says is not there. One that the caller may not see is taken to exist.
+func LacksKMSKey(o kind.Observed, key string) kind.Objection {
+	path := o.Text(key)
+	if path == "" || o.Stack().Declares(path) {
+		return kind.Objection{}
+	}
+	read := o.Peek(kind.NewQuery("kms keys describe", "", []string{"name"}, path))
+	if failure, failed := errors.AsType[*engine.Failure](read.Err); failed && failure.Reason == gcloud.NotFound {
+		return kind.Objection{Reason: gcloud.NotFound,
+			Message: key + ": " + path + " does not exist: mend the name, or declare it"}
+	}
+	return kind.Objection{}
+}

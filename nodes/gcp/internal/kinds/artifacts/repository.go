@@ -74,7 +74,7 @@ func (repository) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 	if o.Text("mode") == "remote-repository" && len(o.ExtraArgs()) == 0 {
 		return kind.Objection{Reason: "not-creatable", Message: "a remote repository needs its upstream in extra-args"}
 	}
-	return kind.Objection{}
+	return keys.LacksKMSKey(o, "kms-key")
 }
 
 func (repository) MadeBy(o kind.Observed) kind.Maker {

@@ -2,6 +2,8 @@ package secrets
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"salmon/internal/decl"
 	"salmon/nodes"
@@ -56,6 +58,7 @@ var secretKind = &kind.Kind{
 	Reserved: []string{"ttl", "expire-time", "replication-policy-file"},
 	Unsaid: []string{
 		"expireTime", "rotation", "topics", "versionAliases",
+		"replication.userManaged.replicas.#.customerManagedEncryption.kmsKeyName",
 	},
 	Locator: kind.Listed{}, Behavior: secret{},
 }
@@ -122,4 +125,16 @@ func (s secret) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 		decision.Data = "a value that the recipe does not declare"
 	}
 	return decision
+}
+
+// Preflight stops a replacement whose create would fail.
+func (secret) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
+	for _, name := range o.Value("locations").Items {
+		offered := o.List(kind.NewQuery("secrets locations list", "locationId", nil, "--project="+o.Project()))
+		if offered[name] == "" {
+			return kind.NotOffered("locations", "Secret Manager has no location "+name, name,
+				slices.Collect(maps.Keys(offered)), "see gcloud secrets locations list")
+		}
+	}
+	return keys.LacksKMSKey(o, "kms-key-name")
 }

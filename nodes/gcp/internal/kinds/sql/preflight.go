@@ -1,6 +1,7 @@
 package sql
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 		return kind.Objection{
 			Reason: gcloud.NotFound, Message: "network: it has no private-services-access: declare one",
 		}
+	case u.Anew:
+		return cmp.Or(lacksTier(o), keys.LacksKMSKey(o, "disk-encryption-key"))
 	case u.Touches("tier"):
 		return lacksTier(o)
 	}

@@ -3,7 +3,9 @@ package storage
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"salmon/engine"
@@ -87,6 +89,31 @@ func (b bucket) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	}
 	remove := kind.NewCall("storage", "rm", urlOf(o), "--recursive", "--project="+o.Project())
 	return kind.Decision{Calls: []kind.Call{kind.Disruptive(remove)}, Data: "the objects in it"}
+}
+
+// wideLocations are the multi-regions, and the dual-regions that have a name.
+var wideLocations = []string{"us", "eu", "asia", "asia1", "eur4", "eur5", "eur7", "eur8", "nam4"}
+
+// Preflight stops a replacement in a location that does not exist. Storage lists none, so Compute is asked.
+func (bucket) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
+	for _, key := range []string{"location", "placement"} {
+		for _, name := range o.Value(key).Items {
+			if slices.Contains(wideLocations, name) || slices.Contains(o.Live(key).Items, name) {
+				continue
+			}
+			regions := o.Peek(kind.NewQuery("compute regions list", "name", nil, "--project="+o.Project()))
+			if regions.Err != nil {
+				return kind.Objection{Reason: "not-creatable", Message: key + ": salmon cannot tell that " + name +
+					" exists, since it cannot list Compute's regions: take the bucket down first"}
+			}
+			if regions.Items[name] == "" {
+				return kind.NotOffered(key, "there is no location "+name, name,
+					slices.AppendSeq(slices.Clone(wideLocations), maps.Keys(regions.Items)),
+					"see gcloud compute regions list")
+			}
+		}
+	}
+	return kind.Objection{}
 }
 
 var makers = []struct {
