@@ -9,7 +9,7 @@ import (
 var poolKind = &kind.Kind{
 	Name: "workload-identity-pool", Doc: "A pool of identities from outside Google, such as GitHub's workflows.",
 	Example: "- kind: workload-identity-pool\n  name: github\n",
-	Notes:   []string{lingerNote},
+	Notes:   []string{lingerNote, "One that holds a provider which is not the stack's is not deleted."},
 	Roles:   []string{"roles/iam.workloadIdentityPoolAdmin"},
 	API:     api, Command: "iam workload-identity-pools", Collection: "workloadIdentityPools", Scope: kind.Global,
 	Mark: kind.InDescription, Loses: "the access of its identities", CheckName: checkPoolName, OutlivesAPI: true,

@@ -20,7 +20,7 @@ const childNote = "It belongs to the stack that owns its instance, and is never 
 var databaseKind = &kind.Kind{
 	Name: "sql-database", Doc: "A database in a Cloud SQL instance.",
 	Example: "- kind: sql-database\n  name: shop\n  instance: db\n",
-	Notes:   []string{childNote, "It is deleted only with delete-data."},
+	Notes:   []string{childNote, "It is deleted only with delete-data, also when its instance is replaced."},
 	Roles:   []string{"roles/cloudsql.admin"},
 	API:     api, Command: "sql databases", Collection: "databases", Scope: kind.OfParent, Parent: "instance",
 	Loses: "its tables", NeverPruned: true, OutlivesAPI: true,
