@@ -130,6 +130,28 @@ func TestImportApplicationsFromTerraform(t *testing.T) {
 	assert.Contains(t, string(text), "own service accounts are taken")
 }
 
+func TestImportAttachmentsFromTerraform(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	w.Up(`
+  - {kind: shared-vpc-host, name: demo-project}
+  - {kind: address, name: range, global: true, purpose: VPC_PEERING, prefix-length: 20, network: default}
+  - {kind: private-services-access, network: default, ranges: [range], may: [adopt]}
+  - {kind: instance, name: web, machine-type: e2-small}
+  - {kind: instance-group, name: pool}
+  - {kind: instance-group-member, group: pool, instance: web}`).Clean()
+
+	state := stateOf(`
+		compute_shared_vpc_host_project demo-project
+		service_networking_connection projects%2Fdemo-project%2Fglobal%2Fnetworks%2Fdefault:` +
+		`servicenetworking.googleapis.com
+		compute_instance_group_membership demo-project/europe-west1-b/pool/$P/zones/europe-west1-b/instances/web`)
+	text, err := gcp.ImportSelection(t.Context(), w.Engine, kindtest.Load(t, "  []").Stack,
+		gcp.Selection{TerraformState: state})
+	require.NoError(t, err)
+	assert.NotContains(t, string(text), "In the state")
+	assert.Len(t, kindtest.Load(t, string(text)).Graph.Nodes(), 3, string(text))
+}
+
 func TestBadSelections(t *testing.T) {
 	for want, only := range map[string]gcp.Selection{
 		"is cut off":            {TerraformState: []byte(`{"version":4,"resources":[{"hunter2`)},

@@ -94,6 +94,10 @@ func pathOf(kindName, id string) string {
 			network, _ := url.QueryUnescape(id[:at])
 			return network + "/" + id[at+1:]
 		}
+	case "instance-group-member": // PROJECT/ZONE/GROUP/INSTANCE, where that may be a link
+		if words := strings.Split(id, "/"); len(words) > 3 {
+			return strings.Join(words[:3], "/") + "/" + kind.BaseName(id)
+		}
 	case "run-service":
 		return strings.Replace(id, "/namespaces/", "/projects/", 1)
 	}
