@@ -68,7 +68,7 @@ func TestAHundredInstancesAreFewCalls(t *testing.T) {
 	w.MustAddFault(sandbox.Fault{Match: "POST .*/instances", Body: `"vm-8"`, Operation: "quota"})
 	o := w.Up(recipe).Is("instance/vm-7", engine.Missing, "no-capacity").Is("instance/vm-8", engine.Missing,
 		"quota-exceeded")
-	assert.Contains(t, o.Of("instance/vm-7").Plan.Message, "the zone is out of such machines")
+	assert.Contains(t, o.Of("instance/vm-7").Plan.Message, "europe-west1-b is out of such machines")
 	assert.Contains(t, o.Of("instance/vm-8").Plan.Message, "Quota 'CPUS' exceeded")
 	assert.LessOrEqual(t, len(o.Calls), 4, "for all, and then for each bad one alone")
 	delete(o.Results, "instance/vm-7")

@@ -171,7 +171,7 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
 		}
 	}
 	assert.Contains(t, w.Prune(recipe, false).Of("service-account/unused").Plan.Message,
-		"a node-pool could be using it")
+		"a cluster could be using it")
 	assert.Contains(t, strings.Join(notices, "\n"), "the kind cluster is skipped")
 	w.Engine.DryRun = false
 	w.ClearFaults()
