@@ -11,7 +11,7 @@ import (
 
 const (
 	mostStrays  = 50
-	strayAdvice = "owned by the stack, and not in the recipe; salmon prune --everywhere offers to delete it"
+	strayAdvice = "owned by the stack, and not in the recipe; salmon prune offers to delete it"
 )
 
 // strayNews holds the strays that have been told.

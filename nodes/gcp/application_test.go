@@ -32,7 +32,7 @@ func TestErrorsOfTheApplicationAPIs(t *testing.T) {
 	w.MustAddFault(sandbox.Fault{Match: ".", Status: 403})
 	allHave("permission-denied")
 	w.ClearFaults()
-	for _, k := range strings.Fields(
+	for k := range strings.FieldsSeq(
 		"storage secretmanager artifactregistry pubsub cloudscheduler run sqladmin cloudkms iam") {
 		w.DisableServices("demo-project", k+".googleapis.com")
 	}
