@@ -68,7 +68,7 @@ type (
 	tpuAPI     = tpu.API
 )
 
-// What a test needs to steer a Server.
+// Options and the rest are what a test needs to steer a Server.
 type (
 	Options        = core.Options
 	Fault          = core.Fault

@@ -79,6 +79,9 @@ func (s *situation) whoseItIs() string {
 			"add a standing may: [adopt] to the node", s.stack.name, it)
 	case s.Claim().Owner != "":
 		return fmt.Sprintf("%s belongs to the stack %q: change it from there, or use another name", it, s.Claim().Owner)
+	case s.kind.Mark == nil:
+		return fmt.Sprintf("the stack %q did not create %s: adopt that, or add a standing may: [adopt] to the node",
+			s.stack.name, it)
 	case isMarkable(s.kind):
 		return fmt.Sprintf("the stack %q did not create %s: to take it over, %s", s.stack.name, it,
 			kind.HowToPermit(decl.Adopt))

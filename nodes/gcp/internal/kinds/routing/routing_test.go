@@ -59,7 +59,7 @@ func TestConformanceOfRouting(t *testing.T) {
   - kind: firewall-policy
     name: shop
     description: <one|two>
-    networks: <[default]|[other]>
+    networks: <[default, other]|[other]>
     rules:
       - priority: 0
         layer4-configs: <[tcp:22, icmp]|all>

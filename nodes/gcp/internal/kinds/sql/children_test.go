@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
+
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/kindtest"
 )
@@ -34,4 +36,12 @@ func TestDownLeavesAUserOfAnotherHost(t *testing.T) {
 		recipe := fmt.Sprintf(instance, "db-f1-micro") + "  - {kind: sql-user, name: app, instance: db, " + host + "}"
 		kindtest.RequirePlan(t, replies.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}), engine.OK, "absent", "", "")
 	}
+}
+
+func TestTheAdministratorsPasswordBelongsToTheInstance(t *testing.T) {
+	const recipe = "  - {kind: sql-instance, name: db, database-version: POSTGRES_16, tier: db-f1-micro}\n" +
+		"  - {kind: sql-user, instance: db, password: hunter2, name: %s}"
+	_, err := kindtest.TryLoad(fmt.Sprintf(recipe, "postgres"))
+	assert.ErrorContains(t, err, "give the instance a root-password")
+	kindtest.Load(t, fmt.Sprintf(recipe, "root"))
 }

@@ -96,7 +96,19 @@ func (user) Validate(d kind.Declared) []kind.Flaw {
 	if d.Has("password") && d.Has("type") && d.Text("type") != withPassword {
 		return []kind.Flaw{{Key: "password", Message: "an IAM user has no password: remove it"}}
 	}
+	if d.Has("password") && isAdministrator(d) {
+		return []kind.Flaw{{Key: "password",
+			Message: d.Name() + " comes with the instance, so this would set nothing: give the instance a root-password"}}
+	}
 	return nil
+}
+
+func isAdministrator(d kind.Declared) bool {
+	if d.Parent() == nil || cmp.Or(d.Text("host"), anyHost) != anyHost {
+		return false
+	}
+	database, _, _ := strings.Cut(d.Parent().Text("database-version"), "_")
+	return d.Name() == map[string]string{"POSTGRES": "postgres", "MYSQL": "root", "SQLSERVER": "sqlserver"}[database]
 }
 
 func (user) Links(d kind.Declared) kind.Links {
