@@ -50,7 +50,8 @@ func TestTheLastRead(t *testing.T) {
 	bubble(t, "fails what was changed again", func(t *testing.T) {
 		w := newWorld(nil)
 		time.AfterFunc(time.Minute, func() { w.set("a", drifted) })
-		results := withSlowWorld(w.engine()).Up(t.Context(), graph(t, node("a"), node("b"), node("slow").with(elsewhere)))
+		results := withSlowWorld(w.engine()).Up(t.Context(),
+			graph(t, node("a"), node("b"), node("slow").with(elsewhere)))
 		assert.Equal(t, ends{"a": "differs failed", "b": "ok changed", "slow": "ok changed"}, endings(results))
 		assert.Contains(t, results[0].Plan.Reasons, engine.Reason("changed-again"))
 	})

@@ -24,7 +24,8 @@ func TestDown(t *testing.T) {
 		w := allGood("net", "subnet", "vm")
 		e := w.engine()
 		e.DryRun = true
-		assert.Equal(t, ends{"net": "differs", "subnet": "differs", "vm": "differs"}, endings(e.Down(t.Context(), graph(t, chain...))))
+		assert.Equal(t, ends{"net": "differs", "subnet": "differs", "vm": "differs"},
+			endings(e.Down(t.Context(), graph(t, chain...))))
 		w.engine().Down(t.Context(), graph(t, chain...))
 		assert.Equal(t, []string{"delete vm", "delete subnet", "delete net"}, w.calls)
 	})
@@ -40,7 +41,8 @@ func TestDown(t *testing.T) {
 	})
 	bubble(t, "what stays blocks what it needs, through what is gone, and the preview says so", func(t *testing.T) {
 		w := newWorld(map[string]string{"net": good, "vm": foreign})
-		assert.Equal(t, ends{"net": "differs blocked", "subnet": "ok unchanged", "vm": "refused failed"}, endings(w.engine().Down(t.Context(), graph(t, chain...))))
+		assert.Equal(t, ends{"net": "differs blocked", "subnet": "ok unchanged", "vm": "refused failed"},
+			endings(w.engine().Down(t.Context(), graph(t, chain...))))
 		e := w.engine()
 		e.DryRun = true
 		assert.Equal(t, "refused", endings(e.Down(t.Context(), graph(t, chain...)))["net"])
@@ -48,14 +50,19 @@ func TestDown(t *testing.T) {
 	})
 	bubble(t, "keep leaves what it needs and what serves it", func(t *testing.T) {
 		w := allGood("net", "vm", "rule", "other")
-		rule := node("rule", "net").with(func(n *thing) { n.meta.Serves = func(id engine.ID) bool { return id == "vm" } })
-		results := w.engine().Down(t.Context(), graph(t, node("net"), node("vm", "net").lifecycle(engine.Keep), rule, node("other", "net")))
-		assert.Equal(t, ends{"net": "ok kept", "vm": "ok kept", "rule": "ok kept", "other": "ok changed"}, endings(results))
+		rule := node("rule", "net").with(func(n *thing) {
+			n.meta.Serves = func(id engine.ID) bool { return id == "vm" }
+		})
+		results := w.engine().Down(t.Context(),
+			graph(t, node("net"), node("vm", "net").lifecycle(engine.Keep), rule, node("other", "net")))
+		assert.Equal(t, ends{"net": "ok kept", "vm": "ok kept", "rule": "ok kept", "other": "ok changed"},
+			endings(results))
 	})
 	bubble(t, "protect stops all, unless it is excluded", func(t *testing.T) {
 		w := allGood("net", "vm", "other")
 		g := graph(t, node("net"), node("vm", "net").lifecycle(engine.Protect), node("other"))
-		assert.Equal(t, ends{"net": "ok kept", "vm": "refused failed", "other": "differs blocked"}, endings(w.engine().Down(t.Context(), g)))
+		assert.Equal(t, ends{"net": "ok kept", "vm": "refused failed", "other": "differs blocked"},
+			endings(w.engine().Down(t.Context(), g)))
 		assert.Empty(t, w.calls)
 		g, err := g.Select(engine.Down, nil, []string{"vm"})
 		require.NoError(t, err)
@@ -70,7 +77,9 @@ func TestDown(t *testing.T) {
 			return nil
 		}
 		results := w.engine().Down(t.Context(), graph(t, node("disk"), node("stuck"), node("vm"), node("member", "vm")))
-		assert.Equal(t, ends{"disk": "ok changed", "vm": "ok changed", "member": "ok changed", "stuck": "differs failed"}, endings(results))
+		assert.Equal(t,
+			ends{"disk": "ok changed", "vm": "ok changed", "member": "ok changed", "stuck": "differs failed"},
+			endings(results))
 		assert.LessOrEqual(t, len(w.calls), 7)
 	})
 	bubble(t, "only what was confirmed goes", func(t *testing.T) {

@@ -91,7 +91,8 @@ func (w *world) Read(ctx context.Context, _ engine.Query) (listing engine.Listin
 }
 
 func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
-	call := strings.Join(slices.Concat([]string{b.Step.Action}, slices.Sorted(slices.Values(b.Names)), b.Step.Flags), " ")
+	call := strings.Join(slices.Concat([]string{b.Step.Action}, slices.Sorted(slices.Values(b.Names)), b.Step.Flags),
+		" ")
 	w.do(func() { w.calls = append(w.calls, call) })
 	if err := w.take(ctx, call); err != nil {
 		return err
@@ -103,7 +104,9 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 			} else if b.Step.Action == "delete" {
 				delete(w.things, name)
 			} else if b.Step.Action != "label" && b.Step.Action != "roll" {
-				w.things[name] = map[string]string{"create": good, "stop": halfway, "fix": off, "start": good, "restart": drifted, "guard": "guarded"}[b.Step.Action]
+				w.things[name] = map[string]string{
+					"create": good, "stop": halfway, "fix": off, "start": good, "restart": drifted, "guard": "guarded",
+				}[b.Step.Action]
 			}
 		}
 		down := 0
@@ -187,14 +190,17 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 	case state == "":
 		plan.Verdict, actions = engine.Missing, []string{"create"}
 	default:
-		plan.Verdict, actions = engine.Differs, map[string][]string{drifted: {"stop", "fix", "start"}, halfway: {"fix", "start"}, off: {"start"}}[state]
+		plan.Verdict, actions = engine.Differs,
+			map[string][]string{drifted: {"stop", "fix", "start"}, halfway: {"fix", "start"}, off: {"start"}}[state]
 	}
 	if plan.TakesTurn && n.first != "" {
 		actions = append([]string{n.first}, actions...)
 	}
 	for _, action := range actions {
-		plan.Steps = append(plan.Steps, engine.Step{Backend: n.backend, Action: action, Command: []string{action}, Name: string(n.meta.ID),
-			Flags: slices.Collect(maps.Values(s.Inputs)), Merge: n.merge, Disruptive: action == "stop" || action == "delete" || action == "roll"})
+		plan.Steps = append(plan.Steps,
+			engine.Step{Backend: n.backend, Action: action, Command: []string{action}, Name: string(n.meta.ID),
+				Flags: slices.Collect(maps.Values(s.Inputs)), Merge: n.merge,
+				Disruptive: action == "stop" || action == "delete" || action == "roll"})
 	}
 	return plan
 }

@@ -23,7 +23,8 @@ vm/a: it is in a cycle, vm/a -> vm/b -> vm/a: remove one of these edges`)
 }
 
 func TestSelect(t *testing.T) {
-	g := graph(t, node("net/a"), node("vm/web-1", "net/a"), node("vm/web-2", "net/a"), node("member/g/web-1", "vm/web-1"),
+	g := graph(t, node("net/a"), node("vm/web-1", "net/a"), node("vm/web-2", "net/a"),
+		node("member/g/web-1", "vm/web-1"),
 		node("vm/db@p/zone-a"), node("vm/db@p/zone-b"))
 	for _, test := range []struct {
 		goal             engine.Goal

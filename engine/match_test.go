@@ -20,7 +20,9 @@ func numbered(count int) (vertices []*vertex) {
 func TestTheIndexMissesNoMatch(t *testing.T) {
 	all := numbered(300)
 	index := newIDIndex(all)
-	pieces := rapid.SampledFrom([]string{"*", "*", "?", "vm/", "web-", "1", "2", "-a", "@p/zone", "[1-3]", `[^\]]`, `\1`, "["})
+	pieces := rapid.SampledFrom([]string{
+		"*", "*", "?", "vm/", "web-", "1", "2", "-a", "@p/zone", "[1-3]", `[^\]]`, `\1`, "[",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		glob := strings.Join(rapid.SliceOfN(pieces, 0, 6).Draw(t, "pieces"), "")
 		assert.Equal(t, matching(glob, all), matching(glob, index.candidates(glob)))

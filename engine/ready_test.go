@@ -39,7 +39,8 @@ func probed(n *thing) {
 
 func TestReadiness(t *testing.T) {
 	pair := func(t *testing.T) *engine.Graph {
-		return graphOf(t, recoverable(node("a").with(probed).with(oneAtATime)), recoverable(node("b").with(probed).with(oneAtATime)))
+		return graphOf(t, recoverable(node("a").with(probed).with(oneAtATime)),
+			recoverable(node("b").with(probed).with(oneAtATime)))
 	}
 	bubble(t, "check probes once, and up until it passes, before what needs it", func(t *testing.T) {
 		w, began := newWorld(map[string]string{"a": good}), time.Now()
@@ -72,7 +73,8 @@ func TestReadiness(t *testing.T) {
 				plan.TakesTurn, plan.Steps = false, n.step("start")
 			}}
 		}
-		w.withDoctor(func(_, state string) bool { return state == good }).Up(t.Context(), graphOf(t, inPlace(node("a")), inPlace(node("b"))))
+		w.withDoctor(func(_, state string) bool { return state == good }).Up(t.Context(),
+			graphOf(t, inPlace(node("a")), inPlace(node("b"))))
 		assert.Equal(t, []string{"start a"}, w.calls)
 	})
 	bubble(t, "the copy that is not ready is changed first", func(t *testing.T) {
@@ -120,7 +122,8 @@ func TestWindow(t *testing.T) {
 	bubble(t, "that closes lets a stopped copy finish, and no other begin", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted, "b": drifted})
 		closing := within(0, 1500*time.Millisecond)
-		w.engine().Up(t.Context(), graph(t, node("a").with(closing).with(oneAtATime), node("b").with(closing).with(oneAtATime)))
+		w.engine().Up(t.Context(),
+			graph(t, node("a").with(closing).with(oneAtATime), node("b").with(closing).with(oneAtATime)))
 		assert.Equal(t, []string{"stop a", "fix a", "start a"}, w.calls)
 	})
 }

@@ -105,7 +105,8 @@ func TestRecovery(t *testing.T) {
 	bubble(t, "under Serve is the end of stops, for its copies too", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted, "b": drifted})
 		w.failing(errFinal, map[string]int{"fix a": -1, "fix b": -1})
-		serve(t, w.engine(), graphOf(t, recoverable(node("a").with(oneAtATime)), recoverable(node("b").with(oneAtATime))))
+		serve(t, w.engine(),
+			graphOf(t, recoverable(node("a").with(oneAtATime)), recoverable(node("b").with(oneAtATime))))
 		time.Sleep(time.Hour)
 		assert.Len(t, w.log(), 3)
 	})
@@ -129,7 +130,8 @@ func TestSafeguards(t *testing.T) {
 		assert.Empty(t, w.calls)
 		for range 2 {
 			results := w.engine().Up(t.Context(), g)
-			assert.Equal(t, ends{"a": "refused failed", "b": "refused blocked", "c": "refused failed"}, endings(results))
+			assert.Equal(t, ends{"a": "refused failed", "b": "refused blocked", "c": "refused failed"},
+				endings(results))
 			assert.Equal(t, []string{"guard a", "guard b"}, w.calls)
 		}
 	})
@@ -152,7 +154,8 @@ func TestStrays(t *testing.T) {
 	bubble(t, "are looked for once in a scope", func(t *testing.T) {
 		w, searches := allGood("a", "b"), 0
 		var strays []engine.Stray
-		for _, r := range w.engine().Down(t.Context(), graphOf(t, finder{node("a"), w, &searches}, finder{node("b"), w, &searches})) {
+		for _, r := range w.engine().Down(t.Context(),
+			graphOf(t, finder{node("a"), w, &searches}, finder{node("b"), w, &searches})) {
 			strays = append(strays, r.Plan.Strays...)
 		}
 		assert.Equal(t, []engine.Stray{{Node: "old", Location: "here"}}, strays)

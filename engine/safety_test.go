@@ -38,12 +38,14 @@ func TestNoDisruptionBegins(t *testing.T) {
 	})
 	bubble(t, "after Stop, when only harmless steps have run", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
-		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "label" })))
+		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(),
+			graph(t, node("a").with(func(n *thing) { n.first = "label" })))
 		assert.Equal(t, []string{"label a"}, w.calls)
 	})
 	bubble(t, "after Stop, though another has just ended", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
-		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(), graph(t, node("a").with(func(n *thing) { n.first = "roll" })))
+		stopAfter(w.engine(), 1500*time.Millisecond).Up(t.Context(),
+			graph(t, node("a").with(func(n *thing) { n.first = "roll" })))
 		assert.Equal(t, []string{"roll a"}, w.calls)
 	})
 	bubble(t, "again, when it succeeded and did not help", func(t *testing.T) {
@@ -56,7 +58,8 @@ func TestNoDisruptionBegins(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted, "b": good, "c": drifted})
 		w.failing(&engine.Failure{Class: engine.Busy, Message: "busy"}, map[string]int{"stop a": 20, "stop c": -1})
 		time.AfterFunc(time.Minute, func() { w.set("b", off) })
-		results := w.engine().Up(t.Context(), graph(t, node("a").with(oneAtATime), node("b").with(oneAtATime), node("c")))
+		results := w.engine().Up(t.Context(),
+			graph(t, node("a").with(oneAtATime), node("b").with(oneAtATime), node("c")))
 		assert.Equal(t, drifted, w.state("a"))
 		assert.Contains(t, results[2].Plan.Reasons, engine.Reason("timed-out"))
 	})
@@ -65,7 +68,8 @@ func TestNoDisruptionBegins(t *testing.T) {
 		w.failing(errFinal, map[string]int{"start a": -1, "start b": -1})
 		w.slow = map[string]time.Duration{"label b": 10 * time.Second}
 		pair := func(n *thing) { n.meta.Rollout = engine.Rollout{Group: "web", Limit: 2} }
-		w.engine().Up(t.Context(), graph(t, node("a").with(pair), node("b").with(pair).with(func(n *thing) { n.first = "label" })))
+		w.engine().Up(t.Context(),
+			graph(t, node("a").with(pair), node("b").with(pair).with(func(n *thing) { n.first = "label" })))
 		assert.Equal(t, drifted, w.state("b"))
 	})
 	bubble(t, "after a slow step, on the read from before it", func(t *testing.T) {
@@ -80,13 +84,16 @@ func TestNoDisruptionBegins(t *testing.T) {
 		time.AfterFunc(time.Minute, func() { w.set("victim", foreign) })
 		lock := func(n *thing) { n.lock = "one" }
 		withSlowWorld(w.engine()).Up(t.Context(), graph(t,
-			node("slow").with(lock).with(elsewhere), node("first"), node("reader", "first"), node("victim", "first").with(lock)))
+			node("slow").with(lock).with(elsewhere), node("first"), node("reader", "first"),
+			node("victim", "first").with(lock)))
 		assert.NotContains(t, w.calls, "stop victim")
 	})
 	bubble(t, "on an old count of the copies", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted, "b": good})
 		time.AfterFunc(time.Minute, func() { w.set("b", off) })
-		withSlowWorld(w.engine()).Up(t.Context(), graph(t, node("slow").with(elsewhere), node("a", "slow").with(oneAtATime), node("b", "slow").with(oneAtATime)))
+		withSlowWorld(w.engine()).Up(t.Context(),
+			graph(t, node("slow").with(elsewhere), node("a", "slow").with(oneAtATime),
+				node("b", "slow").with(oneAtATime)))
 		if stop := slices.Index(w.calls, "stop a"); stop >= 0 {
 			assert.Contains(t, w.calls[:stop], "start b", "b may see that it is off, and be started first")
 		}
@@ -136,7 +143,8 @@ func TestNothingIsLeftHalfDone(t *testing.T) {
 		other.slow = w.slow
 		e := w.engine()
 		e.Backends["other"], e.Jobs = other, 1
-		assert.Equal(t, ends{"a": "ok changed", "b": "ok changed"}, endings(e.Down(t.Context(), graph(t, node("a"), node("b").with(elsewhere)))))
+		assert.Equal(t, ends{"a": "ok changed", "b": "ok changed"},
+			endings(e.Down(t.Context(), graph(t, node("a"), node("b").with(elsewhere)))))
 	})
 }
 
@@ -172,7 +180,9 @@ func TestARolloutIsLinear(t *testing.T) {
 		w := newWorld(nil)
 		var plans []string
 		var all []engine.Node
-		for _, n := range many(copies, func(n *thing) { n.meta.Rollout, n.merge = engine.Rollout{Group: "web", Limit: copies}, true }) {
+		for _, n := range many(copies, func(n *thing) {
+			n.meta.Rollout, n.merge = engine.Rollout{Group: "web", Limit: copies}, true
+		}) {
 			w.things[string(n.meta.ID)] = drifted
 			all = append(all, remembering{n, w, &plans})
 		}

@@ -39,14 +39,16 @@ func TestOrder(t *testing.T) {
 	bubble(t, "a slow node holds up only what needs it", func(t *testing.T) {
 		w := newWorld(nil)
 		w.slow = map[string]time.Duration{"create slow": 10 * time.Minute}
-		w.engine().Up(t.Context(), graph(t, node("slow"), node("after-slow", "slow"), node("a"), node("b", "a"), node("c", "b")))
+		w.engine().Up(t.Context(),
+			graph(t, node("slow"), node("after-slow", "slow"), node("a"), node("b", "a"), node("c", "b")))
 		assert.Equal(t, []string{"create b", "create c", "create after-slow"}, w.calls[2:])
 	})
 	bubble(t, "a failure blocks only what needs it", func(t *testing.T) {
 		w := newWorld(map[string]string{"c": good})
 		w.failing(errFinal, map[string]int{"create a": -1})
 		results := w.engine().Up(t.Context(), graph(t, node("a"), node("b", "a"), node("c", "b"), node("other")))
-		assert.Equal(t, ends{"a": "missing failed", "b": "missing blocked", "c": "ok blocked", "other": "ok changed"}, endings(results))
+		assert.Equal(t, ends{"a": "missing failed", "b": "missing blocked", "c": "ok blocked", "other": "ok changed"},
+			endings(results))
 		assert.ElementsMatch(t, []string{"create a", "create other"}, w.calls, "a final failure is not tried again")
 		assert.Equal(t, "create failed: no permission", results[0].Plan.Message)
 		assert.Contains(t, results[0].Plan.Reasons, engine.Reason("denied"))
@@ -61,7 +63,8 @@ func TestOrder(t *testing.T) {
 	})
 	bubble(t, "an observed node is never written", func(t *testing.T) {
 		w := newWorld(map[string]string{"b": drifted})
-		results := w.engine().Up(t.Context(), graph(t, node("a").lifecycle(engine.Observe), node("b").lifecycle(engine.Observe)))
+		results := w.engine().Up(t.Context(),
+			graph(t, node("a").lifecycle(engine.Observe), node("b").lifecycle(engine.Observe)))
 		assert.Equal(t, ends{"a": "missing failed", "b": "refused failed"}, endings(results))
 		assert.Empty(t, w.calls)
 	})
@@ -150,7 +153,8 @@ func TestRetries(t *testing.T) {
 	bubble(t, "a lag is outwaited only by a node that expects it", func(t *testing.T) {
 		w := newWorld(nil)
 		w.failing(errFinal, map[string]int{"create a": 5, "list": 2})
-		assert.Equal(t, engine.Changed, up(t, w, node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })).Outcome)
+		assert.Equal(t, engine.Changed,
+			up(t, w, node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })).Outcome)
 	})
 	bubble(t, "no lag is outwaited on the way down", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": good})
@@ -187,7 +191,8 @@ func TestRetries(t *testing.T) {
 		w.slow = map[string]time.Duration{"create a": time.Minute}
 		time.AfterFunc(30*time.Second, func() { w.set("b", foreign) })
 		lock := func(n *thing) { n.lock = "one" }
-		results := w.engine().Up(t.Context(), graph(t, node("a").with(lock), node("first"), node("b", "first").with(lock)))
+		results := w.engine().Up(t.Context(),
+			graph(t, node("a").with(lock), node("first"), node("b", "first").with(lock)))
 		assert.Equal(t, "refused failed", endings(results)["b"])
 		assert.NotContains(t, w.calls, "stop b")
 	})
@@ -195,7 +200,8 @@ func TestRetries(t *testing.T) {
 
 func TestRollout(t *testing.T) {
 	copies := func(limit int, states ...string) (*world, []*thing) {
-		w, things := newWorld(nil), many(len(states), func(n *thing) { n.meta.Rollout = engine.Rollout{Group: "web", Limit: limit} })
+		w, things := newWorld(nil),
+			many(len(states), func(n *thing) { n.meta.Rollout = engine.Rollout{Group: "web", Limit: limit} })
 		for i, n := range things {
 			w.things[string(n.meta.ID)] = states[i]
 		}
@@ -234,7 +240,9 @@ func TestRollout(t *testing.T) {
 		w, things := copies(2, off, drifted, drifted, drifted)
 		w.failing(errFinal, map[string]int{"start n000": -1})
 		results := w.engine().Up(t.Context(), graph(t, things...))
-		assert.Equal(t, ends{"n000": "differs failed", "n001": "ok changed", "n002": "ok changed", "n003": "ok changed"}, endings(results))
+		assert.Equal(t,
+			ends{"n000": "differs failed", "n001": "ok changed", "n002": "ok changed", "n003": "ok changed"},
+			endings(results))
 		assert.Equal(t, 2, w.mostDown)
 	})
 }
@@ -257,7 +265,9 @@ func TestOutputs(t *testing.T) {
 	bubble(t, "one that stays absent blocks", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": good})
 		source := node("a").with(func(n *thing) { n.meta.Outputs = []string{"ip", "never"} })
-		results := w.engine().Up(t.Context(), graph(t, source, node("user").with(func(n *thing) { n.meta.Inputs = []engine.Output{{Node: "a", Name: "never"}} })))
+		results := w.engine().Up(t.Context(),
+			graph(t, source,
+				node("user").with(func(n *thing) { n.meta.Inputs = []engine.Output{{Node: "a", Name: "never"}} })))
 		assert.Equal(t, "refused blocked", endings(results)["user"])
 		assert.Empty(t, w.calls)
 	})
@@ -270,7 +280,8 @@ func TestStopping(t *testing.T) {
 		e, stop := w.engine(), make(chan struct{})
 		e.Stop = stop
 		time.AfterFunc(1500*time.Millisecond, func() { close(stop) })
-		assert.Equal(t, ends{"a": "ok changed", "b": "missing blocked"}, endings(e.Up(t.Context(), graph(t, node("a"), node("b", "a")))))
+		assert.Equal(t, ends{"a": "ok changed", "b": "missing blocked"},
+			endings(e.Up(t.Context(), graph(t, node("a"), node("b", "a")))))
 		assert.Equal(t, []string{"stop a", "fix a", "start a", "start a"}, w.calls)
 	})
 	bubble(t, "the context ends calls at once", func(t *testing.T) {
@@ -293,6 +304,7 @@ func TestAPanicIsOneNodesFailure(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, err := engine.NewGraph(panicking{node("a")}, node("b"))
 		require.NoError(t, err)
-		assert.Equal(t, ends{"a": "unknown failed", "b": "ok changed"}, endings(newWorld(nil).engine().Up(t.Context(), g)))
+		assert.Equal(t, ends{"a": "unknown failed", "b": "ok changed"},
+			endings(newWorld(nil).engine().Up(t.Context(), g)))
 	})
 }

@@ -62,7 +62,8 @@ var service = "vars:\n  name:\n  size: small\n  ports: [80]\nnodes:\n" +
 
 func TestInclude(t *testing.T) {
 	recipe := mustLoadFrom(t, files{
-		"salmon.yaml": head + "vars: {size: large, sizes: {api: huge, web: '${{ omit }}'}}\nnodes:\n" + echo("first", "x") + `
+		"salmon.yaml": head + "vars: {size: large, sizes: {api: huge, web: '${{ omit }}'}}\nnodes:\n" +
+			echo("first", "x") + `
   - include: parts/service.yaml
     for-each: [api, web]
     needs: command/first
@@ -101,12 +102,15 @@ func TestProblemsOfIncludes(t *testing.T) {
 	}{
 		"absent, and needed": {"  - include: gone.yaml\n" + echo("a", "x") + "    needs: command/b\n", "",
 			[]string{"salmon.yaml:5:14: include: gone.yaml: there is no such file"}},
-		"no match":  {"  - include: x/*.yaml\n", "", []string{"salmon.yaml:5:14: include: x/*.yaml matches no file"}},
-		"a folder":  {"  - include: .\n", "", []string{"salmon.yaml:5:14: include: .: it is a folder"}},
-		"no path":   {"  - include:\n", "", []string{"salmon.yaml:5:13: include: it has no value"}},
-		"stray key": {"  - {include: p.yaml, name: a}\n", "nodes: []", []string{`salmon.yaml:5:23: unknown key "name"`}},
-		"empty":     {"  - include: p.yaml\n", "", []string{"p.yaml:1:1: the file is empty…(included at salmon.yaml:5)"}},
-		"a stack":   {"  - include: p.yaml\n", "stack: b\nnodes: []", []string{"p.yaml:1:1: an included file has no stack"}},
+		"no match": {"  - include: x/*.yaml\n", "", []string{"salmon.yaml:5:14: include: x/*.yaml matches no file"}},
+		"a folder": {"  - include: .\n", "", []string{"salmon.yaml:5:14: include: .: it is a folder"}},
+		"no path":  {"  - include:\n", "", []string{"salmon.yaml:5:13: include: it has no value"}},
+		"stray key": {"  - {include: p.yaml, name: a}\n", "nodes: []",
+			[]string{`salmon.yaml:5:23: unknown key "name"`}},
+		"empty": {"  - include: p.yaml\n", "",
+			[]string{"p.yaml:1:1: the file is empty…(included at salmon.yaml:5)"}},
+		"a stack": {"  - include: p.yaml\n", "stack: b\nnodes: []",
+			[]string{"p.yaml:1:1: an included file has no stack"}},
 		"a cycle": {"  - include: p.yaml\n", "nodes:\n  - include: ./salmon.yaml\n",
 			[]string{"p.yaml:2:14: include: salmon.yaml would include itself…(included at salmon.yaml:5)"}},
 		"with lacks one": {"  - include: p.yaml\n", service,
@@ -115,13 +119,15 @@ func TestProblemsOfIncludes(t *testing.T) {
 			[]string{`salmon.yaml:5:39: with: p.yaml declares no variable "sise": did you mean "size"?`}},
 		"with has a map for a list": {"  - {include: p.yaml, with: {name: a, ports: {a: b}}}\n", service,
 			[]string{"salmon.yaml:5:39: with: ports: it is a map"}},
-		"the recipe's variable": {"  - include: p.yaml\nvars: {size: a}\n", "nodes:\n" + echo("a", `"${{ vars.size }}"`),
+		"the recipe's variable": {"  - include: p.yaml\nvars: {size: a}\n",
+			"nodes:\n" + echo("a", `"${{ vars.size }}"`),
 			[]string{`p.yaml:5:16: ${{ vars.size }}: this file declares no variable "size"`}},
 		"under the second include only": {
 			"  - {include: p.yaml, with: {name: a}}\n  - {include: p.yaml, with: {name: a b}}\n", service,
 			[]string{`p.yaml:7:11: command: name: "a b" is no name…(included at salmon.yaml:6)`}},
 		"included twice": {"  - include: p.yaml\n  - include: p.yaml\n", "nodes: [{kind: network, name: a}]",
-			[]string{"p.yaml:1:9: network/a: it is declared twice, first on line 1 of p.yaml as included at salmon.yaml:5:…salmon.yaml:6)"}},
+			[]string{"p.yaml:1:9: network/a: it is declared twice, " +
+				"first on line 1 of p.yaml as included at salmon.yaml:5:…salmon.yaml:6)"}},
 		"two deep": {"  - include: outer.yaml\n", "nodes:\n  - kind: comand\n",
 			[]string{"p.yaml:2:11: unknown kind…(included at outer.yaml:2, and that at salmon.yaml:5)"}},
 		"like copies": {"  - {include: p.yaml, count: 2, with: {name: a}}\n", service,
@@ -179,7 +185,8 @@ nodes:
 }
 
 func TestOmitAndLookUps(t *testing.T) {
-	text := "stack: shop\nzone: ${{ vars.none }}\nvars:\n  none: ${{ omit }}\n  host: a.b/c\n  by-host: {a.b/c: found}\nnodes:\n" +
+	text := "stack: shop\nzone: ${{ vars.none }}\nvars:\n  none: ${{ omit }}\n  host: a.b/c\n  by-host: {a.b/c: " +
+		"found}\nnodes:\n" +
 		echo("a", `x, "${{ vars.none }}", "${{ vars.by-host.${{ vars.host }} }}"`) +
 		"    count: ${{ omit }}\n    timeout: ${{ vars.none }}\n    env: {A: '${{ vars.none }}', B: b}\n"
 	recipe := mustParse(t, text, Options{})
@@ -211,7 +218,8 @@ nodes:
 
 func TestVariableFiles(t *testing.T) {
 	all := files{
-		"salmon.yaml": head + "vars: {a: default, b: default, c: default, d: default, e: , list: [x], map: {k: v}}\nnodes:\n" +
+		"salmon.yaml": head +
+			"vars: {a: default, b: default, c: default, d: default, e: , list: [x], map: {k: v}}\nnodes:\n" +
 			echo("a", `"${{ vars.a }}", "${{ vars.b }}", "${{ vars.c }}", "${{ vars.d }}", "${{ vars.e }}"`) +
 			echo("${{ item }}", `"${{ vars.map.k }}"`) + "    for-each: ${{ vars.list }}\n",
 		"first.yaml": utf16Of("A: first\r\nb: first\r\nc: first\r\ne: 007\r\nlist: p, q\r\n", binary.LittleEndian),
@@ -224,12 +232,14 @@ func TestVariableFiles(t *testing.T) {
 		Vars:      map[string]string{"a": "flag"},
 		LookupEnv: func(name string) (string, bool) { return "env", name == "SALMON_VAR_A" || name == "SALMON_VAR_B" },
 	})
-	assert.Equal(t, map[string][]string{"a": {"flag", "env", "shop", "default", "007"}, "p": {"1.10"}, "q": {"1.10"}}, echoed(recipe))
+	assert.Equal(t, map[string][]string{"a": {"flag", "env", "shop", "default", "007"}, "p": {"1.10"}, "q": {"1.10"}},
+		echoed(recipe))
 	assert.Equal(t, []string{"salmon.yaml", "first.yaml", "last.json"}, recipe.Files)
 
 	_, err := loadFrom(t, all, Options{VarFiles: []string{"bad.yaml", "prod.env", "gone.yaml"}})
 	assertLines(t, err, `bad.yaml:1:1: the recipe declares no variable "ee"`, "bad.yaml:2:1: map: it is one value",
-		"bad.yaml:3:1: b: it has no value", "prod.env:1:1: a file of variables is a map", "gone.yaml: there is no such file")
+		"bad.yaml:3:1: b: it has no value", "prod.env:1:1: a file of variables is a map",
+		"gone.yaml: there is no such file")
 	assert.NotContains(t, err.Error(), "s3cret")
 }
 
@@ -237,7 +247,8 @@ func TestVariablesThatOnlyFillSecrets(t *testing.T) {
 	all := files{
 		"salmon.yaml": head + "vars: {token: , header: 'Bearer ${{ vars.token }}'}\nnodes:\n" +
 			"  - {include: p.yaml, with: {header: '${{ vars.header }}'}}\n",
-		"p.yaml": "vars: {header: }\nnodes:\n" + echo("a", "x") + "    down: rm a\n    env: {HEADER: '${{ vars.header }}'}\n",
+		"p.yaml": "vars: {header: }\nnodes:\n" + echo("a", "x") +
+			"    down: rm a\n    env: {HEADER: '${{ vars.header }}'}\n",
 	}
 	const required = "salmon.yaml:4:8: the variable token has no default"
 	_, err := loadFrom(t, all, Options{})
@@ -273,10 +284,13 @@ func TestProjectNumber(t *testing.T) {
 	reader := recipe.Graph.Nodes()[0]
 	answer := func(printed string) engine.Plan {
 		q := reader.Reads(engine.Snapshot{})[0]
-		return reader.Plan(engine.Snapshot{Listings: map[string]engine.Listing{q.Key(): {Items: map[string]string{"": printed}}}})
+		return reader.Plan(engine.Snapshot{
+			Listings: map[string]engine.Listing{q.Key(): {Items: map[string]string{"": printed}}},
+		})
 	}
 	assert.Equal(t, map[string]string{"number": "123"}, answer(`{"projectNumber":"123"}`).Outputs)
 	assert.Equal(t, engine.Unknown, answer(`{}`).Verdict)
 
-	assertProblems(t, strings.Replace(text, "project: demo-project", "#", 1), Options{}, "8:16: the recipe has no project")
+	assertProblems(t, strings.Replace(text, "project: demo-project", "#", 1), Options{},
+		"8:16: the recipe has no project")
 }

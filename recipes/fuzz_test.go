@@ -22,10 +22,13 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Add(`{"stack": "a", "vars": {"n": 2, "v": null}, "nodes": [{"kind": "command", "name": "a", "check": "b", "up": ["c"]}]}`)
 	f.Add(head + "x-a: &a {kind: command, check: a}\nvars: {l: [{n: a}], s: $${{}\nnodes:\n" +
-		"- <<: *a\n  name: ${{ item.n }}\n  for-each: ${{ vars.l }}\n  up: b '${{ address/a-${{ index }}.ip }}'\n  needs: '*'\n")
+		"- <<: *a\n  name: ${{ item.n }}\n  for-each: ${{ vars.l }}\n  up: b '${{ address/a-${{ index }}.ip }}'\n" +
+		"  needs: '*'\n")
 	f.Add(head + "vars: {e: a, o: '${{ omit }}', w: {a: no}}\nnodes:\n" +
-		"- {kind: disk, name: 'd${{ index }}', count: 2, when: '${{ vars.w.${{ vars.e }} }}', size: '${{ vars.o }}'}\n" +
-		"- {kind: tpu, name: t, needs: disk/d1, zones: [us-central1-a, us-east1-b], running-hours: Mon 1:00-2:00 UTC,\n" +
+		"- {kind: disk, name: 'd${{ index }}', count: 2, when: '${{ vars.w.${{ vars.e }} }}', size: " +
+		"'${{ vars.o }}'}\n" +
+		"- {kind: tpu, name: t, needs: disk/d1, zones: [us-central1-a, us-east1-b], running-hours: " +
+		"Mon 1:00-2:00 UTC,\n" +
 		"   ready: {http: 'http://${{ self.ip }}/${{ project-number }}'}, change-window: [00:00-24:00 UTC]}\n")
 
 	name := filepath.Join(f.TempDir(), "salmon.yaml")

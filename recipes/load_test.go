@@ -71,8 +71,10 @@ func TestFormsThatPeopleType(t *testing.T) {
 		"UTF-16LE":         utf16Of(clean, binary.LittleEndian),
 		"UTF-16BE":         utf16Of(clean, binary.BigEndian),
 		"document markers": "---\n" + clean + "---\n# nothing\n",
-		"letter case":      strings.NewReplacer("stack:", "Stack:", "nodes:", "NODES:", "kind: command", "Kind: Command", "europe", "EUROPE").Replace(clean),
-		"zone as a URL":    strings.Replace(clean, "europe", "https://www.googleapis.com/compute/v1/projects/demo-project/zones/europe", 1),
+		"letter case": strings.NewReplacer("stack:", "Stack:", "nodes:", "NODES:", "kind: command",
+			"Kind: Command", "europe", "EUROPE").Replace(clean),
+		"zone as a URL": strings.Replace(clean, "europe",
+			"https://www.googleapis.com/compute/v1/projects/demo-project/zones/europe", 1),
 		"JSON": "{\n\t\"$schema\": \"s.json\", \"stack\": \"shop\", \"zone\": \"europe-west1-b\",\n" +
 			`"nodes":[{"kind":"command","name":"a","check":false,"up":["echo","\u00e9\ud83d\udc1f","${{ region }}"]}]}`,
 		"anchors and merge keys": head + `
@@ -102,7 +104,8 @@ func TestTemplates(t *testing.T) {
   ports: {http: 80}
 `
 	for words, want := range map[string][]string{
-		`1.30, 007, no, TRUE, 1e3, 0x10, 2024-01-01, ""`: {"1.30", "007", "no", "TRUE", "1e3", "0x10", "2024-01-01", ""},
+		`1.30, 007, no, TRUE, 1e3, 0x10, 2024-01-01, ""`: {"1.30", "007", "no", "TRUE", "1e3", "0x10", "2024-01-01",
+			""},
 		`"${{stack}}/${{ project }}/${{ zone }}"`:        {"shop/demo-project/europe-west1-b"},
 		`"${{ vars.disk_size }}", "${{ vars.derived }}"`: {"007", "shop-small"},
 		`'x', -`:                                               {"x", "-"},
@@ -117,10 +120,13 @@ func TestTemplates(t *testing.T) {
 
 func TestAVariableIsNeverParsedAgain(t *testing.T) {
 	text := head + "vars:\n  v:\nnodes:\n" + echo("a", `"${{ vars.v }}", "<${{ vars.v }}>"`)
-	pieces := rapid.SampledFrom([]string{"${{", "}}", " stack ", "$", "\n", ": ", "[", ",", `"`, "'", "null", "*a", "#", "address/a.ip"})
+	pieces := rapid.SampledFrom([]string{
+		"${{", "}}", " stack ", "$", "\n", ": ", "[", ",", `"`, "'", "null", "*a", "#", "address/a.ip",
+	})
 	rapid.Check(t, func(t *rapid.T) {
 		value := strings.Join(rapid.SliceOf(pieces).Draw(t, "pieces"), "")
-		assert.Equal(t, []string{value, "<" + value + ">"}, echoed(mustParse(t, text, Options{Vars: map[string]string{"v": value}}))["a"])
+		assert.Equal(t, []string{value, "<" + value + ">"},
+			echoed(mustParse(t, text, Options{Vars: map[string]string{"v": value}}))["a"])
 	})
 }
 
@@ -135,7 +141,9 @@ func TestWhereValuesComeFrom(t *testing.T) {
 		Project:   "other-project", Zone: "us-east1-c",
 	})
 	assert.Equal(t, []string{"env", "flag", "other-project", "us-east1"}, echoed(recipe)["a"])
-	assert.Equal(t, nodes.Stack{Name: "shop-dev", Project: "other-project", Region: "us-east1", Zone: "us-east1-c", Dir: "."}, recipe.Stack)
+	assert.Equal(t,
+		nodes.Stack{Name: "shop-dev", Project: "other-project", Region: "us-east1", Zone: "us-east1-c", Dir: "."},
+		recipe.Stack)
 }
 
 func TestCopies(t *testing.T) {
@@ -146,16 +154,22 @@ func TestCopies(t *testing.T) {
 		vars map[string]string
 		want map[string][]string
 	}{
-		"count":            {node: echo("n-${{ index }}", "x") + "    Count: 2\n", want: map[string][]string{"n-1": {"x"}, "n-2": {"x"}}},
-		"count 0":          {node: echo("n-${{ index }}", "x") + "    count: 0\n", want: map[string][]string{}},
-		"list":             {node: byItem + "    for_each: [x, y]\n", want: two},
-		"empty list":       {node: byItem + "    forEach: []\n", want: map[string][]string{}},
-		"commas":           {node: byItem + "    for-each: x, y\n", want: two},
-		"maps":             {node: echo("${{ item.name }}", `"${{ item.v }}"`) + "    for-each: [{name: n-1, v: x}, {name: n-2, v: y}]\n", want: two},
-		"variable":         {node: byItem + "    for-each: ${{ vars.list }}\n", want: map[string][]string{"n-1": {"shop"}}},
-		"--var by commas":  {node: byItem + "    for-each: ${{ vars.list }}\n", vars: map[string]string{"list": "x,y"}, want: two},
-		"--var as a list":  {node: byItem + "    for-each: ${{ vars.list }}\n", vars: map[string]string{"list": `["x", y]`}, want: two},
-		"--var stays text": {node: byItem + "    for-each: ${{ vars.list }}\n", vars: map[string]string{"list": "${{ zone }}"}, want: map[string][]string{"n-1": {"${{ zone }}"}}},
+		"count": {node: echo("n-${{ index }}", "x") + "    Count: 2\n",
+			want: map[string][]string{"n-1": {"x"}, "n-2": {"x"}}},
+		"count 0":    {node: echo("n-${{ index }}", "x") + "    count: 0\n", want: map[string][]string{}},
+		"list":       {node: byItem + "    for_each: [x, y]\n", want: two},
+		"empty list": {node: byItem + "    forEach: []\n", want: map[string][]string{}},
+		"commas":     {node: byItem + "    for-each: x, y\n", want: two},
+		"maps": {node: echo("${{ item.name }}", `"${{ item.v }}"`) +
+			"    for-each: [{name: n-1, v: x}, {name: n-2, v: y}]\n", want: two},
+		"variable": {node: byItem + "    for-each: ${{ vars.list }}\n",
+			want: map[string][]string{"n-1": {"shop"}}},
+		"--var by commas": {node: byItem + "    for-each: ${{ vars.list }}\n", vars: map[string]string{"list": "x,y"},
+			want: two},
+		"--var as a list": {node: byItem + "    for-each: ${{ vars.list }}\n",
+			vars: map[string]string{"list": `["x", y]`}, want: two},
+		"--var stays text": {node: byItem + "    for-each: ${{ vars.list }}\n",
+			vars: map[string]string{"list": "${{ zone }}"}, want: map[string][]string{"n-1": {"${{ zone }}"}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			text := head + "vars:\n  list: ['${{ stack }}']\nnodes:\n" + c.node
@@ -178,7 +192,8 @@ func TestCopiesShareARollout(t *testing.T) {
 }
 
 func TestKeysMayBeTemplates(t *testing.T) {
-	text := head + "nodes:\n" + echo("a-${{ index }}", "x") + "    count: 2\n    env:\n      N_${{ index }}: ${{ stack }}\n"
+	text := head + "nodes:\n" + echo("a-${{ index }}", "x") +
+		"    count: 2\n    env:\n      N_${{ index }}: ${{ stack }}\n"
 	all := mustParse(t, text, Options{}).Graph.Nodes()
 	assert.Equal(t, []string{"N_1=shop"}, planAbsent(all[0]).Steps[0].Env)
 	assert.Equal(t, []string{"N_2=shop"}, planAbsent(all[1]).Steps[0].Env)
@@ -188,7 +203,8 @@ func TestBlankIsNotNull(t *testing.T) {
 	text, problems := "blank:\nwritten: null\ntilde: ~\nquoted: 'null'\nempty: ''\n", newProblems("")
 	root, ok := parseDocument([]byte(text), recipeFile, problems).value(problems)
 	require.True(t, ok)
-	for key, shape := range map[string]nodes.Shape{"blank": nodes.Blank, "written": nodes.Null, "tilde": nodes.Null, "quoted": nodes.Scalar, "empty": nodes.Scalar} {
+	for key, shape := range map[string]nodes.Shape{"blank": nodes.Blank, "written": nodes.Null, "tilde": nodes.Null,
+		"quoted": nodes.Scalar, "empty": nodes.Scalar} {
 		assert.Equal(t, shape, root.Keys[key].Shape, key)
 	}
 }

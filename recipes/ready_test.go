@@ -45,7 +45,8 @@ func TestWebIsWiredByItsNames(t *testing.T) {
 	assert.Len(t, graph.Nodes(), 10)
 	assert.ElementsMatch(t, []engine.ID{"network/web"}, graph.Needs("firewall-rule/web-http"))
 	assert.Subset(t, graph.Needs("instance/web-2"), []engine.ID{"subnet/web", "address/web-2"})
-	assert.ElementsMatch(t, []engine.ID{"instance-group/web", "instance/web-2"}, graph.Needs("instance-group-member/web/web-2"))
+	assert.ElementsMatch(t, []engine.ID{"instance-group/web", "instance/web-2"},
+		graph.Needs("instance-group-member/web/web-2"))
 }
 
 func TestInit(t *testing.T) {

@@ -27,7 +27,8 @@ network/shop
 └── firewall-rule/http
 `, drawn(t, report.Tree,
 		[]engine.ID{"address/web"}, []engine.ID{"network/shop"}, []engine.ID{"subnet/shop", "network/shop"},
-		[]engine.ID{"firewall-rule/http", "network/shop"}, []engine.ID{"instance/web", "network/shop", "subnet/shop", "address/web"}))
+		[]engine.ID{"firewall-rule/http", "network/shop"},
+		[]engine.ID{"instance/web", "network/shop", "subnet/shop", "address/web"}))
 }
 
 func TestIDsStayLabels(t *testing.T) {

@@ -30,7 +30,9 @@ func TestJSONLinesOfCheck(t *testing.T) {
 }
 
 func TestJSONLinesOfUp(t *testing.T) {
-	call := engine.StepEvent{Nodes: []engine.ID{"instance/a"}, Batch: engine.Batch{Step: step("create", ""), Names: []string{"a"}}}
+	call := engine.StepEvent{
+		Nodes: []engine.ID{"instance/a"}, Batch: engine.Batch{Step: step("create", ""), Names: []string{"a"}},
+	}
 	var out strings.Builder
 	j := report.NewJSON(&out, up)
 	j.Observe(call)

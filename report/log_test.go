@@ -41,10 +41,12 @@ func TestLogTellsOnlyNews(t *testing.T) {
 		require.Empty(t, after(engine.ReadEvent{Done: true}, repeated(network), engine.PassEvent{Good: true}))
 
 		unread.RetryAt = time.Now().Add(5 * time.Second)
-		require.Equal(t, "unknown   network/shop\n          permission denied\n          next try in 5s\n", after(unread),
+		require.Equal(t, "unknown   network/shop\n          permission denied\n          next try in 5s\n",
+			after(unread),
 			"a result must not wait for the end of a slow pass")
 		require.Empty(t, after(repeated(unread), engine.PassEvent{}))
-		require.Equal(t, "ok        network/shop\nok        every node is as declared\n", after(network, engine.PassEvent{Good: true}))
+		require.Equal(t, "ok        network/shop\nok        every node is as declared\n",
+			after(network, engine.PassEvent{Good: true}))
 
 		require.Equal(t, `reloaded  the new recipe is in force
 left      instance/web-2

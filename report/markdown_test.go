@@ -40,7 +40,9 @@ gcloud compute instances create web
 
 func TestMarkdownFitsAComment(t *testing.T) {
 	var out strings.Builder
-	require.NoError(t, report.Markdown(&out, check, copies(5000, func(name string) engine.Result { return missing(name, "--tags=x"+name) })))
+	require.NoError(t,
+		report.Markdown(&out, check,
+			copies(5000, func(name string) engine.Result { return missing(name, "--tags=x"+name) })))
 	require.Less(t, out.Len(), 65_536)
 	require.Regexp(t, `Left out for length: \d+ nodes.\n$`, out.String())
 }

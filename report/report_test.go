@@ -50,9 +50,12 @@ func missing(name string, flags ...string) engine.Result {
 func resized(name string) engine.Result {
 	return engine.Result{ID: engine.ID("instance/" + name), Plan: engine.Plan{
 		Verdict: engine.Differs, Reasons: []engine.Reason{"machine-type-differs"}, TakesTurn: true,
-		Message: "machine-type is e2-small, declared e2-medium", Restated: "machine-type is e2-small, declared e2-medium",
-		Diffs: []engine.Diff{{Key: "machine-type", Live: "e2-small", Declared: "e2-medium"}},
-		Steps: []engine.Step{step("stop", name), step("set-machine-type", name, "--machine-type=e2-medium"), step("start", name)},
+		Message:  "machine-type is e2-small, declared e2-medium",
+		Restated: "machine-type is e2-small, declared e2-medium",
+		Diffs:    []engine.Diff{{Key: "machine-type", Live: "e2-small", Declared: "e2-medium"}},
+		Steps: []engine.Step{
+			step("stop", name), step("set-machine-type", name, "--machine-type=e2-medium"), step("start", name),
+		},
 	}}
 }
 
@@ -62,7 +65,8 @@ func judged(id engine.ID, verdict engine.Verdict, message string) engine.Result 
 
 // mended is what up makes of a result of check.
 func mended(r engine.Result) engine.Result {
-	return engine.Result{ID: r.ID, Outcome: engine.Changed, Found: r.Plan, Ran: r.Plan.Steps, Plan: engine.Plan{Verdict: engine.OK}}
+	return engine.Result{ID: r.ID, Outcome: engine.Changed, Found: r.Plan, Ran: r.Plan.Steps,
+		Plan: engine.Plan{Verdict: engine.OK}}
 }
 
 func ended(r engine.Result, outcome engine.Outcome) engine.Result {

@@ -64,8 +64,10 @@ func TestAnOutputMayCallForAnUpdateButNoStop(t *testing.T) {
 	stop := step("stop", "a")
 	stop.Disruptive = true
 	reviewWith := func(filled ...engine.Step) string {
-		node, known := follower{stub: stub{meta: engine.Meta{ID: "a"}}, filled: filled}, engine.Snapshot{Inputs: map[engine.Output]string{ip: "1"}}
-		return reviewOf(t, node.Plan(engine.Snapshot{}), engine.Proposal{Node: node, Snapshot: known, Plan: node.Plan(known)})
+		node, known := follower{stub: stub{meta: engine.Meta{ID: "a"}}, filled: filled},
+			engine.Snapshot{Inputs: map[engine.Output]string{ip: "1"}}
+		return reviewOf(t, node.Plan(engine.Snapshot{}),
+			engine.Proposal{Node: node, Snapshot: known, Plan: node.Plan(known)})
 	}
 	assert.Empty(t, reviewWith(step("update", "a")))
 	assert.Contains(t, reviewWith(stop, step("update", "a")), "now:   gcloud compute instances stop a")

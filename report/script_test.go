@@ -50,7 +50,8 @@ func TestScriptRefusesAPlanThatItCannotHold(t *testing.T) {
 	for why, r := range map[string]engine.Result{
 		"instance/a needs what is never printed (values for startup-script on standard input)": secret,
 		"instance/a takes an output that is not known yet":                                     pending,
-		"instance/a is unknown: denied":                                                        judged("instance/a", engine.Unknown, "denied"),
+		"instance/a is unknown: denied": judged("instance/a",
+			engine.Unknown, "denied"),
 	} {
 		var out strings.Builder
 		g := graphOf(t, []engine.ID{"instance/fine"}, []engine.ID{"instance/a"})
@@ -62,7 +63,8 @@ func TestScriptRefusesAPlanThatItCannotHold(t *testing.T) {
 // A script must mean the same to any shell, and a line of the report to bash.
 func FuzzWordsSurviveTheShell(f *testing.F) {
 	for _, word := range []string{
-		"", "plain", "two words", "it's", `"$HOME"`, "$(echo x)", "`echo x`", "a\nb\n", "tab\t", `back\slash`, "*", "~", "{a,b}", "#", "!",
+		"", "plain", "two words", "it's", `"$HOME"`, "$(echo x)", "`echo x`", "a\nb\n", "tab\t", `back\slash`, "*", "~",
+		"{a,b}", "#", "!",
 		"a=b c", "=x", "--flag=~", "é🐟", "'\x1b\\'", hostile,
 	} {
 		f.Add(word)
@@ -100,7 +102,8 @@ func TestScriptReadsSecretsWhenItRuns(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte("raw\n"), 0o600))
 	run := func(env ...string) (string, error) {
 		sh := exec.Command("sh", "-c", script.String())
-		sh.Env = append([]string{"PATH=" + os.Getenv("PATH"), "SECRET_A_B=" + secret, "SECRET_A_B_2_FILE=" + file}, env...)
+		sh.Env = append([]string{"PATH=" + os.Getenv("PATH"), "SECRET_A_B=" + secret, "SECRET_A_B_2_FILE=" + file},
+			env...)
 		printed, err := sh.Output()
 		return string(printed), err
 	}

@@ -17,12 +17,14 @@ func TestStatus(t *testing.T) {
 	web, db := ok("instance/web-1"), resized("db")
 	web.Plan.Status = engine.Status{
 		State: "RUNNING", Size: "e2-small", Location: "europe-west1-b", Addresses: []string{"203.0.113.7", "10.0.0.2"},
-		Since: now.Add(-50*time.Hour - time.Minute), Deadline: now.Add(90*time.Minute + time.Second), Link: "https://x/web",
+		Since: now.Add(-50*time.Hour - time.Minute), Deadline: now.Add(90*time.Minute + time.Second),
+		Link: "https://x/web",
 	}
 	db.Plan.Status = engine.Status{State: "TERMINATED", Link: hostile}
 	statusOn := func(terminal func() (int, int)) string {
 		var out strings.Builder
-		report.Status(&out, report.Options{Command: "status", Stack: "shop", Terminal: terminal}, []engine.Result{web, db}, now)
+		report.Status(&out, report.Options{Command: "status", Stack: "shop", Terminal: terminal},
+			[]engine.Result{web, db}, now)
 		return out.String()
 	}
 	require.Equal(t, `salmon status: stack shop

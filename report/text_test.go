@@ -54,13 +54,15 @@ ok        instance/job
 }
 
 func TestCleanCheckIsACount(t *testing.T) {
-	require.Equal(t, "salmon check: stack shop\n\n2 nodes: 2 ok (2.0s)\n", textOf(t, check, nil, ok("network/a"), ok("subnet/a")))
+	require.Equal(t, "salmon check: stack shop\n\n2 nodes: 2 ok (2.0s)\n",
+		textOf(t, check, nil, ok("network/a"), ok("subnet/a")))
 }
 
 func TestCallsThatDifferAreNotShownAsOne(t *testing.T) {
 	text := textOf(t, check, nil, missing("web-1", "--address=web-1"), missing("web-2", "--address=web-2"))
 	require.NotContains(t, text, "web-1 web-2")
-	require.Contains(t, text, "instance/web-{1..2}\n          gcloud compute instances create web-1 --address=web-1\n          # likewise for 1 more")
+	require.Contains(t, text, "instance/web-{1..2}\n          gcloud compute instances create web-1 "+
+		"--address=web-1\n          # likewise for 1 more")
 
 	text = textOf(t, check, nil, missing("web-1", "--tags=a"), missing("web-2", "--tags=b"))
 	require.Contains(t, text, "create web-1 --tags=a\n")
@@ -69,10 +71,14 @@ func TestCallsThatDifferAreNotShownAsOne(t *testing.T) {
 
 func TestUpTellsWhatChangedAndTheOutputs(t *testing.T) {
 	web := mended(missing("web-1"))
-	web.Plan.Outputs = map[string]string{"ip": "203.0.113.7", "internal-ip": "10.0.0.2", "self-link": "https://www.googleapis.com/x"}
+	web.Plan.Outputs = map[string]string{
+		"ip": "203.0.113.7", "internal-ip": "10.0.0.2", "self-link": "https://www.googleapis.com/x",
+	}
 	broken := missing("gpu")
 	broken.Outcome, broken.Ran, broken.Plan.Message = engine.Failed, broken.Plan.Steps, "create failed: no capacity"
-	create := engine.StepEvent{Nodes: []engine.ID{"instance/web-2", "instance/web-1"}, Batch: engine.Batch{Step: step("create", "")}}
+	create := engine.StepEvent{
+		Nodes: []engine.ID{"instance/web-2", "instance/web-1"}, Batch: engine.Batch{Step: step("create", "")},
+	}
 	wait := engine.WaitEvent{Node: "instance/db", Why: "it is stopping"}
 
 	require.Equal(t, `salmon up: stack shop
@@ -122,7 +128,8 @@ func TestPreviewNamesEveryNode(t *testing.T) {
 	}
 	var out strings.Builder
 	report.Preview(&out, down, append(results, ok("network/gone")))
-	require.Equal(t, "to delete disk/a, disk/b, disk/c, disk/d, disk/e, disk/f, disk/g, disk/h\n          deleting it loses its data\n\n", out.String())
+	require.Equal(t, "to delete disk/a, disk/b, disk/c, disk/d, disk/e, disk/f, disk/g, disk/h\n"+
+		"          deleting it loses its data\n\n", out.String())
 }
 
 func TestVerboseShowsEachNodeAndCall(t *testing.T) {
@@ -133,7 +140,8 @@ func TestVerboseShowsEachNodeAndCall(t *testing.T) {
 		engine.ReadEvent{Query: list, Done: true, Elapsed: 1300 * time.Millisecond, Err: errors.New("rate limit")},
 	}, ok("network/shop"), resized("web-1"), resized("web-2"))
 
-	require.Contains(t, text, "read      gcloud compute instances list --format='json(name)'  # 1.3s, failed: rate limit\n")
+	require.Contains(t, text,
+		"read      gcloud compute instances list --format='json(name)'  # 1.3s, failed: rate limit\n")
 	require.Contains(t, text, "gcloud compute instances stop web-2\n")
 	require.Contains(t, text, "ok        network/shop\n")
 }
@@ -160,13 +168,17 @@ missing   instance/web-{1..10000}
 
 // everyReport gives the results as each report tells them.
 func everyReport(t *testing.T, options report.Options, r engine.Result) map[string]string {
-	call := engine.StepEvent{Nodes: []engine.ID{r.ID}, Batch: engine.Batch{Step: r.Plan.Steps[0], Names: []string{r.Plan.Steps[0].Name}}}
+	call := engine.StepEvent{Nodes: []engine.ID{r.ID},
+		Batch: engine.Batch{Step: r.Plan.Steps[0], Names: []string{r.Plan.Steps[0].Name}}}
 	done := call
 	done.Done, done.Err = true, errors.New(r.Plan.Message)
-	read := engine.ReadEvent{Done: true, Query: engine.Query{Backend: "command", Argv: call.Batch.Argv(), Env: r.Plan.Steps[0].Env}}
+	read := engine.ReadEvent{
+		Done: true, Query: engine.Query{Backend: "command", Argv: call.Batch.Argv(), Env: r.Plan.Steps[0].Env},
+	}
 	changed := mended(r)
 	changed.Plan.Outputs = r.Plan.Outputs
-	events := []engine.Event{call, done, read, engine.WaitEvent{Node: r.ID, Why: r.Plan.Message}, r, changed, engine.ReloadEvent{Left: []engine.ID{r.ID}}}
+	events := []engine.Event{call, done, read, engine.WaitEvent{Node: r.ID, Why: r.Plan.Message}, r, changed,
+		engine.ReloadEvent{Left: []engine.ID{r.ID}}}
 	options.Verbose = true
 
 	var lines, log, markdown, script strings.Builder
@@ -213,7 +225,8 @@ func TestSecretsAreOnlyNamed(t *testing.T) {
 func TestTerminalWrapsCommandsSoThatTheyPaste(t *testing.T) {
 	options := check
 	options.Terminal = func() (int, int) { return 60, 24 }
-	text := textOf(t, options, nil, missing("web", "--machine-type=e2-small", "--description=a long one", "--zone=europe-west1-b"))
+	text := textOf(t, options, nil,
+		missing("web", "--machine-type=e2-small", "--description=a long one", "--zone=europe-west1-b"))
 	require.Contains(t, text, "\x1b[33mmissing")
 	require.Contains(t, ansi.Strip(text), `missing   instance/web
           gcloud compute instances create web \
@@ -230,7 +243,9 @@ func TestTerminalShowsProgressAndThenErasesIt(t *testing.T) {
 		var out strings.Builder
 		text := report.NewText(&out, options)
 		text.Observe(ended(judged("disk/a", engine.Refused, "it is not ours"), engine.Failed))
-		text.Observe(engine.StepEvent{Nodes: []engine.ID{"cluster/" + hostile}, Batch: engine.Batch{Step: step("create", "")}})
+		text.Observe(engine.StepEvent{
+			Nodes: []engine.ID{"cluster/" + hostile}, Batch: engine.Batch{Step: step("create", "")},
+		})
 		time.Sleep(time.Minute)
 		for _, r := range copies(20, resized) {
 			text.Observe(engine.StepEvent{Nodes: []engine.ID{r.ID}, Batch: engine.Batch{Step: step("stop", "")}})

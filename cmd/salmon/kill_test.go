@@ -45,7 +45,8 @@ func TestKillAfterEveryWrite(t *testing.T) {
 			box.OnWrite(func(r sandbox.Request) {
 				mu.Lock()
 				defer mu.Unlock()
-				writes = append(writes, r.Method+" "+strings.TrimPrefix(r.Path, "/compute/v1/projects/demo-project/zones/europe-west1-b"))
+				writes = append(writes,
+					r.Method+" "+strings.TrimPrefix(r.Path, "/compute/v1/projects/demo-project/zones/europe-west1-b"))
 				assert.NoError(t, run.Process.Kill())
 			})
 			require.NoError(t, run.Start())
@@ -59,10 +60,16 @@ func TestKillAfterEveryWrite(t *testing.T) {
 		return writes
 	}
 
-	assert.Equal(t, []string{"POST /instances", "POST /instanceGroups", "POST /instanceGroups/web/setNamedPorts", "POST /instanceGroups/web/addInstances"}, finish("up"))
-	assert.Equal(t, []string{"POST /instances/web/stop", "POST /instances/web/setMachineType", "POST /instances/web/start"},
+	assert.Equal(t,
+		[]string{"POST /instances", "POST /instanceGroups", "POST /instanceGroups/web/setNamedPorts",
+			"POST /instanceGroups/web/addInstances"}, finish("up"))
+	assert.Equal(t,
+		[]string{"POST /instances/web/stop", "POST /instances/web/setMachineType", "POST /instances/web/start"},
 		finish("up", "instance/web", "--var", "size=e2-medium"))
-	assert.Equal(t, "RUNNING", box.MustGet("projects/demo-project/zones/europe-west1-b/instances/web").Get("status").Str)
-	assert.Equal(t, []string{"POST /instanceGroups/web/removeInstances", "DELETE /instanceGroups/web", "DELETE /instances/web"}, finish("down", "--yes"))
+	assert.Equal(t, "RUNNING",
+		box.MustGet("projects/demo-project/zones/europe-west1-b/instances/web").Get("status").Str)
+	assert.Equal(t,
+		[]string{"POST /instanceGroups/web/removeInstances", "DELETE /instanceGroups/web", "DELETE /instances/web"},
+		finish("down", "--yes"))
 	assert.Empty(t, box.Resources())
 }

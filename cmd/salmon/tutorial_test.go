@@ -25,7 +25,8 @@ func TestTutorial(t *testing.T) {
 	require.NoError(t, err)
 	quoted := func(text string) string { return "'" + strings.ReplaceAll(text, "'", "''") + "'" }
 	var script, files strings.Builder
-	for i, block := range regexp.MustCompile("(?ms)^```(yaml\n# (\\S+)|console)\n(.*?)^```").FindAllStringSubmatch(string(page), -1) {
+	for i, block := range regexp.MustCompile("(?ms)^```(yaml\n# (\\S+)|console)\n(.*?)^```").FindAllStringSubmatch(
+		string(page), -1) {
 		if name := block[2]; name != "" {
 			fmt.Fprintf(&script, "cp block%d %s\n", i, name)
 			fmt.Fprintf(&files, "-- block%d --\n%s", i, block[3])

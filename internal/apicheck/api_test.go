@@ -43,7 +43,8 @@ func TestWhatWasExportedStays(t *testing.T) {
 
 // exportedAPI gives a line for each thing that a user's code can rely on.
 func exportedAPI(t *testing.T) (lines []string) {
-	listed, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f", "{{.ImportPath}}={{.Export}}",
+	listed, err := exec.CommandContext(t.Context(), "go", "list", "-export", "-deps", "-f",
+		"{{.ImportPath}}={{.Export}}",
 		"salmon/recipes", "salmon/report").Output()
 	require.NoError(t, err)
 	archives := map[string]string{}
@@ -101,7 +102,8 @@ func describeType(t types.Type) (facts []string) {
 	for receiver, set := range map[string]types.Type{"value": t, "pointer": types.NewPointer(t)} {
 		for method := range types.NewMethodSet(set).Methods() {
 			if method.Obj().Exported() {
-				facts = append(facts, fmt.Sprintf(".%s %s method %s", method.Obj().Name(), receiver, spell(method.Type())))
+				facts = append(facts,
+					fmt.Sprintf(".%s %s method %s", method.Obj().Name(), receiver, spell(method.Type())))
 			}
 		}
 	}

@@ -59,13 +59,16 @@ func TestCommon(t *testing.T) {
 		"max-unavailable": nodes.Text("3"),
 	}, "web", "", &r)
 	assert.Empty(t, r.Problems)
-	assert.Equal(t, engine.Meta{Needs: []engine.ID{"firewall-rule/A_b", "*"}, Lifecycle: engine.Keep, Rollout: engine.Rollout{Group: "web", Limit: 3}}, meta)
+	assert.Equal(t,
+		engine.Meta{Needs: []engine.ID{"firewall-rule/A_b", "*"}, Lifecycle: engine.Keep,
+			Rollout: engine.Rollout{Group: "web", Limit: 3}}, meta)
 	assert.Equal(t, []string{decl.StopToResize, decl.Adopt}, may)
 
 	meta, _ = decl.Common(nodes.Keys{"lifecycle": nodes.Text("manage")}, "", "", &r)
 	assert.Equal(t, engine.Meta{Rollout: engine.Rollout{Limit: 1}}, meta)
 
-	decl.Common(nodes.Keys{"may": nodes.Text(decl.Renew), "lifecycle": {}, "max-unavailable": nodes.Text("0")}, "", "", &r)
+	decl.Common(nodes.Keys{"may": nodes.Text(decl.Renew), "lifecycle": {}, "max-unavailable": nodes.Text("0")}, "", "",
+		&r)
 	assert.Len(t, r.Problems, 3)
 }
 
@@ -127,7 +130,9 @@ func TestFillLeavesItsArgumentAlone(t *testing.T) {
 }
 
 func TestBoolAndInt(t *testing.T) {
-	for text, want := range map[string]bool{"TRUE": true, "yes": true, "On": true, "false": false, "No": false, "off": false} {
+	for text, want := range map[string]bool{
+		"TRUE": true, "yes": true, "On": true, "false": false, "No": false, "off": false,
+	} {
 		got, err := decl.Bool(text)
 		require.NoError(t, err)
 		assert.Equal(t, want, got, text)
@@ -146,7 +151,8 @@ func TestBoolAndInt(t *testing.T) {
 
 func TestDuration(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"28800": 8 * time.Hour, "8H": 8 * time.Hour, " 1d 2h ": 26 * time.Hour, "1.5 hours": 90 * time.Minute, "250ms": 250 * time.Millisecond,
+		"28800": 8 * time.Hour, "8H": 8 * time.Hour, " 1d 2h ": 26 * time.Hour, "1.5 hours": 90 * time.Minute,
+		"250ms": 250 * time.Millisecond,
 	} {
 		got, err := decl.Duration(text)
 		require.NoError(t, err)

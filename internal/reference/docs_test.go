@@ -49,7 +49,8 @@ func TestEveryLinkLeadsSomewhere(t *testing.T) {
 			}
 			anchored := slices.ContainsFunc(strings.Split(readText(t, target), "\n"), func(line string) bool {
 				title := notInAnchors.ReplaceAllString(strings.ToLower(line), "")
-				return strings.HasPrefix(line, "#") && strings.ReplaceAll(strings.TrimSpace(title), " ", "-") == found[2]
+				return strings.HasPrefix(line, "#") &&
+					strings.ReplaceAll(strings.TrimSpace(title), " ", "-") == found[2]
 			})
 			assert.True(t, anchored, "%s: %s", page, found[0])
 		}
@@ -101,7 +102,8 @@ func TestEveryRecipeInTheDocsLoads(t *testing.T) {
 	for _, page := range append(pages, readme...) {
 		for _, block := range yamlBlock.FindAllStringSubmatch(readText(t, page), -1) {
 			// Neither an included file nor its includer loads alone.
-			if text := block[1]; hasNodes.MatchString(text) && (!hasStack.MatchString(text) || strings.Contains(text, "include:")) {
+			if text := block[1]; hasNodes.MatchString(text) &&
+				(!hasStack.MatchString(text) || strings.Contains(text, "include:")) {
 				assert.NoError(t, validate(text), page)
 			} else if hasNodes.MatchString(text) {
 				_, err := load(t, text)

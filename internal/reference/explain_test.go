@@ -30,7 +30,8 @@ func TestExplainCoversEveryKindAndKey(t *testing.T) {
 			assert.Contains(t, text, "\n  "+key.Name+" ")
 			assert.Contains(t, explained(t, kind.Name+"."+key.Name), kind.Name+"."+key.Name+": ")
 			assert.NotEmpty(t, key.Doc, "%s.%s", kind.Name, key.Name)
-			assert.True(t, key.Change == "" || changeDoc(key.Change) != "", "%s.%s: class %q", kind.Name, key.Name, key.Change)
+			assert.True(t, key.Change == "" || changeDoc(key.Change) != "", "%s.%s: class %q", kind.Name, key.Name,
+				key.Change)
 		}
 	}
 }

@@ -28,7 +28,8 @@ func TestFaultSkipsStrikesAndEnds(t *testing.T) {
 	assert.Equal(t, []int{200, 503, 503, 200}, statusesOf(c, apitest.VMs+"?alt=json", 4))
 
 	c.MustAddFault(sandbox.Fault{Status: 403, Message: "Billing is off.", Reason: "billingNotEnabled"})
-	c.Refused("GET", apitest.VMs, "", 403, `{"message":"Billing is off.","domain":"global","reason":"billingNotEnabled"}`)
+	c.Refused("GET", apitest.VMs, "", 403,
+		`{"message":"Billing is off.","domain":"global","reason":"billingNotEnabled"}`)
 	c.OK("DELETE", "/sandbox/faults", "")
 	c.OK("GET", apitest.VMs, "")
 }
@@ -95,7 +96,8 @@ func TestSpoiledWriteLandsOnlyWithAfter(t *testing.T) {
 			if fault.Hang {
 				go onceAsked(c, cancel)
 			}
-			response, err := http.DefaultClient.Do(c.NewRequest("POST", apitest.VMs, apitest.VMJSON("vm")).WithContext(ctx))
+			response, err := http.DefaultClient.Do(
+				c.NewRequest("POST", apitest.VMs, apitest.VMJSON("vm")).WithContext(ctx))
 			cancel()
 			assert.Equal(t, fault.Status == 0, err != nil, "%+v", fault)
 			if err == nil {
@@ -121,7 +123,8 @@ func TestUnreachableZoneIsLeftOutOfAnAggregatedList(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	c.AddVM("vm")
 	c.MustAddFault(sandbox.Fault{Unreachable: []string{"europe-west1-b"}})
-	assert.JSONEq(t, `[["zones/europe-west1-b"]]`, c.Field(apitest.Project+"/aggregated/instances", "[unreachables,items.zones/europe-west1-b]"))
+	assert.JSONEq(t, `[["zones/europe-west1-b"]]`,
+		c.Field(apitest.Project+"/aggregated/instances", "[unreachables,items.zones/europe-west1-b]"))
 }
 
 func TestNamedErrorsAreWordedByTheirAPI(t *testing.T) {

@@ -64,7 +64,8 @@ func TestPolicyKnowsAccountsLateAndRemembersDeletedOnes(t *testing.T) {
 	c.OK("POST", apitest.VMs, runAs)
 
 	c.OK("DELETE", accountsPath+"/"+runnerEmail, "")
-	assert.Equal(t, "deleted:serviceAccount:"+runnerEmail+"?uid="+id, c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.members.0").Str)
+	assert.Equal(t, "deleted:serviceAccount:"+runnerEmail+"?uid="+id,
+		c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.members.0").Str)
 }
 
 func TestPolicyEtagsAndConditions(t *testing.T) {
@@ -76,8 +77,11 @@ func TestPolicyEtagsAndConditions(t *testing.T) {
 	c.OK("POST", policyPath+":setIamPolicy", fmt.Sprintf(conditional, 3, etag))
 	c.Refused("POST", policyPath+":setIamPolicy", fmt.Sprintf(conditional, 3, etag), 409, "concurrent policy changes")
 
-	assert.Contains(t, c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.role").Str, "roles/run.viewer_withcond_")
-	assert.Equal(t, "t", c.OK("POST", policyPath+":getIamPolicy", `{"options":{"requestedPolicyVersion":3}}`).Get("bindings.0.condition.title").Str)
+	assert.Contains(t, c.OK("POST", policyPath+":getIamPolicy", "").Get("bindings.0.role").Str,
+		"roles/run.viewer_withcond_")
+	assert.Equal(t, "t",
+		c.OK("POST", policyPath+":getIamPolicy",
+			`{"options":{"requestedPolicyVersion":3}}`).Get("bindings.0.condition.title").Str)
 }
 
 func TestAccountOfADomainScopedProject(t *testing.T) {

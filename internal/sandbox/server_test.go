@@ -26,13 +26,15 @@ import (
 func TestEnvLeadsOnlyToTheSandbox(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	env := c.Env("/fresh", []string{
-		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/mine", "CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT=mine",
+		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/mine",
+		"CLOUDSDK_AUTH_IMPERSONATE_SERVICE_ACCOUNT=mine",
 		"GOOGLE_APPLICATION_CREDENTIALS=/mine", "HTTPS_PROXY=mine", "all_proxy=mine", "NO_PROXY=mine",
 		"KUBECONFIG=/mine", "GCE_METADATA_HOST=mine", "SALMON_GCLOUD=ssh mine gcloud",
 	})
 	assert.NotContains(t, strings.Join(env, "\n"), "mine")
 	assert.Subset(t, env, []string{
-		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/fresh", "SALMON_SANDBOX=" + c.URL(), "https_proxy=" + c.URL(),
+		"PATH=/bin", "CLOUDSDK_PYTHON=python3", "CLOUDSDK_CONFIG=/fresh", "SALMON_SANDBOX=" + c.URL(),
+		"https_proxy=" + c.URL(),
 		"CLOUDSDK_METRICS_ENVIRONMENT=salmon", "GCE_METADATA_IP=" + strings.TrimPrefix(c.URL(), "http://"),
 		"CLOUDSDK_API_ENDPOINT_OVERRIDES_COMPUTE=" + c.URL() + "/compute/v1/",
 		"CLOUDSDK_API_ENDPOINT_OVERRIDES_IAM=" + c.URL() + "/iam/",
@@ -52,7 +54,9 @@ func batch(c apitest.Client, calls ...string) []int {
 	var body strings.Builder
 	for i, call := range calls {
 		words := append(strings.SplitN(call, " ", 3), "")
-		fmt.Fprintf(&body, "--b\nContent-Type: application/http\nContent-ID: <%d>\n\n%s /compute/v1/%s HTTP/1.1\nHost: x\n\n%s\n", i, words[0], words[1], words[2])
+		fmt.Fprintf(&body,
+			"--b\nContent-Type: application/http\nContent-ID: <%d>\n\n%s /compute/v1/%s HTTP/1.1\nHost: x\n\n%s\n", i,
+			words[0], words[1], words[2])
 	}
 	request := c.NewRequest("POST", "/batch/compute/v1", body.String()+"--b--\n")
 	request.Header.Set("Content-Type", `multipart/mixed; boundary="b"`)
@@ -82,7 +86,8 @@ func TestPartsOfABatchFailAloneAndAreRecordedWithoutBodies(t *testing.T) {
 	c.MustAddFault(sandbox.Fault{Body: `"bad"`, Status: 503})
 	secret := `"metadata":{"items":[{"key":"k","value":"hunter2"}]}`
 	assert.Equal(t, []int{200, 503, 404},
-		batch(c, "POST "+apitest.VMs+" "+apitest.VMJSON("good", secret), "POST "+apitest.VMs+" "+apitest.VMJSON("bad"), "GET "+apitest.VMs+"/bad"))
+		batch(c, "POST "+apitest.VMs+" "+apitest.VMJSON("good", secret), "POST "+apitest.VMs+" "+apitest.VMJSON("bad"),
+			"GET "+apitest.VMs+"/bad"))
 
 	log := c.OK("GET", "/sandbox/requests", "")
 	assert.JSONEq(t, `[[200,true,1],[503,true,1],[404,false,1]]`, log.Get("#.[status,write,batch]").Raw)
@@ -113,7 +118,8 @@ func TestOnWriteRunsBetweenTheWriteAndItsReply(t *testing.T) {
 
 func TestOperationsEndWhenTheClockSays(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{OperationTime: time.Hour})
-	operation := strings.TrimPrefix(c.OK("POST", apitest.VMs, apitest.VMJSON("vm")).Get("selfLink").Str, apitest.ComputeURL)
+	operation := strings.TrimPrefix(c.OK("POST", apitest.VMs, apitest.VMJSON("vm")).Get("selfLink").Str,
+		apitest.ComputeURL)
 	assert.Equal(t, "RUNNING", c.Field(operation, "status"))
 	assert.Equal(t, "PROVISIONING", c.Field(apitest.VMs+"/vm", "status"))
 	c.Refused("DELETE", apitest.VMs+"/vm", "", 400, "is not ready")
@@ -146,8 +152,10 @@ func TestDoAndPatchWorkBehindTheClientsBack(t *testing.T) {
 func TestLoadKeepsUnknownFieldsAndLinksResources(t *testing.T) {
 	dir := t.TempDir()
 	for name, content := range map[string]string{
-		"address.json": `{"selfLink":"` + apitest.ComputeURL + apitest.Region + `/addresses/a","addressType":"INTERNAL","address":"10.0.0.9","subnetwork":"` + apitest.Region + `/subnetworks/sub"}`,
-		"notes.txt":    "not JSON",
+		"address.json": `{"selfLink":"` + apitest.ComputeURL + apitest.Region +
+			`/addresses/a","addressType":"INTERNAL","address":"10.0.0.9","subnetwork":"` + apitest.Region +
+			`/subnetworks/sub"}`,
+		"notes.txt": "not JSON",
 		"rest.json": `[{"selfLink":"` + apitest.VMs + `/vm","status":"RUNNING","novel":{"a":[1]},
 			"networkInterfaces":[{"network":"` + apitest.Global + `/networks/vpc","networkIP":"10.0.0.9","nicType":"GVNIC"}]},
 			{"selfLink":"` + apitest.Region + `/subnetworks/sub","network":"` + apitest.Global + `/networks/vpc"}]`,
@@ -157,7 +165,8 @@ func TestLoadKeepsUnknownFieldsAndLinksResources(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	require.NoError(t, c.Load(dir))
 	c.OK("POST", apitest.VMs+"/vm/stop", "")
-	assert.JSONEq(t, `["TERMINATED",{"a":[1]},"GVNIC"]`, c.Field(apitest.VMs+"/vm", "[status,novel,networkInterfaces.0.nicType]"))
+	assert.JSONEq(t, `["TERMINATED",{"a":[1]},"GVNIC"]`,
+		c.Field(apitest.VMs+"/vm", "[status,novel,networkInterfaces.0.nicType]"))
 	assert.Equal(t, "IN_USE", c.Field(apitest.Region+"/addresses/a", "status"))
 
 	require.ErrorContains(t, c.Load(filepath.Join(dir, "notes.txt")), "notes.txt: not valid JSON")
@@ -170,7 +179,8 @@ func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
 	if root == "" {
 		t.Skip("SALMON_RECORDED names no folder of real replies")
 	}
-	for _, kind := range []string{"instance", "disk", "network", "subnet", "firewall", "address", "instance-group", "forwarding-rule", "router"} {
+	for _, kind := range []string{"instance", "disk", "network", "subnet", "firewall", "address", "instance-group",
+		"forwarding-rule", "router"} {
 		files, _ := filepath.Glob(filepath.Join(root, kind, "*.json"))
 		require.NotEmpty(t, files, kind)
 		for _, file := range files {
@@ -193,7 +203,8 @@ func TestRecordedRepliesLoadWithoutLoss(t *testing.T) {
 func TestGcloudFailsAtOnceOnAnAPIThatIsNotImitated(t *testing.T) {
 	t.Parallel()
 	s := sandboxtest.New(t, sandbox.Options{})
-	s.Environ = append(s.Environ, "CLOUDSDK_API_ENDPOINT_OVERRIDES_SPANNER=https://europe-west1-spanner.sandbox.invalid/")
+	s.Environ = append(s.Environ,
+		"CLOUDSDK_API_ENDPOINT_OVERRIDES_SPANNER=https://europe-west1-spanner.sandbox.invalid/")
 	result := s.TryGcloud("spanner", "instances", "list", "--project=demo")
 	assert.Equal(t, 1, result.Exit)
 	assert.Contains(t, result.Stderr, "The sandbox does not imitate GET /spanner/v1/projects/demo/instances")

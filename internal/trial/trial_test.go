@@ -26,7 +26,8 @@ esac
 
 func runWith(t *testing.T, answer string) (calls, report string, err error) {
 	dir := t.TempDir()
-	o := options{salmon: filepath.Join(dir, "salmon"), gcloud: "false", project: "acme-prod", report: filepath.Join(dir, "report")}
+	o := options{salmon: filepath.Join(dir, "salmon"), gcloud: "false", project: "acme-prod",
+		report: filepath.Join(dir, "report")}
 	require.NoError(t, os.WriteFile(o.salmon, []byte(failingSalmon), 0o700))
 	err = run(o, strings.NewReader(answer), io.Discard)
 	called, _ := os.ReadFile(o.salmon + ".calls")

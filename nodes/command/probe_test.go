@@ -47,7 +47,8 @@ func TestProbes(t *testing.T) {
 		{"http", server.URL + "/sick", engine.Settling, "answers with status 503$"},
 		{"http", "http://me:s3cret@" + closed.Listener.Addr().String(), engine.Settling, "me:xxxxx@.* does not answer"},
 		// Were it sent, this would reach the test's own server, and fail.
-		{"http", "http://0.0.0.0:" + server.URL[len("http://127.0.0.1:"):] + "/sick", engine.OK, "its probe is not sent"},
+		{"http", "http://0.0.0.0:" + server.URL[len("http://127.0.0.1:"):] + "/sick", engine.OK,
+			"its probe is not sent"},
 		{"command", "test -e here", engine.OK, "^$"},
 		{"command", "sh -c 'echo cold >&2; exit 3'", engine.Settling, "sh exited with status 3: cold$"},
 	} {

@@ -52,7 +52,8 @@ func TestUpAndDown(t *testing.T) {
 }
 
 func TestWithoutDownItHoldsNothingUp(t *testing.T) {
-	graph, dir := graphOf(t, nodes.Keys{"check": nodes.Text("touch ran"), "needs": nodes.Text("source/s")}, source{Verdict: engine.OK})
+	graph, dir := graphOf(t, nodes.Keys{"check": nodes.Text("touch ran"), "needs": nodes.Text("source/s")},
+		source{Verdict: engine.OK})
 	for _, result := range runner.Down(t.Context(), graph) {
 		assert.Equal(t, engine.Unchanged, result.Outcome)
 	}
@@ -61,7 +62,8 @@ func TestWithoutDownItHoldsNothingUp(t *testing.T) {
 
 func TestACheckThatGivesNoAnswerIsUnknown(t *testing.T) {
 	for want, changes := range map[string]nodes.Keys{
-		"sh exited with status 3, and a check must exit 0 for ok or 1 for missing: no route": {"check": shell("echo no route >&2; exit 3")},
+		"sh exited with status 3, and a check must exit 0 for ok or 1 for missing: no route": {
+			"check": shell("echo no route >&2; exit 3")},
 		"is not on the PATH": {"check": nodes.Text("salmon-no-such-program")},
 		"does not exist":     {"check": nodes.Text("./absent")},
 		"chmod +x":           {"check": nodes.Text("./plain")},
@@ -78,12 +80,16 @@ func TestACheckThatGivesNoAnswerIsUnknown(t *testing.T) {
 
 func TestAFailureShowsTheEndOfStderrAndNoSecret(t *testing.T) {
 	graph, _ := graphOf(t, nodes.Keys{
-		"up":  shell(`seq 1000 >&2; echo "bad token $TOKEN" >&2; exit 7`),
-		"env": nodes.Map(nodes.Keys{"PART": nodes.Text("hunt"), "TOKEN": nodes.Text("hunter2"), "DEBUG": nodes.Text("1")}),
+		"up": shell(`seq 1000 >&2; echo "bad token $TOKEN" >&2; exit 7`),
+		"env": nodes.Map(nodes.Keys{
+			"PART": nodes.Text("hunt"), "TOKEN": nodes.Text("hunter2"), "DEBUG": nodes.Text("1"),
+		}),
 	})
 	result := runner.Up(t.Context(), graph)[0]
 	assert.Equal(t, engine.Failed, result.Outcome)
-	assert.Equal(t, "up failed: sh exited with status 7: …992\n993\n994\n995\n996\n997\n998\n999\n1000\nbad token $TOKEN", result.Plan.Message)
+	assert.Equal(t,
+		"up failed: sh exited with status 7: …992\n993\n994\n995\n996\n997\n998\n999\n1000\nbad token $TOKEN",
+		result.Plan.Message)
 }
 
 func TestAnOutputStaysOneArgument(t *testing.T) {
@@ -102,7 +108,8 @@ func TestAnOutputStaysOneArgument(t *testing.T) {
 
 func TestNothingRunsOnAGuess(t *testing.T) {
 	trace := nodes.Text("touch ran")
-	takesOutput := nodes.Keys{"check": trace, "up": trace, "down": trace, "env": nodes.Map(nodes.Keys{"V": nodes.OutputOf("source/s", "v")})}
+	takesOutput := nodes.Keys{"check": trace, "up": trace, "down": trace,
+		"env": nodes.Map(nodes.Keys{"V": nodes.OutputOf("source/s", "v")})}
 	for _, changes := range []nodes.Keys{takesOutput, {"check": trace, "up": trace, "needs": nodes.Text("source/s")}} {
 		graph, dir := graphOf(t, changes, source{Verdict: engine.Missing})
 		plan := runner.Check(t.Context(), graph)[1].Plan

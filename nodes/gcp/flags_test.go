@@ -98,14 +98,19 @@ func TestFlagsThatAreNoKeys(t *testing.T) {
 	for recipe, says := range map[string]string{
 		vm + "threads_per_core: 1}": "salmon does not compare: " +
 			"to pass it at creation, write extra-args: [--threads-per-core=1]",
-		vm + "enable-display-device: true}":                                                "extra-args: [--enable-display-device]",
-		vm + "no-shielded-vtpm: true}":                                                     "extra-args: [--no-shielded-vtpm]",
-		vm + "no-public-ptr: false}":                                                       "extra-args: [--public-ptr]",
-		"  - {kind: forwarding-rule, name: a, address-region: us-east1}":                   "write the path under address",
+		vm + "enable-display-device: true}": "extra-args: " +
+			"[--enable-display-device]",
+		vm + "no-shielded-vtpm: true}": "extra-args: " +
+			"[--no-shielded-vtpm]",
+		vm + "no-public-ptr: false}": "extra-args: " +
+			"[--public-ptr]",
+		"  - {kind: forwarding-rule, name: a, address-region: us-east1}": "write the path under " +
+			"address",
 		"  - {kind: forwarding-rule, name: a, target-tcp-proxy: a}":                        "a command node",
 		"  - {kind: health-check, name: a, protocol: tcp, global: true, region: us-east1}": "remove global",
-		vm + "custom-cpu: 2}":                                                              "would change what salmon sets",
-		vm + "max-cpu-platform: x}":                                                        "salmon explain instance",
+		vm + "custom-cpu: 2}": "would change what " +
+			"salmon sets",
+		vm + "max-cpu-platform: x}": "salmon explain instance",
 		vm + "image: a, extra-args: --source-snapshot=b}": "gcloud refuses --source-snapshot beside " +
 			"--image",
 		vm + "subnet: a, extra-args: --network-interface=network=b}": "gcloud refuses --network-interface " +

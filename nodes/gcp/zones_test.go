@@ -94,7 +94,8 @@ func TestNoFaultLeavesTwoMachines(t *testing.T) {
 				limit := time.Duration(1+c.random.IntN(90)) * time.Second
 				killed, cancel := context.WithTimeout(t.Context(), limit)
 				hasty := e
-				hasty.Timeout, hasty.Outlasts = time.Duration(1+c.random.IntN(120))*time.Second, []engine.Reason{gcloud.NoCapacity}
+				hasty.Timeout, hasty.Outlasts = time.Duration(1+c.random.IntN(120))*time.Second,
+					[]engine.Reason{gcloud.NoCapacity}
 				hasty.Up(killed, g)
 				cancel()
 				time.Sleep(20 * time.Second) // no run can know of a create that no list shows yet
@@ -127,10 +128,11 @@ func TestWhatDoesNotGoWithZones(t *testing.T) {
 		vm + ", zone: europe-west1-b}": "zones and zone exclude each other",
 		vm + ", disks: [data]}":        "disks/data ties it to one zone",
 		vm + ", subnet: eu}":           "subnetworks/eu is of no use in us-central1-a",
-		vm + "}\n  - {kind: instance-group-member, group: g, instance: a}":                   "that has several zones",
-		vm + "}\n  - {kind: instance, name: a, machine-type: e2-small, zone: us-central1-a}": "give either another name",
-		"  - {kind: tpu, name: a, zones: []}":                                                "zones: it names none",
-		"  - {kind: tpu, name: a, zones: 'us-central1-a, US-central1-a'}":                    "is there twice",
+		vm + "}\n  - {kind: instance-group-member, group: g, instance: a}": "that has several zones",
+		vm + "}\n  - {kind: instance, name: a, machine-type: e2-small, zone: us-central1-a}": "give either another " +
+			"name",
+		"  - {kind: tpu, name: a, zones: []}":                             "zones: it names none",
+		"  - {kind: tpu, name: a, zones: 'us-central1-a, US-central1-a'}": "is there twice",
 	} {
 		_, err := kindtest.TryLoad(recipe)
 		if assert.ErrorContains(t, err, want) {

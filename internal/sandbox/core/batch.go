@@ -26,7 +26,8 @@ type batchPart struct {
 func (s *Server) serveBatch(w http.ResponseWriter, batch *Request) {
 	parts, err := s.readBatch(batch)
 	if err != nil {
-		replyWith(nil, NewError(http.StatusBadRequest, "INVALID_ARGUMENT", "Failed to parse batch request: %v", err)).write(w)
+		replyWith(nil, NewError(http.StatusBadRequest, "INVALID_ARGUMENT", "Failed to parse batch request: %v", err)).
+			write(w)
 		return
 	}
 	number := s.nextBatch()
@@ -35,7 +36,8 @@ func (s *Server) serveBatch(w http.ResponseWriter, batch *Request) {
 	for _, part := range parts {
 		part.request.batch = number
 		answer := s.call(part.request)
-		fmt.Fprintf(&out, "--%s\r\nContent-Type: application/http\r\nContent-ID: <response-%s>\r\n\r\n", boundary, part.ID)
+		fmt.Fprintf(&out, "--%s\r\nContent-Type: application/http\r\nContent-ID: <response-%s>\r\n\r\n", boundary,
+			part.ID)
 		fmt.Fprintf(&out, "HTTP/1.1 %d %s\r\nContent-Type: application/json; charset=UTF-8\r\n\r\n%s\r\n",
 			answer.Status, http.StatusText(answer.Status), answer.Body)
 	}

@@ -34,7 +34,8 @@ func UsualFaultError(r *Request) *Error {
 	switch {
 	case r.Fault.Error == "in-progress":
 		code = http.StatusConflict
-		return worded("ABORTED", "operationInProgress", "Operation failed because another operation was already in progress.")
+		return worded("ABORTED", "operationInProgress",
+			"Operation failed because another operation was already in progress.")
 	case r.Fault.Error == "rate-quota" || code == http.StatusTooManyRequests:
 		return NewError(http.StatusTooManyRequests, "RESOURCE_EXHAUSTED", "Quota exceeded for quota metric 'Queries' "+
 			"and limit 'Queries per minute' of service '%s' for consumer 'project:%s'.", service, project).
@@ -45,7 +46,8 @@ func UsualFaultError(r *Request) *Error {
 			"Expected OAuth 2 access token, login cookie or other valid authentication credential. "+
 			"See https://developers.google.com/identity/sign-in/web/devconsole-project.")
 	case code == http.StatusForbidden:
-		return worded("PERMISSION_DENIED", "forbidden", "Permission '"+r.Permission()+"' denied on 'projects/"+project+"'")
+		return worded("PERMISSION_DENIED", "forbidden",
+			"Permission '"+r.Permission()+"' denied on 'projects/"+project+"'")
 	case code == http.StatusNotFound:
 		return worded("NOT_FOUND", "notFound", "Not found: projects/"+project+".")
 	case code == http.StatusConflict:
@@ -63,7 +65,8 @@ const badGatewayPage = `<!DOCTYPE html><html lang=en><title>Error 502 (Server Er
 <p><b>502.</b> <ins>That's an error.</ins>
 <p>The server encountered a temporary error and could not complete your request.<p>Please try again in 30 seconds.`
 
-var customVerb = regexp.MustCompile(`^(start|stop|suspend|resume|resize|wait)$|^(set|get|add|remove|list|attach|detach|expand|enable|disable)[A-Z]`)
+var customVerb = regexp.MustCompile(
+	`^(start|stop|suspend|resume|resize|wait)$|^(set|get|add|remove|list|attach|detach|expand|enable|disable)[A-Z]`)
 
 // Permission names the permission that a call needs, such as compute.instances.list.
 func (r *Request) Permission() string {

@@ -66,7 +66,8 @@ func (f Fault) validate() error {
 	switch {
 	case f.Status != 0 && (f.Status < 400 || f.Status > 599):
 		return errors.New("a fault's status must be from 400 to 599")
-	case f.Error != "" && (!slices.Contains([]string{"in-progress", "rate-quota", "quota-project"}, f.Error) || f.Status != 0):
+	case f.Error != "" &&
+		(!slices.Contains([]string{"in-progress", "rate-quota", "quota-project"}, f.Error) || f.Status != 0):
 		return errors.New("a fault's error must be in-progress, rate-quota or quota-project, and takes no status")
 	case f.Rate < 0 || f.Rate > 1:
 		return errors.New("a fault's rate must be from 0 to 1")

@@ -40,7 +40,8 @@ func (s *Server) serveHTTP(w http.ResponseWriter, in *http.Request) {
 
 func (s *Server) refuse(r *Request, message string) Reply {
 	defer s.Lock()()
-	s.requests = append(s.requests, Record{Method: r.Method, Path: r.URL.Host + r.URL.Path, Status: http.StatusForbidden})
+	s.requests = append(s.requests,
+		Record{Method: r.Method, Path: r.URL.Host + r.URL.Path, Status: http.StatusForbidden})
 	return replyWith(nil, NewError(http.StatusForbidden, "PERMISSION_DENIED", "%s", message))
 }
 

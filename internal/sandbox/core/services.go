@@ -117,10 +117,12 @@ func (s *Server) serviceDisabled(service, project string) *Error {
 	url := "https://console.developers.google.com/apis/api/" + service + "/overview?project=" + project
 	return NewError(http.StatusForbidden, "PERMISSION_DENIED",
 		"%s has not been used in project %s before or it is disabled. Enable it by visiting %s then retry. "+
-			"If you enabled this API recently, wait a few minutes for the action to propagate to our systems and retry.",
+			"If you enabled this API recently, wait a few minutes for the action to propagate to our systems and "+
+			"retry.",
 		cmp.Or(s.Service(service).Title, service), project, url).
 		WithReason("usageLimits", "accessNotConfigured").
-		WithInfo("SERVICE_DISABLED", map[string]string{"service": service, "consumer": "projects/" + project, "activationUrl": url})
+		WithInfo("SERVICE_DISABLED",
+			map[string]string{"service": service, "consumer": "projects/" + project, "activationUrl": url})
 }
 
 // SetServiceLag keeps each API that is enabled from now on denied for a while.

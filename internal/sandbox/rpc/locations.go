@@ -37,7 +37,8 @@ func Within(location string, zones []string) []string {
 // RegionOr makes a check that a path lies in a region, or in one of the other locations.
 func RegionOr(others ...string) func(at string) error {
 	return func(at string) error {
-		if location := core.SegmentAfter(at, "locations"); !core.IsRegion(location) && !slices.Contains(others, location) {
+		if location := core.SegmentAfter(at, "locations"); !core.IsRegion(location) &&
+			!slices.Contains(others, location) {
 			return InvalidArgument("Location '%s' is not a valid location.", location)
 		}
 		return nil

@@ -46,7 +46,8 @@ func (p *Policy) Set(bindings []Binding) {
 		if i < 0 {
 			i, p.Bindings = len(p.Bindings), append(p.Bindings, Binding{Role: b.Role, Condition: b.Condition})
 		}
-		p.Bindings[i].Members = slices.Compact(slices.Sorted(slices.Values(append(p.Bindings[i].Members, b.Members...))))
+		p.Bindings[i].Members = slices.Compact(
+			slices.Sorted(slices.Values(append(p.Bindings[i].Members, b.Members...))))
 		if b.Condition != nil {
 			p.Version = 3
 		}
@@ -92,7 +93,9 @@ func (p *Policy) InVersion(version int) Policy {
 	shown.Version, shown.Bindings = 1, slices.Clone(shown.Bindings)
 	for i, b := range shown.Bindings {
 		if b.Condition != nil {
-			shown.Bindings[i] = Binding{Role: b.Role + "_withcond_" + core.HexDigest(b.Condition, 20), Members: b.Members}
+			shown.Bindings[i] = Binding{
+				Role: b.Role + "_withcond_" + core.HexDigest(b.Condition, 20), Members: b.Members,
+			}
 		}
 	}
 	return shown

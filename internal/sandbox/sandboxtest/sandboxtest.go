@@ -72,7 +72,8 @@ type Result struct {
 // TryGcloud runs gcloud with --quiet, however that ends.
 func (s *Sandbox) TryGcloud(args ...string) Result {
 	s.t.Helper()
-	result, err := run(s.t.Context(), proc.Command{Argv: append([]string{"gcloud", "--quiet"}, args...), Env: s.Environ})
+	result, err := run(s.t.Context(),
+		proc.Command{Argv: append([]string{"gcloud", "--quiet"}, args...), Env: s.Environ})
 	require.NoError(s.t, err)
 	return Result(result)
 }

@@ -21,7 +21,8 @@ func TestRecordingsReplay(t *testing.T) {
 func TestARepositoryGoesWithItsPackages(t *testing.T) {
 	c := start(t)
 	c.Refused("GET", "mars/repositories", "", 400, "not a valid location")
-	c.Refused("POST", "us/repositories?repositoryId=npm", `{"format":"NPM","dockerConfig":{"immutableTags":true}}`, 400, "Docker")
+	c.Refused("POST", "us/repositories?repositoryId=npm", `{"format":"NPM","dockerConfig":{"immutableTags":true}}`, 400,
+		"Docker")
 	c.OK("POST", "us/repositories?repositoryId=npm", `{"format":"NPM"}`)
 	c.Refused("POST", "us/repositories?repository_id=npm", `{"format":"NPM"}`, 409, "already exists")
 	c.Refused("PATCH", "us/repositories/npm?updateMask=format", `{"format":"GO"}`, 400, "cannot be updated")

@@ -35,7 +35,8 @@ func (s *API) serveCatalog() {
 	s.serveCatalogOf(zonal, "machineTypes", "machineType", predefinedMachineTypeNames(), machineTypeAt)
 	s.serveCatalogOf(zonal, "diskTypes", "diskType", zonalDiskTypes, diskTypeAt)
 	s.serveCatalogOf(regional, "diskTypes", "diskType", regionalDiskTypes, diskTypeAt)
-	s.serveCatalogOf(zonal, "acceleratorTypes", "acceleratorType", slices.Sorted(maps.Keys(gpuTypes)), acceleratorTypeAt)
+	s.serveCatalogOf(zonal, "acceleratorTypes", "acceleratorType", slices.Sorted(maps.Keys(gpuTypes)),
+		acceleratorTypeAt)
 }
 
 // serveCatalogOf lists the sorted names. describe gives nil for a path with nothing at it.

@@ -8,7 +8,8 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-const internalErrorMessage = "Internal error. Please try again or contact Google Support. (Code: '5F2B7C1D9E0A4.6A1B2C3.D4E5F607')"
+const internalErrorMessage = "Internal error. Please try again or contact Google Support. (Code: " +
+	"'5F2B7C1D9E0A4.6A1B2C3.D4E5F607')"
 
 // An OperationFailure is how an operation ends badly, in Compute's words.
 // The other APIs quote these when a VM of theirs cannot be made.

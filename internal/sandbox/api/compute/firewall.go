@@ -64,9 +64,11 @@ func (s *API) patchFirewall(r *core.Request, f *firewall) (change, error) {
 	case resolve(f.Project(), next.Network) != core.Relative(f.Network):
 		return change{}, invalid("resource.network", next.Network, "The network of a firewall rule cannot be changed.")
 	case next.Direction != f.Direction:
-		return change{}, invalid("resource.direction", next.Direction, "Firewall direction cannot be changed once created.")
+		return change{},
+			invalid("resource.direction", next.Direction, "Firewall direction cannot be changed once created.")
 	case len(f.Allowed) > 0 && len(next.Denied) > 0 || len(f.Denied) > 0 && len(next.Allowed) > 0:
-		return change{}, invalid("resource", f.Name, "The action of a firewall rule cannot be changed between allow and deny.")
+		return change{},
+			invalid("resource", f.Name, "The action of a firewall rule cannot be changed between allow and deny.")
 	}
 	next.Network = f.Network
 	return replacing(s, f, next), next.check()
@@ -95,7 +97,8 @@ func (f *firewall) check() error {
 	case len(tags) > 0 && len(f.SourceServiceAccounts)+len(f.TargetServiceAccounts) > 0:
 		return invalid("resource", f.Name, "Service accounts cannot be used at the same time as source or target tags.")
 	case f.Direction == "EGRESS" && len(f.SourceTags)+len(f.SourceServiceAccounts) > 0:
-		return invalid("resource.direction", f.Direction, "Source tags and source service accounts cannot be set on an egress rule.")
+		return invalid("resource.direction", f.Direction,
+			"Source tags and source service accounts cannot be set on an egress rule.")
 	}
 	checks := []error{
 		checkEnum("resource.direction", f.Direction, "INGRESS", "EGRESS"),
@@ -128,7 +131,8 @@ func (rule portRule) check() error {
 	takesPorts := slices.Contains([]string{"tcp", "udp", "sctp", "6", "17", "132"}, protocol)
 	_, notNumber := strconv.ParseUint(protocol, 10, 8)
 	if !takesPorts && notNumber != nil && !slices.Contains([]string{"all", "icmp", "esp", "ah", "ipip"}, protocol) {
-		return invalid("resource.allowed.IPProtocol", rule.Protocol, "Must be one of the well known protocol strings, or an IP protocol number.")
+		return invalid("resource.allowed.IPProtocol", rule.Protocol,
+			"Must be one of the well known protocol strings, or an IP protocol number.")
 	}
 	for _, ports := range rule.Ports {
 		from, to, isRange := strings.Cut(ports, "-")
@@ -155,7 +159,8 @@ func (s *API) addDefaultFirewalls(n *network) {
 		{"rdp", "0.0.0.0/0", []portRule{{"tcp", []string{"3389"}}}},
 		{"ssh", "0.0.0.0/0", []portRule{{"tcp", []string{"22"}}}},
 	} {
-		f := &firewall{Network: n.SelfLink, Priority: new(65534), SourceRanges: []string{rule.source}, Allowed: rule.allowed}
+		f := &firewall{Network: n.SelfLink, Priority: new(65534), SourceRanges: []string{rule.source},
+			Allowed: rule.allowed}
 		s.Stamp(&f.Header, "firewall", "projects/"+n.Project()+"/global/firewalls/default-allow-"+rule.name)
 		f.addDefaults()
 		s.Store.Put(f.Path(), f)

@@ -22,10 +22,14 @@ const (
 func TestInstanceGetsWhatGCPAdds(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	vm := c.OK("GET", c.AddVM("vm", `"serviceAccounts":[{"email":"default"}]`, `"hostname":"a.b"`), "")
-	assert.Equal(t, apitest.ComputeURL+apitest.Region+"/subnetworks/default", vm.Get("networkInterfaces.0.subnetwork").Str)
+	assert.Equal(t, apitest.ComputeURL+apitest.Region+"/subnetworks/default",
+		vm.Get("networkInterfaces.0.subnetwork").Str)
 	assert.JSONEq(t, `["RUNNING","10.132.0.2","203.0.113.1","10","a.b"]`,
-		vm.Get("[status,networkInterfaces.0.networkIP,"+natIPField+",disks.0.diskSizeGb,hostname,labels,tags.items,disks.0.initializeParams]").Raw)
-	assert.JSONEq(t, `{"onHostMaintenance":"MIGRATE","automaticRestart":true,"preemptible":false,"provisioningModel":"STANDARD"}`, vm.Get("scheduling").Raw)
+		vm.Get("[status,networkInterfaces.0.networkIP,"+natIPField+
+			",disks.0.diskSizeGb,hostname,labels,tags.items,disks.0.initializeParams]").Raw)
+	assert.JSONEq(t,
+		`{"onHostMaintenance":"MIGRATE","automaticRestart":true,"preemptible":false,"provisioningModel":"STANDARD"}`,
+		vm.Get("scheduling").Raw)
 	assert.Equal(t, c.Field(apitest.Project, "defaultServiceAccount"), vm.Get("serviceAccounts.0.email").Str)
 	assert.Equal(t, vm.Get("selfLink").Str, c.Field(apitest.Zone+"/disks/vm", "users.0"))
 
@@ -43,7 +47,8 @@ func TestBadInstancesAreRefusedAndLeaveNothing(t *testing.T) {
 	}{
 		{`"machineType":"zones/europe-west1-b/machineTypes/e2-huge"`, 400, "does not exist in zone"},
 		{`"networkInterfaces":[{"network":"global/networks/absent"}]`, 404, "networks/absent"},
-		{`"networkInterfaces":[{"subnetwork":"regions/us-east1/subnetworks/default"}]`, 400, "Scope of the specified subnetwork"},
+		{`"networkInterfaces":[{"subnetwork":"regions/us-east1/subnetworks/default"}]`, 400,
+			"Scope of the specified subnetwork"},
 		{`"networkInterfaces":[{"networkIP":"10.9.9.9"}]`, 400, "outside the subnetwork"},
 		{`"networkInterfaces":[{"accessConfigs":[{"natIP":"203.0.113.99"}]}]`, 400, "was not found in region"},
 		{`"disks":[{"boot":true,"initializeParams":{"sourceImage":"projects/debian-cloud/global/images/family/debain-12"}}]`, 404, "debain-12"},
@@ -51,13 +56,15 @@ func TestBadInstancesAreRefusedAndLeaveNothing(t *testing.T) {
 		{`"labels":{"Upper":"x"}`, 400, "Label key 'Upper'"},
 		{`"tags":{"items":["a_b"]}`, 400, "a_b"},
 		{`"metadata":{"items":[{"key":"k","value":"` + strings.Repeat("x", 300<<10) + `"}]}`, 413, "too large"},
-		{`"serviceAccounts":[{"email":"absent@demo.iam.gserviceaccount.com"}]`, 400, "of type 'serviceAccount' was not found"},
+		{`"serviceAccounts":[{"email":"absent@demo.iam.gserviceaccount.com"}]`, 400,
+			"of type 'serviceAccount' was not found"},
 		{`"serviceAccounts":[{"email":"default","scopes":["storage-ro"]}]`, 400, "scopes are invalid"},
 		{`"guestAccelerators":[{"acceleratorType":"nvidia-tesla-t4","acceleratorCount":1}]`, 400, "live migration"},
 		{`"scheduling":{"provisioningModel":"SPOT","automaticRestart":true}`, 400, "preemptible"},
 		{`"scheduling":{"maxRunDuration":{"seconds":"29"},"instanceTerminationAction":"STOP"}`, 400, "30 seconds"},
 		{`"scheduling":{"maxRunDuration":{"seconds":"60"}}`, 400, "termination action is required"},
-		{`"scheduling":{"terminationTime":"2020-01-01T00:00:00Z","instanceTerminationAction":"STOP"}`, 400, "in the future"},
+		{`"scheduling":{"terminationTime":"2020-01-01T00:00:00Z","instanceTerminationAction":"STOP"}`, 400,
+			"in the future"},
 		{e2 + `"scheduling":{"onHostMaintenance":"TERMINATE"}`, 400, "unless they are preemptible"},
 		{e2 + withLocalSSD, 400, "not compatible"},
 		{withLocalSSD + `,"scheduling":` + oneHourLimit, 400, "discardLocalSsd"},
@@ -85,7 +92,8 @@ func TestSomeSettingsChangeOnlyWhileStopped(t *testing.T) {
 		c.OK("POST", vm+verb, body)
 	}
 	assert.Equal(t, apitest.ComputeURL+apitest.Zone+"/machineTypes/n2-standard-2", c.Field(vm, "machineType"))
-	assert.JSONEq(t, `[{"seconds":"3600","nanos":0},false,1]`, c.Field(vm, "[scheduling.maxRunDuration,scheduling.automaticRestart,serviceAccounts.0.scopes.#]"))
+	assert.JSONEq(t, `[{"seconds":"3600","nanos":0},false,1]`,
+		c.Field(vm, "[scheduling.maxRunDuration,scheduling.automaticRestart,serviceAccounts.0.scopes.#]"))
 }
 
 func TestFingerprintsGuardLabelsTagsAndMetadata(t *testing.T) {
@@ -132,7 +140,8 @@ func TestPreemptionTakesTheTerminationAction(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	require.Error(t, c.Preempt(c.AddVM("standard")))
 	require.NoError(t, c.Preempt(c.AddVM("stops", `"scheduling":{"provisioningModel":"SPOT"}`)))
-	require.NoError(t, c.Preempt(c.AddVM("goes", `"scheduling":{"provisioningModel":"SPOT","instanceTerminationAction":"DELETE"}`)))
+	require.NoError(t,
+		c.Preempt(c.AddVM("goes", `"scheduling":{"provisioningModel":"SPOT","instanceTerminationAction":"DELETE"}`)))
 	assert.JSONEq(t, `[["standard","RUNNING"],["stops","TERMINATED"]]`, c.Field(apitest.VMs, "items.#.[name,status]"))
 }
 
@@ -147,11 +156,14 @@ func TestOnlyAReservedIPOutlastsAStop(t *testing.T) {
 	second := c.Field(vm, natIPField)
 	assert.NotEqual(t, first, second)
 
-	c.Refused("POST", apitest.Region+"/addresses", `{"name":"ip","address":"`+first+`"}`, 400, "not allocated to the project")
+	c.Refused("POST", apitest.Region+"/addresses", `{"name":"ip","address":"`+first+`"}`, 400,
+		"not allocated to the project")
 	c.OK("POST", apitest.Region+"/addresses", `{"name":"ip","address":"`+second+`"}`)
 	c.OK("POST", vm+"/stop", "")
 	assert.Equal(t, second, c.Field(vm, natIPField))
-	c.Refused("POST", apitest.VMs, apitest.VMJSON("other", `"networkInterfaces":[{"accessConfigs":[{"natIP":"`+second+`"}]}]`), 400, "already in use")
+	c.Refused("POST", apitest.VMs,
+		apitest.VMJSON("other", `"networkInterfaces":[{"accessConfigs":[{"natIP":"`+second+`"}]}]`), 400,
+		"already in use")
 	c.Refused("DELETE", apitest.Region+"/addresses/ip", "", 400, "already being used by '"+vm)
 
 	c.OK("POST", vm+"/deleteAccessConfig?networkInterface=nic0&accessConfig=external-nat", "")
@@ -210,7 +222,8 @@ func TestGroupMembership(t *testing.T) {
 	c.Refused("POST", group+"/addInstances", member(web), 400, "already a member")
 	c.Refused("POST", group+"/addInstances", member(elsewhere), 400, "wrongSubnetwork")
 	c.Refused("POST", group+"/removeInstances", member(elsewhere), 400, "not a member")
-	assert.JSONEq(t, `[["`+apitest.ComputeURL+web+`",80]]`, c.OK("POST", group+"/listInstances", "").Get("items.#.[instance,namedPorts.0.port]").Raw)
+	assert.JSONEq(t, `[["`+apitest.ComputeURL+web+`",80]]`,
+		c.OK("POST", group+"/listInstances", "").Get("items.#.[instance,namedPorts.0.port]").Raw)
 
 	c.OK("DELETE", web, "")
 	c.AddVM("web")

@@ -26,7 +26,9 @@ func listOf(r *core.Request, kind string, paths []string, view func(string) core
 		return nil, err
 	}
 	at, items := core.Relative(r.URL.Path), p.Take(paths, view)
-	return listReply[[]core.Resource]{Kind: "compute#" + kind, ID: at, Items: items, NextPageToken: p.NextToken, SelfLink: URL(at)}, nil
+	return listReply[[]core.Resource]{
+		Kind: "compute#" + kind, ID: at, Items: items, NextPageToken: p.NextToken, SelfLink: URL(at),
+	}, nil
 }
 
 type scopeWarning struct {
@@ -65,7 +67,9 @@ func aggregatedList(
 			answer.Items[scope] = scopedList{Items: core.Unknown{name: core.Encode(items)}}
 		} else {
 			message := "There are no results for scope '" + scope + "' on this page."
-			answer.Items[scope] = scopedList{Warning: &scopeWarning{"NO_RESULTS_ON_PAGE", message, []keyValue{{"scope", scope}}}}
+			answer.Items[scope] = scopedList{
+				Warning: &scopeWarning{"NO_RESULTS_ON_PAGE", message, []keyValue{{"scope", scope}}},
+			}
 		}
 	}
 	answer.NextPageToken = p.NextToken

@@ -33,9 +33,11 @@ func TestListsComeInPagesOf500(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	assert.False(t, c.OK("GET", apitest.VMs, "").Get("items").Exists())
 	addVMs(c, 1000)
-	c.OK("POST", apitest.Project+"/zones/us-east1-b/instances", apitest.VMJSON("far", `"machineType":"zones/us-east1-b/machineTypes/e2-small"`))
+	c.OK("POST", apitest.Project+"/zones/us-east1-b/instances",
+		apitest.VMJSON("far", `"machineType":"zones/us-east1-b/machineTypes/e2-small"`))
 	assert.Equal(t, []int64{500, 500}, pageSizes(c, apitest.VMs, "items"))
-	assert.Equal(t, []int64{500, 500, 1}, pageSizes(c, apitest.Project+"/aggregated/instances", "items.@values.#.instances|@flatten"))
+	assert.Equal(t, []int64{500, 500, 1},
+		pageSizes(c, apitest.Project+"/aggregated/instances", "items.@values.#.instances|@flatten"))
 
 	token := c.Field(apitest.VMs+"?maxResults=2", "nextPageToken")
 	c.OK("DELETE", apitest.VMs+"/vm-00001", "")

@@ -96,7 +96,8 @@ func l4sFor(cpus int) int { return cmp.Or(map[int]int{24: 2, 48: 4, 96: 8}[cpus]
 
 func predefinedMachineTypeNames() []string { return slices.Sorted(maps.Keys(predefinedMachineTypes)) }
 
-var customMachineType = regexp.MustCompile(`^(?:(?:e2|n1|n2|n2d|n4|g2)-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(-ext)?$`)
+var customMachineType = regexp.MustCompile(
+	`^(?:(?:e2|n1|n2|n2d|n4|g2)-)?custom-(\d{1,3}|micro|small|medium)-(\d{3,7})(-ext)?$`)
 
 // LookUpMachineType knows predefined and custom types. Its Name is the one that GCP reports.
 func LookUpMachineType(name, zone string) (MachineType, bool) {

@@ -55,7 +55,8 @@ func (s *API) insertNetwork(n *network) (change, error) {
 	if n.AutoCreateSubnetworks == nil {
 		return change{},
 			badRequest("Creation of legacy mode networks is deprecated. Please create a subnet mode network instead " +
-				"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert request.")
+				"by removing the IPv4Range field and adding the autoCreateSubnetworks field to your network insert " +
+				"request.")
 	}
 	n.addDefaults()
 	return change{begin: func() { s.addAutoSubnets(n); s.addDefaultRoute(n) }}, n.check()

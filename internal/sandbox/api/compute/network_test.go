@@ -100,7 +100,8 @@ func TestPeeringRangeAvoidsSubnets(t *testing.T) {
 func TestFirewallPatchReplacesListsAndKeepsTheRest(t *testing.T) {
 	c := apitest.New(t, apitest.Compute, sandbox.Options{})
 	rule := apitest.Global + "/firewalls/f"
-	c.OK("POST", apitest.Global+"/firewalls", `{"name":"f","priority":0,"sourceTags":["a"],"targetTags":["b"],"allowed":[{"IPProtocol":"tcp","ports":["22"]}]}`)
+	c.OK("POST", apitest.Global+"/firewalls",
+		`{"name":"f","priority":0,"sourceTags":["a"],"targetTags":["b"],"allowed":[{"IPProtocol":"tcp","ports":["22"]}]}`)
 	c.OK("PATCH", rule, `{"sourceTags":[],"allowed":[{"IPProtocol":"icmp"}]}`)
 	assert.JSONEq(t, `[0,["b"],[{"IPProtocol":"icmp"}],["0.0.0.0/0"]]`,
 		c.Field(rule, "[priority,targetTags,allowed,sourceRanges,sourceTags]"))

@@ -92,11 +92,13 @@ func (s *API) completeNATs(rt *router) error {
 		if slices.ContainsFunc(rt.NATs[:i], func(other nat) bool { return other.Name == gateway.Name }) {
 			return invalid("resource.nats.name", gateway.Name, "NAT names must be unique within a router.")
 		}
-		if err := core.FirstError(checkName("resource.nats.name", gateway.Name), s.completeNATSubnets(rt, gateway), s.completeNATIPs(rt, gateway)); err != nil {
+		if err := core.FirstError(checkName("resource.nats.name", gateway.Name), s.completeNATSubnets(rt, gateway),
+			s.completeNATIPs(rt, gateway)); err != nil {
 			return err
 		}
 		if slices.ContainsFunc(earlier, gateway.clashesWith) {
-			return invalid("resource.nats", gateway.Name, "Another NAT in this network and region already serves one of its subnetworks or uses one of its addresses.")
+			return invalid("resource.nats", gateway.Name, "Another NAT in this network and region already serves "+
+				"one of its subnetworks or uses one of its addresses.")
 		}
 		earlier = append(earlier, *gateway)
 	}
@@ -112,7 +114,9 @@ func (n *nat) clashesWith(other nat) bool {
 	return n.SourceRanges != listedSubnets || other.SourceRanges != listedSubnets ||
 		slices.ContainsFunc(n.IPs, func(ip string) bool { return slices.Contains(other.IPs, ip) }) ||
 		slices.ContainsFunc(n.Subnetworks, func(own natSubnet) bool {
-			return slices.ContainsFunc(other.Subnetworks, func(theirs natSubnet) bool { return own.Name == theirs.Name })
+			return slices.ContainsFunc(other.Subnetworks, func(theirs natSubnet) bool {
+				return own.Name == theirs.Name
+			})
 		})
 }
 

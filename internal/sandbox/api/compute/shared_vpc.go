@@ -66,7 +66,8 @@ func enableHost(_ *core.Request, p *sharedVPC) (change, error) {
 
 func disableHost(_ *core.Request, p *sharedVPC) (change, error) {
 	if len(p.attached) > 0 {
-		return change{}, badRequest("Invalid resource usage: 'Cannot disable project as a shared VPC host because it has active service resources.'.")
+		return change{}, badRequest("Invalid resource usage: 'Cannot disable project as a shared VPC host because " +
+			"it has active service resources.'.")
 	}
 	return change{begin: func() { p.isHost = false }}, nil
 }
@@ -96,7 +97,8 @@ func (s *API) attachProject(r *core.Request, host *sharedVPC) (change, error) {
 	case service.host == host.ID:
 		return change{}, nil
 	case service.host != "":
-		return change{}, badRequest("Invalid resource usage: 'The resource 'projects/%s' is already linked to shared VPC host 'projects/%s'.'.", service.ID, service.host)
+		return change{}, badRequest("Invalid resource usage: 'The resource 'projects/%s' is already linked to "+
+			"shared VPC host 'projects/%s'.'.", service.ID, service.host)
 	}
 	return change{begin: func() { service.host, host.attached = host.ID, append(host.attached, service.ID) }},
 		s.RequireService(service.Project, "compute.googleapis.com")
@@ -108,10 +110,14 @@ func (s *API) detachProject(r *core.Request, host *sharedVPC) (change, error) {
 		return change{}, err
 	}
 	if service.host != host.ID {
-		return change{}, badRequest("Invalid resource usage: 'The resource 'projects/%s' is not linked to shared VPC host 'projects/%s'.'.", service.ID, host.ID)
+		return change{},
+			badRequest("Invalid resource usage: 'The resource 'projects/%s' is not linked to shared VPC host "+
+				"'projects/%s'.'.", service.ID, host.ID)
 	}
 	if user := s.userOfNetworks(host, service); user != "" {
-		return change{}, badRequest("Invalid resource usage: 'The resource '%s' is still linked to shared VPC host 'projects/%s'.'.", user, host.ID)
+		return change{},
+			badRequest("Invalid resource usage: 'The resource '%s' is still linked to shared VPC host 'projects/%s'.'.",
+				user, host.ID)
 	}
 	return change{begin: func() {
 		service.host = ""

@@ -201,7 +201,8 @@ func (s *API) checkRemovedRanges(sub, next *Subnetwork) error {
 		}
 		if adds {
 			return invalid("resource.secondaryIpRanges", old.RangeName,
-				"Existing secondary ranges cannot be modified, nor can ranges be added and removed in the same request.")
+				"Existing secondary ranges cannot be modified, "+
+					"nor can ranges be added and removed in the same request.")
 		}
 		if users := s.Store.UsersOf(sub.Path() + "#" + old.RangeName); len(users) > 0 {
 			return inUse("subnetwork", sub.Path(), users[0])

@@ -50,7 +50,8 @@ func (s api) recordIn(r *core.Request, z *zone) (*recordSet, error) {
 func (s api) listRecords(r *core.Request, z *zone) (any, error) {
 	var paths []string
 	for _, rs := range s.recordsOf(z) {
-		if strings.EqualFold(cmp.Or(r.Query.Get("name"), rs.Name), rs.Name) && cmp.Or(r.Query.Get("type"), rs.Type) == rs.Type {
+		if strings.EqualFold(cmp.Or(r.Query.Get("name"), rs.Name), rs.Name) &&
+			cmp.Or(r.Query.Get("type"), rs.Type) == rs.Type {
 			paths = append(paths, rs.path())
 		}
 	}
@@ -104,7 +105,8 @@ func (s api) createChange(r *core.Request, z *zone) (any, error) {
 	if err := s.apply(z, sent.Deletions, sent.Additions); err != nil {
 		return nil, err
 	}
-	sent.Kind, sent.ID, sent.Status, sent.StartTime = "dns#change", fmt.Sprint(s.NewID()), "done", rpc.Time(s.Clock.Now())
+	sent.Kind, sent.ID, sent.Status, sent.StartTime = "dns#change", fmt.Sprint(s.NewID()), "done",
+		rpc.Time(s.Clock.Now())
 	s.history[r.Path()+"/"+sent.ID] = &sent
 	return &sent, nil
 }
@@ -121,7 +123,8 @@ func (s api) apply(z *zone, deletions, additions []*recordSet) error {
 			return err
 		case live == nil:
 			return notFound("entity.change.deletions", rs.title())
-		case live.TTL != rs.TTL || !slices.Equal(slices.Sorted(slices.Values(live.Data)), slices.Sorted(slices.Values(rs.Data))):
+		case live.TTL != rs.TTL ||
+			!slices.Equal(slices.Sorted(slices.Values(live.Data)), slices.Sorted(slices.Values(rs.Data))):
 			return core.ReasonError(http.StatusPreconditionFailed, "conditionNotMet",
 				"Precondition not met for 'entity.change.deletions'")
 		}
@@ -155,9 +158,12 @@ func (z *zone) checkRecords(byPath map[string]*recordSet) error {
 			needed++
 		}
 		if rs.Type != "CNAME" && byPath[path.Dir(at)+"/CNAME"] != nil {
-			return core.ReasonError(http.StatusBadRequest, "cnameResourceRecordSetConflict", "The resource record set is "+
-				"invalid because the DNS name '%s' may have either one CNAME resource record set or resource record sets "+
-				"of other types, but not both.", rs.Name)
+			return core.ReasonError(http.StatusBadRequest, "cnameResourceRecordSetConflict",
+				"The resource record set is "+
+					"invalid because the DNS name '%s' may have either one CNAME resource record set or resource "+
+					"record "+
+					"sets "+
+					"of other types, but not both.", rs.Name)
 		}
 	}
 	if needed != 2 {

@@ -118,9 +118,10 @@ var validName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,38}[a-z0-9])?$`)
 
 func checkName(field, name string) error {
 	if !validName.MatchString(name) {
-		return rpc.InvalidArgument("Invalid value for field %q: %q. Must be a match of regex '(?:[a-z](?:[-a-z0-9]{0,38}[a-z0-9])?)' "+
-			"(only alphanumerics and '-' allowed, must start with a letter and end with an alphanumeric, "+
-			"and must be no longer than 40 characters).", field, name)
+		return rpc.InvalidArgument(
+			"Invalid value for field %q: %q. Must be a match of regex '(?:[a-z](?:[-a-z0-9]{0,38}[a-z0-9])?)' "+
+				"(only alphanumerics and '-' allowed, must start with a letter and end with an alphanumeric, "+
+				"and must be no longer than 40 characters).", field, name)
 	}
 	return nil
 }

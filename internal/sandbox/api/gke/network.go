@@ -22,7 +22,8 @@ func (c *Cluster) Uses() []string {
 		compute.ExternalIPKey(c.PrivateClusterConfig.PublicEndpoint),
 		compute.InternalIPKey(network, c.PrivateClusterConfig.PrivateEndpoint),
 	}
-	for _, name := range []string{c.IPAllocationPolicy.ClusterSecondaryRangeName, c.IPAllocationPolicy.ServicesSecondaryRangeName} {
+	for _, name := range []string{c.IPAllocationPolicy.ClusterSecondaryRangeName,
+		c.IPAllocationPolicy.ServicesSecondaryRangeName} {
 		if name != "" {
 			used = append(used, subnet+"#"+name)
 		}
@@ -64,7 +65,8 @@ func (s *API) planClusterRanges(c *Cluster, subnet *compute.Subnetwork) error {
 	}
 	services := compute.SecondaryRange{IPCidrRange: servicesRange}
 	if policy.ServicesSecondaryRangeName != "" || policy.ServicesIPv4CIDRBlock != "" {
-		services, err = c.secondaryRange(subnet, "services", policy.ServicesSecondaryRangeName, policy.ServicesIPv4CIDRBlock)
+		services, err = c.secondaryRange(subnet, "services", policy.ServicesSecondaryRangeName,
+			policy.ServicesIPv4CIDRBlock)
 		if err != nil {
 			return err
 		}
@@ -82,7 +84,9 @@ func (s *API) planClusterRanges(c *Cluster, subnet *compute.Subnetwork) error {
 }
 
 // secondaryRange gives the subnet's range of that name, or with no name one for GKE to add.
-func (c *Cluster) secondaryRange(subnet *compute.Subnetwork, purpose, name, cidr string) (compute.SecondaryRange, error) {
+func (c *Cluster) secondaryRange(
+	subnet *compute.Subnetwork, purpose, name, cidr string,
+) (compute.SecondaryRange, error) {
 	if name == "" {
 		return compute.SecondaryRange{RangeName: c.ownRangeName(purpose), IPCidrRange: cidr}, nil
 	}
@@ -91,7 +95,8 @@ func (c *Cluster) secondaryRange(subnet *compute.Subnetwork, purpose, name, cidr
 			return existing, nil
 		}
 	}
-	return compute.SecondaryRange{}, rpc.NotFound("Secondary range %q does not exist in network %q, subnetwork %q.", name, c.Network, c.Subnetwork)
+	return compute.SecondaryRange{},
+		rpc.NotFound("Secondary range %q does not exist in network %q, subnetwork %q.", name, c.Network, c.Subnetwork)
 }
 
 func (c *Cluster) ownRangeName(purpose string) string {
@@ -149,7 +154,8 @@ func (s *API) planClusterEndpoints(c *Cluster, subnet *compute.Subnetwork) error
 		err = s.compute.CheckRanges(own)
 	}
 	private.PublicEndpoint = s.compute.FreeExternalIP()
-	endpoints.Enabled, endpoints.PublicEndpoint, endpoints.PrivateEndpoint = true, private.PublicEndpoint, private.PrivateEndpoint
+	endpoints.Enabled, endpoints.PublicEndpoint, endpoints.PrivateEndpoint = true, private.PublicEndpoint,
+		private.PrivateEndpoint
 
 	c.setEndpointAccess(IPEndpoints{
 		EnablePublicEndpoint: cmp.Or(endpoints.EnablePublicEndpoint, new(!private.EnablePrivateEndpoint)),
@@ -162,7 +168,9 @@ func (s *API) planClusterEndpoints(c *Cluster, subnet *compute.Subnetwork) error
 // endpointSubnet is the subnet that GKE makes of the master's range, and deletes with the cluster.
 func (c *Cluster) endpointSubnet() *compute.Subnetwork {
 	network := c.NetworkConfig.Network
-	subnet := &compute.Subnetwork{Network: compute.URL(network), IPCidrRange: c.PrivateClusterConfig.MasterIPv4CIDRBlock}
+	subnet := &compute.Subnetwork{
+		Network: compute.URL(network), IPCidrRange: c.PrivateClusterConfig.MasterIPv4CIDRBlock,
+	}
 	subnet.Place("subnetwork", fmt.Sprintf("projects/%s/regions/%s/subnetworks/gke-%s-%s-pe-subnet",
 		core.SegmentAfter(network, "projects"), core.RegionOf(c.Location), c.Name, c.shortID()))
 	subnet.AddDefaults()
@@ -213,7 +221,8 @@ func (a *AuthorizedNetworks) check() error {
 	}
 	for _, block := range a.CIDRBlocks {
 		if prefix, err := netip.ParsePrefix(block.CIDRBlock); err != nil || prefix != prefix.Masked() {
-			return rpc.InvalidArgument("Invalid master authorized networks: network %q is not a valid CIDR block.", block.CIDRBlock)
+			return rpc.InvalidArgument("Invalid master authorized networks: network %q is not a valid CIDR block.",
+				block.CIDRBlock)
 		}
 	}
 	return nil
@@ -238,7 +247,9 @@ func (s *API) disconnectCluster(c *Cluster) {
 		return // A cluster can be loaded without it.
 	}
 	for _, own := range c.ownRanges() {
-		subnet.SecondaryIPRanges = slices.DeleteFunc(subnet.SecondaryIPRanges, func(r compute.SecondaryRange) bool { return r.RangeName == own.RangeName })
+		subnet.SecondaryIPRanges = slices.DeleteFunc(subnet.SecondaryIPRanges, func(r compute.SecondaryRange) bool {
+			return r.RangeName == own.RangeName
+		})
 	}
 	s.Store.Put(subnet.Path(), subnet)
 }

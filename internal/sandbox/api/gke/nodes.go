@@ -91,7 +91,8 @@ func (s *API) putNodes(cluster *Cluster, pool *Pool, zone, group string, size in
 		}),
 	})
 	if err != nil {
-		pool.Status, pool.StatusMessage = "RUNNING_WITH_ERROR", "Not all instances running in IGM. Current errors: "+err.Error()
+		pool.Status, pool.StatusMessage = "RUNNING_WITH_ERROR",
+			"Not all instances running in IGM. Current errors: "+err.Error()
 	}
 }
 

@@ -72,7 +72,8 @@ func (s *API) operate(r *core.Request, cluster *Cluster, change change) (*Operat
 	}
 	failure := queue.nextFail
 	if cause := compute.FailureAsked(r, cluster.Location); cause != nil {
-		failure = &ClusterFailure{Message: fmt.Sprintf("Not all instances running in IGM. Current errors: [%s]: %s", cause.Code, cause.Message)}
+		failure = &ClusterFailure{Message: fmt.Sprintf("Not all instances running in IGM. Current errors: [%s]: %s",
+			cause.Code, cause.Message)}
 	}
 	operation := s.startOperation(cluster, change, failure)
 	if queue.nextHold != nil {

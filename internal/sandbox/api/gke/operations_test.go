@@ -66,7 +66,8 @@ func TestFailedUpdateChangesNothing(t *testing.T) {
 	require.NoError(t, gke.AddFault(sandbox.Fault{Match: "^PUT", Operation: "quota"}))
 	gke.OK("PUT", gkeDefaultPool, `{"machineType":"e2-small"}`)
 
-	assert.Contains(t, gke.Get("projects/demo/locations/-/operations", "operations.1.error.message").Str, "Quota 'CPUS' exceeded")
+	assert.Contains(t, gke.Get("projects/demo/locations/-/operations", "operations.1.error.message").Str,
+		"Quota 'CPUS' exceeded")
 	assert.Equal(t, `["RUNNING","e2-medium"]`, gke.Get(gkeDefaultPool, "[status,config.machineType]").Raw)
 }
 
@@ -75,7 +76,8 @@ func TestGcloudNoticesOnlySomeFailedOperations(t *testing.T) {
 	s.MustDo("POST", "/container/v1/"+gkeClusters, clusterBody())
 	create := func(pool string, failure sandbox.ClusterFailure) sandboxtest.Result {
 		s.FailClusterOperation(gkeProd, failure)
-		return s.TryGcloud("container", "node-pools", "create", pool, "--cluster=prod", "--location=europe-west1", "--project=demo")
+		return s.TryGcloud("container", "node-pools", "create", pool, "--cluster=prod", "--location=europe-west1",
+			"--project=demo")
 	}
 
 	loud := create("loud", sandbox.ClusterFailure{Message: "no room"})

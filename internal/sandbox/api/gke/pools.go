@@ -193,13 +193,15 @@ func (n *NodeConfig) check(cluster *Cluster, zones []string) error {
 	ephemeral, nvme := n.EphemeralStorageLocalSSDConfig != nil, n.LocalNVMeSSDBlockConfig != nil
 	switch {
 	case n.WorkloadMetadataConfig.Mode == "GKE_METADATA" && cluster.workloadPool() == "":
-		return rpc.InvalidArgument("Workload Identity must be enabled on the cluster before GKE_METADATA can be used on a node pool.")
+		return rpc.InvalidArgument(
+			"Workload Identity must be enabled on the cluster before GKE_METADATA can be used on a node pool.")
 	case n.Spot && n.Preemptible:
 		return rpc.InvalidArgument("A node pool cannot be both spot and preemptible.")
 	case n.DiskSizeGB < 10:
 		return rpc.InvalidArgument("Node_pool.config.disk_size_gb must be at least 10.")
 	case ephemeral && nvme, n.LocalSSDCount > 0 && (ephemeral || nvme):
-		return rpc.InvalidArgument("Only one of local_ssd_count, local_nvme_ssd_block_config and ephemeral_storage_local_ssd_config can be set.")
+		return rpc.InvalidArgument("Only one of local_ssd_count, " +
+			"local_nvme_ssd_block_config and ephemeral_storage_local_ssd_config can be set.")
 	}
 	return rpc.CheckLabels(n.ResourceLabels)
 }
@@ -251,7 +253,8 @@ func (a *Autoscaling) complete(pool *Pool) error {
 	case perZone && total:
 		return rpc.InvalidArgument("The total_*_node_count fields are mutually exclusive with the *_node_count fields.")
 	case a.MaxNodeCount <= 0 && a.TotalMaxNodeCount <= 0:
-		return rpc.InvalidArgument("Node_pool_autoscaling.max_node_count or total_max_node_count must be greater than 0.")
+		return rpc.InvalidArgument(
+			"Node_pool_autoscaling.max_node_count or total_max_node_count must be greater than 0.")
 	case a.MinNodeCount > a.MaxNodeCount || a.TotalMinNodeCount > a.TotalMaxNodeCount:
 		return rpc.InvalidArgument("Node_pool_autoscaling's maximum node count must be at least its minimum.")
 	}

@@ -15,7 +15,8 @@ func TestGPUPoolGetsLabelsScopesAndSometimesATaint(t *testing.T) {
 
 	config := gke.Get(gkePools+"/gpu", "config")
 	assert.JSONEq(t, `[{"key":"nvidia.com/gpu","value":"present","effect":"NO_SCHEDULE"}]`, config.Get("taints").Raw)
-	assert.JSONEq(t, `{"goog-gke-accelerator-type":"nvidia-tesla-t4","goog-gke-node-pool-provisioning-model":"spot"}`, config.Get("resourceLabels").Raw)
+	assert.JSONEq(t, `{"goog-gke-accelerator-type":"nvidia-tesla-t4","goog-gke-node-pool-provisioning-model":"spot"}`,
+		config.Get("resourceLabels").Raw)
 	assert.JSONEq(t, `["https://www.googleapis.com/auth/monitoring","https://www.googleapis.com/auth/monitoring.write",
 		"https://www.googleapis.com/auth/logging.write"]`, config.Get("oauthScopes").Raw)
 	assert.False(t, gke.Get(gkePools+"/gpu", "initialNodeCount").Exists(), "zero values are left out")
@@ -60,13 +61,17 @@ func TestOnlySomePoolUpdatesRollTheNodes(t *testing.T) {
 	}{
 		{"PUT", "", `{"labels":{"labels":{"a":"b"}}}`, "config.labels", `{"a":"b"}`, 0},
 		{"PUT", "", `{"tags":{"tags":["web"]}}`, "config.tags", `["web"]`, 0},
-		{"PUT", "", `{"taints":{"taints":[{"key":"k","value":"","effect":"NO_EXECUTE"}]}}`, "config.taints", `[{"key":"k","effect":"NO_EXECUTE"}]`, 0},
-		{"PUT", "", `{"upgradeSettings":{"maxSurge":0,"maxUnavailable":2}}`, "upgradeSettings", `{"maxUnavailable":2,"strategy":"SURGE"}`, 0},
+		{"PUT", "", `{"taints":{"taints":[{"key":"k","value":"","effect":"NO_EXECUTE"}]}}`, "config.taints",
+			`[{"key":"k","effect":"NO_EXECUTE"}]`, 0},
+		{"PUT", "", `{"upgradeSettings":{"maxSurge":0,"maxUnavailable":2}}`, "upgradeSettings",
+			`{"maxUnavailable":2,"strategy":"SURGE"}`, 0},
 		{"PUT", "", `{"locations":["europe-west1-b"]}`, "instanceGroupUrls.#", `1`, 0},
 		{"POST", ":setAutoscaling", `{"autoscaling":{"enabled":false,"maxNodeCount":3}}`, "autoscaling", `{}`, 0},
-		{"POST", ":setManagement", `{"management":{"autoUpgrade":true,"autoRepair":true}}`, "management.autoRepair", `true`, 0},
+		{"POST", ":setManagement", `{"management":{"autoUpgrade":true,"autoRepair":true}}`, "management.autoRepair",
+			`true`, 0},
 		{"PUT", "", `{"resourceLabels":{"labels":{"a":"b"}}}`, "config.resourceLabels", `{"a":"b"}`, 1},
-		{"PUT", "", `{"machineType":"e2-small","diskSizeGb":"50"}`, "config.[machineType,diskSizeGb]", `["e2-small",50]`, 1},
+		{"PUT", "", `{"machineType":"e2-small","diskSizeGb":"50"}`, "config.[machineType,diskSizeGb]",
+			`["e2-small",50]`, 1},
 		{"PUT", "", `{"gvnic":{"enabled":false}}`, "config.gvnic", `{}`, 1},
 	} {
 		t.Run(c.field, func(t *testing.T) {
@@ -97,7 +102,8 @@ func TestGKEUpgradesAndScalesAPoolByItself(t *testing.T) {
 	gke := newGKEWithCluster(t)
 
 	require.NoError(t, gke.AutoUpgradePool(gkeDefaultPool))
-	assert.Equal(t, `["1.33.10-gke.1200000","1.33.10-gke.1200000"]`, gke.Get(gkeProd, "[currentMasterVersion,nodePools.0.version]").Raw)
+	assert.Equal(t, `["1.33.10-gke.1200000","1.33.10-gke.1200000"]`,
+		gke.Get(gkeProd, "[currentMasterVersion,nodePools.0.version]").Raw)
 	assert.Zero(t, rolls(gke, gkeDefaultPool))
 
 	require.NoError(t, gke.AutoscalePool(gkeDefaultPool, 3, 0))

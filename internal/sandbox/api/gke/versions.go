@@ -73,9 +73,11 @@ func (c *Cluster) masterVersion(asked string) (string, error) {
 func (c *Cluster) checkMasterUpgrade(version string) error {
 	switch {
 	case compareVersions(version, c.CurrentMasterVersion) < 0:
-		return rpc.InvalidArgument("Master cannot be upgraded to %q: specified version is not newer than the current version.", version)
+		return rpc.InvalidArgument(
+			"Master cannot be upgraded to %q: specified version is not newer than the current version.", version)
 	case minorOf(version) > minorOf(c.CurrentMasterVersion)+1:
-		return rpc.InvalidArgument("Master cannot be upgraded to %q: cannot upgrade the master more than a minor version at a time.", version)
+		return rpc.InvalidArgument(
+			"Master cannot be upgraded to %q: cannot upgrade the master more than a minor version at a time.", version)
 	}
 	return nil
 }
@@ -91,11 +93,14 @@ func (c *Cluster) nodeVersion(asked, current string) (string, error) {
 	case version == "":
 		return "", rpc.InvalidArgument("Node version %q is unsupported.", asked)
 	case minorOf(version) > minorOf(master):
-		return "", rpc.InvalidArgument("Node version %q must not have a greater minor version than master version %q.", version, master)
+		return "", rpc.InvalidArgument("Node version %q must not have a greater minor version than master version %q.",
+			version, master)
 	case compareVersions(version, master) > 0:
-		return "", rpc.InvalidArgument("desired node version %q cannot be greater than current master version %q.", version, master)
+		return "", rpc.InvalidArgument("desired node version %q cannot be greater than current master version %q.",
+			version, master)
 	case minorOf(version) < minorOf(master)-2:
-		return "", rpc.InvalidArgument("Node version %q must not be more than two minor versions behind master version %q.", version, master)
+		return "", rpc.InvalidArgument(
+			"Node version %q must not be more than two minor versions behind master version %q.", version, master)
 	default:
 		return version, nil
 	}
@@ -107,7 +112,8 @@ func newestMatch(asked string, inUse ...string) string {
 		return asked
 	}
 	for _, version := range versions {
-		if asked == "latest" || asked == version || strings.HasPrefix(version, asked+".") || strings.HasPrefix(version, asked+"-") {
+		if asked == "latest" || asked == version || strings.HasPrefix(version, asked+".") ||
+			strings.HasPrefix(version, asked+"-") {
 			return version
 		}
 	}

@@ -49,8 +49,14 @@ func (s *API) serveAccounts() {
 	})
 	onAccount("PATCH", "", "update", patchAccount)
 	onAccount("DELETE", "", "delete", s.deleteAccount)
-	onAccount("POST", ":disable", "disable", func(_ *core.Request, a *serviceAccount) (any, error) { a.Disabled = true; return struct{}{}, nil })
-	onAccount("POST", ":enable", "enable", func(_ *core.Request, a *serviceAccount) (any, error) { a.Disabled = false; return struct{}{}, nil })
+	onAccount("POST", ":disable", "disable", func(_ *core.Request, a *serviceAccount) (any, error) {
+		a.Disabled = true
+		return struct{}{}, nil
+	})
+	onAccount("POST", ":enable", "enable", func(_ *core.Request, a *serviceAccount) (any, error) {
+		a.Disabled = false
+		return struct{}{}, nil
+	})
 	core.LoadAs[serviceAccount](s.Server, "projects/*/serviceAccounts/*")
 }
 
@@ -97,7 +103,8 @@ func (s *API) AccountIsKnown(project, email string) bool {
 func (s *API) putAccount(project, email string) *serviceAccount {
 	id := fmt.Sprintf("10%d", s.NewID())
 	account := &serviceAccount{
-		Name: accountPath(project, email), ProjectID: project, Email: email, UniqueID: id, OAuth2ClientID: id, Etag: "MDEwMjE5MjA=",
+		Name: accountPath(project, email), ProjectID: project, Email: email, UniqueID: id, OAuth2ClientID: id,
+		Etag: "MDEwMjE5MjA=",
 	}
 	s.Store.Put(account.Name, account)
 	return account
@@ -125,7 +132,8 @@ func (s *API) accountIn(r *core.Request, permission string) (*serviceAccount, er
 		return nil, core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
 			"Permission 'iam.serviceAccounts.%s' denied on resource (or it may not exist).", permission)
 	case account == nil:
-		return nil, core.NewError(http.StatusNotFound, "NOT_FOUND", "Unknown service account").WithReason("global", "notFound")
+		return nil, core.NewError(http.StatusNotFound, "NOT_FOUND", "Unknown service account").WithReason("global",
+			"notFound")
 	case r.Vars["project"] == "-":
 		_, err := s.ProjectFor(r, project)
 		return account, err
@@ -162,12 +170,15 @@ func (s *API) createAccount(r *core.Request) (any, error) {
 		return nil, err
 	}
 	if !validAccountID.MatchString(sent.AccountID) {
-		return nil, rpc.InvalidArgument("The account ID %q must be 6 to 30 lowercase letters, digits or hyphens, and start with a letter.", sent.AccountID)
+		return nil, rpc.InvalidArgument(
+			"The account ID %q must be 6 to 30 lowercase letters, digits or hyphens, and start with a letter.",
+			sent.AccountID)
 	}
 	project := r.Vars["project"]
 	email := accountEmail(sent.AccountID, project)
 	if s.Store.Has(accountPath(project, email)) {
-		return nil, core.NewError(http.StatusConflict, "ALREADY_EXISTS", "Service account %s already exists within project projects/%s.", sent.AccountID, project)
+		return nil, core.NewError(http.StatusConflict, "ALREADY_EXISTS",
+			"Service account %s already exists within project projects/%s.", sent.AccountID, project)
 	}
 	account := s.putAccount(project, email)
 	account.DisplayName, account.Description = sent.Account.DisplayName, sent.Account.Description

@@ -130,7 +130,8 @@ func (s *API) patchRole(r *core.Request, current *role) error {
 	if current.Deleted {
 		return rpc.NotNow("You can't update a role (%s) which has been deleted.", current.Name)
 	}
-	next, err := rpc.Masked(current, sent, cmp.Or(r.Query.Get("updateMask"), "title,description,includedPermissions,stage"))
+	next, err := rpc.Masked(current, sent,
+		cmp.Or(r.Query.Get("updateMask"), "title,description,includedPermissions,stage"))
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,8 @@ func TestASubscriptionOutlivesItsTopic(t *testing.T) {
 	}
 	c.OK("PUT", "subscriptions/all", onTopic+`,"expirationPolicy":{}}`)
 	assert.Equal(t, `["600s",{}]`, c.Field("subscriptions/all", "[topicMessageRetentionDuration,expirationPolicy]"))
-	c.Refused("PATCH", "subscriptions/all", `{"subscription":{"filter":"x"},"updateMask":"filter"}`, 400, "cannot be updated")
+	c.Refused("PATCH", "subscriptions/all", `{"subscription":{"filter":"x"},"updateMask":"filter"}`, 400,
+		"cannot be updated")
 
 	c.OK("DELETE", "topics/events", "")
 	c.OK("PUT", "topics/events", `{}`)

@@ -41,7 +41,9 @@ func (s api) serveProjects() {
 	on := func(method, verb string, handle func(*core.Request, *project) (any, error)) {
 		s.Route(method+" "+projects+"/{project}"+verb, func(r *core.Request) (any, error) {
 			p := s.Project(r.Vars["project"])
-			implied := &project{ID: p.ID, Number: p.Number, Name: p.ID, State: active, CreateTime: "2020-01-01T00:00:00Z"}
+			implied := &project{
+				ID: p.ID, Number: p.Number, Name: p.ID, State: active, CreateTime: "2020-01-01T00:00:00Z",
+			}
 			return handle(r, cmp.Or(core.Find[project](s.Store, r.Path()), implied))
 		})
 	}

@@ -58,7 +58,8 @@ func (c *container) complete() error {
 	c.Resources.Limits = core.Merged(map[string]string{"cpu": "1000m", "memory": "512Mi"}, c.Resources.Limits)
 	switch limits := c.Resources.Limits; {
 	case c.Image == "" || strings.ContainsAny(c.Image, " \t"):
-		return rpc.InvalidArgument("containers.image: Expected an image path like [host/]repo-path[:tag and/or @digest].")
+		return rpc.InvalidArgument(
+			"containers.image: Expected an image path like [host/]repo-path[:tag and/or @digest].")
 	case !validCPU.MatchString(limits["cpu"]):
 		return rpc.InvalidArgument("containers.resources.limits.cpu: Invalid value specified for cpu. " +
 			"Must be equal to one of [.08-1], 1.0, 2.0, 4.0, 6.0, 8.0.")
@@ -116,7 +117,8 @@ func (c *container) listen() {
 	c.Ports[0].Name = cmp.Or(c.Ports[0].Name, "http1")
 	if c.StartupProbe == nil {
 		c.StartupProbe = fmt.Appendf(nil,
-			`{"timeoutSeconds":240,"periodSeconds":240,"failureThreshold":1,"tcpSocket":{"port":%d}}`, c.Ports[0].Number)
+			`{"timeoutSeconds":240,"periodSeconds":240,"failureThreshold":1,"tcpSocket":{"port":%d}}`,
+			c.Ports[0].Number)
 	}
 }
 
@@ -175,7 +177,8 @@ func (s api) secretFailure(at place, o *object) *condition {
 				"roles/secretmanager.secretAccessor", "roles/secretmanager.admin", "roles/owner"):
 				failure.Message = fmt.Sprintf("Permission denied on secret: %s for Revision service account %s. "+
 					"The service account used must be granted the 'Secret Manager Secret Accessor' role "+
-					"(roles/secretmanager.secretAccessor) at the secret, project or higher level.", version, inner.Account)
+					"(roles/secretmanager.secretAccessor) at the secret, project or higher level.", version,
+					inner.Account)
 			case !s.Store.Has(secret+"/versions/1") || notANumber == nil && !s.Store.Has(s.ByProjectID(version)):
 				failure.Message = "Secret " + version + " was not found"
 			default:

@@ -147,7 +147,8 @@ func (s api) route(at place, service *object, ready bool) {
 func (s api) urls(at place) []string {
 	return []string{
 		fmt.Sprintf("https://%s-%s.%s.run.app", at.name, s.Project(at.project).Number, at.region),
-		fmt.Sprintf("https://%s-%s-%s.a.run.app", at.name, core.HexDigest(at.project, 10), core.HexDigest(at.region, 2)),
+		fmt.Sprintf("https://%s-%s-%s.a.run.app", at.name, core.HexDigest(at.project, 10),
+			core.HexDigest(at.region, 2)),
 	}
 }
 

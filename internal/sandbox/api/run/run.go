@@ -154,6 +154,7 @@ func faultError(r *core.Request) *core.Error {
 		collection, verb = path.Base(target), strings.Replace(verb, "get", "list", 1)
 	}
 	return core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
-		"Permission 'run.%s.%s' denied on resource 'namespaces/%s' (or resource may not exist).", collection, verb, target).
+		"Permission 'run.%s.%s' denied on resource 'namespaces/%s' (or resource may not exist).", collection, verb,
+		target).
 		WithReason("global", "forbidden")
 }

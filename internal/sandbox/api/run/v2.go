@@ -20,10 +20,11 @@ const locationsV2 = "/run/v2/projects/{project}/locations/{location}"
 var enumsV2 = core.Enums{
 	"launchStage":          {1: "EARLY_ACCESS", "ALPHA", "BETA", "GA", "DEPRECATED"},
 	"executionEnvironment": {1: "EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"},
-	"state":                {1: "CONDITION_PENDING", "CONDITION_RECONCILING", "CONDITION_FAILED", "CONDITION_SUCCEEDED"},
-	"ingress":              {1: "INGRESS_TRAFFIC_ALL", ingressInternal, ingressBalancer},
-	"type":                 {1: toLatest, "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"},
-	"egress":               {1: "ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"},
+	"state": {1: "CONDITION_PENDING", "CONDITION_RECONCILING", "CONDITION_FAILED",
+		"CONDITION_SUCCEEDED"},
+	"ingress": {1: "INGRESS_TRAFFIC_ALL", ingressInternal, ingressBalancer},
+	"type":    {1: toLatest, "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"},
+	"egress":  {1: "ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"},
 }
 
 const (
@@ -207,6 +208,7 @@ func (o *object) viewV2() *objectV2 {
 	v.UID, v.Etag, v.CreateTime, v.Creator, v.LastModifier = m.UID, m.ResourceVersion, m.Created, caller, caller
 	v.Generation, v.Observed = core.Int64String(m.Generation), core.Int64String(o.Status.ObservedGeneration)
 	states := map[string]string{"True": "SUCCEEDED", "False": "FAILED", "Unknown": "RECONCILING"}
-	v.Condition, v.URI = conditionV2{ready.Type, "CONDITION_" + states[ready.Status], ready.Message, ready.Since}, o.Status.URL
+	v.Condition, v.URI = conditionV2{ready.Type, "CONDITION_" + states[ready.Status], ready.Message, ready.Since},
+		o.Status.URL
 	return v
 }

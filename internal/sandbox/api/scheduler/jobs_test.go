@@ -23,7 +23,8 @@ func TestAJobIsCompletedAndStaysPaused(t *testing.T) {
 	c := start(t)
 	c.Refused("POST", "jobs", job("61 * * * *", target), 400, "schedule or timezone")
 	c.Refused("POST", "jobs", job("* * * * *", target+`,"timeZone":"Mars/Base"`), 400, "schedule or timezone")
-	c.Refused("POST", "jobs", job("* * * * *", `"pubsubTarget":{"topicName":"projects/demo/topics/t"}`), 400, "non-empty")
+	c.Refused("POST", "jobs", job("* * * * *", `"pubsubTarget":{"topicName":"projects/demo/topics/t"}`), 400,
+		"non-empty")
 	created := c.OK("POST", "jobs", job("30 4 * * *", target))
 	assert.Contains(t, created.Get("scheduleTime").Str, "T04:30:00Z")
 	assert.Equal(t, `["https://example.com/","https://example.com/","POST","application/octet-stream"]`,

@@ -65,7 +65,8 @@ func (s *api) versionAt(at string) (*secret, *version, error) {
 	parent, _ := s.secrets.At(path.Dir(collection))
 	count := len(s.Store.Paths(collection))
 	if parent == nil || count == 0 {
-		return nil, nil, rpc.NotFound("Secret [%s] not found or has no versions.", s.ByProjectNumber(path.Dir(collection)))
+		return nil, nil,
+			rpc.NotFound("Secret [%s] not found or has no versions.", s.ByProjectNumber(path.Dir(collection)))
 	}
 	if number, isAlias := parent.Aliases[id]; isAlias {
 		id = fmt.Sprint(number)

@@ -53,7 +53,8 @@ var validService = regexp.MustCompile(`^[a-z][-a-z0-9.]*\.googleapis\.com$`)
 func checkServices(names ...string) error {
 	for _, name := range names {
 		if !validService.MatchString(name) {
-			return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "Not found or permission denied for service(s): %s.", name)
+			return core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
+				"Not found or permission denied for service(s): %s.", name)
 		}
 	}
 	return nil

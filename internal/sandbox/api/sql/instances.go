@@ -93,7 +93,8 @@ func (s *api) on(handle handler) core.Handler {
 	return func(r *core.Request) (any, error) {
 		in := core.Find[instance](s.Store, "projects/"+r.Vars["project"]+"/instances/"+r.Vars["instance"])
 		if in == nil {
-			return nil, core.ReasonError(http.StatusNotFound, "instanceDoesNotExist", "The Cloud SQL instance does not exist.")
+			return nil, core.ReasonError(http.StatusNotFound, "instanceDoesNotExist",
+				"The Cloud SQL instance does not exist.")
 		}
 		return handle(r, in)
 	}
@@ -121,7 +122,8 @@ func (s *api) create(r *core.Request) (any, error) {
 	case !validName.MatchString(in.Name) || len(in.Project+":"+in.Name) > 98:
 		return nil, invalid("Invalid instance name (%s)", in.Name)
 	case s.Store.Has(in.path()):
-		return nil, core.ReasonError(http.StatusConflict, "instanceAlreadyExists", "The Cloud SQL instance already exists.")
+		return nil, core.ReasonError(http.StatusConflict, "instanceAlreadyExists",
+			"The Cloud SQL instance already exists.")
 	case !core.IsRegion(in.Region):
 		return nil, invalid("Invalid region (%s)", in.Region)
 	case in.engine() == sqlServer && in.RootPassword == "" && in.Master == "":
@@ -145,7 +147,8 @@ func (s *api) identify(in *instance) {
 	in.Kind, in.SelfLink, in.CreateTime = "sql#instance", link(in.path()), rpc.Time(now)
 	in.ConnectionName = in.Project + ":" + in.Region + ":" + in.Name
 	in.BackendType, in.Architecture, in.SatisfiesPZI = "SECOND_GEN", "NEW_NETWORK_ARCHITECTURE", true
-	in.Account = fmt.Sprintf("p%s-%s@gcp-sa-cloud-sql.iam.gserviceaccount.com", s.Project(in.Project).Number, s.NewHex(6))
+	in.Account = fmt.Sprintf("p%s-%s@gcp-sa-cloud-sql.iam.gserviceaccount.com", s.Project(in.Project).Number,
+		s.NewHex(6))
 	in.Gemini = engines[in.engine()].gemini
 	in.Certificate = map[string]string{
 		"kind": "sql#sslCert", "instance": in.Name, "cert": "The sandbox has no certificates.\n",

@@ -43,7 +43,8 @@ func faultError(r *core.Request) *core.Error {
 	case r.Fault.Error == "in-progress":
 		return inProgress()
 	case r.Fault.Status == http.StatusForbidden:
-		return core.ReasonError(http.StatusForbidden, "notAuthorized", "The client is not authorized to make this request.")
+		return core.ReasonError(http.StatusForbidden, "notAuthorized",
+			"The client is not authorized to make this request.")
 	}
 	return nil
 }

@@ -26,7 +26,9 @@ func TestRecordingsReplay(t *testing.T) {
 		"sql-database": `upgradable|host$|charset`,
 		"sql-user":     `upgradable|host$`,
 	} {
-		t.Run(name, func(t *testing.T) { start(t).Replay(apitest.Recording{Name: name, Ignore: chosen + "|" + differs}) })
+		t.Run(name, func(t *testing.T) {
+			start(t).Replay(apitest.Recording{Name: name, Ignore: chosen + "|" + differs})
+		})
 	}
 }
 

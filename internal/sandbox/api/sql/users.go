@@ -104,5 +104,7 @@ func (s *api) deleteUser(r *core.Request, in *instance) (any, error) {
 	if !slices.ContainsFunc(core.FindAll[user](s.Store, r.Path()), func(u *user) bool { return u.Name == name }) {
 		return nil, notFound()
 	}
-	return s.operate(r, in, "DELETE_USER", in.path(), func() { s.Store.Remove(userPath(in, name, r.Query.Get("host"))) })
+	return s.operate(r, in, "DELETE_USER", in.path(), func() {
+		s.Store.Remove(userPath(in, name, r.Query.Get("host")))
+	})
 }

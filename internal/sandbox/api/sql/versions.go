@@ -28,7 +28,8 @@ var engines = map[string]engine{
 		databases: []string{"information_schema", "mysql", "performance_schema", "sys"},
 		admin:     "root", adminHost: "%", charset: "utf8mb4", collation: "utf8mb4_0900_ai_ci",
 		gemini: map[string]bool{
-			"entitled": false, "activeQueryEnabled": false, "indexAdvisorEnabled": false, "flagRecommenderEnabled": true,
+			"entitled": false, "activeQueryEnabled": false, "indexAdvisorEnabled": false,
+			"flagRecommenderEnabled": true,
 		},
 	},
 	postgres: {
@@ -91,7 +92,8 @@ func (in *instance) install(current *instance) error {
 
 // usualEdition is the dearer one for the newer versions.
 func (in *instance) usualEdition() string {
-	if in.engine() == postgres && in.Version >= "POSTGRES_16" && in.Version != "POSTGRES_9_6" || in.Version == "MYSQL_8_4" {
+	if in.engine() == postgres && in.Version >= "POSTGRES_16" && in.Version != "POSTGRES_9_6" ||
+		in.Version == "MYSQL_8_4" {
 		return enterprisePlus
 	}
 	return "ENTERPRISE"

@@ -243,7 +243,8 @@ func (s api) patchBucket(r *core.Request, b *bucket) (any, error) {
 		return nil, err
 	}
 	next.identity, next.Metageneration = b.identity, b.Metageneration
-	if old := b.Retention; old != nil && old.IsLocked && (next.Retention == nil || next.Retention.Seconds < old.Seconds) {
+	if old := b.Retention; old != nil && old.IsLocked &&
+		(next.Retention == nil || next.Retention.Seconds < old.Seconds) {
 		return nil, core.ReasonError(http.StatusForbidden, "forbidden",
 			"Cannot reduce retention duration of a locked Retention Policy for bucket '%s'.", b.Name)
 	}

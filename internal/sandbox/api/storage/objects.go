@@ -151,7 +151,8 @@ func (s api) retire(b *bucket, o *object, forGood bool) error {
 		o.TimeDeleted = rpc.Time(now)
 	case b.Retention != nil && now.Sub(o.created).Seconds() < float64(b.Retention.Seconds):
 		return core.ReasonError(http.StatusForbidden, "retentionPolicyNotMet",
-			"Object '%s/%s' is subject to bucket's retention policy and cannot be deleted or overwritten.", b.Name, o.Name)
+			"Object '%s/%s' is subject to bucket's retention policy and cannot be deleted or overwritten.", b.Name,
+			o.Name)
 	default:
 		s.Store.Remove(o.path())
 	}

@@ -18,7 +18,8 @@ func TestRecordingsReplay(t *testing.T) {
 
 func TestBucketNamesAreGlobal(t *testing.T) {
 	c := start(t)
-	assert.Equal(t, "EUROPE-WEST1", c.OK("POST", "b?project=one", `{"name":"data","location":"europe-west1"}`).Get("location").Str)
+	assert.Equal(t, "EUROPE-WEST1",
+		c.OK("POST", "b?project=one", `{"name":"data","location":"europe-west1"}`).Get("location").Str)
 	c.Refused("POST", "b?project=one", `{"name":"data"}`, 409, "you already own it")
 	c.Refused("POST", "b?project=two", `{"name":"data"}`, 409, "not available")
 	c.Refused("POST", "b?project=one", `{"name":"Data"}`, 400, "Invalid bucket name")
@@ -44,9 +45,11 @@ func TestAPolicyMustSuitItsBucket(t *testing.T) {
 	c := start(t)
 	c.OK("POST", "b?project=one", `{"name":"data","iamConfiguration":{"publicAccessPrevention":"enforced"}}`)
 	c.Refused("PUT", "b/data/iam", conditional, 412, "enable uniform")
-	c.Refused("PUT", "b/data/iam", `{"bindings":[{"role":"roles/storage.admin","members":["allUsers"]}]}`, 412, "prevention")
+	c.Refused("PUT", "b/data/iam", `{"bindings":[{"role":"roles/storage.admin","members":["allUsers"]}]}`, 412,
+		"prevention")
 	c.OK("PATCH", "b/data", `{"iamConfiguration":{"uniformBucketLevelAccess":{"enabled":true}}}`)
 	c.OK("PUT", "b/data/iam", conditional)
 	assert.Contains(t, c.Field("b/data/iam", "bindings.0.role"), "_withcond_")
-	c.Refused("PATCH", "b/data", `{"iamConfiguration":{"uniformBucketLevelAccess":{"enabled":false}}}`, 400, "conditions")
+	c.Refused("PATCH", "b/data", `{"iamConfiguration":{"uniformBucketLevelAccess":{"enabled":false}}}`, 400,
+		"conditions")
 }

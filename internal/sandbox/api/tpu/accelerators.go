@@ -93,7 +93,8 @@ func (f generation) usualTopology(chips int) string {
 }
 
 func sliceOfTopology(config Accelerator) (podSlice, error) {
-	unsupported := rpc.InvalidArgument("Accelerator type %q with topology %q is not supported.", config.Type, config.Topology)
+	unsupported := rpc.InvalidArgument("Accelerator type %q with topology %q is not supported.", config.Type,
+		config.Topology)
 	i := slices.IndexFunc(generations, func(f generation) bool { return f.name == config.Type })
 	sides := strings.Split(config.Topology, "x")
 	if i < 0 || len(sides) != generations[i].dimensions {

@@ -46,7 +46,8 @@ func (s *API) planTPUNetwork(node *Node, workers int) error {
 func (s *API) checkGoogleAccess(node *Node) error {
 	subnet := core.Find[compute.Subnetwork](s.Store, node.NetworkConfig.Subnetwork)
 	if !node.NetworkConfig.EnableExternalIPs && subnet != nil && !subnet.PrivateIPGoogleAccess {
-		return rpc.InvalidArgument("Subnetwork %q must have Private Google Access enabled for a node without external IPs.", subnet.Path())
+		return rpc.InvalidArgument(
+			"Subnetwork %q must have Private Google Access enabled for a node without external IPs.", subnet.Path())
 	}
 	return nil
 }

@@ -55,7 +55,8 @@ func tpuFailure(r *core.Request) *rpc.Status {
 	case "stockout":
 		return &rpc.Status{Code: rpc.ResourceExhausted,
 			Message: cmp.Or(r.Fault.Message, fmt.Sprintf("There is no more capacity in the zone %q; "+
-				"you can try in another zone where Cloud TPU Nodes are offered (see https://cloud.google.com/tpu/docs/regions)", zone))}
+				"you can try in another zone where Cloud TPU Nodes are offered (see "+
+				"https://cloud.google.com/tpu/docs/regions)", zone))}
 	case "quota":
 		return &rpc.Status{Code: rpc.ResourceExhausted, Message: cause.Message}
 	default:

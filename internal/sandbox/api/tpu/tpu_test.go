@@ -57,7 +57,9 @@ func TestTPUHardware(t *testing.T) {
 	} {
 		tpu := newTPUClient(t)
 		tpu.OK("POST", tpuCreate, tpuBody(fields))
-		assert.Equal(t, want, tpu.Get(tpuTrainer, "[acceleratorType,acceleratorConfig.type,acceleratorConfig.topology,networkEndpoints.#]").Raw)
+		assert.Equal(t, want,
+			tpu.Get(tpuTrainer,
+				"[acceleratorType,acceleratorConfig.type,acceleratorConfig.topology,networkEndpoints.#]").Raw)
 	}
 }
 
@@ -66,8 +68,11 @@ func TestTPUCreationIsRefused(t *testing.T) {
 	tpu.Refused("POST", tpuCreate, tpuBody(`"acceleratorType":"v2-7"`), 400, "not supported")
 	tpu.Refused("POST", tpuCreate, tpuBody(`"acceleratorConfig":{"type":"V4","topology":"2x2"}`), 400, "not supported")
 	tpu.Refused("POST", tpuCreate, tpuBody(tpuSpot+`,"cidrBlock":"10.0.0.0/24"`), 400, "/29")
-	tpu.Refused("POST", tpuCreate, tpuBody(tpuSpot+`,"dataDisks":[{"sourceDisk":"projects/demo/zones/us-central1-a/disks/gone"}]`), 404, "disks/gone")
-	tpu.Refused("POST", tpuCreate, `{"runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"network":"gone"},`+tpuSpot+`}`, 404, "networks/gone")
+	tpu.Refused("POST", tpuCreate,
+		tpuBody(tpuSpot+`,"dataDisks":[{"sourceDisk":"projects/demo/zones/us-central1-a/disks/gone"}]`), 404,
+		"disks/gone")
+	tpu.Refused("POST", tpuCreate,
+		`{"runtimeVersion":"tpu-ubuntu2204-base","networkConfig":{"network":"gone"},`+tpuSpot+`}`, 404, "networks/gone")
 	tpu.Refused("POST", tpuCreate, `{"runtimeVersion":"tpu-ubuntu2204-base",`+tpuSpot+`}`, 400, "Private Google Access")
 	assert.Empty(t, tpu.Resources())
 
@@ -84,7 +89,8 @@ func TestTPUPatchFollowsItsMask(t *testing.T) {
 
 	const goInternal = tpuTrainer + "?updateMask=network_config.enable_external_ips"
 	tpu.Refused("PATCH", goInternal, `{}`, 400, "Private Google Access")
-	tpu.MustDo("POST", "projects/demo/regions/us-central1/subnetworks/default/setPrivateIpGoogleAccess", `{"privateIpGoogleAccess":true}`)
+	tpu.MustDo("POST", "projects/demo/regions/us-central1/subnetworks/default/setPrivateIpGoogleAccess",
+		`{"privateIpGoogleAccess":true}`)
 	tpu.OK("PATCH", goInternal, `{}`)
 	assert.Equal(t, `["10.128.0.2"]`, tpu.Get(tpuTrainer, tpuIPs).Raw)
 }
@@ -137,8 +143,10 @@ func TestOnlyTheAlphaAPIShowsATPUsBootDiskKey(t *testing.T) {
 	if !sandboxtest.HasAlpha() {
 		t.Skip("needs gcloud's alpha component")
 	}
-	shown := s.Gcloud("alpha", "compute", "tpus", "tpu-vm", "create", "trainer", "--project=demo", "--zone=us-central1-a",
-		"--version=tpu-ubuntu2204-base", "--boot-disk=kms-key="+key, "--format=value(bootDiskConfig.customerEncryptionKey.kmsKeyName)")
+	shown := s.Gcloud("alpha", "compute", "tpus", "tpu-vm", "create", "trainer", "--project=demo",
+		"--zone=us-central1-a",
+		"--version=tpu-ubuntu2204-base", "--boot-disk=kms-key="+key,
+		"--format=value(bootDiskConfig.customerEncryptionKey.kmsKeyName)")
 
 	assert.Equal(t, key, strings.TrimSpace(shown))
 	assert.False(t, s.MustDo("GET", "/tpu/v2/"+tpuTrainer, "").Get("bootDiskConfig").Exists())

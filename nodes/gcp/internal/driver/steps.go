@@ -23,8 +23,9 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 	step := engine.Step{
 		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:],
 		Command: strings.Fields(call.Group),
-		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env, Timeout: call.Timeout,
-		Merge: call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
+		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env,
+		Timeout: call.Timeout,
+		Merge:   call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
 	}
 	if call.Backend != "" {
 		return step

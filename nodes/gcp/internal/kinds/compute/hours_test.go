@@ -36,7 +36,8 @@ func TestRunningHours(t *testing.T) {
 	assert.Equal(t, midnight.Add(32*time.Hour), evening.RecheckAt)
 	resized := instanceCase{name: "web", keys: office + ", " + resize, hours: 12}.plan(t, engine.Up)
 	assert.False(t, resized.Scheduled)
-	assert.Equal(t, midnight.Add(8*time.Hour), instanceCase{name: "limited", keys: long, hours: 1}.plan(t, engine.Up).RecheckAt.UTC())
+	assert.Equal(t, midnight.Add(8*time.Hour),
+		instanceCase{name: "limited", keys: long, hours: 1}.plan(t, engine.Up).RecheckAt.UTC())
 
 	_, err := kindtest.TryLoad("  - {kind: instance, name: a, machine-type: e2-small, power: any, " + office + "}")
 	assert.ErrorContains(t, err, "power and running-hours exclude each other")

@@ -87,9 +87,11 @@ func TestRecordPlans(t *testing.T) {
 		"is routed":     {ourZone, routed, "", engine.Up, engine.Refused, "routing-policy", "", "routing policy"},
 		"is a new guest": {theirZone, "", "", engine.Up, engine.Missing, "absent", "create",
 			"www.example.com. --rrdatas=192.0.2.1 --ttl=300 --type=A --zone=site"},
-		"is another's":    {theirZone, other, "", engine.Up, engine.Refused, "not-owned rrdatas-differs", "", "[adopt]"},
-		"stays another's": {theirZone, other, "", engine.Down, engine.Refused, "not-owned", "", "standing may: [adopt]"},
-		"is adopted":      {theirZone, other, ", may: [adopt]", engine.Down, engine.Differs, "exists", "delete", ""},
+		"is another's": {theirZone, other, "", engine.Up, engine.Refused, "not-owned rrdatas-differs", "",
+			"[adopt]"},
+		"stays another's": {theirZone, other, "", engine.Down, engine.Refused, "not-owned", "",
+			"standing may: [adopt]"},
+		"is adopted": {theirZone, other, ", may: [adopt]", engine.Down, engine.Differs, "exists", "delete", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := replies(c.zones, c.record).Plan(t, www(declared+c.keys), engine.Snapshot{Goal: c.goal})

@@ -37,9 +37,10 @@ var recordKind = &kind.Kind{
 			Doc: "The whole name, such as www.example.com or *.example.com."},
 		{Key: "type", Path: "type", Type: recordType, Required: true,
 			Doc: "Its type. Another type is another record."},
-		{Key: "rrdatas", Path: "rrdatas", Type: recordData, Change: kind.Live, Required: true,
-			Read: readData, CreateFlags: dataFlag,
-			Doc: "Its data, an item for each record. Text is quoted and split for you, unless it starts with a quote."},
+		{Key: "rrdatas", Path: "rrdatas", Type: recordData, Change: kind.Live, Required: true, Read: readData,
+			CreateFlags: dataFlag,
+			Doc: "Its data, an item for each record. Text is quoted and split for you, " +
+				"unless it starts with a quote."},
 		{Key: "ttl", Path: "ttl", Type: ttl, Change: kind.Live, Absent: "0", Initial: "300",
 			Doc: "How long resolvers may keep it, in seconds or as 5m."},
 	},

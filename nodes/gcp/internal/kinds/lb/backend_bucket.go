@@ -20,8 +20,9 @@ var backendBucketKind = &kind.Kind{
 	API:   kind.ComputeAPI, Command: "compute backend-buckets", Collection: "backendBuckets", Scope: kind.Global,
 	Mark: kind.InDescription, Merges: []string{"delete"},
 	Fields: []kind.Field{
-		{Key: "gcs-bucket-name", Path: "bucketName", Type: bucketName, Change: kind.Live, Required: true, Loose: true,
-			Doc: "The bucket that it serves."},
+		{Key: "gcs-bucket-name", Path: "bucketName", Type: bucketName, Change: kind.Live, Required: true,
+			Loose: true,
+			Doc:   "The bucket that it serves."},
 		enableCDNField("enableCdn"), cacheModeField, defaultTTLField,
 		headersField("custom-response-header", "customResponseHeaders", "Headers to add to each response."),
 		kind.DescriptionField(kind.Live),

@@ -20,9 +20,9 @@ var endpointGroupKind = &kind.Kind{
 	API:   kind.ComputeAPI, Command: "compute network-endpoint-groups", Collection: "networkEndpointGroups",
 	Scope: kind.Regional, Guest: true,
 	Fields: []kind.Field{
-		{Key: "cloud-run-service", Path: "cloudRun.service", Type: runService, Change: kind.Fixed, Required: true,
-			Loose: true,
-			Doc:   "The service, in the same project and region."},
+		{Key: "cloud-run-service", Path: "cloudRun.service", Type: runService, Change: kind.Fixed,
+			Required: true, Loose: true,
+			Doc: "The service, in the same project and region."},
 		{Key: "cloud-run-tag", Path: "cloudRun.tag", Type: kind.ResourceName, Change: kind.Fixed, Implied: true,
 			Doc: "Sends requests to the revision with this tag."},
 		{Key: "network-endpoint-type", Type: kind.OneOf("serverless"), Doc: "It is always serverless."},

@@ -64,10 +64,12 @@ var timingFields = []kind.Field{
 	{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, 5*time.Minute), Change: kind.Live,
 		Absent: "5s",
 		Doc:    "How long a probe may take. At most check-interval."},
-	{Key: "healthy-threshold", Path: "healthyThreshold", Type: kind.Number(1, 10), Change: kind.Live, Absent: "2",
-		Doc: "The successes in a row that make a backend healthy."},
-	{Key: "unhealthy-threshold", Path: "unhealthyThreshold", Type: kind.Number(1, 10), Change: kind.Live, Absent: "2",
-		Doc: "The failures in a row that make it unhealthy."},
+	{Key: "healthy-threshold", Path: "healthyThreshold", Type: kind.Number(1, 10), Change: kind.Live,
+		Absent: "2",
+		Doc:    "The successes in a row that make a backend healthy."},
+	{Key: "unhealthy-threshold", Path: "unhealthyThreshold", Type: kind.Number(1, 10), Change: kind.Live,
+		Absent: "2",
+		Doc:    "The failures in a row that make it unhealthy."},
 }
 
 var (

@@ -32,8 +32,9 @@ func TestABackendIsDrainedOnlyOnceAnotherTakesItsTraffic(t *testing.T) {
 func TestAServiceAlwaysHasItsNamedPort(t *testing.T) {
 	const blue = "kind: instance-group, name: blue"
 	for nodes, says := range map[string]string{
-		blue + ", named-ports: [http:8080]":                                             "",
-		blue + ", named-ports: [web:80]":                                                "the backend service web sends to the port http",
+		blue + ", named-ports: [http:8080]": "",
+		blue + ", named-ports: [web:80]": "the backend service web " +
+			"sends to the port http",
 		blue + "}\n  - {" + webService + "port-name: admin, needs: instance-group/blue": "",
 		blue + "}\n  - {" + webService + "port-name: htp, needs: instance-group/blue":   "has no port named htp",
 		"kind: instance-group, name: red, named-ports: [web:80]}\n  - {" + webService +

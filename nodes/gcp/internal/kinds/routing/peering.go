@@ -25,7 +25,8 @@ var peeringKind = &kind.Kind{
 		{Key: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
 			Doc: "The network whose side it is."},
 		{Key: "peer-project", Type: kind.ProjectID, Doc: "The other network's project, if it is another."},
-		{Key: "peer-network", Path: "network", Type: peerNetwork, Change: kind.Fixed, Required: true, Loose: true,
+		{Key: "peer-network", Path: "network", Type: peerNetwork, Change: kind.Fixed, Required: true,
+			Loose: true,
 			CreateFlags: func(_ kind.Observed, v kind.Value) []string {
 				return []string{"--peer-network=" + kind.BaseName(v.Text()), "--peer-project=" +
 					kind.ProjectIn(v.Text())}

@@ -27,9 +27,9 @@ var policyKind = &kind.Kind{
 	Scope: kind.GlobalOrRegional,
 	Mark:  kind.InDescription,
 	Fields: []kind.Field{
-		{Key: "rules", Path: "rules", Type: rules, Change: kind.Live,
-			Read: readRules, CreateFlags: kind.NoFlags, Mend: mendRules,
-			Doc: "All its rules but the four that GCP adds, each a map of priority and the flags of rules create."},
+		{Key: "rules", Path: "rules", Type: rules, Change: kind.Live, Read: readRules, CreateFlags: kind.NoFlags,
+			Mend: mendRules,
+			Doc:  "All its rules but the four that GCP adds, each a map of priority and the flags of rules create."},
 		{Key: "networks", Path: "associations.#.attachmentTarget", Type: kind.SetOf(kind.RefTo("network")),
 			Change: kind.Live, CreateFlags: kind.NoFlags, Mend: mendNetworks,
 			Doc: "All networks that it is associated with. A network has one global policy, and one for each region."},

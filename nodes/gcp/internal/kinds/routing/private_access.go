@@ -34,8 +34,8 @@ var privateAccessKind = &kind.Kind{
 			Doc: "The network that it connects."},
 		{Key: "service", Path: "service", Type: service, Absent: usualService,
 			Doc: "The producer, if not " + usualService + "."},
-		{Key: "ranges", Path: "reservedPeeringRanges", Type: kind.SetOf(kind.RefTo("address")), Change: kind.Live,
-			Required: true, Read: readRanges, Same: kind.Includes,
+		{Key: "ranges", Path: "reservedPeeringRanges", Type: kind.SetOf(kind.RefTo("address")),
+			Change: kind.Live, Required: true, Read: readRanges, Same: kind.Includes,
 			UpdateFlags: func(o kind.Observed, c kind.Change) []string {
 				return c.Field.Flags(o, kind.Set(slices.Concat(c.Live.Items, c.Declared.Items)...))
 			},

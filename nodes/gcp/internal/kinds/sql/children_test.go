@@ -34,7 +34,8 @@ func TestDownLeavesAUserOfAnotherHost(t *testing.T) {
 	replies := kindtest.Replies{"sql instances list": listed, "sql users list": `[{"name":"app","host":"localhost"}]`}
 	for _, host := range []string{"", "host: 10.%"} {
 		recipe := fmt.Sprintf(instance, "db-f1-micro") + "  - {kind: sql-user, name: app, instance: db, " + host + "}"
-		kindtest.RequirePlan(t, replies.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}), engine.OK, "absent", "", "")
+		kindtest.RequirePlan(t, replies.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}), engine.OK, "absent", "",
+			"")
 	}
 }
 

@@ -98,7 +98,8 @@ func (user) Validate(d kind.Declared) []kind.Flaw {
 	}
 	if d.Has("password") && isAdministrator(d) {
 		return []kind.Flaw{{Key: "password",
-			Message: d.Name() + " comes with the instance, so this would set nothing: give the instance a root-password"}}
+			Message: d.Name() +
+				" comes with the instance, so this would set nothing: give the instance a root-password"}}
 	}
 	return nil
 }

@@ -13,7 +13,8 @@ func TestABucketIsNotReplacedInALocationThatDoesNotExist(t *testing.T) {
 		"compute regions list": `[{"name":"europe-west1"}]`,
 	}.OrEmpty()
 	plan := func(location string) engine.Plan {
-		return replies.Plan(t, "  - {kind: bucket, name: data, may: replace, location: "+location+"}", engine.Snapshot{})
+		return replies.Plan(t, "  - {kind: bucket, name: data, may: replace, location: "+location+"}",
+			engine.Snapshot{})
 	}
 	kindtest.RequirePlan(t, plan("europe-wset1"), engine.Refused, "location-differs not-found", "", `"europe-west1"`)
 	kindtest.RequirePlan(t, plan("europe-west1"), engine.Differs, "location-differs", "delete create update", "")
