@@ -14,7 +14,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// write lays the sheet out by hand: an encoder would quote every number, which a recipe reads as text anyway.
+// write lays the sheet out by hand: the encoder quotes what people write bare, as in [tcp:22], and escapes emoji.
 func (sheet *importSheet) write() []byte {
 	var out strings.Builder
 	comment(&out, "",
