@@ -68,7 +68,6 @@ type (
 	tpuAPI     = tpu.API
 )
 
-// Options and the rest are what a test needs to steer a Server.
 type (
 	Options        = core.Options
 	Fault          = core.Fault
