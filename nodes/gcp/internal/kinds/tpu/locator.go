@@ -22,9 +22,9 @@ func (l tpuLocator) List(d kind.Declared, w kind.Where) engine.Query {
 	return kind.NewQuery(commandFor(d)+" list", "name", w.Fields, "--project="+d.Project(), "--zone="+zone)
 }
 
-// commandFor uses alpha only for a node with a boot disk key, which the other track leaves out.
+// commandFor uses alpha only for a node that declares a boot disk key, which the other track leaves out.
 func commandFor(d kind.Declared) string {
-	if d.Has("boot-disk-kms-key") {
+	if d.Has("boot-disk-kms-key") && !d.Leftover() {
 		return "alpha " + d.Kind().Command
 	}
 	return d.Kind().Command
