@@ -3,8 +3,6 @@ package main
 import (
 	"context"
 	_ "embed"
-	"errors"
-	"os"
 )
 
 var (
@@ -18,13 +16,7 @@ var (
 func (b *bench) measureApp(ctx context.Context) error {
 	beside := *b
 	beside.dir = b.path("app")
-	err := errors.Join(
-		os.MkdirAll(beside.dir, 0o700),
-		os.WriteFile(beside.path("salmon.yaml"), appRecipe, 0o600),
-		os.WriteFile(beside.path("app.tf"), appTofuStack, 0o600),
-		b.tofu.configure(beside.dir),
-	)
-	if err != nil {
+	if err := beside.furnish(appRecipe, appTofuStack); err != nil {
 		return err
 	}
 	return b.interleave([]tool{salmon, plain, tofu}, func(t tool) error { return beside.upAndCheck(ctx, t) })

@@ -41,15 +41,20 @@ func newBench(ctx context.Context, o options, dir string) (b *bench, err error) 
 	if b.tofu, err = needTofu(ctx, o.tofuEnv); err != nil {
 		return nil, err
 	}
-	err = errors.Join(
-		os.WriteFile(b.path("salmon.yaml"), recipe, 0o600),
-		os.WriteFile(b.path("stack.tf"), tofuStack, 0o600),
-		b.tofu.configure(dir),
-	)
-	if err != nil {
+	if err := b.furnish(recipe, tofuStack); err != nil {
 		return nil, err
 	}
 	return b, b.warmUp(ctx)
+}
+
+// furnish makes the folder that the tools run in, with one stack as each of them declares it.
+func (b *bench) furnish(forSalmon, forTofu []byte) error {
+	return errors.Join(
+		os.MkdirAll(b.dir, 0o700),
+		os.WriteFile(b.path("salmon.yaml"), forSalmon, 0o600),
+		os.WriteFile(b.path("stack.tf"), forTofu, 0o600),
+		b.tofu.configure(b.dir),
+	)
 }
 
 // warmUp runs each tool once untimed, and keeps what OpenTofu made as the seed of all larger stacks.
