@@ -157,6 +157,8 @@ type Step struct {
 	MergeLimit int
 	// Disruptive marks a step that stops, rolls or deletes something.
 	Disruptive bool
+	// Bookkeeping marks a step that only records something about the node for later runs. It needs no review.
+	Bookkeeping bool
 }
 
 // An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.

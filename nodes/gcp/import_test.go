@@ -106,7 +106,8 @@ func TestLeftovers(t *testing.T) {
 	r[list] = kindtest.Patched(t, r[list], "spot",
 		`{"metadata":{"items":[{"key":"created-by","value":"projects/1/zones/z/instanceGroupManagers/g"}]}}`)
 	r[list] = kindtest.Patched(t, r[list], "scratch", `{"labels":{"salmon-stack":"other"}}`)
-	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true}
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}, DryRun: true,
+		Grants: engine.Grants{Permissions: []string{"delete-data"}}}
 	prune := func(recipe string) map[engine.ID]string {
 		loaded := kindtest.Load(t, recipe)
 		// What a selection leaves out is no leftover.

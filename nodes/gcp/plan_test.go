@@ -161,7 +161,7 @@ func TestNoDiskIsDeletedForOneThatCannotBeMade(t *testing.T) {
 		"type: local-ssd":                               "no disk of its own",
 		"type: pd-ssd, extra-args: --acess-mode=shared": `did you mean "access-mode"`,
 	} {
-		plan := r.Plan(t, "  - {kind: disk, name: data, may: replace, "+keys+"}", engine.Snapshot{})
+		plan := r.Plan(t, "  - {kind: disk, name: data, may: [replace, delete-data], "+keys+"}", engine.Snapshot{})
 		assert.Equal(t, engine.Refused, plan.Verdict, keys)
 		assert.Contains(t, plan.Message, says)
 	}

@@ -72,6 +72,7 @@ func drawSubjects(t *rapid.T) (all []*subject) {
 				s.may = append(s.may, permission)
 			}
 		}
+		s.may = append(s.may, "delete-data")
 		for _, before := range all {
 			if chance("edge", 3) {
 				s.needs = append(s.needs, before)

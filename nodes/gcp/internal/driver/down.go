@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 
 	"salmon/engine"
@@ -41,8 +42,8 @@ func (s *situation) planDown() engine.Plan {
 		return s.planOf(decision)
 	}
 	exists, loss := "it exists", ""
-	if s.kind.Loses != "" {
-		exists, loss = "it exists, and ", "deleting it loses "+s.kind.Loses
+	if s.kind.Delete.Loses != "" {
+		exists, loss = "it exists, and ", "deleting it loses "+s.kind.Delete.Loses
 	}
 	return withNote(engine.Plan{
 		Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists,
@@ -59,14 +60,26 @@ func stays(why string) engine.Plan { return engine.Plan{Verdict: engine.OK, Mess
 
 // deletion asks the kind, and adds the guards of every delete.
 func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
+	if why := s.kind.Delete.Never; why != "" {
+		return kind.Decision{Stays: why}
+	}
 	decision := s.kind.Behavior.Delete(s, purpose)
-	if decision.Data != "" && !s.Permitted(decl.DeleteData) {
-		decision = decision.Unless(kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
-			"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", decision.Data,
-			decl.DeleteData)})
+	if decision.Stays != "" || decision.Refused() {
+		return decision
 	}
-	if decision.Stays == "" && !decision.Refused() {
-		decision = decision.Unless(inUseBy(s.usersInTheWay(purpose)))
+	return decision.Unless(inUseBy(s.usersInTheWay(purpose)), s.holdsData())
+}
+
+// holdsData objects to losing data without the permission.
+func (s *situation) holdsData() kind.Objection {
+	data := cmp.Or(s.kind.Delete.Loses, "what it holds")
+	if s.kind.Delete.Data != nil {
+		data = s.kind.Delete.Data(s)
 	}
-	return decision
+	if data == "" || s.Permitted(decl.DeleteData) {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
+		"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", data,
+		decl.DeleteData)}
 }

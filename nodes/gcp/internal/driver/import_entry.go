@@ -49,16 +49,16 @@ func (s *situation) asEntry() *entry {
 		return e
 	}
 	claim := s.Claim()
-	if claim.Kept && s.kind.Mark != nil {
+	if claim.Kept && s.kind.Owner.Mark != nil {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
-	} else if claim.Owner != "" && s.kind.Mark != nil && s.kind.Lifecycle == engine.Keep {
+	} else if claim.Owner != "" && s.kind.Owner.Mark != nil && s.kind.Lifecycle == engine.Keep {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text("manage")})
 	}
 	if claim.Owner != "" && claim.Owner != s.stack.name {
 		e.notes = append(e.notes,
 			fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", claim.Owner))
 	}
-	e.needsStandingAdopt = claim.Owner == "" && s.kind.Mark != nil && markField(s.kind).Change != kind.Live
+	e.needsStandingAdopt = claim.Owner == "" && s.kind.Owner.Mark != nil && markField(s.kind).Change != kind.Live
 	if state := s.state(); state.Verdict != engine.OK {
 		e.notes = append(e.notes, "It will not check ok as it stands: "+state.Message+".")
 	}
@@ -100,7 +100,7 @@ func (s *situation) exportField(f *kind.Field) (v kind.Value, err error) {
 		}
 	}
 	if f == markField(s.kind) {
-		v = s.kind.Mark.Strip(v)
+		v = s.kind.Owner.Mark.Strip(v)
 	}
 	if f.Key == "labels" {
 		v = kind.WithoutKeys("goog-")(s, kind.InLabels.Strip(v))

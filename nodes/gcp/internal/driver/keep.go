@@ -20,7 +20,7 @@ func (s *situation) heldByMark() bool {
 	switch {
 	case s.managed || !s.Exists():
 		return false
-	case s.kind.Mark != nil && s.Claim().Kept:
+	case s.kind.Owner.Mark != nil && s.Claim().Kept:
 		return true
 	}
 	return s.parent != nil && s.of(s.parent).heldByMark()
@@ -46,7 +46,7 @@ func (s *situation) servesWhatIsMarked() engine.ID {
 		return ""
 	}
 	for _, other := range s.stack.placed {
-		if other.kind.Mark == nil || other.managed || kind.IsKept(other) || !serves(other) {
+		if other.kind.Owner.Mark == nil || other.managed || kind.IsKept(other) || !serves(other) {
 			continue
 		}
 		// Looking for the word is a hundred times as fast as reading the mark.

@@ -19,22 +19,22 @@ func (s *situation) Claim() kind.Claim {
 func (s *situation) readClaim() kind.Claim {
 	var c kind.Claim
 	switch {
-	case s.kind.Guest && (!s.Exists() || s.adopts()):
+	case s.kind.Owner.Guest && (!s.Exists() || s.adopts()):
 		return kind.Claim{Ours: true}
-	case s.kind.Guest && s.parent == nil:
+	case s.kind.Owner.Guest && s.parent == nil:
 		if host := s.asFound().goesWith(); host != nil && s.of(host).Exists() {
 			c = s.of(host).Claim()
 		}
-	case s.kind.Mark == nil && s.parent != nil:
+	case s.kind.Owner.Mark == nil && s.parent != nil:
 		parent := s.of(s.parent)
 		if !parent.Exists() {
 			return kind.Claim{Ours: true}
 		}
 		c = parent.Claim()
-	case s.kind.Mark == nil || !s.Exists():
+	case s.kind.Owner.Mark == nil || !s.Exists():
 		return kind.Claim{Ours: true}
 	default:
-		c = s.kind.Mark.Read(s)
+		c = s.kind.Owner.Mark.Read(s)
 	}
 	c.Ours = c.Ours || c.Owner == s.stack.name || c.Owner == "" && s.adopts()
 	return c
@@ -62,24 +62,24 @@ func (s *situation) withMark(c kind.Change, managed bool) kind.Value {
 	if !s.Exists() || s.mayChange() && (class == kind.Live || class == kind.Rolling && s.Permitted(decl.RollNodes)) {
 		claim = s.OwnClaim()
 	}
-	return s.kind.Mark.Write(c, managed, claim)
+	return s.kind.Owner.Mark.Write(c, managed, claim)
 }
 
 // whoseItIs explains why the stack may not touch the resource, with the way out.
 func (s *situation) whoseItIs() string {
 	it := "it"
-	if s.kind.Mark == nil && s.parent != nil {
+	if s.kind.Owner.Mark == nil && s.parent != nil {
 		it = "its " + s.parent.kind.Name
-	} else if s.kind.Mark == nil {
+	} else if s.kind.Owner.Mark == nil {
 		it = "what it leads to"
 	}
 	switch {
-	case s.kind.Guest:
+	case s.kind.Owner.Guest:
 		return fmt.Sprintf("the stack %q does not own %s: to change or delete it all the same, "+
 			"add a standing may: [adopt] to the node", s.stack.name, it)
 	case s.Claim().Owner != "":
 		return fmt.Sprintf("%s belongs to the stack %q: change it from there, or use another name", it, s.Claim().Owner)
-	case s.kind.Mark == nil:
+	case s.kind.Owner.Mark == nil:
 		return fmt.Sprintf("the stack %q did not create %s: adopt that, or add a standing may: [adopt] to the node",
 			s.stack.name, it)
 	case isMarkable(s.kind):

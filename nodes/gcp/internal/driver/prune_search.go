@@ -33,7 +33,7 @@ func (p *pruning) inOrder() []*node {
 
 func (p *pruning) add(s *situation) {
 	n := s.asFound()
-	n.leftover, n.onlyIfNamed = true, s.kind.OnlyIfNamed
+	n.leftover, n.onlyIfNamed = true, s.kind.Owner.OnlyIfNamed
 	if s.Claim().Kept {
 		n.meta.Lifecycle = engine.Keep
 	}
@@ -55,7 +55,7 @@ func (p *pruning) findCurrent(root *situation) {
 func (p *pruning) findMarked() {
 	for _, v := range p.surveys {
 		for _, k := range p.kinds {
-			if k.Mark == nil || k.NeverPruned {
+			if k.Owner.Mark == nil || k.Owner.NeverPruned {
 				continue
 			}
 			for _, s := range v.find(k) {
@@ -72,7 +72,7 @@ func (p *pruning) findMarked() {
 func (p *pruning) findUnmarked() {
 	for _, v := range p.surveys {
 		for _, k := range p.kinds {
-			if k.Mark != nil || k.NeverPruned || k.Parent == "" && !isCompanion(k) || !p.mayOwnSomeOf(k) {
+			if k.Owner.Mark != nil || k.Owner.NeverPruned || k.Parent == "" && !isCompanion(k) || !p.mayOwnSomeOf(k) {
 				continue
 			}
 			for _, s := range v.find(k) {
@@ -88,7 +88,7 @@ func (p *pruning) findUnmarked() {
 func (p *pruning) mayOwnSomeOf(k *kind.Kind) bool {
 	holds := func(n *node) bool { return refersTo(k, n.kind) }
 	return slices.ContainsFunc(p.nodes, holds) ||
-		(k.Parent == "" || k.HoldsParent) && slices.ContainsFunc(p.inOrder(), holds)
+		(k.Parent == "" || k.Delete.HoldsParent) && slices.ContainsFunc(p.inOrder(), holds)
 }
 
 func (p *pruning) ownsThrough(s *situation) bool {
@@ -100,7 +100,7 @@ func (p *pruning) ownsThrough(s *situation) bool {
 	case holder == nil:
 		return false
 	case p.left[holder.path] != nil:
-		return s.parent == nil || s.kind.HoldsParent // any other child goes in its parent's delete
+		return s.parent == nil || s.kind.Delete.HoldsParent // any other child goes in its parent's delete
 	case p.byPath[holder.path] == nil:
 		return false
 	}
@@ -109,15 +109,12 @@ func (p *pruning) ownsThrough(s *situation) bool {
 	return found.Exists() && found.mayChange()
 }
 
-func isCompanion(k *kind.Kind) bool {
-	_, is := k.Behavior.(kind.Companion)
-	return is
-}
+func isCompanion(k *kind.Kind) bool { return k.Owner.GoesWith != nil }
 
 // goesWith returns the resource with which prune deletes this one, or nil.
 func (n *node) goesWith() *node {
-	if companion, is := n.kind.Behavior.(kind.Companion); is {
-		return nodeBehind(companion.GoesWith(n))
+	if !isCompanion(n.kind) {
+		return nil
 	}
-	return nil
+	return nodeBehind(n.kind.Owner.GoesWith(n))
 }

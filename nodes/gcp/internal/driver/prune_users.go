@@ -38,7 +38,7 @@ func (p *pruning) spareWhatIsUsed() {
 			usable := slices.DeleteFunc(slices.Clone(left), func(n *node) bool {
 				return !refersTo(k, n.kind) || n.kind == p.parentOf(k)
 			})
-			if len(usable) == 0 || k.Parent == "" && k.Mark == nil {
+			if len(usable) == 0 || k.Parent == "" && k.Owner.Mark == nil {
 				continue
 			}
 			for _, s := range v.find(k) {

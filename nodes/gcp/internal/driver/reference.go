@@ -43,7 +43,7 @@ func markNote(k *kind.Kind) string {
 	if f == nil {
 		return ""
 	}
-	mark := k.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
+	mark := k.Owner.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
 	note := "Its ownership mark is " + mark.Text() + " at the end of its " + f.Key
 	if len(mark.Pairs) > 0 {
 		note = "Its ownership mark is the label " + kind.JoinPairs(mark.Pairs)

@@ -105,10 +105,10 @@ func refersTo(k, other *kind.Kind) bool {
 
 // markField returns the field that holds a kind's mark, or nil.
 func markField(k *kind.Kind) *kind.Field {
-	if k.Mark == nil {
+	if k.Owner.Mark == nil {
 		return nil
 	}
-	return k.Field(k.Mark.Key())
+	return k.Field(k.Owner.Mark.Key())
 }
 
 func vocabularyOf(k *kind.Kind) decl.Vocabulary {

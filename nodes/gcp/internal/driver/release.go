@@ -16,7 +16,7 @@ func Release(declared []engine.Node) (*engine.Graph, error) {
 	for _, other := range declared {
 		r, ok := other.(resource)
 		switch id := other.Meta().ID; {
-		case ok && r.node.kind.Mark != nil:
+		case ok && r.node.kind.Owner.Mark != nil:
 			made = append(made, release(r))
 		case ok && r.node.parent != nil:
 			return nil, fmt.Errorf("%s has no mark of its own, and belongs to whoever owns its %s: release that",
@@ -83,7 +83,7 @@ func (s *situation) planRelease() engine.Plan {
 		return planOfState(state)
 	}
 	c := kind.Change{Field: f, Live: s.Live(f.Key)}
-	c.Declared = s.kind.Mark.Strip(c.Live)
+	c.Declared = s.kind.Owner.Mark.Strip(c.Live)
 	if f.Type.Form == nodes.FormMap {
 		marks := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Live.Pairs)), func(key string) bool {
 			_, stays := c.Declared.Pairs[key]

@@ -33,10 +33,10 @@ func (s *situation) planRevival(state kind.State) engine.Plan {
 }
 
 func (s *situation) whatReplacingDoes() string {
-	if s.kind.Loses == "" {
+	if s.kind.Delete.Loses == "" {
 		return "delete it and create it anew"
 	}
-	return "delete it and create it anew, which loses " + s.kind.Loses
+	return "delete it and create it anew, which loses " + s.kind.Delete.Loses
 }
 
 // replace turns a refusal into a delete and a create, unless either would fail or lose what must stay.

@@ -68,8 +68,8 @@ func (s *situation) readAhead() {
 		s.Peek(s.beside(twin).Query())
 	}
 	if s.Goal() == engine.Down {
-		if s.kind.TakesAlong != "" && s.Memo() != deleted {
-			s.Peek(s.beside(s.stack.nodeAt(s.stack.Kind(s.kind.TakesAlong), s.place, s.name)).Query())
+		if s.kind.Delete.TakesAlong != "" && s.Memo() != deleted {
+			s.Peek(s.beside(s.stack.nodeAt(s.stack.Kind(s.kind.Delete.TakesAlong), s.place, s.name)).Query())
 		}
 		return
 	}

@@ -16,11 +16,11 @@ import (
 // strays names what the stack owns among the items of the node's list, and their children.
 func (s *situation) strays() (strays []engine.Stray) {
 	switch {
-	case s.leftover || s.kind.NeverPruned:
+	case s.leftover || s.kind.Owner.NeverPruned:
 		return nil
 	case s.parent != nil:
 		return s.of(s.parent).strayChildren(s.kind)
-	case s.kind.Mark == nil:
+	case s.kind.Owner.Mark == nil:
 		return nil
 	}
 	children := s.stack.childrenOf(s.kind)
@@ -64,7 +64,7 @@ func (s *situation) strayChildren(k *kind.Kind) (strays []engine.Stray) {
 }
 
 func (s *situation) isStray() bool {
-	return !s.InRecipe() && !s.kind.NeverPruned && s.Claim().Owner == s.stack.name && s.maker().Name == ""
+	return !s.InRecipe() && !s.kind.Owner.NeverPruned && s.Claim().Owner == s.stack.name && s.maker().Name == ""
 }
 
 func (s *situation) asStray() engine.Stray {
@@ -75,7 +75,7 @@ func (s *situation) asStray() engine.Stray {
 // where it runs on after its location was edited.
 func (s *situation) withNamesakes(plan engine.Plan) engine.Plan {
 	k := s.kind
-	if s.Exists() || s.leftover || s.Memo() != "" || k.Mark == nil || s.parent != nil || k.Scope == kind.Global ||
+	if s.Exists() || s.leftover || s.Memo() != "" || k.Owner.Mark == nil || s.parent != nil || k.Scope == kind.Global ||
 		k.Scope == kind.OfProject || k.OnlyByLocation {
 		return plan
 	}

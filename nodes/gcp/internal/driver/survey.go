@@ -82,7 +82,7 @@ func (v *survey) find(k *kind.Kind) (found []*situation) {
 		return nil
 	}
 	v.root.Fail(*blank.failed)
-	v.answered = v.answered || k.Parent == "" && k.Mark != nil || len(found) > 0
+	v.answered = v.answered || k.Parent == "" && k.Owner.Mark != nil || len(found) > 0
 	for _, s := range found {
 		s.failed = v.root.failed
 	}

@@ -10,11 +10,11 @@ import (
 // usersInTheWay returns what keeps the resource from being deleted. In a down, the run's own nodes go first.
 func (s *situation) usersInTheWay(purpose kind.Purpose) (paths []string) {
 	switch {
-	case s.kind.UsersAt != "" && purpose == kind.ForReplace:
-		return kind.LinksIn(s, s.kind.UsersAt)
-	case s.kind.UsersAt != "":
-		return kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.UsersAt))
-	case purpose == kind.ForReplace || purpose == kind.ForDown && s.kind.Unguarded:
+	case s.kind.Delete.UsersAt != "" && purpose == kind.ForReplace:
+		return kind.LinksIn(s, s.kind.Delete.UsersAt)
+	case s.kind.Delete.UsersAt != "":
+		return kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.Delete.UsersAt))
+	case purpose == kind.ForReplace || purpose == kind.ForDown && !s.kind.Delete.Guarded:
 		for _, user := range s.users() {
 			if purpose == kind.ForReplace || !s.outlasts(user.node) {
 				paths = append(paths, user.path)
@@ -52,7 +52,7 @@ func (s *situation) users() (users []*situation) {
 	own := append([]string{s.path}, s.links().Provides...)
 	for _, k := range s.stack.kinds {
 		pins := func(f kind.Field) bool {
-			return !f.Loose && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
+			return !f.Loose && f.Relation < kind.PartOf && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
 		}
 		if !slices.ContainsFunc(k.Fields, pins) {
 			continue

@@ -45,12 +45,6 @@ type Inspector interface {
 	Status(Observed) Status
 }
 
-// A Companion is the behavior of a kind with no mark, which prune deletes with another resource.
-type Companion interface {
-	// GoesWith returns that resource, or nil.
-	GoesWith(Declared) Declared
-}
-
 // Versioned is the behavior of a kind whose node stands for whichever of several resources matches its keys.
 // The nodes that refer to one take its inputs too, so that they can tell which that is.
 type Versioned interface {

@@ -35,6 +35,8 @@ type Call struct {
 	MergeLimit int
 	// Disruptive marks a call that stops, rolls or deletes something. The driver's preflight comes before it.
 	Disruptive bool
+	// Bookkeeping marks a call that only writes one of salmon's own marks.
+	Bookkeeping bool
 }
 
 // A Secret is the value of a flag, as Pairs or else as Text, that must not show in argv.

@@ -26,8 +26,6 @@ type Decision struct {
 	Note Objection
 	// Stays says why a down leaves the resource, which is no failure.
 	Stays string
-	// Data says what a delete would lose that cannot be made again. That takes may: [delete-data].
-	Data string
 
 	// These are as in [engine.Plan].
 	TakesTurn bool

@@ -20,6 +20,22 @@ const (
 	AtCreate Class = "create"  // never compared
 )
 
+// A Relation is how a resource stands to another that one of its keys refers to.
+type Relation int
+
+const (
+	// Uses keeps the other from being deleted or replaced. So do On and InFront.
+	Uses Relation = iota
+	// On is for what is on the other, as a firewall rule on a network. It stays if that is kept or refused.
+	On
+	// InFront is for what leads traffic to the other. It stays if that does. The key may take an output instead.
+	InFront
+	// PartOf is On for what ends with the other, as a grant on a bucket. It is no user of it.
+	PartOf
+	// Mentions only orders the two.
+	Mentions
+)
+
 // A Field states one key, once. Only Key, Path, Type, Change and Doc are usual.
 type Field struct {
 	Key, Doc string
@@ -38,8 +54,12 @@ type Field struct {
 	OrReplace bool
 	// Exclusive says that what it refers to can have only one user.
 	Exclusive bool
-	// Loose says that what it refers to may be deleted or replaced under it.
+	// Relation says how the resource stands to what the key refers to.
+	Relation Relation
+	// Loose says that GCP deletes what it refers to without a word, and that one of the same name will do again.
 	Loose bool
+	// Permission is the one that a Stopped key takes, if not stop-to-reconfigure.
+	Permission string
 	// Added says that the key is newer than its kind, so that recipes may have its flag in extra-args.
 	Added bool
 	// Flag is gcloud's name for it, if not the key.

@@ -49,27 +49,10 @@ type Kind struct {
 	// Merges lists the verbs that take several names.
 	Merges []string
 
-	// Mark is nil for a kind that belongs to whoever owns its parent, or else to nobody.
-	Mark Mark
+	Owner  Owner
+	Delete Delete
 	// Lifecycle is the default one.
 	Lifecycle engine.Lifecycle
-	// Loses says what data goes with the resource.
-	Loses string
-	// UsersAt is the JSON path at which GCP lists what uses the resource. Without it, users are found by their fields.
-	UsersAt string
-	// Unguarded says that GCP deletes one that is in use, so that a down has to look for its users.
-	Unguarded bool
-	// TakesAlong is the kind of what a delete may take with it, and so has to read.
-	TakesAlong string
-	// HoldsParent says that its parent cannot be deleted from under it, so that prune has to delete it first.
-	HoldsParent bool
-	// Guest lets one be created though its parent, or else what it goes with as a [Companion], is not the stack's.
-	// Changing it then takes a standing adopt.
-	Guest bool
-	// OnlyIfNamed says why prune deletes one only when it is named.
-	OnlyIfNamed string
-	// NeverPruned keeps undeclared ones out of prune and of the strays. They go only with their parent.
-	NeverPruned bool
 	// OutlivesAPI says that its resources go on existing while their API is off.
 	OutlivesAPI bool
 	// EnablesAPIs marks the one kind whose resources, at [APIPath], are the APIs that are on.

@@ -32,7 +32,7 @@ func (k *Kind) Projection() []string { return k.ProjectionFor(func(string) bool 
 
 // ProjectionFor leaves out the fields that only unwanted keys use. The key "" stands for the settings that have none.
 func (k *Kind) ProjectionFor(wanted func(key string) bool) []string {
-	paths := append(slices.Clone(k.AlsoReads), k.UsersAt)
+	paths := append(slices.Clone(k.AlsoReads), k.Delete.UsersAt)
 	for _, f := range k.Fields {
 		if wanted(f.Key) {
 			paths = append(paths, f.Path)

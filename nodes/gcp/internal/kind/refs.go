@@ -93,10 +93,10 @@ func LinksIn(o Observed, path string) (paths []string) {
 
 // OtherUsers returns what GCP lists as using a resource, besides the node.
 func OtherUsers(d Declared, used Observed) []string {
-	if used.Kind().UsersAt == "" {
+	if used.Kind().Delete.UsersAt == "" {
 		return nil
 	}
-	return Set(LinksIn(used, used.Kind().UsersAt)...).Minus(One(d.Path()))
+	return Set(LinksIn(used, used.Kind().Delete.UsersAt)...).Minus(One(d.Path()))
 }
 
 // Undeclared returns the paths for which the run has no node. The others go first in a down, or block it.

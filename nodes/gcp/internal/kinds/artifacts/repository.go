@@ -17,9 +17,11 @@ var repositoryKind = &kind.Kind{
 	},
 	Roles: []string{"roles/artifactregistry.admin"},
 	API:   "artifactregistry.googleapis.com", Command: "artifacts repositories", Collection: "repositories",
-	Scope: kind.Regional, Mark: kind.InLabels, Loses: "its artifacts", OutlivesAPI: true,
+	Scope: kind.Regional, OutlivesAPI: true,
 	CheckName: kind.CheckBy("repository name", `[a-z]([-.a-z0-9]{0,61}[a-z0-9])?`,
 		"use at most 63 lower-case letters, digits and hyphens, starting with a letter"),
+	Owner:  kind.Owner{Mark: kind.InLabels},
+	Delete: kind.Delete{Loses: "its artifacts", Data: artifactsIn},
 	Fields: []kind.Field{
 		kind.LocationField("A region, or us, europe or asia; else the recipe's region."),
 		{Key: "repository-format", Path: "format", Change: kind.Fixed, Required: true,
@@ -59,14 +61,13 @@ func (repository) Validate(d kind.Declared) []kind.Flaw {
 	return nil
 }
 
-func (r repository) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
-	decision := r.Default.Delete(o, purpose)
+func artifactsIn(o kind.Observed) string {
 	first := kind.NewQuery("artifacts packages list", "name", nil,
 		append([]string{"--repository=" + o.Name(), "--limit=1"}, o.Place().LocationFlags()...)...)
-	if o.Live("mode").Text() != "virtual-repository" && len(o.List(first)) > 0 {
-		decision.Data = "the artifacts in it"
+	if o.Live("mode").Text() == "virtual-repository" || len(o.List(first)) == 0 {
+		return ""
 	}
-	return decision
+	return "the artifacts in it"
 }
 
 // Preflight stops a replacement that gcloud would refuse to create.

@@ -26,7 +26,9 @@ var diskKind = &kind.Kind{
 `,
 	Roles: []string{"roles/compute.storageAdmin"},
 	API:   kind.ComputeAPI, Command: "compute disks", Collection: "disks", Scope: kind.ZonalOrRegional,
-	Mark: kind.InLabels, Merges: []string{"create", "delete"}, Loses: "all data on it",
+	Merges: []string{"create", "delete"},
+	Owner:  kind.Owner{Mark: kind.InLabels},
+	Delete: kind.Delete{Loses: "all data on it", UsersAt: "users"},
 	Fields: slices.Concat([]kind.Field{
 		{Key: "size", Path: "sizeGb", Type: kind.Gigabytes, Change: kind.Live, WhyNot: kind.OnlyGrows,
 			Mend: func(o kind.Observed, c kind.Change) []kind.Call {
@@ -50,7 +52,7 @@ var diskKind = &kind.Kind{
 		policiesField("Its snapshot schedules."),
 		kind.Field{Key: "description", Type: kind.FreeText, Change: kind.AtCreate, Doc: "Free text."},
 	)),
-	AlsoReads: []string{"status"}, UsersAt: "users",
+	AlsoReads: []string{"status"},
 	Unsaid: []string{
 		"diskEncryptionKey.kmsKeyName", "accessMode=READ_WRITE_SINGLE", "storagePool", "enableConfidentialCompute",
 		"asyncPrimaryDisk.disk", "multiWriter",

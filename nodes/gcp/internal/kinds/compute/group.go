@@ -22,8 +22,10 @@ var instanceGroupKind = &kind.Kind{
 `,
 	Roles: []string{"roles/compute.instanceAdmin.v1"},
 	API:   kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instanceGroups",
-	Scope: kind.Zonal,
-	Mark:  kind.InDescription, Merges: []string{"delete"},
+	Scope:  kind.Zonal,
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		namedPortsField,
 		kind.DescriptionField(kind.AtCreate),

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
@@ -40,12 +41,13 @@ var instanceKind = &kind.Kind{
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute instances", Collection: "instances", Scope: kind.Zonal,
-	TakesAlong: "disk",
-	Mark:       kind.InLabels, Merges: []string{"create", "start", "stop", "resume", "delete"},
-	Loses: "its boot disk and any local SSD",
+	Merges: []string{"create", "start", "stop", "resume", "delete"},
+	Owner:  kind.Owner{Mark: kind.InLabels},
+	Delete: kind.Delete{Loses: "its boot disk and any local SSD", Data: dataDisksOf, TakesAlong: "disk"},
 	Fields: slices.Concat([]kind.Field{
 		{Key: "machine-type", Path: "machineType", Type: kind.MachineType, Change: kind.Stopped, Required: true,
-			Doc: "Its size, such as e2-medium or n2-custom-4-8192."},
+			Permission: decl.StopToResize,
+			Doc:        "Its size, such as e2-medium or n2-custom-4-8192."},
 		keys.PowerField.Exporting(exportInstancePower), keys.HoursField, keys.ZonesField,
 	}, keys.ImageFields, []kind.Field{
 		{Key: "boot-disk-type", Type: kind.CatalogName("disk type", "pd-balanced"), Change: kind.AtCreate,

@@ -18,6 +18,25 @@ func (instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 
 // deleteCall keeps the disks that are set to go with the instance and are not its own.
 func deleteCall(o kind.Observed) kind.Call {
+	return kind.Disruptive(o.Call("delete", kind.OptionalFlag("--keep-disks", disksToKeep(o))...))
+}
+
+// dataDisksOf names the disks, other than the boot disk, that the delete takes along.
+func dataDisksOf(o kind.Observed) string {
+	var going []string
+	for _, disk := range o.Get("disks").Array() {
+		if source := disk.Get("source").Str; source != "" && disk.Get("autoDelete").Bool() && !disk.Get("boot").Bool() {
+			going = append(going, kind.BaseName(source))
+		}
+	}
+	if keep := disksToKeep(o); len(going) == 0 || keep == "data" || keep == "all" {
+		return ""
+	}
+	return "the data on " + kind.SomeOf(going)
+}
+
+// disksToKeep is the value of --keep-disks: boot, data, all or nothing.
+func disksToKeep(o kind.Observed) string {
 	madeDisks := slices.ContainsFunc(o.ExtraArgs(), func(flag string) bool {
 		return strings.HasPrefix(flag, "--create-disk")
 	})
@@ -32,8 +51,7 @@ func deleteCall(o kind.Observed) kind.Call {
 			keep = append(keep, "data")
 		}
 	}
-	return kind.Disruptive(o.Call("delete",
-		kind.OptionalFlag("--keep-disks", strings.Replace(kind.Set(keep...).Text(), "boot,data", "all", 1))...))
+	return strings.Replace(kind.Set(keep...).Text(), "boot,data", "all", 1)
 }
 
 func isDeletionProtected(o kind.Observed) kind.Objection {

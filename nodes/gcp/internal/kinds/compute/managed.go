@@ -29,8 +29,9 @@ var managedKind = &kind.Kind{
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute instance-groups managed", Collection: "instanceGroupManagers",
 	Scope: kind.ZonalOrRegional,
-	Mark:  kind.InDescription, Loses: "its VMs and their disks",
 	// The order is that of the calls: how to roll is set before a roll, and autoscaling is off before a resize.
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Loses: "its VMs and their disks", Data: kind.NoData, Guarded: true},
 	Fields: slices.Concat([]kind.Field{
 		kind.DescriptionField(kind.Live),
 		namedPortsField,

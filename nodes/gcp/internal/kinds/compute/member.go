@@ -23,15 +23,16 @@ var memberKind = &kind.Kind{
 	Roles: []string{"roles/compute.instanceAdmin.v1"},
 	API:   kind.ComputeAPI, Command: "compute instance-groups unmanaged", Collection: "instances",
 	Scope: kind.OfParent, Parent: "group",
+	Owner:  kind.Owner{Parent: true, GoesWith: memberInstance, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData, Separately: true},
 	Fields: []kind.Field{
 		{Key: "group", Type: kind.RefTo("instance-group"), Change: kind.Fixed, Required: true, Doc: "The group."},
-		{Key: "instance", Path: "instance", Type: kind.RefTo("instance"), Loose: true, Change: kind.Fixed,
-			Required: true,
+		{Key: "instance", Path: "instance", Type: kind.RefTo("instance"), Change: kind.Fixed, Required: true,
+			Relation: kind.PartOf,
 			Doc:      "The instance, in the group's zone."},
 	},
 	Nameless: true, Merges: []string{"add-instances", "remove-instances"},
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Locator:     memberLocator{}, Behavior: member{},
+	Locator: memberLocator{}, Behavior: member{},
 }
 
 // A memberLocator names a member after its instance.
@@ -83,7 +84,7 @@ func (member) Validate(d kind.Declared) []kind.Flaw {
 	return nil
 }
 
-func (member) GoesWith(d kind.Declared) kind.Declared { return kind.RefersTo(d, "instance") }
+func memberInstance(d kind.Declared) kind.Declared { return kind.RefersTo(d, "instance") }
 
 func (member) Create(o kind.Observed) kind.Decision { return kind.Do(o.Call("add-instances")) }
 

@@ -28,7 +28,8 @@ var policyKind = &kind.Kind{
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1"},
 	API:   kind.ComputeAPI, Command: "compute resource-policies", Collection: "resourcePolicies", Scope: kind.Regional,
-	Mark: kind.InDescription,
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "hourly-schedule", Path: snapshotTimes + "hourlySchedule.hoursInCycle", Type: kind.Number(1, 23),
 			Change: kind.Live, UpdateFlags: frequencyFlags, WhyFixed: whySortIsFixed,

@@ -31,7 +31,8 @@ var templateKind = &kind.Kind{
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute instance-templates", Collection: "instanceTemplates", Scope: kind.Global,
-	Mark:   kind.InDescription,
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: append(templateFields(), kind.DescriptionField(kind.Fixed)),
 	Outputs: []kind.Output{
 		{Name: "name", Path: "name", Doc: "The name of the current version."},

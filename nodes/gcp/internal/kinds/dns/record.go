@@ -28,8 +28,10 @@ var recordKind = &kind.Kind{
 	},
 	Roles: []string{"roles/dns.admin"},
 	API:   api, Command: "dns record-sets", Collection: "rrsets", Scope: kind.OfParent,
-	Parent: "dns-zone", Guest: true, NeverPruned: true,
+	Parent:    "dns-zone",
 	CheckName: checkRecordName, Nameless: true,
+	Owner:  kind.Owner{Parent: true, Guest: true, NeverPruned: true},
+	Delete: kind.Delete{Data: kind.NoData, HoldsParent: true},
 	Fields: []kind.Field{
 		{Key: "dns-zone", Type: kind.RefTo("dns-zone"), Change: kind.Fixed, Required: true,
 			Doc: "The zone that it lives in: gcloud's --zone."},
@@ -38,6 +40,7 @@ var recordKind = &kind.Kind{
 		{Key: "type", Path: "type", Type: recordType, Required: true,
 			Doc: "Its type. Another type is another record."},
 		{Key: "rrdatas", Path: "rrdatas", Type: recordData, Change: kind.Live, Required: true, Read: readData,
+			Relation:    kind.InFront,
 			CreateFlags: dataFlag,
 			Doc: "Its data, an item for each record. Text is quoted and split for you, " +
 				"unless it starts with a quote."},

@@ -17,7 +17,8 @@ var zoneKind = &kind.Kind{
 	Notes: []string{"Records that the recipe does not declare are never pruned, and keep the zone from being deleted."},
 	Roles: []string{"roles/dns.admin"},
 	API:   api, Command: "dns managed-zones", Collection: "managedZones", Scope: kind.Global,
-	Mark: kind.InLabels, Loses: "its name servers, since a new zone may get others",
+	Owner:  kind.Owner{Mark: kind.InLabels},
+	Delete: kind.Delete{Loses: "its name servers, since a new zone may get others", Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "dns-name", Path: "dnsName", Type: domain, Change: kind.Fixed, Required: true,
 			Doc: "The domain that it answers for."},

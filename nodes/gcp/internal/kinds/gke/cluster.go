@@ -32,7 +32,8 @@ var clusterKind = &kind.Kind{
 	},
 	Roles: []string{"roles/container.clusterAdmin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   containerAPI, Command: "container clusters", Collection: "clusters", Scope: kind.ZonalOrRegional,
-	Mark: kind.InLabel(kind.ClusterLabel), Loses: "its nodes and every Kubernetes object in it",
+	Owner:  kind.Owner{Mark: kind.InLabel(kind.ClusterLabel)},
+	Delete: kind.Delete{Loses: "its nodes and every Kubernetes object in it"},
 	Fields: underAutopilot(append([]kind.Field{
 		{Key: "location", Path: "location", Type: kind.Scalar("zone or region", parseClusterLocation),
 			Doc: "Its zone or region; else the recipe's zone, else its region."},

@@ -33,8 +33,10 @@ var kubeconfigKind = &kind.Kind{
 	},
 	Roles: []string{"roles/container.clusterViewer"},
 	API:   containerAPI, Scope: kind.ZonalOrRegional,
+	Owner:  kind.Owner{Rule: kind.Anyones},
+	Delete: kind.Delete{Data: kind.NoData},
 	Fields: []kind.Field{
-		{Key: "cluster", Type: kind.RefTo("cluster"), Loose: true, Required: true,
+		{Key: "cluster", Type: kind.RefTo("cluster"), Relation: kind.Mentions, Required: true,
 			Doc: "The cluster, by name or path. It need not be the stack's."},
 		{Key: "path", Type: kind.Type{Name: "path", Form: nodes.FormText, Parse: parseKubeconfigPath},
 			Required: true,

@@ -48,7 +48,7 @@ func (c gkeCase) run(t *testing.T, kind string) {
 				c.groupEdits),
 			"compute networks subnets list": `[{"selfLink":"` + kindtest.InRegion +
 				`subnetworks/default","network":"` + kindtest.InGlobal + `networks/default"}]`,
-		}.PlanNode(node, engine.Snapshot{Goal: c.goal})
+		}.PlanNode(node, engine.Snapshot{Goal: c.goal, Grants: engine.Grants{Permissions: []string{"delete-data"}}})
 		assert.Equal(t, c.verdict.String(), plan.Verdict.String(), plan.Message)
 		assert.Contains(t, plan.Message, c.says)
 		assert.Equal(t, c.steps, kindtest.CommandLines(plan.Steps))

@@ -34,7 +34,8 @@ var nodePoolKind = &kind.Kind{
 	Roles: []string{"roles/container.clusterAdmin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   containerAPI, Command: "container node-pools", Collection: "nodePools", Scope: kind.OfParent,
 	Parent: "cluster",
-	Mark:   kind.InLabel(kind.PoolLabel), Loses: "its nodes and the data on their disks",
+	Owner:  kind.Owner{Mark: kind.InLabel(kind.PoolLabel)},
+	Delete: kind.Delete{Loses: "its nodes and the data on their disks", Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "cluster", Type: kind.RefTo("cluster"), Change: kind.Fixed, Required: true,
 			Doc: "The cluster that it is in, by name or path."},

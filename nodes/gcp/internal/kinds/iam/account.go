@@ -18,8 +18,9 @@ var serviceAccountKind = &kind.Kind{
 	Notes: []string{"Other nodes may name it by its name alone."},
 	Roles: []string{"roles/iam.serviceAccountAdmin"},
 	API:   api, Command: "iam service-accounts", Collection: "serviceAccounts",
-	Scope: kind.OfProject,
-	Mark:  kind.InDescription, Loses: "its keys, and the roles granted to it",
+	Scope:  kind.OfProject,
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Loses: "its keys, and the roles granted to it", Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "display-name", Path: "displayName", Type: kind.FreeText, Change: kind.Live, Group: "name",
 			Doc: "A name for people."},
@@ -28,8 +29,8 @@ var serviceAccountKind = &kind.Kind{
 	Outputs:     []kind.Output{{Name: "email", Known: keys.EmailOf, Doc: "Its email address."}},
 	AlsoReads:   []string{"disabled"},
 	CheckName:   keys.CheckAccountName,
-	OutlivesAPI: true, Unguarded: true,
-	Locator: accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
+	OutlivesAPI: true,
+	Locator:     accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
 }
 
 // An accountLocator knows accounts by their emails.

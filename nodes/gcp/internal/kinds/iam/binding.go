@@ -27,12 +27,14 @@ var bindingKind = &kind.Kind{
 	},
 	Roles: []string{"roles/resourcemanager.projectIamAdmin"},
 	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "bindings", Scope: kind.OfProject,
+	Owner:  kind.Owner{Rule: kind.Anyones, GoesWith: accountGranted, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData},
 	Fields: append([]kind.Field{
 		{Key: "role", Path: "role", Type: role, Loose: true, Change: kind.Fixed, Required: true, Same: sameRole,
 			Doc: "The role, such as roles/logging.logWriter, or a custom-role's name."},
-		{Key: "member", Path: "member", Type: member, Loose: true, Change: kind.Fixed, Required: true,
-			Same: sameMember,
-			Doc:  "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
+		{Key: "member", Path: "member", Type: member, Change: kind.Fixed, Required: true,
+			Relation: kind.Mentions, Same: sameMember,
+			Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
 		{Key: "condition", Path: "conditions", Type: condition, Added: true, Change: kind.Live,
 			Mend: replaceCondition, WhyNot: unlessReplacing,
 			Doc: "When it holds. The title tells it from the member's other grants of the role."},
@@ -40,8 +42,7 @@ var bindingKind = &kind.Kind{
 	Reserved:  []string{"condition", "condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
 	Nameless:  true, OutlivesAPI: true,
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Locator:     bindingLocator{}, Behavior: binding{},
+	Locator: bindingLocator{}, Behavior: binding{},
 }
 
 // takesNoCondition are the kinds whose commands have no flag for one. A repository's has, and then loses it.
@@ -96,7 +97,7 @@ func (binding) Links(d kind.Declared) kind.Links {
 	return links
 }
 
-func (binding) GoesWith(d kind.Declared) kind.Declared {
+func accountGranted(d kind.Declared) kind.Declared {
 	return keys.AccountOf(d.Stack(), strings.TrimPrefix(d.Text("member"), keys.AccountMember))
 }
 
@@ -165,7 +166,7 @@ func bindingIsNotOurs(o kind.Observed) string {
 		grantOf(o).on, accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member")),
 		o.Stack().Of("custom-role", o.Text("role")),
 	} {
-		if holder == nil || holder.Kind().Mark == nil ||
+		if holder == nil || holder.Kind().Owner.Mark == nil ||
 			!holder.InRecipe() && (holder.Kind().Name != "service-account" || holder.Project() != o.Project()) {
 			continue
 		}

@@ -64,7 +64,7 @@ func grantOf(d kind.Declared) (g grant) {
 func resourceFields() (fields []kind.Field) {
 	for _, name := range keys.BoundKinds {
 		fields = append(fields, kind.Field{
-			Key: name, Path: "on." + name, Type: kind.RefTo(name), Loose: true, Change: kind.Fixed,
+			Key: name, Path: "on." + name, Type: kind.RefTo(name), Relation: kind.PartOf, Change: kind.Fixed,
 			Doc: "Grants it on this " + name + " alone.",
 		})
 	}

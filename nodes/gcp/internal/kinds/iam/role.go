@@ -12,9 +12,11 @@ var roleKind = &kind.Kind{
 	Notes:   []string{lingerNote + " After 7 days it cannot be undeleted, and its name is held for weeks more."},
 	Roles:   []string{"roles/iam.roleAdmin"},
 	API:     api, Command: "iam roles", Collection: "roles", Scope: kind.OfProject,
-	Mark: kind.InDescription, Loses: "the access that it gives", OutlivesAPI: true,
+	OutlivesAPI: true,
 	CheckName: kind.CheckBy("role name", `\w[\w.]{2,63}`,
 		"use 3 to 64 letters, digits, underscores and dots, and no hyphen"),
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Loses: "the access that it gives", Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "permissions", Path: "includedPermissions", Change: kind.Live, Read: readPermissions,
 			Type: kind.SetOf(kind.Matching("permission", `\w[\w./]*\.\w+`,

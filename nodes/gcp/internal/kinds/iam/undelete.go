@@ -37,7 +37,7 @@ func createOrUndelete(o kind.Observed, l lingeringLocator) kind.Decision {
 		return kind.Do(o.CreateCall("create"))
 	}
 	was := o.As(old)
-	if o.Kind().Mark.Read(was).Owner != o.OwnClaim().Owner {
+	if o.Kind().Owner.Mark.Read(was).Owner != o.OwnClaim().Owner {
 		return kind.Decision{Refusal: kind.Objection{Reason: kind.NotOwned, Message: "a deleted one that is not this " +
 			"stack's still holds the name: choose another, or undelete that with gcloud and adopt it"}}
 	}

@@ -21,7 +21,9 @@ var ringKind = &kind.Kind{
 	Notes:   []string{"It takes no mark, and is never deleted. To find one, import makes a call for each location."},
 	Roles:   []string{"roles/cloudkms.admin"},
 	API:     api, Command: "kms keyrings", Collection: "keyRings", Scope: kind.GlobalOrRegional, CheckName: checkName,
-	Lifecycle: engine.Keep, NeverPruned: true, OutlivesAPI: true, OnlyByLocation: true,
+	Lifecycle: engine.Keep, OutlivesAPI: true, OnlyByLocation: true,
+	Owner:  kind.Owner{Rule: kind.Anyones, NeverPruned: true},
+	Delete: kind.Delete{Never: "salmon never deletes a kms-keyring"},
 	Fields: []kind.Field{
 		kind.LocationField("A region, a multi-region or global; else the recipe's region, or global.")},
 	Outputs: pathOutput,
@@ -29,7 +31,7 @@ var ringKind = &kind.Kind{
 		Located: kind.Located{Listed: kind.Listed{LocationFlag: "--location"}}, Locations: "kms locations",
 		Always: []string{"global"},
 	},
-	Behavior: permanent{},
+	Behavior: kind.Default{},
 }
 
 var keyKind = &kind.Kind{
@@ -42,7 +44,9 @@ var keyKind = &kind.Kind{
 	},
 	Roles: []string{"roles/cloudkms.admin"},
 	API:   api, Command: "kms keys", Collection: "cryptoKeys", Scope: kind.OfParent, Parent: "keyring",
-	CheckName: checkName, Mark: kind.InLabels, Lifecycle: engine.Keep, NeverPruned: true, OutlivesAPI: true,
+	CheckName: checkName, Lifecycle: engine.Keep, OutlivesAPI: true,
+	Owner:  kind.Owner{Mark: kind.InLabels, NeverPruned: true},
+	Delete: kind.Delete{Never: "salmon never deletes a kms-key"},
 	Fields: []kind.Field{
 		{Key: "keyring", Type: kind.RefTo("kms-keyring"), Change: kind.Fixed, Required: true,
 			Doc: "The ring that it is in."},
@@ -97,13 +101,7 @@ func rotationFlags(o kind.Observed, period kind.Value) []string {
 	return flags
 }
 
-type permanent struct{ kind.Default }
-
-func (permanent) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
-	return kind.Decision{Stays: "salmon never deletes a " + o.Kind().Name}
-}
-
-type key struct{ permanent }
+type key struct{ kind.Default }
 
 func (key) Validate(d kind.Declared) []kind.Flaw {
 	switch symmetric := cmp.Or(d.Text("purpose"), encryption) == encryption; {

@@ -21,8 +21,10 @@ var certificateKind = &kind.Kind{
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute ssl-certificates", Collection: "sslCertificates",
 	// A regional proxy can name a regional certificate, though no recipe can declare one.
-	Scope: kind.GlobalOrRegional,
-	Mark:  kind.InDescription, Merges: []string{"delete"}, Loses: "the certificate, and a new one takes a while",
+	Scope:  kind.GlobalOrRegional,
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Loses: "the certificate, and a new one takes a while", Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "domains", Path: "managed.domains", Type: kind.SetOf(domain), Change: kind.Fixed, Required: true,
 			WhyFixed: func(kind.Observed, kind.Change) string {

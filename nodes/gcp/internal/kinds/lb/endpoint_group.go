@@ -18,18 +18,20 @@ var endpointGroupKind = &kind.Kind{
 		"Any other stack can create it, and needs a standing may: [adopt] to replace or delete it."},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute network-endpoint-groups", Collection: "networkEndpointGroups",
-	Scope: kind.Regional, Guest: true,
+	Scope:  kind.Regional,
+	Owner:  kind.Owner{GoesWith: serviceOf, Guest: true, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "cloud-run-service", Path: "cloudRun.service", Type: runService, Change: kind.Fixed,
+			Relation: kind.InFront,
 			Required: true, Loose: true,
 			Doc: "The service, in the same project and region."},
 		{Key: "cloud-run-tag", Path: "cloudRun.tag", Type: kind.ResourceName, Change: kind.Fixed, Implied: true,
 			Doc: "Sends requests to the revision with this tag."},
 		{Key: "network-endpoint-type", Type: kind.OneOf("serverless"), Doc: "It is always serverless."},
 	},
-	Outputs:     selfLink,
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Locator:     kind.Compute{}, Behavior: serverlessGroup{},
+	Outputs: selfLink,
+	Locator: kind.Compute{}, Behavior: serverlessGroup{},
 }
 
 // runService is a bare name, as GCP has it.
@@ -64,7 +66,7 @@ func (serverlessGroup) State(o kind.Observed) kind.State {
 	return kind.Steady
 }
 
-func (serverlessGroup) GoesWith(d kind.Declared) kind.Declared {
+func serviceOf(d kind.Declared) kind.Declared {
 	if name := d.Text("cloud-run-service"); name != "" {
 		return d.Stack().At("run-service", d.Place(), name)
 	}

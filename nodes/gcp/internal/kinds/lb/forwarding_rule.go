@@ -28,9 +28,14 @@ var forwardingRuleKind = &kind.Kind{
 	},
 	Roles: []string{"roles/compute.networkAdmin", "roles/servicedirectory.editor"},
 	API:   kind.ComputeAPI, Command: "compute forwarding-rules", Collection: "forwardingRules",
-	Scope: kind.RegionalOrGlobal,
-	Mark:  kind.InDescription, Merges: []string{"delete"},
-	Loses: "an IP that is not reserved, and an endpoint's connection, which the producer may have to accept again",
+	Scope:  kind.RegionalOrGlobal,
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{
+		Loses:   "an IP that is not reserved, and an endpoint's connection, which the producer may have to accept again",
+		Data:    kind.NoData,
+		Guarded: true,
+	},
 	Fields: kind.AddedTo(endpointKeys, []kind.Field{
 		keys.GlobalField,
 		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
@@ -39,8 +44,9 @@ var forwardingRuleKind = &kind.Kind{
 		targetField("target-https-proxy", "targetHttpsProxies", "The HTTPS proxy that it leads to."),
 		targetField("target-pool", "targetPools", "The target pool that it leads to."),
 		byURL(kind.Field{Key: "backend-service", Path: "backendService", Type: kind.RefTo("backend-service"),
-			Change: kind.Fixed,
-			Doc:    "The service of a passthrough load balancer."}),
+			Relation: kind.InFront,
+			Change:   kind.Fixed,
+			Doc:      "The service of a passthrough load balancer."}),
 		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
 			Doc: "The network of an internal or a regional managed rule, or of an endpoint."},
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
@@ -94,6 +100,7 @@ var (
 func targetField(key, collection, doc string) kind.Field {
 	return byURL(kind.Field{
 		Key: key, Path: "target", Type: refAmong(key, collection), Change: kind.Live, Doc: doc,
+		Relation: kind.InFront,
 		WhyFixed: func(_ kind.Observed, c kind.Change) string {
 			if c.Live.Empty() {
 				return "a rule can only be pointed to a target of the kind that it has"

@@ -21,7 +21,9 @@ var healthCheckKind = &kind.Kind{
 	Notes: []string{"Probes come from 35.191.0.0/16 and 130.211.0.0/22: let those in with a firewall-rule."},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute health-checks", Collection: "healthChecks", Scope: kind.GlobalOrRegional,
-	Mark: kind.InDescription, Merges: []string{"delete"},
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: slices.Concat([]kind.Field{
 		{Key: "protocol", Path: "type", Type: kind.OneOf(protocols...), Change: kind.Fixed, Required: true,
 			CreateFlags: kind.NoFlags,

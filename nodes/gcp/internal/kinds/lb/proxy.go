@@ -12,7 +12,8 @@ import (
 
 var urlMapField = byURL(kind.Field{
 	Key: "url-map", Path: "urlMap", Type: kind.RefTo("url-map"), Change: kind.Live, Required: true,
-	Doc: "The map that routes its requests.",
+	Relation: kind.InFront,
+	Doc:      "The map that routes its requests.",
 })
 
 var httpProxyKind = &kind.Kind{
@@ -23,8 +24,10 @@ var httpProxyKind = &kind.Kind{
 `,
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute target-http-proxies", Collection: "targetHttpProxies",
-	Scope: kind.GlobalOrRegional,
-	Mark:  kind.InDescription, Merges: []string{"delete"},
+	Scope:   kind.GlobalOrRegional,
+	Merges:  []string{"delete"},
+	Owner:   kind.Owner{Mark: kind.InDescription},
+	Delete:  kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields:  []kind.Field{urlMapField, kind.DescriptionField(kind.AtCreate)},
 	Outputs: selfLink,
 	Unsaid:  []string{"httpKeepAliveTimeoutSec=610", "proxyBind"},
@@ -45,8 +48,10 @@ var httpsProxyKind = &kind.Kind{
 	Notes: []string{"Dropping its last certificate that is ACTIVE takes may: [replace]."},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute target-https-proxies", Collection: "targetHttpsProxies",
-	Scope: kind.GlobalOrRegional,
-	Mark:  kind.InDescription, Merges: []string{"delete"},
+	Scope:  kind.GlobalOrRegional,
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		urlMapField,
 		byURL(kind.Field{Key: "ssl-certificates", Path: "sslCertificates", Change: kind.Live,

@@ -29,10 +29,16 @@ var attachmentKind = &kind.Kind{
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute service-attachments", Collection: "serviceAttachments",
 	Scope: kind.Regional,
-	Mark:  kind.InDescription, Loses: "the connections of all its consumers, whose endpoints close for good",
+	Owner: kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{
+		Loses:   "the connections of all its consumers, whose endpoints close for good",
+		Data:    kind.NoData,
+		Guarded: true,
+	},
 	Fields: []kind.Field{
 		byURL(kind.Field{Key: "producer-forwarding-rule", Path: "targetService", Type: kind.RefTo("forwarding-rule"),
-			Change: kind.Fixed, Required: true, Aliases: []kind.Alias{{Name: "target-service"}},
+			Relation: kind.InFront,
+			Change:   kind.Fixed, Required: true, Aliases: []kind.Alias{{Name: "target-service"}},
 			Doc: "The rule of the internal load balancer."}),
 		byURL(kind.Field{Key: "nat-subnets", Path: "natSubnets", Type: kind.SetOf(kind.RefTo("subnet")),
 			Change: kind.Live, Required: true,

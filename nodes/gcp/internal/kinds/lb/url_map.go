@@ -31,7 +31,9 @@ var urlMapKind = &kind.Kind{
 	},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute url-maps", Collection: "urlMaps", Scope: kind.GlobalOrRegional,
-	Mark: kind.InDescription, Merges: []string{"delete"},
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		inMap("default-service", "defaultService", refAmong("backend-service", "backendServices"),
 			"The backend service of requests that no rule matches."),
@@ -57,7 +59,7 @@ var urlMapKind = &kind.Kind{
 // inMap is a field at the top of the document that gcloud imports.
 func inMap(key, path string, t kind.Type, doc string) kind.Field {
 	return kind.Field{
-		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags,
+		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags, Relation: kind.InFront,
 		Mend: func(o kind.Observed, c kind.Change) []kind.Call { return []kind.Call{importMap(o, kind.Changes{c})} },
 	}
 }
@@ -94,7 +96,7 @@ func (urlMap) Create(o kind.Observed) kind.Decision {
 	for i := range o.Kind().Fields {
 		c := kind.Change{Field: &o.Kind().Fields[i], Declared: o.Value(o.Kind().Fields[i].Key)}
 		if c.Field.Key == "description" {
-			c.Declared = o.Kind().Mark.Write(c, true, o.OwnClaim())
+			c.Declared = o.Kind().Owner.Mark.Write(c, true, o.OwnClaim())
 		}
 		if !c.Declared.Empty() {
 			all = append(all, c)

@@ -17,7 +17,9 @@ var addressKind = &kind.Kind{
 			"a cluster that does not exist yet declares. needs: [subnet/*] lets the subnets go first."},
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute addresses", Collection: "addresses", Scope: kind.RegionalOrGlobal,
-	Mark: kind.InDescription, Merges: []string{"create", "delete"}, Loses: "the IP",
+	Merges: []string{"create", "delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription, OnlyIfNamed: "a released IP may never be had again"},
+	Delete: kind.Delete{Loses: "the IP", Data: kind.NoData, UsersAt: "users"},
 	Fields: append([]kind.Field{
 		keys.GlobalField,
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
@@ -46,8 +48,7 @@ var addressKind = &kind.Kind{
 			Doc: "What a regional external IPv6 address is for."},
 	)...),
 	Outputs:   []kind.Output{{Name: "ip", Path: "address", Doc: "The IP."}},
-	AlsoReads: []string{"status"}, UsersAt: "users",
-	OnlyIfNamed: "a released IP may never be had again",
+	AlsoReads: []string{"status"},
 	Unsaid: []string{
 		"labels",
 	},

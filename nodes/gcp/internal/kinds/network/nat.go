@@ -25,6 +25,8 @@ var natKind = &kind.Kind{
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute routers nats", Collection: "nats", Scope: kind.OfParent,
 	Parent: "router",
+	Owner:  kind.Owner{Parent: true, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData},
 	Fields: append([]kind.Field{
 		{Key: "router", Type: kind.RefTo("router"), Change: kind.Fixed, Required: true,
 			Doc: "The router that it lives in."},
@@ -63,8 +65,7 @@ var natKind = &kind.Kind{
 	Rejected: map[string]string{
 		"nat-primary-subnet-ip-ranges": "a nat serves whole subnets, with their secondary ranges: remove it",
 	},
-	AlsoReads:   []string{"sourceSubnetworkIpRangesToNat"},
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
+	AlsoReads: []string{"sourceSubnetworkIpRangesToNat"},
 	Unsaid: []string{
 		"rules", "drainNatIps", "type=PUBLIC", "udpIdleTimeoutSec=30", "icmpIdleTimeoutSec=30",
 		"tcpEstablishedIdleTimeoutSec=1200", "tcpTransitoryIdleTimeoutSec=30", "tcpTimeWaitTimeoutSec=120",

@@ -15,7 +15,9 @@ var networkKind = &kind.Kind{
 	Example: "- kind: network\n  name: shop\n",
 	Roles:   []string{"roles/compute.networkAdmin"},
 	API:     kind.ComputeAPI, Command: "compute networks", Collection: "networks", Scope: kind.Global,
-	Mark: kind.InDescription, Merges: []string{"delete"},
+	Merges: []string{"delete"},
+	Owner:  kind.Owner{Mark: kind.InDescription},
+	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "subnet-mode", Path: "autoCreateSubnetworks", Type: kind.OneOf("custom", "auto", "legacy"),
 			Change: kind.Live, Initial: "custom", Read: readSubnetMode, WhyFixed: whySubnetModeIsFixed,

@@ -23,7 +23,9 @@ var metadataKind = &kind.Kind{
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute project-info", Collection: "metadata", Scope: kind.OfProject,
-	Nameless: true, NeverPruned: true, CheckName: func(string) error { return nil },
+	Nameless: true, CheckName: func(string) error { return nil },
+	Owner:  kind.Owner{Rule: kind.Anyones, NeverPruned: true},
+	Delete: kind.Delete{Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "metadata", Path: items, Type: metadataItems, Change: kind.Live,
 			Export: kind.WithoutKeys(recordPrefix),

@@ -22,8 +22,10 @@ var projectKind = &kind.Kind{
 	},
 	Roles: []string{"roles/resourcemanager.projectCreator", "roles/billing.user"},
 	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "project", Scope: kind.OfProject,
-	Mark: kind.InLabels, Lifecycle: engine.Keep, Loses: "everything in it, and its id",
-	CheckName: kind.CheckProject, NeverPruned: true, OutlivesAPI: true,
+	Lifecycle: engine.Keep,
+	CheckName: kind.CheckProject, OutlivesAPI: true,
+	Owner:  kind.Owner{Mark: kind.InLabels, NeverPruned: true},
+	Delete: kind.Delete{Loses: "everything in it, and its id"},
 	Fields: []kind.Field{
 		{Key: "labels", Path: "labels", Type: kind.Labels, Change: kind.Live, Mend: mendLabels,
 			Doc: kind.LabelsField.Doc},
@@ -154,7 +156,5 @@ func (p project) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	if purpose == kind.ForReplace {
 		return kind.Decision{Stays: "the id of a deleted project can never be used again"}
 	}
-	decision := p.Default.Delete(o, purpose)
-	decision.Data = "everything in the project"
-	return decision
+	return p.Default.Delete(o, purpose)
 }

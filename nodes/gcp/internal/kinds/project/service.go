@@ -20,6 +20,8 @@ var serviceKind = &kind.Kind{
 	CheckName: kind.CheckBy("API", `[a-z][-a-z0-9]*(\.[-a-z0-9]+)*`,
 		"write its name, such as compute.googleapis.com"),
 	EnablesAPIs: true,
+	Owner:       kind.Owner{Rule: kind.Anyones},
+	Delete:      kind.Delete{Never: "an API is never disabled, since others may use it"},
 	Locator:     serviceLocator{kind.Listed{Index: "config.name", ListFlags: []string{"--enabled"}}},
 	Behavior:    service{},
 }
@@ -56,8 +58,4 @@ func (service) Create(o kind.Observed) kind.Decision {
 	call := o.Call("enable", o.ExtraArgs()...)
 	call.MergeLimit = 20 // Service Usage refuses a larger batch
 	return kind.Do(call)
-}
-
-func (service) Delete(kind.Observed, kind.Purpose) kind.Decision {
-	return kind.Decision{Stays: "an API is never disabled, since others may use it"}
 }

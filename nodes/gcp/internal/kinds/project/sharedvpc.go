@@ -20,6 +20,8 @@ var sharedVPCHostKind = &kind.Kind{
 	API:     kind.ComputeAPI, Command: "compute shared-vpc", Collection: "sharedVpcHost", Scope: kind.OfProject,
 	Lifecycle: engine.Keep,
 	CheckName: kind.CheckProject,
+	Owner:     kind.Owner{Rule: kind.Anyones},
+	Delete:    kind.Delete{Data: kind.NoData},
 	Locator:   hostLocator{}, Behavior: host{},
 }
 
@@ -60,6 +62,8 @@ var sharedVPCProjectKind = &kind.Kind{
 	Roles: []string{"roles/compute.xpnAdmin"},
 	API:   kind.ComputeAPI, Command: "compute shared-vpc associated-projects", Collection: "sharedVpcAttachment",
 	Scope: kind.OfProject, Lifecycle: engine.Keep,
+	Owner:  kind.Owner{Rule: kind.Anyones},
+	Delete: kind.Delete{Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "host-project", Path: "name", Type: kind.ProjectID, Change: kind.Fixed, Required: true, Doc: "The host."},
 	},

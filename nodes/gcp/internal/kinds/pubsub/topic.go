@@ -16,7 +16,9 @@ var topicKind = &kind.Kind{
 	Example: "- kind: pubsub-topic\n  name: events\n",
 	Roles:   []string{"roles/pubsub.editor"},
 	API:     api, Command: "pubsub topics", Collection: "topics", Scope: kind.OfProject, CheckName: checkName,
-	Mark: kind.InLabels, Loses: "the messages that it retains", OutlivesAPI: true, Unguarded: true,
+	OutlivesAPI: true,
+	Owner:       kind.Owner{Mark: kind.InLabels},
+	Delete:      kind.Delete{Loses: "the messages that it retains", Data: retainedMessages},
 	Fields: []kind.Field{
 		{Key: "message-retention-duration", Path: "messageRetentionDuration", Change: kind.Live,
 			Absent: kind.None, Type: kind.Duration(10*time.Minute, 31*kind.Day, kind.None),
@@ -59,4 +61,11 @@ func (madeByPeople) MadeBy(o kind.Observed) kind.Maker {
 		}
 	}
 	return kind.Maker{}
+}
+
+func retainedMessages(o kind.Observed) string {
+	if o.Live("message-retention-duration").Text() == kind.None {
+		return ""
+	}
+	return "the messages that it retains"
 }

@@ -20,7 +20,9 @@ var peeringKind = &kind.Kind{
 		"which it is until the other network has a peering back."},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute networks peerings", Collection: "peerings", Scope: kind.OfParent,
-	Parent: "network", HoldsParent: true,
+	Parent: "network",
+	Owner:  kind.Owner{Parent: true, GoesWith: kind.Declared.Parent, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData, HoldsParent: true},
 	Fields: []kind.Field{
 		{Key: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
 			Doc: "The network whose side it is."},
@@ -42,10 +44,9 @@ var peeringKind = &kind.Kind{
 			Absent: "IPV4_ONLY",
 			Doc:    "Whether IPv6 passes too."},
 	},
-	Outputs:     []kind.Output{{Name: "state", Path: "state", Doc: "ACTIVE or INACTIVE."}},
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Unsaid:      []string{"importSubnetRoutesWithPublicIp"},
-	Locator:     kind.Nested{At: "peerings", ParentFlag: "--network"}, Behavior: peering{},
+	Outputs: []kind.Output{{Name: "state", Path: "state", Doc: "ACTIVE or INACTIVE."}},
+	Unsaid:  []string{"importSubnetRoutesWithPublicIp"},
+	Locator: kind.Nested{At: "peerings", ParentFlag: "--network"}, Behavior: peering{},
 }
 
 var peerNetwork = func() kind.Type {
@@ -80,8 +81,6 @@ func (peering) Validate(d kind.Declared) []kind.Flaw {
 }
 
 func (peering) Links(kind.Declared) kind.Links { return kind.Links{Lock: peeringsLock} }
-
-func (peering) GoesWith(d kind.Declared) kind.Declared { return d.Parent() }
 
 func (peering) State(o kind.Observed) kind.State {
 	if o.Get("state").Str == "INACTIVE" {

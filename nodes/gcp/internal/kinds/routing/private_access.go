@@ -27,8 +27,10 @@ var privateAccessKind = &kind.Kind{
 	},
 	Roles: []string{"roles/servicenetworking.networksAdmin", "roles/compute.networkAdmin"},
 	API:   usualService, Command: "services vpc-peerings", Collection: "connections", Scope: kind.OfParent,
-	Parent: "network", HoldsParent: true, OutlivesAPI: true,
+	Parent: "network", OutlivesAPI: true,
 	Nameless: true, CheckName: checkService,
+	Owner:  kind.Owner{Parent: true, GoesWith: kind.Declared.Parent, OnlyIfNamed: kind.MayBeByHand},
+	Delete: kind.Delete{Data: kind.NoData, HoldsParent: true},
 	Fields: []kind.Field{
 		{Key: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
 			Doc: "The network that it connects."},
@@ -41,8 +43,7 @@ var privateAccessKind = &kind.Kind{
 			},
 			Doc: "Global addresses with the purpose VPC_PEERING, from which the services take their IPs."},
 	},
-	OnlyIfNamed: "it has no mark of its own, and may have been added by hand",
-	Locator:     connectionLocator{}, Behavior: privateAccess{},
+	Locator: connectionLocator{}, Behavior: privateAccess{},
 }
 
 const usualService = "servicenetworking.googleapis.com"
@@ -131,7 +132,5 @@ func (privateAccess) Links(d kind.Declared) kind.Links {
 	}
 	return links
 }
-
-func (privateAccess) GoesWith(d kind.Declared) kind.Declared { return d.Parent() }
 
 func (privateAccess) Create(o kind.Observed) kind.Decision { return kind.Do(o.CreateCall("connect")) }

@@ -24,8 +24,10 @@ var jobKind = &kind.Kind{
 	},
 	Roles: []string{"roles/cloudscheduler.admin", "roles/iam.serviceAccountUser"},
 	API:   "cloudscheduler.googleapis.com", Command: "scheduler jobs", Collection: "jobs", Scope: kind.Regional,
-	Mark: kind.InDescription, OnlyByLocation: true,
-	CheckName: kind.CheckBy("job name", `\w[-\w]{0,499}`, "use letters, digits, hyphens and underscores"),
+	OnlyByLocation: true,
+	CheckName:      kind.CheckBy("job name", `\w[-\w]{0,499}`, "use letters, digits, hyphens and underscores"),
+	Owner:          kind.Owner{Mark: kind.InDescription},
+	Delete:         kind.Delete{Data: kind.NoData},
 	Fields: []kind.Field{
 		kind.LocationField("Its region, as gcloud calls it."),
 		{Key: "schedule", Path: "schedule", Type: schedule, Change: kind.Live, Required: true,

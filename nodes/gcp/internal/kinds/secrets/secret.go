@@ -18,12 +18,14 @@ var secretKind = &kind.Kind{
 		"The value is read to be compared, and is never shown or stored. With none declared, none is read.",
 		"A new value is a new version. The old ones stay. If the answer to a write is lost or is a 5xx, " +
 			"gcloud itself sends that again, and two versions may hold the same value.",
-		"One whose value the recipe does not declare is deleted only with delete-data.",
+		"It is deleted only with delete-data, unless its only version holds the declared value.",
 	},
 	Roles: []string{"roles/secretmanager.admin"},
 	API:   "secretmanager.googleapis.com", Command: "secrets", Collection: "secrets", Scope: kind.OfProject,
-	Mark: kind.InLabels, Loses: "every version, at once", OutlivesAPI: true, Unguarded: true,
-	CheckName: kind.CheckBy("secret name", `\w[-\w]{0,254}`, "use letters, digits, hyphens and underscores"),
+	OutlivesAPI: true,
+	CheckName:   kind.CheckBy("secret name", `\w[-\w]{0,254}`, "use letters, digits, hyphens and underscores"),
+	Owner:       kind.Owner{Mark: kind.InLabels},
+	Delete:      kind.Delete{Loses: "every version, at once", Data: undeclaredVersions},
 	Fields: []kind.Field{
 		kind.LabelsField,
 		{Key: "value", Type: payload, Change: kind.Live, Read: readValue, CreateFlags: kind.NoFlags,
@@ -117,14 +119,6 @@ func (secret) Create(o kind.Observed) kind.Decision {
 		return kind.Do(withValue(o, o.CreateCall("create", "--data-file=-")))
 	}
 	return kind.Do(o.CreateCall("create"))
-}
-
-func (s secret) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
-	decision := s.Default.Delete(o, purpose)
-	if !o.Has("value") && !o.LacksSecrets() {
-		decision.Data = "a value that the recipe does not declare"
-	}
-	return decision
 }
 
 // Preflight stops a replacement whose create would fail.

@@ -71,6 +71,15 @@ func TestAValueIsReadOnlyIfDeclared(t *testing.T) {
 
 	down := engine.Snapshot{Goal: engine.Down}
 	kindtest.RequirePlan(t, replies.Plan(t, bare, down), engine.Refused, "holds-data", "", "delete-data")
+	for _, latest := range []string{
+		replies["secrets versions access"],
+		`{"name":"versions/1","payload":{"data":"cm90YXRlZA=="}}`,
+		`{"name":"versions/2","payload":{"data":"aHVudGVyMg=="}}`,
+	} {
+		replies["secrets versions access"] = latest
+		kindtest.RequirePlan(t, replies.Plan(t, valued, down), engine.Refused, "holds-data", "", "delete-data")
+	}
+	replies["secrets versions access"] = `{"name":"versions/1","payload":{"data":"aHVudGVyMg=="}}`
 	kindtest.RequirePlan(t, replies.Plan(t, valued, down), engine.Differs, "exists", "delete", "every version")
 
 	replies["run jobs list"] = `[{"metadata":{"name":"foreign","labels":{"cloud.googleapis.com/location":"us-east1"}},

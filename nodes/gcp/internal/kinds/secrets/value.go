@@ -87,3 +87,16 @@ func withValue(o kind.Observed, call kind.Call) kind.Call {
 func addVersion(o kind.Observed, _ kind.Change) []kind.Call {
 	return []kind.Call{withValue(o, o.Call("versions add", "--data-file=-"))}
 }
+
+// undeclaredVersions is none only if the recipe holds the one value that the secret has ever had.
+func undeclaredVersions(o kind.Observed) string {
+	if o.Has("value") && !o.Waits("value") {
+		read := o.Peek(latest(o))
+		found := gjson.Parse(read.Items[""])
+		value, _ := kind.FromBase64(found.Get("payload.data").Str)
+		if read.Err == nil && kind.BaseName(found.Get("name").Str) == "1" && value.Text() == o.Text("value") {
+			return ""
+		}
+	}
+	return "a value that the recipe does not hold"
+}

@@ -23,8 +23,10 @@ var databaseKind = &kind.Kind{
 	Notes:   []string{childNote, "It is deleted only with delete-data, also when its instance is replaced."},
 	Roles:   []string{"roles/cloudsql.admin"},
 	API:     api, Command: "sql databases", Collection: "databases", Scope: kind.OfParent, Parent: "instance",
-	Loses: "its tables", NeverPruned: true, OutlivesAPI: true,
-	CheckName: kind.CheckBy("database name", `\w[-\w]{0,63}`, "use letters, digits, hyphens and underscores"),
+	OutlivesAPI: true,
+	CheckName:   kind.CheckBy("database name", `\w[-\w]{0,63}`, "use letters, digits, hyphens and underscores"),
+	Owner:       kind.Owner{Parent: true, NeverPruned: true},
+	Delete:      kind.Delete{Loses: "its tables"},
 	Fields: []kind.Field{
 		instanceField,
 		{Key: "charset", Path: "charset", Type: setting, Change: kind.Fixed, Same: sameInAnyCase,
@@ -76,12 +78,6 @@ func (database) Links(d kind.Declared) kind.Links {
 		}
 	}
 	return links
-}
-
-func (d database) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
-	decision := d.Default.Delete(o, purpose)
-	decision.Data = "its tables"
-	return decision
 }
 
 func (database) MadeBy(o kind.Observed) kind.Maker {

@@ -107,7 +107,7 @@ func mendLabels(o kind.Observed, c kind.Change) []kind.Call {
 
 func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	decision := i.Default.Delete(o, purpose)
-	if decision.Data = "all its databases"; o.Live("deletion-protection").Text() == "true" {
+	if o.Live("deletion-protection").Text() == "true" {
 		return decision.Unless(kind.Objection{Reason: "deletion-protection",
 			Message: "it has deletion protection: declare deletion-protection: false, and run up first"})
 	}

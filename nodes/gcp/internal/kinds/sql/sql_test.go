@@ -95,7 +95,7 @@ func TestPlansOfInstances(t *testing.T) {
 			engine.Refused, "storage-size-differs stopped", "", "--activation-policy"},
 		"a replacement": {"db-f1-micro, storage-type: hdd, may: replace", "", "", engine.Up,
 			engine.Refused, "storage-type-differs holds-data", "", "delete-data"},
-		"down": {"db-f1-micro", "", "", engine.Down, engine.Refused, "holds-data", "", "all its databases"},
+		"down": {"db-f1-micro", "", "", engine.Down, engine.Refused, "holds-data", "", "all its data"},
 		"permitted": {"db-f1-micro, may: delete-data", "", "", engine.Down, engine.Differs, "exists", "delete",
 			"all its data"},
 		"protected": {"db-f1-micro, may: delete-data", `"tier"`, `"deletionProtectionEnabled":true,"tier"`, engine.Down,

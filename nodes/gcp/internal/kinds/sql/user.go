@@ -25,8 +25,10 @@ var userKind = &kind.Kind{
 		"An IAM user's name is its whole email, though the database shortens that."},
 	Roles: []string{"roles/cloudsql.admin"},
 	API:   api, Command: "sql users", Collection: "users", Scope: kind.OfParent, Parent: "instance",
-	Loses: "its grants in the databases", NeverPruned: true, OutlivesAPI: true,
-	CheckName: kind.CheckBy("user name", `\w[-+.@\w]{0,127}`, "use letters, digits and any of -_.+@"),
+	OutlivesAPI: true,
+	CheckName:   kind.CheckBy("user name", `\w[-+.@\w]{0,127}`, "use letters, digits and any of -_.+@"),
+	Owner:       kind.Owner{Parent: true, NeverPruned: true},
+	Delete:      kind.Delete{Loses: "its grants in the databases", Data: kind.NoData},
 	Fields: []kind.Field{
 		instanceField,
 		{Key: "host", Path: "host", Change: kind.Fixed, Absent: anyHost,

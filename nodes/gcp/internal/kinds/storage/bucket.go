@@ -24,7 +24,9 @@ var bucketKind = &kind.Kind{
 	},
 	Roles: []string{"roles/storage.admin"},
 	API:   "storage.googleapis.com", Command: "storage buckets", Collection: "buckets", Scope: kind.OfProject,
-	Mark: mark{kind.InLabels}, Loses: "its objects, and its name", CheckName: checkName, OutlivesAPI: true,
+	CheckName: checkName, OutlivesAPI: true,
+	Owner:  kind.Owner{Mark: mark{kind.InLabels}},
+	Delete: kind.Delete{Loses: "its objects, and its name", Data: objectsIn},
 	Fields: []kind.Field{
 		{Key: "location", Path: "location", Type: location, Change: kind.Fixed, CreateFlags: kind.NoFlags,
 			Doc: "A region, a dual-region, or us, eu or asia. A new one is in the recipe's region, or else in us."},

@@ -38,7 +38,7 @@ func (bucket) Create(o kind.Observed) kind.Decision {
 	create.File = `{"rule":[` + markingRule(o.OwnClaim()) + `]}`
 
 	labels := kind.Change{Field: o.Kind().Field("labels"), Declared: o.Value("labels")}
-	labels.Declared = kind.Value{Pairs: o.Kind().Mark.Write(labels, true, o.OwnClaim()).Pairs}
+	labels.Declared = kind.Value{Pairs: o.Kind().Owner.Mark.Write(labels, true, o.OwnClaim()).Pairs}
 	rest := kind.Changes{labels}
 	for _, key := range []string{"versioning", "cors-file"} {
 		if f := o.Kind().Field(key); o.Has(key) && o.Text(key) != f.Absent {
@@ -81,14 +81,20 @@ func withRules(call kind.Call, sort, rules, document string) kind.Call {
 	return call
 }
 
-// Delete leaves an object that arrives meanwhile to make the delete of an empty bucket fail.
-func (b bucket) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
+func objectsIn(o kind.Observed) string {
 	first := kind.NewQuery("storage objects list", "name", nil, urlOf(o)+"/**", "--limit=1", "--project="+o.Project())
 	if len(o.List(first)) == 0 {
+		return ""
+	}
+	return "the objects in it"
+}
+
+// Delete leaves an object that arrives meanwhile to make the delete of an empty bucket fail.
+func (b bucket) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
+	if objectsIn(o) == "" {
 		return b.Default.Delete(o, purpose)
 	}
-	remove := kind.NewCall("storage", "rm", urlOf(o), "--recursive", "--project="+o.Project())
-	return kind.Decision{Calls: []kind.Call{kind.Disruptive(remove)}, Data: "the objects in it"}
+	return kind.Do(kind.Disruptive(kind.NewCall("storage", "rm", urlOf(o), "--recursive", "--project="+o.Project())))
 }
 
 // wideLocations are the multi-regions, and the dual-regions that have a name.

@@ -34,7 +34,9 @@ var tpuKind = &kind.Kind{
 	},
 	Roles: []string{"roles/tpu.admin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
 	API:   "tpu.googleapis.com", Command: "compute tpus tpu-vm", Collection: "nodes", Scope: kind.Zonal,
-	Mark: kind.InLabels, Roams: true, Loses: "its workers' boot disks",
+	Roams:  true,
+	Owner:  kind.Owner{Mark: kind.InLabels},
+	Delete: kind.Delete{Loses: "its workers' boot disks", Data: kind.NoData},
 	Fields: []kind.Field{
 		keys.PowerField.Exporting(exportTPUPower), keys.HoursField, keys.ZonesField,
 		{Key: "description", Path: "description", Type: kind.FreeText, Change: kind.Live, Doc: "Free text."},
