@@ -42,6 +42,9 @@ func (t *task) converge() error {
 			err = t.wait(plan.Message)
 		case len(plan.Steps) == 0 || t.sight.unresolved:
 			err = errPlanSaysWhy
+		case len(plan.due()) == 0:
+			t.ticket.use()
+			err = t.wait("it waits for " + plan.Steps[0].WaitsFor)
 		case plan.Scheduled && !t.attempt.outdatedAt.IsZero() && !t.sight.Now.Before(t.attempt.outdatedAt):
 			// Its hours have turned since it last acted, so the steps were not in vain.
 			t.attempt = attempt{}
@@ -92,6 +95,9 @@ func (t *task) act() error {
 	r, index := t.runSteps(plan)
 	t.attempt.stale = errors.Is(r.err, errStalePlan)
 	switch {
+	case r.err == nil && index+1 < len(plan.Steps):
+		t.attempt.abandoned = len(plan.Steps)
+		return nil
 	case r.err == nil:
 		t.phase = proving
 		t.doneWriting()

@@ -121,6 +121,14 @@ func (p Plan) disruptive() bool {
 	return slices.ContainsFunc(p.Steps, func(s Step) bool { return s.Disruptive })
 }
 
+// due returns the steps before the first that has to wait.
+func (p Plan) due() []Step {
+	if i := slices.IndexFunc(p.Steps, func(s Step) bool { return s.WaitsFor != "" }); i >= 0 {
+		return p.Steps[:i]
+	}
+	return p.Steps
+}
+
 // A Diff is one key that is not as declared. Its values are fit to print.
 type Diff struct {
 	Key      string
@@ -159,6 +167,9 @@ type Step struct {
 	Disruptive bool
 	// Bookkeeping marks a step that only records something about the node for later runs. It needs no review.
 	Bookkeeping bool
+	// WaitsFor, if set, says what must happen before this step. The steps before it run, and the node is then
+	// planned again until its plan no longer says so.
+	WaitsFor string
 }
 
 // An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.

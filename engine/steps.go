@@ -14,7 +14,7 @@ type attempt struct {
 	alone bool
 	// stale says that it ended only because of its plan's age.
 	stale bool
-	// abandoned is the length of a plan that went stale after some of it had succeeded.
+	// abandoned is the length of a plan that went stale, or had to wait, after some of it had succeeded.
 	abandoned int
 	// timeRenewed says that a disruptive step has been given the whole timeout, and has yet to succeed.
 	timeRenewed bool
@@ -40,7 +40,7 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 	}
 	// A plan that has begun is finished, but for a disruption that is no part of undoing an earlier one.
 	firstDisruption := slices.IndexFunc(plan.Steps, func(s Step) bool { return s.Disruptive })
-	for i, step := range plan.Steps {
+	for i, step := range plan.due() {
 		disrupts := plan.Verdict == Differs && step.Disruptive && (i == firstDisruption || plan.Steps[i-1].Disruptive)
 		admit := admitAlways
 		if i == 0 || disrupts {

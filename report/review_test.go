@@ -72,3 +72,12 @@ func TestAnOutputMayCallForAnUpdateButNoStop(t *testing.T) {
 	assert.Empty(t, reviewWith(step("update", "a")))
 	assert.Contains(t, reviewWith(stop, step("update", "a")), "now:   gcloud compute instances stop a")
 }
+
+func TestAStepThatOnlyWritesAMarkNeedsNoReview(t *testing.T) {
+	then, mark := missing("a", "--x").Plan, step("add-labels", "a")
+	now := engine.Proposal{Node: stub{meta: engine.Meta{ID: "a"}}}
+	now.Plan.Steps = []engine.Step{mark, then.Steps[0]}
+	assert.Contains(t, reviewOf(t, then, now), "add-labels")
+	now.Plan.Steps[0].Bookkeeping = true
+	assert.Empty(t, reviewOf(t, then, now))
+}

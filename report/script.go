@@ -39,6 +39,8 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 			fmt.Fprintf(&body, "\n# %s is left out: it needs %s\n", id, printable.Line(string(needs[stuckNeed])))
 		case slices.Contains(r.Plan.Reasons, outputPending):
 			obstacles = append(obstacles, fmt.Errorf("%s takes an output that is not known yet", id))
+		case slices.ContainsFunc(r.Plan.Steps, func(step engine.Step) bool { return step.WaitsFor != "" }):
+			obstacles = append(obstacles, fmt.Errorf("%s has a step that must wait, which a script cannot", id))
 		case len(r.Plan.Steps) == 0:
 			stuck[r.ID] = true
 			fmt.Fprintf(&body, "\n# %s is %s, and left out: %s\n", id, r.Plan.Verdict, oneLine(r.Plan.Message))

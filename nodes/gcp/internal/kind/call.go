@@ -37,6 +37,8 @@ type Call struct {
 	Disruptive bool
 	// Bookkeeping marks a call that only writes one of salmon's own marks.
 	Bookkeeping bool
+	// WaitsFor is as in [engine.Step].
+	WaitsFor string
 }
 
 // A Secret is the value of a flag, as Pairs or else as Text, that must not show in argv.
