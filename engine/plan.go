@@ -170,9 +170,12 @@ type Step struct {
 	// WaitsFor, if set, says what must happen before this step. The steps before it run, and the node is then
 	// planned again until its plan no longer says so.
 	WaitsFor string
+	// Formerly, if set, is what an earlier release ran for the same change. A saved plan with that covers this step.
+	Formerly *Step
 }
 
 // An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.
+// One with no Key is only its Lead.
 type InputPart struct{ Lead, Key, Value string }
 
 // StepFile is the value of a step's flag that stands for the path of a file that holds the step's File.

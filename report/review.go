@@ -46,7 +46,8 @@ func (p *SavedPlan) Review(proposal engine.Proposal) string {
 
 func (n savedNode) lacks(steps []engine.Step) []engine.Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step engine.Step) bool {
-		return step.Bookkeeping || slices.ContainsFunc(n.Steps, savedStepOf(step).wasSavedAs)
+		return step.Bookkeeping || slices.ContainsFunc(n.Steps, savedStepOf(step).wasSavedAs) ||
+			step.Formerly != nil && slices.ContainsFunc(n.Steps, savedStepOf(*step.Formerly).wasSavedAs)
 	})
 }
 

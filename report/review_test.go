@@ -42,6 +42,8 @@ func TestReviewComparesEveryWord(t *testing.T) {
 		plan.Steps[0].Input = []byte(text)
 		return plan
 	}
+	respelled := with("--new")
+	respelled.Steps[0].Formerly = &with("--old").Steps[0]
 	for _, c := range []struct {
 		then, now engine.Plan
 		passes    bool
@@ -54,6 +56,8 @@ func TestReviewComparesEveryWord(t *testing.T) {
 		{with("--node-version=1.33"), with("--node-version=1.33.5-gke.1"), true},
 		{with("--node-version=1.3"), with("--node-version=1.33.5-gke.1"), false},
 		{document("a"), document("b"), false},
+		{with("--old"), respelled, true},
+		{with("--other"), respelled, false},
 	} {
 		why := reviewOf(t, c.then, engine.Proposal{Node: stub{meta: engine.Meta{ID: "a"}}, Plan: c.now})
 		assert.Equal(t, c.passes, why == "", "%s: %s", c.now.Steps[0].Flags, why)

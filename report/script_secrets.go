@@ -58,7 +58,9 @@ func (s *scriptSecrets) inputOf(id engine.ID, step engine.Step) (commands []stri
 		return []string{"printf %s " + quoteForAnyShell(string(step.Input))}, true
 	}
 	for _, part := range step.InputParts {
-		if path := s.pathOf(id, part.Key, part.Value); part.Lead == "" {
+		if part.Key == "" {
+			commands = append(commands, "printf %s "+quoteForAnyShell(part.Lead))
+		} else if path := s.pathOf(id, part.Key, part.Value); part.Lead == "" {
 			commands = append(commands, "cat "+path)
 		} else {
 			commands = append(commands, "printf %s "+quoteForAnyShell(part.Lead), "yaml "+path)

@@ -92,7 +92,9 @@ func TestScriptReadsSecretsWhenItRuns(t *testing.T) {
 	r := missing("a")
 	r.Plan.Steps = []engine.Step{
 		{Command: []string{"cat"}, Input: []byte("s3cret"), InputKeys: []string{"a-b", "a_b"},
-			InputParts: []engine.InputPart{{Lead: "k: ", Key: "a-b", Value: "s3cret"}, {Key: "a_b", Value: "s3cret"}}},
+			InputParts: []engine.InputPart{
+				{Lead: "k: ", Key: "a-b", Value: "s3cret"}, {Key: "a_b", Value: "s3cret"}, {Lead: "end\n"},
+			}},
 		{Command: []string{"printenv", "TOKEN"}, Env: []string{"TOKEN=s3cret"}, Dir: "/"},
 	}
 	var script strings.Builder
@@ -116,5 +118,5 @@ func TestScriptReadsSecretsWhenItRuns(t *testing.T) {
 	quoted, rest, _ := strings.Cut(strings.TrimPrefix(printed, "k: "), "\n")
 	unquoted, err := strconv.Unquote(quoted)
 	require.NoError(t, err)
-	require.Equal(t, []string{secret, "raw\nt k\n"}, []string{unquoted, rest})
+	require.Equal(t, []string{secret, "raw\nend\nt k\n"}, []string{unquoted, rest})
 }

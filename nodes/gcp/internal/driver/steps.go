@@ -28,6 +28,9 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 		Merge:   call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
 		Bookkeeping: call.Bookkeeping, WaitsFor: call.WaitsFor,
 	}
+	if call.Formerly != nil {
+		step.Formerly = new(st.stepOf(*call.Formerly))
+	}
 	if call.Backend != "" {
 		return step
 	}
@@ -40,6 +43,10 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 	if len(call.Secrets) > 0 {
 		in := st.inputOf(call.Secrets)
 		step.Input, step.InputKeys, step.Secrets, step.InputParts = in.text, in.keys, in.values, in.parts
+		if call.Document != "" {
+			step.Input = slices.Concat(in.text, []byte(call.Document))
+			step.InputParts = append(slices.Clone(in.parts), engine.InputPart{Lead: call.Document})
+		}
 		if call.Secrets[0].Flag != "" {
 			step.Flags = slices.Insert(step.Flags, 0, "--flags-file=-")
 		}
@@ -85,6 +92,9 @@ func (in *input) add(secret kind.Secret) {
 			note(fmt.Sprintf("%s  %+q: ", head, key), key, secret.Pairs[key])
 			head = ""
 		}
+	case secret.Lead != "":
+		in.text = fmt.Appendf(in.text, "%s%+q\n", secret.Lead, secret.Text)
+		note(secret.Lead, secret.Key, secret.Text)
 	case secret.Flag == "":
 		in.text = append(in.text, secret.Text...)
 		note("", secret.Key, secret.Text)
@@ -95,7 +105,7 @@ func (in *input) add(secret kind.Secret) {
 }
 
 func sameSecret(a, b kind.Secret) bool {
-	return a.Flag == b.Flag && a.Key == b.Key && a.Text == b.Text && maps.Equal(a.Pairs, b.Pairs)
+	return a.Flag == b.Flag && a.Lead == b.Lead && a.Key == b.Key && a.Text == b.Text && maps.Equal(a.Pairs, b.Pairs)
 }
 
 var hashSeed = maphash.MakeSeed()

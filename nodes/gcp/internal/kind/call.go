@@ -21,7 +21,7 @@ type Call struct {
 
 	// Secrets reach gcloud on standard input, and are hidden in its errors.
 	Secrets []Secret
-	// Document goes to standard input instead. It is no secret.
+	// Document goes to standard input, after any Secrets. It is no secret.
 	Document string
 	// File is a document for a command that takes only a path. Its flag has the value [engine.StepFile].
 	File    string
@@ -35,6 +35,8 @@ type Call struct {
 	MergeLimit int
 	// Disruptive marks a call that stops, rolls or deletes something. The driver's preflight comes before it.
 	Disruptive bool
+	// Formerly is the call that an earlier release made for the same change, so that its saved plans still hold.
+	Formerly *Call
 	// Bookkeeping marks a call that only writes one of salmon's own marks.
 	Bookkeeping bool
 	// WaitsFor is as in [engine.Step].
@@ -48,6 +50,8 @@ type Secret struct {
 	Pairs map[string]string
 	// Key is the name under which a plan shows that Text is sent.
 	Key, Text string
+	// Lead, in place of a Flag, is the part of a YAML document that comes before Text.
+	Lead string
 }
 
 // NewCall is a call to something other than the node's own resource.
@@ -57,6 +61,12 @@ func NewCall(group, verb, name string, flags ...string) Call {
 
 func Disruptive(call Call) Call {
 	call.Disruptive = true
+	return call
+}
+
+// InPlaceOf returns a call that stands for one which saved plans may have.
+func InPlaceOf(former, call Call) Call {
+	call.Formerly = &former
 	return call
 }
 
