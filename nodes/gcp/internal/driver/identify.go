@@ -87,7 +87,8 @@ func (d *draft) locate() bool {
 	switch {
 	case d.path != "":
 	case d.parent != nil:
-		d.path = d.stack.childOf(d.parent, k, d.name).path
+		d.suffix = suffixOf(k, d.writtenQualifier())
+		d.path = d.stack.childOf(d.parent, k, d.name+d.suffix).path
 	default:
 		d.place = d.place.Within(k.Scope)
 		d.path = k.PathOf(d.place, d.name)

@@ -18,8 +18,10 @@ type node struct {
 	meta  engine.Meta
 
 	name, path string
-	place      kind.Place
-	parent     *node
+	// suffix ends the path of a node whose kind has a qualifier.
+	suffix string
+	place  kind.Place
+	parent *node
 	// twins are the same node in each of its zones, if it has several.
 	twins []*node
 	// dir is where the paths that it names start.

@@ -144,7 +144,7 @@ func (s *situation) As(item gjson.Result) kind.Observed {
 }
 
 func (s *situation) observe() {
-	if isVersioned(s.kind) {
+	if isVersioned(s.kind) || s.Waits(s.kind.Qualifier) {
 		s.fillInputs() // its own plan tells what is wrong with them
 	}
 	var err error

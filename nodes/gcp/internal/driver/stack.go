@@ -109,15 +109,21 @@ func (st *stack) add(n *node) {
 	st.byName[key] = append(st.byName[key], n)
 }
 
-// assignIDs gives ids to nodes of one kind. Those that would share one add their place.
+// assignIDs gives ids to nodes of one kind. Those that would share one add their qualifier or their place.
 func (st *stack) assignIDs(ofKind []*node) {
 	shared := map[engine.ID]int{}
+	inParent := map[string]int{}
 	for _, n := range ofKind {
 		shared[n.shortID()]++
+		inParent[strings.TrimSuffix(n.path, n.suffix)]++
 	}
 	for _, n := range ofKind {
 		n.meta.ID = n.shortID()
-		if shared[n.meta.ID] > 1 {
+		namesakes := inParent[strings.TrimSuffix(n.path, n.suffix)]
+		if namesakes > 1 {
+			n.meta.ID += engine.ID(n.suffix)
+		}
+		if shared[n.shortID()] > namesakes {
 			n.meta.ID += engine.ID("@" + n.Project() + "/" + n.place.LocationOrGlobal())
 		}
 		st.byID[n.meta.ID] = n

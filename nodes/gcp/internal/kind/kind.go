@@ -27,6 +27,8 @@ type Kind struct {
 	Scope      Scope
 	// Parent is the key that names the resource which this one lives in, and takes its place from.
 	Parent string
+	// Qualifier is the key that tells apart resources of one name in one parent, as a MySQL user's host does.
+	Qualifier string
 	// CheckName is nil for a name as Compute takes them.
 	CheckName func(name string) error
 	// Nameless says that its name follows from its keys.

@@ -59,6 +59,8 @@ type Stack interface {
 	// At, Child and Of return the declared node of a resource, or else one that only says where it is.
 	At(kindName string, p Place, name string) Declared
 	Child(parent Declared, kindName, name string) Declared
+	// Qualified is Child for a kind with a [Kind.Qualifier], given the value of that key.
+	Qualified(parent Declared, kindName, name, qualifier string) Declared
 	// Of takes a path or URL, and returns nil for one that is not of the kind.
 	Of(kindName, link string) Declared
 	// Named returns the declared nodes of a kind that have the name, wherever they are.
