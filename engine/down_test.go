@@ -36,7 +36,7 @@ func TestDown(t *testing.T) {
 		e.Backends["other"] = other
 		e.Down(t.Context(), graph(t, node("subnet").with(elsewhere), node("vm", "subnet")))
 		assert.Empty(t, other.things)
-		assert.Equal(t, 2, other.reads)
+		assert.Equal(t, 3, other.reads, "for the whole plan, before its delete, and as its proof")
 		assert.Equal(t, time.Minute+4*callTime, time.Since(began))
 	})
 	bubble(t, "what stays blocks what it needs, through what is gone, and the preview says so", func(t *testing.T) {

@@ -49,28 +49,32 @@ func (e Engine) Check(ctx context.Context, g *Graph) []Result {
 }
 
 // Up converges the selected nodes, dependencies first, and reads again to prove it.
+// A node that it replaces brings in what is within it, fronts it or takes its outputs, and those get results too.
 func (e Engine) Up(ctx context.Context, g *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Up)
 	defer p.close()
-	w := &walk{pass: p, dry: e.DryRun, finished: p.emitResult}
+	f := p.foreseeUp()
+	w := &walk{pass: p, forecast: f, dry: e.DryRun, finished: p.emitResult}
 	if e.Review != nil && !e.DryRun {
-		w.veto = (&walk{pass: p, dry: true}).reviewWhole(g.selected)
+		w.veto = (&walk{pass: p, forecast: f, dry: true}).reviewWhole(p.graph.selected)
 	}
-	results := w.run(g.selected)
+	results := w.run(p.graph.selected)
 	w.recheck(results)
 	return results
 }
 
 // Down deletes the selected nodes, dependents first, and reads again to prove it.
+// It plans them all before it deletes any, so that what is refused or kept loses nothing in, on or in front of it.
 func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Down)
 	defer p.close()
-	w := &walk{pass: p, dry: e.DryRun, staying: g.staying(), finished: p.emitResult}
+	f := p.foreseeDown()
+	w := &walk{pass: p, forecast: f, dry: e.DryRun, finished: p.emitResult}
 	if i := slices.IndexFunc(g.selected, func(v *vertex) bool { return v.Lifecycle == Protect }); i >= 0 {
 		why := string(g.selected[i].ID) + " is protected, so this down deletes nothing: leave it out with --exclude"
 		w.veto = func(ID, Plan) string { return why }
 	} else if e.Confirm != nil && !e.DryRun {
-		w.veto = confirm(e.Confirm, (&walk{pass: p, dry: true, staying: w.staying}).run(g.selected))
+		w.veto = confirm(e.Confirm, (&walk{pass: p, forecast: f, dry: true}).run(g.selected))
 	}
 	return w.run(g.selected)
 }
@@ -79,7 +83,7 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 	shown := map[ID]bool{}
 	for _, r := range preview {
-		if len(r.Plan.Steps) > 0 || r.Plan.Verdict == Settling && r.Outcome != Kept {
+		if r.Plan.Verdict == Differs || r.Plan.Verdict == Settling && r.Outcome != Kept {
 			shown[r.ID] = true
 		}
 	}

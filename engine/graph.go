@@ -23,6 +23,8 @@ type Graph struct {
 	copies   map[string][]*vertex // by rollout group
 	selected []*vertex            // in order
 	excluded []*vertex
+	// unselected holds all the others, the excluded ones too.
+	unselected map[*vertex]bool
 }
 
 type vertex struct {
@@ -31,6 +33,8 @@ type vertex struct {
 	names      []string // by which globs match it
 	needs      []*vertex
 	dependents []*vertex
+	// contents are the dependents that are within it, and entrances those that front it.
+	contents, entrances []*vertex
 }
 
 // A GraphError is one reason why nodes make no graph.
@@ -172,6 +176,14 @@ func (l *linker) link(v *vertex) {
 			l.fail(v, input.String(), err.Error())
 		} else {
 			edge(l.byID[input.Node])
+		}
+	}
+	for _, need := range v.needs {
+		if slices.Contains(v.Within, need.ID) {
+			need.contents = append(need.contents, v)
+		}
+		if slices.Contains(v.Fronts, need.ID) {
+			need.entrances = append(need.entrances, v)
 		}
 	}
 }

@@ -34,6 +34,7 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string
 				s.Needs[need.ID] = r.Plan.Verdict
 			}
 		}
+		s.Replaced = w.replacedBefore(v)
 	}
 	lacking, source := w.resolveInputs(ctx, v, &s.Snapshot)
 	for round := 0; w.reads.fill(ctx, &s.view, v.node.Reads(s.Snapshot), fresh); round++ {
@@ -69,8 +70,7 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string
 func (w *walk) resolveInputs(ctx context.Context, v *vertex, s *Snapshot) (lacking Output, of Plan) {
 	for _, input := range v.Inputs {
 		source := w.sourcePlan(ctx, w.graph.byID[input.Node])
-		// What is about to be stopped or replaced may come back with other outputs.
-		if value, ok := source.Outputs[input.Name]; ok && (w.goal == Down || !source.disruptive()) {
+		if value, ok := source.Outputs[input.Name]; ok && (w.goal == Down || !source.mayChange(input.Name)) {
 			if s.Inputs == nil {
 				s.Inputs = map[Output]string{}
 			}

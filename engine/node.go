@@ -39,6 +39,13 @@ type Meta struct {
 	// Serves reports whether another node relies on this one without needing it,
 	// as a VM does on its firewall rule. Down then leaves this one with it.
 	Serves func(ID) bool
+	// Within are the needs that it is in or on, as a database is in its instance. A down leaves it with one that is
+	// kept or refused, and an up that replaces one takes it in.
+	Within []ID
+	// GoesWith is the one of those whose delete takes it along. A down that deletes both runs none of its steps.
+	GoesWith ID
+	// Fronts are the needs to which it leads traffic. A down that includes one and leaves it leaves this too.
+	Fronts []ID
 	// Rollout limits how many like nodes are disrupted at once.
 	Rollout Rollout
 	// Outwaits lists the failures that pass for this node on the way up, because what it needs
@@ -94,8 +101,11 @@ type Snapshot struct {
 	// Inputs holds those of the node's inputs that are known.
 	Inputs map[Output]string
 	// Needs holds the verdicts of what the node needs, on the way up.
-	Needs  map[ID]Verdict
-	Grants Grants
+	Needs map[ID]Verdict
+	// Replaced holds, in a dry run, what the node needs, directly or not, and up would delete and create again.
+	// What is in those is then to be planned as if it were gone.
+	Replaced map[ID]bool
+	Grants   Grants
 	// Serving says that the pass is one of Serve's.
 	Serving bool
 	// Memo is that of the last plan on which this run acted for the node. Serve is one run, until the node ends well.

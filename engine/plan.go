@@ -44,6 +44,7 @@ const (
 	recovered     Reason = "recovered"
 	changedAgain  Reason = "changed-again"
 	leftDown      Reason = "left-down"
+	heldBack      Reason = "held-back"
 )
 
 // A Plan is a node's judgement of a snapshot.
@@ -63,7 +64,9 @@ type Plan struct {
 	// has been started, and a new plan then finds it Unavailable.
 	Recover []Step
 	Outputs map[string]string
-	Status  Status
+	// Outdated are the outputs that the steps may change.
+	Outdated []string
+	Status   Status
 	// Awaits are the node's inputs that are not known. The engine fills it in. Pending holds the keys
 	// that take them, each with its declared value, in which they are spelled as in a recipe. It is fit to print.
 	Awaits  []Output
@@ -82,6 +85,10 @@ type Plan struct {
 	Off bool
 	// Scheduled says that the steps only follow hours that were declared, so the node's Window does not hold them.
 	Scheduled bool
+	// Replaces says that the steps delete the node and create it again.
+	Replaces bool
+	// HoldsData says, on the way down, that all which needs the node is to stay if its delete is refused.
+	HoldsData bool
 	// Stays says, on the way down, that the node is meant to remain.
 	Stays bool
 	// Memo comes back in later snapshots of this run once a step of the plan has been started.
@@ -183,3 +190,13 @@ const StepFile = "$file"
 
 // Argv is the step's command line.
 func (s Step) Argv() []string { return Batch{Step: s, Names: []string{s.Name}}.Argv() }
+
+func (p Plan) replaces() bool { return p.Replaces && p.Verdict == Differs }
+
+// gone reports whether a plan of the way down found nothing to delete or to leave.
+func (p Plan) gone() bool { return p.Verdict == OK && !p.Stays }
+
+// mayChange reports whether an output may be another after the steps. Any may, after a stop or a replacement.
+func (p Plan) mayChange(output string) bool {
+	return p.disruptive() || p.Verdict == Differs && slices.Contains(p.Outdated, output)
+}

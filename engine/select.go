@@ -30,16 +30,30 @@ func (g *Graph) Select(goal Goal, include, exclude []string) (*Graph, error) {
 	left := reach(unwanted, Down.before)
 	wanted := reach(slices.DeleteFunc(slices.Clone(named), func(v *vertex) bool { return left[v] }), goal.before)
 
+	return g.selecting(wanted, left), nil
+}
+
+func (g *Graph) selecting(wanted, excluded map[*vertex]bool) *Graph {
 	selection := *g
-	selection.selected, selection.excluded = nil, nil
+	selection.selected, selection.excluded, selection.unselected = nil, nil, map[*vertex]bool{}
 	for _, v := range g.order {
-		if left[v] {
-			selection.excluded = append(selection.excluded, v)
-		} else if wanted[v] {
+		switch {
+		case excluded[v]:
+			selection.excluded, selection.unselected[v] = append(selection.excluded, v), true
+		case wanted[v]:
 			selection.selected = append(selection.selected, v)
+		default:
+			selection.unselected[v] = true
 		}
 	}
-	return &selection, nil
+	return &selection
+}
+
+// widened selects some more vertices and what they need, unless they are excluded.
+func (g *Graph) widened(more []*vertex) *Graph {
+	excluded := reach(g.excluded, Down.before)
+	more = slices.DeleteFunc(slices.Clone(more), func(v *vertex) bool { return excluded[v] })
+	return g.selecting(reach(append(more, g.selected...), Up.before), excluded)
 }
 
 // before returns the nodes that must be done before v starts.
@@ -87,45 +101,4 @@ func (g *Graph) match(pattern string) []*vertex {
 		return []*vertex{v}
 	}
 	return matching(pattern, g.order)
-}
-
-// staying says, for each node that a down must leave, why.
-func (g *Graph) staying() map[*vertex]string {
-	why := map[*vertex]string{}
-	var servers []*vertex
-	for _, v := range g.order {
-		if v.Serves != nil {
-			servers = append(servers, v)
-		}
-	}
-	var stay func(v *vertex, reason string, served bool)
-	stay = func(v *vertex, reason string, served bool) {
-		if why[v] != "" {
-			return
-		}
-		why[v] = reason
-		for _, need := range v.needs {
-			stay(need, fmt.Sprintf("%s stays, and needs it", v.ID), served)
-		}
-		for _, server := range servers {
-			if served && why[server] == "" && server.Serves(v.ID) {
-				stay(server, fmt.Sprintf("it serves %s, which stays", v.ID), served)
-			}
-		}
-	}
-	for _, v := range g.order {
-		if v.Lifecycle == Keep || v.Lifecycle == Protect {
-			stay(v, "its lifecycle is "+string(v.Lifecycle), true)
-		}
-	}
-	for _, v := range g.excluded {
-		stay(v, "it is excluded", true)
-	}
-	// What is only observed is somebody else's, so what merely serves it may go.
-	for _, v := range g.order {
-		if v.Lifecycle == Observe {
-			stay(v, "it is only observed", false)
-		}
-	}
-	return why
 }

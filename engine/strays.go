@@ -18,7 +18,7 @@ type StrayFinder interface {
 func (t *task) findStrays() []Stray {
 	defer func() { _ = recover() }() // a hint is not worth the other nodes' work
 	finder, ok := t.vertex.node.(StrayFinder)
-	if !ok || t.sight.err != nil {
+	if !ok || t.bare || t.sight.err != nil {
 		return nil
 	}
 	if _, searched := t.searched.LoadOrStore(finder.StrayScope(), true); searched {

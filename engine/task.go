@@ -29,6 +29,10 @@ type task struct {
 	pending unfinished
 	// fatal is the error of a step that has failed for good.
 	fatal error
+	// leftToHolder says that it goes with the delete of what it is in, and ends as that does.
+	leftToHolder bool
+	// replaced is that of its snapshots, for the nodes that need it.
+	replaced map[ID]bool
 	// objected says that Review has refused its steps in a dry walk.
 	objected bool
 
@@ -69,19 +73,20 @@ func (t *task) run() {
 		t.haltRollout()
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
+	t.replaced = t.sight.Replaced
 	t.provedAt, t.lastSeen, t.sight = t.sight.oldest, t.sight.newest, sight{}
 	t.doneWriting()
 	close(t.done)
 	t.leaveRollout() // only now, so that the next copy finds its result
 	t.ticket.use()
-	if t.finished != nil {
+	if t.finished != nil && (t.dry || !t.leftToHolder) {
 		t.finished(t.result)
 	}
 }
 
 // firstLook plans from the shared reads, unless the writes before the node may have outdated them.
 func (t *task) firstLook() {
-	for _, v := range t.goal.before(t.vertex) {
+	for _, v := range t.before(t.vertex) {
 		if before := t.tasks[v]; before != nil {
 			t.lastWrite, t.lastDisruption = max(t.lastWrite, before.lastWrite),
 				max(t.lastDisruption, before.lastDisruption)
@@ -104,15 +109,19 @@ func (t *task) replan() {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
 	t.sight = t.look(ctx, t.vertex, t.fresh, t.pending.memo)
-	if t.phase != recovering { // a probe never causes a step
+	if t.phase != recovering && !t.bare { // a probe never causes a step
 		t.probe(ctx, t.vertex, t.fresh, &t.sight)
 		t.keepToWindow()
+		t.keepContents()
 	}
 }
 
 // conclude takes the node as far as it may go, and leaves the explanation in its plan.
 func (t *task) conclude() Outcome {
 	plan := &t.sight.plan
+	if t.bare {
+		return ""
+	}
 	if t.goal == Down && t.vertex.Lifecycle == Protect {
 		*plan = Plan{Verdict: Refused, Reasons: []Reason{protected},
 			Message: "it is protected, so this down deletes nothing: leave it out with --exclude, " +
@@ -122,6 +131,9 @@ func (t *task) conclude() Outcome {
 	}
 
 	err := t.obstacle()
+	if err == nil && t.leaveToHolder() {
+		return ""
+	}
 	if t.dry {
 		if err != nil && t.goal == Down && (len(plan.Steps) > 0 || plan.Verdict == Settling) {
 			plan.Verdict, plan.Steps, plan.Message = Refused, nil, err.Error()
@@ -178,6 +190,13 @@ func (t *task) obstacle() error {
 	}
 	if err := t.vetoed(plan); err != nil && (len(plan.Steps)+len(plan.Pending) > 0 || plan.Verdict == Settling) {
 		return err
+	}
+	if why := t.held[t.vertex]; why != "" && t.goal == Down {
+		if plan.Verdict == Refused || plan.Verdict == Unknown {
+			return errPlanSaysWhy
+		}
+		t.sight.plan = plan.because(heldBack)
+		return block(why)
 	}
 	if t.blockedBy != "" && t.goal == Down {
 		return block(fmt.Sprintf("%s needs it, and is not gone", t.blockedBy))

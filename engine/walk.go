@@ -11,8 +11,10 @@ import (
 // A walk takes each node in turn as soon as those before it are done, in either direction.
 type walk struct {
 	*pass
-	dry        bool
-	staying    map[*vertex]string    // what a down leaves, and why
+	forecast
+	dry bool
+	// bare makes a dry walk give each node's own plan, whatever stands in its way.
+	bare       bool
 	veto       func(ID, Plan) string // why a node that is not at the goal must not be touched
 	earlier    map[ID]Result         // under Serve, the last results of needs outside the walk
 	unfinished map[ID]unfinished     // under Serve, what failed nodes left
@@ -37,7 +39,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 	for _, v := range vertices {
 		waits[v] = new(atomic.Int32)
 		waits[v].Add(1)
-		for _, before := range w.goal.before(v) {
+		for _, before := range w.before(v) {
 			if w.tasks[before] != nil {
 				waits[v].Add(1)
 				w.tasks[v].unwritten.Add(1)
@@ -69,7 +71,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 			if wait := waits[v]; wait != nil && wait.Add(-1) == 0 {
 				start(func() {
 					w.tasks[v].run()
-					release(w.goal.after(v))
+					release(w.after(v))
 				})
 			}
 		}
@@ -88,6 +90,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 
 	results := make([]Result, len(vertices))
 	for i, v := range vertices {
+		w.tasks[v].followHolder()
 		results[i] = w.tasks[v].result
 	}
 	return results
@@ -115,7 +118,7 @@ func (t *task) doneWriting() {
 		return
 	}
 	t.told = true
-	for _, v := range t.goal.after(t.vertex) {
+	for _, v := range t.after(t.vertex) {
 		if next := t.tasks[v]; next != nil && next.unwritten.Add(-1) == 0 {
 			t.readAhead(v)
 		}
@@ -138,14 +141,15 @@ func (w *walk) resultOf(v *vertex) (Result, bool) {
 
 // blocker returns a node before v that did not reach the goal, or in a dry run would not.
 func (w *walk) blocker(v *vertex) ID {
-	for _, before := range w.goal.before(v) {
+	for _, before := range w.before(v) {
 		r, ended := w.resultOf(before)
 		wouldGo := w.dry && (len(r.Plan.Steps) > 0 && r.Plan.Verdict != Refused || r.Plan.Verdict == Settling)
-		if ended && !r.Good() && !wouldGo {
+		t := w.tasks[before]
+		if ended && !r.Good() && !wouldGo && (t == nil || !t.leftToHolder) {
 			return before.ID
 		}
 		// One that is gone already passes on what holds it.
-		if t := w.tasks[before]; t != nil && t.blockedBy != "" {
+		if t != nil && t.blockedBy != "" {
 			return t.blockedBy
 		}
 	}
@@ -157,7 +161,7 @@ func (w *walk) whyStays(v *vertex) string {
 	if why := w.staying[v]; why != "" || w.goal == Up {
 		return why
 	}
-	for _, dependent := range v.dependents {
+	for _, dependent := range w.before(v) {
 		if r, ok := w.resultOf(dependent); ok && r.Outcome == Kept {
 			return fmt.Sprintf("%s stays, and needs it", dependent.ID)
 		}

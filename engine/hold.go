@@ -1,0 +1,237 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// foreseeDown finds what a down must leave, and what goes with the delete of something else.
+func (p *pass) foreseeDown() forecast {
+	g, plans := p.graph, map[*vertex]Plan{}
+	for v, t := range p.preview(g.selected) {
+		plans[v] = t.result.Plan
+	}
+	kept := newKeeper(g, plans)
+	kept.keepDeclared()
+	for _, v := range g.selected {
+		if plans[v].Stays {
+			kept.keepWhole(v, plans[v].Message)
+		}
+	}
+	// What is only observed is somebody else's, so what merely serves it may go.
+	for _, v := range g.order {
+		if v.Lifecycle == Observe {
+			kept.keepNeeds(v, "it is only observed")
+		}
+	}
+	f := forecast{staying: kept.why, held: holdBack(g, plans, kept.why)}
+	f.findHolders(g, plans)
+	return f
+}
+
+// holdBack says why each node stays that a refusal, or a failed read, keeps from being deleted.
+func holdBack(g *Graph, plans map[*vertex]Plan, staying map[*vertex]string) map[*vertex]string {
+	k := newKeeper(g, plans)
+	for _, v := range g.selected {
+		plan := plans[v]
+		if plan.Verdict != Refused && plan.Verdict != Unknown || staying[v] != "" {
+			continue
+		}
+		k.cause = fmt.Sprintf("it stays as long as %s does, which is %s: see to that first", v.ID, plan.Verdict)
+		k.keepWhole(v, "")
+		if plan.HoldsData {
+			k.keepDependents(v)
+		}
+	}
+	return k.why
+}
+
+// A keeper works out all that must stay with some nodes.
+type keeper struct {
+	graph *Graph
+	// plans are those of the selected nodes.
+	plans   map[*vertex]Plan
+	servers []*vertex
+	why     map[*vertex]string
+	// cause, if set, is told in place of each node's own tie to what stays.
+	cause string
+	// These hold the nodes for which each step has been taken.
+	served, fronted, whole, depended map[*vertex]bool
+}
+
+func newKeeper(g *Graph, plans map[*vertex]Plan) *keeper {
+	return &keeper{
+		graph: g, plans: plans, why: map[*vertex]string{},
+		servers: slices.DeleteFunc(slices.Clone(g.order), func(v *vertex) bool { return v.Serves == nil }),
+		served:  map[*vertex]bool{}, fronted: map[*vertex]bool{}, whole: map[*vertex]bool{},
+		depended: map[*vertex]bool{},
+	}
+}
+
+// keepDeclared keeps what the recipe and the selection say. A down that does not include a kept node
+// may take what is in front of it, since somebody has asked for just that.
+func (k *keeper) keepDeclared() {
+	for _, v := range k.graph.order {
+		if v.Lifecycle != Keep && v.Lifecycle != Protect {
+			continue
+		}
+		if why := "its lifecycle is " + string(v.Lifecycle); k.exists(v) {
+			k.keepWhole(v, why)
+		} else {
+			k.keepServed(v, why)
+		}
+	}
+	for _, v := range k.graph.excluded {
+		k.keepServed(v, "it is excluded")
+	}
+}
+
+// exists reports whether the node is selected and not known to be gone.
+func (k *keeper) exists(v *vertex) bool {
+	plan, selected := k.plans[v]
+	return selected && !plan.gone()
+}
+
+func (k *keeper) note(v *vertex, why string) (first bool) {
+	if _, noted := k.why[v]; noted {
+		return false
+	}
+	if k.why[v] = why; k.cause != "" {
+		k.why[v] = k.cause
+	}
+	return true
+}
+
+func neededBy(v *vertex) string { return fmt.Sprintf("%s stays, and needs it", v.ID) }
+
+// keepNeeds keeps a node and what it needs.
+func (k *keeper) keepNeeds(v *vertex, why string) {
+	if k.note(v, why) {
+		for _, need := range v.needs {
+			k.keepNeeds(need, neededBy(v))
+		}
+	}
+}
+
+// keepServed also keeps what serves any of those.
+func (k *keeper) keepServed(v *vertex, why string) {
+	if k.note(v, why); !visit(k.served, v) {
+		return
+	}
+	for _, need := range v.needs {
+		k.keepServed(need, neededBy(v))
+	}
+	for _, server := range k.servers {
+		if !k.served[server] && server.Serves(v.ID) {
+			k.keepServed(server, fmt.Sprintf("it serves %s, which stays", v.ID))
+		}
+	}
+}
+
+// keepFronted also keeps what leads traffic to any of those.
+func (k *keeper) keepFronted(v *vertex, why string) {
+	if k.keepServed(v, why); !visit(k.fronted, v) {
+		return
+	}
+	for _, need := range v.needs {
+		k.keepFronted(need, neededBy(v))
+	}
+	for _, entrance := range v.entrances {
+		if k.exists(entrance) {
+			k.keepFronted(entrance, fmt.Sprintf("it leads to %s, which stays", v.ID))
+		}
+	}
+}
+
+// keepWhole also keeps what is in or on the node itself.
+func (k *keeper) keepWhole(v *vertex, why string) {
+	if k.keepFronted(v, why); !visit(k.whole, v) {
+		return
+	}
+	for _, content := range v.contents {
+		if k.exists(content) {
+			k.keepWhole(content, fmt.Sprintf("it is in or on %s, which stays", v.ID))
+		}
+	}
+}
+
+func (k *keeper) keepDependents(v *vertex) {
+	for _, dependent := range v.dependents {
+		if !visit(k.depended, dependent) {
+			continue
+		}
+		if k.exists(dependent) {
+			k.keepWhole(dependent, "")
+		}
+		k.keepDependents(dependent)
+	}
+}
+
+func visit(seen map[*vertex]bool, v *vertex) (first bool) {
+	first, seen[v] = !seen[v], true
+	return first
+}
+
+// findHolders leaves to a node's delete what it takes along. That loses nothing if the delete fails,
+// and no child that refuses to go alone can stand in its way.
+func (f *forecast) findHolders(g *Graph, plans map[*vertex]Plan) {
+	f.holders = map[*vertex]*vertex{}
+	f.moreNeeds, f.moreDependents = map[*vertex][]*vertex{}, map[*vertex][]*vertex{}
+	goes := func(v *vertex) bool {
+		verdict := plans[v].Verdict
+		return (verdict == Differs || verdict == Settling) && f.staying[v] == "" && f.held[v] == ""
+	}
+	for _, v := range g.selected {
+		if holder := g.byID[v.GoesWith]; goes(v) && holder != nil && goes(holder) && f.handOverNeeds(v, holder) {
+			f.holders[v] = holder
+		}
+	}
+}
+
+// handOverNeeds reports false, and changes nothing, if something that v needs must be deleted before the holder.
+func (f *forecast) handOverNeeds(v, holder *vertex) bool {
+	needsOf := func(of *vertex) []*vertex { return joined(of.needs, f.moreNeeds[of]) }
+	taken := map[*vertex]bool{}
+	for _, need := range v.needs {
+		switch {
+		case need == holder || f.holders[need] == holder || slices.Contains(needsOf(holder), need):
+		case reach([]*vertex{need}, needsOf)[holder]:
+			return false
+		default:
+			taken[need] = true
+		}
+	}
+	for need := range maps.Keys(taken) {
+		f.moreNeeds[holder] = append(f.moreNeeds[holder], need)
+		f.moreDependents[need] = append(f.moreDependents[need], holder)
+	}
+	return true
+}
+
+// leaveToHolder takes the steps from a node that goes with the delete of what it is in, and reports whether it does.
+func (t *task) leaveToHolder() bool {
+	plan, holder := &t.sight.plan, t.holders[t.vertex]
+	if holder == nil || plan.Verdict != Differs && plan.Verdict != Settling {
+		return false
+	}
+	plan.Steps, plan.Message = nil, joinClauses(plan.Message, fmt.Sprintf("it goes with %s", holder.ID))
+	t.leftToHolder = true
+	return true
+}
+
+// followHolder ends a node that was left to its holder, once that has ended.
+func (t *task) followHolder() {
+	if !t.leftToHolder || t.dry {
+		return
+	}
+	r, holder := &t.result, t.tasks[t.holders[t.vertex]].result
+	if holder.Good() && holder.Outcome != Kept {
+		r.Found, r.Outcome = r.Plan, Changed
+		r.Plan = Plan{Verdict: OK, Message: fmt.Sprintf("it went with %s", holder.ID), Strays: r.Plan.Strays}
+	} else {
+		r.Outcome, r.Plan.Restated = Blocked, ""
+		r.Plan.Message = fmt.Sprintf("it goes with %s, which is not gone", holder.ID)
+	}
+	t.finished(*r)
+}

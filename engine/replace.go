@@ -1,0 +1,116 @@
+package engine
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// foreseeUp brings into the pass what a replacement calls for, and finds the replacements that would lose it.
+func (p *pass) foreseeUp() forecast {
+	replaced := p.previewReplacements(p.graph.selected)
+	for added := replaced; len(added) > 0; {
+		narrow := p.graph
+		p.graph = narrow.widened(followersOf(added))
+		added = p.previewReplacements(slices.DeleteFunc(slices.Clone(p.graph.selected),
+			func(v *vertex) bool { return !narrow.unselected[v] }))
+		replaced = append(replaced, added...)
+	}
+	if !slices.ContainsFunc(replaced, func(v *vertex) bool { return len(v.contents) > 0 }) {
+		return forecast{}
+	}
+	tasks, held := p.preview(p.graph.selected), map[*vertex]string{}
+	for _, v := range replaced {
+		for _, content := range v.contents {
+			if why := tasks[content].whyNotMadeAgain(); why != "" {
+				held[v] = fmt.Sprintf("%s would go with it, and could not be made again: %s", content.ID, why)
+				break
+			}
+		}
+	}
+	return forecast{held: held}
+}
+
+// previewReplacements returns those of the vertices that would be replaced. It plans only those on which that
+// has a bearing, since no write starts meanwhile.
+func (p *pass) previewReplacements(vertices []*vertex) []*vertex {
+	unselected := func(v *vertex) bool { return p.graph.unselected[v] }
+	candidates := slices.DeleteFunc(slices.Clone(vertices), func(v *vertex) bool {
+		return len(v.contents) == 0 && !slices.ContainsFunc(followersOf([]*vertex{v}), unselected)
+	})
+	if len(candidates) == 0 {
+		return nil
+	}
+	for _, v := range vertices {
+		(&walk{pass: p}).readAhead(v)
+	}
+	tasks := p.preview(candidates)
+	return slices.DeleteFunc(candidates, func(v *vertex) bool { return !tasks[v].result.Plan.replaces() })
+}
+
+// followersOf returns the dependents that a replacement of the vertices may leave with work to do.
+func followersOf(vertices []*vertex) (followers []*vertex) {
+	for _, v := range vertices {
+		followers = append(append(followers, v.contents...), v.entrances...)
+		for _, dependent := range v.dependents {
+			if slices.ContainsFunc(dependent.Inputs, func(input Output) bool { return input.Node == v.ID }) {
+				followers = append(followers, dependent)
+			}
+		}
+	}
+	return followers
+}
+
+// whyNotMadeAgain judges the preview of a node whose holder is to be replaced. Nil is one that is not selected.
+func (t *task) whyNotMadeAgain() string {
+	switch {
+	case t == nil:
+	case t.result.Plan.Verdict == Refused || t.result.Plan.Verdict == Unknown:
+		return t.result.Plan.Message
+	case t.vertex.Lifecycle == Observe:
+		return "it is only observed"
+	case t.blockedBy != "":
+		return fmt.Sprintf("it needs %s, which will not end ok", t.blockedBy)
+	}
+	return ""
+}
+
+// keepContents refuses a replacement that would lose something which this pass cannot make again.
+func (t *task) keepContents() {
+	plan := t.sight.plan
+	if !plan.replaces() {
+		return
+	}
+	why := t.held[t.vertex]
+	if i := slices.IndexFunc(t.vertex.contents, func(v *vertex) bool { return t.graph.unselected[v] }); i >= 0 {
+		why = fmt.Sprintf("%s would go with it, and this run leaves that out: include it", t.vertex.contents[i].ID)
+	}
+	if why == "" {
+		return
+	}
+	plan = plan.because(heldBack)
+	plan.Verdict, plan.Message = Refused, joinClauses(plan.Restated, "it cannot be replaced: "+why)
+	plan.Steps, plan.TakesTurn = plan.Safeguards, false
+	t.sight.plan = plan
+}
+
+// replacedBefore returns what a dry walk has planned to replace among all that v needs.
+func (w *walk) replacedBefore(v *vertex) (replaced map[ID]bool) {
+	if !w.dry {
+		return nil
+	}
+	for _, need := range v.needs {
+		r, ended := w.resultOf(need)
+		t := w.tasks[need]
+		if !ended || t == nil || len(t.replaced) == 0 && !r.Plan.replaces() {
+			continue
+		}
+		if replaced == nil {
+			replaced = map[ID]bool{}
+		}
+		if maps.Copy(replaced, t.replaced); r.Plan.replaces() {
+			replaced[need.ID] = true
+		}
+	}
+	return replaced
+}
