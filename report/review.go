@@ -3,6 +3,7 @@ package report
 import (
 	"maps"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +13,9 @@ import (
 // knownAfterUp stands in a step for what only an earlier node's steps will decide, such as a new address's IP.
 const knownAfterUp = "(known after up)"
 
+// madeMark only repeats the other flags of a create as a hash, and a plan need not have it.
+var madeMark = regexp.MustCompile(`salmon-made=\w+,|,salmon-made=\w+|\[salmon-made=\w+\] `)
+
 // Review is for [engine.Engine.Review]. It objects to the steps that the plan lacks, and shows the difference.
 func (p *SavedPlan) Review(proposal engine.Proposal) string {
 	saved := p.nodes[proposal.Node.Meta().ID]
@@ -20,7 +24,7 @@ func (p *SavedPlan) Review(proposal engine.Proposal) string {
 		// Planned as it stood in the review, without those outputs, it must be as it was then.
 		blank := saved.planWithoutOutputs(proposal)
 		if now = blank.Pending; blank.Verdict != engine.Unknown && blank.Verdict != engine.Refused {
-			lacking = append(saved.lacks(blank.Steps), disruptionsBeyond(blank.Steps, proposal.Plan.Steps)...)
+			lacking = append(saved.lacks(blank.Steps), saved.disruptionsBeyond(proposal.Plan.Steps)...)
 		}
 	}
 	var lines []string
@@ -53,6 +57,7 @@ func (n savedNode) lacks(steps []engine.Step) []engine.Step {
 
 func (s savedStep) wasSavedAs(then savedStep) bool {
 	sameWord := func(now, then string) bool {
+		now, then = madeMark.ReplaceAllString(now, ""), madeMark.ReplaceAllString(then, "")
 		flag, open := strings.CutSuffix(then, "="+knownAfterUp)
 		// A pool's version is spelled out once its cluster is there to say which it has.
 		narrowed := strings.HasPrefix(now, then+".") || strings.HasPrefix(now, then+"-gke.")
@@ -73,10 +78,10 @@ func (n savedNode) planWithoutOutputs(proposal engine.Proposal) engine.Plan {
 	return proposal.Node.Plan(snapshot)
 }
 
-// disruptionsBeyond returns the stops, rolls and deletes that only an output calls for. Nobody has seen those.
-func disruptionsBeyond(reviewed, steps []engine.Step) []engine.Step {
+// disruptionsBeyond returns the stops, rolls and deletes that only an output calls for, and that nobody has seen.
+func (n savedNode) disruptionsBeyond(steps []engine.Step) []engine.Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step engine.Step) bool {
-		return !step.Disruptive || slices.ContainsFunc(reviewed, func(seen engine.Step) bool {
+		return !step.Disruptive || slices.ContainsFunc(n.Steps, func(seen savedStep) bool {
 			return seen.Disruptive && seen.Action == step.Action
 		})
 	})

@@ -16,6 +16,7 @@ const (
 	Revive            = "revive"
 	Adopt             = "adopt"
 	DeleteData        = "delete-data"
+	DeleteUnchecked   = "delete-unchecked"
 )
 
 // Renew is granted by --renew alone: as a standing permission it would undo every run limit.
@@ -28,7 +29,9 @@ const Named = "named"
 const MostNodes = 50_000
 
 // Permissions lists what may: and --may take.
-var Permissions = []string{StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt, DeleteData}
+var Permissions = []string{
+	StopToResize, StopToReconfigure, RollNodes, Replace, Revive, Adopt, DeleteData, DeleteUnchecked,
+}
 
 var lifecycles = []string{"manage", string(engine.Keep), string(engine.Protect), string(engine.Observe)}
 

@@ -138,6 +138,7 @@ func (c *memoryCloud) apply(step engine.Step, name string) error {
 			for pair := range strings.SplitSeq(text, ",") {
 				key, label, _ := strings.Cut(pair, "=")
 				r.Labels[key] = label
+				delete(r.Labels, "salmon-made")
 			}
 		}
 	}

@@ -15,12 +15,20 @@ func (s *situation) planDown() engine.Plan {
 		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
 	case s.spared != "":
 		return stays(s.spared)
+	case s.unchecked != "" && !s.Permitted(decl.DeleteUnchecked):
+		return stays(fmt.Sprintf("%s: to delete it all the same, pass --may %s", s.unchecked, decl.DeleteUnchecked))
 	case s.onlyIfNamed != "" && !s.Permitted(decl.Named):
 		return stays(fmt.Sprintf("%s: to delete it, name it, as in salmon prune %s", s.onlyIfNamed, s.meta.ID))
 	case !s.Claim().Ours:
 		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()})
 	case s.heldByMark():
 		return withNote(stays(""), markedKept)
+	case s.isANamesake():
+		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{kind.NotOwned}, Message: "one of that name " +
+			"is left, since it is not as declared and so may be somebody else's: if it is yours, run up before down"}
+	}
+	if why := s.ruleObjects(); why != "" {
+		return stays(why)
 	}
 	if served := s.servesWhatIsMarked(); served != "" {
 		return stays(fmt.Sprintf("it serves %s, which stays", served))
@@ -38,8 +46,12 @@ func (s *situation) planDown() engine.Plan {
 		return engine.Plan{Verdict: engine.OK, Message: "it goes with its project"}
 	case decision.Stays != "":
 		return stays(decision.Stays)
+	case decision.Refused() && purpose == kind.ForPrune && decision.Refusal.Reason == inUseReason:
+		return stays(decision.Refusal.Message)
 	case decision.Refused():
-		return s.planOf(decision)
+		plan := s.planOf(decision)
+		plan.HoldsData = s.dataHeld() != ""
+		return plan
 	}
 	exists, loss := "it exists", ""
 	if s.kind.Delete.Loses != "" {
@@ -63,23 +75,30 @@ func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
 	if why := s.kind.Delete.Never; why != "" {
 		return kind.Decision{Stays: why}
 	}
+	if why := s.keepsAChild(); why != "" {
+		return kind.Decision{Stays: why}
+	}
 	decision := s.kind.Behavior.Delete(s, purpose)
 	if decision.Stays != "" || decision.Refused() {
 		return decision
 	}
-	return decision.Unless(inUseBy(s.usersInTheWay(purpose)), s.holdsData())
+	return decision.Unless(s.holdsOthers(), s.inUse(purpose), s.holdsData())
 }
 
 // holdsData objects to losing data without the permission.
 func (s *situation) holdsData() kind.Objection {
-	data := cmp.Or(s.kind.Delete.Loses, "what it holds")
-	if s.kind.Delete.Data != nil {
-		data = s.kind.Delete.Data(s)
-	}
+	data := s.dataHeld()
 	if data == "" || s.Permitted(decl.DeleteData) {
 		return kind.Objection{}
 	}
 	return kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
 		"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", data,
 		decl.DeleteData)}
+}
+
+func (s *situation) dataHeld() string {
+	if data := s.kind.Delete.Data; data != nil {
+		return data(s)
+	}
+	return cmp.Or(s.kind.Delete.Loses, "what it holds")
 }

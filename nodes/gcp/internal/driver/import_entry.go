@@ -49,7 +49,7 @@ func (s *situation) asEntry() *entry {
 		return e
 	}
 	claim := s.Claim()
-	if claim.Kept && s.kind.Owner.Mark != nil {
+	if claim.Kept && s.kind.Owner.Mark != nil || s.isKeptOnParent() {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
 	} else if claim.Owner != "" && s.kind.Owner.Mark != nil && s.kind.Lifecycle == engine.Keep {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text("manage")})
@@ -68,7 +68,7 @@ func (s *situation) asEntry() *entry {
 func (e *entry) addField(s *situation, f *kind.Field) {
 	v, err := s.exportField(f)
 	switch {
-	case err == nil && (v.Empty() || !f.Required && len(v.Pairs) == 0 && v.Text() == cmp.Or(f.Initial, f.Absent)):
+	case err == nil && (v.Empty() || isUsual(f, v)):
 		return
 	case err == nil && f.Type.Secret && len(v.Pairs) == 0:
 		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
@@ -90,6 +90,11 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 	default:
 		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
 	}
+}
+
+// isUsual reports whether a resource has the value when its key is left out.
+func isUsual(f *kind.Field, v kind.Value) bool {
+	return !f.Required && len(v.Pairs) == 0 && v.Text() == cmp.Or(f.Initial, f.Absent)
 }
 
 // exportField is the live value without the marks, and without the labels that Google's own tools add.
@@ -123,22 +128,26 @@ func (e *entry) spec() nodes.Spec {
 func (s *situation) unsaid() (notes []string) {
 	const longest = 100
 	for _, setting := range s.kind.Unsaid {
-		path, usual, _ := strings.Cut(setting, "=")
-		found := s.Get(path)
-		text := found.String()
-		if found.Type == gjson.JSON {
-			text = found.Get("@flatten|@ugly").Raw
-		}
-		if slices.Contains([]string{"", "false", "0", "{}", "[]", usual}, text) ||
-			strings.HasSuffix(text, "UNSPECIFIED") {
-			continue
-		}
+		path, text := s.unsaidSetting(setting)
 		if len(text) > longest {
 			text = strings.ToValidUTF8(text[:longest], "") + "…"
 		}
-		notes = append(notes,
-			fmt.Sprintf("No key says its %s, so one created anew would lack it: %s.",
-				strings.ReplaceAll(path, ".#", ""), text))
+		if text != "" {
+			notes = append(notes, fmt.Sprintf("No key says its %s, so one created anew would lack it: %s.", path, text))
+		}
 	}
 	return notes
+}
+
+// unsaidSetting reads an item of [kind.Kind.Unsaid]. The text is empty if the setting is not in use.
+func (s *situation) unsaidSetting(setting string) (name, text string) {
+	path, usual, _ := strings.Cut(setting, "=")
+	found := s.Get(path)
+	if text = found.String(); found.Type == gjson.JSON {
+		text = found.Get("@flatten|@ugly").Raw
+	}
+	if slices.Contains([]string{"false", "0", "{}", "[]", usual}, text) || strings.HasSuffix(text, "UNSPECIFIED") {
+		text = ""
+	}
+	return strings.ReplaceAll(path, ".#", ""), text
 }

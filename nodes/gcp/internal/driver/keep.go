@@ -20,7 +20,7 @@ func (s *situation) heldByMark() bool {
 	switch {
 	case s.managed || !s.Exists():
 		return false
-	case s.kind.Owner.Mark != nil && s.Claim().Kept:
+	case s.kind.Owner.Mark != nil && s.Claim().Kept, s.isKeptOnParent():
 		return true
 	}
 	return s.parent != nil && s.of(s.parent).heldByMark()
@@ -60,6 +60,9 @@ func (s *situation) servesWhatIsMarked() engine.ID {
 // recordLifecycle is the one write of a node that is refused or blocked: without it,
 // prune would delete what was last declared as kept.
 func (s *situation) recordLifecycle() []kind.Call {
+	if s.keepMarked && s.recordsOnParent() && s.Exists() {
+		return s.recordOnParent()
+	}
 	f := markField(s.kind)
 	if f == nil || f.Change != kind.Live || !s.Exists() || !s.keepMarked || s.Claim().Kept || !s.mayChange() {
 		return nil
@@ -69,4 +72,18 @@ func (s *situation) recordLifecycle() []kind.Call {
 		c.Declared = unmet(c.Live, c.Declared)
 	}
 	return kind.UpdateCalls(s, kind.Changes{c})
+}
+
+// notRecorded warns of a lifecycle that holds only as long as the recipe declares the node.
+func (s *situation) notRecorded() kind.Objection {
+	f, k := markField(s.kind), s.kind
+	switch {
+	case !s.keepMarked || k.Lifecycle == engine.Keep || k.Owner.NeverPruned && s.parent == nil:
+	case f != nil && (!s.Exists() || s.Claim().Kept || !s.mayChange() || s.mayWriteMark(f)):
+	case f == nil && (s.isKeptOnParent() || s.mayRecordOnParent()):
+	default:
+		return kind.Objection{Reason: "not-recorded", Message: fmt.Sprintf(
+			"its lifecycle cannot be recorded in GCP, so %s holds only while the recipe declares it", s.meta.Lifecycle)}
+	}
+	return kind.Objection{}
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -26,6 +27,7 @@ func (st *stack) link() {
 				n.dependOn(st.byPath[kind.AttachmentPath(n.Project())])
 			}
 		}
+		n.attach()
 		// Parents were added first, so this reaches grandchildren too.
 		if n.parent != nil && kind.IsKept(n.parent) && n.meta.Lifecycle == engine.Manage {
 			n.meta.Lifecycle = engine.Keep
@@ -40,20 +42,63 @@ func (st *stack) link() {
 	st.shareLists()
 }
 
+// attach tells the engine what the node is in, on and in front of.
+func (n *node) attach() {
+	for i := range n.kind.Fields {
+		f := &n.kind.Fields[i]
+		relation := f.Relation
+		if f.Key == n.kind.Parent {
+			relation = kind.PartOf
+		}
+		for _, target := range n.targetsOf(f) {
+			switch relation {
+			case kind.InFront:
+				n.meta.Fronts = append(n.meta.Fronts, target.meta.ID)
+			case kind.PartOf:
+				n.wholes = append(n.wholes, target)
+				fallthrough
+			case kind.On:
+				n.meta.Within = append(n.meta.Within, target.meta.ID)
+			default:
+				continue
+			}
+			n.stack.hasAttachments[target.meta.ID] = true
+		}
+	}
+	if d := n.kind.Delete; len(n.wholes) > 0 && !d.HoldsParent && !d.Separately {
+		n.meta.GoesWith = n.wholes[0].meta.ID
+	}
+}
+
+// targetsOf returns the declared nodes that a key names, or takes outputs of.
+func (n *node) targetsOf(f *kind.Field) (targets []*node) {
+	for _, name := range n.namedBy(f) {
+		targets = append(targets, n.stack.provider(name))
+	}
+	for _, input := range decl.Inputs(n.deferred[f.Key]) {
+		targets = append(targets, n.stack.byID[input.Node])
+	}
+	return slices.DeleteFunc(targets, func(target *node) bool { return target == nil || target == n })
+}
+
 // references returns what the node refers to: paths, and the other names by which nodes are known.
 func (n *node) references() (names []string) {
 	for i := range n.kind.Fields {
-		f := &n.kind.Fields[i]
-		if len(f.Type.Refers) == 0 {
-			continue
-		}
-		for _, item := range textsOf(n.values[f.Key]) {
-			for _, name := range f.Type.Names(n, item) {
-				names = append(append(names, name), n.stack.namesakes(f.Type.Refers, name)...)
-			}
-		}
+		names = append(names, n.namedBy(&n.kind.Fields[i])...)
 	}
 	return append(names, n.links().Needs...)
+}
+
+func (n *node) namedBy(f *kind.Field) (names []string) {
+	if len(f.Type.Refers) == 0 {
+		return nil
+	}
+	for _, item := range textsOf(n.values[f.Key]) {
+		for _, name := range f.Type.Names(n, item) {
+			names = append(append(names, name), n.stack.namesakes(f.Type.Refers, name)...)
+		}
+	}
+	return names
 }
 
 // textsOf returns the items of a list, or the values of a map.

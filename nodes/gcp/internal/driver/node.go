@@ -22,6 +22,8 @@ type node struct {
 	suffix string
 	place  kind.Place
 	parent *node
+	// wholes are the declared nodes with which it ends: its parent, and what it is a part of.
+	wholes []*node
 	// twins are the same node in each of its zones, if it has several.
 	twins []*node
 	// dir is where the paths that it names start.
@@ -42,6 +44,8 @@ type node struct {
 	leftover bool
 	// spared says why prune leaves it, and onlyIfNamed why prune does unless it is named.
 	spared, onlyIfNamed string
+	// unchecked says what could be using it that prune could not list.
+	unchecked string
 }
 
 func (n *node) Kind() *kind.Kind            { return n.kind }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"salmon/engine"
@@ -82,4 +83,20 @@ func (s *situation) withStatus(plan engine.Plan) engine.Plan {
 		}
 	}
 	return plan
+}
+
+// outdatedBy returns the outputs that may be others once the changes are made.
+func (s *situation) outdatedBy(all kind.Changes) (names []string) {
+	for _, o := range s.kind.Outputs {
+		affects := func(c kind.Change) bool {
+			if o.Follows != nil {
+				return slices.Contains(o.Follows, c.Field.Key)
+			}
+			return o.Read != nil || c.Field.Path != "" && strings.HasPrefix(o.Path, c.Field.Path)
+		}
+		if o.Known == nil && slices.ContainsFunc(all, affects) {
+			names = append(names, o.Name)
+		}
+	}
+	return names
 }

@@ -16,28 +16,56 @@ func (s *situation) Claim() kind.Claim {
 	return *s.claim
 }
 
-func (s *situation) readClaim() kind.Claim {
-	var c kind.Claim
-	switch {
-	case s.kind.Owner.Guest && (!s.Exists() || s.adopts()):
+func (s *situation) readClaim() (c kind.Claim) {
+	switch owner := s.kind.Owner; {
+	case owner.Mark != nil && s.Exists():
+		c = owner.Mark.Read(s)
+	case owner.Mark != nil, owner.Rule != nil, owner.Guest && !s.Exists():
 		return kind.Claim{Ours: true}
-	case s.kind.Owner.Guest && s.parent == nil:
-		if host := s.asFound().goesWith(); host != nil && s.of(host).Exists() {
-			c = s.of(host).Claim()
-		}
-	case s.kind.Owner.Mark == nil && s.parent != nil:
-		parent := s.of(s.parent)
-		if !parent.Exists() {
-			return kind.Claim{Ours: true}
-		}
-		c = parent.Claim()
-	case s.kind.Owner.Mark == nil || !s.Exists():
+	case owner.Guest && s.adopts():
+		return kind.Claim{Ours: true}
+	case owner.Parent && !s.of(s.parent).Exists():
+		return kind.Claim{Ours: true}
+	case !owner.Parent && !s.Exists():
 		return kind.Claim{Ours: true}
 	default:
-		c = s.kind.Owner.Mark.Read(s)
+		c = s.hostClaim()
 	}
 	c.Ours = c.Ours || c.Owner == s.stack.name || c.Owner == "" && s.adopts()
 	return c
+}
+
+// hostClaim is that of the resource through which one with no mark is owned, if there is any.
+func (s *situation) hostClaim() kind.Claim {
+	host := s.parent
+	if !s.kind.Owner.Parent {
+		host = s.asFound().goesWith()
+	}
+	if host == nil || !s.of(host).Exists() {
+		return kind.Claim{}
+	}
+	return s.of(host).Claim()
+}
+
+// ruleObjects asks a kind that has a rule of its own. That may take reads, so it is asked only before a write.
+func (s *situation) ruleObjects() string {
+	if s.kind.Owner.Mark != nil || s.kind.Owner.Rule == nil {
+		return ""
+	}
+	return s.kind.Owner.Rule(s)
+}
+
+// isANamesake reports whether a guest that only adopt makes ours holds other data than the recipe's.
+// Nothing else could show that another stack has taken the name since.
+func (s *situation) isANamesake() bool {
+	if !s.kind.Owner.Guest || s.leftover || s.hostClaim().Ours {
+		return false
+	}
+	filled := *s
+	filled.fillInputs()
+	return slices.ContainsFunc(s.kind.Fields, func(f kind.Field) bool {
+		return f.Required && (filled.Waits(f.Key) || filled.Changes().Has(f.Key))
+	})
 }
 
 // adopts needs a standing permission where the mark cannot be added, since one run's would be forgotten.
@@ -58,11 +86,14 @@ func (s *situation) mayChange() bool { return s.Claim().Ours && s.meta.Lifecycle
 // left as they are on a resource that is not ours, or where changing them would roll it unasked.
 func (s *situation) withMark(c kind.Change, managed bool) kind.Value {
 	var claim kind.Claim
-	class := c.Field.Change
-	if !s.Exists() || s.mayChange() && (class == kind.Live || class == kind.Rolling && s.Permitted(decl.RollNodes)) {
+	if !s.Exists() || s.mayChange() && s.mayWriteMark(c.Field) {
 		claim = s.OwnClaim()
 	}
 	return s.kind.Owner.Mark.Write(c, managed, claim)
+}
+
+func (s *situation) mayWriteMark(f *kind.Field) bool {
+	return f.Change == kind.Live || f.Change == kind.Rolling && s.Permitted(decl.RollNodes)
 }
 
 // whoseItIs explains why the stack may not touch the resource, with the way out.
@@ -73,8 +104,10 @@ func (s *situation) whoseItIs() string {
 	} else if s.kind.Owner.Mark == nil {
 		it = "what it leads to"
 	}
-	switch {
-	case s.kind.Owner.Guest:
+	switch owner := s.kind.Owner; {
+	case owner.Mark == nil && !owner.Parent && owner.GoesWith == nil:
+		return "nothing on it says whose it is: to change or delete it, add a standing may: [adopt] to the node"
+	case owner.Guest:
 		return fmt.Sprintf("the stack %q does not own %s: to change or delete it all the same, "+
 			"add a standing may: [adopt] to the node", s.stack.name, it)
 	case s.Claim().Owner != "":
@@ -92,17 +125,26 @@ func (s *situation) whoseItIs() string {
 
 // onlyIfOurs takes the steps out of the plan of a resource that the stack does not own.
 func (s *situation) onlyIfOurs(plan engine.Plan) engine.Plan {
+	if (plan.Verdict == engine.Missing || plan.Verdict == engine.Differs) && s.meta.Lifecycle != engine.Observe {
+		if why := s.ruleObjects(); why != "" {
+			return notOurs(plan, why)
+		}
+	}
 	if s.Claim().Ours || s.meta.Lifecycle == engine.Observe || plan.Verdict == engine.Unknown ||
 		plan.Verdict == engine.Settling {
 		return plan
 	}
-	plan.Reasons = append([]engine.Reason{kind.NotOwned}, plan.Reasons...)
-	if plan.Verdict == engine.OK {
-		plan.Message = kind.Sentence(plan.Message, "it is as declared, but "+s.whoseItIs())
-		return plan
+	if plan.Verdict != engine.OK {
+		return notOurs(plan, s.whoseItIs())
 	}
+	plan.Reasons = append([]engine.Reason{kind.NotOwned}, plan.Reasons...)
+	plan.Message = kind.Sentence(plan.Message, "it is as declared, but "+s.whoseItIs())
+	return plan
+}
+
+func notOurs(plan engine.Plan, why string) engine.Plan {
 	return engine.Plan{
-		Verdict: engine.Refused, Reasons: plan.Reasons, Diffs: plan.Diffs,
-		Message: kind.Sentence(describe(plan.Diffs), s.whoseItIs()), Restated: describe(plan.Diffs),
+		Verdict: engine.Refused, Reasons: append([]engine.Reason{kind.NotOwned}, plan.Reasons...), Diffs: plan.Diffs,
+		Message: kind.Sentence(describe(plan.Diffs), why), Restated: describe(plan.Diffs),
 	}
 }

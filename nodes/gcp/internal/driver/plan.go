@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"slices"
 
 	"salmon/engine"
@@ -26,7 +27,7 @@ func (s *situation) plan() engine.Plan {
 	if plan = s.withStatus(plan); *s.failed != nil {
 		return engine.Unread(*s.failed)
 	}
-	plan.Lock = s.links().Lock
+	plan.Lock = cmp.Or(s.links().Lock, plan.Lock)
 	return s.withNamesakes(plan)
 }
 
@@ -47,11 +48,11 @@ func (s *situation) planDeclared() engine.Plan {
 	}
 	var plan engine.Plan
 	if s.Exists() {
-		plan = s.planExisting()
+		plan = s.withWhatOutputsMayCause(s.planExisting())
 	} else {
 		plan = s.planCreate()
 	}
-	plan = s.onlyIfOurs(plan)
+	plan = withNote(s.withRecordOnParent(s.onlyIfOurs(plan)), s.notRecorded())
 	plan.Diffs, plan.Pending = append(plan.Diffs, s.pendingDiffs()...), s.pendingValues()
 	return plan
 }
@@ -81,6 +82,7 @@ func (s *situation) planExisting() engine.Plan {
 		plan = s.planReplacement(all)
 	} else {
 		plan = s.planOf(s.update(all))
+		plan.Outdated = s.outdatedBy(all)
 	}
 	return withNote(plan, kind.Objection{Reason: state.Reason, Message: state.Message})
 }
@@ -101,9 +103,8 @@ func (s *situation) update(all kind.Changes) kind.Decision {
 			return kind.Refuse(all, kind.Changes{c}, why)
 		}
 	}
-	decision := s.kind.Behavior.Update(s, all)
-	disrupts := slices.ContainsFunc(decision.Calls, func(call kind.Call) bool { return call.Disruptive })
-	if len(all) == 0 || decision.Refused() || !disrupts || !s.mayChange() {
+	decision := s.guardDisruption(s.kind.Behavior.Update(s, all))
+	if len(all) == 0 || decision.Refused() || !slices.ContainsFunc(decision.Calls, isDisruptive) || !s.mayChange() {
 		return decision
 	}
 	if o := s.preflight(kind.Upheaval{Changes: all}); o.Message != "" {

@@ -11,6 +11,9 @@ import (
 // preflight reads what the calls after a stop or a delete rely on, so that a slip in a name costs nothing.
 func (s *situation) preflight(u kind.Upheaval) kind.Objection {
 	var o kind.Objection
+	if s.supposing {
+		return o
+	}
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		if len(f.Type.Refers) == 0 || f.Key == s.kind.Parent || !u.Touches(f.Key) {

@@ -11,14 +11,17 @@ import (
 // A declaration is what prune must know of a recipe.
 type declaration struct {
 	nodes []*node
-	// byPath holds the same nodes.
-	byPath map[string]*node
+	// byPath and namesakes hold the same nodes.
+	byPath    map[string]*node
+	namesakes map[kindAndName][]*node
 	// locations are the zones and regions, by project.
 	locations map[string][]string
 }
 
 func readRecipe(g *engine.Graph, top kind.Place) declaration {
-	d := declaration{byPath: map[string]*node{}, locations: map[string][]string{}}
+	d := declaration{
+		byPath: map[string]*node{}, namesakes: map[kindAndName][]*node{}, locations: map[string][]string{},
+	}
 	note := func(p kind.Place) {
 		if known := d.locations[p.Project]; p.Project != "" && !slices.Contains(known, p.Location()) {
 			d.locations[p.Project] = append(known, p.Location())
@@ -30,6 +33,8 @@ func readRecipe(g *engine.Graph, top kind.Place) declaration {
 			for _, n := range r.node.inEachZone() {
 				note(n.place)
 				d.nodes, d.byPath[n.path] = append(d.nodes, n), n
+				key := kindAndName{n.kind, n.name}
+				d.namesakes[key] = append(d.namesakes[key], n)
 			}
 		}
 	}

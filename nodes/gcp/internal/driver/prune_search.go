@@ -1,11 +1,13 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -41,7 +43,22 @@ func (p *pruning) add(s *situation) {
 		n.spared = fmt.Sprintf("it is in %s, where the recipe has nothing: to delete it, pass --everywhere",
 			n.place.Location())
 	}
+	n.onlyIfNamed = cmp.Or(n.onlyIfNamed, p.hasMoved(n))
 	p.left[n.path], p.uses[n] = n, s.liveReferences(n)
+}
+
+// hasMoved says why deleting a leftover would be the second half of a replacement that nobody has permitted.
+func (p *pruning) hasMoved(left *node) string {
+	if p.everywhere || left.parent != nil || left.kind.Delete.Loses == "" {
+		return ""
+	}
+	for _, n := range p.namesakes[kindAndName{left.kind, left.name}] {
+		if n.Project() == left.Project() && !slices.Contains(n.may, decl.Replace) {
+			return fmt.Sprintf("the recipe has moved it from %s to %s, and deleting it here loses %s",
+				left.place.Location(), n.place.Location(), left.kind.Delete.Loses)
+		}
+	}
+	return ""
 }
 
 func (p *pruning) findCurrent(root *situation) {

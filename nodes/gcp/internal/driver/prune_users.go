@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
 )
 
 // byAnyName holds the leftovers under every name by which something can refer to them.
@@ -38,7 +38,7 @@ func (p *pruning) spareWhatIsUsed() {
 			usable := slices.DeleteFunc(slices.Clone(left), func(n *node) bool {
 				return !refersTo(k, n.kind) || n.kind == p.parentOf(k)
 			})
-			if len(usable) == 0 || k.Parent == "" && k.Owner.Mark == nil {
+			if len(usable) == 0 || escapesPrune(k) {
 				continue
 			}
 			for _, s := range v.find(k) {
@@ -54,33 +54,21 @@ func (p *pruning) spareWhatIsUsed() {
 			}
 			if why, ok := v.whyUnlisted(k); ok {
 				for _, n := range usable {
-					n.spared = cmp.Or(n.spared, fmt.Sprintf("a %s could be using it, and %s", k.Name, why))
+					n.unchecked = cmp.Or(n.unchecked, fmt.Sprintf("a %s could be using it, and %s", k.Name, why))
 				}
 			}
 		}
 	}
-	p.takeAlong(known)
+	p.takeAlong()
 }
 
-// takeAlong lets what has no mark go unnamed, if what it goes with is sure to go.
-func (p *pruning) takeAlong(known map[string]*node) {
-	stays := map[*node]bool{}
-	var stay func(*node)
-	stay = func(n *node) {
-		if n != nil && !stays[n] {
-			stays[n] = true
-			for _, name := range p.uses[n] {
-				stay(known[name])
-			}
-		}
-	}
+// escapesPrune reports whether prune's search finds only some of a kind, so that each delete looks for the others.
+func escapesPrune(k *kind.Kind) bool { return k.Parent == "" && k.Owner.Mark == nil }
+
+// takeAlong lets what has no mark go unnamed with what it goes with. If that stays, the engine keeps both.
+func (p *pruning) takeAlong() {
 	for _, n := range p.left {
-		if !isCompanion(n.kind) && (n.spared != "" || n.meta.Lifecycle == engine.Keep) {
-			stay(n)
-		}
-	}
-	for _, n := range p.left {
-		if with := n.goesWith(); with != nil && p.left[with.path] != nil && !stays[p.left[with.path]] {
+		if with := n.goesWith(); with != nil && p.left[with.path] != nil {
 			n.onlyIfNamed = ""
 		}
 	}

@@ -12,16 +12,23 @@ import (
 // Views describes the kinds, for help, docs and schemas.
 func (r *Registry) Views() (views []nodes.Kind) {
 	for _, k := range r.kinds {
-		views = append(views, viewOf(k))
+		views = append(views, r.viewOf(k))
 	}
 	return views
 }
 
-func viewOf(k *kind.Kind) nodes.Kind {
+func (r *Registry) viewOf(k *kind.Kind) nodes.Kind {
 	view := nodes.Kind{Name: k.Name,
 		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
 	if note := markNote(k); note != "" {
 		view.Notes = append(view.Notes, note)
+	}
+	if k.Delete.Data == nil && k.Delete.Never == "" {
+		view.Notes = append(view.Notes, "It is deleted or replaced only with delete-data.")
+	}
+	if r.looksIntoOtherAPIs(k) {
+		view.Roles = append(view.Roles, listingRoles...)
+		view.Notes = append(view.Notes, "The last two roles are for its delete, which looks for what would be harmed.")
 	}
 	view.Topic = cmp.Or(k.Topic, strings.TrimSuffix(k.API, ".googleapis.com"))
 	for _, f := range k.Fields {
@@ -52,4 +59,13 @@ func markNote(k *kind.Kind) string {
 		return note + ". That cannot be added later, so to adopt one takes a standing may: [adopt]."
 	}
 	return note + "."
+}
+
+// looksIntoOtherAPIs reports whether a delete is refused if a list of another API is denied.
+func (r *Registry) looksIntoOtherAPIs(k *kind.Kind) bool {
+	isProject := k.PathOf(kind.Place{Project: "p"}, "p") == kind.ProjectPath("p")
+	return isProject || k.Delete.Never == "" && k.Delete.UsersAt == "" &&
+		slices.ContainsFunc(r.userKinds[k], func(user *kind.Kind) bool {
+			return user.API != k.API && (!k.Delete.Guarded || usesLoosely(user, k))
+		})
 }

@@ -19,6 +19,8 @@ type Registry struct {
 	byName       map[string]*kind.Kind
 	vocabularies map[*kind.Kind]decl.Vocabulary
 	projections  map[*kind.Kind][]string
+	// userKinds holds, for each kind, those whose resources can be in the way of its delete.
+	userKinds map[*kind.Kind][]*kind.Kind
 	// flags gives those of each kind's create command. Most runs never need them.
 	flags func() map[string]createFlags
 }
@@ -38,6 +40,10 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	seen := map[*kind.Kind]bool{}
 	for _, k := range all {
 		r.addAfterItsTargets(k, seen)
+	}
+	r.userKinds = map[*kind.Kind][]*kind.Kind{}
+	for _, target := range all {
+		r.userKinds[target] = slices.DeleteFunc(slices.Clone(r.kinds), func(k *kind.Kind) bool { return !mayUse(k, target) })
 	}
 	return r
 }
@@ -100,7 +106,8 @@ func (r *Registry) apis() *kind.Kind {
 }
 
 func refersTo(k, other *kind.Kind) bool {
-	return slices.ContainsFunc(k.Fields, func(f kind.Field) bool { return slices.Contains(f.Type.Refers, other.Name) })
+	return slices.Contains(k.AlsoUses, other.Name) ||
+		slices.ContainsFunc(k.Fields, func(f kind.Field) bool { return slices.Contains(f.Type.Refers, other.Name) })
 }
 
 // markField returns the field that holds a kind's mark, or nil.

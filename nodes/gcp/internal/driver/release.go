@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -75,6 +77,9 @@ func (s *situation) planRelease() engine.Plan {
 	case owner != s.stack.name:
 		return refusal(kind.Objection{Reason: kind.NotOwned,
 			Message: fmt.Sprintf("it belongs to the stack %q: release it from there", owner)})
+	case slices.Contains(s.may, decl.Adopt):
+		return refusal(kind.Objection{Reason: "standing-adopt", Message: "it has may: [adopt], by which the next up " +
+			"or down would take it back: remove that from the node first"})
 	case f.Change != kind.Live:
 		return refusal(kind.Objection{Reason: "mark-is-fixed", Message: fmt.Sprintf(
 			"its mark is in its %s, which cannot change in place: keep it in this stack, "+
@@ -87,7 +92,7 @@ func (s *situation) planRelease() engine.Plan {
 	if f.Type.Form == nodes.FormMap {
 		marks := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Live.Pairs)), func(key string) bool {
 			_, stays := c.Declared.Pairs[key]
-			return stays || key == kind.KeepLabel
+			return stays || strings.HasPrefix(key, kind.KeepLabel)
 		})
 		c.Declared = kind.Value{Unset: marks}
 	}

@@ -14,6 +14,9 @@ import (
 
 func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 	cause := all.OfClass(kind.Fixed)
+	if o := s.madeFromThis(cause); o.Message != "" {
+		return s.planOf(kind.RefuseFor(all, cause, o))
+	}
 	why := cmp.Or(cause[0].WhyFixed, "that cannot change on an existing "+s.kind.Name)
 	if !s.Permitted(decl.Replace) {
 		return s.planOf(kind.Refuse(all, cause,
@@ -46,7 +49,7 @@ func (s *situation) replace(plan engine.Plan) engine.Plan {
 		return withNote(plan, kind.Objection{Reason: o.Reason, Message: "it cannot be replaced: " + o.Message})
 	}
 	plan.Verdict, plan.TakesTurn, plan.Steps = engine.Differs, true, s.steps(calls)
-	plan.Message = kind.Sentence(plan.Message, "up will "+s.whatReplacingDoes())
+	plan.Replaces, plan.Message = true, kind.Sentence(plan.Message, "up will "+s.whatReplacingDoes(), s.lostForGood())
 	return plan
 }
 
@@ -85,6 +88,11 @@ func (s *situation) childrenPermit() kind.Objection {
 				return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
 					"its %s %s would go with it: declare that with may: [replace] and no lifecycle, or delete it first",
 					k.Name, child.name)}
+			}
+			if o := child.holdsData(); o.Message != "" {
+				o.Message = fmt.Sprintf("its %s %s would go with it: add may: [replace, delete-data] to that node too",
+					k.Name, child.name)
+				return o
 			}
 		}
 	}

@@ -25,6 +25,8 @@ type situation struct {
 	live gjson.Result
 	// claim is nil until it has been read.
 	claim *kind.Claim
+	// supposing says that some values are made up, so that there is nothing to check before a stop.
+	supposing bool
 }
 
 // A reading is one look at a snapshot.
@@ -34,6 +36,10 @@ type reading struct {
 	wanted []engine.Query
 	// tooNarrow says that a field was needed which a narrow list lacks, and wide that none is used.
 	tooNarrow, wide bool
+	// denied names the kinds that a search could not list.
+	denied []string
+	// answers, unless it is nil, collects the listings that were looked at.
+	answers map[string]answer
 }
 
 func newSituation(n *node, snapshot engine.Snapshot) *situation {
@@ -83,7 +89,11 @@ func (s *situation) readAhead() {
 }
 
 func (s *situation) Peek(q engine.Query) engine.Listing {
-	if listing, read := s.snapshot.Listings[q.Key()]; read {
+	key := q.Key()
+	if listing, read := s.snapshot.Listings[key]; read {
+		if s.answers != nil {
+			s.answers[key] = answer{key, listing}
+		}
 		return listing
 	}
 	s.wanted = append(s.wanted, q)
@@ -144,6 +154,9 @@ func (s *situation) As(item gjson.Result) kind.Observed {
 }
 
 func (s *situation) observe() {
+	if s.goesInAReplacement() {
+		return
+	}
 	if isVersioned(s.kind) || s.Waits(s.kind.Qualifier) {
 		s.fillInputs() // its own plan tells what is wrong with them
 	}
@@ -189,3 +202,9 @@ func (s *situation) readField(f *kind.Field) (v kind.Value, err error) {
 
 func (s *situation) state() kind.State { return s.kind.Behavior.State(s) }
 func (s *situation) maker() kind.Maker { return s.kind.Behavior.MadeBy(s) }
+
+// goesInAReplacement reports whether up will have deleted the resource by the time of the node that is being planned.
+func (s *situation) goesInAReplacement() bool {
+	replaced := func(n *node) bool { return s.snapshot.Replaced[n.meta.ID] }
+	return replaced(s.node) || slices.ContainsFunc(s.wholes, replaced)
+}

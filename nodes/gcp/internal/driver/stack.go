@@ -43,6 +43,11 @@ type stack struct {
 	// recipe holds the declared nodes by path, in a stack of leftovers.
 	recipe map[string]*node
 
+	// hasAttachments holds the nodes that another is in, on or in front of.
+	hasAttachments map[engine.ID]bool
+
+	// indexes holds a *cachedIndex for each indexKey.
+	indexes sync.Map
 	// byBaseName caches a *nameIndex for each query that is searched for namesakes.
 	byBaseName sync.Map
 	// inputs caches an *input by its hash.
@@ -61,7 +66,7 @@ func (r *Registry) emptyStack(name string) *stack {
 		Registry: r, name: name, readFile: os.ReadFile, files: map[string]string{},
 		byID: map[engine.ID]*node{}, byPath: map[string]*node{}, byName: map[kindAndName][]*node{},
 		byKind: map[string][]kind.Declared{}, provided: map[string]*node{}, known: map[engine.Output]string{},
-		lists: map[listKey]*sharedList{},
+		lists: map[listKey]*sharedList{}, hasAttachments: map[engine.ID]bool{},
 	}
 }
 

@@ -3,7 +3,6 @@ package driver
 import (
 	"fmt"
 	"maps"
-	"reflect"
 	"slices"
 	"strings"
 
@@ -111,7 +110,7 @@ func (st *stack) keysNamed(q engine.Query, items map[string]string, name string)
 	}
 	cached, _ := st.byBaseName.Load(q.Key())
 	index, _ := cached.(*nameIndex)
-	if index == nil || reflect.ValueOf(index.items).Pointer() != reflect.ValueOf(items).Pointer() {
+	if index == nil || !isSameMap(index.items, items) {
 		index = &nameIndex{items: items, keys: map[string][]string{}}
 		for _, key := range slices.Sorted(maps.Keys(items)) {
 			index.keys[kind.BaseName(key)] = append(index.keys[kind.BaseName(key)], key)

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -27,8 +28,6 @@ type unlisted struct {
 	apiOff  bool
 	failure error
 }
-
-const denied engine.Reason = "permission-denied"
 
 func (u unlisted) cause(k *kind.Kind) string {
 	if u.apiOff {
@@ -73,12 +72,15 @@ func (v *survey) find(k *kind.Kind) (found []*situation) {
 			}
 		}
 	}
-	switch reason := reasonOf(*blank.failed); {
-	case reason == gcloud.APIDisabled && v.isOff(k.API):
-		v.unlisted[k] = unlisted{apiOff: true}
-		return nil
-	case reason == denied:
-		v.unlisted[k] = unlisted{failure: *blank.failed}
+	if reasonOf(*blank.failed) == gcloud.APIDisabled {
+		off, err := v.isOff(k.API)
+		if *blank.failed = cmp.Or(err, *blank.failed); off {
+			v.unlisted[k] = unlisted{apiOff: true}
+			return nil
+		}
+	}
+	if kind.IsDenied(*blank.failed) {
+		v.unlisted[k], v.root.denied = unlisted{failure: *blank.failed}, append(v.root.denied, k.Name)
 		return nil
 	}
 	v.root.Fail(*blank.failed)
@@ -117,19 +119,20 @@ func (v *survey) allDenied() error {
 }
 
 // isOff asks the project's own list of services, since gcloud's error may be about the caller's quota project.
-func (v *survey) isOff(api string) bool {
+// Its error is that list's denial.
+func (v *survey) isOff(api string) (bool, error) {
 	st := v.root.stack
 	if api == st.apis().API {
-		return false
+		return false, nil
 	}
 	service := v.root.beside(st.nodeAt(st.apis(), kind.Place{Project: v.project}, api))
 	service.failed = new(error)
-	if service.observe(); reasonOf(*service.failed) == denied {
-		v.root.Fail(fmt.Errorf(
+	if service.observe(); kind.IsDenied(*service.failed) {
+		return false, fmt.Errorf(
 			"gcloud says that %s is off, and the project's list of services is needed to believe it: %w", api,
-			*service.failed))
+			*service.failed)
 	}
-	return *service.failed == nil && !service.Exists()
+	return *service.failed == nil && !service.Exists(), nil
 }
 
 // whyUnlisted says why resources of the kind may exist unseen. A child is unseen where its parent is.

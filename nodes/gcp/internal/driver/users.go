@@ -1,27 +1,66 @@
 package driver
 
 import (
+	"fmt"
 	"slices"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// usersInTheWay returns what keeps the resource from being deleted. In a down, the run's own nodes go first.
-func (s *situation) usersInTheWay(purpose kind.Purpose) (paths []string) {
-	switch {
-	case s.kind.Delete.UsersAt != "" && purpose == kind.ForReplace:
-		return kind.LinksIn(s, s.kind.Delete.UsersAt)
-	case s.kind.Delete.UsersAt != "":
-		return kind.Undeclared(s.stack, kind.LinksIn(s, s.kind.Delete.UsersAt))
-	case purpose == kind.ForReplace || purpose == kind.ForDown && !s.kind.Delete.Guarded:
-		for _, user := range s.users() {
-			if purpose == kind.ForReplace || !s.outlasts(user.node) {
-				paths = append(paths, user.path)
+const inUseReason = "in-use"
+
+// listingRoles are enough to list every kind, and the APIs that are on.
+var listingRoles = []string{"roles/iam.securityReviewer", "roles/serviceusage.serviceUsageViewer"}
+
+// inUse objects to deleting a resource that something else uses, or may use unseen.
+func (s *situation) inUse(purpose kind.Purpose) kind.Objection {
+	if at := s.kind.Delete.UsersAt; at != "" && purpose == kind.ForReplace {
+		return inUseBy(kind.LinksIn(s, at))
+	} else if at != "" {
+		return inUseBy(kind.Undeclared(s.stack, kind.LinksIn(s, at)))
+	}
+	var paths, unseen []string
+	for _, k := range s.stack.userKinds[s.kind] {
+		// Where GCP would refuse the delete, looking first only saves what goes before it.
+		guarded := s.kind.Delete.Guarded && !usesLoosely(k, s.kind)
+		switch {
+		case purpose == kind.ForPrune && !escapesPrune(k):
+			continue
+		case purpose == kind.ForReplace && !pins(k, s.kind):
+			continue
+		case purpose != kind.ForReplace && guarded && !s.stack.hasAttachments[s.meta.ID]:
+			continue
+		}
+		index := s.indexOf(k)
+		if !guarded {
+			unseen = append(unseen, index.denied...)
+		}
+		for _, u := range index.naming(s.node) {
+			if s.isInTheWay(u, purpose) {
+				paths = append(paths, u.path)
 			}
 		}
 	}
-	return paths // prune has looked for users already
+	if len(paths) > 0 {
+		return inUseBy(kind.Set(paths...).Items)
+	}
+	return s.cannotSee("what uses it", unseen)
+}
+
+// isInTheWay allows for the run's own nodes, which go first in a down.
+func (s *situation) isInTheWay(u use, purpose kind.Purpose) bool {
+	guarded := s.kind.Delete.Guarded && !u.loose
+	switch {
+	case u.relation >= kind.PartOf || u.maker.Answers:
+		return false
+	case purpose == kind.ForReplace:
+		return !u.loose
+	case guarded && (u.maker.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
+		return false // It may well be gone by then, and GCP refuses if it is not.
+	}
+	return !s.outlasts(u.node)
 }
 
 // outlasts reports whether a down waits for the user, or for its parent, and goes on only once that is gone.
@@ -43,33 +82,40 @@ func (st *stack) needs(id, target engine.ID, seen map[engine.ID]bool) bool {
 	return slices.ContainsFunc(n.meta.Needs, leadsThere)
 }
 
-// users finds them in the whole project, by the fields that can name the resource.
-// A kind that the caller may not list is passed over.
-func (s *situation) users() (users []*situation) {
-	whole := s.stack.emptyStack(s.stack.name)
-	whole.surveyed = map[string][]string{s.Project(): nil}
-	v := newSurvey(s.beside(&node{stack: whole}), s.Project())
-	own := append([]string{s.path}, s.links().Provides...)
-	for _, k := range s.stack.kinds {
-		pins := func(f kind.Field) bool {
-			return !f.Loose && f.Relation < kind.PartOf && f.Key != k.Parent && slices.Contains(f.Type.Refers, s.kind.Name)
-		}
-		if !slices.ContainsFunc(k.Fields, pins) {
-			continue
-		}
-		for _, user := range v.find(k) {
-			names := func(name string) bool { return slices.Contains(own, name) }
-			if !user.maker().Answers && slices.ContainsFunc(user.liveReferences(user.asFound()), names) {
-				users = append(users, user)
-			}
-		}
-	}
-	return users
+// hasKeyTo reports whether a kind has a key, other than its parent's, that can name the target and is as wanted.
+func hasKeyTo(k, target *kind.Kind, wanted func(kind.Field) bool) bool {
+	return slices.ContainsFunc(k.Fields, func(f kind.Field) bool {
+		return f.Key != k.Parent && slices.Contains(f.Type.Refers, target.Name) && wanted(f)
+	})
+}
+
+// mayUse reports whether a resource of the kind can be in the way of the target's delete.
+func mayUse(k, target *kind.Kind) bool { return pins(k, target) || usesLoosely(k, target) }
+
+// pins is mayUse for a replacement too.
+func pins(k, target *kind.Kind) bool {
+	return slices.Contains(k.AlsoUses, target.Name) ||
+		hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && !f.Loose })
+}
+
+func usesLoosely(k, target *kind.Kind) bool {
+	return hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && f.Loose })
 }
 
 func inUseBy(users []string) kind.Objection {
 	if len(users) == 0 {
 		return kind.Objection{}
 	}
-	return kind.Objection{Reason: "in-use", Message: kind.SomeOf(users) + " uses it: take that down first"}
+	return kind.Objection{Reason: inUseReason, Message: kind.SomeOf(users) + " uses it: take that down first"}
+}
+
+// cannotSee objects to a delete whose guard was denied the lists of some kinds.
+func (s *situation) cannotSee(what string, kindNames []string) kind.Objection {
+	if len(kindNames) == 0 || s.Permitted(decl.DeleteUnchecked) {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "cannot-check", Message: fmt.Sprintf(
+		"salmon cannot see %s, since you may not list the kind %s: get %s and %s or, to delete it all the same, "+
+			"pass --may %s", what, kind.SomeOf(kind.Set(kindNames...).Items), listingRoles[0], listingRoles[1],
+		decl.DeleteUnchecked)}
 }

@@ -89,3 +89,6 @@ func NotOffered(key, what, typed string, offered []string, advice string) Object
 	slices.Sort(offered)
 	return Objection{gcloud.NotFound, fmt.Sprintf("%s: %s: %s", key, what, suggest.Or(typed, offered, advice))}
 }
+
+// And joins all of a short list.
+func And(items []string) string { return strings.Join(items, ", and ") }

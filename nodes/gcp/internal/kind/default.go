@@ -21,14 +21,10 @@ func (Default) Links(Declared) Links     { return Links{} }
 func (Default) State(Observed) State       { return Steady }
 func (Default) Create(o Observed) Decision { return Do(o.CreateCall("create")) }
 
-// Update mends live keys, and rolling ones if that is permitted.
+// Update changes keys in place. The driver sees to the permission for a stop or a roll.
 func (Default) Update(o Observed, all Changes) Decision {
-	rolls := all.OfClass(Rolling)
-	if len(rolls) > 0 && !o.Permitted(decl.RollNodes) {
-		return Refuse(all, rolls, "that re-creates the nodes: "+HowToPermit(decl.RollNodes))
-	}
 	decision := Mend(all, UpdateCalls(o, all)...)
-	decision.TakesTurn = len(rolls) > 0
+	decision.TakesTurn = len(all.OfClass(Rolling)) > 0
 	return decision
 }
 

@@ -38,6 +38,8 @@ type Kind struct {
 	Outputs []Output
 	// AlsoReads are the JSON fields that its code reads, besides the paths of fields and outputs.
 	AlsoReads []string
+	// AlsoUses are the kinds that it can use by no key of its own, as [Links.Needs] or [Inspector.Uses] say.
+	AlsoUses []string
 	// Unsaid are the JSON paths of settings that no key covers, as PATH or PATH=USUAL. import tells of those in use.
 	// None may hold a secret.
 	Unsaid []string
@@ -91,6 +93,8 @@ type Output struct {
 	Known func(Declared) string
 	// Read gives it instead if no path does.
 	Read func(Observed) string
+	// Follows are the keys whose change can change it. Left out, those are the keys at its Path, or with Read all.
+	Follows []string
 }
 
 // Field returns the field of a key, or nil.

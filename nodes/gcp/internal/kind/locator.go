@@ -93,3 +93,9 @@ func identify(d Draft) Ref {
 	}
 	return ref
 }
+
+// A PartLister is a locator that finds the parts of one resource in fewer reads than a survey takes.
+type PartLister interface {
+	// PartsOf returns the resources of the reader's kind that have a [PartOf] key to the whole.
+	PartsOf(r Reader, whole Declared) []Declared
+}

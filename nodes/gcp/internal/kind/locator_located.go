@@ -2,6 +2,7 @@ package kind
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -40,9 +41,8 @@ func (Located) Identify(d Draft) Ref {
 // ByLocation is for an API that lists one location at a time. A kind that has it sets OnlyByLocation.
 type ByLocation struct {
 	Located
-	// Locations is the command that lists them, and Always are looked in whatever the recipe uses.
+	// Locations is the command that lists them.
 	Locations string
-	Always    []string
 }
 
 func (l ByLocation) List(d Declared, w Where) engine.Query {
@@ -50,22 +50,23 @@ func (l ByLocation) List(d Declared, w Where) engine.Query {
 	return l.Listed.List(d, w)
 }
 
-// Survey costs a call for each location, so it looks in all of them only where there is no recipe.
-func (l ByLocation) Survey(r Reader, locations []string) (found []Declared) {
-	places := slices.Concat(LocationsOf(Regional, locations), l.Always)
-	if locations == nil {
-		places = slices.Collect(
-			maps.Keys(r.List(NewQuery(l.Locations+" list", "locationId", nil, "--project="+r.Project()))))
-	}
-	for _, location := range Set(places...).Items {
+// Survey costs a call for each location. One that is closed to the project holds nothing.
+func (l ByLocation) Survey(r Reader, _ []string) (found []Declared) {
+	locations := r.List(NewQuery(l.Locations+" list", "locationId", nil, "--project="+r.Project()))
+	for _, location := range slices.Sorted(maps.Keys(locations)) {
 		at := r.Stack().At(r.Kind().Name, Place{Project: r.Project(), Region: strings.TrimSuffix(location, "global")},
 			"")
+		if err := r.Peek(at.Query()).Err; err != nil && closedLocation.MatchString(err.Error()) {
+			continue
+		}
 		for _, key := range slices.Sorted(maps.Keys(r.List(at.Query()))) {
 			found = append(found, r.Stack().At(r.Kind().Name, at.Place(), BaseName(key)))
 		}
 	}
 	return found
 }
+
+var closedLocation = regexp.MustCompile(`LOCATION_POLICY_VIOLATED|Permission denied on 'locations/`)
 
 // RegionApart is the identity of a resource whose name is its project's alone, though it is made in a region.
 func RegionApart(d Draft) Ref {

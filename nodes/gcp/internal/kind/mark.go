@@ -16,10 +16,13 @@ const (
 	PoolLabel    = "salmon-pool-stack"
 	QueueLabel   = "salmon-queue-stack"
 	KeepLabel    = "salmon-keep"
+	MadeLabel    = "salmon-made"
+	// KeptChildLabel starts the label by which a resource records that one of its children is kept.
+	KeptChildLabel = "salmon-keep-"
 )
 
 // MarkLabels are those that no recipe may set, on any kind.
-var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel}
+var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel}
 
 const NotOwned engine.Reason = "not-owned"
 
@@ -29,6 +32,8 @@ type Claim struct {
 	Owner string
 	// Kept says that its lifecycle is recorded as keep or protect.
 	Kept bool
+	// Made holds a hash of each fixed key that was declared when it was created. A write never changes it.
+	Made string
 	// Ours says that the stack may change it: it is the owner, or adopts it. The driver decides that.
 	Ours bool
 }
@@ -54,7 +59,7 @@ func (InLabel) Key() string { return "labels" }
 
 func (label InLabel) Read(o Observed) Claim {
 	pairs := o.Live("labels").Pairs
-	return Claim{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true"}
+	return Claim{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true", Made: pairs[MadeLabel]}
 }
 
 func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
@@ -63,6 +68,9 @@ func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
 	}
 	marked := Value{Pairs: map[string]string{}, Unset: slices.Clone(c.Declared.Unset)}
 	maps.Copy(marked.Pairs, c.Declared.Pairs)
+	if claim.Made != "" {
+		marked.Pairs[MadeLabel] = claim.Made
+	}
 	if marked.Pairs[string(label)] = claim.Owner; claim.Kept {
 		marked.Pairs[KeepLabel] = "true"
 	} else {
@@ -74,7 +82,7 @@ func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
 func (label InLabel) Strip(v Value) Value {
 	v.Pairs = maps.Clone(v.Pairs)
 	maps.DeleteFunc(v.Pairs, func(key, _ string) bool {
-		return key == string(label) || slices.Contains(MarkLabels, key)
+		return key == string(label) || slices.Contains(MarkLabels, key) || strings.HasPrefix(key, KeptChildLabel)
 	})
 	return v
 }
@@ -84,13 +92,14 @@ type InText string
 
 const InDescription InText = "description"
 
-var marksPattern = regexp.MustCompile(`\s*(\[salmon-keep=true\] )?\[salmon-stack=([-_a-z0-9]+)\]\s*$`)
+var marksPattern = regexp.MustCompile(
+	`\s*(?:\[salmon-made=(\w+)\] )?(\[salmon-keep=true\] )?\[salmon-stack=([-_a-z0-9]+)\]\s*$`)
 
 func (key InText) Key() string { return string(key) }
 
 func (key InText) Read(o Observed) Claim {
 	if found := marksPattern.FindStringSubmatch(o.Live(string(key)).Text()); found != nil {
-		return Claim{Owner: found[2], Kept: found[1] != ""}
+		return Claim{Owner: found[3], Kept: found[2] != "", Made: found[1]}
 	}
 	return Claim{}
 }
@@ -105,6 +114,12 @@ func (key InText) Write(c Change, managed bool, claim Claim) Value {
 	if claim.Owner != "" {
 		if marks = "[" + StackLabel + "=" + claim.Owner + "]"; claim.Kept {
 			marks = "[" + KeepLabel + "=true] " + marks
+		}
+		if live := marksPattern.FindStringSubmatch(liveMarks); live != nil {
+			claim.Made = live[1]
+		}
+		if claim.Made != "" {
+			marks = "[" + MadeLabel + "=" + claim.Made + "] " + marks
 		}
 	}
 	if marks == strings.TrimSpace(liveMarks) && strings.TrimSpace(text) == strings.TrimSpace(liveText) {

@@ -85,3 +85,11 @@ func Unreadable(what string, err error) error {
 		"gcloud's output for %s cannot be understood (%v): look at the resource, "+
 			"and see that gcloud and salmon are up to date", what, err)}
 }
+
+// Denied is the reason of a call that the caller has no permission for.
+const Denied engine.Reason = "permission-denied"
+
+func IsDenied(err error) bool {
+	failure, failed := errors.AsType[*engine.Failure](err)
+	return failed && failure.Reason == Denied
+}

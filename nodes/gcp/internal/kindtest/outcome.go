@@ -3,6 +3,7 @@ package kindtest
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -105,7 +106,7 @@ func CommandLines(steps []engine.Step) (lines []string) {
 				"gcloud", "container", "compute", "tpus", "--quiet", "--project", "--location", "--zone", "--cluster",
 			}, flag)
 		})
-		lines = append(lines, strings.Join(words, " "))
+		lines = append(lines, withoutMadeMark(words))
 	}
 	return lines
 }
@@ -115,7 +116,7 @@ func RequirePlan(t *testing.T, plan engine.Plan, verdict engine.Verdict, reasons
 	t.Helper()
 	lines := []string{plan.Message}
 	for _, step := range plan.Steps {
-		lines = append(lines, strings.Join(step.Argv(), " "))
+		lines = append(lines, withoutMadeMark(step.Argv()))
 	}
 	shown := strings.Join(lines, "\n")
 	assert.Equal(t, verdict.String(), plan.Verdict.String(), shown)
@@ -130,4 +131,11 @@ func RequirePlan(t *testing.T, plan engine.Plan, verdict engine.Verdict, reasons
 func KindOf(id engine.ID) string {
 	kind, _, _ := strings.Cut(string(id), "/")
 	return kind
+}
+
+var madeMark = regexp.MustCompile(`salmon-made=\w+,|,salmon-made=\w+|\[salmon-made=\w+\] `)
+
+// withoutMadeMark spares the tables a hash that changes with every key. The snapshots hold it.
+func withoutMadeMark(words []string) string {
+	return madeMark.ReplaceAllString(strings.Join(words, " "), "")
 }

@@ -66,5 +66,12 @@ func (u *usedLists) Read(ctx context.Context, q engine.Query) engine.Listing {
 		}
 		u.commands.Store(command, true)
 	}
-	return u.Backend.Read(ctx, q)
+	listing := u.Backend.Read(ctx, q)
+	// The delete of any account or topic would otherwise cost a call for each region.
+	if strings.HasPrefix(strings.Join(q.Argv, " "), "gcloud scheduler locations list") {
+		maps.DeleteFunc(listing.Items, func(region, _ string) bool {
+			return region != "europe-west1" && region != "us-central1"
+		})
+	}
+	return listing
 }

@@ -39,7 +39,8 @@ var repositoryKind = &kind.Kind{
 		{Key: "description", Path: "description", Type: kind.FreeText, Change: kind.Live, Doc: "Free text."},
 		kind.LabelsField,
 	},
-	Outputs: []kind.Output{{Name: "url", Read: urlOf, Doc: "Its address, as the name of an image starts."}},
+	Outputs: []kind.Output{{Name: "url", Read: urlOf, Follows: []string{"repository-format"},
+		Doc: "Its address, as the name of an image starts."}},
 	Unsaid: []string{
 		"cleanupPolicies", "mavenConfig", "remoteRepositoryConfig", "virtualRepositoryConfig",
 	},

@@ -32,7 +32,7 @@ var midnight = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 func (c instanceCase) plan(t *testing.T, goal engine.Goal) engine.Plan {
 	r := kindtest.CapturedReplies(t)
 	const list = "compute instances list"
-	r["iam service-accounts list"] = "[]"
+	r["iam service-accounts list"], r["compute target-pools list"], r["compute routes list"] = "[]", "[]", "[]"
 	if c.name != "new" {
 		r[list] = kindtest.Patched(t, r[list], c.name, `{"lastStartTimestamp":"2029-12-31T16:00:00.000-08:00"}`)
 	}

@@ -91,7 +91,10 @@ func TestRecordPlans(t *testing.T) {
 			"[adopt]"},
 		"stays another's": {theirZone, other, "", engine.Down, engine.Refused, "not-owned", "",
 			"standing may: [adopt]"},
-		"is adopted": {theirZone, other, ", may: [adopt]", engine.Down, engine.Differs, "exists", "delete", ""},
+		"is adopted": {theirZone, strings.Replace(other, "2.9", "2.1", 1), ", may: [adopt]", engine.Down,
+			engine.Differs, "exists", "delete", ""},
+		"has another's data by now": {theirZone, other, ", may: [adopt]", engine.Down, engine.OK, "not-owned", "",
+			"somebody else's"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan := replies(c.zones, c.record).Plan(t, www(declared+c.keys), engine.Snapshot{Goal: c.goal})

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/gcloud"
@@ -20,6 +21,7 @@ var bindingKind = &kind.Kind{
 		"Other members, and bindings with another condition's title or with none, are left alone.",
 		"down removes it only if the stack owns the resource, or the account, pool or custom role that it names, " +
 			"or with adopt. One on a resource, or with a condition, is never pruned.",
+		"On another stack's resource it is added only for an account or a pool of this stack, or with adopt.",
 		"A condition with the same title and another text takes replace, " +
 			"which adds the new grant and then removes the old.",
 		"gcloud sets no condition on a repository, topic, subscription, job or subnet. " +
@@ -27,7 +29,7 @@ var bindingKind = &kind.Kind{
 	},
 	Roles: []string{"roles/resourcemanager.projectIamAdmin"},
 	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "bindings", Scope: kind.OfProject,
-	Owner:  kind.Owner{Rule: kind.Anyones, GoesWith: accountGranted, OnlyIfNamed: kind.MayBeByHand},
+	Owner:  kind.Owner{Rule: whoseGrant, GoesWith: accountGranted, OnlyIfNamed: kind.MayBeByHand},
 	Delete: kind.Delete{Data: kind.NoData},
 	Fields: append([]kind.Field{
 		{Key: "role", Path: "role", Type: role, Loose: true, Change: kind.Fixed, Required: true, Same: sameRole,
@@ -106,7 +108,7 @@ func (binding) Create(o kind.Observed) kind.Decision {
 }
 
 func (binding) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
-	decision := kind.Decision{Stays: bindingIsNotOurs(o)}
+	var decision kind.Decision
 	conditions := o.Live("condition").Items
 	if len(conditions) == 0 {
 		conditions = []string{""}
@@ -122,7 +124,7 @@ func unlessReplacing(o kind.Observed, _ kind.Change) string {
 		return "a grant with another text would stay beside the new one: to have it removed, " +
 			kind.HowToPermit(decl.Replace)
 	}
-	return bindingIsNotOurs(o)
+	return ""
 }
 
 // replaceCondition adds first, so that the member is never without the role.
@@ -158,10 +160,40 @@ func policyCall(d, on kind.Declared, verb string, flags ...string) kind.Call {
 	return call
 }
 
-func bindingIsNotOurs(o kind.Observed) string {
-	if o.Permitted(decl.Adopt) {
+// whoseGrant is the rule of who may add a grant, and who may change or remove it.
+func whoseGrant(o kind.Observed) string {
+	switch {
+	case o.Permitted(decl.Adopt):
+		return ""
+	case o.Exists():
+		return bindingIsNotOurs(o)
+	}
+	return isOnAnothersResource(o)
+}
+
+// isOnAnothersResource lets a stack open another's resource only to an account or a pool of its own.
+func isOnAnothersResource(o kind.Observed) string {
+	on := grantOf(o).on
+	if on == nil || on.Kind().Owner.Mark == nil {
 		return ""
 	}
+	for _, who := range []kind.Declared{accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member"))} {
+		if who != nil && who.InRecipe() && who.Lifecycle() != engine.Observe && o.Of(who).Claim().Ours {
+			return ""
+		}
+	}
+	const wayOut = "grant it from there or, to do it from here, add may: [adopt] to the binding"
+	if !on.InRecipe() && kind.IsDenied(o.Peek(on.Query()).Err) {
+		return fmt.Sprintf("you may not list the kind %s, so %s could be another stack's: %s", on.Kind().Name, on.Name(),
+			wayOut)
+	}
+	if owner := o.Of(on).Claim().Owner; owner != "" && owner != o.OwnClaim().Owner {
+		return fmt.Sprintf("its %s belongs to the stack %q: %s", on.Kind().Name, owner, wayOut)
+	}
+	return ""
+}
+
+func bindingIsNotOurs(o kind.Observed) string {
 	for _, holder := range []kind.Declared{
 		grantOf(o).on, accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member")),
 		o.Stack().Of("custom-role", o.Text("role")),

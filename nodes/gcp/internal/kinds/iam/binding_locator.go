@@ -106,20 +106,12 @@ func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
 
 // Survey finds the roles of the project's own service accounts: people's are seldom a recipe's business.
-// Where there is no recipe, as for import, it adds those with a condition, and all that are on resources.
-func (bindingLocator) Survey(r kind.Reader, locations []string) (found []kind.Declared) {
-	add := func(on kind.Declared, wanted func(liveGrant) bool) {
-		all, err := grantsIn(r.List(policyOf(r, on)))
-		if err != nil {
-			r.Fail(kind.Unreadable("the IAM policy", err))
+// Where there is no recipe, it adds those with a condition or a custom role, and all that are on resources.
+func (l bindingLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
+	found := grantsOn(r, nil, func(g liveGrant) bool {
+		if locations == nil && strings.HasPrefix(g.role, "projects/") {
+			return !comesAndGoesByItself.MatchString(g.member)
 		}
-		for _, g := range all {
-			if g.on = on; wanted(g) {
-				found = append(found, r.Stack().At(r.Kind().Name, r.Place(), g.name()))
-			}
-		}
-	}
-	add(nil, func(g liveGrant) bool {
 		account := accountOf(r.Stack(), g.member)
 		return account != nil && account.Project() == r.Project() && (g.title == "" || locations == nil)
 	})
@@ -128,10 +120,28 @@ func (bindingLocator) Survey(r kind.Reader, locations []string) (found []kind.De
 	}
 	for _, kindName := range keys.BoundKinds {
 		for _, on := range r.Existing(kindName) {
-			add(on, func(g liveGrant) bool { return !comesAndGoesByItself.MatchString(g.member) })
+			found = append(found, l.PartsOf(r, on)...)
 		}
 	}
 	return slices.CompactFunc(found, func(a, b kind.Declared) bool { return a.Path() == b.Path() })
+}
+
+// PartsOf implements [kind.PartLister].
+func (bindingLocator) PartsOf(r kind.Reader, on kind.Declared) []kind.Declared {
+	return grantsOn(r, on, func(g liveGrant) bool { return !comesAndGoesByItself.MatchString(g.member) })
+}
+
+func grantsOn(r kind.Reader, on kind.Declared, wanted func(liveGrant) bool) (found []kind.Declared) {
+	all, err := grantsIn(r.List(policyOf(r, on)))
+	if err != nil {
+		r.Fail(kind.Unreadable("the IAM policy", err))
+	}
+	for _, g := range all {
+		if g.on = on; wanted(g) {
+			found = append(found, r.Stack().At(r.Kind().Name, r.Place(), g.name()))
+		}
+	}
+	return found
 }
 
 var comesAndGoesByItself = regexp.MustCompile(`^(deleted|project(Owner|Editor|Viewer)):`)

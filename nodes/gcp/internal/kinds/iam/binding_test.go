@@ -113,7 +113,8 @@ func TestAnotherTextUnderOneTitle(t *testing.T) {
 	}
 	const add, remove = "add-iam-policy-binding", "remove-iam-policy-binding"
 	kindtest.RequirePlan(t, plan("adopt", grant("old")), engine.Refused, "condition-differs", "", "may: [replace]")
-	kindtest.RequirePlan(t, plan("replace", grant("old")), engine.Refused, "condition-differs", "", "may: [adopt]")
+	kindtest.RequirePlan(t, plan("replace", grant("old")), engine.Refused, "not-owned condition-differs", "",
+		"may: [adopt]")
 	kindtest.RequirePlan(t, plan("replace, adopt", grant("old")), engine.Differs, "condition-differs", add+" "+remove,
 		"")
 	kindtest.RequirePlan(t, plan("replace, adopt", grant("new"), grant("old")),

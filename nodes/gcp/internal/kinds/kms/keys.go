@@ -29,7 +29,6 @@ var ringKind = &kind.Kind{
 	Outputs: pathOutput,
 	Locator: kind.ByLocation{
 		Located: kind.Located{Listed: kind.Listed{LocationFlag: "--location"}}, Locations: "kms locations",
-		Always: []string{"global"},
 	},
 	Behavior: kind.Default{},
 }

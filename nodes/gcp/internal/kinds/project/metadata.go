@@ -24,7 +24,7 @@ var metadataKind = &kind.Kind{
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
 	API:   kind.ComputeAPI, Command: "compute project-info", Collection: "metadata", Scope: kind.OfProject,
 	Nameless: true, CheckName: func(string) error { return nil },
-	Owner:  kind.Owner{Rule: kind.Anyones, NeverPruned: true},
+	Owner:  kind.Owner{Rule: whoseKeys, NeverPruned: true},
 	Delete: kind.Delete{Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "metadata", Path: items, Type: metadataItems, Change: kind.Live,
@@ -124,26 +124,39 @@ func (metadata) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		return kind.Decision{}
 	}
 	wanted, decision := all[0].Declared, kind.Mend(all)
-	foreign := slices.DeleteFunc(append(wanted.Keys(), wanted.Unset...), func(key string) bool {
-		_, taken := all[0].Live.Pairs[key]
-		return !taken || slices.Contains(ownedKeys(o), key)
-	})
-	if len(foreign) > 0 && !o.Permitted(decl.Adopt) {
-		return kind.RefuseFor(all, all, kind.Objection{Reason: kind.NotOwned, Message: "the stack did not set " +
-			kind.SomeOf(foreign) + ": to take that over, " + kind.HowToPermit(decl.Adopt)})
-	}
 	if len(wanted.Unset) > 0 {
 		decision.Calls = append(decision.Calls, remove(o, wanted.Unset))
 	}
-	if len(wanted.Pairs) > 0 || len(foreign) < len(wanted.Unset) {
+	if len(wanted.Pairs) > 0 || len(foreignKeys(o, all[0])) < len(wanted.Unset) {
 		decision.Calls = append(decision.Calls, add(o, wanted))
 	}
 	return decision
 }
 
 func (metadata) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
-	if _, recorded := o.Live("metadata").Pairs[recordKey(o)]; !recorded {
-		return kind.Decision{Stays: "the stack has set none of the project's metadata"}
-	}
 	return kind.Do(kind.Disruptive(remove(o, append(ownedKeys(o), recordKey(o)))))
+}
+
+// foreignKeys are those of a change that somebody else has set.
+func foreignKeys(o kind.Observed, c kind.Change) []string {
+	return slices.DeleteFunc(append(c.Declared.Keys(), c.Declared.Unset...), func(key string) bool {
+		_, taken := c.Live.Pairs[key]
+		return !taken || slices.Contains(ownedKeys(o), key)
+	})
+}
+
+// whoseKeys is the rule that a stack changes and removes only the keys that it has set.
+func whoseKeys(o kind.Observed) string {
+	if o.Goal() == engine.Down {
+		if _, recorded := o.Live("metadata").Pairs[recordKey(o)]; !recorded {
+			return "the stack has set none of the project's metadata"
+		}
+		return ""
+	}
+	for _, c := range o.Changes() {
+		if foreign := foreignKeys(o, c); len(foreign) > 0 && !o.Permitted(decl.Adopt) {
+			return "the stack did not set " + kind.SomeOf(foreign) + ": to take that over, " + kind.HowToPermit(decl.Adopt)
+		}
+	}
+	return ""
 }

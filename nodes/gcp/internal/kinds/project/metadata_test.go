@@ -16,7 +16,7 @@ func TestMetadataFromAnOutputOverwritesNobodyElses(t *testing.T) {
 	plan := replies.Plan(t, `  - {kind: address, name: web}
   - {kind: project-metadata, metadata: {proxy: "${{ address/web.ip }}"}}`,
 		engine.Snapshot{Inputs: map[engine.Output]string{{Node: "address/web", Name: "ip"}: "203.0.113.7"}})
-	kindtest.RequirePlan(t, plan, engine.Refused, "metadata-differs not-owned", "", "adopt")
+	kindtest.RequirePlan(t, plan, engine.Refused, "not-owned metadata-differs", "", "adopt")
 }
 
 func TestMetadataThatIsRemovedIsNoLongerTheStacks(t *testing.T) {

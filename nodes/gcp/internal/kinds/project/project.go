@@ -2,6 +2,7 @@ package project
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -16,7 +17,8 @@ var projectKind = &kind.Kind{
 	Example: "- kind: project\n  name: shop-dev-4711\n  billing-account: 0X0X0X-0X0X0X-0X0X0X\n",
 	Notes: []string{
 		"The recipe's other nodes in that project depend on it, and are missing while it is.",
-		"Its lifecycle is keep unless it says otherwise, and deleting it takes delete-data too. It is never pruned.",
+		"Its lifecycle is keep unless it says otherwise. It is never pruned.",
+		"It is not deleted while it holds what is kept or another stack's, nor unmarked data without adopt.",
 		"A change of labels needs gcloud's alpha component. So do adopting it, and lifting its keep mark.",
 		"import writes it only if a stack has marked it. up undeletes one that has the stack's mark.",
 	},
@@ -105,6 +107,9 @@ func (projectLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	if !found.Exists() {
 		found = ownProject(r)
 	}
+	if !found.Exists() && r.Goal() == engine.Down {
+		found = provenProject(r)
+	}
 	if found.Get("lifecycleState").Str != "ACTIVE" {
 		return gjson.Result{}, nil
 	}
@@ -113,6 +118,16 @@ func (projectLocator) Observe(r kind.Reader) (gjson.Result, error) {
 
 func description(r kind.Reader) engine.Query {
 	return kind.NewQuery("projects describe", "", r.Kind().Projection(), r.Project())
+}
+
+// provenProject does not take a project for gone because the caller cannot see it. One that was deleted says so.
+func provenProject(r kind.Reader) gjson.Result {
+	if err := r.Peek(description(r)).Err; kind.IsDenied(err) {
+		r.Fail(fmt.Errorf("the project %s is closed to you or does not exist, and GCP does not say which: %w",
+			r.Name(), err))
+	}
+	described, _ := kind.ListIfValid(r, description(r))
+	return gjson.Parse(described[""])
 }
 
 // ownProject is the project in whatever state, if it has the stack's mark.

@@ -52,8 +52,27 @@ func TestAProjectComesFirstAndGoesOnlyWhenAsked(t *testing.T) {
 	}
 	assert.Equal(t, engine.Unknown, there.Plan(t, recipe, engine.Snapshot{}).Verdict)
 	managed := func(keys string) string { return fmt.Sprintf(project, ", lifecycle: manage, "+keys) }
-	kindtest.RequirePlan(t, there.Plan(t, managed(""), engine.Snapshot{Goal: engine.Down}),
-		engine.Refused, "holds-data", "", "delete-data")
+	down := func(keys, topics string) engine.Plan {
+		inside := there.OrEmpty()
+		inside["pubsub topics list"] = topics
+		return inside.Plan(t, managed(keys), engine.Snapshot{Goal: engine.Down})
+	}
+	topic := func(labels string) string {
+		return `[{"name":"projects/demo-project/topics/events","labels":{` + labels + `}}]`
+	}
+	const may = "may: delete-data"
+	kindtest.RequirePlan(t, down("", "[]"), engine.Refused, "holds-data", "", "delete-data")
+	kindtest.RequirePlan(t, down(may, topic(`"salmon-stack":"shop"`)), engine.Differs, "exists", "delete", "")
+	kindtest.RequirePlan(t, down(may, denied), engine.Refused, "cannot-check", "", "pubsub-topic|delete-unchecked")
+	for labels, says := range map[string]string{
+		`"salmon-stack":"billing"`: `the stack "billing"`, `"salmon-stack":"shop","salmon-keep":"true"`: "kept",
+		``: "--may adopt",
+	} {
+		kindtest.RequirePlan(t, down(may, topic(labels)), engine.Refused, "has-children", "", "topics/events|"+says)
+	}
+	// Whoever cannot see a project cannot tell that it is gone.
+	kindtest.RequirePlan(t, absent.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}),
+		engine.Unknown, "read-failed permission-denied", "", "closed to you")
 	kindtest.RequirePlan(t, there.Plan(t, managed("billing-account: none"), engine.Snapshot{}),
 		engine.Refused, "billing-account-differs", "", "delete-data")
 	kindtest.RequirePlan(t, there.Plan(t, managed("folder: 1, may: [replace, delete-data]"), engine.Snapshot{}),
@@ -68,7 +87,7 @@ func TestAStackOwnsTheMetadataThatItSet(t *testing.T) {
 	}
 	kindtest.RequirePlan(t, plan("mine: hunter3, new: hunter4", engine.Up), engine.Differs, "metadata-differs",
 		"add-metadata", "")
-	kindtest.RequirePlan(t, plan("ssh-keys: null", engine.Up), engine.Refused, "metadata-differs not-owned", "",
+	kindtest.RequirePlan(t, plan("ssh-keys: null", engine.Up), engine.Refused, "not-owned metadata-differs", "",
 		"adopt")
 	kindtest.RequirePlan(t, plan("ssh-keys: hunter1", engine.Down),
 		engine.Differs, "exists", "remove-metadata", "--keys=mine,salmon-stack-shop ")

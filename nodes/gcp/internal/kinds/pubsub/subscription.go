@@ -16,7 +16,7 @@ var subscriptionKind = &kind.Kind{
 	Example: "- kind: pubsub-subscription\n  name: events-worker\n  topic: events\n  ack-deadline: 60\n",
 	Notes: []string{
 		"It is created never to expire, where gcloud's would go after 31 idle days.",
-		"One whose topic was deleted has the topic _deleted-topic_, which only a replacement mends.",
+		"One whose topic was deleted has the topic _deleted-topic_, until it is taken down and up.",
 	},
 	Roles: []string{"roles/pubsub.editor"},
 	API:   api, Command: "pubsub subscriptions", Collection: "subscriptions", Scope: kind.OfProject,

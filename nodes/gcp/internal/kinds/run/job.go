@@ -36,5 +36,6 @@ var jobKind = &kind.Kind{
 	Unsaid: []string{
 		annotation(api + "/vpc-access-connector"), annotation(api + "/encryption-key"), task + ".volumes.#.csi",
 	},
-	Locator: locator{deployGroup: "run jobs"}, Behavior: deployed{},
+	AlsoUses: []string{"artifact-repository"},
+	Locator:  locator{deployGroup: "run jobs"}, Behavior: deployed{},
 }

@@ -59,7 +59,8 @@ var serviceKind = &kind.Kind{
 		annotation(api + "/vpc-access-connector"), annotation(api + "/encryption-key"),
 		revision + ".volumes.#.csi", revision + ".nodeSelector",
 	},
-	Locator: locator{deployGroup: "run"}, Behavior: service{},
+	AlsoUses: []string{"artifact-repository"},
+	Locator:  locator{deployGroup: "run"}, Behavior: service{},
 }
 
 const (

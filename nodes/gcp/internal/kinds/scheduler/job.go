@@ -20,7 +20,7 @@ var jobKind = &kind.Kind{
 `,
 	Notes: []string{
 		"Changing between uri and topic takes a replacement. A job that is to be paused is enabled for a moment first.",
-		"prune looks for jobs only in the recipe's regions. import makes a call for each region there is.",
+		"To find jobs, import, prune and the delete of an account or a topic make a call for each region there is.",
 	},
 	Roles: []string{"roles/cloudscheduler.admin", "roles/iam.serviceAccountUser"},
 	API:   "cloudscheduler.googleapis.com", Command: "scheduler jobs", Collection: "jobs", Scope: kind.Regional,

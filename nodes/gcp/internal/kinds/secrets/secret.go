@@ -50,7 +50,7 @@ var secretKind = &kind.Kind{
 	},
 	Outputs: []kind.Output{
 		{Name: "name", Known: kind.Declared.Path, Doc: "Its whole path."},
-		{Name: "version", Read: latestNumber, Doc: "The number of its latest version."},
+		{Name: "version", Read: latestNumber, Follows: []string{"value"}, Doc: "The number of its latest version."},
 	},
 	Rejected: map[string]string{
 		"location":    "gcloud cannot find a regional secret's endpoint by itself: use locations",

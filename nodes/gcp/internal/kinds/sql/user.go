@@ -39,7 +39,8 @@ var userKind = &kind.Kind{
 			Doc:  "How it logs in."},
 		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate, Doc: "Its first password."},
 	},
-	Locator: userLocator{childLocator{kind.Listed{ParentFlag: "--instance"}}}, Behavior: user{},
+	AlsoUses: []string{"service-account"},
+	Locator:  userLocator{childLocator{kind.Listed{ParentFlag: "--instance"}}}, Behavior: user{},
 }
 
 // A userLocator keys a list by NAME/HOST, since in MySQL several users can have one name.

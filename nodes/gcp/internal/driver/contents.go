@@ -1,0 +1,137 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+const hasChildren = "has-children"
+
+// holdsOthers objects to a delete that would take along what is kept or another stack's.
+// What the run declares has a plan of its own.
+func (s *situation) holdsOthers() kind.Objection {
+	if s.path == kind.ProjectPath(s.Project()) {
+		return s.projectHoldsOthers()
+	}
+	for _, k := range s.stack.childrenOf(s.kind) {
+		if k.Owner.Mark == nil {
+			continue
+		}
+		for _, child := range s.children(k) {
+			if o := s.mayNotTake(found{child.node, child.maker(), child.Claim()}); o.Message != "" {
+				return o
+			}
+		}
+	}
+	return kind.Objection{}
+}
+
+func (s *situation) projectHoldsOthers() kind.Objection {
+	var unseen []string
+	for _, k := range s.stack.kinds {
+		if k.Owner.Mark == nil || k == s.kind {
+			continue
+		}
+		index := s.indexOf(k)
+		unseen = append(unseen, index.denied...)
+		for _, held := range index.all {
+			if o := s.mayNotTake(held); o.Message != "" {
+				return o
+			}
+		}
+	}
+	return s.cannotSee("all that it holds", unseen)
+}
+
+func (s *situation) mayNotTake(held found) kind.Objection {
+	refuse := func(why, wayOut string) kind.Objection {
+		return kind.Objection{Reason: hasChildren, Message: fmt.Sprintf("it holds %s, which %s: %s", held.path, why, wayOut)}
+	}
+	switch owner := held.claim.Owner; {
+	case held.maker.Name != "" || s.stack.byPath[held.path] != nil:
+	case owner != "" && owner != s.stack.name:
+		return refuse(fmt.Sprintf("belongs to the stack %q", owner), "take that down first")
+	case held.claim.Kept:
+		return refuse("is marked to be kept", "declare it with lifecycle: manage, or delete it first")
+	case owner == "" && held.kind.Delete.Loses != "" && !s.Permitted(decl.Adopt):
+		return refuse("no stack has marked", "delete that first, or pass --may adopt to lose it too")
+	}
+	return kind.Objection{}
+}
+
+// lostForGood names what a replacement takes along and the recipe does not bring back.
+func (s *situation) lostForGood() string {
+	// This only informs, so a read that fails here does not make the plan unknown.
+	seen := *s
+	seen.failed = new(error)
+	var lost []string
+	if settings := seen.undeclaredSettings(); len(settings) > 0 {
+		lost = append(lost, "its "+kind.SomeOf(settings))
+	}
+	if parts := seen.undeclaredParts(); len(parts) > 0 {
+		lost = append(lost, kind.SomeOf(parts))
+	}
+	if *seen.failed != nil {
+		lost = append(lost, "any grants or memberships, which could not be read")
+	}
+	if len(lost) == 0 {
+		return ""
+	}
+	return "it also loses what the recipe does not declare: " + kind.And(lost)
+}
+
+// undeclaredSettings are the keys that import would write and the node lacks, and the settings that have no key.
+func (s *situation) undeclaredSettings() (names []string) {
+	for i := range s.kind.Fields {
+		f := &s.kind.Fields[i]
+		if !isCompared(f) || f.Path == "" || f.Key == s.kind.Parent {
+			continue
+		}
+		v, err := s.exportField(f)
+		switch {
+		case err != nil || v.Empty() || isUsual(f, v):
+		case !s.Has(f.Key):
+			names = append(names, f.Key)
+		default:
+			for _, key := range v.Keys() {
+				if _, declared := s.values[f.Key].Pairs[key]; !declared && !s.Waits(f.Key) {
+					names = append(names, f.Key+"."+key)
+				}
+			}
+		}
+	}
+	for _, setting := range s.kind.Unsaid {
+		if path, text := s.unsaidSetting(setting); text != "" {
+			names = append(names, path)
+		}
+	}
+	return names
+}
+
+func (s *situation) undeclaredParts() (ids []string) {
+	for _, k := range s.stack.kinds {
+		if !hasKeyTo(k, s.kind, func(f kind.Field) bool { return f.Relation == kind.PartOf }) {
+			continue
+		}
+		var parts []*node
+		if lister, is := k.Locator.(kind.PartLister); is {
+			for _, part := range lister.PartsOf(s.beside(s.stack.nodeAt(k, s.place, "")), s.node) {
+				parts = append(parts, nodeBehind(part))
+			}
+		} else {
+			for _, u := range s.indexOf(k).naming(s.node) {
+				parts = append(parts, u.node)
+			}
+		}
+		for _, part := range parts {
+			if !s.stack.Declares(part.path) {
+				ids = append(ids, string(part.shortID()))
+			}
+		}
+	}
+	slices.Sort(ids)
+	return ids
+}

@@ -1,0 +1,102 @@
+package driver
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// A child with no mark of its own records that it is kept as a label of its parent.
+
+// keepLabel is on users' resources, and can never change.
+func (n *node) keepLabel() string { return kind.KeptChildLabel + shortHash(10, n.kind.Name, n.name) }
+
+// recordsOnParent reports whether the node's kind has its lifecycle recorded that way.
+func (n *node) recordsOnParent() bool {
+	if n.kind.Owner.Mark != nil || n.parent == nil {
+		return false
+	}
+	f := markField(n.parent.kind)
+	return f != nil && f.Key == "labels" && f.Change == kind.Live
+}
+
+func (s *situation) isKeptOnParent() bool {
+	return s.recordsOnParent() && s.of(s.parent).Live("labels").Pairs[s.keepLabel()] != ""
+}
+
+// mayRecordOnParent is false for a parent that is another's, or that takes no change while it is stopped.
+func (s *situation) mayRecordOnParent() bool {
+	if !s.recordsOnParent() || s.meta.Lifecycle == engine.Observe {
+		return false
+	}
+	parent := s.of(s.parent)
+	return !parent.Exists() && parent.InRecipe() ||
+		parent.Exists() && parent.mayChange() && !parent.kind.Behavior.Status(parent).Off
+}
+
+// recordOnParent gives the calls that make the parent's label say what the recipe does.
+func (s *situation) recordOnParent() (calls []kind.Call) {
+	if !s.recordsOnParent() || s.keepMarked == s.isKeptOnParent() || !s.mayRecordOnParent() {
+		return nil
+	}
+	parent := s.of(s.parent)
+	c := kind.Change{Field: markField(parent.kind), Live: parent.Live("labels")}
+	if c.Declared.Unset = []string{s.keepLabel()}; s.keepMarked {
+		c.Declared = kind.Value{Pairs: map[string]string{s.keepLabel(): s.kind.Name}}
+	}
+	for _, call := range kind.UpdateCalls(parent, kind.Changes{c}) {
+		call.Bookkeeping = s.keepMarked // Lifting the record is for a reviewer to see.
+		calls = append(calls, call)
+	}
+	return calls
+}
+
+// withRecordOnParent puts that write first, so that no run leaves a child that is kept and not known to be.
+func (s *situation) withRecordOnParent(plan engine.Plan) engine.Plan {
+	if plan.Verdict != engine.OK && plan.Verdict != engine.Missing && plan.Verdict != engine.Differs {
+		return plan
+	}
+	calls := s.recordOnParent()
+	if len(calls) == 0 {
+		return plan
+	}
+	plan.Steps, plan.Lock = slices.Concat(s.steps(calls), plan.Steps), "the labels of "+s.parent.path
+	if plan.Verdict == engine.Missing {
+		return plan
+	}
+	diff := engine.Diff{Key: "lifecycle", Live: "manage", Declared: cmp.Or(string(s.meta.Lifecycle), "manage")}
+	if !s.keepMarked {
+		diff.Live, diff.Declared = string(engine.Keep), "manage"
+	}
+	plan.Verdict, plan.Diffs = engine.Differs, append(plan.Diffs, diff)
+	return withNote(plan, kind.Objection{
+		Reason: "lifecycle-differs", Message: "its lifecycle is recorded on its " + s.parent.kind.Name,
+	})
+}
+
+// keepsAChild says why a resource stays for a child that it records as kept.
+func (s *situation) keepsAChild() string {
+	if f := markField(s.kind); f == nil || f.Key != "labels" || len(s.stack.childrenOf(s.kind)) == 0 {
+		return ""
+	}
+	labels := s.Live("labels")
+	if !slices.ContainsFunc(labels.Keys(), func(key string) bool { return strings.HasPrefix(key, kind.KeptChildLabel) }) {
+		return ""
+	}
+	if s.kind.Behavior.Status(s).Off {
+		return "something in it is marked to be kept, and cannot be seen while it is stopped: start it first"
+	}
+	for _, k := range s.stack.childrenOf(s.kind) {
+		for _, child := range s.children(k) {
+			if labels.Pairs[child.keepLabel()] != "" && !child.managed {
+				return fmt.Sprintf("its %s %s is marked to be kept: declare that with lifecycle: manage to overrule it",
+					k.Name, child.name)
+			}
+		}
+	}
+	return ""
+}

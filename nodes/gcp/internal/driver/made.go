@@ -1,0 +1,66 @@
+package driver
+
+import (
+	"crypto/sha256"
+	"encoding/base32"
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// The mark of a new resource holds a short hash of each fixed key that was declared for it. GCP may give a value
+// back in a spelling that salmon does not know, and a replacement would then be repeated by every up.
+// These hashes are on users' resources, and can never change.
+const (
+	hashLength = 4
+	mostHashes = 63 / hashLength // as many as a label holds
+)
+
+var hashLetters = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
+
+func shortHash(length int, words ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(words, "\x00")))
+	return hashLetters.EncodeToString(sum[:])[:length]
+}
+
+// hashOfKey is empty for a key that the mark does not record.
+func (n *node) hashOfKey(f *kind.Field) string {
+	v, declared := n.values[f.Key]
+	if !declared || f.Change != kind.Fixed || f.Type.Secret || f.Key == n.kind.Parent || n.Waits(f.Key) {
+		return ""
+	}
+	return shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...)
+}
+
+// OwnClaim of a resource that is yet to be made also says what it is made from.
+func (s *situation) OwnClaim() kind.Claim {
+	claim := s.node.OwnClaim()
+	if s.Exists() || isVersioned(s.kind) {
+		return claim
+	}
+	for i := range s.kind.Fields {
+		if len(claim.Made) < mostHashes*hashLength {
+			claim.Made += s.hashOfKey(&s.kind.Fields[i])
+		}
+	}
+	return claim
+}
+
+// madeFromThis objects to replacing a resource for keys that were declared just so when it was made.
+func (s *situation) madeFromThis(cause kind.Changes) kind.Objection {
+	if s.kind.Owner.Mark == nil {
+		return kind.Objection{}
+	}
+	var hashes []string
+	for hash := range slices.Chunk([]byte(s.Claim().Made), hashLength) {
+		hashes = append(hashes, string(hash))
+	}
+	if slices.ContainsFunc(cause, func(c kind.Change) bool { return !slices.Contains(hashes, s.hashOfKey(c.Field)) }) {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "made-as-declared", Message: fmt.Sprintf(
+		"it was made from this very declaration, so a replacement might end the same: "+
+			"declare the live value or, to start over, run salmon down %s", s.meta.ID)}
+}
