@@ -3,8 +3,11 @@ package sql
 import (
 	"cmp"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox/core"
 )
@@ -60,6 +63,9 @@ func (s *api) serveDatabases(databases string) {
 	})
 }
 
+// utf8 is an alias in MySQL 8, which reports the real name.
+var utf8 = regexp.MustCompile(`^utf8(_|$)`)
+
 func (s *api) completeDatabase(in *instance, d *database) (at string) {
 	at, family := in.path()+"/databases/"+d.Name, engines[in.engine()]
 	d.child, d.SelfLink, d.Charset = s.childOf(in, "database", d.Name), link(at), cmp.Or(d.Charset, family.charset)
@@ -69,6 +75,9 @@ func (s *api) completeDatabase(in *instance, d *database) (at string) {
 		d.Collation = cmp.Or(d.Collation, d.Charset+"_general_ci")
 	}
 	d.Collation = cmp.Or(d.Collation, family.collation)
+	if strings.HasPrefix(in.Version, "MYSQL_8") {
+		d.Charset, d.Collation = utf8.ReplaceAllString(d.Charset, "utf8mb3$1"), utf8.ReplaceAllString(d.Collation, "utf8mb3$1")
+	}
 	return at
 }
 
@@ -92,6 +101,16 @@ func (s *api) updateDatabase(r *core.Request, in *instance, d *database) (any, e
 	next, err := core.Patched(d, r.Body)
 	if err != nil {
 		return nil, err
+	}
+	// As in ALTER DATABASE, a character set or a collation that is given alone decides the other.
+	switch sent := gjson.ParseBytes(r.Body); {
+	case in.engine() != mysql && (next.Charset != d.Charset || next.Collation != d.Collation):
+		return nil, invalid("The character set and collation of an existing database cannot be changed")
+	case in.engine() != mysql:
+	case sent.Get("charset").Exists() && !sent.Get("collation").Exists():
+		next.Collation = ""
+	case sent.Get("collation").Exists() && !sent.Get("charset").Exists():
+		next.Charset, _, _ = strings.Cut(next.Collation, "_")
 	}
 	next.Name = d.Name
 	at := s.completeDatabase(in, next)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -130,6 +132,7 @@ func (s *api) create(r *core.Request) (any, error) {
 		return nil, invalid("A root password is required for a SQL Server instance")
 	}
 	s.identify(in)
+	in.recoverByDefault(gjson.GetBytes(r.Body, "settings.backupConfiguration"))
 	if err := s.complete(in, &instance{}); err != nil {
 		return nil, err
 	}
@@ -140,6 +143,20 @@ func (s *api) create(r *core.Request) (any, error) {
 		in.State = "RUNNABLE"
 		s.addBuiltIns(in)
 	})
+}
+
+// recoverByDefault gives a new instance of Enterprise Plus backups and recovery, unless it was told otherwise.
+func (in *instance) recoverByDefault(sent gjson.Result) {
+	b := &in.Settings.Backup
+	if cmp.Or(in.Settings.Edition, in.usualEdition()) != enterprisePlus || in.Master != "" ||
+		sent.Get("enabled").Type == gjson.False {
+		return
+	}
+	if b.Enabled = true; in.engine() == mysql {
+		b.BinaryLog = sent.Get("binaryLogEnabled").Type != gjson.False
+	} else {
+		b.PointInTime = sent.Get("pointInTimeRecoveryEnabled").Type != gjson.False
+	}
 }
 
 func (s *api) identify(in *instance) {

@@ -46,3 +46,46 @@ func TestTheAdministratorsPasswordBelongsToTheInstance(t *testing.T) {
 	assert.ErrorContains(t, err, "give the instance a root-password")
 	kindtest.Load(t, fmt.Sprintf(recipe, "root"))
 }
+
+func TestAUserOfAnotherHostIsAnotherUser(t *testing.T) {
+	const app = "  - {kind: sql-user, name: app, instance: db, may: [replace], host: %s}\n"
+	replies := kindtest.Replies{
+		"sql instances list": kindtest.Patched(t, listed, "db", mySQLJSON),
+		"sql users list":     `[{"name":"app","host":"10.9.9.9"}]`,
+	}
+	plan := func(keys string) engine.Plan {
+		return replies.Plan(t, mySQL+fmt.Sprintf(app, keys), engine.Snapshot{})
+	}
+	kindtest.RequirePlan(t, plan("10.9.9.9"), engine.OK, "", "", "")
+	kindtest.RequirePlan(t, plan("10.%, password: hunter2"), engine.Missing, "absent", "create", "10.9.9.9 is another")
+	kindtest.RequirePlan(t, plan("10.%"), engine.Refused, "not-creatable", "", "needs a password")
+
+	fromOutput := replies.Plan(t, mySQL+"  - {kind: address, name: a}\n"+fmt.Sprintf(app, `"${{ address/a.ip }}"`),
+		engine.Snapshot{Inputs: map[engine.Output]string{{Node: "address/a", Name: "ip"}: "10.9.9.9"}})
+	kindtest.RequirePlan(t, fromOutput, engine.OK, "", "", "")
+
+	ids := func(hosts ...string) (ids []engine.ID) {
+		recipe := ""
+		for _, host := range hosts {
+			recipe += fmt.Sprintf(app, host)
+		}
+		for _, node := range kindtest.Load(t, recipe).Graph.Nodes() {
+			ids = append(ids, node.Meta().ID)
+		}
+		return ids
+	}
+	assert.Equal(t, []engine.ID{"sql-user/db/app"}, ids("10.%"))
+	assert.ElementsMatch(t, []engine.ID{"sql-user/db/app", "sql-user/db/app@10.%"}, ids("10.%", `"%"`))
+}
+
+func TestChildrenOfAStoppedInstance(t *testing.T) {
+	replies := kindtest.Replies{"sql instances list": strings.Replace(listed, "RUNNABLE", "STOPPED", 1)}
+	plan := func(may string, goal engine.Goal) engine.Plan {
+		return replies.Plan(t, fmt.Sprintf(instance, "db-f1-micro")+
+			"  - {kind: sql-database, name: shop, instance: db, charset: LATIN1, may: ["+may+"]}",
+			engine.Snapshot{Goal: goal})
+	}
+	kindtest.RequirePlan(t, plan("replace, delete-data", engine.Up), engine.Refused, "stopped", "", "start it")
+	kindtest.RequirePlan(t, plan("", engine.Down), engine.Refused, "holds-data", "", "delete-data")
+	kindtest.RequirePlan(t, plan("delete-data", engine.Down), engine.Differs, "exists", "delete", "")
+}

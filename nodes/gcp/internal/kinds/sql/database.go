@@ -4,18 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-
 	"salmon/nodes/gcp/internal/kind"
 )
-
-var instanceField = kind.Field{
-	Key: "instance", Type: kind.RefTo("sql-instance"), Change: kind.Fixed, Required: true,
-	Doc: "The instance that it lives in.",
-}
-
-const childNote = "It belongs to the stack that owns its instance, and is never pruned. " +
-	"While the instance is stopped it cannot be read."
 
 var databaseKind = &kind.Kind{
 	Name: "sql-database", Doc: "A database in a Cloud SQL instance.",
@@ -29,45 +19,51 @@ var databaseKind = &kind.Kind{
 	Delete:      kind.Delete{Loses: "its tables"},
 	Fields: []kind.Field{
 		instanceField,
-		{Key: "charset", Path: "charset", Type: setting, Change: kind.Fixed, Same: sameInAnyCase,
-			Doc: "Its character set."},
-		{Key: "collation", Path: "collation", Type: setting, Change: kind.Fixed, Same: sameInAnyCase,
-			Doc: "How it sorts text."},
+		{Key: "charset", Path: "charset", Type: setting, Change: kind.Live, Same: sameSetting,
+			WhyFixed: unlessMySQL,
+			Doc:      "Its character set. Only MySQL changes it in place, and then only for new tables."},
+		{Key: "collation", Path: "collation", Type: setting, Change: kind.Live, Same: sameSetting,
+			WhyFixed: unlessMySQL,
+			Doc:      "How it sorts text. It changes as charset does."},
 	},
 	Locator: childLocator{kind.Listed{ParentFlag: "--instance"}}, Behavior: database{},
 }
 
 var setting = kind.Matching("name", `\w[-.@\w]*`, "write one such as UTF8 or en_US.UTF8")
 
-func sameInAnyCase(_ kind.Observed, live, declared kind.Value) bool {
-	return strings.EqualFold(live.Text(), declared.Text())
-}
+// otherSpellings has MySQL 8's name for utf8, and PostgreSQL's aliases of it.
+var otherSpellings = strings.NewReplacer("utf8mb3", "utf8", "-", "")
 
-type childLocator struct{ kind.Listed }
-
-// canHoldAny reports whether a node's instance is far enough along to be asked.
-func canHoldAny(r kind.Reader) bool {
-	instance := r.Of(r.Parent())
-	return instance.Exists() && !slices.Contains([]string{"PENDING_CREATE", "FAILED"}, instance.Get("state").Str)
-}
-
-func (l childLocator) Observe(r kind.Reader) (gjson.Result, error) {
-	if !canHoldAny(r) {
-		return gjson.Result{}, nil
+func plainSetting(v kind.Value) string {
+	if text := strings.ToLower(v.Text()); text != "unicode" {
+		return otherSpellings.Replace(text)
 	}
-	return l.Listed.Observe(r)
+	return "utf8"
 }
 
-// Survey passes over an instance that cannot be asked, and a replica, whose children are its primary's.
-func (l childLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
-	if instance := r.Of(r.Parent()); instance.Get("state").Str != "RUNNABLE" ||
-		instance.Get("masterInstanceName").Exists() {
+func sameSetting(_ kind.Observed, live, declared kind.Value) bool {
+	return plainSetting(live) == plainSetting(declared)
+}
+
+func unlessMySQL(o kind.Observed, _ kind.Change) string {
+	if isMySQL(o.Of(o.Parent())) {
+		return ""
+	}
+	return "only MySQL can change that on an existing database"
+}
+
+type database struct{ child }
+
+// Validate catches what MySQL would refuse, before a replacement of the instance relies on it.
+func (database) Validate(d kind.Declared) []kind.Flaw {
+	charset, collation := plainSetting(d.Value("charset")), plainSetting(d.Value("collation"))
+	if d.Parent() == nil || engineOf(d.Parent().Text("database-version")) != mySQL ||
+		charset == "" || collation == "" || isOf(collation, charset) {
 		return nil
 	}
-	return l.Listed.Survey(r, locations)
+	return []kind.Flaw{{Key: "collation", Message: "the collation " + d.Text("collation") +
+		" is of another character set: write one that starts with " + d.Text("charset") + "_"}}
 }
-
-type database struct{ kind.Default }
 
 // Links has the instance's users come first, and so go last: PostgreSQL deletes none that owns a table.
 func (database) Links(d kind.Declared) kind.Links {

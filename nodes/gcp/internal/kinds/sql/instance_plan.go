@@ -1,7 +1,7 @@
 package sql
 
 import (
-	"strings"
+	"crypto/rand"
 
 	"salmon/engine"
 	"salmon/internal/decl"
@@ -26,7 +26,7 @@ func (instance) Validate(d kind.Declared) []kind.Flaw {
 		return flaw("edition", "the tier "+d.Text("tier")+" is of the edition "+editionOf(d.Text("tier")))
 	case d.Text("assign-ip") == "false" && !d.Has("network") && len(d.ExtraArgs()) == 0:
 		return flaw("assign-ip", "with no public IP it needs a private one: add network")
-	case recovers && strings.HasPrefix(d.Text("database-version"), "MYSQL"):
+	case recovers && engineOf(d.Text("database-version")) == mySQL:
 		return flaw("enable-point-in-time-recovery",
 			"MySQL has that by extra-args: [--enable-bin-log]: remove this key")
 	case recovers && (!d.Has("backup-start-time") || d.Text("backup-start-time") == kind.None):
@@ -51,6 +51,8 @@ func (instance) Links(d kind.Declared) kind.Links {
 // stopped is gcloud's word for an instance whose activation policy is NEVER.
 const stopped = "STOPPED"
 
+const howToStart = "start it with gcloud sql instances patch --activation-policy=always"
+
 func (instance) State(o kind.Observed) kind.State {
 	switch state := o.Get("state").Str; state {
 	case stopped:
@@ -69,8 +71,23 @@ func onBeta(o kind.Observed, call kind.Call) kind.Call {
 	return kind.OnTrack("beta", call)
 }
 
+// unknownPassword is made once, so that planning again gives the same step. Its start meets any password policy.
+var unknownPassword = "aA1-" + rand.Text()
+
 func (instance) Create(o kind.Observed) kind.Decision {
-	return kind.Do(onBeta(o, o.CreateCall("create")))
+	call := onBeta(o, o.CreateCall("create"))
+	if why := standbyLacksBackups(o, kind.Change{}); why != "" {
+		return kind.Decision{Refusal: kind.Objection{Reason: "not-creatable", Message: why}}
+	}
+	if !isMySQL(o) || isReplica(o) || len(call.Secrets) > 0 {
+		return kind.Do(call)
+	}
+	// MySQL's root would let anyone in with no password, where PostgreSQL's administrator lets in nobody.
+	closed := kind.InPlaceOf(call, call)
+	closed.Secrets = []kind.Secret{o.Kind().Field("root-password").Secret(kind.One(unknownPassword))}
+	decision := kind.Do(closed)
+	decision.Note.Message = "its root gets a random password: to choose one, add root-password"
+	return decision
 }
 
 // Update is the only guard against a restart: under --quiet, gcloud agrees to one by itself.
@@ -80,15 +97,16 @@ func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	case len(all) == 0:
 		return kind.Decision{}
 	case o.Get("state").Str == stopped:
-		return kind.Refuse(all, all, "GCP changes nothing on a stopped instance: "+
-			"start it with gcloud sql instances patch --activation-policy=always")
+		return kind.Refuse(all, all, "GCP changes nothing on a stopped instance: "+howToStart)
 	case len(restarts) > 0 && !o.Permitted(decl.StopToReconfigure):
 		return kind.Refuse(all, restarts, "that restarts the database: "+kind.HowToPermit(decl.StopToReconfigure))
 	}
 	decision := kind.Mend(all, kind.UpdateCalls(o, all.OfKeys("labels"))...)
-	patches := []kind.Changes{all.Without("labels")}
+	// An upgrade goes first and alone, since the other keys may need the new version.
+	rest := all.Without("labels", "database-version")
+	patches := []kind.Changes{all.OfKeys("database-version"), rest}
 	if o.Text("backup-start-time") == kind.None { // gcloud takes --no-backup with no other flag about backups.
-		patches = []kind.Changes{all.Without("labels", "backup-start-time"), all.OfKeys("backup-start-time")}
+		patches = append(patches[:1], rest.Without("backup-start-time"), rest.OfKeys("backup-start-time"))
 	}
 	for _, changes := range patches {
 		if len(changes) > 0 {
@@ -121,7 +139,7 @@ func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 func holdsGuardedData(o kind.Observed) kind.Objection {
 	if o.Get("state").Str == stopped {
 		return kind.Objection{Reason: "has-children", Message: "its databases cannot be seen while it is stopped: " +
-			"start it with gcloud sql instances patch --activation-policy=always"}
+			howToStart}
 	}
 	for _, declared := range o.Stack().All("sql-database") {
 		if declared.Parent().Path() != o.Path() {

@@ -14,19 +14,6 @@ const (
 	enterprisePlus = "enterprise-plus"
 )
 
-var version = func() kind.Type {
-	check := kind.CheckBy("database version", `(MYSQL|POSTGRES|SQLSERVER)_\d\w*`, "write one such as POSTGRES_16")
-	return kind.Scalar("database version", func(text string) (string, error) {
-		text = strings.ToUpper(strings.ReplaceAll(text, "-", "_"))
-		return text, check(text)
-	})
-}()
-
-// sameVersion takes any minor version for its major one.
-func sameVersion(_ kind.Observed, live, declared kind.Value) bool {
-	return strings.HasPrefix(live.Text()+"_", declared.Text()+"_")
-}
-
 var tier = kind.Matching("tier", `db-[-\w]+`, "write one such as db-f1-micro or db-custom-2-7680")
 
 func editionOf(tier string) string {
@@ -62,6 +49,22 @@ func networksFlag(o kind.Observed, c kind.Change) []string {
 		return []string{"--clear-authorized-networks"}
 	}
 	return c.Field.Flags(o, c.Declared)
+}
+
+// erasesDetails objects where a range that stays has more than its value, which is all that gcloud can send.
+func erasesDetails(o kind.Observed, c kind.Change) string {
+	var detailed []string
+	for _, entry := range o.Get(ip + "authorizedNetworks").Array() {
+		value, _ := kind.CIDR.ReadValue(entry.Get("value")) // The live value has been read from it.
+		if entry.Get("name").Str+entry.Get("expirationTime").Str != "" && kind.Includes(o, c.Declared, value) {
+			detailed = append(detailed, value.Text())
+		}
+	}
+	if len(detailed) == 0 {
+		return ""
+	}
+	return "gcloud would erase the name or expiry of " + kind.SomeOf(detailed) + ": make this change at " +
+		kind.ConsoleLink(o, "sql", "instances", o.Name(), "connections", "networking")
 }
 
 var timeOfDay = kind.Normalised("HH:MM, or none", func(text string) (string, error) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -14,32 +13,24 @@ import (
 )
 
 // Preflight finds what a patch or a create would refuse, before a restart or the delete of a replacement.
-func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
+func (instance) Preflight(o kind.Observed, u kind.Upheaval) (objection kind.Objection) {
 	switch {
-	case u.Anew && strings.HasPrefix(o.Text("database-version"), "SQLSERVER") && !o.Has("root-password"):
+	case u.Anew && engineOf(o.Text("database-version")) == "SQLSERVER" && !o.Has("root-password"):
 		return kind.Objection{Reason: "not-creatable", Message: "a new SQL Server needs a root-password"}
-	case u.Anew && !slices.Contains(versionsKnown, majorVersion.FindString(o.Text("database-version"))) &&
-		!sameVersion(o, o.Live("database-version"), o.Value("database-version")):
-		return kind.NotOffered("database-version", "salmon cannot tell that "+o.Text("database-version")+" exists",
-			o.Text("database-version"), slices.Clone(versionsKnown), "create it under a new name instead")
-	case u.Anew && lacksPrivateAccess(o):
+	case u.Touches("network") && lacksPrivateAccess(o):
 		return kind.Objection{
 			Reason: gcloud.NotFound, Message: "network: it has no private-services-access: declare one",
 		}
 	case u.Anew:
-		return cmp.Or(lacksTier(o), keys.LacksKMSKey(o, "disk-encryption-key"))
-	case u.Touches("tier"):
-		return lacksTier(o)
+		return cmp.Or(unknownVersion(o, "create it under a new name instead"), lacksTier(o),
+			keys.LacksKMSKey(o, "disk-encryption-key"))
+	case u.Touches("database-version"):
+		objection = lacksUpgrade(o)
 	}
-	return kind.Objection{}
-}
-
-var majorVersion = regexp.MustCompile(`^(MYSQL_\d_\d|POSTGRES_(9_6|\d+)|SQLSERVER_\d+)`)
-
-// versionsKnown guard a replacement alone, since no call lists the versions.
-var versionsKnown = []string{
-	"MYSQL_5_7", "MYSQL_8_0", "MYSQL_8_4", "POSTGRES_13", "POSTGRES_14", "POSTGRES_15", "POSTGRES_16", "POSTGRES_17",
-	"POSTGRES_18", "SQLSERVER_2017", "SQLSERVER_2019", "SQLSERVER_2022",
+	if u.Touches("tier") {
+		return cmp.Or(objection, lacksTier(o))
+	}
+	return objection
 }
 
 func lacksPrivateAccess(o kind.Observed) bool {

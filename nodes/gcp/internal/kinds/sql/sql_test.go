@@ -18,14 +18,14 @@ func TestConformanceOfSQL(t *testing.T) {
 	}
 	kindtest.Conformance{
 		Kinds:   []string{"sql-instance", "sql-database", "sql-user"},
-		Untried: []string{"sql-database.instance", "sql-user.instance"}, // they are its identity
+		Untried: []string{"sql-database.instance", "sql-user.instance", "sql-user.host"}, // they are its identity
 		Prepare: connectServices,
 		Recipe: `
   - kind: sql-instance
     name: db
     region: <europe-west1!us-east1>
-    database-version: <POSTGRES_16!POSTGRES_17>
-    network: <default!other>
+    database-version: <POSTGRES_16|POSTGRES_17>
+    network: default
     storage-type: <ssd!hdd>
     disk-encryption-key: ` + kindtest.SomeKMSKey + `<one!two>
     tier: <db-f1-micro|db-perf-optimized-N-2>
@@ -46,9 +46,11 @@ func TestConformanceOfSQL(t *testing.T) {
     root-password: hunter2
     labels: {team: <a|b>}
     may: [stop-to-reconfigure]
-  - {kind: sql-instance, name: my, database-version: MYSQL_8_0, tier: db-g1-small}
-  - {kind: sql-database, name: shop, instance: my, charset: <utf8!latin1>, collation: <utf8_bin!latin1_bin>}
-  - {kind: sql-user, name: app, instance: my, host: <10.%!192.%>, type: <built-in!cloud-iam-group>, <password: hunter2!may: []>}
+  - {kind: sql-instance, name: my, database-version: MYSQL_8_0, tier: db-g1-small, may: [stop-to-reconfigure],
+     availability-type: <zonal|regional>, backup-start-time: "4:00", <assign-ip: true|network: default>}
+  - {kind: sql-database, name: shop, instance: my, charset: <utf8|latin1>, collation: <utf8_bin|latin1_bin>}
+  - {kind: sql-user, name: app, instance: my, host: 10.%, type: <built-in!cloud-iam-group>, <password: hunter2!may: []>}
+  - {kind: sql-user, name: app, instance: my, password: hunter2}
   - {kind: sql-user, name: app@demo-project.iam.gserviceaccount.com, instance: db, type: cloud-iam-service-account}
 `,
 		// import writes a user under the name that the database has for it.
@@ -87,7 +89,7 @@ func TestPlansOfInstances(t *testing.T) {
 			engine.Refused, "tier-differs not-found", "", `did you mean "db-g1-small"`},
 		"an odd tier": {"db-custom-3-3840, storage-type: hdd, may: [replace, delete-data]", "", "", engine.Up,
 			engine.Refused, "storage-type-differs not-found", "", "even number"},
-		"no private access": {"db-f1-micro, network: default, may: [replace, delete-data]", "", "", engine.Up,
+		"no private access": {"db-f1-micro, network: default, may: stop-to-reconfigure", "", "", engine.Up,
 			engine.Refused, "network-differs not-found", "", "private-services-access"},
 		"a permitted replacement": {"db-f1-micro, storage-type: hdd, may: [replace, delete-data]", "", "", engine.Up,
 			engine.Differs, "storage-type-differs", "delete create", "loses all its data"},

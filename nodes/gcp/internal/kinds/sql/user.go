@@ -25,6 +25,7 @@ var userKind = &kind.Kind{
 		"An IAM user's name is its whole email, though the database shortens that."},
 	Roles: []string{"roles/cloudsql.admin"},
 	API:   api, Command: "sql users", Collection: "users", Scope: kind.OfParent, Parent: "instance",
+	Qualifier:   "host",
 	OutlivesAPI: true,
 	CheckName:   kind.CheckBy("user name", `\w[-+.@\w]{0,127}`, "use letters, digits and any of -_.+@"),
 	Owner:       kind.Owner{Parent: true, NeverPruned: true},
@@ -33,11 +34,11 @@ var userKind = &kind.Kind{
 		instanceField,
 		{Key: "host", Path: "host", Change: kind.Fixed, Absent: anyHost,
 			Type: kind.Matching("host", `[%\w][-%./:\w]*`, "write one such as 10.0.0.%"),
-			Doc:  "From where it may connect. Only for MySQL."},
+			Doc:  "From where it may connect. Only for MySQL, where a user with another host is another user."},
 		{Key: "type", Path: "type", Change: kind.Fixed, Absent: withPassword,
 			Type: kind.OneOf(withPassword, "CLOUD_IAM_USER", "CLOUD_IAM_SERVICE_ACCOUNT", "CLOUD_IAM_GROUP"),
 			Doc:  "How it logs in."},
-		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate, Doc: "Its first password."},
+		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate, Doc: "Its first password. Only an IAM user is created without one."},
 	},
 	AlsoUses: []string{"service-account"},
 	Locator:  userLocator{childLocator{kind.Listed{ParentFlag: "--instance"}}}, Behavior: user{},
@@ -53,47 +54,46 @@ func (l userLocator) List(d kind.Declared, w kind.Where) engine.Query {
 }
 
 func (userLocator) NodeOf(d kind.Declared, key string) kind.Declared {
-	name, _, _ := strings.Cut(key, "/")
-	return d.Stack().Child(d.Parent(), d.Kind().Name, name)
+	name, host, _ := strings.Cut(key, "/")
+	return d.Stack().Qualified(d.Parent(), d.Kind().Name, name, host)
 }
 
-func (l userLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
-	return slices.CompactFunc(l.childLocator.Survey(r, locations), func(a, b kind.Declared) bool {
-		return a.Path() == b.Path()
-	})
-}
-
-// Observe takes the user with the declared host, or else the first of that name. A down takes no such namesake:
-// after the delete, it would go on to the next.
-func (userLocator) Observe(r kind.Reader) (found gjson.Result, _ error) {
-	if !canHoldAny(r) {
-		return found, nil
+func (userLocator) Observe(r kind.Reader) (gjson.Result, error) {
+	switch {
+	case !canHoldAny(r):
+		return gjson.Result{}, nil
+	case inStoppedInstance(r):
+		return asDeclared(r), nil
+	case r.Waits("host"):
+		return gjson.Result{}, nil
 	}
-	name, items := nameInDatabase(r), r.List(r.Query())
-	for _, key := range slices.Sorted(maps.Keys(items)) {
-		host, named := strings.CutPrefix(key, name+"/")
-		exact := cmp.Or(host, anyHost) == cmp.Or(r.Text("host"), anyHost)
-		if named && (exact || !found.Exists() && r.Goal() != engine.Down) {
-			found = gjson.Parse(items[key])
+	return gjson.Parse(byHost(r)[hostOf(r)]), nil
+}
+
+func hostOf(d kind.Declared) string { return cmp.Or(d.Text("host"), anyHost) }
+
+// byHost returns the users that have the node's name.
+func byHost(r kind.Reader) map[string]string {
+	name, found := nameInDatabase(r), map[string]string{}
+	for key, item := range r.List(r.Query()) {
+		if host, named := strings.CutPrefix(key, name+"/"); named {
+			found[cmp.Or(host, anyHost)] = item
 		}
 	}
-	return found, nil
-}
-
-func isMySQL(r kind.Reader) bool {
-	return strings.HasPrefix(kind.Expected(r.Of(r.Parent()), "database-version").Text(), "MYSQL")
+	return found
 }
 
 // nameInDatabase is what is left of an IAM user's email.
 func nameInDatabase(r kind.Reader) string {
-	if sort := r.Text("type"); isMySQL(r) && (sort == "CLOUD_IAM_USER" || sort == "CLOUD_IAM_SERVICE_ACCOUNT") {
+	if sort := r.Text("type"); isMySQL(r.Of(r.Parent())) &&
+		(sort == "CLOUD_IAM_USER" || sort == "CLOUD_IAM_SERVICE_ACCOUNT") {
 		name, _, _ := strings.Cut(r.Name(), "@")
 		return name
 	}
 	return strings.TrimSuffix(r.Name(), ".gserviceaccount.com")
 }
 
-type user struct{ kind.Default }
+type user struct{ child }
 
 func (user) Validate(d kind.Declared) []kind.Flaw {
 	if d.Has("password") && d.Has("type") && d.Text("type") != withPassword {
@@ -108,11 +108,11 @@ func (user) Validate(d kind.Declared) []kind.Flaw {
 }
 
 func isAdministrator(d kind.Declared) bool {
-	if d.Parent() == nil || cmp.Or(d.Text("host"), anyHost) != anyHost {
+	if d.Parent() == nil || hostOf(d) != anyHost {
 		return false
 	}
-	database, _, _ := strings.Cut(d.Parent().Text("database-version"), "_")
-	return d.Name() == map[string]string{"POSTGRES": "postgres", "MYSQL": "root", "SQLSERVER": "sqlserver"}[database]
+	administrators := map[string]string{"POSTGRES": "postgres", mySQL: "root", "SQLSERVER": "sqlserver"}
+	return d.Name() == administrators[engineOf(d.Parent().Text("database-version"))]
 }
 
 func (user) Links(d kind.Declared) kind.Links {
@@ -120,21 +120,30 @@ func (user) Links(d kind.Declared) kind.Links {
 }
 
 func (user) Create(o kind.Observed) kind.Decision {
-	call := o.CreateCall("create")
-	if isMySQL(o) {
-		return kind.Do(call)
+	refuse := func(why string) kind.Decision {
+		return kind.Decision{Refusal: kind.Objection{Reason: "not-creatable", Message: why}}
 	}
-	call.Name = nameInDatabase(o)
+	call, instance := o.CreateCall("create"), o.Of(o.Parent())
 	switch {
-	case cmp.Or(o.Text("host"), anyHost) != anyHost:
-		return kind.Decision{
-			Refusal: kind.Objection{Reason: "not-creatable", Message: "only MySQL has hosts: remove host"},
-		}
-	case !o.Has("password") && cmp.Or(o.Text("type"), withPassword) == withPassword:
-		return kind.Decision{Refusal: kind.Objection{Reason: "not-creatable",
-			Message: "a new user of this database needs a password: add one"}}
+	case !isMySQL(instance) && hostOf(o) != anyHost:
+		return refuse("only MySQL has hosts: remove host")
+	case isAdministrator(o) && !canHoldAny(o):
+		return kind.Do(call) // It comes with the instance, and so this never runs.
+	case len(call.Secrets) == 0 && cmp.Or(o.Text("type"), withPassword) == withPassword:
+		return refuse("a new user of this database needs a password: add one")
+	case !isMySQL(instance):
+		call.Name = nameInDatabase(o)
 	}
-	return kind.Do(call)
+	decision := kind.Do(call)
+	if canHoldAny(o) && !inStoppedInstance(o) && !o.Waits("host") {
+		others := slices.DeleteFunc(slices.Sorted(maps.Keys(byHost(o))), func(host string) bool {
+			return host == hostOf(o) || o.Stack().Qualified(o.Parent(), o.Kind().Name, o.Name(), host).InRecipe()
+		})
+		if len(others) > 0 {
+			decision.Note.Message = "the user of that name for " + kind.SomeOf(others) + " is another, and stays"
+		}
+	}
+	return decision
 }
 
 func (user) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
