@@ -20,6 +20,10 @@ func TestASecretIsNotReplacedByOneThatCannotBeCreated(t *testing.T) {
 	const moved, sealed = "replication-policy-differs locations-differs", "kms-key-name: " + kindtest.SomeKMSKey + "one"
 	kindtest.RequirePlan(t, plan("locations: europe-west11"), engine.Refused, moved+" not-found", "", `"europe-west1"`)
 	kindtest.RequirePlan(t, plan("locations: europe-west1"), engine.Differs, moved, "delete create", "")
+	kindtest.RequirePlan(t, plan(sealed), engine.Differs, "kms-key-name-differs", "update", "--set-kms-key")
+
+	replies["secrets list"] = kindtest.Patched(t, replies["secrets list"], "projects/123/secrets/token",
+		`{"replication":{"userManaged":{"replicas":[{"location":"us-east1"}]}}}`)
 	kindtest.RequirePlan(t, plan(sealed), engine.Refused, "kms-key-name-differs not-found", "", "does not exist")
 
 	replies["kms keys describe"] = "ERROR: PERMISSION_DENIED: The caller does not have permission"

@@ -45,8 +45,9 @@ var secretKind = &kind.Kind{
 			Type: kind.SetOf(kind.Normalised("region", kind.ParseRegion)),
 			Doc:  "The regions in which it is kept."},
 		{Key: "kms-key-name", Path: "replication.automatic.customerManagedEncryption.kmsKeyName",
-			Type: keys.KMSKey, Change: kind.Fixed,
-			Doc: "The global key that encrypts it, if its replication is automatic."},
+			Type: keys.KMSKey, Change: kind.Live, Mend: setKey, WhyFixed: unlessAutomatic,
+			Doc: "The global key that encrypts its new versions, if its replication is automatic. " +
+				"The old ones go on needing the key that they have."},
 	},
 	Outputs: []kind.Output{
 		{Name: "name", Known: kind.Declared.Path, Doc: "Its whole path."},
@@ -75,6 +76,17 @@ func readPolicy(o kind.Observed) (kind.Value, error) {
 		return kind.One(userManaged), nil
 	}
 	return kind.One(automatic), nil
+}
+
+func setKey(o kind.Observed, c kind.Change) []kind.Call {
+	return []kind.Call{o.Call("replication update", "--set-kms-key="+c.Declared.Text())}
+}
+
+func unlessAutomatic(o kind.Observed, _ kind.Change) string {
+	if o.Live("replication-policy").Text() == automatic {
+		return ""
+	}
+	return "a global key needs automatic replication, which an existing secret cannot be given"
 }
 
 type secret struct{ kind.Default }

@@ -28,7 +28,7 @@ func TestConformanceOfSecrets(t *testing.T) {
     <locations: [europe-west1]!replication-policy: automatic>
     labels: {team: <a|b>}
   - {kind: secret, name: spread, value: same, locations: [<us-east1!us-west1>]}
-  - {kind: secret, name: sealed, value: same, kms-key-name: ` + kindtest.SomeKMSKey + `<one!two>}
+  - {kind: secret, name: sealed, value: same, kms-key-name: ` + kindtest.SomeKMSKey + `<one|two>}
 `,
 		AfterUp: func(w *kindtest.World, o kindtest.Outcome) {
 			assert.Equal(w.T, "IG9uZSwNCg==", w.MustDo("GET", latest, "").Get("payload.data").Str)
