@@ -1,12 +1,13 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"net/http"
 	"regexp"
 	"strings"
+
+	jsonpatch "github.com/evanphx/json-patch/v5"
 
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -107,7 +108,7 @@ func (s api) report(o *object, outcome condition) {
 func (s api) revise(at place, next, current *object) (*object, error) {
 	from := next.Spec.Template
 	in := place{revisions, at.project, at.region, next.Status.LatestCreated}
-	if bytes.Equal(core.Encode(from), core.Encode(current.Spec.Template)) {
+	if jsonpatch.Equal(core.Encode(from), core.Encode(current.Spec.Template)) {
 		return core.Find[object](s.Store, in.path()), nil
 	}
 	in.name = cmp.Or(from.Metadata.Name, fmt.Sprintf("%s-%05d-%s", at.name, next.Metadata.Generation, s.NewHex(3)))

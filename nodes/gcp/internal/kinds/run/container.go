@@ -21,7 +21,8 @@ import (
 var sharedNotes = []string{
 	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
 	"After a deploy that failed it is refused, with Cloud Run's message, until the recipe changes.",
-	"An image's tag that has moved is no drift. Declare a digest to roll out each build.",
+	"An image's tag that has moved is no drift, but the next deploy takes it up. Declare a digest to choose each build.",
+	"Adopting, protecting and releasing it deploy nothing.",
 }
 
 var sharedReserved = []string{
@@ -35,7 +36,7 @@ func annotation(key string) string { return "spec.template.metadata.annotations.
 func containerFields(spec string) []kind.Field {
 	container, network := spec+".containers.0.", annotation(api+"/network-interfaces")+"|@fromstr|0."
 	labels := kind.LabelsField
-	labels.Path, labels.UpdateFlags, labels.Export = "metadata.labels", labelFlags, withoutKnativeLabels
+	labels.Path, labels.Mend, labels.Export = "metadata.labels", relabel, withoutKnativeLabels
 	return []kind.Field{
 		labels,
 		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true,
@@ -195,9 +196,4 @@ func withoutKnativeLabels(_ kind.Observed, v kind.Value) kind.Value {
 	v.Pairs = maps.Clone(v.Pairs)
 	maps.DeleteFunc(v.Pairs, func(key, _ string) bool { return strings.Contains(key, "/") })
 	return v
-}
-
-// labelFlags restates the image. Without one, gcloud would put a digest in the place of its tag.
-func labelFlags(o kind.Observed, c kind.Change) []string {
-	return append(kind.LabelsField.UpdateFlags(o, c), "--image="+o.Live("image").Text())
 }

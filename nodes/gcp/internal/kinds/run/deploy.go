@@ -40,18 +40,12 @@ func (deployed) Links(d kind.Declared) (links kind.Links) {
 		links.Needs = append(links.Needs, binding.Path())
 	}
 	// An image can only be in a repository that exists.
-	if parts := repositoryPattern.FindStringSubmatch(d.Text("image")); parts != nil {
-		at := kind.Place{Project: parts[2], Region: parts[1]}
-		links.Needs = append(links.Needs, d.Stack().At("artifact-repository", at, parts[3]).Path())
-	}
+	links.Needs = append(links.Needs, repositoryOf(d, d.Text("image"))...)
 	return links
 }
 
-var (
-	repositoryPattern = regexp.MustCompile(`^([-a-z0-9]+)-docker\.pkg\.dev/([^/]+)/([^/]+)/`)
-	// neededRoles can let an account read secrets or reach Cloud SQL, if they are granted on a project.
-	neededRoles = regexp.MustCompile(`^(roles/(secretmanager\.|cloudsql\.|owner$)|projects/|organizations/)`)
-)
+// neededRoles can let an account read secrets or reach Cloud SQL, if they are granted on a project.
+var neededRoles = regexp.MustCompile(`^(roles/(secretmanager\.|cloudsql\.|owner$)|projects/|organizations/)`)
 
 // grantsNeeded returns the recipe's bindings without which the container could not start.
 // A key that waits for an output may come to mean any account, or any secret that does not itself wait for one.
@@ -98,7 +92,7 @@ func (deployed) State(o kind.Observed) kind.State {
 		return kind.State{
 			Verdict: engine.Settling, Reason: "in-transition", Message: "it is being deployed", Deletable: true,
 		}
-	case len(o.Get(strings.TrimSuffix(o.Kind().Field("image").Path, ".0.image")).Array()) > 1:
+	case len(o.Get(specOf(o)+".containers").Array()) > 1:
 		return kind.State{Verdict: engine.Refused, Reason: "several-containers",
 			Message: "it has several containers, and the keys describe one: manage it with a command node"}
 	case status == "False" && !awaitsGrant(o):
@@ -116,30 +110,37 @@ func withoutValues(o kind.Observed, message string) string {
 	return strings.TrimRight(gcloud.Redact(message, values), ". ")
 }
 
-func (deployed) Create(o kind.Observed) kind.Decision {
-	return kind.Do(o.CreateCall("deploy")).Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
+// Create is a job's. Unlike a deploy, it fails if another has made the job meanwhile.
+func (deployed) Create(o kind.Observed) kind.Decision { return create(o, o.CreateCall("create")) }
+
+func create(o kind.Observed, call kind.Call) kind.Decision {
+	return kind.Do(kind.InPlaceOf(o.CreateCall("deploy"), call)).
+		Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
 }
 
-// Update makes one call, and so one revision, of all that changes but the policy.
+// Update makes one call, and so one revision, of all that changes.
 func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	decision := kind.Mend(all)
-	if own := all.Without("allow-unauthenticated"); len(own) > 0 || awaitsGrant(o) {
-		decision.Calls = []kind.Call{update(o, own)}
-	}
-	decision.Calls = append(decision.Calls, kind.UpdateCalls(o, all.OfKeys("allow-unauthenticated"))...)
-	if awaitsGrant(o) {
+	decision, image := kind.Mend(all), o.Text("image")
+	switch {
+	case awaitsGrant(o):
 		decision.Note = kind.Objection{
 			Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret",
 		}
+	case len(all) == 0:
+		return decision
+	case onlyMarks(all):
+		return kind.Mend(all, kind.UpdateCalls(o, all)...)
+	case !all.Has("image") && !o.Waits("image") && !strings.Contains(image, "@"):
+		decision.Note.Message = "that deploys whatever " + image + " points to now"
 	}
+	decision.Calls = []kind.Call{update(o, all)}
 	return decision
 }
 
-// update always names the declared image, and unlike a deploy it can create nothing.
+// update can create nothing. It names the image, or gcloud would put a digest in the place of its tag.
 func update(o kind.Observed, changes kind.Changes) kind.Call {
-	call := kind.UpdateCall(o, changes)
-	rest := slices.DeleteFunc(call.Flags, func(flag string) bool { return strings.HasPrefix(flag, "--image=") })
-	call.Flags = slices.Concat(o.CreateFlags("image"), removals(o, changes), rest)
+	call := kind.UpdateCall(o, changes.Without("image"))
+	call.Flags = slices.Concat(o.CreateFlags("image"), removals(o, changes), call.Flags)
 	call.Secrets = slices.DeleteFunc(call.Secrets, func(s kind.Secret) bool { return len(s.Pairs) == 0 })
 	return call
 }

@@ -22,8 +22,10 @@ var serviceKind = &kind.Kind{
   max-instances: 10
 `,
 	Notes: append([]string{
-		"Each change deploys a revision. One with several containers, or whose traffic is pinned to a revision, " +
-			"is refused.",
+		"A change deploys a revision, unless it is only of ingress or allow-unauthenticated. " +
+			"Access is narrowed before a deploy, and widened after it.",
+		"One with several containers, or whose traffic is pinned to a revision, is refused.",
+		"Its first revision is named NAME-" + firstRevision + ". To edit its exported YAML by hand, take that name out.",
 	}, sharedNotes...),
 	Roles: []string{"roles/run.admin", "roles/iam.serviceAccountUser"},
 	API:   api, Command: "run services", Collection: "services", Scope: kind.Regional,
@@ -83,17 +85,40 @@ func (s service) Links(d kind.Declared) kind.Links {
 	return links
 }
 
+// firstRevision makes a deploy fail on a service that another stack has just made: gcloud has no create,
+// but Cloud Run takes a revision's name only once.
+const firstRevision = "00001-new"
+
 // Create grants access by a call of its own, since a deploy only warns if that fails.
-func (s service) Create(o kind.Observed) kind.Decision {
-	decision := s.deployed.Create(o)
+func (service) Create(o kind.Observed) kind.Decision {
+	decision := create(o, o.CreateCall("deploy", "--revision-suffix="+firstRevision))
 	if o.IsTrue("allow-unauthenticated") {
 		decision.Calls = append(decision.Calls, mendPublic(o, kind.Change{})...)
 	}
 	return decision
 }
 
+// ingresses go from the narrowest to the widest.
+var ingresses = []string{"internal", "internal-and-cloud-load-balancing", "all"}
+
+// Update narrows access before the deploy and widens it after, so that no revision is more open than it was meant to be.
 func (s service) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	decision := s.deployed.Update(o, all)
+	decision := s.deployed.Update(o, all.Without("ingress", "allow-unauthenticated"))
+	decision.Changes = all
+	var before, after []kind.Call
+	for _, c := range all.OfKeys("ingress", "allow-unauthenticated") {
+		if calls := kind.UpdateCalls(o, kind.Changes{c}); widens(c) {
+			after = append(after, calls...)
+		} else {
+			before = append(before, calls...)
+		}
+	}
+	decision.Calls = slices.Concat(before, decision.Calls, after)
+	for i, call := range decision.Calls {
+		if all.Has("ingress") && (call.Verb == "update" || call.Verb == "replace") {
+			decision.Calls[i] = kind.InPlaceOf(update(o, all.Without("allow-unauthenticated")), call)
+		}
+	}
 	for _, share := range o.Get("spec.traffic").Array() {
 		if share.Get("percent").Int() > 0 && !share.Get("latestRevision").Bool() {
 			return decision.Unless(kind.Objection{Reason: "traffic-pinned", Message: "traffic is pinned to " +
@@ -102,6 +127,11 @@ func (s service) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		}
 	}
 	return decision
+}
+
+func widens(c kind.Change) bool {
+	return c.Declared.Text() == "true" ||
+		slices.Index(ingresses, c.Declared.Text()) > slices.Index(ingresses, c.Live.Text())
 }
 
 func readPublic(o kind.Observed) (kind.Value, error) {

@@ -77,13 +77,23 @@ func secretPath(d kind.Declared, item string) string {
 	return "projects/" + d.Project() + "/secrets/" + secret
 }
 
-// readSecrets finds those in variables and those in files. One of another project goes by an alias.
-func readSecrets(o kind.Observed, spec string) (kind.Value, error) {
-	aliases, byNumber := map[string]string{}, "projects/"+o.Get("metadata.namespace").Str+"/"
+func projectByNumber(o kind.Observed) string {
+	return "projects/" + o.Get("metadata.namespace").Str + "/"
+}
+
+// secretAliases gives the paths of the secrets that go by another name, as those of other projects do.
+func secretAliases(o kind.Observed) map[string]string {
+	aliases := map[string]string{}
 	for entry := range strings.SplitSeq(o.Get(annotation(api+"/secrets")).Str, ",") {
 		alias, secret, _ := strings.Cut(entry, ":")
-		aliases[alias] = strings.Replace(secret, byNumber, "projects/"+o.Project()+"/", 1)
+		aliases[alias] = strings.Replace(secret, projectByNumber(o), "projects/"+o.Project()+"/", 1)
 	}
+	return aliases
+}
+
+// readSecrets finds those in variables and those in files.
+func readSecrets(o kind.Observed, spec string) (kind.Value, error) {
+	aliases, byNumber := secretAliases(o), projectByNumber(o)
 	found := kind.Value{Pairs: map[string]string{}}
 	add := func(key, name, version string) {
 		found.Pairs[key] = spellVersion(o, cmp.Or(aliases[name], name), version)

@@ -1,0 +1,58 @@
+package run
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// specOf is the path of the spec that has the containers.
+func specOf(d kind.Declared) string {
+	return strings.TrimSuffix(d.Kind().Field("image").Path, ".containers.0.image")
+}
+
+// Uses looks at every container and volume, where the keys show only those of the first container.
+func (deployed) Uses(o kind.Observed) (paths []string) {
+	spec, aliases := o.Get(specOf(o)), secretAliases(o)
+	secret := func(name string) {
+		if name != "" {
+			paths = append(paths, secretPath(o, cmp.Or(aliases[name], name)+":"))
+		}
+	}
+	for _, container := range spec.Get("containers").Array() {
+		paths = append(paths, repositoryOf(o, container.Get("image").Str)...)
+		for _, variable := range container.Get("env").Array() {
+			secret(variable.Get("valueFrom.secretKeyRef.name").Str)
+		}
+	}
+	for _, volume := range spec.Get("volumes").Array() {
+		secret(volume.Get("secret.secretName").Str)
+		if bucket := volume.Get("csi.volumeAttributes.bucketName").Str; bucket != "" {
+			paths = append(paths, o.Stack().At("bucket", kind.Place{Project: o.Project()}, bucket).Path())
+		}
+	}
+	return kind.Set(paths...).Items
+}
+
+var (
+	repositoryPattern = regexp.MustCompile(`^([-a-z0-9]+)-docker\.pkg\.dev/([^/]+)/([^/]+)/`)
+	registryPattern   = regexp.MustCompile(`^((?:us\.|eu\.|asia\.)?gcr\.io)/([^/]+)/`)
+	// registryLocations are where Artifact Registry keeps the repository that is named after each host.
+	registryLocations = map[string]string{"gcr.io": "us", "us.gcr.io": "us", "eu.gcr.io": "europe", "asia.gcr.io": "asia"}
+)
+
+// repositoryOf returns the path of an image's repository, if that is in Artifact Registry.
+func repositoryOf(d kind.Declared, image string) []string {
+	at := func(location, project, name string) []string {
+		return []string{d.Stack().At("artifact-repository", kind.Place{Project: project, Region: location}, name).Path()}
+	}
+	if parts := repositoryPattern.FindStringSubmatch(image); parts != nil {
+		return at(parts[1], parts[2], parts[3])
+	}
+	if parts := registryPattern.FindStringSubmatch(image); parts != nil {
+		return at(registryLocations[parts[1]], parts[2], parts[1])
+	}
+	return nil
+}
