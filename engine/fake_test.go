@@ -22,6 +22,8 @@ const (
 	off      = "off"      // needs start
 	changing = "changing" // settling
 	foreign  = "foreign"  // refused
+	full     = "full"     // refused for its data
+	broken   = "broken"   // needs delete, create
 )
 
 const callTime = time.Second
@@ -102,7 +104,8 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 			if failure := w.fail(b.Step.Action + " " + name); failure != nil {
 				err = failure
 			} else if b.Step.Action == "delete" {
-				delete(w.things, name)
+				// What is named NAME/PART is in it.
+				maps.DeleteFunc(w.things, func(other, _ string) bool { return strings.HasPrefix(other+"/", name+"/") })
 			} else if b.Step.Action != "label" && b.Step.Action != "roll" {
 				w.things[name] = map[string]string{
 					"create": good, "stop": halfway, "fix": off, "start": good, "restart": drifted, "guard": "guarded",
@@ -172,6 +175,9 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 		return engine.Unread(listing.Err)
 	}
 	state := listing.Items[string(n.meta.ID)]
+	if slices.ContainsFunc(n.meta.Within, func(id engine.ID) bool { return s.Replaced[id] }) {
+		state = ""
+	}
 	plan := engine.Plan{Reasons: []engine.Reason{engine.Reason(state)}, Lock: n.lock, RecheckAt: n.recheck,
 		TakesTurn: state == drifted, Unavailable: state == halfway || state == off}
 	if state == good || state == drifted {
@@ -181,12 +187,14 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 	switch {
 	case state == changing:
 		plan.Verdict = engine.Settling
-	case state == foreign:
-		plan.Verdict = engine.Refused
+	case state == foreign || state == full:
+		plan.Verdict, plan.HoldsData = engine.Refused, state == full
 	case s.Goal == engine.Down && state == "", s.Goal == engine.Up && state == good:
 		plan.Verdict = engine.OK
 	case s.Goal == engine.Down:
 		plan.Verdict, actions = engine.Differs, []string{"delete"}
+	case state == broken:
+		plan.Verdict, plan.Replaces, actions = engine.Differs, true, []string{"delete", "create"}
 	case state == "":
 		plan.Verdict, actions = engine.Missing, []string{"create"}
 	default:

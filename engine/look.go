@@ -104,7 +104,7 @@ func withoutInput(plan Plan, input Output, source Plan) Plan {
 			input.Node)
 		return plan.because(outputAbsent)
 	case plan.Verdict == OK:
-		plan.Verdict, plan.Message = Differs, fmt.Sprintf("%s is known after up", input)
+		plan.Verdict, plan.Message = Differs, joinClauses(fmt.Sprintf("%s is known after up", input), plan.Message)
 	}
 	return plan.because(outputPending)
 }

@@ -16,6 +16,10 @@ func (p *pass) foreseeUp() forecast {
 			func(v *vertex) bool { return !narrow.unselected[v] }))
 		replaced = append(replaced, added...)
 	}
+	return p.holdReplacements(replaced)
+}
+
+func (p *pass) holdReplacements(replaced []*vertex) forecast {
 	if !slices.ContainsFunc(replaced, func(v *vertex) bool { return len(v.contents) > 0 }) {
 		return forecast{}
 	}

@@ -130,6 +130,7 @@ func (s *server) startDue() {
 	s.passes[p] = true
 	w := s.newWalk(p, due)
 	go func() {
+		w.forecast = p.holdReplacements(p.previewReplacements(due))
 		w.run(due)
 		p.stopped = p.stopping()
 		p.close()

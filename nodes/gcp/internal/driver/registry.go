@@ -33,6 +33,7 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	}
 	all := slices.Concat(packages...)
 	for _, k := range all {
+		addDefaults(k)
 		addNegations(k)
 		addGlobalKey(k)
 		r.byName[k.Name], r.vocabularies[k], r.projections[k] = k, vocabularyOf(k), k.Projection()
@@ -129,6 +130,16 @@ func vocabularyOf(k *kind.Kind) decl.Vocabulary {
 func isVersioned(k *kind.Kind) bool {
 	_, is := k.Behavior.(kind.Versioned)
 	return is
+}
+
+// addDefaults lets a kind be nothing but a table.
+func addDefaults(k *kind.Kind) {
+	if k.Locator == nil {
+		k.Locator = kind.Listed{}
+	}
+	if k.Behavior == nil {
+		k.Behavior = kind.Default{}
+	}
 }
 
 // addNegations lets no-KEY mean KEY: false, as with gcloud's switches.
