@@ -197,3 +197,15 @@ func TestPruneDoesNotFinishAMoveThatNobodyPermitted(t *testing.T) {
 	assert.Equal(t, map[string]string{"instance": "kept"}, fates(pruned(t, e, moved+"}")))
 	assert.Equal(t, map[string]string{"instance": "delete"}, fates(pruned(t, e, moved+", may: replace}")))
 }
+
+func TestPruneLeavesThePeeringOfANetworkThatAKeptResourceNeeds(t *testing.T) {
+	const network, mark = kindtest.InGlobal + "networks/shop", `"description":"[salmon-stack=shop]"`
+	replies := kindtest.Replies{"compute networks list": `[{"selfLink":"` + network + `",` + mark +
+		`,"peerings":[{"name":"hub","network":"projects/hub/global/networks/hub"}]}]`}
+	assert.Equal(t, map[string]string{"network": "delete", "peering": "delete"},
+		fates(pruned(t, dryEngine(replies), "  []")))
+	replies["compute routers list"] = `[{"selfLink":"` + kindtest.InRegion + `routers/out","network":"` + network +
+		`",` + strings.Replace(mark, "[", "[salmon-keep=true] [", 1) + `}]`
+	assert.Equal(t, map[string]string{"network": "kept", "peering": "kept", "router": "kept"},
+		fates(pruned(t, dryEngine(replies), "  []")))
+}

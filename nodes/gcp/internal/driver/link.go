@@ -65,6 +65,10 @@ func (n *node) attach() {
 			n.stack.hasAttachments[target.meta.ID] = true
 		}
 	}
+	// What has no mark, and goes with another resource, is a way to reach that one.
+	if with := n.goesWith(); with != nil && with.InRecipe() {
+		n.meta.Fronts = append(n.meta.Fronts, with.meta.ID)
+	}
 	if d := n.kind.Delete; len(n.wholes) > 0 && !d.HoldsParent && !d.Separately {
 		n.meta.GoesWith = n.wholes[0].meta.ID
 	}
