@@ -8,6 +8,8 @@ type forecast struct {
 	staying map[*vertex]string
 	// held says why a node is not deleted, in a down or for a replacement, though it should be.
 	held map[*vertex]string
+	// refused are the nodes for which a down holds others back.
+	refused map[*vertex]bool
 	// holders maps a node to the one whose delete will take it along.
 	holders map[*vertex]*vertex
 	// A holder takes over the needs of what it takes along, since those last until its own delete.

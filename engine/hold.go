@@ -25,26 +25,26 @@ func (p *pass) foreseeDown() forecast {
 			kept.keepNeeds(v, "it is only observed")
 		}
 	}
-	f := forecast{staying: kept.why, held: holdBack(g, plans, kept.why)}
+	f := forecast{staying: kept.why}
+	f.holdBack(g, plans)
 	f.findHolders(g, plans)
 	return f
 }
 
-// holdBack says why each node stays that a refusal, or a failed read, keeps from being deleted.
-func holdBack(g *Graph, plans map[*vertex]Plan, staying map[*vertex]string) map[*vertex]string {
+// holdBack finds what a refusal, or a failed read, keeps from being deleted.
+func (f *forecast) holdBack(g *Graph, plans map[*vertex]Plan) {
 	k := newKeeper(g, plans)
+	f.held, f.refused = k.why, map[*vertex]bool{}
 	for _, v := range g.selected {
 		plan := plans[v]
-		if plan.Verdict != Refused && plan.Verdict != Unknown || staying[v] != "" {
+		if plan.Verdict != Refused && plan.Verdict != Unknown || f.staying[v] != "" {
 			continue
 		}
-		k.cause = fmt.Sprintf("it stays as long as %s does, which is %s: see to that first", v.ID, plan.Verdict)
-		k.keepWhole(v, "")
-		if plan.HoldsData {
+		f.refused[v], k.cause = true, v
+		if k.keepWhole(v, ""); plan.HoldsData {
 			k.keepDependents(v)
 		}
 	}
-	return k.why
 }
 
 // A keeper works out all that must stay with some nodes.
@@ -54,8 +54,8 @@ type keeper struct {
 	plans   map[*vertex]Plan
 	servers []*vertex
 	why     map[*vertex]string
-	// cause, if set, is told in place of each node's own tie to what stays.
-	cause string
+	// cause, if set, is the refused node that is named in place of each node's own tie to what stays.
+	cause *vertex
 	// These hold the nodes for which each step has been taken.
 	served, fronted, whole, depended map[*vertex]bool
 }
@@ -94,11 +94,12 @@ func (k *keeper) exists(v *vertex) bool {
 }
 
 func (k *keeper) note(v *vertex, why string) (first bool) {
-	if _, noted := k.why[v]; noted {
+	if _, noted := k.why[v]; noted || v == k.cause {
 		return false
 	}
-	if k.why[v] = why; k.cause != "" {
-		k.why[v] = k.cause
+	if k.why[v] = why; k.cause != nil {
+		k.why[v] = fmt.Sprintf("it stays as long as %s does, which is %s: see to that first",
+			k.cause.ID, k.plans[k.cause].Verdict)
 	}
 	return true
 }

@@ -191,10 +191,10 @@ func (t *task) obstacle() error {
 	if err := t.vetoed(plan); err != nil && (len(plan.Steps)+len(plan.Pending) > 0 || plan.Verdict == Settling) {
 		return err
 	}
+	if t.refused[t.vertex] && (plan.Verdict == Refused || plan.Verdict == Unknown) {
+		return errPlanSaysWhy
+	}
 	if why := t.held[t.vertex]; why != "" && t.goal == Down {
-		if plan.Verdict == Refused || plan.Verdict == Unknown {
-			return errPlanSaysWhy
-		}
 		t.sight.plan = plan.because(heldBack)
 		return block(why)
 	}

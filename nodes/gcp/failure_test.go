@@ -93,7 +93,7 @@ func TestAFifthOfRequestsFail(t *testing.T) {
   - {kind: subnet, name: shop, network: shop, range: 10.0.0.0/24}
   - {kind: firewall-rule, name: shop, network: shop, allow: "tcp:80", source-ranges: 0.0.0.0/0}
   - {kind: address, name: "a-${{ index }}", count: 6}
-  - {kind: disk, name: "d-${{ index }}", count: 7, size: 10}
+  - {kind: disk, name: "d-${{ index }}", count: 7, size: 10, may: delete-data}
   - {kind: instance, name: "vm-${{ index }}", count: 4, machine-type: e2-small, subnet: shop}
 `
 	// Together these strike a fifth.

@@ -36,7 +36,7 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
 		replaced = "instance, name: web, may: replace, can-ip-forward: true, "
 		small    = replaced + "machine-type: e2-small, "
 		pool     = "node-pool, name: apps, cluster: prod, may: [roll-nodes, replace], "
-		disk     = "disk, name: data, may: replace, "
+		disk     = "disk, name: data, may: [replace, delete-data], "
 	)
 	w.Unchanging(func() {
 		for node, says := range map[string]string{
@@ -132,7 +132,7 @@ func TestTheKeepMarkHolds(t *testing.T) {
 	})
 
 	w.Up("  - {kind: instance, name: db, machine-type: e2-small}").Clean()
-	w.Down(with("", "lifecycle: manage")).Clean()
+	w.Down(with("", "lifecycle: manage, may: delete-data")).Clean()
 	assert.Empty(t, w.Resources())
 }
 
@@ -182,7 +182,7 @@ func TestPruneTakesNothingThatIsDeclaredKeptOrUsed(t *testing.T) {
 		"instance/far": "--everywhere", "service-account/lent-out": "instance/theirs in us-east1-b uses it",
 		"nat/out/out": "salmon prune nat/out/out", "instance-group-member/all/stays": "name it",
 		"iam-binding/roles/owner/serviceAccount:the-app" + email:   "name it",
-		"iam-binding/roles/viewer/serviceAccount:lent-out" + email: "name it",
+		"iam-binding/roles/viewer/serviceAccount:lent-out" + email: "service-account/lent-out, which stays",
 	} {
 		assert.Equal(t, engine.Kept, o.Of(id).Outcome, id)
 		assert.Contains(t, o.Of(id).Plan.Message, says, id)

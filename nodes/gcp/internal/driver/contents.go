@@ -21,7 +21,7 @@ func (s *situation) holdsOthers() kind.Objection {
 			continue
 		}
 		for _, child := range s.children(k) {
-			if o := s.mayNotTake(found{child.node, child.maker(), child.Claim()}); o.Message != "" {
+			if o := s.mayNotTake(found{node: child.node, maker: child.maker(), claim: child.Claim()}); o.Message != "" {
 				return o
 			}
 		}
@@ -116,18 +116,19 @@ func (s *situation) undeclaredParts() (ids []string) {
 		if !hasKeyTo(k, s.kind, func(f kind.Field) bool { return f.Relation == kind.PartOf }) {
 			continue
 		}
-		var parts []*node
+		var parts []found
 		if lister, is := k.Locator.(kind.PartLister); is {
 			for _, part := range lister.PartsOf(s.beside(s.stack.nodeAt(k, s.place, "")), s.node) {
-				parts = append(parts, nodeBehind(part))
+				n := nodeBehind(part)
+				parts = append(parts, found{node: n, raw: s.of(n).live.Raw})
 			}
 		} else {
 			for _, u := range s.indexOf(k).naming(s.node) {
-				parts = append(parts, u.node)
+				parts = append(parts, u.found)
 			}
 		}
 		for _, part := range parts {
-			if !s.stack.Declares(part.path) {
+			if !s.stack.Declares(part.path) && !s.isDeclaredOtherwise(part) {
 				ids = append(ids, string(part.shortID()))
 			}
 		}

@@ -26,6 +26,8 @@ type found struct {
 	*node
 	maker kind.Maker
 	claim kind.Claim
+	// raw is how gcloud printed it.
+	raw string
 }
 
 // A use is one reference of a resource that exists.
@@ -105,7 +107,7 @@ func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind
 
 func (x *index) add(s *situation) {
 	live := s.asFound()
-	f := found{node: s.node, maker: s.maker()}
+	f := found{node: s.node, maker: s.maker(), raw: s.live.Raw}
 	if s.kind.Owner.Mark != nil {
 		f.claim = s.Claim()
 	}

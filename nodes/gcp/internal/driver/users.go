@@ -60,7 +60,16 @@ func (s *situation) isInTheWay(u use, purpose kind.Purpose) bool {
 	case guarded && (u.maker.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
 		return false // It may well be gone by then, and GCP refuses if it is not.
 	}
-	return !s.outlasts(u.node)
+	return !s.outlasts(u.node) && !s.isDeclaredOtherwise(u.found)
+}
+
+// isDeclaredOtherwise reports whether a node that needs this one is the resource under another spelling,
+// as a grant is whose member has a project's id where GCP has the number.
+func (s *situation) isDeclaredOtherwise(f found) bool {
+	return f.kind.Nameless && slices.ContainsFunc(s.stack.byKind[f.kind.Name], func(d kind.Declared) bool {
+		n := nodeBehind(d)
+		return slices.Contains(n.meta.Needs, s.meta.ID) && s.of(n).live.Raw == f.raw
+	})
 }
 
 // outlasts reports whether a down waits for the user, or for its parent, and goes on only once that is gone.

@@ -67,10 +67,11 @@ func (u *usedLists) Read(ctx context.Context, q engine.Query) engine.Listing {
 		u.commands.Store(command, true)
 	}
 	listing := u.Backend.Read(ctx, q)
-	// The delete of any account or topic would otherwise cost a call for each region.
-	if strings.HasPrefix(strings.Join(q.Argv, " "), "gcloud scheduler locations list") {
-		maps.DeleteFunc(listing.Items, func(region, _ string) bool {
-			return region != "europe-west1" && region != "us-central1"
+	// A search of Scheduler or KMS, as before the delete of any account, would otherwise cost a call for each region.
+	if command := strings.Join(q.Argv, " "); strings.Contains(command, "scheduler locations list") ||
+		strings.Contains(command, "kms locations list") {
+		maps.DeleteFunc(listing.Items, func(location, _ string) bool {
+			return !slices.Contains([]string{"global", "europe", "europe-west1", "us-central1"}, location)
 		})
 	}
 	return listing

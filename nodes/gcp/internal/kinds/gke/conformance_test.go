@@ -180,7 +180,8 @@ func TestConformanceOfGKE(t *testing.T) {
 				"node-pools update all --accelerator=type=nvidia-tesla-t4,count=2,gpu-driver-version=disabled," +
 					"gpu-sharing-strategy=time-sharing,max-shared-clients-per-gpu=3",
 			}, kindtest.CommandLines(o.Of("node-pool/big/all").Ran))
-			assert.JSONEq(w.T, `{"c":"e","goog-composer-environment":"x","salmon-cluster-stack":"shop"}`,
+			assert.Regexp(w.T,
+				`^{"c":"e","goog-composer-environment":"x","salmon-cluster-stack":"shop","salmon-made":"\w+"}$`,
 				w.MustGet(regionalClusters+"big").Get("resourceLabels").Raw)
 			assert.Zero(w.T, rolls(w, regionalClusters+"big/nodePools/totals"))
 			assert.Equal(w.T, `["sandbox.gke.io/runtime"]`,

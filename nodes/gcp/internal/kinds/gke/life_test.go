@@ -84,8 +84,9 @@ func TestPruneSparesWhatGKEMade(t *testing.T) {
 		require.Equal(t, "shop", w.MustGet(path).Get("labels.salmon-stack").Str)
 	}
 
+	w.May("delete-data")
 	o := w.Prune("  - {kind: node-pool, name: apps, cluster: prod}", false).Clean()
-	assert.ElementsMatch(t, []string{"delete old", "delete apps", "delete gone"}, o.Actions())
+	assert.ElementsMatch(t, []string{"delete old", "delete gone"}, o.Actions())
 	assert.Equal(t, engine.Kept, o.Of("cluster/prod").Outcome, "a declared pool is in it")
 	assert.Equal(t,
 		slices.DeleteFunc(before, func(path string) bool {
@@ -191,6 +192,7 @@ func TestGKEFailuresThatExitZero(t *testing.T) {
 		w.Up(recipe + "\n  - {kind: node-pool, name: apps, cluster: prod}").All(engine.Unknown).WroteNothing()
 	})
 	w.ClearFaults()
+	w.May("delete-data")
 	assert.Equal(t, []string{"delete prod"}, w.Down(recipe).Clean().Actions())
 }
 

@@ -145,5 +145,5 @@ func TestTheReadyIdentityForGitHub(t *testing.T) {
 	assert.Equal(t, "principalSet://iam.googleapis.com/projects/"+number+
 		"/locations/global/workloadIdentityPools/shop-pool/attribute.repository/octo/shop",
 		policy.Get("bindings.0.members.0").Str)
-	assert.Len(t, w.Down(recipe, "repository=octo/shop").Clean().Calls, 5)
+	assert.Len(t, w.Down(recipe, "repository=octo/shop").Clean().Calls, 4, "a grant on the account goes with it")
 }

@@ -82,11 +82,12 @@ func TestConformanceOfNetworks(t *testing.T) {
     <|log-filter: errors-only>
 `,
 		AfterUp: func(w *kindtest.World, _ kindtest.Outcome) {
-			assert.Equal(w.T, "The shop, & more [salmon-stack=shop]",
+			assert.Equal(w.T, "The shop, & more [salmon-made=wl7g] [salmon-stack=shop]",
 				w.MustGet(kindtest.InGlobal+"networks/shop").Get("description").Str)
 		},
 		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
-			assert.Equal(w.T, "[salmon-stack=shop]", w.MustGet(kindtest.InGlobal+"firewalls/in").Get("description").Str)
+			assert.Equal(w.T, "[salmon-made=nu42r3ql] [salmon-stack=shop]",
+				w.MustGet(kindtest.InGlobal+"firewalls/in").Get("description").Str)
 		},
 	}.Run(t)
 }
