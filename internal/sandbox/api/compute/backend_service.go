@@ -73,10 +73,12 @@ func (b *backendService) passesThrough() bool {
 }
 
 func (s *API) serveBackendServices() {
-	collection[backendService]{
+	services := collection[backendService]{
 		name: "backendServices", kind: "backendService", scopes: []string{regional, global},
 		complete: s.completeBackendService,
-	}.serve(s).action("setSecurityPolicy", func(r *core.Request, b *backendService) (change, error) {
+	}.serve(s)
+	services.read("POST", "getHealth", s.groupHealth)
+	services.action("setSecurityPolicy", func(r *core.Request, b *backendService) (change, error) {
 		var sent backendService
 		err := core.FirstError(r.Decode(&sent),
 			s.completeOptionalLink(&b.Header, "securityPolicy", &sent.SecurityPolicy, "securityPolicies"))

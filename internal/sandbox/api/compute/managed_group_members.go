@@ -79,6 +79,17 @@ func (s *API) roll(m *InstanceGroupManager) {
 		s.addMember(m, lacking[i], name)
 	}
 	s.reconcile(m)
+	if m.Status.IsStable && len(outdated) > 0 {
+		// The target counts as reached as soon as the last VMs are being made.
+		m.Status.IsStable = false
+		m.CurrentActions["verifying"] = min(len(outdated), m.CurrentActions["none"])
+		m.CurrentActions["none"] -= m.CurrentActions["verifying"]
+		s.AfterOperation(func() {
+			if core.Find[InstanceGroupManager](s.Store, m.Path()) == m {
+				s.reconcile(m)
+			}
+		})
+	}
 }
 
 // addMember puts a VM in the emptiest zone. One that cannot be made leaves the group short, and not stable.

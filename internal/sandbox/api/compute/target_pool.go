@@ -34,6 +34,7 @@ func (s *API) serveTargetPools() {
 		name: "targetPools", kind: "targetPool", scopes: []string{regional},
 		insert: func(p *targetPool) (change, error) { return change{}, s.completeTargetPool(p) },
 	}.serve(s)
+	pools.read("POST", "getHealth", s.poolHealth)
 	without := func(links []string, link string) []string {
 		return slices.DeleteFunc(links, func(other string) bool { return other == link })
 	}

@@ -96,6 +96,9 @@ func (s *situation) mayBeCured(state kind.State) bool {
 // update asks the kind, and refuses what would disrupt the resource for a change that cannot succeed.
 func (s *situation) update(all kind.Changes) kind.Decision {
 	for _, c := range all {
+		if o := s.wouldDrop(c.Field); o.Message != "" {
+			return kind.RefuseFor(all, kind.Changes{c}, o)
+		}
 		if c.Field.WhyNot == nil {
 			continue
 		}
@@ -112,4 +115,17 @@ func (s *situation) update(all kind.Changes) kind.Decision {
 		return kind.RefuseFor(all, all, o)
 	}
 	return decision
+}
+
+// wouldDrop objects to writing a key whose live value has parts that salmon cannot write back.
+func (s *situation) wouldDrop(f *kind.Field) kind.Objection {
+	if f.Type.Unknown == nil {
+		return kind.Objection{}
+	}
+	unknown := f.Type.Unknown(s.Get(f.Path))
+	if len(unknown) == 0 {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: kind.WouldDrop, Message: "that would also remove " + kind.SomeOf(unknown) +
+		", which salmon does not know: make this change with gcloud or in the console, and then declare it"}
 }

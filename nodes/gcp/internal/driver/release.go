@@ -97,6 +97,9 @@ func (s *situation) planRelease() engine.Plan {
 		c.Declared = kind.Value{Unset: marks}
 	}
 	decision := kind.Mend(kind.Changes{c}, kind.UpdateCalls(s, kind.Changes{c})...)
+	if len(decision.Calls) == 0 {
+		decision = s.kind.Behavior.Update(s, kind.Changes{c}) // it says why the mark cannot change by itself
+	}
 	decision.Memo = "released"
 	return s.planOf(decision)
 }

@@ -71,6 +71,7 @@ func Document(name string, s Shape) kind.Type {
 			whole, err := s.Read(found)
 			return split(whole), err
 		},
+		Unknown: func(found gjson.Result) []string { return kind.Set(s.unknown(found)...).Items },
 		WriteWhole: func(d kind.Declared, v kind.Value) nodes.Value {
 			if s.item != nil {
 				return s.written(d, gjson.Parse("["+v.Text()+"]"))
@@ -191,6 +192,28 @@ func (s Shape) Read(found gjson.Result) (string, error) {
 	return s.joinFields(func(key string, field Shape) (string, error) {
 		return field.Read(found.Get(cmp.Or(field.path, key)))
 	})
+}
+
+// unknown returns the paths of the fields in gcloud's JSON that Read passes over, unless they are empty.
+func (s Shape) unknown(found gjson.Result) (paths []string) {
+	if s.item == nil && s.fields == nil {
+		return nil
+	}
+	found.ForEach(func(key, part gjson.Result) bool {
+		field, known := s.fields[key.Str]
+		switch {
+		case s.item != nil:
+			paths = append(paths, s.item.unknown(part)...)
+		case known:
+			for _, path := range field.unknown(part) {
+				paths = append(paths, key.Str+"."+path)
+			}
+		case !slices.Contains([]string{"null", "false", `""`, "0", "[]", "{}"}, part.Get("@ugly").Raw):
+			paths = append(paths, key.Str)
+		}
+		return true
+	})
+	return paths
 }
 
 func (s Shape) targets(d kind.Declared, canonical gjson.Result) (names []string) {

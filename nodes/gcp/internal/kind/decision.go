@@ -40,6 +40,9 @@ type Objection struct {
 	Message string
 }
 
+// WouldDrop is the reason of a change that is refused because it would also remove something else.
+const WouldDrop engine.Reason = "would-drop"
+
 // Do is the decision to make the calls.
 func Do(calls ...Call) Decision { return Decision{Calls: calls} }
 

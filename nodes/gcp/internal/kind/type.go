@@ -43,6 +43,8 @@ type Type struct {
 	ParseWhole func(Declared, nodes.Value) (Value, error)
 	ReadWhole  func(gjson.Result) (Value, error)
 	WriteWhole func(Declared, Value) nodes.Value
+	// Unknown names the parts of a live value that the type cannot hold. The driver refuses to write over those.
+	Unknown func(gjson.Result) []string
 }
 
 func SetOf(item Type) Type {

@@ -21,7 +21,7 @@ var managedKind = &kind.Kind{
 	Notes: []string{
 		"It is regional if it has zones, or a region and no zone of its own.",
 		"A new template, or a new version of it, needs may: [roll-nodes]. " +
-			"The group is settling until every VM has it. " +
+			"The group is settling until every VM runs it and the group is stable. " +
 			"To end a roll that does not finish, declare the old template again.",
 		"A group that runs two versions, as for a canary, is refused.",
 		"With health-check and no firewall rule for Google's probes, GCP re-creates the VMs for ever.",
@@ -47,7 +47,8 @@ var managedKind = &kind.Kind{
 			Doc:  "The target pools that its VMs join."},
 		rollField("max-surge", "maxSurge", countOrShare, "How many extra VMs a roll may add."),
 		rollField("max-unavailable", "maxUnavailable", countOrShare,
-			"How many VMs a roll may take away at once. If it is left out and that would be all, a roll sets 0."),
+			"How many VMs a roll may take away at once. If it is left out and that would be all, "+
+				"a roll lowers it, or is refused."),
 		rollField("replacement-method", "replacementMethod", kind.OneOf("substitute", "recreate"),
 			"Whether a new VM gets a new name, or keeps the old."),
 	}, autoscalingFields, []kind.Field{
@@ -66,7 +67,7 @@ var managedKind = &kind.Kind{
 	}),
 	Outputs: []kind.Output{{Name: "instance-group", Path: "instanceGroup",
 		Doc: "The URL of its instance group, as a backend takes it."}},
-	AlsoReads: []string{"status", "versions"},
+	AlsoReads: []string{"status", "versions", "currentActions"},
 	Reserved:  []string{"http-health-check", "https-health-check"},
 	Unsaid: []string{
 		"statefulPolicy", "allInstancesConfig.properties.labels", "instanceFlexibilityPolicy",
@@ -131,8 +132,11 @@ func (managed) Create(o kind.Observed) kind.Decision {
 	if isAutoscaled(o) {
 		calls = append(calls, setAutoscaling(o))
 	}
-	return kind.Do(calls...)
+	return kind.Decision{Calls: calls, Memo: madeVMs}
 }
+
+// madeVMs is the memo of a run that has created or rolled the group.
+const madeVMs = "made-vms"
 
 // Update, not State, waits for a roll: one that never finishes must still take the old template back.
 func (m managed) Update(o kind.Observed, all kind.Changes) kind.Decision {
@@ -140,6 +144,11 @@ func (m managed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		return kind.Decision{
 			Passing: true, Refusal: kind.Objection{Reason: "rolling", Message: "its VMs are being replaced"},
 		}
+	}
+	if len(all) == 0 && isFilling(o) {
+		return kind.Decision{Passing: true, Refusal: kind.Objection{Reason: "not-stable",
+			Message: "some of its VMs do not run yet: if that lasts, " +
+				"see gcloud compute instance-groups managed list-errors " + o.Name()}}
 	}
 	for i, c := range all {
 		if c.Field.Key == "template" {
@@ -149,7 +158,25 @@ func (m managed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	if why := whyScalingStays(o, all); why != "" {
 		return kind.Refuse(all, all.OfKeys(scalingKeys...), why)
 	}
-	return m.Default.Update(o, all)
+	decision := m.Default.Update(o, all)
+	if !all.Has("template") || decision.Refused() {
+		return decision
+	}
+	if _, objection := lowerLimit(o); objection.Message != "" {
+		return kind.RefuseFor(all, all.OfKeys("template"), objection)
+	}
+	decision.Memo = madeVMs
+	return decision
+}
+
+// isFilling reports whether VMs are still being made or checked. An autoscaler makes some at any time, so that
+// counts only after this run's own create or roll, or while the group has fewer at rest than its minimum.
+func isFilling(o kind.Observed) bool {
+	if o.Get("status.isStable").Bool() {
+		return false
+	}
+	fewest := min(max(1, o.Live("min-num-replicas").Number()), o.Live("size").Number())
+	return !sizesItself(o) || o.Memo() == madeVMs || int(o.Get("currentActions.none").Int()) < fewest
 }
 
 func isRolling(o kind.Observed) bool {
@@ -178,7 +205,7 @@ var gkeManagedName = regexp.MustCompile(`^gk[e3]-.*-grp$`)
 func (managed) MadeBy(o kind.Observed) kind.Maker { return keys.MadeByGKE(o, gkeManagedName) }
 
 func (managed) Status(o kind.Observed) kind.Status {
-	status := kind.Status{Unavailable: isRolling(o),
+	status := kind.Status{Unavailable: isRolling(o) || isFilling(o),
 		Status: engine.Status{State: "STABLE", Size: o.Get("targetSize").String() + " VMs"}}
 	if !o.Get("status.isStable").Bool() {
 		status.State = "CHANGING"

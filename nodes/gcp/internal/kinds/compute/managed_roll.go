@@ -2,7 +2,6 @@ package compute
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -42,8 +41,8 @@ func exportTemplate(o kind.Observed, live kind.Value) kind.Value {
 func roll(o kind.Observed, _ kind.Change) []kind.Call {
 	flags := []string{"--version=template=" + wantedTemplate(o)}
 	restated := rollKeys
-	if wouldRollAllAtOnce(o) {
-		flags, restated = append(flags, "--max-unavailable=0"), []string{maxSurge, replacementMethod}
+	if limit, _ := lowerLimit(o); limit != "" {
+		flags, restated = append(flags, "--max-unavailable="+limit), []string{maxSurge, replacementMethod}
 	}
 	for _, flag := range kind.Restated(restated...)(o, kind.Change{}) {
 		flags = append(flags, strings.Replace(flag, "--"+rollPrefix, "--", 1))
@@ -51,16 +50,35 @@ func roll(o kind.Observed, _ kind.Change) []kind.Call {
 	return []kind.Call{o.Call("rolling-action start-update", flags...)}
 }
 
-// wouldRollAllAtOnce reports whether a limit that the recipe does not ask for would leave the group with no VM,
-// as GCP's own does to a small one, though new VMs could come first.
-func wouldRollAllAtOnce(o kind.Observed) bool {
+// lowerLimit returns the max-unavailable that keeps some VMs serving, if a limit that the recipe does not ask for
+// would take them all, as GCP's own does to a small group. It objects if there is none.
+func lowerLimit(o kind.Observed) (string, kind.Objection) {
 	size := o.Live("size").Number()
 	if !sizesItself(o) {
 		size = kind.Expected(o, "size").Number()
 	}
-	surge, limit := kind.Expected(o, maxSurge).Text(), o.Live(maxUnavailable).Text()
-	return !o.Has(maxUnavailable) && size > 0 && !strings.HasSuffix(limit, "%") && kind.One(limit).Number() >= size &&
-		!slices.Contains([]string{"", "0", "0%"}, surge) && kind.Expected(o, replacementMethod).Text() != "recreate"
+	// A regional group takes no limit between 0 and the number of its zones.
+	least := max(1, len(o.Live("zones").Items))
+	switch surge := kind.Expected(o, maxSurge).Text(); {
+	case o.Has(maxUnavailable) || size == 0 || countOf(o.Live(maxUnavailable).Text(), size) < size:
+		return "", kind.Objection{}
+	case countOf(surge, size) > 0 && kind.Expected(o, replacementMethod).Text() != "recreate":
+		return "0", kind.Objection{}
+	case least < size:
+		return strconv.Itoa(least), kind.Objection{}
+	}
+	return "", kind.Objection{Reason: "takes-every-vm", Message: fmt.Sprintf(
+		"the roll would take every VM at once, and may add none first: declare %s: substitute and %s: %d or, "+
+			"to accept the downtime, %s: %[3]d", replacementMethod, maxSurge, least, maxUnavailable)}
+}
+
+// countOf turns a number or a percentage into VMs, rounding up.
+func countOf(limit string, size int) int {
+	digits, isShare := strings.CutSuffix(limit, "%")
+	if isShare {
+		return (kind.One(digits).Number()*size + 99) / 100
+	}
+	return kind.One(digits).Number()
 }
 
 const (

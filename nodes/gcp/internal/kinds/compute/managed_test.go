@@ -184,11 +184,16 @@ func TestEveryKeyOfATemplateMakesAVersion(t *testing.T) {
 func TestManagedGroupPlans(t *testing.T) {
 	const list = `[{"selfLink":"` + kindtest.InZone +
 		`instanceGroupManagers/web","description":"[salmon-stack=shop]","targetSize":2,
-		"instanceTemplate":"` + kindtest.InGlobal + `instanceTemplates/old","status":{"versionTarget":{"isReached":true}}}]`
+		"instanceTemplate":"` + kindtest.InGlobal + `instanceTemplates/old",
+		"status":{"isStable":true,"versionTarget":{"isReached":true}}}]`
 	const (
 		rolling = `{"updatePolicy":{"type":"PROACTIVE"},"status":{"versionTarget":{"isReached":false}}}`
 		roomy   = `{"updatePolicy":{"maxSurge":{"fixed":3},"maxUnavailable":{"fixed":3}}}`
-		scaled  = `{"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"coolDownPeriodSec":90,"mode":"ON"}}}`
+		inPlace = `{"updatePolicy":{"maxSurge":{"fixed":0},"maxUnavailable":{"percent":100},"replacementMethod":"RECREATE"}}`
+		booting = `{"status":{"isStable":false},"currentActions":{"none":0,"verifying":2}}`
+		growing = `{"status":{"isStable":false},"targetSize":3,"currentActions":{"none":2,"creating":1},
+			"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"mode":"ON"}}}`
+		scaled = `{"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"coolDownPeriodSec":90,"mode":"ON"}}}`
 	)
 	for _, c := range []struct {
 		about, keys, live    string
@@ -202,6 +207,14 @@ func TestManagedGroupPlans(t *testing.T) {
 			"template-differs", "start-update", "--max-unavailable=0 --max-surge=3"},
 		{"unless the recipe asks for that", "template: other, may: roll-nodes, update-policy-max-unavailable: 3", roomy,
 			engine.Differs, "template-differs", "start-update", "--max-unavailable=3"},
+		{"with no surge, one VM goes at a time", "template: other, may: roll-nodes", inPlace, engine.Differs,
+			"template-differs", "start-update", "--max-unavailable=1 --max-surge=0"},
+		{"and the only one does not", "template: other, may: roll-nodes, size: 1", inPlace, engine.Refused,
+			"template-differs takes-every-vm", "", "update-policy-max-unavailable: 1"},
+		{"the last VMs of a roll are waited for", "template: old", booting, engine.Settling, "not-stable", "", ""},
+		{"but not an autoscaler's", "template: old", growing, engine.OK, "", "", ""},
+		{"unless it has too few", "template: old", strings.Replace(growing, `"none":2`, `"none":1`, 1),
+			engine.Settling, "not-stable", "", ""},
 		{"a canary", "template: old", `{"versions":[{},{}]}`, engine.Refused, "canary", "", ""},
 		{"the autoscaler's size is no drift", "template: old, size: 1", scaled, engine.OK, "", "", ""},
 		{"its policy is restated", "template: old, max-num-replicas: 6", scaled, engine.Differs,

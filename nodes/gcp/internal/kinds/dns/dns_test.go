@@ -129,3 +129,40 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		assert.ErrorContains(t, err, says, recipe)
 	}
 }
+
+func TestACNAMEStandsAlone(t *testing.T) {
+	const a, cname = "type: A, rrdatas: 192.0.2.1", "type: CNAME, rrdatas: example.org"
+	for declared, live := range map[string]string{a: "CNAME", cname: "TXT"} {
+		r := replies(ourZone, `{"name":"www.example.com.","type":"`+live+`"}`)
+		kindtest.RequirePlan(t, r.Plan(t, www(declared), engine.Snapshot{}), engine.Refused, "name-taken", "",
+			"gcloud dns record-sets delete www.example.com. --type="+live+" --zone=site --project=demo-project")
+	}
+	beside := replies(ourZone, `{"name":"www.example.com.","type":"TXT"}`).Plan(t, www(a), engine.Snapshot{})
+	assert.Equal(t, engine.Missing, beside.Verdict)
+	_, err := kindtest.TryLoad(www(a) + "\n" + www(cname))
+	assert.ErrorContains(t, err, "must stand alone")
+}
+
+func TestAZoneOutlastsItsDelegation(t *testing.T) {
+	const (
+		zones = `[{"name":"site","dnsName":"example.com."},
+			{"name":"dev","dnsName":"dev.example.com.","nameServers":["ns-a1.example.net."],"labels":{"salmon-stack":"shop"}}]`
+		dev    = "  - {kind: dns-zone, name: dev, dns-name: dev.example.com}"
+		record = "  - {kind: dns-record, name: dev.example.com, dns-zone: site, type: NS, rrdatas: ns-a1.example.net}\n"
+	)
+	plan := func(server, recipe string, goal engine.Goal) engine.Plan {
+		r := kindtest.Replies{"dns managed-zones list": zones, "dns record-sets list --zone=dev": "[]",
+			"dns record-sets list --zone=site": `[{"name":"dev.example.com.","type":"NS","rrdatas":["` + server + `"]}]`}
+		all := kindtest.Load(t, recipe).Graph.Nodes()
+		return r.PlanNode(all[0], engine.Snapshot{Goal: goal})
+	}
+	const says = "gcloud dns record-sets delete dev.example.com. --type=NS --zone=site"
+	kindtest.RequirePlan(t, plan("NS-a1.example.net.", dev, engine.Down), engine.Refused, "in-use", "", says)
+	kindtest.RequirePlan(t, plan("ns.example.org.", dev, engine.Down), engine.Differs, "exists", "delete", "")
+	// A declared record needs the zone, so it comes later in the graph and goes first.
+	kindtest.RequirePlan(t, plan("ns-a1.example.net.", record+dev, engine.Down), engine.Differs, "exists", "delete",
+		"managed-zones delete dev")
+	renamed := "  - {kind: dns-zone, name: dev, dns-name: test.example.com, may: replace}"
+	kindtest.RequirePlan(t, plan("ns-a1.example.net.", renamed, engine.Up), engine.Refused, "dns-name-differs in-use",
+		"", says)
+}

@@ -82,12 +82,46 @@ func (record) Validate(d kind.Declared) []kind.Flaw {
 		return []kind.Flaw{{Key: "type", Message: "type: a zone's own name cannot be a CNAME: use A or ALIAS"}}
 	case comesWithZone(d, apex):
 		return []kind.Flaw{{Key: "type", Message: "a zone's own NS record comes and goes with it: remove this node"}}
+	case typ != "CNAME" && d.Stack().Declares(cnameOf(d).Path()):
+		return []kind.Flaw{{Key: "type", Message: "type: the name has a CNAME too, which must stand alone: keep one"}}
 	case count == 0 && !d.Waits("rrdatas"):
 		return []kind.Flaw{{Key: "rrdatas", Message: "rrdatas: it is empty: add the record's data"}}
 	case count > 1 && typ == "CNAME":
 		return []kind.Flaw{{Key: "rrdatas", Message: "rrdatas: a CNAME has one target: keep one"}}
 	}
 	return nil
+}
+
+func cnameOf(r kind.Declared) kind.Declared {
+	name, _, _ := strings.Cut(r.Name(), "/")
+	return r.Stack().Child(r.Parent(), r.Kind().Name, name+"/CNAME")
+}
+
+func (record) Links(d kind.Declared) kind.Links { return kind.Links{Needs: delegatedZones(d)} }
+
+// Create refuses what Cloud DNS would: a CNAME stands alone at its name.
+func (r record) Create(o kind.Observed) kind.Decision {
+	name, typ := nameAndType(o)
+	rivals := []kind.Declared{cnameOf(o)}
+	if zone := o.Of(o.Parent()); typ == "CNAME" && zone.Exists() {
+		rivals = recordsOf(zone)
+	}
+	for _, rival := range rivals {
+		if its, itsType := nameAndType(rival); its == name && itsType != typ && o.Of(rival).Exists() {
+			return kind.Decision{Refusal: kind.Objection{Reason: "name-taken", Message: fmt.Sprintf(
+				"%s has a record of type %s, and a CNAME cannot share its name with another: delete that first, with %s",
+				strings.TrimSuffix(name, "."), itsType, howToDelete(rival))}}
+		}
+	}
+	return r.Default.Create(o)
+}
+
+func howToDelete(record kind.Declared) string {
+	call := record.Call("delete")
+	if strings.HasPrefix(call.Name, "*") {
+		call.Name = "'" + call.Name + "'"
+	}
+	return strings.Join(append([]string{"gcloud", call.Group, call.Verb, call.Name}, call.Flags...), " ")
 }
 
 func (record) State(o kind.Observed) kind.State {

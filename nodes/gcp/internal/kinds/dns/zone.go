@@ -14,7 +14,10 @@ var zoneKind = &kind.Kind{
   name: site
   dns-name: example.com
 `,
-	Notes: []string{"Records that the recipe does not declare are never pruned, and keep the zone from being deleted."},
+	Notes: []string{
+		"Records that the recipe does not declare are never pruned, and keep the zone from being deleted.",
+		"So does an NS record that delegates to it, from another zone of its project or of the recipe.",
+	},
 	Roles: []string{"roles/dns.admin"},
 	API:   api, Command: "dns managed-zones", Collection: "managedZones", Scope: kind.Global,
 	Owner:  kind.Owner{Mark: kind.InLabels},
@@ -82,15 +85,19 @@ func (z zone) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 			held = append(held, r.Name())
 		}
 	}
+	objection := kind.Objection{Reason: "has-children",
+		Message: "it holds " + kind.SomeOf(held) + ", and only an empty zone can be deleted: " +
+			"take the records down, or delete them with gcloud dns record-sets delete"}
 	if len(held) == 0 {
+		objection = kind.Objection{Reason: "in-use", Message: whyDelegated(o, purpose)}
+	}
+	switch {
+	case objection.Message == "":
 		return z.Default.Delete(o, purpose)
+	case purpose == kind.ForPrune:
+		return kind.Decision{Stays: objection.Message}
 	}
-	why := "it holds " + kind.SomeOf(held) + ", and only an empty zone can be deleted: " +
-		"take the records down, or delete them with gcloud dns record-sets delete"
-	if purpose == kind.ForPrune {
-		return kind.Decision{Stays: why}
-	}
-	return kind.Decision{Refusal: kind.Objection{Reason: "has-children", Message: why}}
+	return kind.Decision{Refusal: objection}
 }
 
 var gkeZoneName = regexp.MustCompile(`^gke-.*-dns(-vpc)?$`)

@@ -3,6 +3,7 @@ package lb
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"salmon/nodes"
@@ -71,4 +72,9 @@ func lacksGroup(o kind.Observed, key, backend string) kind.Objection {
 func isServerless(d kind.Declared, backend string) bool {
 	path := kind.SubKeyOf(backend, endpointGroupKey)
 	return path != "" && d.Stack().Declares(path)
+}
+
+func hasServerless(service kind.Declared) bool {
+	return slices.ContainsFunc(service.Value("backends").Items,
+		func(backend string) bool { return isServerless(service, backend) })
 }

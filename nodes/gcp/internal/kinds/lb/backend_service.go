@@ -21,7 +21,10 @@ var backendServiceKind = &kind.Kind{
   health-checks: [web]
   backends: [{instance-group: web}]
 `,
-	Notes: []string{"New backends are added before old ones are removed. Their health is no part of ok."},
+	Notes: []string{
+		"New backends are added first. One that serves is drained or removed only once each that is to take " +
+			"traffic has a healthy VM. Apart from that, their health is no part of ok.",
+	},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute backend-services", Collection: "backendServices",
 	Scope:  kind.GlobalOrRegional,
@@ -44,7 +47,7 @@ var backendServiceKind = &kind.Kind{
 			Type: kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
 			Doc:  "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
 		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live,
-			Doc: "The groups' named port that a proxy sends to."},
+			Doc: "The groups' named port that a proxy sends to. A new global one has its protocol's name, such as https."},
 		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
 			Change: kind.Live, Absent: "30s",
 			Doc: "How long a backend may take to answer."},
@@ -101,6 +104,10 @@ func (backendService) Validate(d kind.Declared) []kind.Flaw {
 		flaws = append(flaws, kind.Flaw{Key: "protocol", Message: "protocol: a regional " + scheme +
 			" service passes packets through: write TCP or UDP, or use the scheme " + scheme + "_MANAGED"})
 	}
+	if name := d.Text("port-name"); name != "" && name != usualPortName && hasServerless(d) {
+		flaws = append(flaws,
+			kind.Flaw{Key: "port-name", Message: "port-name: serverless backends have no named port: remove it"})
+	}
 	if scheme != "INTERNAL" {
 		flaws = append(flaws, sameScope(d, "health-checks")...)
 	}
@@ -114,11 +121,14 @@ func passesThrough(service kind.Declared) bool {
 
 // Create guards a service with its policy before it has anything to serve.
 func (backendService) Create(o kind.Observed) kind.Decision {
-	var protocol []string
+	var implied []string
 	if !o.Has("protocol") && !passesThrough(o) {
-		protocol = []string{"--protocol=HTTP"} // gcloud gives a regional one TCP, which no URL map takes
+		implied = []string{"--protocol=HTTP"} // gcloud gives a regional one TCP, which no URL map takes
 	}
-	calls := []kind.Call{o.CreateCall("create", protocol...)}
+	if !o.Has("port-name") && hasServerless(o) && portNameOf(o) != usualPortName {
+		implied = append(implied, "--port-name="+usualPortName)
+	}
+	calls := []kind.Call{o.CreateCall("create", implied...)}
 	if policy := o.Text("security-policy"); policy != "" && policy != kind.None {
 		calls = append(calls, o.Call("update", "--security-policy="+policy))
 	}
@@ -126,31 +136,56 @@ func (backendService) Create(o kind.Observed) kind.Decision {
 	if !o.Has("health-checks") && hasGroups(o.Value("backends"), instanceGroupKey) {
 		return decision.Unless(kind.Objection{Reason: "incompatible", Message: needsHealthCheck})
 	}
+	if why := lacksNamedPort(o, o.Value("backends").Items); why != "" {
+		return decision.Unless(kind.Objection{Reason: "incompatible", Message: why})
+	}
 	return decision
 }
 
 // Update changes settings first, which new backends may need. Only a health check has to outlast the old ones.
 func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	if why := lacksNamedPort(o, all); why != "" {
+	affected := slices.DeleteFunc(slices.Clone(kind.Expected(o, "backends").Items), func(backend string) bool {
+		return !all.Has("port-name") && backendFor(o.Live("backends"), backend) != ""
+	})
+	if why := lacksNamedPort(o, affected); why != "" {
 		return kind.Refuse(all, all.OfKeys("port-name", "backends"), why)
 	}
 	first, last := all.Without("backends"), all.OfKeys("backends")
 	if all.Has("health-checks") && o.Value("health-checks").Empty() {
 		first, last = last, first
 	}
-	return kind.Mend(all, append(kind.UpdateCalls(o, first), kind.UpdateCalls(o, last)...)...)
+	calls := append(kind.UpdateCalls(o, first), kind.UpdateCalls(o, last)...)
+	if name := portNameOf(o); all.Has("backends") && hasServerless(o) && name != "" && name != usualPortName {
+		calls = slices.Insert(calls, 0, o.Call("update", "--port-name="+usualPortName))
+	}
+	return withWait(kind.Mend(all, calls...))
+}
+
+// usualPortName is the only one that GCP takes beside serverless backends.
+const usualPortName = "http"
+
+// portNameOf returns the name that the service will send to. gcloud names that of a new global one after its protocol.
+func portNameOf(o kind.Observed) string {
+	switch protocol := o.Text("protocol"); {
+	case o.Has("port-name") || o.Exists():
+		return kind.Expected(o, "port-name").Text()
+	case o.Waits("protocol"):
+		return ""
+	case o.Place().Region == "" && slices.Contains([]string{"HTTPS", "HTTP2", "SSL", "TCP"}, protocol):
+		return strings.ToLower(protocol)
+	}
+	return usualPortName
 }
 
 // lacksNamedPort keeps traffic from being sent to a port that a declared group does not have.
-func lacksNamedPort(o kind.Observed, all kind.Changes) string {
-	if !all.Has("port-name", "backends") || passesThrough(o) {
+func lacksNamedPort(o kind.Observed, backends []string) string {
+	if len(backends) == 0 || passesThrough(o) {
 		return ""
 	}
-	name := kind.Expected(o, "port-name").Text()
-	for _, backend := range kind.Expected(o, "backends").Items {
+	name := portNameOf(o)
+	for _, backend := range backends {
 		group := o.Stack().Provider(kind.SubKeyOf(backend, instanceGroupKey))
-		if name == "" || group == nil || group.Waits("named-ports") ||
-			!all.Has("port-name") && backendFor(o.Live("backends"), backend) != "" {
+		if name == "" || group == nil || group.Waits("named-ports") {
 			continue
 		}
 		ports := group.Value("named-ports")
@@ -158,9 +193,9 @@ func lacksNamedPort(o kind.Observed, all kind.Changes) string {
 			ports = kind.Expected(o.Of(group), "named-ports")
 		}
 		// A group that names no port is reached on 80.
-		if !slices.Contains(keys.PortNames(ports).Items, name) && (name != "http" || !ports.Empty()) {
-			return fmt.Sprintf("%s has no port named %s, so it would serve nothing: add that to its named-ports",
-				group.ID(), name)
+		if !slices.Contains(keys.PortNames(ports).Items, name) && (name != usualPortName || !ports.Empty()) {
+			return fmt.Sprintf("%s has no port named %s, so it would serve nothing: "+
+				"add that to its named-ports, or declare another port-name", group.ID(), name)
 		}
 	}
 	return ""

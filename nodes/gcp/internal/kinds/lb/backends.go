@@ -148,7 +148,7 @@ func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
 			removals = append(removals, o.Call("remove-backend", backendFlags(backend)[0]))
 		}
 	}
-	return slices.Concat(adds, updates, drains, removals)
+	return slices.Concat(adds, updates, onceGroupsServe(o, c, append(drains, removals...)))
 }
 
 // takesLess reports whether a backend's capacity falls, or it becomes one for failover.
@@ -157,7 +157,7 @@ func takesLess(live, declared string) bool {
 		key, text, _ := strings.Cut(setting, "=")
 		wanted, notWanted := strconv.ParseFloat(text, 64)
 		held, notHeld := strconv.ParseFloat(kind.SubKeyOf(live, key), 64)
-		return notWanted == nil && notHeld == nil && wanted < held ||
+		return notWanted == nil && notHeld == nil && wanted < held || setting == "capacity-scaler=0" ||
 			setting == "failover=true" && kind.SubKeyOf(live, key) != text
 	})
 }
@@ -186,8 +186,7 @@ func checkBackends(d kind.Declared) []kind.Flaw {
 		!d.Waits("health-checks") {
 		return []kind.Flaw{{Key: "health-checks", Message: needsHealthCheck}}
 	}
-	return onlyFor(d, !slices.ContainsFunc(all.Items, func(backend string) bool { return isServerless(d, backend) }),
-		"backends that are not serverless", "health-checks", "timeout")
+	return onlyFor(d, !hasServerless(d), "backends that are not serverless", "health-checks", "timeout")
 }
 
 func whatIsWrong(d kind.Declared, backend string) string {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
+	"time"
 
 	"salmon/internal/decl"
 	"salmon/nodes"
@@ -21,15 +23,39 @@ func enableCDNField(path string) kind.Field {
 var (
 	cacheModeField = kind.Field{
 		Key: "cache-mode", Path: "cdnPolicy.cacheMode", Change: kind.Live, Export: ifCached,
-		Type: kind.OneOf("CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL"),
-		Doc:  "What Cloud CDN caches.",
+		Type:        kind.OneOf("CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL"),
+		UpdateFlags: cacheFlags,
+		Doc:         "What Cloud CDN caches.",
 	}
 	defaultTTLField = kind.Field{
 		Key: "default-ttl", Path: "cdnPolicy.defaultTtl", Type: kind.Duration(0, 366*kind.Day), Change: kind.Live,
-		Export: ifCached,
-		Doc:    "How long it caches a response that does not say.",
+		Export: ifCached, CreateFlags: defaultTTLFlags, UpdateFlags: cacheFlags,
+		Doc: "How long it caches a response that does not say. GCP's max-ttl is raised to this if it is lower.",
 	}
 )
+
+func defaultTTLFlags(o kind.Observed, v kind.Value) []string {
+	return append(o.Kind().Field("default-ttl").Flags(o, v), maxTTLFlag(o)...)
+}
+
+func cacheFlags(o kind.Observed, c kind.Change) []string {
+	return append(c.Field.Flags(o, c.Declared), maxTTLFlag(o)...)
+}
+
+// maxTTLFlag raises the limit to which GCP holds the default in its usual mode. That starts at a day.
+func maxTTLFlag(o kind.Observed) []string {
+	limit := kind.Day
+	if held := o.Get("cdnPolicy.maxTtl").Int(); held > 0 {
+		limit = time.Duration(held) * time.Second
+	}
+	wanted, _ := decl.Duration(kind.Expected(o, "default-ttl").Text()) // none is 0
+	given := !o.Exists() &&
+		slices.ContainsFunc(o.ExtraArgs(), func(arg string) bool { return strings.HasPrefix(arg, "--max-ttl") })
+	if mode := kind.Expected(o, "cache-mode").Text(); wanted <= limit || given || mode != "" && mode != "CACHE_ALL_STATIC" {
+		return nil
+	}
+	return []string{fmt.Sprintf("--max-ttl=%.0f", wanted.Seconds())}
+}
 
 var unsaidOfCDN = []string{
 	"cdnPolicy.maxTtl=86400", "cdnPolicy.clientTtl=3600", "cdnPolicy.negativeCaching",

@@ -27,7 +27,8 @@ func TestBackendsAreAddedBeforeAnyIsRemoved(t *testing.T) {
 		"group":"https://www.googleapis.com/compute/v1/` + kindtest.InZone + `instanceGroups/`
 	r := kindtest.Replies{"compute backend-services list": listOf("global/backendServices/web",
 		`"loadBalancingScheme":"EXTERNAL","healthChecks":["`+kindtest.InGlobal+`healthChecks/web"],
-		"backends":[`+group+`a"},`+group+`b"}]`)}
+		"backends":[`+group+`a"},`+group+`b"}]`),
+		"compute backend-services get-health": healthOf("a", "UNHEALTHY", "b", "UNHEALTHY")}
 	const service = "kind: backend-service, name: web, load-balancing-scheme: EXTERNAL, "
 	brief := strings.NewReplacer("update-backend", "update", "-backend", "", "update", "service")
 	for keys, steps := range map[string]string{

@@ -14,7 +14,10 @@ var targetPoolKind = &kind.Kind{
   instances: [web-1, web-2]
   http-health-check: web
 `,
-	Notes: []string{"Leave instances out if a managed group fills the pool. New ones are added before old ones go."},
+	Notes: []string{
+		"Leave instances out if a managed group fills the pool.",
+		"New instances are added first. One that serves is taken out only once those that stay are healthy.",
+	},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute target-pools", Collection: "targetPools", Scope: kind.Regional,
 	Merges: []string{"delete"},
@@ -46,12 +49,17 @@ func (targetPool) Create(o kind.Observed) kind.Decision {
 	return kind.Do(append([]kind.Call{o.CreateCall("create")}, members...)...)
 }
 
+func (p targetPool) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	return withWait(p.part.Update(o, all))
+}
+
 func mendPoolInstances(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	if added := c.Declared.Minus(c.Live); len(added) > 0 {
 		calls = append(calls, o.Call("add-instances", "--instances="+keys.URLs(added...)))
 	}
 	if removed := c.Live.Minus(c.Declared); len(removed) > 0 {
-		calls = append(calls, o.Call("remove-instances", "--instances="+keys.URLs(removed...)))
+		removal := o.Call("remove-instances", "--instances="+keys.URLs(removed...))
+		calls = append(calls, onceInstancesServe(o, c, []kind.Call{removal})...)
 	}
 	return calls
 }

@@ -27,7 +27,10 @@ var urlMapKind = &kind.Kind{
 	Notes: []string{
 		"Rules have the shape that gcloud compute url-maps export prints, with names in place of URLs. " +
 			"The order of lists does not count. Route rules go by their priority.",
-		"Each change is one write of the whole map, in which what the recipe leaves out stays as it is.",
+		"Each change is one write of the whole map, in which what the recipe leaves out stays as it is. " +
+			"A key is not changed while it holds a field that salmon does not know.",
+		"gcloud erases timeouts and retry counts from default-route-action whenever it changes a map, " +
+			"so a map that has them there is never changed. Put them in a path matcher's defaultRouteAction.",
 	},
 	Roles: roles,
 	API:   kind.ComputeAPI, Command: "compute url-maps", Collection: "urlMaps", Scope: kind.GlobalOrRegional,
@@ -60,7 +63,15 @@ var urlMapKind = &kind.Kind{
 func inMap(key, path string, t kind.Type, doc string) kind.Field {
 	return kind.Field{
 		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags, Relation: kind.InFront,
-		Mend: func(o kind.Observed, c kind.Change) []kind.Call { return []kind.Call{importMap(o, kind.Changes{c})} },
+		Same: func(o kind.Observed, live, declared kind.Value) bool {
+			return kind.SameItems(o, live, declared) || path == defaultAction && live.Empty() && declared.Text() == "{}"
+		},
+		Mend: func(o kind.Observed, c kind.Change) []kind.Call {
+			if decision := (urlMap{}).Update(o, kind.Changes{c}); !decision.Refused() {
+				return decision.Calls
+			}
+			return nil
+		},
 	}
 }
 
@@ -109,7 +120,39 @@ func (urlMap) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	if len(all) == 0 {
 		return kind.Decision{}
 	}
-	return kind.Mend(all, importMap(o, all))
+	call := importMap(o, all)
+	if why := whyImportFails(o.Get(defaultAction), gjson.Get(call.File, defaultAction)); why != "" {
+		return kind.RefuseFor(all, all, kind.Objection{Reason: kind.WouldDrop, Message: why})
+	}
+	return kind.Mend(all, call)
+}
+
+const defaultAction = "defaultRouteAction"
+
+// whyImportFails judges the default route action that an import would send. gcloud patches a map that exists,
+// with a list of fields to clear that has some which are set, and lacks others.
+func whyImportFails(live, next gjson.Result) string {
+	erased := slices.DeleteFunc([]string{"timeout", "retryPolicy.perTryTimeout", "faultInjectionPolicy.delay.fixedDelay"},
+		func(path string) bool {
+			return next.Get(path+".seconds").Int() == 0 && next.Get(path+".nanos").Int() == 0
+		})
+	if next.Get("retryPolicy.numRetries").Int() > 1 {
+		erased = append(erased, "retryPolicy.numRetries")
+	}
+	if len(erased) > 0 {
+		return "gcloud would erase " + strings.Join(erased, ", ") + " from default-route-action, as it does at each " +
+			"change of a map: declare that key without them, and put them in the defaultRouteAction of a path " +
+			`matcher for the host "*"`
+	}
+	for _, path := range []string{"maxStreamDuration.seconds", "maxStreamDuration.nanos", "urlRewrite.pathTemplateRewrite"} {
+		held := live.Get(path).String()
+		patched := next.Exists() && (next.Get("urlRewrite").Exists() || !strings.HasPrefix(path, "urlRewrite"))
+		if patched && held != "" && held != "0" && !next.Get(path).Exists() {
+			return "gcloud cannot take " + path + " out of default-route-action: " +
+				"run up with default-route-action: {} first, and then with the rest of it"
+		}
+	}
+	return ""
 }
 
 // importMap starts from the live map, since gcloud clears whatever its document lacks.
@@ -127,7 +170,8 @@ func importMap(o kind.Observed, changes kind.Changes) kind.Call {
 	}
 	for _, c := range changes {
 		switch path := c.Field.Path; {
-		case c.Declared.Empty():
+		case c.Declared.Empty(), path == defaultAction && c.Declared.Text() == "{}" &&
+			o.Get(defaultAction+".maxStreamDuration").Exists():
 			delete(document, path)
 		case c.Field.Type.ParseWhole == nil:
 			document[path] = asJSON(c.Declared.Text())

@@ -45,7 +45,11 @@ var (
 		"target-service-accounts":  keys.SetOf(keys.Leaf(keys.Account)).At("targetServiceAccounts"),
 	}
 
-	rules = keys.Document("rule", keys.SetOf(keys.Object(ruleParts)).SortedBy("priority"))
+	rules = func() kind.Type {
+		t := keys.Document("rule", keys.SetOf(keys.Object(ruleParts)).SortedBy("priority"))
+		t.Unknown = nil // each rule is patched by itself, and keeps the fields that no flag names
+		return t
+	}()
 )
 
 func readRules(o kind.Observed) (kind.Value, error) {

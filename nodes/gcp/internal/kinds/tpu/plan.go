@@ -34,18 +34,21 @@ func (tpu) State(o kind.Observed) kind.State {
 
 func (tpu) Create(o kind.Observed) kind.Decision {
 	create := o.CreateCall("create", keys.ImpliedNetworkFlags(o)...)
-	if o.Has("boot-disk-kms-key") || o.Has("type") && !slices.Contains(gaTPUTypes, o.Text("type")) {
+	if o.Has("boot-disk-kms-key") || needsAlpha(o) {
 		create = kind.OnTrack("alpha", create)
 	}
 	calls := []kind.Call{create}
 	if keys.PowerOf(o) == keys.PowerStopped {
 		calls = append(calls, kind.Disruptive(o.Call("stop")))
 	}
-	return keys.ByHours(o, kind.Do(calls...).Unless(lacksDataDisk(o), lacksGoogleAccess(o)))
+	return keys.ByHours(o, kind.Do(calls...).Unless(cannotStop(o), lacksDataDisk(o), lacksGoogleAccess(o)))
 }
 
 // Update decides for a TPU that rests and has its fixed keys. One update serves every key but the disks.
 func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	if objection := cannotStop(o); objection.Message != "" {
+		return kind.RefuseFor(all, nil, objection)
+	}
 	if all.Has("internal-ips") {
 		if objection := lacksGoogleAccess(o); objection.Message != "" {
 			return kind.Refuse(all, all.OfKeys("internal-ips"), objection.Message)
@@ -74,6 +77,39 @@ func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
 			append(calls, kind.Disruptive(o.Call("stop")))
 	}
 	return keys.ByHours(o, kind.Decision{Changes: all, Calls: calls, TakesTurn: takesTurn})
+}
+
+// cannotStop objects to asking for the stop of a slice, which GCP cannot stop, and so would bill day and night.
+func cannotStop(o kind.Observed) kind.Objection {
+	key := keys.HoursField.Key
+	if o.Text("power") == string(keys.PowerStopped) {
+		key = "power"
+	}
+	if !o.Has(key) || !isSlice(o) {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "cannot-stop", Message: "GCP cannot stop a TPU that has several workers: remove " +
+		key + ", and take it down when it is not needed"}
+}
+
+// isSlice reports whether a TPU has several workers. One worker has up to 8 cores: 4 chips of two, or 8 of one.
+func isSlice(o kind.Observed) bool {
+	const coresOfAWorker = 8
+	if o.Exists() {
+		return o.Get("networkEndpoints.#").Int() > 1
+	}
+	if !o.Has("topology") {
+		_, cores, _ := strings.Cut(o.Text("accelerator-type"), "-")
+		return kind.One(cores).Number() > coresOfAWorker
+	}
+	cores := 2
+	if generation := o.Text("type"); generation == "v5litepod" || generation == "v6e" {
+		cores = 1
+	}
+	for side := range strings.SplitSeq(o.Text("topology"), "x") {
+		cores *= kind.One(side).Number()
+	}
+	return cores > coresOfAWorker
 }
 
 func whyDataDisksStay(o kind.Observed, c kind.Change) string {

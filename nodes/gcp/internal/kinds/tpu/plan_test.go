@@ -130,3 +130,43 @@ func TestTPUChangesInPlace(t *testing.T) {
 		c.run(t)
 	}
 }
+
+func TestASliceIsNeverAskedToStop(t *testing.T) {
+	r := kindtest.Replies{"compute tpus tpu-vm describe": "ERROR: NOT_FOUND: no such node"}.OrEmpty()
+	for hardware, isSlice := range map[string]bool{
+		"description: usual": false, "accelerator-type: v5litepod-8": false, "accelerator-type: v2-32": true,
+		"type: v4, topology: 2x2x1": false, "type: v4, topology: 2x2x2": true,
+		"type: v6e, topology: 2x4": false, "type: v6e, topology: 4x4": true,
+	} {
+		for power, stops := range map[string]bool{
+			"power: stopped": true, "running-hours: 00:00-12:00 UTC": true, "power: any": false,
+		} {
+			plan := r.Plan(t, "  - {kind: tpu, name: train, "+hardware+", "+power+"}", engine.Snapshot{})
+			assert.Equal(t, isSlice && stops, plan.Verdict == engine.Refused, "%s, %s: %s", hardware, power, plan.Message)
+		}
+	}
+	tpuCase{name: "that exists", recipe: "  - {kind: tpu, name: train, power: stopped}",
+		edits:   kindtest.Edits{"0.networkEndpoints": []struct{}{{}, {}}},
+		verdict: engine.Refused, says: "several workers: remove power"}.run(t)
+}
+
+func TestAReservationIsReadFromEitherTrack(t *testing.T) {
+	const recipe = "  - {kind: queued-resource, name: train, reserved: true}"
+	for _, c := range []struct {
+		listed, described string
+		verdict           engine.Verdict
+	}{
+		{`,"reservationName":"r"`, "ERROR: alpha is not installed", engine.OK},
+		{"", `{"guaranteed":{"reserved":true}}`, engine.OK},
+		{"", "null", engine.Refused},
+		{"", "ERROR: alpha is not installed", engine.Unknown},
+	} {
+		plan := kindtest.Replies{
+			"compute tpus queued-resources list": `[{"state":{"state":"ACCEPTED"},
+				"name":"projects/demo-project/locations/europe-west1-b/queuedResources/train",
+				"tpu":{"nodeSpec":[{"nodeId":"train","node":{"labels":{"salmon-queue-stack":"shop"}}}]}` + c.listed + `}]`,
+			"alpha compute tpus queued-resources describe": c.described,
+		}.Plan(t, recipe, engine.Snapshot{})
+		assert.Equal(t, c.verdict, plan.Verdict, plan.Message)
+	}
+}

@@ -61,8 +61,10 @@ func queuedFields() (fields []kind.Field) {
 			continue
 		case "version":
 			f.Key = "runtime-version"
-		case "spot", "reserved":
+		case "spot":
 			f.Path, f.Read = f.Key, isThere(f.Key)
+		case "reserved":
+			f.Path, f.Read = f.Key, readReserved
 		}
 		f.Change, f.OrReplace, f.UpdateFlags, f.Added = kind.Fixed, false, nil, false
 		f.Aliases = slices.Clone(f.Aliases)
@@ -75,6 +77,22 @@ func isThere(path string) func(kind.Observed) (kind.Value, error) {
 	return func(o kind.Observed) (kind.Value, error) {
 		return kind.One(strconv.FormatBool(o.Get(path).Exists())), nil
 	}
+}
+
+// readReserved asks the alpha track too. A request that was made there names no reservation, and only that
+// track shows that it takes one.
+func readReserved(o kind.Observed) (kind.Value, error) {
+	reserved := o.Get("reserved").Exists()
+	if !reserved && o.Exists() && o.InRecipe() && (o.IsTrue("reserved") || o.Has("reserved") && needsAlpha(o)) {
+		describe := kind.NewQuery("alpha "+o.Kind().Command+" describe", "", []string{"guaranteed"},
+			append([]string{o.Name()}, o.Place().Flags()...)...)
+		reserved = gjson.Get(o.List(describe)[""], "guaranteed.reserved").Bool()
+	}
+	return kind.One(strconv.FormatBool(reserved)), nil
+}
+
+func needsAlpha(d kind.Declared) bool {
+	return d.Has("type") && !slices.Contains(gaTPUTypes, d.Text("type"))
 }
 
 func queuedOutputs() (outputs []kind.Output) {
@@ -159,7 +177,7 @@ func (queued) State(o kind.Observed) kind.State {
 
 func (queued) Create(o kind.Observed) kind.Decision {
 	call := o.CreateCall("create", keys.ImpliedNetworkFlags(o)...)
-	if o.Has("type") && !slices.Contains(gaTPUTypes, o.Text("type")) {
+	if needsAlpha(o) {
 		call.Track = "alpha"
 	}
 	return kind.Do(call).Unless(lacksDataDisk(o), lacksGoogleAccess(o))

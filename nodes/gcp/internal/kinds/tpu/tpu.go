@@ -30,6 +30,7 @@ var tpuKind = &kind.Kind{
 			"import does not see boot-disk-kms-key.",
 		"A data disk is attached with no permission. To detach one from a running TPU, or change its mode, " +
 			"needs may: [stop-to-reconfigure] or [replace]; the TPU is neither stopped nor replaced.",
+		"GCP cannot stop one that has several workers, so that takes no running-hours or power: stopped.",
 		"Metadata values are never shown, and keys that the recipe does not name are left alone.",
 	},
 	Roles: []string{"roles/tpu.admin", "roles/iam.serviceAccountUser", "roles/compute.viewer"},
