@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 	"os/exec"
+	"os/signal"
 	"regexp"
 	"strconv"
 	"strings"
@@ -26,6 +27,10 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"salmon": mai
 
 // TestScripts runs the scripts that testdata/scripts/README.md describes.
 func TestScripts(t *testing.T) {
+	// Under nohup, salmon would inherit that SIGHUP is ignored. A signal that is caught is not inherited.
+	if signal.Ignored(syscall.SIGHUP) {
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:                 "../../testdata/scripts",
 		Setup:               enterSandbox,
