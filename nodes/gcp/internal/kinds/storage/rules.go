@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"go.yaml.in/yaml/v3"
 
 	"salmon/internal/decl"
 	"salmon/nodes"
@@ -47,13 +46,13 @@ type corsRule struct {
 }
 
 var (
-	lifecycleRules = rulesOf[lifecycleRule](false, "lifecycle", "rule")
-	corsRules      = rulesOf[corsRule](true, "cors") // The first rule that fits a request answers it.
+	lifecycleRules = rulesOf[lifecycleRule](false, checkConditions, "lifecycle", "rule")
+	corsRules      = rulesOf[corsRule](true, nil, "cors") // The first rule that fits a request answers it.
 )
 
 // rulesOf is the type of a list of rules, which a file may wrap in some keys. It is spelled as compact JSON.
 // A field that salmon does not know is an error, since a rule that lost a condition would delete more.
-func rulesOf[Rule any](ordered bool, wrappers ...string) kind.Type {
+func rulesOf[Rule any](ordered bool, check func(rule nodes.Value) error, wrappers ...string) kind.Type {
 	read := func(list gjson.Result) (kind.Value, error) {
 		for _, key := range wrappers {
 			if list.IsObject() && list.Get(key).Exists() {
@@ -75,11 +74,84 @@ func rulesOf[Rule any](ordered bool, wrappers ...string) kind.Type {
 			if v.Shape == nodes.Scalar {
 				return kind.Value{}, nil // It is a path, on a node that is too broken to have its files read.
 			}
-			return read(gjson.Parse(asJSON("", v)))
+			rules, err := unwrap(v, wrappers)
+			if err != nil {
+				return kind.Value{}, err
+			}
+			for i, rule := range rules.Items {
+				if err = refuseRepeats(rule); err == nil && check != nil {
+					err = check(rule)
+				}
+				if err != nil {
+					return kind.Value{}, decl.At(rule, fmt.Errorf("rule %d: %w", i+1, err))
+				}
+			}
+			return read(gjson.Parse(asJSON("", rules)))
 		},
 		WriteWhole: func(_ kind.Declared, v kind.Value) nodes.Value { return asWritten(gjson.Parse(v.Text())) },
 	}
 }
+
+// unwrap returns the list of rules. Beside the outermost key, a file may have a bucket's other settings.
+func unwrap(v nodes.Value, wrappers []string) (nodes.Value, error) {
+	for i, key := range wrappers {
+		inner, wrapped := v.Keys[key]
+		if !wrapped {
+			continue
+		}
+		for _, other := range decl.Names(v.Keys) {
+			if i > 0 && other != key && !strings.HasPrefix(other, "x-") {
+				return v, decl.At(v.Keys[other],
+					fmt.Errorf("%q stands beside %s, and would be ignored: move it into a rule, or remove it", other, key))
+			}
+		}
+		v = inner
+	}
+	if v.Shape != nodes.Listed && (v.Shape != nodes.Mapped || len(v.Keys) > 0) {
+		return v, decl.WrongShape(v, "a list of rules, or [] for none")
+	}
+	return v, nil
+}
+
+// refuseRepeats is needed since the JSON decoder takes keys in any letter case, and keeps the last.
+func refuseRepeats(v nodes.Value) error {
+	seen := map[string]bool{}
+	for _, key := range decl.Names(v.Keys) {
+		if seen[strings.ToLower(key)] {
+			return decl.At(v.Keys[key], fmt.Errorf("%s is there twice: keep one", key))
+		}
+		seen[strings.ToLower(key)] = true
+		if err := refuseRepeats(v.Keys[key]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkConditions refuses a condition that is empty. GCP takes that for none, so the rule would match more objects.
+func checkConditions(rule nodes.Value) error {
+	if rule.Shape != nodes.Mapped {
+		return decl.WrongShape(rule, "a map of action and condition")
+	}
+	var conditions nodes.Value
+	for key, v := range rule.Keys {
+		if strings.EqualFold(key, "condition") {
+			conditions = v
+		}
+	}
+	if len(conditions.Keys) == 0 {
+		return errors.New("it has no condition, so it would match every object: add one, such as condition: {age: 30}")
+	}
+	for _, key := range decl.Names(conditions.Keys) {
+		if v := conditions.Keys[key]; isEmpty(v) || slices.ContainsFunc(v.Items, isEmpty) {
+			return decl.At(v, fmt.Errorf("%s is empty or has an empty item, so it would hold for every object: "+
+				"give it a value, or leave the whole rule out", key))
+		}
+	}
+	return nil
+}
+
+func isEmpty(v nodes.Value) bool { return len(v.Items)+len(v.Keys) == 0 && v.String() == "" }
 
 func respell[Rule any](found gjson.Result) (string, error) {
 	var rule Rule
@@ -115,8 +187,10 @@ func asJSON(field string, v nodes.Value) string {
 		}
 		return "[" + strings.Join(parts, ",") + "]"
 	}
-	if notText.MatchString(field) && v.String() != "null" && gjson.Valid(v.String()) {
-		return v.String()
+	// A null would count as left out.
+	if text := strings.ToLower(strings.TrimSpace(v.String())); notText.MatchString(field) && text != "null" &&
+		gjson.Valid(text) {
+		return text
 	}
 	return string(gjson.AppendJSONString(nil, v.String()))
 }
@@ -134,42 +208,4 @@ func asWritten(found gjson.Result) nodes.Value {
 		return list
 	}
 	return nodes.Map(keys)
-}
-
-// readRulesFile puts the rules of a JSON or YAML file in the place of its path.
-func readRulesFile(d kind.Draft, key string) {
-	v, declared := d.Written()[key]
-	if !declared || v.Shape != nodes.Scalar {
-		return
-	}
-	delete(d.Written(), key)
-	text, err := d.ReadFile(v.String())
-	var document yaml.Node
-	if err == nil {
-		err = yaml.Unmarshal([]byte(text), &document)
-	}
-	if err == nil && (len(document.Content) == 0 || document.Content[0].Kind == yaml.ScalarNode) {
-		err = errors.New("the file holds no list of rules: write [] for none")
-	}
-	if d.Report().Check(key, v, err) {
-		rules := fromYAML(document.Content[0])
-		rules.Pos, rules.KeyPos = v.Pos, v.KeyPos
-		d.Written()[key] = rules
-	}
-}
-
-func fromYAML(n *yaml.Node) nodes.Value {
-	list, keys := nodes.List(), nodes.Keys{}
-	for i, inner := range n.Content {
-		if list.Items = append(list.Items, fromYAML(inner)); i%2 == 1 {
-			keys[n.Content[i-1].Value] = list.Items[i]
-		}
-	}
-	switch n.Kind {
-	case yaml.MappingNode:
-		return nodes.Map(keys)
-	case yaml.SequenceNode:
-		return list
-	}
-	return nodes.Text(n.Value)
 }
