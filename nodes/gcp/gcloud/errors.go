@@ -110,7 +110,7 @@ var causes = []cause{
 	{anyOf(`Internal error\. Please try again`, `code=(429|5\d\d)`, `HTTPError 5\d\d`, `'status': '?(429|5\d\d)`,
 		`[Ss]ervice is currently unavailable`,
 		`Service Unavailable`, `Backend Error`, `UNAVAILABLE`, `did not respond`, `are unreachable`,
-		`Failed to list repositories`, `Internal error encountered`),
+		`Failed to list repositories`, `(may be|partially) unreachable`, `Internal error encountered`),
 		engine.Passing, "unavailable", "GCP is failing for now: try again later"},
 	{anyOf(`gcloud crashed \((Connection|Transport|SSL|Proxy|ReadTimeout|ChunkedEncoding|Timeout)`,
 		`RemoteDisconnected`, `Connection (aborted|reset|refused)`,

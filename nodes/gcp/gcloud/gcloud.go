@@ -127,7 +127,11 @@ var everyCall = []string{"--quiet", "--verbosity=warning", "--user-output-enable
 // JSON paths, separated by spaces, of which one that ends in ? may be absent.
 // With no Index the reply is one object, under the key "".
 func (c *CLI) Read(ctx context.Context, q engine.Query) engine.Listing {
-	out, err := c.start(ctx, unlogged(q.Argv), q.Env, nil)
+	argv := unlogged(q.Argv)
+	if logsHTTP(q) {
+		argv = append(argv, "--log-http") // for a wrapper that drops the environment
+	}
+	out, err := c.start(ctx, argv, q.Env, nil)
 	if err != nil {
 		return engine.Listing{Err: err}
 	}

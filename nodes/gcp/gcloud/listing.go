@@ -10,12 +10,22 @@ import (
 )
 
 // incomplete are the warnings with which gcloud prints part of a list, and may exit 0.
-var incomplete = []string{"Some requests did not succeed", "did not respond", "are unreachable", "Failed to list"}
+var incomplete = []string{
+	"Some requests did not succeed", "did not respond", "are unreachable", "Failed to list",
+	"may be unreachable", "partially unreachable",
+}
 
 // Interpret turns what gcloud printed for a query into a listing that is complete, or an error.
 func Interpret(q engine.Query, stdout, stderr string, exit int) engine.Listing {
+	var log string
+	if logsHTTP(q) {
+		log, stderr = splitHTTPLog(stderr)
+	}
 	if exit != 0 || containsAny(flatten(stderr), incomplete) {
 		return engine.Listing{Err: classify(engine.Step{}, stderr, exit)}
+	}
+	if err := unreachableIn(log); err != nil {
+		return engine.Listing{Err: err}
 	}
 	items, problem := index(stdout, strings.Fields(q.Index))
 	if problem != "" {

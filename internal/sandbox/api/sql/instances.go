@@ -73,9 +73,7 @@ func (in *instance) Uses() []string {
 }
 
 func (s *api) serveInstances(instances string) {
-	s.Route("GET "+instances, func(r *core.Request) (any, error) {
-		return core.ListOfKind(r, "sql#instancesList", "items", s.Store.Paths(r.Path()), s.Store.View)
-	})
+	s.Route("GET "+instances, s.list)
 	s.Route("POST "+instances, s.create)
 	one := instances + "/{instance}"
 	s.Route("GET "+one, s.on(func(_ *core.Request, in *instance) (any, error) { return in, nil }))
@@ -87,6 +85,24 @@ func (s *api) serveInstances(instances string) {
 	s.Route("POST "+one+"/restart", s.onRunning(func(r *core.Request, in *instance) (any, error) {
 		return s.operate(r, in, "RESTART", in.path(), func() {})
 	}))
+}
+
+// list leaves out the instances of a region that does not answer, and warns of it.
+func (s *api) list(r *core.Request) (any, error) {
+	paths := slices.DeleteFunc(slices.Clone(s.Store.Paths(r.Path())), func(path string) bool {
+		return slices.Contains(r.Fault.Unreachable, core.Find[instance](s.Store, path).Region)
+	})
+	reply, err := core.ListOfKind(r, "sql#instancesList", "items", paths, s.Store.View)
+	var warnings []map[string]string
+	for _, region := range r.Fault.Unreachable {
+		if core.IsRegion(region) {
+			warnings = append(warnings, map[string]string{"code": "REGION_UNREACHABLE", "region": region})
+		}
+	}
+	if err == nil && len(warnings) > 0 {
+		reply["warnings"] = core.Encode(warnings)
+	}
+	return reply, err
 }
 
 type handler func(*core.Request, *instance) (any, error)

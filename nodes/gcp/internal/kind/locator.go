@@ -37,7 +37,7 @@ type Ref struct {
 
 // Where says what a list should hold. A locator may list less, as long as the node's own location is in it.
 type Where struct {
-	// Everywhere asks for all locations. Such a reply may be silent about one, so it proves no absence.
+	// Everywhere asks for all locations. The list must fail if one of them does not answer.
 	Everywhere bool
 	// Locations are those of the like nodes that share the list.
 	Locations []string

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
 )
 
 // Compute locates the resources of Compute Engine: one list, keyed by selfLink, serves all zones or regions in use.
@@ -31,7 +32,11 @@ func (Compute) List(d Declared, w Where) engine.Query {
 	if limit := strconv.Itoa(w.Limit); w.Limit > 0 {
 		flags = append(flags, "--limit="+limit, "--page-size="+limit)
 	}
-	return NewQuery(d.Kind().Command+" list", "selfLink", w.Fields, flags...)
+	q := NewQuery(d.Kind().Command+" list", "selfLink", w.Fields, flags...)
+	if w.Everywhere && d.Kind().Scope != Global {
+		return gcloud.AcrossLocations(q)
+	}
+	return q
 }
 
 func (Compute) Observe(r Reader) (gjson.Result, error) {

@@ -8,6 +8,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
 )
 
 // Listed locates resources that have one list per project, per location or per parent.
@@ -22,8 +23,9 @@ type Listed struct {
 	ParentFlag string
 	// ListFlags are added to every list.
 	ListFlags []string
-	// Confirms has describe prove an absence, where a list can fail and exit 0.
-	Confirms bool
+	// Complete says that a list which misses something fails or warns. Without it, describe has to prove an absence,
+	// and a list across all locations is searched for those that did not answer.
+	Complete bool
 }
 
 func (Listed) Identify(d Draft) Ref { return identify(d) }
@@ -34,7 +36,11 @@ func (l Listed) List(d Declared, w Where) engine.Query {
 		location = l.AllLocations
 	}
 	flags := slices.Concat(l.ListFlags, l.placeFlags(d, location))
-	return NewQuery(d.Kind().Command+" list", cmp.Or(l.Index, "name"), w.Fields, flags...)
+	q := NewQuery(d.Kind().Command+" list", cmp.Or(l.Index, "name"), w.Fields, flags...)
+	if w.Everywhere && !l.Complete {
+		return gcloud.AcrossLocations(q)
+	}
+	return q
 }
 
 func (l Listed) placeFlags(d Declared, location string) (flags []string) {
@@ -54,7 +60,7 @@ func (l Listed) Observe(r Reader) (gjson.Result, error) {
 	}
 	items := r.List(r.Query())
 	item := cmp.Or(items[r.Path()], items[r.Name()], items[pathAsIn(items, r.Path())])
-	if item == "" && l.Confirms {
+	if item == "" && !l.Complete {
 		return Described(r), nil
 	}
 	return gjson.Parse(item), nil

@@ -44,7 +44,7 @@ var repositoryKind = &kind.Kind{
 	Unsaid: []string{
 		"cleanupPolicies", "mavenConfig", "remoteRepositoryConfig", "virtualRepositoryConfig",
 	},
-	Locator:  kind.Located{Listed: kind.Listed{LocationFlag: "--location", AllLocations: "all", Confirms: true}},
+	Locator:  kind.Located{Listed: kind.Listed{LocationFlag: "--location", AllLocations: "all"}},
 	Behavior: repository{},
 }
 

@@ -52,7 +52,7 @@ var zoneKind = &kind.Kind{
 		"privateVisibilityConfig.gkeClusters.#.gkeClusterName", "reverseLookupConfig",
 		"serviceDirectoryConfig.namespace.namespaceUrl", "dnssecConfig.nonExistence=nsec3",
 	},
-	Locator: kind.Listed{}, Behavior: zone{},
+	Locator: kind.Listed{Complete: true}, Behavior: zone{},
 }
 
 type zone struct{ kind.Default }

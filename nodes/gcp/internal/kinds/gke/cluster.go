@@ -152,7 +152,8 @@ var clusterKind = &kind.Kind{
 		"legacyAbac.enabled", "secretManagerConfig.enabled",
 	},
 	CheckName: kind.NameUpTo(40),
-	Locator:   clusterLocator{kind.Listed{Index: "location name", LocationFlag: "--location"}}, Behavior: cluster{},
+	Locator:   clusterLocator{kind.Listed{Index: "location name", LocationFlag: "--location", Complete: true}},
+	Behavior:  cluster{},
 }
 
 type cluster struct{ operated }

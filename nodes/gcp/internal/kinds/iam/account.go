@@ -30,7 +30,7 @@ var serviceAccountKind = &kind.Kind{
 	AlsoReads:   []string{"disabled"},
 	CheckName:   keys.CheckAccountName,
 	OutlivesAPI: true,
-	Locator:     accountLocator{kind.Listed{Index: "email"}}, Behavior: account{},
+	Locator:     accountLocator{kind.Listed{Index: "email", Complete: true}}, Behavior: account{},
 }
 
 // An accountLocator knows accounts by their emails.

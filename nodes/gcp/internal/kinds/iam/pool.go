@@ -79,9 +79,9 @@ func mappingFlag(pairs map[string]string) []string {
 }
 
 var (
-	pools     = lingering(kind.Listed{LocationFlag: "--location"})
+	pools     = lingering(kind.Listed{LocationFlag: "--location", Complete: true})
 	providers = providerLocator{
-		lingering(kind.Listed{LocationFlag: "--location", ParentFlag: "--workload-identity-pool"})}
+		lingering(kind.Listed{LocationFlag: "--location", ParentFlag: "--workload-identity-pool", Complete: true})}
 )
 
 type providerLocator struct{ lingeringLocator }

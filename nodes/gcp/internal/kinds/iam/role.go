@@ -35,7 +35,7 @@ var roleKind = &kind.Kind{
 
 const api = "iam.googleapis.com"
 
-var roles = lingering(kind.Listed{})
+var roles = lingering(kind.Listed{Complete: true})
 
 // readPermissions asks for the role itself, since a list leaves them out.
 func readPermissions(o kind.Observed) (kind.Value, error) {

@@ -28,7 +28,8 @@ var ringKind = &kind.Kind{
 		kind.LocationField("A region, a multi-region or global; else the recipe's region, or global.")},
 	Outputs: pathOutput,
 	Locator: kind.ByLocation{
-		Located: kind.Located{Listed: kind.Listed{LocationFlag: "--location"}}, Locations: "kms locations",
+		Located:   kind.Located{Listed: kind.Listed{LocationFlag: "--location", Complete: true}},
+		Locations: "kms locations",
 	},
 	Behavior: kind.Default{},
 }
@@ -69,7 +70,7 @@ var keyKind = &kind.Kind{
 		kind.LabelsField,
 	},
 	Outputs: pathOutput, AlsoReads: []string{"primary", "nextRotationTime"},
-	Locator: kind.Listed{LocationFlag: "--location", ParentFlag: "--keyring"}, Behavior: key{},
+	Locator: kind.Listed{LocationFlag: "--location", ParentFlag: "--keyring", Complete: true}, Behavior: key{},
 }
 
 const encryption = "encryption"

@@ -80,7 +80,7 @@ var subscriptionKind = &kind.Kind{
 	Unsaid: []string{
 		"retainAckedMessages", "bigqueryConfig", "cloudStorageConfig", "pushConfig.noWrapper", "messageTransforms",
 	},
-	Locator: kind.Listed{}, Behavior: subscription{},
+	Locator: kind.Listed{Complete: true}, Behavior: subscription{},
 }
 
 var endpoint = kind.Matching("URL, or none", `none|https://\S+`, "write one that starts with https://")

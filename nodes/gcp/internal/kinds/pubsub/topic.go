@@ -34,7 +34,7 @@ var topicKind = &kind.Kind{
 	Unsaid: []string{
 		"schemaSettings", "messageStoragePolicy", "ingestionDataSourceSettings", "messageTransforms",
 	},
-	Locator: kind.Listed{}, Behavior: madeByPeople{},
+	Locator: kind.Listed{Complete: true}, Behavior: madeByPeople{},
 }
 
 var checkForm = kind.CheckBy("Pub/Sub name", `[a-zA-Z][-\w.~+]{2,254}`,

@@ -78,7 +78,8 @@ var jobKind = &kind.Kind{
 		"retryConfig.maxBackoffDuration=3600s", "retryConfig.maxDoublings=5",
 	},
 	Locator: locator{kind.ByLocation{
-		Located: kind.Located{Listed: kind.Listed{LocationFlag: "--location"}}, Locations: "scheduler locations",
+		Located:   kind.Located{Listed: kind.Listed{LocationFlag: "--location", Complete: true}},
+		Locations: "scheduler locations",
 	}},
 	Behavior: job{},
 }

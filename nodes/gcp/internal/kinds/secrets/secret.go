@@ -63,7 +63,7 @@ var secretKind = &kind.Kind{
 		"expireTime", "rotation", "topics", "versionAliases",
 		"replication.userManaged.replicas.#.customerManagedEncryption.kmsKeyName",
 	},
-	Locator: kind.Listed{}, Behavior: secret{},
+	Locator: kind.Listed{Complete: true}, Behavior: secret{},
 }
 
 const (

@@ -26,7 +26,7 @@ var databaseKind = &kind.Kind{
 			WhyFixed: unlessMySQL,
 			Doc:      "How it sorts text. It changes as charset does."},
 	},
-	Locator: childLocator{kind.Listed{ParentFlag: "--instance"}}, Behavior: database{},
+	Locator: childLocator{kind.Listed{ParentFlag: "--instance", Complete: true}}, Behavior: database{},
 }
 
 var setting = kind.Matching("name", `\w[-.@\w]*`, "write one such as UTF8 or en_US.UTF8")

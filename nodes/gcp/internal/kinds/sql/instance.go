@@ -118,7 +118,7 @@ var instanceKind = &kind.Kind{
 		"settings.denyMaintenancePeriods", "settings.connectorEnforcement=NOT_REQUIRED",
 		"settings.activationPolicy=ALWAYS",
 	},
-	Locator: instanceLocator{kind.Listed{Confirms: true}}, Behavior: instance{},
+	Locator: instanceLocator{kind.Listed{}}, Behavior: instance{},
 }
 
 func connectionName(d kind.Declared) string {

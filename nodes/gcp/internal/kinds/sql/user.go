@@ -41,7 +41,7 @@ var userKind = &kind.Kind{
 		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate, Doc: "Its first password. Only an IAM user is created without one."},
 	},
 	AlsoUses: []string{"service-account"},
-	Locator:  userLocator{childLocator{kind.Listed{ParentFlag: "--instance"}}}, Behavior: user{},
+	Locator:  userLocator{childLocator{kind.Listed{ParentFlag: "--instance", Complete: true}}}, Behavior: user{},
 }
 
 // A userLocator keys a list by NAME/HOST, since in MySQL several users can have one name.

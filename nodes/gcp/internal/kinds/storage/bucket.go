@@ -67,7 +67,7 @@ var bucketKind = &kind.Kind{
 		"encryption.defaultKmsKeyName", "website", "logging", "billing.requesterPays", "autoclass.enabled",
 		"defaultEventBasedHold", "hierarchicalNamespace.enabled", "rpo=DEFAULT",
 	},
-	Locator: locator{kind.Listed{ListFlags: []string{"--raw"}}}, Behavior: bucket{},
+	Locator: locator{kind.Listed{ListFlags: []string{"--raw"}, Complete: true}}, Behavior: bucket{},
 }
 
 var checkName = kind.CheckBy("bucket name", `[a-z0-9][-_.a-z0-9]{1,220}[a-z0-9]`,

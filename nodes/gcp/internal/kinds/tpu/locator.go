@@ -15,11 +15,13 @@ import (
 type tpuLocator struct{ kind.Listed }
 
 func (l tpuLocator) List(d kind.Declared, w kind.Where) engine.Query {
-	zone := d.Place().Zone
-	if w.Everywhere {
-		zone = l.AllLocations
+	in := func(zone string) engine.Query {
+		return kind.NewQuery(commandFor(d)+" list", "name", w.Fields, "--project="+d.Project(), "--zone="+zone)
 	}
-	return kind.NewQuery(commandFor(d)+" list", "name", w.Fields, "--project="+d.Project(), "--zone="+zone)
+	if w.Everywhere {
+		return gcloud.AcrossLocations(in(l.AllLocations))
+	}
+	return in(d.Place().Zone)
 }
 
 // commandFor uses alpha only for a node that declares a boot disk key, which the other track leaves out.

@@ -135,6 +135,7 @@ func (l queuedLocator) List(d kind.Declared, w kind.Where) engine.Query {
 
 // Observe has describe prove an absence, since the list says nothing of a zone that did not answer.
 func (l queuedLocator) Observe(r kind.Reader) (gjson.Result, error) {
+	l.Complete = true // the stock describe would print other fields
 	found, err := l.Listed.Observe(r)
 	if !found.Exists() && r.Peek(r.Query()).Err == nil {
 		args := append([]string{r.Name()}, r.Place().Flags()...)
