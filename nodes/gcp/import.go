@@ -20,7 +20,7 @@ type Selection struct {
 	Kinds, Names []string
 	// Labels must all be on it.
 	Labels map[string]string
-	// TerraformState is the text of a state file, of which only the ids are used.
+	// TerraformState is the text of a state file, of which only the ids, projects and locations are used.
 	TerraformState []byte
 }
 

@@ -2,6 +2,7 @@ package gcp_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -57,6 +58,34 @@ func TestAReferenceByNumberIsLookedUp(t *testing.T) {
 	}
 	all := kindtest.Load(t, "  - {kind: network, name: shop}\n"+router).Graph.Nodes()
 	assert.Equal(t, []engine.ID{"network/shop"}, all[1].Meta().Needs)
+}
+
+func TestANumberInALiveLinkIsLookedUp(t *testing.T) {
+	const (
+		target = "/regions/europe-west1/serviceAttachments/db"
+		denied = "ERROR: (gcloud.projects.describe) PERMISSION_DENIED"
+		rule   = "  - {kind: forwarding-rule, name: db, address: 10.0.0.5, " +
+			"target-service-attachment: projects/producer" + target + "}"
+	)
+	for _, c := range []struct {
+		byID, byNumber string
+		want           engine.Verdict
+		says           bool
+	}{
+		{`{"projectId":"producer","projectNumber":"123"}`, denied, engine.OK, false},
+		{`{"projectId":"producer","projectNumber":"456"}`, denied, engine.Refused, false},
+		{denied, `{"projectId":"another","projectNumber":"123"}`, engine.Refused, false},
+		{denied, denied, engine.OK, true},
+		{"ERROR: (gcloud.projects.describe) UNAVAILABLE", denied, engine.Unknown, false},
+	} {
+		plan := kindtest.Replies{
+			"projects describe producer": c.byID, "projects describe 123": c.byNumber,
+			"compute forwarding-rules list": `[{"selfLink":"` + kindtest.InRegion + `forwardingRules/db",
+				"IPAddress":"10.0.0.5","description":"[salmon-stack=shop]","target":"projects/123` + target + `"}]`,
+		}.OrEmpty().Plan(t, rule, engine.Snapshot{})
+		assert.Equal(t, c.want, plan.Verdict, c)
+		assert.Equal(t, c.says, strings.Contains(plan.Message, "was not compared"), plan.Message)
+	}
 }
 
 func TestWhatGCPForbidsDoesNotLoad(t *testing.T) {

@@ -170,3 +170,39 @@ func TestBadSelections(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeElsewhereIsNotInTheState(t *testing.T) {
+	const network = kindtest.InGlobal + "networks/shop"
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
+		"projects describe demo-project": `{"projectNumber":"123"}`,
+		"sql instances list": `[{"name":"db","region":"europe-west1","databaseVersion":"POSTGRES_16",
+			"state":"RUNNABLE","settings":{"tier":"db-f1-micro","ipConfiguration":{"ipv4Enabled":true}}}]`,
+		"sql users list":            `[{"name":"app"}]`,
+		"secrets list":              `[{"name":"projects/123/secrets/token","replication":{"automatic":{}}}]`,
+		"iam service-accounts list": `[{"email":"worker@demo-project.iam.gserviceaccount.com"}]`,
+		"compute addresses list":    `[{"selfLink":"` + kindtest.InRegion + `addresses/web"}]`,
+		"compute networks list": `[{"selfLink":"` + network + `","autoCreateSubnetworks":false,
+			"peerings":[{"name":"hub","network":"projects/hub-project/global/networks/hub"}]}]`,
+	}.OrEmpty()}}
+	for _, c := range []struct{ typeName, kind, attributes, here, elsewhere string }{
+		{"sql_database_instance", "sql-instance", `"id":"db","region":"europe-west1","project":%q`,
+			"demo-project", "staging"},
+		{"sql_user", "sql-user", `"id":"app//db","project":%q`, "demo-project", "staging"},
+		{"sql_user", "sql-user", `"id":"app/%s/db"`, "%", "10.0.0.0/255.0.0.0"},
+		{"secret_manager_secret", "secret", `"id":"projects/%s/secrets/token"`, "123", "456"},
+		{"service_account", "service-account", `"id":"worker@%s.iam.gserviceaccount.com"`, "demo-project", "staging"},
+		{"compute_address", "address", `"id":"web","network":[],"region":%q`, "europe-west1", "us-east1"},
+		{"compute_network_peering", "peering", `"id":"shop/hub","network":%q`,
+			network, "https://www.googleapis.com/compute/v1/projects/staging/global/networks/shop"},
+	} {
+		for place, taken := range map[string]bool{c.here: true, c.elsewhere: false} {
+			state := `{"version":4,"resources":[{"mode":"managed","type":"google_` + c.typeName +
+				`","name":"it","instances":[{"attributes":{` + fmt.Sprintf(c.attributes, place) + `}}]}]}`
+			text, err := gcp.ImportSelection(t.Context(), e, kindtest.Load(t, "  []").Stack,
+				gcp.Selection{TerraformState: []byte(state)})
+			require.NoError(t, err, c.typeName)
+			assert.Equal(t, taken, strings.Contains(string(text), "kind: "+c.kind+"\n"), "%s\n%s", state, text)
+			assert.Equal(t, !taken, strings.Contains(string(text), "not found in this project"), state)
+		}
+	}
+}

@@ -28,7 +28,7 @@ func (s *situation) plan() engine.Plan {
 		return engine.Unread(*s.failed)
 	}
 	plan.Lock = cmp.Or(s.links().Lock, plan.Lock)
-	return s.withNamesakes(plan)
+	return s.withNamesakes(s.withUncompared(plan))
 }
 
 func (s *situation) planUp() engine.Plan {

@@ -1,11 +1,15 @@
 package driver
 
 import (
+	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -36,6 +40,55 @@ func (s *situation) spellProjectsByID() bool {
 		}
 	}
 	return true
+}
+
+var pathInItem = regexp.MustCompile(`projects/[^/,"\s]+/[^,"\s]+`)
+
+// withProjectsAsDeclared respells a live path that has the number of a project for its declared id, or the reverse.
+// If the caller may read neither, it takes them for one and the plan says so, since a guess must replace nothing.
+func (s *situation) withProjectsAsDeclared(key string, live kind.Value) kind.Value {
+	t, declared := &s.kind.Field(key).Type, s.values[key].Text()
+	isText := len(t.Refers) == 0 && (t.Secret || t.Name == kind.FreeText.Name || s.kind.Nameless)
+	if isText || !strings.Contains(declared, "projects/") || declared == live.Text() {
+		return live
+	}
+	wanted := pathInItem.FindAllString(declared, -1)
+	respell := func(path string) string {
+		if slices.Contains(wanted, path) {
+			return path
+		}
+		for _, other := range wanted {
+			if kind.SameItem(path, other) && s.takesForOne(key, kind.ProjectIn(path), kind.ProjectIn(other)) {
+				return other
+			}
+		}
+		return path
+	}
+	items := make([]string, len(live.Items))
+	for i, item := range live.Items {
+		items[i] = pathInItem.ReplaceAllStringFunc(item, respell)
+	}
+	if !slices.Equal(items, live.Items) {
+		live.Items = t.Collect(items).Items
+	}
+	return live
+}
+
+func (s *situation) takesForOne(key, live, declared string) bool {
+	same, known := kind.CompareProjects(s, live, declared)
+	note := fmt.Sprintf("the project of %s was not compared: GCP has %s for the declared %s, "+
+		"and you may read neither; if they are one, declare it as %[2]s", key, live, declared)
+	if !known && !slices.Contains(s.uncompared, note) {
+		s.uncompared = append(s.uncompared, note)
+	}
+	return same || !known
+}
+
+func (s *situation) withUncompared(plan engine.Plan) engine.Plan {
+	if s.Goal() == engine.Up && len(s.uncompared) > 0 {
+		plan.Message = kind.Sentence(append([]string{plan.Message}, s.uncompared...)...)
+	}
+	return plan
 }
 
 // namesakes returns the paths of the declared nodes that a path with a project's number may mean.

@@ -36,6 +36,8 @@ type reading struct {
 	wanted []engine.Query
 	// tooNarrow says that a field was needed which a narrow list lacks, and wide that none is used.
 	tooNarrow, wide bool
+	// uncompared says which projects could not be told apart.
+	uncompared []string
 	// denied names the kinds that a search could not list.
 	denied []string
 	// answers, unless it is nil, collects the listings that were looked at.
@@ -182,7 +184,7 @@ func (s *situation) Live(key string) kind.Value {
 	if err != nil {
 		s.Fail(kind.Unreadable(key, err))
 	}
-	return v
+	return s.withProjectsAsDeclared(key, v)
 }
 
 func (s *situation) readField(f *kind.Field) (v kind.Value, err error) {

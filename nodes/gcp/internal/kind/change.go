@@ -51,7 +51,7 @@ func (c Change) Holds(o Observed) bool {
 		return c.Declared.Empty()
 	}
 	if c.Field.Type.Ordered {
-		return slices.EqualFunc(c.Live.Items, c.Declared.Items, SameItem)
+		return slices.Equal(c.Live.Items, c.Declared.Items)
 	}
 	return SameItems(o, c.Live, c.Declared)
 }

@@ -1,6 +1,7 @@
 package kind
 
 import (
+	"errors"
 	"regexp"
 	"strings"
 
@@ -30,7 +31,8 @@ func idAndNumber(a, b string) (id, number string, ok bool) {
 	return id, number, IsProjectNumber(number) && !IsProjectNumber(id)
 }
 
-// SameItem takes any number for a project's id: the project, such as a service's producer, may be closed to the caller.
+// SameItem reports whether two paths may name one resource: it takes any number for a project's id.
+// It is for edges and for checks that only warn or refuse. A comparison needs [Observed.Live] or [CompareProjects].
 func SameItem(a, b string) bool {
 	if a == b {
 		return true
@@ -47,4 +49,27 @@ func ProjectQuery(project string) engine.Query {
 func ProvenSame(r Reader, a, b string) bool {
 	id, number, ok := idAndNumber(a, b)
 	return a == b || ok && gjson.Get(r.List(ProjectQuery(id))[""], "projectNumber").String() == number
+}
+
+// CompareProjects says whether two projects, each by id or by number, are one.
+// That is not known if one is an id, the other a number, and the caller may read neither.
+func CompareProjects(r Reader, a, b string) (same, known bool) {
+	if a == b || IsProjectNumber(a) == IsProjectNumber(b) {
+		return a == b, true
+	}
+	if IsProjectNumber(a) {
+		a, b = b, a
+	}
+	for _, project := range []string{a, b} {
+		q := ProjectQuery(project)
+		listing := r.Peek(q)
+		if found := gjson.Parse(listing.Items[""]); found.Get("projectNumber").Exists() {
+			return found.Get("projectNumber").String() == b && (project == a || found.Get("projectId").Str == a), true
+		}
+		if failure, ok := errors.AsType[*engine.Failure](listing.Err); ok && failure.Class != engine.Final {
+			r.List(q) // it may be read another time, so nothing is decided now
+			break
+		}
+	}
+	return false, false
 }

@@ -37,9 +37,8 @@ func (v Value) Equal(other Value) bool {
 
 // Minus returns the items that other lacks.
 func (v Value) Minus(other Value) []string {
-	return slices.DeleteFunc(slices.Clone(v.Items), func(item string) bool {
-		return slices.ContainsFunc(other.Items, func(held string) bool { return SameItem(item, held) })
-	})
+	held := func(item string) bool { return slices.Contains(other.Items, item) }
+	return slices.DeleteFunc(slices.Clone(v.Items), held)
 }
 
 func (v Value) Keys() []string { return slices.Sorted(maps.Keys(v.Pairs)) }

@@ -42,10 +42,11 @@ type binding struct {
 	// on is nil, and onKind empty, for one on the project.
 	on     kind.Declared
 	onKind string
+	reader kind.Reader
 }
 
 func bindingOf(o kind.Observed) binding {
-	b := binding{project: o.Project(), role: o.Get("role").Str, member: o.Get("member").Str}
+	b := binding{project: o.Project(), role: o.Get("role").Str, member: o.Get("member").Str, reader: o}
 	_, b.title, _ = strings.Cut(o.Name(), beforeTitle)
 	for _, name := range keys.BoundKinds {
 		if path := o.Get("on." + name).Str; path != "" {
@@ -57,7 +58,7 @@ func bindingOf(o kind.Observed) binding {
 
 func (b binding) isIn(r *resource) bool {
 	if r.grants.extent == wholePolicy {
-		return b.isOn(r.id)
+		return b.isOn(r, r.id)
 	}
 	holder, rest, ok := strings.Cut(r.id, "/"+b.role)
 	if r.grants.extent == oneMember && ok {
@@ -67,14 +68,14 @@ func (b binding) isIn(r *resource) bool {
 		rest = rest[min(len(member), len(rest)):]
 	}
 	return ok && (b.title == "" && rest == "" || b.title != "" && strings.HasPrefix(rest, "/"+b.title+"/")) &&
-		b.isOn(holder)
+		b.isOn(r, holder)
 }
 
-func (b binding) isOn(id string) bool {
+func (b binding) isOn(r *resource, id string) bool {
 	if b.onKind == "" {
 		return strings.TrimPrefix(id, "projects/") == b.project
 	}
-	return b.on != nil && names(id, b.on)
+	return b.on != nil && r.names(b.reader, id, b.on)
 }
 
 // ProjectBindings returns the names that the state's single grants on a project may have. A survey would not find

@@ -1,7 +1,9 @@
-// Package terraform finds resources by the ids in a state file of Terraform or OpenTofu. It reads nothing else of it.
+// Package terraform finds resources by their ids and places in a state file of Terraform or OpenTofu.
+// It reads nothing else of it.
 package terraform
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -27,6 +30,8 @@ type State struct {
 
 type resource struct {
 	address, kind, id string
+	// project and location are for an id that has none. They are empty if the state does not say.
+	project, location string
 	// grants is set for the types that give roles.
 	grants *grants
 	found  bool
@@ -37,10 +42,32 @@ type stateJSON struct {
 	Encrypted string `json:"encrypted_data"`
 	Resources []struct {
 		Module, Mode, Type, Name string
-		Instances                []struct {
-			Attributes struct{ ID json.RawMessage }
-		}
+		Instances                []struct{ Attributes attributes }
 	}
+}
+
+type attributes struct {
+	ID, Project, Zone, Location, Region text
+	// These may be links, and so tell the project of a type that has no attribute for it.
+	SelfLink text `json:"self_link"`
+	Network  text
+}
+
+// A text is empty where a type has an attribute of that name which is no string.
+type text string
+
+func (t *text) UnmarshalJSON(data []byte) error {
+	*t = text(gjson.ParseBytes(data).Str)
+	return nil
+}
+
+func (a attributes) place(typeName string) (project, location string) {
+	project = cmp.Or(strings.TrimPrefix(string(a.Project), "projects/"),
+		kind.ProjectIn(string(a.SelfLink)), kind.ProjectIn(string(a.Network)))
+	if strings.Contains(typeName, "_global_") {
+		return project, "global"
+	}
+	return project, kind.BaseName(string(cmp.Or(a.Zone, a.Location, a.Region)))
 }
 
 // Parse reads a state of version 4. No error repeats any of it, since it holds secrets.
@@ -70,8 +97,9 @@ func Parse(data []byte, known func(kind string) bool) (*State, error) {
 		default:
 			for _, instance := range r.Instances {
 				address := strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
-				one := &resource{address: address, kind: name, grants: granted}
-				_ = json.Unmarshal(instance.Attributes.ID, &one.id) // one with no id is told as not found
+				// One with no id is told as not found.
+				one := &resource{address: address, kind: name, id: string(instance.Attributes.ID), grants: granted}
+				one.project, one.location = instance.Attributes.place(r.Type)
 				key := [2]string{name, lastWord(pathOf(name, one.id))}
 				if granted != nil {
 					key[1] = granted.on
@@ -118,7 +146,7 @@ func (s *State) Has(kindName string) bool {
 // Holds reports whether an id of the state names the resource.
 func (s *State) Holds(o kind.Observed) (holds bool) {
 	key := [2]string{o.Kind().Name, lastWord(o.Name())}
-	named := func(r *resource) bool { return names(r.id, o) }
+	named := func(r *resource) bool { return r.names(o, r.id, o) && r.isOnHostOf(o) }
 	if o.Kind().Name == bindingKind {
 		b := bindingOf(o)
 		key[1], named = b.onKind, b.isIn
@@ -132,11 +160,15 @@ func (s *State) Holds(o kind.Observed) (holds bool) {
 }
 
 // names goes by what the id says, since its form differs from type to type: a path, some of one, or a bare name.
-func names(id string, d kind.Declared) bool {
+// What it leaves out comes from the attributes.
+func (r *resource) names(reader kind.Reader, id string, d kind.Declared) bool {
 	whole := func(text string) string { return "/" + strings.ReplaceAll(text, "./", "/") }
-	id = whole(pathOf(d.Kind().Name, id))
+	id, ofAccount := whole(pathOf(d.Kind().Name, id)), ""
 	if d.Kind().Name == "service-account" {
-		id, _, _ = strings.Cut(id, "@")
+		var domain string
+		if id, domain, _ = strings.Cut(id, "@"); strings.HasSuffix(domain, accountDomain) {
+			ofAccount = strings.TrimSuffix(domain, accountDomain)
+		}
 	}
 	place, ok := strings.CutSuffix(id, whole(d.Name()))
 	words := strings.Split(place, "/")
@@ -144,23 +176,41 @@ func names(id string, d kind.Declared) bool {
 	if !ok || d.Parent() != nil && !slices.Contains(words[max(0, len(words)-2):], d.Parent().Name()) {
 		return false
 	}
-	_, project, _ := strings.Cut(place, "/projects/")
-	if project, _, _ = strings.Cut(project, "/"); project == "" && projectFirst[d.Kind().Name] && len(words) > 1 {
+	project := kind.ProjectIn(place)
+	if project == "" && projectFirst[d.Kind().Name] && len(words) > 1 {
 		project = words[1]
 	}
-	if project != "" && project != d.Project() && !kind.IsProjectNumber(project) {
-		return false
+	// A bucket, for one, has a location that is no part of its identity.
+	location := r.location
+	if scope := d.Kind().Scope; d.Place().Location() == "" && scope != kind.RegionalOrGlobal &&
+		scope != kind.GlobalOrRegional || scope == kind.OfProject {
+		location = ""
 	}
 	for i, word := range words {
 		isLocation := word == "global" || kind.ZonePattern.MatchString(word) || kind.RegionPattern.MatchString(word) ||
 			i > 0 && words[i-1] == "locations"
-		isName := word == project || d.Parent() != nil && word == d.Parent().Name()
-		if isLocation && !isName && !strings.EqualFold(word, d.Place().LocationOrGlobal()) {
-			return false
+		if isName := word == project || d.Parent() != nil && word == d.Parent().Name(); isLocation && !isName {
+			location = word
 		}
 	}
-	return true
+	if location != "" && !strings.EqualFold(location, d.Place().LocationOrGlobal()) {
+		return false
+	}
+	same, _ := kind.CompareProjects(reader, cmp.Or(project, ofAccount, r.project, d.Project()), d.Project())
+	return same
 }
+
+// isOnHostOf tells apart the users of MySQL that have one name. A host may hold a slash.
+func (r *resource) isOnHostOf(o kind.Observed) bool {
+	if r.kind != "sql-user" {
+		return true
+	}
+	_, host, _ := strings.Cut(r.id, "/")
+	host = host[:max(0, strings.LastIndex(host, "/"))]
+	return cmp.Or(host, "%") == cmp.Or(o.Get("host").Str, "%")
+}
+
+const accountDomain = ".iam.gserviceaccount.com"
 
 // Notes says what the state has and the import lacks, of the kinds that were looked for.
 func (s *State) Notes(lookedFor func(kindName string) bool) (notes []string) {
@@ -176,7 +226,11 @@ func (s *State) Notes(lookedFor func(kindName string) bool) (notes []string) {
 				"In the state, and of its members only the project's own service accounts are taken: %s (%s).",
 				r.address, r.id))
 		case !r.found:
-			notes = append(notes, fmt.Sprintf("In the state, and not found in this project: %s (%s).", r.address, r.id))
+			id := r.id
+			if !strings.Contains(id, r.project) {
+				id += " in " + r.project
+			}
+			notes = append(notes, fmt.Sprintf("In the state, and not found in this project: %s (%s).", r.address, id))
 		}
 	}
 	return notes

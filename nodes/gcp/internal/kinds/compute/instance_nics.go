@@ -8,7 +8,6 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
@@ -31,8 +30,9 @@ var bareNoAddress = regexp.MustCompile(`(^|,) *no-address *(,|$)`)
 // spellInterfaces takes gcloud's no-address, the one part that has no value.
 func spellInterfaces(d kind.Draft) {
 	respell := func(v nodes.Value) nodes.Value {
-		if v.Shape == nodes.Scalar && len(decl.Inputs(v)) == 0 {
-			v.Parts = nodes.Text(bareNoAddress.ReplaceAllString(v.String(), "${1}address=none${2}")).Parts
+		v.Parts = slices.Clone(v.Parts)
+		for i, part := range v.Parts {
+			v.Parts[i].Text = bareNoAddress.ReplaceAllString(part.Text, "${1}address=none${2}")
 		}
 		return v
 	}
@@ -89,7 +89,7 @@ func sameInterfaces(o kind.Observed, live, declared kind.Value) bool {
 	return slices.EqualFunc(live.Items, declared.Items, func(held, wanted string) bool {
 		for part := range strings.SplitSeq(wanted, ",") {
 			key, text, _ := strings.Cut(part, "=")
-			if has := kind.SubKeyOf(held, key); !kind.SameItem(has, text) &&
+			if has := kind.SubKeyOf(held, key); has != text &&
 				!keys.SameIP(o, kind.One(has), kind.One(text)) {
 				return false
 			}

@@ -18,7 +18,12 @@ func wantedTemplate(o kind.Observed) string {
 }
 
 func sameTemplate(o kind.Observed, live, _ kind.Value) bool {
-	return kind.SameItem(live.Text(), wantedTemplate(o))
+	wanted := wantedTemplate(o)
+	if !kind.SameItem(live.Text(), wanted) {
+		return false
+	}
+	same, known := kind.CompareProjects(o, kind.ProjectIn(live.Text()), kind.ProjectIn(wanted))
+	return same || !known
 }
 
 func templateFlags(o kind.Observed, _ kind.Value) []string {

@@ -106,7 +106,7 @@ func hasGroups(v kind.Value, key string) bool {
 // backendFor returns the item of a list that has the group of another, or "".
 func backendFor(list kind.Value, backend string) string {
 	for _, item := range list.Items {
-		if kind.SameItem(groupOf(item), groupOf(backend)) {
+		if groupOf(item) == groupOf(backend) {
 			return item
 		}
 	}
