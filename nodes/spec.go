@@ -62,6 +62,8 @@ type Value struct {
 type Part struct {
 	Text   string
 	Output engine.Output
+	// Embedded says that a template within other text gave the Text. Its commas, spaces and quotes split nothing.
+	Embedded bool
 }
 
 // Text returns a scalar.

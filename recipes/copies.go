@@ -57,21 +57,19 @@ func (f *filler) count(v nodes.Value) (count int, ok bool) {
 
 func (f *filler) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
 	if v.Shape != nodes.Listed {
-		text, err := decl.Text(v)
+		words, err := decl.Items(v)
 		switch {
 		case v.Shape != nodes.Scalar:
 			err = decl.WrongShape(v, "a list, or [] for no copies")
-		case strings.HasPrefix(strings.TrimSpace(text), "["):
+		case strings.HasPrefix(strings.TrimSpace(v.String()), "["):
 			err = errors.New("it is text that looks like a list: " +
 				"write a,b without brackets, or give the variable a list as its default")
-		case err == nil:
-			err = decl.CheckCommas(text)
 		}
 		if err != nil {
 			f.addf(v.Pos, "for-each: %v", err)
 			return nil, false
 		}
-		return nodes.List(splitCommas(text)...).Items, true
+		return nodes.List(words...).Items, true
 	}
 	ok = true
 	for _, item := range v.Items {

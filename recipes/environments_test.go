@@ -294,3 +294,67 @@ func TestProjectNumber(t *testing.T) {
 	assertProblems(t, strings.Replace(text, "project: demo-project", "#", 1), Options{},
 		"8:16: the recipe has no project")
 }
+
+func environment(set map[string]string) func(string) (string, bool) {
+	return func(name string) (string, bool) {
+		text, ok := set[name]
+		return text, ok
+	}
+}
+
+func TestAnEmptyValueRemovesNoCopies(t *testing.T) {
+	recipe := head + "vars: {all: [a, b]}\nnodes:\n" + echo("${{ item }}", "x") + "    for-each: ${{ vars.all }}\n"
+	for text, copies := range map[string]int{"": 2, " \n": 2, "[]": 0, "c": 1} {
+		opts := Options{LookupEnv: environment(map[string]string{"SALMON_VAR_ALL": text})}
+		assert.Len(t, mustParse(t, recipe, opts).Graph.Nodes(), copies, "%q", text)
+	}
+	_, err := Parse("salmon.yaml", []byte(recipe), Options{Vars: map[string]string{"all": ""}})
+	assertLines(t, err, "salmon.yaml:4:8: …write [] for no items")
+
+	_, err = Parse("salmon.yaml", []byte(head+"vars: {token: }\nnodes: []"),
+		Options{LookupEnv: environment(map[string]string{"SALMON_VAR_TOKEN": ""})})
+	assert.ErrorContains(t, err, "the variable token has no default")
+}
+
+func TestTheEnvironmentMayNotTurnAFileOnOtherResources(t *testing.T) {
+	all := files{
+		"salmon.yaml": "stack: shop-${{ vars.env }}\nproject: demo-project\nzone: europe-west1-b\n" +
+			"vars: {env: , copies: , home: , size: }\nnodes:\n" +
+			"- {kind: disk, name: 'd${{ index }}', count: '${{ vars.copies }}', project: '${{ vars.home }}',\n" +
+			"   size: '${{ vars.size }}'}\n",
+		"dev.yaml":   "env: dev\ncopies: 1\nhome: shop-dev\nsize: 10\n",
+		"unset.yaml": "size: set it in the environment\n",
+	}
+	for _, c := range []struct {
+		set, vars map[string]string
+		more      []string
+		refusal   string
+	}{
+		{set: map[string]string{"SALMON_VAR_ENV": "prod", "SALMON_VAR_SIZE": "20"},
+			refusal: "dev.yaml:1:1: env: SALMON_VAR_ENV is set too…unset it, or choose with --var env=VALUE"},
+		{set: map[string]string{"SALMON_VAR_copies": "2"}, refusal: "dev.yaml:2:1: copies: SALMON_VAR_copies is…"},
+		{set: map[string]string{"SALMON_VAR_HOME": "shop-prod"}, refusal: "dev.yaml:3:1: home:…"},
+		{set: map[string]string{"SALMON_VAR_HOME": "shop-prod", "SALMON_VAR_SIZE": "20"}, more: []string{"unset.yaml"},
+			refusal: "dev.yaml:3:1: home:…"},
+		{set: map[string]string{"SALMON_VAR_SIZE": "20"}, more: []string{"unset.yaml"}},
+		{set: map[string]string{"SALMON_VAR_ENV": "dev", "SALMON_VAR_SIZE": "20"}},
+		{set: map[string]string{"SALMON_VAR_ENV": "prod"}, vars: map[string]string{"env": "test"}},
+	} {
+		_, err := loadFrom(t, all,
+			Options{VarFiles: append([]string{"dev.yaml"}, c.more...), LookupEnv: environment(c.set), Vars: c.vars})
+		if c.refusal == "" {
+			assert.NoError(t, err, c.set)
+		} else {
+			assertLines(t, err, c.refusal)
+		}
+	}
+}
+
+func TestAVariableStaysWholeInAListThatIsHandedOn(t *testing.T) {
+	recipe := mustLoadFrom(t, files{
+		"salmon.yaml": head + "vars: {token: 'a, b'}\nnodes:\n" +
+			"- {include: part.yaml, with: {words: 'echo, -t=${{ vars.token }}'}}\n",
+		"part.yaml": "vars: {words: []}\nnodes:\n- {kind: command, name: a, check: a, up: '${{ vars.words }}'}\n",
+	}, Options{})
+	assert.Equal(t, []string{"-t=a, b"}, echoed(recipe)["a"])
+}

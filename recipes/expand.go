@@ -143,6 +143,7 @@ func (e expander) node(name string, entry nodes.Value) {
 		return
 	}
 	spec.Kind = kind.name
+	e.refuseLoneKeys(spec, own)
 	weight, kept := weigh(nodes.Map(keys))+weigh(nodes.Value{Items: e.needs}), len(e.specs)
 	complete := e.eachCopy(entry.Pos, own, func(e expander, scope *copyScope) {
 		spec := spec
@@ -156,6 +157,23 @@ func (e expander) node(name string, entry nodes.Value) {
 	}
 	if _, conditional := own["when"]; len(e.specs) == kept && (conditional || e.leavesOut()) {
 		e.checkSpelling(spec, kind)
+	}
+}
+
+// refuseLoneKeys reports the keys that do nothing without another. It goes by what is written, and not by what is
+// filled in, so that an environment may omit the other.
+func (e expander) refuseLoneKeys(spec nodes.Spec, own nodes.Keys) {
+	keys, _ := takeKeys(spec.Keys, []string{"ready", "ready-timeout", "max-unavailable"}, newProblems(""))
+	_, probed := keys["ready"]
+	if v, ok := keys["ready-timeout"]; ok && !probed {
+		e.strict.addf(v.KeyPos,
+			"ready-timeout: the node has no ready, so this key would be ignored: add a probe, or remove it")
+	}
+	_, counted := own["count"]
+	_, listed := own["for-each"]
+	if v, ok := keys["max-unavailable"]; ok && !counted && !listed && !e.copied {
+		e.strict.addf(v.KeyPos, "max-unavailable: it counts the copies that count or "+
+			"for-each makes, and the node has neither, so this key would be ignored: remove it")
 	}
 }
 

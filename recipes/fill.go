@@ -32,6 +32,8 @@ type filling struct {
 	omits bool
 	// ungiven holds, by name, the required variables that are done without as long as only secrets take them.
 	ungiven map[string]*definition
+	// overrides are the variables that the environment sets in place of a file.
+	overrides []override
 }
 
 // A copyScope is what tells one copy of a node from the others. Nil is a node that has no copies.

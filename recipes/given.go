@@ -18,10 +18,15 @@ func (f *filler) giveVariables(declaredAt nodes.Pos, opts Options, files *fileSe
 		complete = f.readVariableFile(path, files) && complete
 	}
 	given := f.commandLineVariables(declaredAt, opts.Vars)
-	for _, variable := range f.variables {
+	for _, name := range f.variableNames {
+		variable := f.variables[decl.Fold(name)]
 		text, ok := given[variable]
 		if !ok {
-			text, ok = fromEnvironment(variable.name, opts.LookupEnv)
+			var environment string
+			environment, text = fromEnvironment(name, opts.LookupEnv)
+			if ok = text != ""; ok && variable.inFile.Line > 0 {
+				f.overrides = append(f.overrides, override{name, environment, variable.inFile})
+			}
 		}
 		switch {
 		case ok:
@@ -69,7 +74,7 @@ func (f *filler) readVariableFile(path string, files *fileSet) bool {
 		case seen[variable]:
 			f.addf(value.KeyPos, "%q is the variable %s again: keep one", name, variable.name)
 		default:
-			seen[variable] = true
+			seen[variable], variable.inFile = true, value.KeyPos
 			if err := variable.assign(value); err != nil {
 				f.addf(value.KeyPos, "%s: %v", name, err)
 			}
@@ -97,14 +102,17 @@ func environmentName(variable string) string {
 	return "SALMON_VAR_" + strings.ToUpper(strings.ReplaceAll(variable, "-", "_"))
 }
 
-func fromEnvironment(variable string, lookup func(string) (string, bool)) (text string, ok bool) {
+// fromEnvironment takes an empty variable for one that is not set, since that is what CI makes of an undefined one.
+func fromEnvironment(variable string, lookup func(string) (string, bool)) (name, text string) {
 	if lookup == nil {
-		return "", false
+		return "", ""
 	}
-	if text, ok = lookup(environmentName(variable)); ok {
-		return text, true
+	for _, name := range []string{environmentName(variable), "SALMON_VAR_" + variable} {
+		if text, ok := lookup(name); ok && strings.TrimSpace(text) != "" {
+			return name, text
+		}
 	}
-	return lookup("SALMON_VAR_" + variable)
+	return "", ""
 }
 
 // set gives a variable text from outside any file, in the shape of its default.
@@ -118,6 +126,8 @@ func (d *definition) set(text string) error {
 				"write it as [a, b] or {key: value}, like its default")
 		}
 		d.value = value
+	case shape == nodes.Listed && len(splitCommas(text)) == 0: // as from --var NAME=$UNSET
+		return errors.New("is a list, and the value given is empty: write [] for no items")
 	case shape == nodes.Listed:
 		d.value = nodes.List(splitCommas(text)...)
 	default:

@@ -222,3 +222,19 @@ func TestLoadSaysWhyItCannotRead(t *testing.T) {
 	_, err = Load(huge, Options{})
 	assert.ErrorContains(t, err, "larger than 16 MiB")
 }
+
+func TestACommandIsSplitBeforeItsVariablesAreFilledIn(t *testing.T) {
+	for up, want := range map[string][]string{
+		"echo ${{ vars.v }} c":     {"echo 'a b' | #\n", "c"},
+		"echo '-${{ vars.v }} c'":  {"-echo 'a b' | #\n c"},
+		"${{ vars.whole }}":        {"a b"},
+		"echo ${{ vars.none }} c":  {"c"},
+		"echo '${{ vars.none }}'":  {""},
+		"echo ${{ vars.whole }} c": {"echo 'a b'", "c"},
+	} {
+		recipe := mustParse(t, head+"vars: {v: , none: '', whole: echo 'a b'}\nnodes:\n"+
+			fmt.Sprintf("- {kind: command, name: a, check: a, up: %q}", up),
+			Options{Vars: map[string]string{"v": "echo 'a b' | #\n"}})
+		assert.Equal(t, want, echoed(recipe)["a"], up)
+	}
+}

@@ -14,9 +14,10 @@ import (
 type Options struct {
 	// Vars sets variables that the recipe declares.
 	Vars map[string]string
-	// LookupEnv finds SALMON_VAR_NAME, which Vars overrides. Nil means that none is set.
+	// LookupEnv finds SALMON_VAR_NAME, which Vars overrides. One that is empty is not set. Nil means that none is.
 	LookupEnv func(string) (string, bool)
 	// VarFiles are the paths of YAML or JSON maps of variables. A later one overrides an earlier, and LookupEnv all.
+	// It is an error if the value from LookupEnv leads to other resources than that of a file.
 	VarFiles []string
 	// WithoutSecrets does without a required variable that only fills secret values, and leaves those out.
 	// Such a recipe is for reading and deleting, and must not be brought up.
@@ -47,14 +48,36 @@ func Load(path string, opts Options) (*Recipe, error) {
 
 // Parse is [Load] for a recipe that has been read. Its paths are relative to the folder of name.
 func Parse(name string, data []byte, opts Options) (*Recipe, error) {
+	load := func(opts Options) attempt { return parse(name, data, opts) }
+	loaded := load(opts)
+	if len(loaded.problems) == 0 {
+		loaded.problems = refuseOverrides(loaded, opts, load)
+	}
+	if len(loaded.problems) > 0 {
+		return nil, loaded.problems
+	}
+	return loaded.Recipe, nil
+}
+
+// An attempt is a recipe as far as it could be loaded.
+type attempt struct {
+	*Recipe
+	problems  nodes.Problems
+	overrides []override
+	// topIsSound says that the Stack is as declared, whatever is wrong with the nodes.
+	topIsSound bool
+}
+
+func parse(name string, data []byte, opts Options) attempt {
 	problems, files := newProblems(fileName(name)), newFileSet(name)
 	root, ok := parseDocument(data, recipeFile, problems).value(problems)
 	if !ok {
-		return nil, problems.sorted()
+		return attempt{problems: problems.sorted()}
 	}
 	top := readTop(root, topKeys, problems)
 	fill := newFiller(top, opts, files, problems)
 	stack := fill.stack(root.Pos)
+	topIsSound := len(problems.list) == 0
 	stack.Dir = filepath.Dir(name)
 	x := expand(top["nodes"], fill, files, stack.Dir)
 
@@ -62,9 +85,9 @@ func Parse(name string, data []byte, opts Options) (*Recipe, error) {
 	reading.ReadFile = files.read
 	built, leftOut := construct(reading, x.specs, fill), identifyLeftOut(stack, x, fill)
 	graph := link(built, append(projectNumberFor(stack.Project, built), leftOut...), x, problems)
-	if len(problems.list) > 0 {
-		return nil, problems.sorted()
-	}
 	stack.Region = regionOf(stack.Region, stack.Zone)
-	return &Recipe{Stack: stack, Graph: graph, Files: files.paths, Globs: files.globs}, nil
+	return attempt{
+		Recipe:   &Recipe{Stack: stack, Graph: graph, Files: files.paths, Globs: files.globs},
+		problems: problems.sorted(), overrides: fill.overrides, topIsSound: topIsSound,
+	}
 }

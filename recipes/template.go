@@ -26,11 +26,11 @@ func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
 	for rest := text; ; {
 		before, after, found := strings.Cut(rest, opening)
 		if found && strings.HasSuffix(before, "$") {
-			result.text.WriteString(before + "{{")
+			result.write(before+"{{", false)
 			rest = after
 			continue
 		}
-		result.text.WriteString(before)
+		result.write(before, false)
 		if !found {
 			return result.value(), nil
 		}
@@ -54,7 +54,7 @@ func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
 		if err != nil {
 			return v, fmt.Errorf("${{ %s }}: %w", shorten(strings.TrimSpace(expression)), err)
 		}
-		result.add(v.Parts)
+		result.embed(v.Parts)
 		rest = after
 	}
 }
@@ -221,26 +221,35 @@ func shorten(text string) string {
 	return line
 }
 
-// A joiner builds a scalar in which no two parts of text are neighbours.
+// A joiner builds a scalar in which no two parts of typed text are neighbours, nor two of embedded text.
 type joiner struct {
-	parts []nodes.Part
-	text  strings.Builder
+	parts    []nodes.Part
+	text     strings.Builder
+	embedded bool
 }
 
-func (j *joiner) add(parts []nodes.Part) {
+func (j *joiner) write(text string, embedded bool) {
+	if text != "" && embedded != j.embedded {
+		j.flush()
+		j.embedded = embedded
+	}
+	j.text.WriteString(text)
+}
+
+func (j *joiner) embed(parts []nodes.Part) {
 	for _, part := range parts {
 		if isOutput(part) {
 			j.flush()
 			j.parts = append(j.parts, part)
 		} else {
-			j.text.WriteString(part.Text)
+			j.write(part.Text, true)
 		}
 	}
 }
 
 func (j *joiner) flush() {
 	if j.text.Len() > 0 {
-		j.parts = append(j.parts, nodes.Part{Text: j.text.String()})
+		j.parts = append(j.parts, nodes.Part{Text: j.text.String(), Embedded: j.embedded})
 		j.text.Reset()
 	}
 }

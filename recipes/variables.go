@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 
 	"salmon/internal/decl"
 	"salmon/nodes"
@@ -17,6 +18,8 @@ type definition struct {
 	state progress
 	// declared is a variable's default.
 	declared nodes.Value
+	// inFile is where a file of variables sets it, if one does.
+	inFile nodes.Pos
 	// owner fills it in, with the variables of the file that declares it.
 	owner *filler
 }
@@ -84,11 +87,26 @@ func (d *definition) assign(v nodes.Value) error {
 	case v.Shape == nodes.Mapped:
 		return errors.New("it is a map: write a list, like its default")
 	case len(decl.Inputs(v)) == 0:
-		list := nodes.List(splitCommas(v.String())...)
-		v.Shape, v.Parts, v.Items = list.Shape, nil, list.Items
+		v.Shape, v.Parts, v.Items = nodes.Listed, nil, trimmedPieces(v)
 	}
 	d.value = v
 	return nil
+}
+
+// trimmedPieces splits a scalar at its typed commas, and takes off the space around them.
+func trimmedPieces(v nodes.Value) (items []nodes.Value) {
+	for _, piece := range decl.Split(v) {
+		if first := &piece.Parts[0]; !first.Embedded {
+			first.Text = strings.TrimLeftFunc(first.Text, unicode.IsSpace)
+		}
+		if last := &piece.Parts[len(piece.Parts)-1]; !last.Embedded {
+			last.Text = strings.TrimRightFunc(last.Text, unicode.IsSpace)
+		}
+		if piece.String() != "" {
+			items = append(items, piece)
+		}
+	}
+	return items
 }
 
 func splitCommas(text string) (words []string) {

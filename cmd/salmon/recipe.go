@@ -5,7 +5,6 @@ import (
 	"io"
 	"maps"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -75,20 +74,12 @@ func (o *recipeOptions) load() (*recipes.Recipe, error) {
 	for _, earlier := range overridden {
 		others := maps.Clone(vars)
 		others[earlier[0]] = earlier[1]
-		if other, err := o.loadWith(others); err == nil && !sameTarget(recipe, other) {
+		if other, err := o.loadWith(others); err == nil && !recipe.SameResources(other) {
 			return nil, usagef("--var: %s is given twice, and its values name different resources: keep one",
 				earlier[0])
 		}
 	}
 	return recipe, nil
-}
-
-func sameTarget(a, b *recipes.Recipe) bool {
-	place := func(r *recipes.Recipe) [4]string {
-		return [...]string{r.Stack.Name, r.Stack.Project, r.Stack.Region, r.Stack.Zone}
-	}
-	sameID := func(m, n engine.Node) bool { return m.Meta().ID == n.Meta().ID }
-	return place(a) == place(b) && slices.EqualFunc(a.Graph.Nodes(), b.Graph.Nodes(), sameID)
 }
 
 func (o *recipeOptions) loadWith(vars map[string]string) (*recipes.Recipe, error) {

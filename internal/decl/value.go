@@ -1,13 +1,10 @@
 package decl
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
-
-	"github.com/google/shlex"
 
 	"salmon/engine"
 	"salmon/internal/suggest"
@@ -25,7 +22,7 @@ func Text(v nodes.Value) (string, error) {
 	}
 	text := v.String()
 	if strings.ContainsRune(text, 0) {
-		return "", errors.New("it holds a NUL character: remove that")
+		return "", errNUL
 	}
 	return text, nil
 }
@@ -42,99 +39,6 @@ func WrongShape(v nodes.Value, wanted string) error {
 	default:
 		return fmt.Errorf("it is one value: write %s", wanted)
 	}
-}
-
-// Each calls use with the items of a list, or of one comma-separated string, without the space around them.
-func Each(v nodes.Value, use func(string) error) error {
-	items := v.Items
-	if v.Shape == nodes.Scalar {
-		items = []nodes.Value{v}
-	} else if v.Shape != nodes.Listed {
-		return WrongShape(v, "a list, or [] for none")
-	}
-	for _, item := range items {
-		text, err := Text(item)
-		if err != nil {
-			return At(item, err)
-		}
-		if err := CheckCommas(text); err != nil {
-			return At(item, err)
-		}
-		for word := range strings.SplitSeq(text, ",") {
-			if word = strings.TrimSpace(word); word == "" {
-				continue
-			}
-			if err := use(word); err != nil {
-				return At(item, err)
-			}
-		}
-	}
-	return nil
-}
-
-// CheckCommas refuses a comma-separated string that is too long to split.
-func CheckCommas(text string) error {
-	if strings.Count(text, ",") > MostNodes {
-		return fmt.Errorf("it has more than %d items: shorten it", MostNodes)
-	}
-	return nil
-}
-
-// Words returns a list as it is, or one string split as a shell would. An output stays within its word.
-func Words(v nodes.Value) ([]nodes.Value, error) {
-	switch v.Shape {
-	case nodes.Listed:
-		for _, item := range v.Items {
-			if item.Shape != nodes.Scalar {
-				return nil, At(item, WrongShape(item, "one word"))
-			}
-			if strings.ContainsRune(item.String(), 0) {
-				return nil, At(item, errors.New("it holds a NUL character: remove that"))
-			}
-		}
-		return v.Items, nil
-	case nodes.Scalar:
-		return splitWords(v)
-	default:
-		return nil, WrongShape(v, "a list of words, or one string")
-	}
-}
-
-const longestCommandLine = 2 << 20
-
-func splitWords(v nodes.Value) ([]nodes.Value, error) {
-	const hole = "\x00" // stands for an output while the text is split
-	var text strings.Builder
-	for _, part := range v.Parts {
-		if strings.Contains(part.Text, hole) {
-			return nil, errors.New("it holds a NUL character: remove that")
-		}
-		if text.WriteString(part.Text); part.Output != (engine.Output{}) {
-			text.WriteString(hole)
-		}
-	}
-	if text.Len() > longestCommandLine {
-		return nil, errors.New("it is longer than a command line can be: put it in a script file")
-	}
-	split, err := shlex.Split(text.String())
-	if err != nil {
-		return nil, errors.New("it ends inside a quote or an escape: close that, or write a list of words")
-	}
-	outputs := Inputs(v)
-	if strings.Count(strings.Join(split, ""), hole) != len(outputs) {
-		return nil, errors.New("a # starts a comment that holds an output: quote it, or write a list of words")
-	}
-	words := make([]nodes.Value, len(split))
-	for i, word := range split {
-		words[i] = nodes.Value{Shape: nodes.Scalar, Pos: v.Pos}
-		for j, piece := range strings.Split(word, hole) {
-			if j > 0 {
-				words[i].Parts, outputs = append(words[i].Parts, nodes.Part{Output: outputs[0]}), outputs[1:]
-			}
-			words[i].Parts = append(words[i].Parts, nodes.Part{Text: piece})
-		}
-	}
-	return words, nil
 }
 
 // Choice returns the one of the choices that text spells, in any case and with - or _.
@@ -192,7 +96,7 @@ func Fill(v nodes.Value, known map[engine.Output]string) (_ nodes.Value, complet
 		make(nodes.Keys, len(v.Keys))
 	for i, part := range v.Parts {
 		if text, ok := known[part.Output]; ok {
-			filled.Parts[i] = nodes.Part{Text: text}
+			filled.Parts[i] = nodes.Part{Text: text, Embedded: len(v.Parts) > 1}
 		} else if part.Output != (engine.Output{}) {
 			complete = false
 		}

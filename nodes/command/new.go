@@ -68,6 +68,17 @@ func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
 			r.Addf(r.Pos, "it has no %s: add that key", key)
 		}
 	}
+	for _, key := range []string{"project", "region", "zone"} {
+		if v, ok := keys[key]; ok {
+			r.Addf(v.KeyPos, "%s: a command is given no %[1]s, so this key would be ignored: "+
+				"pass it as an argument or under env", key)
+		}
+	}
+	for _, key := range []string{"may", "change-window"} {
+		if v, ok := keys[key]; ok {
+			r.Addf(v.KeyPos, "%s: a command is never stopped or replaced, so this key would be ignored: remove it", key)
+		}
+	}
 	read := func(key string, parse func(nodes.Value) ([]nodes.Value, error)) []nodes.Value {
 		v, ok := keys[key]
 		if !ok {

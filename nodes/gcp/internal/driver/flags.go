@@ -125,6 +125,7 @@ func (d *draft) checkExtraArgsFit() {
 	if len(d.extraArgs) == 0 || len(d.report.Problems) > 0 {
 		return
 	}
+	d.refuseIgnoredExtraArgs(d.kind.Behavior.Create(newSituation(d.node, engine.Snapshot{})).Calls)
 	bare := *d.node
 	bare.extraArgs = nil
 	calls := d.kind.Behavior.Create(newSituation(&bare, engine.Snapshot{})).Calls

@@ -76,6 +76,9 @@ func (d *draft) locate() bool {
 	sound := func() bool { return len(d.report.Problems) == before }
 	if sound() {
 		ref := k.Locator.Identify(d)
+		if sound() {
+			d.refuseIgnoredName(ref)
+		}
 		d.place, d.name, d.path, d.parent = ref.Place, ref.Name, ref.Path, nodeBehind(ref.Parent)
 	}
 	if sound() && d.name == "" {

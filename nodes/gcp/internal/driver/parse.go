@@ -37,6 +37,9 @@ func (d *draft) parse() {
 			d.report.Addf(d.keys[flaw.Key].KeyPos, "%s", flaw.Message)
 		}
 	}
+	if len(d.report.Problems) == before {
+		d.refuseIgnoredPlace()
+	}
 }
 
 func (d *draft) applyAliases() {

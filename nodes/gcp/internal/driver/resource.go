@@ -7,6 +7,9 @@ type resource struct{ node *node }
 
 func (r resource) Meta() engine.Meta { return r.node.meta }
 
+// Path tells it from a node of another recipe that has the same id.
+func (r resource) Path() string { return r.node.path }
+
 // Reads plans as far as the snapshot allows, and names what that asked for in vain.
 func (r resource) Reads(snapshot engine.Snapshot) []engine.Query {
 	s := newSituation(r.node, snapshot)

@@ -134,8 +134,12 @@ func (s Shape) parse(d kind.Declared, v nodes.Value) (string, error) {
 		return s.encode(parsed.Text()), err
 	}
 	written := v.Items
-	if v.Shape == nodes.Scalar {
-		written = nodes.List(strings.Split(v.String(), ",")...).Items
+	if v.Shape == nodes.Scalar && strings.Contains(v.String(), ",") {
+		words, err := decl.Items(v)
+		if err != nil {
+			return "", err
+		}
+		written = nodes.List(words...).Items
 	} else if v.Shape != nodes.Listed {
 		written = []nodes.Value{v}
 	}

@@ -96,7 +96,11 @@ func parseSubKeys(d Declared, v nodes.Value, parts []SubKey, names []string) (st
 		if !declared {
 			return Value{}, nil
 		}
-		return part.Type.ParseValue(d, entry)
+		parsed, err := part.Type.ParseValue(d, entry)
+		if err == nil && strings.Contains(parsed.Text(), ",") {
+			err = errors.New("it holds a comma, which gcloud would take for the start of another part: remove that")
+		}
+		return parsed, err
 	})
 }
 

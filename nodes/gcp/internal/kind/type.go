@@ -143,23 +143,24 @@ func EntriesOf(v nodes.Value) (nodes.Keys, error) {
 		if len(decl.Inputs(v)) > 0 {
 			return nil, errors.New("an output cannot stand in a list of pairs: write a map")
 		}
-		for _, part := range strings.FieldsFunc(v.String(), func(r rune) bool { return r == ',' }) {
-			items = append(items, nodes.Text(part))
-		}
+		items = decl.Split(v)
 	case nodes.Listed:
 	default:
 		return nil, decl.WrongShape(v, "a map of keys and values")
 	}
 	entries := nodes.Keys{}
 	for _, item := range items {
-		key, text, ok := strings.Cut(item.String(), "=")
-		key = strings.TrimSpace(key)
+		name, entry, ok := decl.Cut(item, "=")
+		// A template may give a whole pair. In one string, a comma in that could as well start the next.
+		if !ok && (v.Shape == nodes.Listed || !strings.Contains(item.String(), ",")) {
+			name, entry, ok = decl.Cut(nodes.Text(item.String()), "=")
+		}
+		key := strings.TrimSpace(name.String())
 		if _, twice := entries[key]; !ok || twice {
 			return nil, decl.At(item,
 				errors.New("an item is not KEY=VALUE, or repeats a key: write a map, whose values may hold commas"))
 		}
-		entry := nodes.Text(text)
-		entry.Pos = item.Pos
+		entry.Pos, entry.KeyPos = item.Pos, nodes.Pos{}
 		entries[key] = entry
 	}
 	return entries, nil

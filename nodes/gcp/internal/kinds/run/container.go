@@ -84,8 +84,10 @@ var words = func() kind.Type {
 	t := kind.ListOf(kind.FreeText)
 	t.ParseWhole = func(_ kind.Declared, v nodes.Value) (parsed kind.Value, err error) {
 		if v.Shape != nodes.Listed {
-			text, err := decl.Text(v)
-			return kind.Value{Items: strings.FieldsFunc(text, func(r rune) bool { return r == ',' })}, err
+			if _, err := decl.Text(v); err != nil {
+				return parsed, err
+			}
+			v.Items = decl.Split(v)
 		}
 		for _, item := range v.Items {
 			text, err := decl.Text(item)
