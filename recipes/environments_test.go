@@ -304,7 +304,7 @@ func environment(set map[string]string) func(string) (string, bool) {
 
 func TestAnEmptyValueRemovesNoCopies(t *testing.T) {
 	recipe := head + "vars: {all: [a, b]}\nnodes:\n" + echo("${{ item }}", "x") + "    for-each: ${{ vars.all }}\n"
-	for text, copies := range map[string]int{"": 2, " \n": 2, "[]": 0, "c": 1} {
+	for text, copies := range map[string]int{"": 2, "\n": 2, "[]": 0, "c": 1} {
 		opts := Options{LookupEnv: environment(map[string]string{"SALMON_VAR_ALL": text})}
 		assert.Len(t, mustParse(t, recipe, opts).Graph.Nodes(), copies, "%q", text)
 	}

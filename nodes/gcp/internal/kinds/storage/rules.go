@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +48,7 @@ type corsRule struct {
 }
 
 var (
-	lifecycleRules = rulesOf[lifecycleRule](false, checkConditions, "lifecycle", "rule")
+	lifecycleRules = rulesOf[lifecycleRule](false, checkLifecycleRule, "lifecycle", "rule")
 	corsRules      = rulesOf[corsRule](true, nil, "cors") // The first rule that fits a request answers it.
 )
 
@@ -102,7 +104,8 @@ func unwrap(v nodes.Value, wrappers []string) (nodes.Value, error) {
 		for _, other := range decl.Names(v.Keys) {
 			if i > 0 && other != key && !strings.HasPrefix(other, "x-") {
 				return v, decl.At(v.Keys[other],
-					fmt.Errorf("%q stands beside %s, and would be ignored: move it into a rule, or remove it", other, key))
+					fmt.Errorf("%q stands beside %s, and would be ignored: move it into a rule, or remove it",
+						other, key))
 			}
 		}
 		v = inner
@@ -128,28 +131,58 @@ func refuseRepeats(v nodes.Value) error {
 	return nil
 }
 
-// checkConditions refuses a condition that is empty. GCP takes that for none, so the rule would match more objects.
-func checkConditions(rule nodes.Value) error {
+var actions = []string{"Delete", "SetStorageClass", "AbortIncompleteMultipartUpload"}
+
+func checkLifecycleRule(rule nodes.Value) error {
 	if rule.Shape != nodes.Mapped {
 		return decl.WrongShape(rule, "a map of action and condition")
 	}
-	var conditions nodes.Value
-	for key, v := range rule.Keys {
-		if strings.EqualFold(key, "condition") {
-			conditions = v
+	if err := checkConditions(entryOf(rule, "condition")); err != nil {
+		return err
+	}
+	// A mistyped key is a likelier cause than a missing one.
+	if _, err := respell[lifecycleRule](gjson.Parse(asJSON("", rule))); err != nil {
+		return err
+	}
+	action := entryOf(entryOf(rule, "action"), "type")
+	if isEmpty(action) {
+		return errors.New("it has no action with a type: add one, such as action: {type: Delete}")
+	}
+	if _, err := decl.Choice(action.String(), actions); err != nil {
+		return decl.At(action, fmt.Errorf("action: %w", err))
+	}
+	return nil
+}
+
+// entryOf takes the key in any letter case, as the JSON decoder does.
+func entryOf(v nodes.Value, key string) nodes.Value {
+	for typed, entry := range v.Keys {
+		if strings.EqualFold(typed, key) {
+			return entry
 		}
 	}
+	return nodes.Value{}
+}
+
+// checkConditions refuses a condition that is empty. GCP takes that for none, so the rule would match more objects.
+func checkConditions(conditions nodes.Value) error {
 	if len(conditions.Keys) == 0 {
 		return errors.New("it has no condition, so it would match every object: add one, such as condition: {age: 30}")
 	}
 	for _, key := range decl.Names(conditions.Keys) {
-		if v := conditions.Keys[key]; isEmpty(v) || slices.ContainsFunc(v.Items, isEmpty) {
+		v := conditions.Keys[key]
+		if isEmpty(v) || slices.ContainsFunc(v.Items, isEmpty) {
 			return decl.At(v, fmt.Errorf("%s is empty or has an empty item, so it would hold for every object: "+
 				"give it a value, or leave the whole rule out", key))
+		}
+		if _, err := time.Parse(time.DateOnly, v.String()); err != nil && isDate.MatchString(key) {
+			return decl.At(v, fmt.Errorf("%s: %q is no date: write it as 2030-01-31", key, v.String()))
 		}
 	}
 	return nil
 }
+
+var isDate = regexp.MustCompile(`(?i)Before$`)
 
 func isEmpty(v nodes.Value) bool { return len(v.Items)+len(v.Keys) == 0 && v.String() == "" }
 
@@ -187,10 +220,13 @@ func asJSON(field string, v nodes.Value) string {
 		}
 		return "[" + strings.Join(parts, ",") + "]"
 	}
-	// A null would count as left out.
-	if text := strings.ToLower(strings.TrimSpace(v.String())); notText.MatchString(field) && text != "null" &&
-		gjson.Valid(text) {
+	// Programs may write 30 as 30.0. A null would count as left out.
+	text := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(v.String())), ".0")
+	if notText.MatchString(field) && text != "null" && gjson.Valid(text) {
 		return text
+	}
+	if action, err := decl.Choice(v.String(), actions); err == nil && strings.EqualFold(field, "type") {
+		return strconv.Quote(action)
 	}
 	return string(gjson.AppendJSONString(nil, v.String()))
 }

@@ -27,7 +27,8 @@ func TestFormsOfARulesFile(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"plain": rule, "BOM": "\ufeff" + rule, "UTF-16": utf16, "empty documents": "---\n" + rule + "---\n",
-		"alias": "x-p: &p 007\nrule: [{action: {type: Delete}, condition: {age: 30, isLive: True, matchesPrefix: [*p]}}]",
+		"alias":    "x-p: &p 007\nrule: [{action: {type: Delete}, condition: {age: 30, isLive: True, matchesPrefix: [*p]}}]",
+		"spelling": "[{action: {type: delete}, condition: {age: 30.0, isLive: true, matchesPrefix: [007]}}]",
 		"merge": "x-c: &c {age: 1, matchesPrefix: [007]}\n" +
 			"rule: [{action: {type: Delete}, condition: {age: 30, <<: *c, isLive: true}}]",
 		"JSON": "\ufeff{\r\n\t\"lifecycle\": {\"rule\": [{\"action\": {\"type\": \"Delete\"},\r\n" +
@@ -38,7 +39,8 @@ func TestFormsOfARulesFile(t *testing.T) {
 		for _, step := range plan.Steps {
 			sent += step.File + string(step.Input)
 		}
-		assert.Contains(t, sent, `"condition":{"age":30,"isLive":true,"matchesPrefix":["007"]}`, name)
+		assert.Contains(t, sent,
+			`{"action":{"type":"Delete"},"condition":{"age":30,"isLive":true,"matchesPrefix":["007"]}}`, name)
 	}
 }
 
@@ -53,6 +55,7 @@ func TestASlipNeverWidensARule(t *testing.T) {
 		"{age: 1, noncurrentTimeBefore: null}":             empty,
 		"{age: 1, isLive: }":                               empty,
 		"{age: 1, isLive: 'null'}":                         "cannot be a string",
+		"{createdBefore: 01/02/2030}":                      "is no date",
 		"{}":                                               "it has no condition",
 		"null":                                             "it has no condition",
 		"{matchesPrefix: [a], MatchesPrefix: [b], age: 1}": "twice",
@@ -68,12 +71,14 @@ func TestASlipNeverWidensARule(t *testing.T) {
 
 	const rule = "- action: {type: Delete}\n  condition: {age: 1}\n"
 	for text, says := range map[string]string{
-		rule + "  condition: {age: 2}\n":        `line 3: mapping key "condition" already defined at line 2`,
-		rule + "---\n" + rule:                   "line 4: a second YAML document",
-		"rule:\n" + rule + "matchesPrefix: [a]": `"matchesPrefix" stands beside rule`,
-		"rule:\n":                               "it has no value",
-		"&a [*a]":                               "contains itself",
-		"- condition: {matchesPrefix: [!a b]}":  "line 1: a ! starts a YAML tag",
+		rule + "  condition: {age: 2}\n":                 `line 3: mapping key "condition" already defined at line 2`,
+		rule + "---\n" + rule:                            "line 4: a second YAML document",
+		"rule:\n" + rule + "matchesPrefix: [a]":          `"matchesPrefix" stands beside rule`,
+		"- condition: {age: 1}":                          "it has no action",
+		"- {action: {type: Delte}, condition: {age: 1}}": `"Delte" is not known`,
+		"rule:\n":                              "it has no value",
+		"&a [*a]":                              "contains itself",
+		"- condition: {matchesPrefix: [!a b]}": "line 1: a ! starts a YAML tag",
 	} {
 		_, err := kindtest.TryLoad(withRulesFile(t, text))
 		assert.ErrorContains(t, err, says, text)
