@@ -23,6 +23,7 @@ func TestAccessIsNarrowedBeforeADeployAndWidenedAfterIt(t *testing.T) {
 		{"new, ingress: internal, allow-unauthenticated: false", public, []string{"--ingress", "remove-iam", deploy}},
 		{"new, ingress: all, allow-unauthenticated: true", "{}", []string{deploy, "--ingress", "add-iam"}},
 		{"new, ingress: internal, allow-unauthenticated: true", "{}", []string{"--ingress", deploy, "add-iam"}},
+		{"old, ingress: internal, lifecycle: keep", "{}", []string{"services replace", "--ingress"}},
 		{"old, ingress: all", "{}", []string{"update api --ingress=all --region"}},
 	} {
 		replies := kindtest.Replies{"run services get-iam-policy": c.policy, "run services list": `[{

@@ -118,23 +118,36 @@ func create(o kind.Observed, call kind.Call) kind.Decision {
 		Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
 }
 
-// Update makes one call, and so one revision, of all that changes.
+// Update makes one deploy of all that changes. Access is narrowed before that and widened after it,
+// so that no revision is more open than it was meant to be.
 func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	decision, image := kind.Mend(all), o.Text("image")
-	switch {
-	case awaitsGrant(o):
-		decision.Note = kind.Objection{
-			Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret",
-		}
-	case len(all) == 0:
-		return decision
-	case onlyMarks(all):
-		return kind.Mend(all, kind.UpdateCalls(o, all)...)
-	case !all.Has("image") && !o.Waits("image") && !strings.Contains(image, "@"):
-		decision.Note.Message = "that deploys whatever " + image + " points to now"
+	decision, own := kind.Mend(all), all.Without(accessKeys...)
+	if labelsGoApart(o, own) {
+		decision.Calls, own = kind.UpdateCalls(o, own.OfKeys("labels")), own.Without("labels")
 	}
-	decision.Calls = []kind.Call{update(o, all)}
+	narrowing, widening := accessCalls(o, all)
+	decision.Calls = append(decision.Calls, narrowing...)
+	if len(own) > 0 || awaitsGrant(o) {
+		decision.Calls, decision.Note = append(decision.Calls, update(o, own)), noteOfDeploy(o, own)
+	}
+	decision.Calls = append(decision.Calls, widening...)
+	for i, call := range decision.Calls {
+		if len(own) < len(all) && (call.Verb == "update" || call.Verb == "replace") {
+			decision.Calls[i] = kind.InPlaceOf(update(o, all.Without("allow-unauthenticated")), call)
+		}
+	}
 	return decision
+}
+
+func noteOfDeploy(o kind.Observed, changes kind.Changes) kind.Objection {
+	switch image := o.Text("image"); {
+	case awaitsGrant(o):
+		return kind.Objection{Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret"}
+	case changes.Has("image") || o.Waits("image") || strings.Contains(image, "@"):
+		return kind.Objection{}
+	default:
+		return kind.Objection{Message: "that deploys whatever " + image + " points to now"}
+	}
 }
 
 // update can create nothing. It names the image, or gcloud would put a digest in the place of its tag.

@@ -6,22 +6,33 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// onlyMarks reports whether salmon's own labels are all that changes.
-func onlyMarks(all kind.Changes) bool {
-	if len(all) != 1 || !all.Has("labels") {
+// labelsGoApart reports whether changed labels must be kept out of an update, which puts them all in the place of
+// the template's: a mark alone is no cause to deploy, and the template may have labels of its own.
+func labelsGoApart(o kind.Observed, all kind.Changes) bool {
+	if !all.Has("labels") {
 		return false
 	}
-	changed := kind.Value{Items: slices.Concat(all[0].Declared.Keys(), all[0].Declared.Unset)}
-	return len(changed.Minus(kind.Value{Items: kind.MarkLabels})) == 0
+	c := all.OfKeys("labels")[0]
+	changed := slices.Concat(c.Declared.Keys(), c.Declared.Unset)
+	for key, value := range o.Get("spec.template.metadata.labels").Map() {
+		if !isMark(key) && !strings.Contains(key, "/") && value.Str != c.Live.Pairs[key] {
+			return true
+		}
+	}
+	return len(all) == 1 && len(slices.DeleteFunc(changed, isMark)) == 0
 }
 
+func isMark(label string) bool { return strings.HasPrefix(label, "salmon-") }
+
 // relabel sends the resource back with other labels. An update would copy them to the template, which deploys.
+// It must be the first call of its plan, or it would undo those before it.
 func relabel(o kind.Observed, c kind.Change) []kind.Call {
 	call := o.Call("replace")
 	call.Name = "-"

@@ -98,27 +98,8 @@ func (service) Create(o kind.Observed) kind.Decision {
 	return decision
 }
 
-// ingresses go from the narrowest to the widest.
-var ingresses = []string{"internal", "internal-and-cloud-load-balancing", "all"}
-
-// Update narrows access before the deploy and widens it after, so that no revision is more open than it was meant to be.
 func (s service) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	decision := s.deployed.Update(o, all.Without("ingress", "allow-unauthenticated"))
-	decision.Changes = all
-	var before, after []kind.Call
-	for _, c := range all.OfKeys("ingress", "allow-unauthenticated") {
-		if calls := kind.UpdateCalls(o, kind.Changes{c}); widens(c) {
-			after = append(after, calls...)
-		} else {
-			before = append(before, calls...)
-		}
-	}
-	decision.Calls = slices.Concat(before, decision.Calls, after)
-	for i, call := range decision.Calls {
-		if all.Has("ingress") && (call.Verb == "update" || call.Verb == "replace") {
-			decision.Calls[i] = kind.InPlaceOf(update(o, all.Without("allow-unauthenticated")), call)
-		}
-	}
+	decision := s.deployed.Update(o, all)
 	for _, share := range o.Get("spec.traffic").Array() {
 		if share.Get("percent").Int() > 0 && !share.Get("latestRevision").Bool() {
 			return decision.Unless(kind.Objection{Reason: "traffic-pinned", Message: "traffic is pinned to " +
@@ -129,9 +110,22 @@ func (s service) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	return decision
 }
 
-func widens(c kind.Change) bool {
-	return c.Declared.Text() == "true" ||
-		slices.Index(ingresses, c.Declared.Text()) > slices.Index(ingresses, c.Live.Text())
+var (
+	accessKeys = []string{"ingress", "allow-unauthenticated"}
+	// ingresses go from the narrowest to the widest.
+	ingresses = []string{"internal", "internal-and-cloud-load-balancing", "all"}
+)
+
+func accessCalls(o kind.Observed, all kind.Changes) (narrowing, widening []kind.Call) {
+	for _, c := range all.OfKeys(accessKeys...) {
+		calls, to := kind.UpdateCalls(o, kind.Changes{c}), c.Declared.Text()
+		if to == "true" || slices.Index(ingresses, to) > slices.Index(ingresses, c.Live.Text()) {
+			widening = append(widening, calls...)
+		} else {
+			narrowing = append(narrowing, calls...)
+		}
+	}
+	return narrowing, widening
 }
 
 func readPublic(o kind.Observed) (kind.Value, error) {
