@@ -19,7 +19,7 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-starts lint fuzz testdata bench docs picture install dist gcloud
+.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata bench docs picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -40,6 +40,10 @@ test-trial: build $(BIN)/trial gcloud
 # lint runs vet. The race detector would otherwise sleep for a second after each package.
 test: gcloud
 	GORACE=atexit_sleep_ms=0 go test $(RACE) -vet off -timeout 60m -parallel 3 $(TESTFLAGS) ./...
+
+# Changes each key of each kind by itself, which is too slow for make test.
+test-updates: gcloud
+	SALMON_EACH_KEY=1 go test -count 1 -timeout 60m -run TestConformance $(TESTFLAGS) ./nodes/gcp/internal/kinds/...
 
 test-starts: gcloud
 	@.ci/test-starts $(TESTFLAGS)

@@ -1,9 +1,15 @@
 package driver
 
-import "salmon/engine"
+import (
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
+)
 
 // A resource is a node as the engine sees it.
 type resource struct{ node *node }
+
+// Declared returns the declaration behind one of the driver's nodes.
+func Declared(n engine.Node) kind.Declared { return n.(resource).node }
 
 func (r resource) Meta() engine.Meta { return r.node.meta }
 

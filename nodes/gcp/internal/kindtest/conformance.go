@@ -1,6 +1,7 @@
 package kindtest
 
 import (
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,6 +36,12 @@ type Conformance struct {
 	Remains string
 	// NeedsTracks says that the recipe is another without gcloud's alpha and beta, so that the snapshot cannot hold.
 	NeedsTracks bool
+	// Unkeyed are merge patches, by the sandbox's paths, with settings that no key covers. Updates must keep them.
+	// PATH#LIST is the first item of a list in the resource.
+	Unkeyed map[string]string
+	// Follows has, by KIND.KEY, a pattern for the [Leaves] outside the key's path that have to change with it.
+	// By KIND, it has one for those of that kind's resources that may change with anything.
+	Follows map[string]string
 	// Prepare sets up what the recipe does not declare.
 	Prepare func(*World)
 	// These look at the sandbox after the first up, and after the mending one.
@@ -56,6 +63,10 @@ func (c Conformance) version(separator string) string {
 }
 
 func (c Conformance) Run(t *testing.T) {
+	if os.Getenv(EachKeyVariable) != "" {
+		c.RunEachKey(t)
+		return
+	}
 	w := NewWorld(t)
 	if c.Prepare != nil {
 		c.Prepare(w)

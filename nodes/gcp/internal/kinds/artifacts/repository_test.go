@@ -14,6 +14,9 @@ import (
 func TestConformanceOfRepositories(t *testing.T) {
 	kindtest.Conformance{
 		Kinds: []string{"artifact-repository"},
+		Unkeyed: map[string]string{"projects/demo-project/locations/europe/repositories/images": `{
+			"cleanupPolicyDryRun":true,"cleanupPolicies":{"old":{"id":"old","action":"DELETE"}},
+			"vulnerabilityScanningConfig":{"enablementConfig":"DISABLED"}}`},
 		Prepare: func(w *kindtest.World) {
 			const rings = "/cloudkms/v1/projects/demo-project/locations/europe-west1/keyRings"
 			w.MustDo("POST", rings+"?keyRingId=ring", "")

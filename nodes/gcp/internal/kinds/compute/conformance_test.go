@@ -20,6 +20,25 @@ func TestConformanceOfCompute(t *testing.T) {
 			"instance-group-member.group", "instance-group-member.instance", // they are its identity
 			"instance.metadata-from-file", // it shows as metadata
 		},
+		Unkeyed: map[string]string{
+			kindtest.InZone + "instances/web#networkInterfaces": `{"nicType":"GVNIC"}`,
+			kindtest.InZone + "instances/web":                   `{"displayDevice":{"enableDisplay":true},"scheduling":{"hostErrorTimeoutSeconds":120}}`,
+			kindtest.InZone + "instances/timed":                 `{"scheduling":{"hostErrorTimeoutSeconds":120}}`,
+		},
+		Follows: map[string]string{
+			"address":                         `^status$`,
+			"instance-group":                  `^(sub)?network$`,
+			"instance.address":                `accessConfigs`,
+			"instance.provisioning-model":     `automaticRestart|onHostMaintenance|preemptible`,
+			"instance.termination-time":       `maxRunDuration`,
+			"instance.max-run-duration":       `instanceTerminationAction`,
+			"resource-policy.weekly-schedule": `\.schedule\.`,
+			"resource-policy.daily-schedule":  `\.schedule\.`,
+			"instance":                        `natIP|cpuPlatform`,
+			"instance.power":                  `^status`,
+			"instance.boot-disk-size":         `diskSizeGb`,
+			"instance.network":                `networkIP|subnetwork`,
+		},
 		Recipe: `
   - {kind: network, name: shop}
   - {kind: subnet, name: shop, network: shop, range: 10.0.0.0/24}

@@ -33,6 +33,13 @@ func TestConformanceOfManagedGroups(t *testing.T) {
 			w.MustDo("POST", kindtest.InGlobal+"healthChecks",
 				`{"name":"alive","type":"TCP","tcpHealthCheck":{"port":80}}`)
 		},
+		Unkeyed: map[string]string{
+			kindtest.InZone + "instanceGroupManagers/web": `{"listManagedInstancesResults":"PAGINATED",
+				"instanceLifecyclePolicy":{"forceUpdateOnRepair":"YES"}}`,
+		},
+		Follows: map[string]string{
+			"managed-instance-group.min-num-replicas": `targetSize`,
+		},
 		Recipe: `
   - {kind: instance-template, name: web, machine-type: <e2-small|e2-medium>, image-family: debian-12, image-project: debian-cloud, tags: [web]}
   - kind: instance-template

@@ -33,6 +33,30 @@ func TestConformanceOfGKE(t *testing.T) {
 				{"rangeName":"pods","ipCidrRange":"10.4.0.0/14"},{"rangeName":"services","ipCidrRange":"10.8.0.0/20"}]}`)
 			require.NoError(w.T, os.WriteFile(w.Env("KUBECONFIG"), []byte(usersOwn), 0o600))
 		},
+		Unkeyed: map[string]string{
+			zonalClusters + "small/nodePools/default-pool": `{"config":{"workloadMetadataConfig":{"mode":"GCE_METADATA"}}}`,
+			regionalClusters + "big": `{"maintenancePolicy":{"window":{"maintenanceExclusions":{
+				"sale":{"startTime":"2031-01-01T00:00:00Z","endTime":"2031-01-09T00:00:00Z"}}}},
+				"monitoringConfig":{"managedPrometheusConfig":{"enabled":true}},
+				"masterAuthorizedNetworksConfig":{"gcpPublicCidrsAccessEnabled":true}}`,
+			regionalClusters + "big/nodePools/all": `{"config":{"kubeletConfig":{"cpuManagerPolicy":"static"}}}`,
+		},
+		Follows: map[string]string{
+			"cluster.maintenance-window":         `duration`,
+			"cluster.num-nodes":                  `currentNodeCount`,
+			"cluster.machine-type":               `machineType`,
+			"cluster.disk-size":                  `diskSizeGb`,
+			"node-pool":                          `^nodeConfig\.|instanceGroupUrls|currentNodeCount`,
+			"node-pool.enable-autoscaling":       `autoscaling\.`,
+			"node-pool.total-max-nodes":          `NodeCount`,
+			"node-pool.max-nodes":                `NodeCount`,
+			"cluster.remove-default-node-pool":   `default-pool|^nodeConfig\.|instanceGroupUrls|currentNodeCount`,
+			"cluster.enable-private-endpoint":    `[eE]ndpoint$`,
+			"cluster.master-authorized-networks": `cidrBlocks|NetworksConfig\.enabled`,
+			"cluster.monitoring":                 `monitoringService`,
+			"cluster.logging":                    `loggingService`,
+			"cluster.node-locations":             `instanceGroupUrls|currentNodeCount|locations`,
+		},
 		Recipe: `
   - kind: cluster
     name: small

@@ -15,6 +15,9 @@ func TestConformanceOfKeys(t *testing.T) {
 		Kinds:     []string{"kms-keyring", "kms-key"},
 		Untried:   []string{"kms-key.keyring"}, // it is its identity
 		NotPruned: []string{"kms-keyring", "kms-key"}, Remains: "/keyRings/",
+		Follows: map[string]string{
+			"kms-key.rotation-period": `nextRotationTime`,
+		},
 		Recipe: `
   - {kind: kms-keyring, name: shop, location: europe}
   - kind: kms-key

@@ -23,6 +23,30 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
 			w.MustDo("POST", kindtest.InGlobal+"sslCertificates", `{"name":"own","certificate":"c","privateKey":"k"}`)
 			w.MustDo("POST", kindtest.InRegion+"healthChecks", `{"name":"local","type":"TCP","tcpHealthCheck":{}}`)
 		},
+		Unkeyed: map[string]string{
+			kindtest.InGlobal + "healthChecks/web": `{"httpHealthCheck":{"proxyHeader":"PROXY_V1"}}`,
+			kindtest.InGlobal + "backendServices/web": `{"iap":{"enabled":true},"compressionMode":"AUTOMATIC",
+				"localityLbPolicy":"RING_HASH","logConfig":{"sampleRate":0.25},"affinityCookieTtlSec":60}`,
+			kindtest.InGlobal + "backendBuckets/assets":  `{"compressionMode":"AUTOMATIC"}`,
+			kindtest.InGlobal + "urlMaps/web":            `{"tests":[{"host":"c.example.com","path":"/","expectedOutputUrl":"http://c.example.com/"}]}`,
+			kindtest.InGlobal + "targetHttpProxies/web":  `{"httpKeepAliveTimeoutSec":120}`,
+			kindtest.InGlobal + "targetHttpsProxies/web": `{"httpKeepAliveTimeoutSec":120,"tlsEarlyData":"STRICT"}`,
+		},
+		Follows: map[string]string{
+			"health-check.port":              `\.port$`,
+			"health-check.grpc-service-name": `grpcServiceName`,
+			"health-check.request":           `\.request$`,
+			"health-check.request-path":      `requestPath`,
+			"health-check.host":              `\.host$`,
+			"health-check.response":          `\.response$`,
+			"url-map.default-service":        `^defaultUrlRedirect`,
+			"url-map.default-url-redirect":   `^defaultService`,
+			"backend-bucket.enable-cdn":      `^cdnPolicy`,
+			"backend-service.enable-cdn":     `^cdnPolicy`,
+			"backend-service.cache-mode":     `maxTtl`,
+			"health-check.port-name":         `\.port`,
+			"health-check.use-serving-port":  `\.port`,
+		},
 		Recipe: `
   - kind: health-check
     name: web
@@ -132,6 +156,9 @@ func TestConformanceOfForwardingRules(t *testing.T) {
 				add(inGlobal+"targetHttpsProxies", name,
 					`"urlMap":"global/urlMaps/web","sslCertificates":["global/sslCertificates/web"]`)
 			}
+		},
+		Unkeyed: map[string]string{
+			kindtest.InRegion + "serviceAttachments/db": `{"reconcileConnections":true,"propagatedConnectionLimit":5}`,
 		},
 		Recipe: `
   - kind: http-health-check

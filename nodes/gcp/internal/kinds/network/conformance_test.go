@@ -19,6 +19,18 @@ func TestConformanceOfNetworks(t *testing.T) {
 			"nat.router",          // it is its identity
 			"network.subnet-mode", // its subnets would outlast the down: see TestInstancesAndNetworksChangeInPlace
 		},
+		Unkeyed: map[string]string{
+			kindtest.InRegion + "routers/shop#nats": `{"udpIdleTimeoutSec":90,"tcpTimeWaitTimeoutSec":60}`,
+			kindtest.InGlobal + "networks/shop":     `{"networkFirewallPolicyEnforcementOrder":"BEFORE_CLASSIC_FIREWALL"}`,
+			kindtest.InRegion + "subnetworks/shop":  `{"privateIpv6GoogleAccess":"ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE"}`,
+			kindtest.InRegion + "routers/shop":      `{"bgp":{"asn":65001,"keepaliveInterval":30}}`,
+		},
+		Follows: map[string]string{
+			"nat.nat-external-ip-pool": `natIpAllocateOption`,
+			"nat.subnets":              `[sS]ubnetwork`,
+			"subnet.enable-flow-logs":  `enableFlowLogs|^logConfig`,
+			"subnet.stack-type":        `Ipv6Prefix`,
+		},
 		Recipe: `
   - {kind: network, name: shop, subnet-mode: custom, mtu: <1500!1460>, bgp-routing-mode: <regional|global>, description: "The shop, & more"}
   - kind: subnet

@@ -13,6 +13,15 @@ func TestConformanceOfPubSub(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:   []string{"pubsub-topic", "pubsub-subscription"},
 		Prepare: func(w *kindtest.World) { w.MakeAccounts("pusher-one", "pusher-two") },
+		Unkeyed: map[string]string{
+			"projects/demo-project/topics/events": `{"messageStoragePolicy":{"allowedPersistenceRegions":["europe-west1"]}}`,
+			"projects/demo-project/subscriptions/pushed": `{"retainAckedMessages":true,
+				"pushConfig":{"noWrapper":{"writeMetadata":true}}}`,
+		},
+		Follows: map[string]string{
+			"pubsub-subscription":                   `topicMessageRetentionDuration`,
+			"pubsub-subscription.dead-letter-topic": `deadLetterPolicy`,
+		},
 		Recipe: `
   - kind: pubsub-topic
     name: events

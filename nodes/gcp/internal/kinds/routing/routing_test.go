@@ -22,6 +22,10 @@ func TestConformanceOfRouting(t *testing.T) {
 			w.MustDo("POST", kindtest.InRegion+"forwardingRules", `{"name":"ilb","loadBalancingScheme":"INTERNAL",
 				"allPorts":true,"backendService":"regions/europe-west1/backendServices/ilb"}`)
 		},
+		Follows: map[string]string{
+			"firewall-policy.rules":    `ruleTupleCount`,
+			"firewall-policy.networks": `^associations`,
+		},
 		Recipe: `
   - {kind: network, name: shop}
   - {kind: address, name: a, global: true, purpose: VPC_PEERING, prefix-length: 20, network: shop, address: 10.1.0.0}

@@ -30,9 +30,24 @@ func TestConformanceOfServicesAndJobs(t *testing.T) {
     subnet: <default|other>
     vpc-egress: <private-ranges-only|all-traffic>
     labels: {team: <a|b>, gone: <here|null>}`
+	const tagged = `"run.googleapis.com/network-interfaces":
+		"[{\"network\":\"default\",\"subnetwork\":\"default\",\"tags\":[\"web\"]}]"`
 	kindtest.Conformance{
 		Kinds:   []string{"run-service", "run-job"},
 		Prepare: prepare,
+		Unkeyed: map[string]string{
+			stored: `{"metadata":{"annotations":{"run.googleapis.com/custom-audiences":"[\"a\"]"}},
+				"spec":{"template":{"metadata":{"labels":{"release":"blue"},"annotations":{` + tagged + `,
+				"run.googleapis.com/sessionAffinity":"true"}}}}}`,
+			strings.Replace(stored, "services", "runJobs", 1): `{"spec":{"template":{"metadata":{"labels":{"release":"blue"},
+"annotations":{` + tagged + `}}}}}`,
+		},
+		Follows: map[string]string{
+			"run-service":         `/nonce$|template\.metadata\.name$`,
+			"run-job":             `/nonce$`,
+			"run-service.port":    `startupProbe`,
+			"run-service.ingress": `ingress-status`,
+		},
 		Recipe: `
   - kind: run-service
     name: api` + container + `

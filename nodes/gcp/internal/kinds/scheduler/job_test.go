@@ -15,6 +15,16 @@ func TestConformanceOfJobs(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:   []string{"scheduler-job"},
 		Prepare: func(w *kindtest.World) { w.MakeAccounts("caller-one", "caller-two") },
+		Unkeyed: map[string]string{
+			stored + "calls":     `{"retryConfig":{"maxDoublings":2,"minBackoffDuration":"20s"}}`,
+			stored + "scoped":    `{"httpTarget":{"oauthToken":{"scope":"https://www.googleapis.com/auth/pubsub"}}}`,
+			stored + "publishes": `{"pubsubTarget":{"attributes":{"a":"b"}}}`,
+		},
+		Follows: map[string]string{
+			"scheduler-job.oidc-service-account-email": `oauthToken|audience`,
+			"scheduler-job.uri":                        `audience`,
+			"scheduler-job.message-body":               `pubsubTarget\.data`,
+		},
 		Recipe: `
   - kind: scheduler-job
     name: calls
@@ -36,6 +46,7 @@ func TestConformanceOfJobs(t *testing.T) {
     <oauth-service-account-email: caller-one|oidc-service-account-email: caller-one>
     <description: a|oidc-token-audience: mine>
   - {kind: scheduler-job, name: loses-token, schedule: 0 4 * * *, uri: "https://x.googleapis.com/", oauth-service-account-email: <caller-one|none>}
+  - {kind: scheduler-job, name: scoped, schedule: 0 4 * * *, uri: "https://x.googleapis.com/<a|b>", oauth-service-account-email: caller-<one|two>}
   - {kind: scheduler-job, name: publishes, schedule: 0 5 * * *, topic: <one|two>, message-body: <a|b>, paused: <false|true>}
 `,
 		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {

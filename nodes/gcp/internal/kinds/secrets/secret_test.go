@@ -20,6 +20,8 @@ func TestConformanceOfSecrets(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:   []string{"secret"},
 		Untried: []string{"secret.data-file"}, // it is folded into value
+		Unkeyed: map[string]string{"projects/demo-project/secrets/token": `{"versionAliases":{"live":"1"},
+			"annotations":{"a":"b"},"topics":[{"name":"projects/demo-project/topics/changes"}]}`},
 		Recipe: `
   - kind: secret
     name: token

@@ -20,6 +20,19 @@ func TestConformanceOfSQL(t *testing.T) {
 		Kinds:   []string{"sql-instance", "sql-database", "sql-user"},
 		Untried: []string{"sql-database.instance", "sql-user.instance", "sql-user.host"}, // they are its identity
 		Prepare: connectServices,
+		Unkeyed: map[string]string{"projects/demo-project/instances/db": `{"settings":{
+			"storageAutoResizeLimit":"500","connectorEnforcement":"REQUIRED","insightsConfig":{"queryInsightsEnabled":true},
+			"maintenanceWindow":{"updateTrack":"stable"},"ipConfiguration":{"allocatedIpRange":"services"},
+			"backupConfiguration":{"location":"eu","backupRetentionSettings":{"retainedBackups":30}},
+			"passwordValidationPolicy":{"enablePasswordPolicy":true,"minLength":12}}}`},
+		Follows: map[string]string{
+			"sql-instance.database-version":              `Version`,
+			"sql-instance.network":                       `ipAddresses`,
+			"sql-instance.assign-ip":                     `ipAddresses`,
+			"sql-instance.availability-type":             `secondaryGceZone|binaryLogEnabled|LogStorageState`,
+			"sql-instance.enable-point-in-time-recovery": `LogStorageState`,
+			"sql-instance.backup-start-time":             `backupConfiguration\.enabled`,
+		},
 		Recipe: `
   - kind: sql-instance
     name: db

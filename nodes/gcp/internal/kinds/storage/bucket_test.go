@@ -17,6 +17,11 @@ import (
 func TestConformanceOfBuckets(t *testing.T) {
 	kindtest.Conformance{
 		Kinds: []string{"bucket"},
+		Unkeyed: map[string]string{stored + "shop-plain": `{"website":{"mainPageSuffix":"index.html"},
+			"logging":{"logBucket":"logs"},"defaultEventBasedHold":true}`},
+		Follows: map[string]string{
+			"bucket.uniform-bucket-level-access": `bucketPolicyOnly`,
+		},
 		Recipe: `
   - kind: bucket
     name: shop-plain

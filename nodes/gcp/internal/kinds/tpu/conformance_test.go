@@ -25,6 +25,10 @@ func TestConformanceOfTPUs(t *testing.T) {
 		Kinds:   []string{"tpu"},
 		Untried: untried, NeedsTracks: true,
 		Prepare: prepareForTPUs,
+		Follows: map[string]string{
+			"tpu.power":        `^state|^health|externalIp`,
+			"tpu.internal-ips": `externalIp`,
+		},
 		Recipe: `
   - kind: tpu
     name: one
