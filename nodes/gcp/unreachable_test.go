@@ -49,6 +49,9 @@ func TestTheLogOfRequestsIsOnlySearchedForSilentLocations(t *testing.T) {
 	require.ErrorContains(t, err, "PERMISSION_DENIED")
 	assert.NotContains(t, err.Error(), "hunter2")
 
+	const warning = "Failed to list repositories"
+	require.ErrorContains(t, gcloud.Interpret(q, "[]", logged("{}\nWARNING: "+warning), 0).Err, warning)
+
 	for body, where := range map[string]string{
 		"{\n  \"unreachables\": [\n    \"zones/a\",\n    \"zones/b\"\n  ]\n}": "zones/a, zones/b",
 		`{"warnings": [{"code": "REGION_UNREACHABLE"}]}`:                      "a region",

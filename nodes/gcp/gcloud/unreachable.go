@@ -31,7 +31,8 @@ func splitHTTPLog(stderr string) (log, rest string) {
 		case "==== request end ====", "---- response end ----":
 			open--
 		default:
-			if open > 0 {
+			// One thread may warn in the middle of another's entry. No line of JSON starts like that.
+			if open > 0 && !strings.HasPrefix(line, "WARNING: ") && !strings.HasPrefix(line, "ERROR: ") {
 				logged.WriteString(line)
 			} else {
 				others.WriteString(line)
