@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"strings"
 	"time"
 )
 
@@ -20,7 +21,11 @@ func (t *task) recoverService() {
 		failure.Message = joinClauses(failure.Message, "it is left out of service, since "+err.Error())
 		failure = failure.because(leftDown)
 	case tried:
-		failure.Message = joinClauses(failure.Message, "it was started again as it is")
+		done := "it was put back in service"
+		if steps := t.pending.recovery; strings.HasSuffix(steps[len(steps)-1].Action, "start") {
+			done = "it was started again as it is"
+		}
+		failure.Message = joinClauses(failure.Message, done)
 		failure.Unavailable, failure.Outputs, failure.Status = now.Unavailable, now.Outputs, now.Status
 		failure = failure.because(recovered)
 		fallthrough

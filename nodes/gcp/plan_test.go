@@ -73,8 +73,11 @@ func TestPlans(t *testing.T) {
 			verdict: engine.Refused, reasons: "proxy-subnet-exists"},
 
 		{about: "a network in use is not replaced",
+			nodes:   "{kind: network, name: default, subnet-mode: legacy, mtu: 1500, may: [replace, adopt]}",
+			verdict: engine.Refused, reasons: "subnet-mode-differs mtu-differs in-use"},
+		{about: "nor is any for what gcloud changes in place",
 			nodes: "{kind: network, name: default, mtu: 1500, may: [replace, adopt]}", verdict: engine.Refused,
-			reasons: "mtu-differs in-use"},
+			reasons: "mtu-differs changes-in-place", says: "gcloud compute networks update default --mtu=1500"},
 		{about: "a network with another's subnet stays", nodes: "{kind: network, name: shop}", goal: engine.Down,
 			verdict: engine.Refused, reasons: "has-children"},
 		{about: "what cannot be marked is not adopted for one run", nodes: "{kind: address, name: spare}",

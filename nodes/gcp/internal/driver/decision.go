@@ -39,7 +39,7 @@ func recovery(d kind.Decision) []kind.Call {
 	if stop, start := at("stop"), at("start"); stop >= 0 && start > stop {
 		return append(slices.Clone(d.Undo), d.Calls[start])
 	}
-	return nil
+	return d.Recover
 }
 
 func withNote(plan engine.Plan, note kind.Objection) engine.Plan {

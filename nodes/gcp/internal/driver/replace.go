@@ -17,6 +17,9 @@ func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 	if o := s.madeFromThis(cause); o.Message != "" {
 		return s.planOf(kind.RefuseFor(all, cause, o))
 	}
+	if o := s.changesInPlace(cause); o.Message != "" {
+		return s.planOf(kind.RefuseFor(all, cause, o))
+	}
 	why := cmp.Or(cause[0].WhyFixed, "that cannot change on an existing "+s.kind.Name)
 	if !s.Permitted(decl.Replace) {
 		return s.planOf(kind.Refuse(all, cause,
@@ -24,6 +27,20 @@ func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 				kind.HowToPermit(decl.Replace))))
 	}
 	return s.replace(s.planOf(kind.Refuse(all, cause, why)))
+}
+
+// changesInPlace objects to a replacement if gcloud can make every change that calls for it.
+func (s *situation) changesInPlace(cause kind.Changes) kind.Objection {
+	var commands []string
+	for _, c := range cause {
+		if c.Field.InPlace == nil || c.Field.InPlace(s, c) == "" {
+			return kind.Objection{}
+		}
+		commands = append(commands, c.Field.InPlace(s, c))
+	}
+	return kind.Objection{Reason: "changes-in-place",
+		Message: "salmon does not make that change, and replaces nothing for it: " +
+			"declare the live value, or run " + kind.Sentence(commands...)}
 }
 
 func (s *situation) planRevival(state kind.State) engine.Plan {

@@ -17,6 +17,8 @@ type Decision struct {
 	Calls []Call
 	// Undo takes back what could keep a machine from starting again, if the calls fail after its stop.
 	Undo []Call
+	// Recover puts back what calls with no stop and start have taken away, if they fail and leave it unavailable.
+	Recover []Call
 	// Changes are shown as the diffs. Cause are those that the refusal is about.
 	Changes, Cause Changes
 	Refusal        Objection

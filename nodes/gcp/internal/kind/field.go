@@ -78,6 +78,9 @@ type Field struct {
 	Mend func(Observed, Change) []Call
 	// WhyNot says why this difference is refused, whatever is permitted; WhyFixed, why only a replacement mends it.
 	WhyNot, WhyFixed func(Observed, Change) string
+	// InPlace gives the gcloud command that makes this change of a fixed key, if one does and salmon does not run it.
+	// Nothing is replaced for such a change alone.
+	InPlace func(Observed, Change) string
 	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
 	Export func(Observed, Value) Value
 }

@@ -17,12 +17,14 @@ const (
 	QueueLabel   = "salmon-queue-stack"
 	KeepLabel    = "salmon-keep"
 	MadeLabel    = "salmon-made"
+	// StartLabel is on an instance that salmon is about to stop, or has stopped, and has yet to start again.
+	StartLabel = "salmon-start-owed"
 	// KeptChildLabel starts the label by which a resource records that one of its children is kept.
 	KeptChildLabel = "salmon-keep-"
 )
 
 // MarkLabels are those that no recipe may set, on any kind.
-var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel}
+var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, StartLabel}
 
 const NotOwned engine.Reason = "not-owned"
 

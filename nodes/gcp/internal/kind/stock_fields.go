@@ -47,7 +47,13 @@ func WithoutKeys(prefixes ...string) func(Observed, Value) Value {
 	}
 }
 
-// ByHand is the whyFixed of a key that gcloud can change in a way that salmon does not take.
+// CommandLine spells a call for a person to run.
+func CommandLine(call Call) string {
+	words := append([]string{"gcloud", call.Track, call.Group, call.Verb, call.Name}, call.Flags...)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
+}
+
+// ByHand is the WhyFixed of a key that has no flag in any update, and that gcloud changes only from a whole file.
 func ByHand(how string) func(Observed, Change) string {
 	return func(Observed, Change) string { return "salmon does not change that in place, but " + how }
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // byChance matches what the sandbox picks: times, ids, and IPs, which go to whoever asks first.
-var byChance = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z|\b\d{15,}\b|/tmp/\S+/|` +
+var byChance = regexp.MustCompile(`\d{4}-\d\d-\d\dT[\d:]{8}Z|\b\d{13,}\b|/tmp/\S+/|` +
 	`\b(3[45]|203|198)\.\d+\.\d+\.\d+|\b10\.132\.0\.\d\b|2001:db8:0:\w+::`)
 
 // describe writes what goes into a pass's events. It leaves out the order of nodes and which of their steps merged.

@@ -83,7 +83,7 @@ func TestInstanceChangesInPlace(t *testing.T) {
 		{about: "and never replaced for that", name: "web", keys: "provisioning-model: flex-start, may: replace",
 			verdict: refused, reasons: "provisioning-model-differs not-creatable"},
 		{about: "Spot is left by its model", name: "spot", keys: "preemptible: false", verdict: refused,
-			reasons: "preemptible-differs", says: "provisioning-model: STANDARD"},
+			reasons: "preemptible-differs changes-in-place", says: "provisioning-model: STANDARD"},
 		{about: "preemptible takes no limit", name: "web", keys: limit, live: preemptible, granted: reconfigure,
 			verdict: refused, reasons: "run-limit-differs", says: "takes no run limit"},
 		{about: "a limit makes scheduling need a stop", name: "limited", keys: "restart-on-failure: false",

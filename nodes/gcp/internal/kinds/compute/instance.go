@@ -109,7 +109,7 @@ var instanceKind = &kind.Kind{
 			Doc: "SPOT is cheaper, and GCP may stop it at any time; up and serve start it again. " +
 				"Only STANDARD and SPOT change into each other."},
 		{Key: "preemptible", Path: "scheduling.preemptible", Type: kind.Boolean, Change: kind.Fixed,
-			Absent: "false", Export: unlessSpot, Same: samePreemptible, WhyFixed: whyPreemptibleIsFixed,
+			Absent: "false", Export: unlessSpot, Same: samePreemptible, InPlace: changePreemptible,
 			Doc: "The older sort of Spot, which runs for a day at most and takes no run limit."},
 		{Key: "max-run-duration", Path: "scheduling.maxRunDuration.seconds", Type: runDuration,
 			Change: kind.Stopped, Absent: kind.None, Reason: runLimitDiffers, Same: sameRunLimit,

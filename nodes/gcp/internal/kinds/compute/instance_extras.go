@@ -29,7 +29,7 @@ var moreInstanceFields = []kind.Field{
 		Doc: "Lets it run VMs of its own."},
 	{Key: "network-interface", Path: "networkInterfaces", Type: interfaces, Change: kind.Fixed,
 		Read: readInterfaces, Same: sameInterfaces, CreateFlags: interfaceCreateFlags, Export: exportInterfaces,
-		WhyFixed: whyInterfacesAreFixed,
+		InPlace: changeInterfaces,
 		Doc: "Its interfaces in order, if it has several, in place of network, subnet and the two addresses. " +
 			"address=none gives no external one."},
 	policiesField("Its instance schedule, which needs power: any, and placement policies."),

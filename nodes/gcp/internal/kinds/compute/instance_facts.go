@@ -30,7 +30,7 @@ func (instance) MadeBy(o kind.Observed) kind.Maker {
 }
 
 func (instance) Status(o kind.Observed) kind.Status {
-	status := kind.Status{Unavailable: instanceIsDown(o), Status: engine.Status{
+	status := kind.Status{Unavailable: instanceIsDown(o) || lacksOwedAddress(o), Status: engine.Status{
 		State: o.Get("status").Str, Size: kind.BaseName(o.Get("machineType").Str),
 		Link: kind.ConsoleLink(o, "compute/instancesDetail/zones", o.Place().Zone, "instances", o.Name()),
 	}}
@@ -52,7 +52,7 @@ func instanceIsDown(o kind.Observed) bool {
 	case statusOf(o) == statusRunning || keys.PowerOf(o) == keys.PowerStopped || o.Goal() == engine.Down:
 		return false
 	case keys.PowerOf(o) == keys.PowerAny: // it may be off by its own choice, or because a change to it failed
-		return o.Memo() == startOwed || len(o.Changes().OfClass(kind.Stopped)) > 0
+		return owesStart(o) || len(o.Changes().OfClass(kind.Stopped)) > 0
 	}
-	return statusOf(o) != statusTerminated || o.Memo() == startOwed || !judgeRunLimit(o).passed(o.Now())
+	return statusOf(o) != statusTerminated || owesStart(o) || !judgeRunLimit(o).passed(o.Now())
 }

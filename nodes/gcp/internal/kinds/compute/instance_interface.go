@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/keys"
@@ -94,7 +96,15 @@ func changeExternalIP(o kind.Observed, dropsConnections bool) (calls []kind.Call
 		flags = append(flags,
 			kind.OptionalFlag("--network-tier", kind.Expected(o.Of(reserved), "network-tier").Text())...)
 	}
-	return append(calls, o.Call("add-access-config", interfaceFlags(o, flags...)...))
+	return append(calls, o.Call("add-access-config", interfaceFlags(o, append(flags, ptrFlags(held)...)...)...))
+}
+
+// ptrFlags restate the reverse DNS record of an access config.
+func ptrFlags(held gjson.Result) []string {
+	if domain := held.Get("publicPtrDomainName").Str; domain != "" {
+		return []string{"--public-ptr", "--public-ptr-domain=" + domain}
+	}
+	return nil
 }
 
 // destination returns the network and the subnet that the first interface should be in.

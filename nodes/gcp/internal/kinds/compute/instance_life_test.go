@@ -81,7 +81,7 @@ func TestRunLimits(t *testing.T) {
 	w.May()
 	expire()
 	w.MustAddFault(sandbox.Fault{Match: "box/start", Status: 503, Times: 1})
-	assert.Equal(t, []string{"set-scheduling box", "start box", "start box"},
+	assert.Equal(t, []string{"add-labels box", "set-scheduling box", "start box", "start box", "remove-labels box"},
 		w.Up(strings.Replace(recipe, "8h", "4h", 1)).Good().Actions())
 	assert.Equal(t, "RUNNING", status("box"))
 }
@@ -92,7 +92,10 @@ func TestLocalSSDAndSpotScheduling(t *testing.T) {
 		"discard-local-ssd: true, " +
 		"extra-args: --local-ssd=interface=NVME, may: stop-to-reconfigure, max-run-duration: %s}"
 	w.Up(fmt.Sprintf(recipe, "1h")).Clean()
-	assert.Equal(t, []string{"stop fast", "set-scheduling fast", "set-service-account fast", "start fast"},
+	assert.Equal(t, []string{
+		"add-labels fast", "stop fast", "set-scheduling fast", "set-service-account fast", "start fast",
+		"remove-labels fast",
+	},
 		w.Up(fmt.Sprintf(recipe, "2h, service-account: none")).Clean().Actions())
 	assert.Equal(t, "SPOT", w.MustGet(kindtest.InZone+"instances/fast").Get("scheduling.provisioningModel").Str)
 }

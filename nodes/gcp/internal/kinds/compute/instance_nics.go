@@ -105,11 +105,14 @@ func interfaceCreateFlags(_ kind.Observed, v kind.Value) (flags []string) {
 	return flags
 }
 
-func whyInterfacesAreFixed(o kind.Observed, c kind.Change) string {
-	if len(c.Live.Items) != len(c.Declared.Items) {
-		return "an instance keeps the interfaces that it was created with"
+// changeInterfaces has no command for another number or type of interfaces.
+func changeInterfaces(_ kind.Observed, c kind.Change) string {
+	if !slices.EqualFunc(c.Live.Items, c.Declared.Items, func(live, declared string) bool {
+		return slices.Contains([]string{"", kind.SubKeyOf(live, "nic-type")}, kind.SubKeyOf(declared, "nic-type"))
+	}) {
+		return ""
 	}
-	return kind.ByHand("gcloud compute instances network-interfaces update and add-access-config do")(o, c)
+	return "gcloud compute instances network-interfaces update, or add-access-config for an external address"
 }
 
 func hasSeveralInterfaces(o kind.Observed) bool { return o.Get("networkInterfaces.#").Int() > 1 }

@@ -8,10 +8,6 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// startOwed is the memo of a plan that leaves the instance off on the way to starting it. A later
-// plan of the same run must not take what it finds, a stop or a new limit, for a reason to leave it off.
-const startOwed = "start-owed"
-
 var (
 	accountKeys    = []string{"service-account", "scopes"}
 	limitKeys      = []string{"max-run-duration", "termination-time", terminationAction}
@@ -46,7 +42,7 @@ type course struct {
 func courseOf(o kind.Observed, all kind.Changes) course {
 	c := course{status: statusOf(o), wanted: keys.PowerOf(o), deadline: judgeRunLimit(o), changes: all,
 		discardSSD: o.Text("discard-local-ssd")}
-	owed := o.Memo() == startOwed
+	owed := owesStart(o)
 	if c.wanted == keys.PowerAny && (c.status == statusRunning || owed) {
 		c.wanted = keys.PowerRunning
 	} else if c.wanted == keys.PowerAny && c.status == statusTerminated {
@@ -73,7 +69,7 @@ func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
 	c := courseOf(o, all)
 	// Once the instance is off, what is left of the edit must not be refused.
 	if kind.ReplaceStandsIn(o, all) ||
-		o.Memo() == startOwed && c.status == statusTerminated && o.Permitted(decl.Replace) {
+		owesStart(o) && c.status == statusTerminated && o.Permitted(decl.Replace) {
 		o = o.With(decl.StopToReconfigure, decl.StopToResize)
 		if c.discardSSD == "" && !kind.IsKept(o) && !o.Claim().Kept && len(c.needStop) > 0 {
 			c.discardSSD = "true" // as a replacement would
@@ -113,6 +109,10 @@ func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
 	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.Has("machine-type") &&
 		!o.Permitted(decl.StopToReconfigure):
 		return refuse(c.needStop, c.limitNote(o)+needsAStop+kind.HowToPermit(decl.StopToReconfigure))
+	case c.reschedules(o) && schedulingWithoutFlag(o) != "":
+		return kind.RefuseFor(c.changes, c.changes, kind.Objection{Reason: kind.WouldDrop,
+			Message: "gcloud has no flag for its " + schedulingWithoutFlag(o) + ", which set-scheduling may reset: " +
+				"make this change with gcloud compute instances export and update-from-file"})
 	case c.changes.Has("scopes") && !o.Has("service-account") && o.Live("service-account").Text() == kind.None:
 		return refuse(c.changes.OfKeys("scopes"),
 			"it has no service account to have scopes: declare service-account too")
@@ -168,14 +168,21 @@ func (c course) withPower(o kind.Observed) kind.Changes {
 }
 
 func (c course) decide(o kind.Observed) kind.Decision {
-	decision := kind.Mend(c.withPower(o), c.calls(o)...)
-	decision.Undo, decision.TakesTurn = restoreMachineType(o, c.changes),
-		c.stops() && c.starts() || c.dropsConnections()
+	decision := kind.Mend(c.withPower(o), c.withStartMark(o, c.calls(o))...)
+	decision.TakesTurn = c.stops() && c.starts() || c.dropsConnections()
+	decision.Recover = restoreExternalIP(o, c.changes)
+	decision.Undo = append(restoreMachineType(o, c.changes), decision.Recover...)
+	if len(decision.Changes) == 0 && len(decision.Calls) > 0 {
+		decision.Note = kind.Objection{Reason: "mark-left",
+			Message: "an earlier run left the label " + kind.StartLabel + " on it"}
+	}
 	if c.stops() && c.discardSSD == "true" && !o.Has("discard-local-ssd") && hasLocalSSD(o) {
 		decision.Note.Message = "the stop loses the data on its local SSD"
 	}
 	if c.starts() && (c.stops() || c.changes.Has(limitKeys...) || o.Memo() == startOwed) {
 		decision.Memo = startOwed
+	} else if len(decision.Recover) > 0 || lacksOwedAddress(o) {
+		decision.Memo = addressOwed
 	}
 	switch {
 	case c.expired && keys.PowerOf(o) == keys.PowerRunning:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -35,11 +36,15 @@ func whyModelIsFixed(o kind.Observed, c kind.Change) string {
 	return "only STANDARD and SPOT change into each other, and neither into preemptible"
 }
 
-func whyPreemptibleIsFixed(o kind.Observed, c kind.Change) string {
+func changePreemptible(o kind.Observed, c kind.Change) string {
 	if o.Live("provisioning-model").Text() == spot {
-		return "it is a Spot instance, which provisioning-model: STANDARD changes in place"
+		return "up with provisioning-model: STANDARD, which changes a Spot instance in place"
 	}
-	return kind.ByHand("gcloud compute instances set-scheduling --[no-]preemptible does, on a stopped instance")(o, c)
+	flags := c.Field.Flags(o, c.Declared)
+	if c.Declared.Text() == "true" {
+		flags = append(flags, "--no-restart-on-failure", "--maintenance-policy=TERMINATE")
+	}
+	return kind.CommandLine(o.Call("set-scheduling", flags...)) + ", once it is stopped"
 }
 
 // needsGrantedCapacity keeps an instance from being deleted for one that nothing shows GCP would create.
@@ -112,7 +117,37 @@ func setScheduling(o kind.Observed, all kind.Changes) kind.Call {
 	} else if o.Live("preemptible").Text() == "true" {
 		flags = append(flags, "--preemptible")
 	}
-	return o.Call("set-scheduling", slices.Concat(flags, limitFlags(o, all))...)
+	call := o.Call("set-scheduling", slices.Concat(flags, limitFlags(o, all), hostFlags(o))...)
+	if affinities := o.Get("scheduling.nodeAffinities"); len(affinities.Array()) > 0 {
+		call.Flags = append(call.Flags, "--node-affinity-file="+engine.StepFile)
+		call.File = affinities.Get("@ugly").Raw
+	}
+	return call
+}
+
+// hostFlags restate the settings that have a flag and no key.
+func hostFlags(o kind.Observed) (flags []string) {
+	for _, setting := range []struct{ flag, path, unit string }{
+		{"--min-node-cpu", "minNodeCpus", ""},
+		{"--host-error-timeout-seconds", "hostErrorTimeoutSeconds", ""},
+		{"--local-ssd-recovery-timeout", "localSsdRecoveryTimeout.seconds", "s"},
+	} {
+		// A recovery timeout of 0 is a choice. In the others it means none.
+		if held := o.Get("scheduling." + setting.path); held.Int() > 0 || held.Str == "0" {
+			flags = append(flags, setting.flag+"="+held.String()+setting.unit)
+		}
+	}
+	return flags
+}
+
+// schedulingWithoutFlag names a setting that the instance holds and set-scheduling cannot restate.
+func schedulingWithoutFlag(o kind.Observed) string {
+	for _, path := range []string{"availabilityDomain", "locationHint", "skipGuestOsShutdown", "gracefulShutdown.enabled"} {
+		if !slices.Contains([]string{"", "0", "false"}, o.Get("scheduling."+path).String()) {
+			return path
+		}
+	}
+	return ""
 }
 
 // limitFlags restate the run limit and its action, or set the declared ones.

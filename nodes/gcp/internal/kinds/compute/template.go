@@ -59,6 +59,7 @@ func templateFields() (fields []kind.Field) {
 			continue
 		}
 		f.Added, f.OrReplace, f.Exclusive, f.Mend, f.WhyNot, f.WhyFixed = false, false, false, nil, nil, nil
+		f.InPlace = nil
 		if f.Change != kind.Option {
 			f.Change = kind.Fixed
 		}

@@ -121,7 +121,7 @@ func howToDelete(record kind.Declared) string {
 	if strings.HasPrefix(call.Name, "*") {
 		call.Name = "'" + call.Name + "'"
 	}
-	return strings.Join(append([]string{"gcloud", call.Group, call.Verb, call.Name}, call.Flags...), " ")
+	return kind.CommandLine(call)
 }
 
 func (record) State(o kind.Observed) kind.State {

@@ -69,8 +69,8 @@ var clusterKind = &kind.Kind{
 		{Key: "master-authorized-networks", Path: "masterAuthorizedNetworksConfig", Type: authorizedNetworks,
 			Change: kind.Live, Group: "access", Read: readAuthorizedNetworks,
 			CreateFlags: authorizedNetworkFlags, UpdateFlags: kind.AtUpdate(authorizedNetworkFlags),
-			Export: unlessAnyNetwork,
-			Doc:    "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},
+			Export: unlessAnyNetwork, WhyNot: dropsNamesOfRanges,
+			Doc: "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},
 
 		{Key: removeDefaultPool, Path: "nodePools", Type: kind.Boolean, Change: kind.Live, Absent: "false",
 			Read: readDefaultPoolGone, CreateFlags: kind.NoFlags,
@@ -119,7 +119,7 @@ var clusterKind = &kind.Kind{
 		{Key: privateEndpoint, Path: "privateClusterConfig", Type: kind.Boolean, Change: kind.Live,
 			OrReplace: true, Group: "access", Absent: "false", Read: readPrivateEndpoint,
 			CreateFlags: privateEndpointFlags, UpdateFlags: kind.AtUpdate(privateEndpointFlags),
-			Export: onlyWithPrivateNodes,
+			Export: onlyWithPrivateNodes, WhyNot: dropsNamesOfRanges,
 			Doc: "Gives the control plane no external address. GKE asks for master-authorized-networks with it: " +
 				"[] if it has none."},
 		{Key: "master-ipv4-cidr", Path: "privateClusterConfig.masterIpv4CidrBlock", Type: kind.CIDR,

@@ -273,6 +273,25 @@ func authorizedNetworkFlags(_ kind.Observed, ranges kind.Value) []string {
 		kind.OptionalFlag("--master-authorized-networks", ranges.Text())...)
 }
 
+// dropsNamesOfRanges guards against gcloud, which writes the whole list and has no flag for a range's name.
+func dropsNamesOfRanges(o kind.Observed, c kind.Change) string {
+	if c.Field.Key == privateEndpoint && c.Declared.Text() == "false" {
+		return "" // that writes no list
+	}
+	var names []string
+	for _, block := range o.Get("masterAuthorizedNetworksConfig.cidrBlocks").Array() {
+		if name := block.Get("displayName").Str; name != "" &&
+			slices.Contains(kind.Expected(o, "master-authorized-networks").Items, block.Get("cidrBlock").Str) {
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return ""
+	}
+	return "gcloud would erase the names of its authorized networks (" + kind.SomeOf(names) +
+		"): make this change in the console, and then declare it"
+}
+
 func unlessAnyNetwork(_ kind.Observed, ranges kind.Value) kind.Value {
 	if ranges.Text() == anyNetwork {
 		return kind.Value{}

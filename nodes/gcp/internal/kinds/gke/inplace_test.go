@@ -14,6 +14,8 @@ func TestGKEChangesInPlace(t *testing.T) {
 		defaultPool + "networkConfig":               kindtest.Edits{"enablePrivateNodes": true},
 		gpuPool + "networkConfig":                   kindtest.Edits{"enablePrivateNodes": false},
 	}
+	namedRange := kindtest.Edits{"0.masterAuthorizedNetworksConfig": kindtest.Edits{"enabled": true,
+		"cidrBlocks": []kindtest.Edits{{"cidrBlock": "192.0.2.0/24", "displayName": "office"}}}}
 	for _, c := range []gkeCase{
 		{name: "one pool is still public", recipe: prodCluster("enable-private-nodes: true"), edits: publicPool,
 			verdict: engine.Refused,
@@ -24,6 +26,11 @@ func TestGKEChangesInPlace(t *testing.T) {
 		{name: "another's pool does not", recipe: prodCluster("enable-private-nodes: true, may: roll-nodes"),
 			edits:   kindtest.Edits{gpuPool + "config.resourceLabels": nil},
 			verdict: engine.Refused, says: "node-pools update gpu --enable-private-nodes"},
+		{name: "a range that stays keeps its name", edits: namedRange, verdict: engine.Refused, says: "(office)",
+			recipe: prodCluster("master-authorized-networks: [192.0.2.0/24, 198.51.100.0/24]")},
+		{name: "and one that goes does not", edits: namedRange, verdict: engine.Differs,
+			recipe: prodCluster("master-authorized-networks: []"),
+			steps:  []string{"clusters update prod --enable-master-authorized-networks"}},
 		{name: "what GKE turns on is turned off", verdict: engine.Missing,
 			recipe: prodCluster(
 				"region: europe-west1, addons: [], enable-private-nodes: true, enable-private-endpoint: true"),

@@ -33,8 +33,8 @@ var backendServiceKind = &kind.Kind{
 	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
-			Required: true,
-			Doc:      "The sort of load balancer. EXTERNAL is the classic one if global, and passthrough if regional."},
+			Required: true, InPlace: migrateScheme,
+			Doc: "The sort of load balancer. EXTERNAL is the classic one if global, and passthrough if regional."},
 		{Key: "backends", Path: "backends", Type: backends, Change: kind.Live, Same: sameBackends,
 			Relation:    kind.InFront,
 			CreateFlags: kind.NoFlags, Mend: mendBackends,

@@ -39,14 +39,15 @@ var forwardingRuleKind = &kind.Kind{
 	Fields: kind.AddedTo(endpointKeys, []kind.Field{
 		keys.GlobalField,
 		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
-			Doc: "The sort of load balancer, as on its backend services. Only a target-pool needs none."},
+			InPlace: migrateScheme,
+			Doc:     "The sort of load balancer, as on its backend services. Only a target-pool needs none."},
 		targetField("target-http-proxy", "targetHttpProxies", "The HTTP proxy that it leads to."),
 		targetField("target-https-proxy", "targetHttpsProxies", "The HTTPS proxy that it leads to."),
 		targetField("target-pool", "targetPools", "The target pool that it leads to."),
 		byURL(kind.Field{Key: "backend-service", Path: "backendService", Type: kind.RefTo("backend-service"),
 			Relation: kind.InFront,
-			Change:   kind.Fixed,
-			Doc:      "The service of a passthrough load balancer."}),
+			Change:   kind.Fixed, InPlace: repointRule,
+			Doc: "The service of a passthrough load balancer."}),
 		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
 			Doc: "The network of an internal or a regional managed rule, or of an endpoint."},
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
@@ -112,6 +113,15 @@ func targetField(key, collection, doc string) kind.Field {
 			return []kind.Call{o.Call("set-target", flags...)}
 		},
 	})
+}
+
+// repointRule is for an external rule. GCP keeps an internal one to the service that it was made with.
+func repointRule(o kind.Observed, c kind.Change) string {
+	if o.Live("load-balancing-scheme").Text() != "EXTERNAL" || o.Place().Region == "" ||
+		c.Live.Empty() && o.Live("target-pool").Empty() {
+		return ""
+	}
+	return kind.CommandLine(o.Call("set-target", c.Field.CreateFlags(o, c.Declared)...))
 }
 
 func subnetFlags(o kind.Observed, v kind.Value) []string {

@@ -52,7 +52,7 @@ var attachmentKind = &kind.Kind{
 		{Key: "consumer-reject-list", Path: "consumerRejectLists", Type: kind.SetOf(consumer), Change: kind.Live,
 			Same: sameConsumers,
 			Doc:  "All projects that may not."},
-		{Key: "enable-proxy-protocol", Path: "enableProxyProtocol", Type: kind.Boolean, Change: kind.Fixed,
+		{Key: "enable-proxy-protocol", Path: "enableProxyProtocol", Type: kind.Boolean, Change: kind.Live,
 			Absent: "false",
 			Doc:    "Starts each connection with a PROXY header that names the consumer."},
 		{Key: "domain-names", Path: "domainNames", Type: kind.SetOf(domain), Change: kind.Fixed,

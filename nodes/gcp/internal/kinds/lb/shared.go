@@ -20,6 +20,16 @@ var selfLink = []kind.Output{{
 
 var scheme = kind.OneOf("EXTERNAL_MANAGED", "INTERNAL_MANAGED", "EXTERNAL", "INTERNAL", "INTERNAL_SELF_MANAGED")
 
+// migrateScheme is the InPlace of a scheme. Only the classic global load balancer and its successor change into
+// each other, in stages that a person should watch.
+func migrateScheme(o kind.Observed, c kind.Change) string {
+	if o.Place().Region != "" || kind.Set(c.Live.Text(), c.Declared.Text()).Text() != "EXTERNAL,EXTERNAL_MANAGED" {
+		return ""
+	}
+	return kind.CommandLine(o.Call("update", c.Field.Flags(o, c.Declared)...)) +
+		", after the stages of Google's guide to migrating from the classic load balancer"
+}
+
 // byURL has a field name its resources by URL in every flag.
 func byURL(f kind.Field) kind.Field {
 	flag := f.FlagName()

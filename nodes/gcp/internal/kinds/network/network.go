@@ -21,15 +21,19 @@ var networkKind = &kind.Kind{
 	Fields: []kind.Field{
 		{Key: "subnet-mode", Path: "autoCreateSubnetworks", Type: kind.OneOf("custom", "auto", "legacy"),
 			Change: kind.Live, Initial: "custom", Read: readSubnetMode, WhyFixed: whySubnetModeIsFixed,
-			Group: "mode",
+			InPlace: convertLegacy,
+			Group:   "mode",
 			UpdateFlags: func(kind.Observed, kind.Change) []string {
 				return []string{"--switch-to-custom-subnet-mode"}
 			},
 			Doc: "Whether GCP makes a subnet in every region. Only auto changes to custom, for good, " +
 				"and its subnets stay: declare or delete them before a down."},
 		{Key: "mtu", Path: "mtu", Type: kind.Number(1300, 8896), Change: kind.Fixed, Absent: "1460",
-			WhyFixed: kind.ByHand("gcloud compute networks update --mtu does, once every instance on it is stopped"),
-			Doc:      "The largest packet, in bytes."},
+			InPlace: func(o kind.Observed, c kind.Change) string {
+				return kind.CommandLine(o.Call("update", "--mtu="+c.Declared.Text())) +
+					", once every instance on it is stopped"
+			},
+			Doc: "The largest packet, in bytes. The network is never replaced for this alone."},
 		{Key: "bgp-routing-mode", Path: "routingConfig.routingMode", Type: kind.OneOf("regional", "global"),
 			Change: kind.Live, Absent: "regional",
 			Doc: "How far routes learned by BGP reach."},
@@ -68,15 +72,18 @@ func readSubnetMode(o kind.Observed) (kind.Value, error) {
 	}
 }
 
-func whySubnetModeIsFixed(o kind.Observed, c kind.Change) string {
-	switch {
-	case c.Declared.Text() != "custom":
-		return "a network's mode changes only to custom"
-	case c.Live.Text() == "legacy":
-		return kind.ByHand("gcloud compute networks update --switch-to-custom-subnet-mode does, within one region")(o,
-			c)
+func whySubnetModeIsFixed(_ kind.Observed, c kind.Change) string {
+	if c.Declared.Text() != "custom" || c.Live.Text() == "legacy" {
+		return "a network's mode changes only from auto to custom"
 	}
 	return ""
+}
+
+func convertLegacy(o kind.Observed, c kind.Change) string {
+	if c.Declared.Text() != "custom" {
+		return ""
+	}
+	return kind.CommandLine(o.Call("update", "--switch-to-custom-subnet-mode")) + ", if it is used in one region only"
 }
 
 // customSubnets leaves out those that an auto-mode network made, which have its name and go with it.

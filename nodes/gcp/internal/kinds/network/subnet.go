@@ -49,7 +49,7 @@ var subnetKind = &kind.Kind{
 			Change: kind.Live, Absent: "false",
 			Doc: "Lets machines with no external address reach Google's APIs."},
 		{Key: "purpose", Path: "purpose", Type: subnetPurpose, Change: kind.Fixed, Absent: "PRIVATE",
-			CreateFlags: purposeFlags, WhyFixed: whyPurposeIsFixed,
+			CreateFlags: purposeFlags, InPlace: endMigration,
 			Doc: "What it is for."},
 		kind.DescriptionField(kind.AtCreate),
 	}, kind.Added(flowLogFields...), kind.Added(
@@ -132,9 +132,9 @@ var subnetPurpose = kind.Enum(
 	"PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT",
 	"PEER_MIGRATION")
 
-func whyPurposeIsFixed(o kind.Observed, c kind.Change) string {
+func endMigration(o kind.Observed, c kind.Change) string {
 	if c.Live.Text() == "PEER_MIGRATION" && c.Declared.Text() == "PRIVATE" {
-		return kind.ByHand("gcloud compute networks subnets update --purpose=PRIVATE does")(o, c)
+		return kind.CommandLine(o.Call("update", "--purpose=PRIVATE"))
 	}
 	return ""
 }

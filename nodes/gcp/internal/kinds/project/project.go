@@ -58,7 +58,9 @@ func parentField(sort string) kind.Field {
 			}
 			return kind.One(o.Get("parent.id").String()), nil
 		},
-		WhyFixed: kind.ByHand("gcloud beta projects move does"),
+		InPlace: func(o kind.Observed, c kind.Change) string {
+			return "gcloud beta projects move " + o.Name() + " --" + sort + "=" + c.Declared.Text()
+		},
 	}
 }
 

@@ -76,7 +76,7 @@ func TestAProjectComesFirstAndGoesOnlyWhenAsked(t *testing.T) {
 	kindtest.RequirePlan(t, there.Plan(t, managed("billing-account: none"), engine.Snapshot{}),
 		engine.Refused, "billing-account-differs", "", "delete-data")
 	kindtest.RequirePlan(t, there.Plan(t, managed("folder: 1, may: [replace, delete-data]"), engine.Snapshot{}),
-		engine.Refused, "folder-differs kept", "", "never be used again")
+		engine.Refused, "folder-differs changes-in-place", "", "gcloud beta projects move demo-project --folder=1")
 }
 
 func TestAStackOwnsTheMetadataThatItSet(t *testing.T) {

@@ -1,0 +1,83 @@
+package gcp
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// notWhatItSeems says, by KIND.KEY and command, why a flag that has the name of a fixed key does not change it.
+var notWhatItSeems = map[string]string{
+	"shared-vpc-project.host-project add": "that is its create, which GCP refuses while the project has another host",
+	"bucket.location relocate":            needsSubscription,
+	"bucket.placement relocate":           needsSubscription,
+	"disk.type convert":                   "it is a preview, which turns only a detached disk into a Hyperdisk",
+	"forwarding-rule.network set-target":  neverSent,
+	"forwarding-rule.subnet set-target":   neverSent,
+	"sql-user.host set-password":          "it says which user is meant",
+	"sql-user.host set-password-policy":   "it says which user is meant",
+}
+
+const (
+	needsSubscription = "it takes a Storage Intelligence subscription"
+	neverSent         = "gcloud takes the flag, and sends only the target"
+)
+
+// updatesOf returns the flags of each command that changes a kind's resources. `make testdata` captures them.
+func updatesOf(t *testing.T) map[string]map[string][]string {
+	text, err := os.ReadFile(filepath.Join("testdata", "update-flags.txt"))
+	require.NoError(t, err)
+	all := map[string]map[string][]string{}
+	for line := range strings.Lines(string(text)) {
+		name, rest, _ := strings.Cut(line, ":")
+		if verb, flags, isCommand := strings.Cut(rest, ":"); isCommand {
+			all[name][strings.TrimSpace(verb)] = strings.Fields(flags)
+		} else {
+			all[name] = map[string][]string{}
+		}
+	}
+	return all
+}
+
+// hasFlagFor allows for the prefixes that updates give to a create's flags.
+func hasFlagFor(k *kind.Kind, f *kind.Field, flags []string) bool {
+	for _, name := range append(f.AliasNames(), f.Key, strings.TrimPrefix(f.FlagName(), "--")) {
+		for _, prefix := range []string{"", "update-", "set-", "add-", "new-", "target-" + k.Name + "-"} {
+			if slices.Contains(flags, prefix+name) || slices.Contains(flags, prefix+strings.TrimSuffix(name, "-name")) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func TestNoUpdateChangesAFixedKey(t *testing.T) {
+	updates := updatesOf(t)
+	var found []string
+	for _, k := range registry.Kinds() {
+		require.Contains(t, updates, k.Name, "run make testdata")
+		for i := range k.Fields {
+			f := &k.Fields[i]
+			if f.Change != kind.Fixed || f.Key == k.Parent || f.InPlace != nil {
+				continue
+			}
+			for verb, flags := range updates[k.Name] {
+				if id := k.Name + "." + f.Key + " " + verb; hasFlagFor(k, f, flags) {
+					found = append(found, id)
+					assert.NotEmpty(t, notWhatItSeems[id], "%s has a flag for this fixed key: make the key live or "+
+						"stopped, give it an InPlace, or say in notWhatItSeems why the flag does not change it", id)
+				}
+			}
+		}
+	}
+	for id := range notWhatItSeems {
+		assert.Contains(t, found, id, "it needs no reason any more")
+	}
+}
