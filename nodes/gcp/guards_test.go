@@ -209,3 +209,15 @@ func TestPruneLeavesThePeeringOfANetworkThatAKeptResourceNeeds(t *testing.T) {
 	assert.Equal(t, map[string]string{"network": "kept", "peering": "kept", "router": "kept"},
 		fates(pruned(t, dryEngine(replies), "  []")))
 }
+
+func TestAUserMayNameItsProjectByNumber(t *testing.T) {
+	for number, verdict := range map[string]engine.Verdict{"123": engine.Refused, "456": engine.Differs} {
+		plan := kindtest.Replies{
+			"projects describe":  `{"projectId":"demo-project","projectNumber":"123"}`,
+			"pubsub topics list": `[{"name":"projects/demo-project/topics/events",` + ourLabels + `}]`,
+			"pubsub subscriptions list": `[{"name":"projects/demo-project/subscriptions/theirs",
+				"topic":"projects/` + number + `/topics/events"}]`,
+		}.OrEmpty().Plan(t, "  - {kind: pubsub-topic, name: events}", engine.Snapshot{Goal: engine.Down})
+		assert.Equal(t, verdict, plan.Verdict, plan.Message)
+	}
+}

@@ -116,6 +116,7 @@ func (x *index) add(s *situation) {
 	for i := range s.kind.Fields {
 		field := &s.kind.Fields[i]
 		for _, name := range live.namedBy(field) {
+			name = s.withOwnProjectByID(name)
 			if byKeys[name] = true; field.Key != s.kind.Parent {
 				x.byName[name] = append(x.byName[name], use{f, field.Relation, field.Loose})
 			}

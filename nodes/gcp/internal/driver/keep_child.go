@@ -13,7 +13,9 @@ import (
 // A child with no mark of its own records that it is kept as a label of its parent.
 
 // keepLabel is on users' resources, and can never change.
-func (n *node) keepLabel() string { return kind.KeptChildLabel + shortHash(10, n.kind.Name, n.name) }
+func (n *node) keepLabel() string {
+	return kind.KeptChildLabel + shortHash(10, n.kind.Name, n.name+n.suffix)
+}
 
 // recordsOnParent reports whether the node's kind has its lifecycle recorded that way.
 func (n *node) recordsOnParent() bool {

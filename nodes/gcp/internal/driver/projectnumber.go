@@ -91,6 +91,18 @@ func (s *situation) withUncompared(plan engine.Plan) engine.Plan {
 	return plan
 }
 
+// withOwnProjectByID respells a path whose project's number is, or may be, that of the resource's own project.
+func (s *situation) withOwnProjectByID(path string) string {
+	parts := kind.ProjectInPath.FindStringSubmatch(path)
+	if parts == nil || !kind.IsProjectNumber(parts[2]) {
+		return path
+	}
+	if same, known := kind.CompareProjects(s, s.Project(), parts[2]); known && !same {
+		return path
+	}
+	return parts[1] + s.Project() + parts[3]
+}
+
 // namesakes returns the paths of the declared nodes that a path with a project's number may mean.
 func (st *stack) namesakes(kindNames []string, path string) (paths []string) {
 	for _, name := range kindNames {

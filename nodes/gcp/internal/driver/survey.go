@@ -167,7 +167,11 @@ func (s *situation) asFound() *node {
 
 // liveReferences returns all that a resource uses, given the node of its live keys.
 func (s *situation) liveReferences(found *node) []string {
-	return append(found.references(), s.kind.Behavior.Uses(s)...)
+	names := append(found.references(), s.kind.Behavior.Uses(s)...)
+	for i, name := range names {
+		names[i] = s.withOwnProjectByID(name)
+	}
+	return names
 }
 
 func (s *situation) Existing(kindName string) (made []kind.Declared) {
