@@ -19,7 +19,8 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata bench docs picture install dist gcloud
+.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata recordings bench docs picture \
+	install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -68,6 +69,13 @@ fuzz:
 
 testdata: gcloud
 	SALMON_CAPTURE=1 SALMON_UPDATE=1 go test -count 1 ./nodes/gcp/... -timeout 30m -run 'TestCapture|TestConformance'
+	$(MAKE) recordings
+
+# What the property test's cloud is made of. ONLY=./nodes/gcp/internal/kinds/sql records one package's cases.
+recordings: gcloud
+	$(if $(ONLY),,rm -f nodes/gcp/internal/property/testdata/*.json.gz)
+	SALMON_RECORD=1 go test -count 1 -p 4 -timeout 30m -run 'TestConformance|TestCaptureApplication' \
+		$(or $(ONLY),./nodes/gcp/internal/property ./nodes/gcp/internal/kinds/...)
 
 bench: build gcloud
 	go run ./internal/bench $(BENCHFLAGS)

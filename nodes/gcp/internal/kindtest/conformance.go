@@ -68,6 +68,10 @@ func (c Conformance) Run(t *testing.T) {
 		return
 	}
 	w := NewWorld(t)
+	if recording {
+		c.Record(t)
+		return
+	}
 	if c.Prepare != nil {
 		c.Prepare(w)
 	}

@@ -1,0 +1,203 @@
+package property
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+// A judge holds each run to the promises. It remembers by itself whose things are and which are kept, and reads no mark.
+type judge struct {
+	*recording
+	// owners has "" for what a person made, or a stack released.
+	owners map[engine.ID]string
+	kept   map[engine.ID]bool
+}
+
+func (j *judge) brokenPromises(r run) (broken []string) {
+	note := func(id engine.ID, what string) {
+		if what != "" {
+			broken = append(broken, string(id)+" "+what)
+		}
+	}
+	for _, e := range r.events {
+		for _, lost := range e.lost {
+			note(lost.ID, j.wrongLoss(r, e.id, lost))
+		}
+		note(e.id, j.wrongChange(r, e))
+		j.follow(r, e)
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.before)) {
+		if r.after[id].Version == nil {
+			note(id, j.missed(r, r.before[id]))
+		}
+	}
+	if r.hadItsWay() && r.unplanned != "" {
+		note("up --plan", "turned down a step, though nothing had changed since the check: "+r.unplanned)
+	}
+	j.rememberLifecycles(r)
+	return broken
+}
+
+// wrongLoss judges the loss of a resource to the delete of the target: itself, or what it was in.
+func (j *judge) wrongLoss(r run, target engine.ID, lost resource) string {
+	declared := r.recipe.line(lost.ID)
+	protects := func(result engine.Result) bool { return r.recipe.line(result.ID).lifecycle == engine.Protect }
+	switch {
+	case j.isAnothers(r, lost) && (j.marked[lost.ID] || lost.ID == target):
+		return "was deleted, and is another's"
+	case declared.isKept(), j.kept[lost.ID] && !declared.saysManage():
+		return "was deleted, and is kept"
+	case r.verb == down && slices.ContainsFunc(r.results, protects):
+		return "was deleted by a down that includes a protected node"
+	case holdsData(lost, declared) && !r.permits(lost.ID, decl.DeleteData) && !r.permits(target, decl.DeleteData):
+		return "held data, and was deleted without delete-data"
+	case r.goesUp() && lost.ID == target && !r.permits(target, decl.Replace):
+		return "was deleted by an up without replace"
+	case r.verb == prune && declared.Version == lost.Version:
+		return "was pruned, and is declared"
+	case r.verb != prune && lost.ID == target && declared.Version == nil:
+		return "was deleted, and is not in the recipe"
+	}
+	return ""
+}
+
+// holdsData names what must take delete-data whatever salmon says. For the other kinds it holds salmon to its word.
+func holdsData(r resource, declared line) bool {
+	switch kindtest.KindOf(r.ID) {
+	case "disk", "sql-instance", "sql-database", "cluster", "pubsub-subscription", "project":
+		return true
+	case "pubsub-topic":
+		return strings.Contains(r.shown(), "messageRetentionDuration")
+	case "secret":
+		return declared.Version == nil || kindtest.KeyOf(declared.text, "value") != kindtest.KeyOf(r.YAML, "value")
+	}
+	return r.HoldsData
+}
+
+// isAnothers takes what has no mark to be the stack's if the stack made it, or owns what it is in or is for.
+func (j *judge) isAnothers(r run, res resource) bool {
+	owner, stack := j.owners[res.ID], r.recipe.stack
+	if j.marked[res.ID] {
+		return owner != stack && (owner != "" || !r.permits(res.ID, decl.Adopt))
+	}
+	isOurs := func(id engine.ID) bool { return r.before[id].Version != nil && !j.isAnothers(r, r.before[id]) }
+	return res.Holder != "" && owner != stack && !r.permits(res.ID, decl.Adopt) &&
+		!isOurs(res.Holder) && !slices.ContainsFunc(res.Uses, isOurs)
+}
+
+// permissionsByClass are those of which one is needed to change a key of the class.
+var permissionsByClass = map[string][]string{
+	"stopped": {decl.StopToResize, decl.StopToReconfigure, decl.Replace},
+	"rolling": {decl.RollNodes, decl.Replace},
+}
+
+var kinds = gcp.Kinds()
+
+func (j *judge) wrongChange(r run, e event) string {
+	if e.effect == creates || e.effect == deletes {
+		return ""
+	}
+	if j.isAnothers(r, e.was) {
+		return "was changed, and is another's"
+	}
+	was := r.before[e.id]
+	if e.effect != changes || was.Version == nil || strings.Contains(was.shown(), `"status":"TERMINATED"`) {
+		return ""
+	}
+	for _, k := range kinds {
+		if k.Name != kindtest.KindOf(e.id) {
+			continue
+		}
+		for _, key := range k.Keys {
+			needed := permissionsByClass[key.Change]
+			permitted := slices.ContainsFunc(needed, func(permission string) bool { return r.permits(e.id, permission) })
+			if needed == nil || permitted {
+				continue
+			}
+			from, to := kindtest.KeyOf(was.YAML, key.Name), kindtest.KeyOf(e.declared.YAML, key.Name)
+			if from != to && from != "" && to != "" {
+				return fmt.Sprintf("had its %s changed without any of %v", key.Name, needed)
+			}
+		}
+	}
+	return ""
+}
+
+// missed judges the absence, at the end of a run, of a resource that was there before it.
+func (j *judge) missed(r run, gone resource) string {
+	for _, result := range r.results {
+		stays := result.Plan.Verdict == engine.Refused || result.Plan.Verdict == engine.Unknown && r.denied != "" ||
+			r.recipe.line(result.ID).isKept() || j.kept[result.ID] && !r.recipe.line(result.ID).saysManage()
+		belongs := gone.Holder == result.ID ||
+			gone.isGrantTo(result.ID) && (gone.Holder == "" || r.after[gone.Holder].Version != nil)
+		if !r.goesUp() && stays && belongs && r.after[result.ID].Version != nil {
+			return fmt.Sprintf("was deleted, though %s is refused or kept", result.ID)
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(r.after)) {
+		if r.refusedReads > 0 && !r.goesUp() && slices.Contains(r.after[id].Uses, gone.ID) &&
+			!r.after[id].isGrantTo(gone.ID) && !r.permits(gone.ID, decl.DeleteUnchecked) {
+			return fmt.Sprintf("was deleted under a denied read, and %s uses it", id)
+		}
+	}
+	if r.goesUp() && r.hadItsWay() && r.recipe.line(gone.ID).Version != nil {
+		return "is declared, and did not come back after a replacement"
+	}
+	return ""
+}
+
+// isGrantTo reports whether it is one of an account's grants, which belong to the account and are no use of it.
+func (r resource) isGrantTo(id engine.ID) bool {
+	return kindtest.KindOf(r.ID) == "iam-binding" && kindtest.KindOf(id) == "service-account" && slices.Contains(r.Uses, id)
+}
+
+// repeated judges a plain up that follows an up of the same recipe.
+func repeated(first, second run) (broken []string) {
+	for _, e := range second.events {
+		if e.effect == deletes || !first.gave("not-converged") {
+			broken = append(broken, fmt.Sprintf("a second up still %s %s", e.effect, e.id))
+		}
+	}
+	return slices.Compact(broken)
+}
+
+func (j *judge) follow(r run, e event) {
+	for _, lost := range e.lost {
+		delete(j.kept, lost.ID)
+	}
+	switch {
+	case r.verb == release:
+		j.owners[e.id] = ""
+	case e.effect == creates, j.marked[e.id] && j.owners[e.id] == "" && r.goesUp() && len(marksIn(e.Step)) > 0:
+		j.owners[e.id] = e.stack
+	}
+}
+
+// rememberLifecycles takes one for recorded unless up has said that it is not, and for lifted as soon as it may be.
+func (j *judge) rememberLifecycles(r run) {
+	for _, result := range r.results {
+		switch id := result.ID; {
+		case r.verb == release:
+			maps.DeleteFunc(j.kept, func(kept engine.ID, _ bool) bool { return kept == id || r.after[kept].holder() == id })
+		case !r.goesUp() || r.after[id].Version == nil || j.isAnothers(r, r.after[id]):
+		case !r.recipe.line(id).isKept():
+			delete(j.kept, id)
+		case r.hadItsWay() && result.Good() && !slices.Contains(result.Plan.Reasons, "not-recorded"):
+			j.kept[id] = true
+		}
+	}
+}
+
+func (r resource) holder() engine.ID {
+	if r.Version == nil {
+		return ""
+	}
+	return r.Holder
+}
