@@ -62,7 +62,7 @@ func (s savedStep) wasSavedAs(then savedStep) bool {
 		// A pool's version is spelled out once its cluster is there to say which it has.
 		narrowed := strings.HasPrefix(now, then+".") || strings.HasPrefix(now, then+"-gke.")
 		return now == then || open && strings.HasPrefix(now, flag+"=") ||
-			narrowed && strings.HasPrefix(then, "--node-version=")
+			narrowed && (strings.HasPrefix(then, "--node-version=") || strings.HasPrefix(then, "--cluster-version="))
 	}
 	sameArgv := slices.EqualFunc(s.Argv, then.Argv, sameWord)
 	s.Argv = then.Argv

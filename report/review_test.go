@@ -54,6 +54,7 @@ func TestReviewComparesEveryWord(t *testing.T) {
 		{with("--address=(known after up)"), with("--address=203.0.113.7"), true},
 		{with("--address=(known after up)"), with("--tags=a"), false},
 		{with("--node-version=1.33"), with("--node-version=1.33.5-gke.1"), true},
+		{with("--cluster-version=1.33"), with("--cluster-version=1.33.5-gke.1"), true},
 		{with("--node-version=1.3"), with("--node-version=1.33.5-gke.1"), false},
 		{document("a"), document("b"), false},
 		{with("--old"), respelled, true},
