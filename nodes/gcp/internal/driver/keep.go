@@ -78,7 +78,7 @@ func (s *situation) recordLifecycle() []kind.Call {
 func (s *situation) notRecorded() kind.Objection {
 	f, k := markField(s.kind), s.kind
 	switch {
-	case !s.keepMarked || k.Lifecycle == engine.Keep || k.Owner.NeverPruned && s.parent == nil:
+	case !s.keepMarked || k.Lifecycle == engine.Keep || k.Delete.Never != "":
 	case f != nil && (!s.Exists() || s.Claim().Kept || !s.mayChange() || s.mayWriteMark(f)):
 	case f == nil && (s.isKeptOnParent() || s.mayRecordOnParent()):
 	default:
