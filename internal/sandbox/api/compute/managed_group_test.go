@@ -45,6 +45,8 @@ func TestManagedGroupRollsOnlyWhenProactive(t *testing.T) {
 	assert.Equal(t, "[false,false]", status())
 	c.Advance(time.Hour)
 	assert.Equal(t, 3, countOfType(c, "e2-medium"))
+	assert.Equal(t, "[false,true]", status(), "the last VM is still being checked")
+	c.Advance(time.Hour)
 	assert.Equal(t, "[true,true]", status())
 
 	write("DELETE", group, "")
