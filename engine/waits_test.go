@@ -24,7 +24,9 @@ func (n waiter) Plan(s engine.Snapshot) engine.Plan {
 func TestAStepThatWaits(t *testing.T) {
 	g, err := engine.NewGraph(waiter{node("a")})
 	require.NoError(t, err)
-	for name, after := range map[string]time.Duration{"runs at once": 1500 * time.Millisecond, "runs later": time.Minute} {
+	for name, after := range map[string]time.Duration{
+		"runs at once": 1500 * time.Millisecond, "runs later": time.Minute,
+	} {
 		bubble(t, name, func(t *testing.T) {
 			w := newWorld(map[string]string{"a": halfway})
 			time.AfterFunc(after, func() { w.set("green", good) })

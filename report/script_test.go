@@ -44,12 +44,15 @@ KUBECONFIG="$scratch/kubeconfig" gcloud container clusters create prod </dev/nul
 }
 
 func TestScriptRefusesAPlanThatItCannotHold(t *testing.T) {
+	waiting := missing("a")
+	waiting.Plan.Steps[0].WaitsFor = "b to be healthy"
 	secret, pending := missing("a"), missing("a")
 	secret.Plan.Steps[0].Input, secret.Plan.Steps[0].InputKeys = []byte("{}"), []string{"startup-script"}
 	pending.Plan.Reasons = []engine.Reason{"output-pending"}
 	for why, r := range map[string]engine.Result{
 		"instance/a needs what is never printed (values for startup-script on standard input)": secret,
 		"instance/a takes an output that is not known yet":                                     pending,
+		"instance/a has a step that must wait":                                                 waiting,
 		"instance/a is unknown: denied": judged("instance/a",
 			engine.Unknown, "denied"),
 	} {

@@ -142,7 +142,9 @@ func hostFlags(o kind.Observed) (flags []string) {
 
 // schedulingWithoutFlag names a setting that the instance holds and set-scheduling cannot restate.
 func schedulingWithoutFlag(o kind.Observed) string {
-	for _, path := range []string{"availabilityDomain", "locationHint", "skipGuestOsShutdown", "gracefulShutdown.enabled"} {
+	for _, path := range []string{
+		"availabilityDomain", "locationHint", "skipGuestOsShutdown", "gracefulShutdown.enabled",
+	} {
 		if !slices.Contains([]string{"", "0", "false"}, o.Get("scheduling."+path).String()) {
 			return path
 		}

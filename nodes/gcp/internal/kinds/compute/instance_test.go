@@ -195,7 +195,8 @@ func TestInstancePlan(t *testing.T) {
 			keys:    "machine-type: e2-medium, scopes: [cloud-platform], tags: [], " + limit,
 			granted: "stop-to-resize stop-to-reconfigure", verdict: differs,
 			reasons: "machine-type-differs tags-differs scopes-mismatch run-limit-differs",
-			steps:   "add-labels remove-tags stop set-scheduling set-service-account set-machine-type start remove-labels"},
+			steps: "add-labels remove-tags stop set-scheduling set-service-account set-machine-type " +
+				"start remove-labels"},
 		{about: "12: a resize's stop serves a new limit", name: "web", keys: resize + ", " + limit, verdict: differs,
 			reasons: "machine-type-differs run-limit-differs",
 			steps:   "add-labels stop set-scheduling set-machine-type start remove-labels"},

@@ -196,7 +196,8 @@ func TestManagedGroupPlans(t *testing.T) {
 	const (
 		rolling = `{"updatePolicy":{"type":"PROACTIVE"},"status":{"versionTarget":{"isReached":false}}}`
 		roomy   = `{"updatePolicy":{"maxSurge":{"fixed":3},"maxUnavailable":{"fixed":3}}}`
-		inPlace = `{"updatePolicy":{"maxSurge":{"fixed":0},"maxUnavailable":{"percent":100},"replacementMethod":"RECREATE"}}`
+		inPlace = `{"updatePolicy":{"maxSurge":{"fixed":0},"maxUnavailable":{"percent":100},
+			"replacementMethod":"RECREATE"}}`
 		booting = `{"status":{"isStable":false},"currentActions":{"none":0,"verifying":2}}`
 		growing = `{"status":{"isStable":false},"targetSize":3,"currentActions":{"none":2,"creating":1},
 			"autoscaler":{"autoscalingPolicy":{"maxNumReplicas":5,"minNumReplicas":2,"mode":"ON"}}}`

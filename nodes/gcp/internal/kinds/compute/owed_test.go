@@ -21,9 +21,11 @@ func TestAStartThatIsOwedIsMarked(t *testing.T) {
 	for _, c := range []instanceCase{
 		{about: "before a stop that leaves no other sign", name: "web", keys: "power: any, " + resize,
 			verdict: engine.Differs, reasons: "machine-type-differs",
-			steps: "add-labels stop set-machine-type start remove-labels", says: fmt.Sprint("salmon-start-owed=", last)},
+			steps: "add-labels stop set-machine-type start remove-labels",
+			says:  fmt.Sprint("salmon-start-owed=", last)},
 		{about: "once", name: "web", keys: "power: any, " + resize, live: marked("RUNNING", last),
-			verdict: engine.Differs, reasons: "machine-type-differs", steps: "stop set-machine-type start remove-labels"},
+			verdict: engine.Differs, reasons: "machine-type-differs",
+			steps: "stop set-machine-type start remove-labels"},
 		{about: "the next run starts it", name: "web", keys: "power: any", live: marked("TERMINATED", last),
 			verdict: engine.Differs, reasons: "power-differs", steps: "start remove-labels"},
 		{about: "though its new limit seems to have expired", name: "limited", keys: limit, hours: 20,

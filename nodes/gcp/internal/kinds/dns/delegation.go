@@ -30,6 +30,7 @@ func whyDelegated(z kind.Observed, purpose kind.Purpose) string {
 		return ""
 	}
 	servers := kind.TextsAt(z.Get("nameServers"), "@this")
+	isItsServer := func(host string) bool { return slices.Contains(servers, host) }
 	for _, other := range slices.Concat(z.Existing("dns-zone"), z.Stack().All("dns-zone")) {
 		if above := z.Of(other); !above.Exists() || !strings.HasSuffix(name, "."+above.Live("dns-name").Text()) {
 			continue
@@ -38,7 +39,7 @@ func whyDelegated(z kind.Observed, purpose kind.Purpose) string {
 		if !ns.Exists() || purpose == kind.ForDown && slices.Contains(delegatedZones(ns), z.Path()) {
 			continue
 		}
-		if slices.ContainsFunc(ns.Live("rrdatas").Items, func(host string) bool { return slices.Contains(servers, host) }) {
+		if slices.ContainsFunc(ns.Live("rrdatas").Items, isItsServer) {
 			return "an NS record in the zone " + other.Name() + " delegates to it, and anyone could then claim " +
 				strings.TrimSuffix(name, ".") + ": delete that record first, with " + howToDelete(ns)
 		}

@@ -146,13 +146,15 @@ func TestACNAMEStandsAlone(t *testing.T) {
 func TestAZoneOutlastsItsDelegation(t *testing.T) {
 	const (
 		zones = `[{"name":"site","dnsName":"example.com."},
-			{"name":"dev","dnsName":"dev.example.com.","nameServers":["ns-a1.example.net."],"labels":{"salmon-stack":"shop"}}]`
+			{"name":"dev","dnsName":"dev.example.com.","nameServers":["ns-a1.example.net."],
+			"labels":{"salmon-stack":"shop"}}]`
 		dev    = "  - {kind: dns-zone, name: dev, dns-name: dev.example.com}"
 		record = "  - {kind: dns-record, name: dev.example.com, dns-zone: site, type: NS, rrdatas: ns-a1.example.net}\n"
 	)
 	plan := func(server, recipe string, goal engine.Goal) engine.Plan {
 		r := kindtest.Replies{"dns managed-zones list": zones, "dns record-sets list --zone=dev": "[]",
-			"dns record-sets list --zone=site": `[{"name":"dev.example.com.","type":"NS","rrdatas":["` + server + `"]}]`}
+			"dns record-sets list --zone=site": `[{"name":"dev.example.com.","type":"NS",
+				"rrdatas":["` + server + `"]}]`}
 		all := kindtest.Load(t, recipe).Graph.Nodes()
 		return r.PlanNode(all[0], engine.Snapshot{Goal: goal})
 	}

@@ -109,7 +109,8 @@ func (r record) Create(o kind.Observed) kind.Decision {
 	for _, rival := range rivals {
 		if its, itsType := nameAndType(rival); its == name && itsType != typ && o.Of(rival).Exists() {
 			return kind.Decision{Refusal: kind.Objection{Reason: "name-taken", Message: fmt.Sprintf(
-				"%s has a record of type %s, and a CNAME cannot share its name with another: delete that first, with %s",
+				"%s has a record of type %s, and a CNAME cannot share its name with another: "+
+					"delete that first, with %s",
 				strings.TrimSuffix(name, "."), itsType, howToDelete(rival))}}
 		}
 	}

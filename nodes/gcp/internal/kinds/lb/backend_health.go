@@ -22,7 +22,8 @@ func untilHealthy(calls []kind.Call, goes, stays []string, serves func(path stri
 		names = append(names, kind.BaseName(path))
 	}
 	if len(names) > 0 {
-		calls[0].WaitsFor = kind.SomeOf(names) + " to be healthy, before " + kind.BaseName(goes[0]) + " loses its traffic"
+		calls[0].WaitsFor = kind.SomeOf(names) + " to be healthy, before " + kind.BaseName(goes[0]) +
+			" loses its traffic"
 	}
 	return calls
 }

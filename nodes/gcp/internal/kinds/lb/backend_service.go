@@ -47,7 +47,8 @@ var backendServiceKind = &kind.Kind{
 			Type: kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
 			Doc:  "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
 		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live,
-			Doc: "The groups' named port that a proxy sends to. A new global one has its protocol's name, such as https."},
+			Doc: "The groups' named port that a proxy sends to. " +
+				"A new global one has its protocol's name, such as https."},
 		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
 			Change: kind.Live, Absent: "30s",
 			Doc: "How long a backend may take to answer."},

@@ -51,7 +51,8 @@ func maxTTLFlag(o kind.Observed) []string {
 	wanted, _ := decl.Duration(kind.Expected(o, "default-ttl").Text()) // none is 0
 	given := !o.Exists() &&
 		slices.ContainsFunc(o.ExtraArgs(), func(arg string) bool { return strings.HasPrefix(arg, "--max-ttl") })
-	if mode := kind.Expected(o, "cache-mode").Text(); wanted <= limit || given || mode != "" && mode != "CACHE_ALL_STATIC" {
+	mode := kind.Expected(o, "cache-mode").Text()
+	if wanted <= limit || given || mode != "" && mode != "CACHE_ALL_STATIC" {
 		return nil
 	}
 	return []string{fmt.Sprintf("--max-ttl=%.0f", wanted.Seconds())}

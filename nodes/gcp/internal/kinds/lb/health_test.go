@@ -58,7 +58,8 @@ func TestAGroupLosesItsTrafficOnlyOnceTheOthersAreHealthy(t *testing.T) {
 		r := kindtest.Replies{
 			"compute backend-services list": listOf("global/backendServices/web", `"loadBalancingScheme":"EXTERNAL",
 				"healthChecks":["`+kindtest.InGlobal+`healthChecks/web"],"backends":[
-				{"group":"`+kindtest.InZone+`instanceGroups/blue"},{"group":"`+kindtest.InZone+`instanceGroups/green"}]`),
+				{"group":"`+kindtest.InZone+`instanceGroups/blue"},
+				{"group":"`+kindtest.InZone+`instanceGroups/green"}]`),
 			"compute backend-services get-health":          healthOf("blue", c.blue, "green", c.green),
 			"compute instance-groups list-instances blue":  `[{"instance":"a","status":"RUNNING"}]`,
 			"compute instance-groups list-instances green": `[{"instance":"b","status":"TERMINATED"}]`,
@@ -101,7 +102,8 @@ func TestTrafficMovesOnceTheNewVMRuns(t *testing.T) {
 			}
 		}
 	}
-	assert.ElementsMatch(t, []string{"add-backend web", "remove-backend web", "add-instances pool", "remove-instances pool"},
+	assert.ElementsMatch(t,
+		[]string{"add-backend web", "remove-backend web", "add-instances pool", "remove-instances pool"},
 		w.Up(fmt.Sprintf(recipe, "green")).Clean().Actions())
 	assert.Len(t, waiting, 2)
 }

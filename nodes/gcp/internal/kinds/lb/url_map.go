@@ -132,7 +132,8 @@ const defaultAction = "defaultRouteAction"
 // whyImportFails judges the default route action that an import would send. gcloud patches a map that exists,
 // with a list of fields to clear that has some which are set, and lacks others.
 func whyImportFails(live, next gjson.Result) string {
-	erased := slices.DeleteFunc([]string{"timeout", "retryPolicy.perTryTimeout", "faultInjectionPolicy.delay.fixedDelay"},
+	erased := slices.DeleteFunc(
+		[]string{"timeout", "retryPolicy.perTryTimeout", "faultInjectionPolicy.delay.fixedDelay"},
 		func(path string) bool {
 			return next.Get(path+".seconds").Int() == 0 && next.Get(path+".nanos").Int() == 0
 		})
@@ -144,7 +145,9 @@ func whyImportFails(live, next gjson.Result) string {
 			"change of a map: declare that key without them, and put them in the defaultRouteAction of a path " +
 			`matcher for the host "*"`
 	}
-	for _, path := range []string{"maxStreamDuration.seconds", "maxStreamDuration.nanos", "urlRewrite.pathTemplateRewrite"} {
+	for _, path := range []string{
+		"maxStreamDuration.seconds", "maxStreamDuration.nanos", "urlRewrite.pathTemplateRewrite",
+	} {
 		held := live.Get(path).String()
 		patched := next.Exists() && (next.Get("urlRewrite").Exists() || !strings.HasPrefix(path, "urlRewrite"))
 		if patched && held != "" && held != "0" && !next.Get(path).Exists() {

@@ -142,7 +142,8 @@ func TestASliceIsNeverAskedToStop(t *testing.T) {
 			"power: stopped": true, "running-hours: 00:00-12:00 UTC": true, "power: any": false,
 		} {
 			plan := r.Plan(t, "  - {kind: tpu, name: train, "+hardware+", "+power+"}", engine.Snapshot{})
-			assert.Equal(t, isSlice && stops, plan.Verdict == engine.Refused, "%s, %s: %s", hardware, power, plan.Message)
+			assert.Equal(t, isSlice && stops, plan.Verdict == engine.Refused,
+				"%s, %s: %s", hardware, power, plan.Message)
 		}
 	}
 	tpuCase{name: "that exists", recipe: "  - {kind: tpu, name: train, power: stopped}",
@@ -164,7 +165,8 @@ func TestAReservationIsReadFromEitherTrack(t *testing.T) {
 		plan := kindtest.Replies{
 			"compute tpus queued-resources list": `[{"state":{"state":"ACCEPTED"},
 				"name":"projects/demo-project/locations/europe-west1-b/queuedResources/train",
-				"tpu":{"nodeSpec":[{"nodeId":"train","node":{"labels":{"salmon-queue-stack":"shop"}}}]}` + c.listed + `}]`,
+				"tpu":{"nodeSpec":[{"nodeId":"train",
+				"node":{"labels":{"salmon-queue-stack":"shop"}}}]}` + c.listed + `}]`,
 			"alpha compute tpus queued-resources describe": c.described,
 		}.Plan(t, recipe, engine.Snapshot{})
 		assert.Equal(t, c.verdict, plan.Verdict, plan.Message)
