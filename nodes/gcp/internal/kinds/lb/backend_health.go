@@ -108,8 +108,9 @@ func onceInstancesServe(o kind.Observed, c kind.Change, calls []kind.Call) []kin
 	if len(stays) == 0 {
 		stays = c.Declared.Items
 	}
-	return untilHealthy(calls, c.Live.Minus(c.Declared), stays,
-		func(path string) bool { return instanceServes(o, path) })
+	return untilHealthy(calls, c.Live.Minus(c.Declared), stays, func(path string) bool {
+		return kind.Includes(o, c.Live, kind.One(path)) && instanceServes(o, path)
+	})
 }
 
 // instanceServes takes one that runs for healthy, if the pool has no verdict on any.

@@ -49,8 +49,13 @@ func (targetPool) Create(o kind.Observed) kind.Decision {
 	return kind.Do(append([]kind.Call{o.CreateCall("create")}, members...)...)
 }
 
+// Update takes instances out last, since the new ones may be healthy only by the new check.
 func (p targetPool) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	return withWait(p.part.Update(o, all))
+	d := p.part.Update(o, all)
+	if i := slices.IndexFunc(d.Calls, func(call kind.Call) bool { return call.Verb == "remove-instances" }); i >= 0 {
+		d.Calls = slices.Concat(d.Calls[:i], d.Calls[i+1:], d.Calls[i:i+1])
+	}
+	return withWait(d)
 }
 
 func mendPoolInstances(o kind.Observed, c kind.Change) (calls []kind.Call) {
