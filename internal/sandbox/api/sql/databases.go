@@ -76,7 +76,8 @@ func (s *api) completeDatabase(in *instance, d *database) (at string) {
 	}
 	d.Collation = cmp.Or(d.Collation, family.collation)
 	if strings.HasPrefix(in.Version, "MYSQL_8") {
-		d.Charset, d.Collation = utf8.ReplaceAllString(d.Charset, "utf8mb3$1"), utf8.ReplaceAllString(d.Collation, "utf8mb3$1")
+		d.Charset = utf8.ReplaceAllString(d.Charset, "utf8mb3$1")
+		d.Collation = utf8.ReplaceAllString(d.Collation, "utf8mb3$1")
 	}
 	return at
 }

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"hash/maphash"
 	"maps"
@@ -21,7 +22,7 @@ func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
 
 func (st *stack) stepOf(call kind.Call) engine.Step {
 	step := engine.Step{
-		Backend: call.Backend, Action: call.Verb[strings.LastIndex(call.Verb, " ")+1:],
+		Backend: call.Backend, Action: cmp.Or(call.Action, call.Verb[strings.LastIndex(call.Verb, " ")+1:]),
 		Command: strings.Fields(call.Group),
 		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env,
 		Timeout: call.Timeout,

@@ -12,6 +12,8 @@ const GcloudBackend = "gcloud"
 type Call struct {
 	// Track is alpha, beta or empty. Verb may be several words, the last of which is the action.
 	Track, Group, Verb string
+	// Action is shown in place of a verb that would mislead.
+	Action string
 	// Holder is an argument before the name, as the group to which an instance is added.
 	Holder string
 	Name   string

@@ -60,7 +60,8 @@ func (a Asked) covers(leaf string) bool {
 	}
 	plain := func(path string) string { return "." + indexes.ReplaceAllString(path, "") + "." }
 	if a.Path == "" {
-		return a.Key != "" && strings.HasSuffix(strings.ToLower(plain(leaf)), "."+strings.ReplaceAll(a.Key, "-", "")+".")
+		name := strings.ReplaceAll(a.Key, "-", "")
+		return name != "" && strings.HasSuffix(strings.ToLower(plain(leaf)), "."+name+".")
 	}
 	return strings.Contains(plain(leaf), plain(a.Path)) &&
 		(a.Entry == "" || strings.HasSuffix(leaf, "."+a.Entry) || strings.Contains(leaf, "["+a.Entry+"]"))

@@ -34,7 +34,8 @@ func TestWhatCountsAsUnasked(t *testing.T) {
 func TestAnUpdateOfATopicChangesOnlyItsKey(t *testing.T) {
 	kindtest.Conformance{
 		Unkeyed: map[string]string{
-			"projects/demo-project/topics/events": `{"messageStoragePolicy":{"allowedPersistenceRegions":["us-east1"]}}`,
+			"projects/demo-project/topics/events": `{
+				"messageStoragePolicy":{"allowedPersistenceRegions":["us-east1"]}}`,
 		},
 		Recipe: "  - {kind: pubsub-topic, name: events, message-retention-duration: <1d|2d>, labels: {a: <b|c>, d: e}}",
 	}.RunEachKey(t)

@@ -22,8 +22,9 @@ func TestConformanceOfCompute(t *testing.T) {
 		},
 		Unkeyed: map[string]string{
 			kindtest.InZone + "instances/web#networkInterfaces": `{"nicType":"GVNIC"}`,
-			kindtest.InZone + "instances/web":                   `{"displayDevice":{"enableDisplay":true},"scheduling":{"hostErrorTimeoutSeconds":120}}`,
-			kindtest.InZone + "instances/timed":                 `{"scheduling":{"hostErrorTimeoutSeconds":120}}`,
+			kindtest.InZone + "instances/web": `{
+				"displayDevice":{"enableDisplay":true},"scheduling":{"hostErrorTimeoutSeconds":120}}`,
+			kindtest.InZone + "instances/timed": `{"scheduling":{"hostErrorTimeoutSeconds":120}}`,
 		},
 		Follows: map[string]string{
 			"address":                         `^status$`,

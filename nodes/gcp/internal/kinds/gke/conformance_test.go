@@ -34,7 +34,8 @@ func TestConformanceOfGKE(t *testing.T) {
 			require.NoError(w.T, os.WriteFile(w.Env("KUBECONFIG"), []byte(usersOwn), 0o600))
 		},
 		Unkeyed: map[string]string{
-			zonalClusters + "small/nodePools/default-pool": `{"config":{"workloadMetadataConfig":{"mode":"GCE_METADATA"}}}`,
+			zonalClusters + "small/nodePools/default-pool": `{
+				"config":{"workloadMetadataConfig":{"mode":"GCE_METADATA"}}}`,
 			regionalClusters + "big": `{"maintenancePolicy":{"window":{"maintenanceExclusions":{
 				"sale":{"startTime":"2031-01-01T00:00:00Z","endTime":"2031-01-09T00:00:00Z"}}}},
 				"monitoringConfig":{"managedPrometheusConfig":{"enabled":true}},

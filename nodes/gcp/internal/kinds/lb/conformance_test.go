@@ -27,8 +27,9 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
 			kindtest.InGlobal + "healthChecks/web": `{"httpHealthCheck":{"proxyHeader":"PROXY_V1"}}`,
 			kindtest.InGlobal + "backendServices/web": `{"iap":{"enabled":true},"compressionMode":"AUTOMATIC",
 				"localityLbPolicy":"RING_HASH","logConfig":{"sampleRate":0.25},"affinityCookieTtlSec":60}`,
-			kindtest.InGlobal + "backendBuckets/assets":  `{"compressionMode":"AUTOMATIC"}`,
-			kindtest.InGlobal + "urlMaps/web":            `{"tests":[{"host":"c.example.com","path":"/","expectedOutputUrl":"http://c.example.com/"}]}`,
+			kindtest.InGlobal + "backendBuckets/assets": `{"compressionMode":"AUTOMATIC"}`,
+			kindtest.InGlobal + "urlMaps/web": `{
+				"tests":[{"host":"c.example.com","path":"/","expectedOutputUrl":"http://c.example.com/"}]}`,
 			kindtest.InGlobal + "targetHttpProxies/web":  `{"httpKeepAliveTimeoutSec":120}`,
 			kindtest.InGlobal + "targetHttpsProxies/web": `{"httpKeepAliveTimeoutSec":120,"tlsEarlyData":"STRICT"}`,
 		},

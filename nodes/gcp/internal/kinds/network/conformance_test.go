@@ -21,9 +21,11 @@ func TestConformanceOfNetworks(t *testing.T) {
 		},
 		Unkeyed: map[string]string{
 			kindtest.InRegion + "routers/shop#nats": `{"udpIdleTimeoutSec":90,"tcpTimeWaitTimeoutSec":60}`,
-			kindtest.InGlobal + "networks/shop":     `{"networkFirewallPolicyEnforcementOrder":"BEFORE_CLASSIC_FIREWALL"}`,
-			kindtest.InRegion + "subnetworks/shop":  `{"privateIpv6GoogleAccess":"ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE"}`,
-			kindtest.InRegion + "routers/shop":      `{"bgp":{"asn":65001,"keepaliveInterval":30}}`,
+			kindtest.InGlobal + "networks/shop": `{
+				"networkFirewallPolicyEnforcementOrder":"BEFORE_CLASSIC_FIREWALL"}`,
+			kindtest.InRegion + "subnetworks/shop": `{
+				"privateIpv6GoogleAccess":"ENABLE_OUTBOUND_VM_ACCESS_TO_GOOGLE"}`,
+			kindtest.InRegion + "routers/shop": `{"bgp":{"asn":65001,"keepaliveInterval":30}}`,
 		},
 		Follows: map[string]string{
 			"nat.nat-external-ip-pool": `natIpAllocateOption`,

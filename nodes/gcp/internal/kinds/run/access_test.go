@@ -60,10 +60,13 @@ func TestACreateLeavesWhatAnotherStackHasJustMade(t *testing.T) {
 
 func TestProtectingAServiceWithASidecarKeepsItsTemplate(t *testing.T) {
 	w := kindtest.NewWorld(t)
-	w.MustDo("POST", "https://europe-west1-run.googleapis.com/apis/serving.knative.dev/v1/namespaces/demo-project/services",
+	w.MustDo("POST",
+		"https://europe-west1-run.googleapis.com/apis/serving.knative.dev/v1/namespaces/demo-project/services",
 		`{"metadata":{"name":"api","labels":{"salmon-stack":"shop"}},"spec":{"template":{"spec":{"containers":[
-		{"name":"proxy","image":"proxy","args":["🐟 \u2028","007","a: b #c"],"env":[{"name":"A","value":"hunter2\r\n🐟"}]},
-		{"name":"app","image":"app:latest","ports":[{"containerPort":80}],"env":[{"name":"B","value":"yes"},{"name":"C"}]}
+		{"name":"proxy","image":"proxy","args":["🐟 \u2028","007","a: b #c"],
+			"env":[{"name":"A","value":"hunter2\r\n🐟"}]},
+		{"name":"app","image":"app:latest","ports":[{"containerPort":80}],
+			"env":[{"name":"B","value":"yes"},{"name":"C"}]}
 		]}}}}`)
 	before := w.MustGet(stored)
 	o := w.Up("  - {kind: run-service, name: api, image: 'app:latest', lifecycle: protect}")
@@ -71,7 +74,7 @@ func TestProtectingAServiceWithASidecarKeepsItsTemplate(t *testing.T) {
 	assert.Equal(t, "true", after.Get("metadata.labels.salmon-keep").Str)
 	const same = "[spec,status.latestCreatedRevisionName]"
 	assert.JSONEq(t, before.Get(same).Raw, after.Get(same).Raw)
-	require.Len(t, o.Calls, 1)
+	require.Equal(t, []string{"relabel -"}, o.Actions())
 	assert.Equal(t, []string{"A", "B"}, o.Calls[0].Batch.Step.InputKeys)
 }
 

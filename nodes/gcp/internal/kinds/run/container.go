@@ -21,7 +21,8 @@ import (
 var sharedNotes = []string{
 	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
 	"After a deploy that failed it is refused, with Cloud Run's message, until the recipe changes.",
-	"An image's tag that has moved is no drift, but the next deploy takes it up. Declare a digest to choose each build.",
+	"An image's tag that has moved is no drift, but the next deploy takes it up. " +
+		"Declare a digest to choose each build.",
 	"Adopting, protecting and releasing it deploy nothing.",
 }
 

@@ -35,7 +35,7 @@ func isMark(label string) bool { return strings.HasPrefix(label, "salmon-") }
 // It must be the first call of its plan, or it would undo those before it.
 func relabel(o kind.Observed, c kind.Change) []kind.Call {
 	call := o.Call("replace")
-	call.Name = "-"
+	call.Name, call.Action = "-", "relabel" // To salmon, replacing is deleting and creating.
 	call.Secrets, call.Document = hideVariables(withLabels(o, c.Applied()), specOf(o))
 	return []kind.Call{kind.InPlaceOf(update(o, kind.Changes{c}), call)}
 }

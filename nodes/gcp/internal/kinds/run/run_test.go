@@ -39,7 +39,8 @@ func TestConformanceOfServicesAndJobs(t *testing.T) {
 			stored: `{"metadata":{"annotations":{"run.googleapis.com/custom-audiences":"[\"a\"]"}},
 				"spec":{"template":{"metadata":{"labels":{"release":"blue"},"annotations":{` + tagged + `,
 				"run.googleapis.com/sessionAffinity":"true"}}}}}`,
-			strings.Replace(stored, "services", "runJobs", 1): `{"spec":{"template":{"metadata":{"labels":{"release":"blue"},
+			strings.Replace(stored, "services", "runJobs", 1): `{
+				"spec":{"template":{"metadata":{"labels":{"release":"blue"},
 "annotations":{` + tagged + `}}}}}`,
 		},
 		Follows: map[string]string{

@@ -25,7 +25,8 @@ var serviceKind = &kind.Kind{
 		"A change deploys a revision, unless it is only of ingress or allow-unauthenticated. " +
 			"Access is narrowed before a deploy, and widened after it.",
 		"One with several containers, or whose traffic is pinned to a revision, is refused.",
-		"Its first revision is named NAME-" + firstRevision + ". To edit its exported YAML by hand, take that name out.",
+		"Its first revision is named NAME-" + firstRevision +
+			". To edit its exported YAML by hand, take that name out.",
 	}, sharedNotes...),
 	Roles: []string{"roles/run.admin", "roles/iam.serviceAccountUser"},
 	API:   api, Command: "run services", Collection: "services", Scope: kind.Regional,

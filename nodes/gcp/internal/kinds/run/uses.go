@@ -40,13 +40,16 @@ var (
 	repositoryPattern = regexp.MustCompile(`^([-a-z0-9]+)-docker\.pkg\.dev/([^/]+)/([^/]+)/`)
 	registryPattern   = regexp.MustCompile(`^((?:us\.|eu\.|asia\.)?gcr\.io)/([^/]+)/`)
 	// registryLocations are where Artifact Registry keeps the repository that is named after each host.
-	registryLocations = map[string]string{"gcr.io": "us", "us.gcr.io": "us", "eu.gcr.io": "europe", "asia.gcr.io": "asia"}
+	registryLocations = map[string]string{
+		"gcr.io": "us", "us.gcr.io": "us", "eu.gcr.io": "europe", "asia.gcr.io": "asia",
+	}
 )
 
 // repositoryOf returns the path of an image's repository, if that is in Artifact Registry.
 func repositoryOf(d kind.Declared, image string) []string {
 	at := func(location, project, name string) []string {
-		return []string{d.Stack().At("artifact-repository", kind.Place{Project: project, Region: location}, name).Path()}
+		place := kind.Place{Project: project, Region: location}
+		return []string{d.Stack().At("artifact-repository", place, name).Path()}
 	}
 	if parts := repositoryPattern.FindStringSubmatch(image); parts != nil {
 		return at(parts[1], parts[2], parts[3])

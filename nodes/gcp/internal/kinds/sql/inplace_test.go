@@ -21,7 +21,8 @@ func TestChangesThatKeepTheData(t *testing.T) {
 		offers = `{"upgradableDatabaseVersions":[{"name":"POSTGRES_17"}]}`
 		ranges = `{"settings":{"ipConfiguration":{"authorizedNetworks":[{"value":"192.0.2.0/24"},
 			{"value":"203.0.113.7","expirationTime":"2099-01-01T00:00:00Z"}]}}}`
-		backedUp = `{"databaseVersion":"MYSQL_8_0","settings":{"backupConfiguration":{"enabled":true,"startTime":"03:00"`
+		backedUp = `{"databaseVersion":"MYSQL_8_0",
+			"settings":{"backupConfiguration":{"enabled":true,"startTime":"03:00"`
 	)
 	for name, c := range map[string]struct {
 		keys, live           string
@@ -32,8 +33,9 @@ func TestChangesThatKeepTheData(t *testing.T) {
 			"database-version-differs ssl-mode-differs", "patch patch", "--database-version=POSTGRES_17 --project"},
 		"one that is not offered": {"POSTGRES_18", offers, engine.Refused,
 			"database-version-differs not-found", "", "such as POSTGRES_17"},
-		"a downgrade":    {"POSTGRES_9_6", "{}", engine.Refused, "database-version-differs", "", "cannot downgrade"},
-		"another engine": {"MYSQL_8_4", "{}", engine.Differs, "database-version-differs", "delete create", "its engine"},
+		"a downgrade": {"POSTGRES_9_6", "{}", engine.Refused, "database-version-differs", "", "cannot downgrade"},
+		"another engine": {"MYSQL_8_4", "{}", engine.Differs, "database-version-differs",
+			"delete create", "its engine"},
 		"its minor one":  {"MYSQL_8_0_41", mySQLJSON, engine.OK, "", "", ""},
 		"an older minor": {"MYSQL_8_0_9", mySQLJSON, engine.Refused, "database-version-differs", "", "downgrade"},
 		"a lesser edition": {"SQLSERVER_2019_WEB", `{"databaseVersion":"SQLSERVER_2019_STANDARD"}`, engine.Refused,

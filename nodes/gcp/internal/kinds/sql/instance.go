@@ -79,7 +79,8 @@ var instanceKind = &kind.Kind{
 			Doc: "Its disk grows when it is full."},
 		{Key: "authorized-networks", Path: ip + "authorizedNetworks.#.value", Type: kind.SetOf(kind.CIDR),
 			Change: kind.Live, UpdateFlags: networksFlag, WhyNot: erasesDetails,
-			Doc: "All the ranges that may reach its public IP. A change that would erase a range's name or expiry is refused."},
+			Doc: "All the ranges that may reach its public IP. " +
+				"A change that would erase a range's name or expiry is refused."},
 		{Key: "ssl-mode", Path: ip + "sslMode", Change: kind.Live, Absent: "ALLOW_UNENCRYPTED_AND_ENCRYPTED",
 			Type: kind.OneOf("ALLOW_UNENCRYPTED_AND_ENCRYPTED", "ENCRYPTED_ONLY",
 				"TRUSTED_CLIENT_CERTIFICATE_REQUIRED"),

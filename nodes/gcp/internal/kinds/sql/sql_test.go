@@ -21,7 +21,8 @@ func TestConformanceOfSQL(t *testing.T) {
 		Untried: []string{"sql-database.instance", "sql-user.instance", "sql-user.host"}, // they are its identity
 		Prepare: connectServices,
 		Unkeyed: map[string]string{"projects/demo-project/instances/db": `{"settings":{
-			"storageAutoResizeLimit":"500","connectorEnforcement":"REQUIRED","insightsConfig":{"queryInsightsEnabled":true},
+			"storageAutoResizeLimit":"500","connectorEnforcement":"REQUIRED",
+			"insightsConfig":{"queryInsightsEnabled":true},
 			"maintenanceWindow":{"updateTrack":"stable"},"ipConfiguration":{"allocatedIpRange":"services"},
 			"backupConfiguration":{"location":"eu","backupRetentionSettings":{"retainedBackups":30}},
 			"passwordValidationPolicy":{"enablePasswordPolicy":true,"minLength":12}}}`},
