@@ -106,6 +106,13 @@ func TestAReplacementIsPlannedWithWhatFollows(t *testing.T) {
 		assert.Equal(t, []string{"delete db", "create db", "create db/grant"}, w.calls)
 		assert.Equal(t, ends{"account": "ok unchanged", "db": "ok changed", "db/grant": "ok changed"}, endings(results))
 	})
+	bubble(t, "and what they need is not replaced unasked", func(t *testing.T) {
+		w := filled()
+		w.set("account", broken)
+		results := w.engine().Up(t.Context(), selected(t, graph(t, stack...), engine.Up, []string{"db"}, nil))
+		assert.Empty(t, w.calls)
+		assert.Contains(t, results[0].Plan.Message, "name it too")
+	})
 	bubble(t, "it is refused if one is excluded", func(t *testing.T) {
 		w := filled()
 		results := w.engine().Up(t.Context(), selected(t, graph(t, stack...), engine.Up, nil, []string{"db/grant"}))

@@ -25,6 +25,8 @@ type Graph struct {
 	excluded []*vertex
 	// unselected holds all the others, the excluded ones too.
 	unselected map[*vertex]bool
+	// broughtIn holds those that are selected only for the sake of a replacement.
+	broughtIn map[*vertex]bool
 }
 
 type vertex struct {

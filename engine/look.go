@@ -123,8 +123,8 @@ func onlyObserved(plan Plan) Plan {
 }
 
 func joinClauses(first, second string) string {
-	if first == "" {
-		return second
+	if first == "" || second == "" {
+		return first + second
 	}
 	return first + "; " + second
 }

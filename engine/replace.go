@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,12 +10,8 @@ import (
 // foreseeUp brings into the pass what a replacement calls for, and finds the replacements that would lose it.
 func (p *pass) foreseeUp() forecast {
 	replaced := p.previewReplacements(p.graph.selected)
-	for added := replaced; len(added) > 0; {
-		narrow := p.graph
-		p.graph = narrow.widened(followersOf(added))
-		added = p.previewReplacements(slices.DeleteFunc(slices.Clone(p.graph.selected),
-			func(v *vertex) bool { return !narrow.unselected[v] }))
-		replaced = append(replaced, added...)
+	if len(replaced) > 0 {
+		p.graph = p.graph.widened(followersOf(replaced))
 	}
 	return p.holdReplacements(replaced)
 }
@@ -81,21 +78,42 @@ func (t *task) whyNotMadeAgain() string {
 
 // keepContents refuses a replacement that would lose something which this pass cannot make again.
 func (t *task) keepContents() {
-	plan := t.sight.plan
-	if !plan.replaces() {
+	if !t.sight.plan.replaces() {
 		return
 	}
 	why := t.held[t.vertex]
 	if i := slices.IndexFunc(t.vertex.contents, func(v *vertex) bool { return t.graph.unselected[v] }); i >= 0 {
 		why = fmt.Sprintf("%s would go with it, and this run leaves that out: include it", t.vertex.contents[i].ID)
 	}
-	if why == "" {
-		return
+	if why != "" {
+		t.holdBackSteps("it cannot be replaced: " + why)
 	}
-	plan = plan.because(heldBack)
-	plan.Verdict, plan.Message = Refused, joinClauses(plan.Restated, "it cannot be replaced: "+why)
+}
+
+// keepToSelection lets a node that nobody has asked for be mended, but not stopped or replaced.
+func (t *task) keepToSelection() {
+	if plan := t.sight.plan; t.graph.broughtIn[t.vertex] && plan.Verdict == Differs && plan.disruptive() {
+		t.holdBackSteps("only a replacement brings it into this run, which does not stop or replace it: name it too")
+	}
+}
+
+func (t *task) holdBackSteps(why string) {
+	plan := t.sight.plan.because(heldBack)
+	plan.Verdict, plan.Message = Refused, joinClauses(plan.Restated, why)
 	plan.Steps, plan.TakesTurn = plan.Safeguards, false
 	t.sight.plan = plan
+}
+
+// addStepsIfNotReplaced covers both ways for a node whose holder is replaced only if some output changes.
+func (t *task) addStepsIfNotReplaced(ctx context.Context) {
+	unsure := func(need *vertex) bool {
+		r, _ := t.resultOf(need)
+		return r.Plan.replaces() && !r.Plan.disruptive()
+	}
+	if t.dry && len(t.sight.Replaced) > 0 && slices.ContainsFunc(t.vertex.needs, unsure) {
+		asItIs := (&walk{pass: t.pass, tasks: t.tasks}).look(ctx, t.vertex, t.fresh, "").plan
+		t.sight.plan.Fallback.Steps = slices.Concat(t.sight.plan.Fallback.Steps, asItIs.Steps)
+	}
 }
 
 // replacedBefore returns what a dry walk has planned to replace among all that v needs.

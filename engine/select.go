@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 )
 
@@ -53,7 +54,10 @@ func (g *Graph) selecting(wanted, excluded map[*vertex]bool) *Graph {
 func (g *Graph) widened(more []*vertex) *Graph {
 	excluded := reach(g.excluded, Down.before)
 	more = slices.DeleteFunc(slices.Clone(more), func(v *vertex) bool { return excluded[v] })
-	return g.selecting(reach(append(more, g.selected...), Up.before), excluded)
+	wider := g.selecting(reach(append(more, g.selected...), Up.before), excluded)
+	wider.broughtIn = maps.Clone(g.unselected)
+	maps.DeleteFunc(wider.broughtIn, func(v *vertex, _ bool) bool { return wider.unselected[v] })
+	return wider
 }
 
 // before returns the nodes that must be done before v starts.

@@ -109,10 +109,17 @@ func (t *task) replan() {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
 	t.sight = t.look(ctx, t.vertex, t.fresh, t.pending.memo)
-	if t.phase != recovering && !t.bare { // a probe never causes a step
-		t.probe(ctx, t.vertex, t.fresh, &t.sight)
-		t.keepToWindow()
+	if t.phase == recovering {
+		return
+	}
+	if !t.bare {
+		t.probe(ctx, t.vertex, t.fresh, &t.sight) // a probe never causes a step
+	}
+	t.keepToWindow()
+	t.keepToSelection()
+	if !t.bare {
 		t.keepContents()
+		t.addStepsIfNotReplaced(ctx)
 	}
 }
 

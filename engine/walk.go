@@ -143,7 +143,8 @@ func (w *walk) resultOf(v *vertex) (Result, bool) {
 func (w *walk) blocker(v *vertex) ID {
 	for _, before := range w.before(v) {
 		r, ended := w.resultOf(before)
-		wouldGo := w.dry && (len(r.Plan.Steps) > 0 && r.Plan.Verdict != Refused || r.Plan.Verdict == Settling)
+		wouldGo := w.dry && (r.Plan.Verdict == Missing && before.Lifecycle != Observe || r.Plan.Verdict == Differs ||
+			r.Plan.Verdict == Settling)
 		t := w.tasks[before]
 		if ended && !r.Good() && !wouldGo && (t == nil || !t.leftToHolder) {
 			return before.ID

@@ -45,10 +45,6 @@ type fileSet struct {
 	contents map[string][]byte
 }
 
-func newFileSet(recipe string) *fileSet {
-	return &fileSet{paths: []string{recipe}, contents: map[string][]byte{}}
-}
-
 func (s *fileSet) read(path string) ([]byte, error) {
 	if data, ok := s.contents[path]; ok {
 		return data, nil

@@ -48,7 +48,8 @@ func Load(path string, opts Options) (*Recipe, error) {
 
 // Parse is [Load] for a recipe that has been read. Its paths are relative to the folder of name.
 func Parse(name string, data []byte, opts Options) (*Recipe, error) {
-	load := func(opts Options) attempt { return parse(name, data, opts) }
+	contents := map[string][]byte{} // A file may be a pipe, which can be read only once.
+	load := func(opts Options) attempt { return parse(name, data, opts, contents) }
 	loaded := load(opts)
 	if len(loaded.problems) == 0 {
 		loaded.problems = refuseOverrides(loaded, opts, load)
@@ -68,8 +69,8 @@ type attempt struct {
 	topIsSound bool
 }
 
-func parse(name string, data []byte, opts Options) attempt {
-	problems, files := newProblems(fileName(name)), newFileSet(name)
+func parse(name string, data []byte, opts Options, contents map[string][]byte) attempt {
+	problems, files := newProblems(fileName(name)), &fileSet{paths: []string{name}, contents: contents}
 	root, ok := parseDocument(data, recipeFile, problems).value(problems)
 	if !ok {
 		return attempt{problems: problems.sorted()}

@@ -1,6 +1,7 @@
 package gcp_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -220,4 +221,54 @@ func TestAUserMayNameItsProjectByNumber(t *testing.T) {
 		}.OrEmpty().Plan(t, "  - {kind: pubsub-topic, name: events}", engine.Snapshot{Goal: engine.Down})
 		assert.Equal(t, verdict, plan.Verdict, plan.Message)
 	}
+}
+
+func TestATemplateDoesNotHoldItsAccountInOneDown(t *testing.T) {
+	const recipe = `
+  - {kind: service-account, name: the-app}
+  - {kind: instance-template, name: web, machine-type: e2-small, service-account: the-app}`
+	for stack, fate := range map[string]string{"shop": "delete", "other": "refused"} {
+		e := dryEngine(kindtest.Replies{"iam service-accounts list": ourAccount,
+			"compute instance-templates list": `[{"name":"web-v1","selfLink":"` + kindtest.InGlobal +
+				`instanceTemplates/web-v1","description":"[salmon-stack=` + stack + `]","properties":
+				{"machineType":"e2-small","networkInterfaces":[{}],"serviceAccounts":[{"email":"` + appEmail + `"}]}}]`})
+		assert.Equal(t, fate, fates(e.Down(t.Context(), kindtest.Load(t, recipe).Graph))["service-account"])
+	}
+}
+
+func TestWhatOnlyWaitsForAnOutputHoldsNoReplacementBack(t *testing.T) {
+	const recipe = `
+  - {kind: secret, name: token, value: new}
+  - {kind: bucket, name: shop-files, location: eu, needs: [pubsub-topic/events]}
+  - {kind: pubsub-topic, name: events, labels: {version: "${{ secret/token.version }}"}}
+`
+	e := dryEngine(kindtest.Replies{
+		"storage buckets list": ourBucket, "storage buckets get-iam-policy": readers,
+		"pubsub topics list": `[{"name":"projects/demo-project/topics/events",` + ourLabels + `}]`,
+	}, "replace")
+	assert.Equal(t, "delete create update", fates(e.Check(t.Context(), kindtest.Load(t, recipe+readerNode).Graph))["bucket"])
+}
+
+func TestASubscriptionWhoseTopicWasDeletedIsReplaced(t *testing.T) {
+	const recipe = `
+  - {kind: pubsub-topic, name: events}
+  - {kind: pubsub-subscription, name: worker, topic: events, may: [replace, delete-data]}`
+	replies := kindtest.Replies{}.OrEmpty()
+	create := strings.Join(replies.Plan(t, recipe, engine.Snapshot{}).Steps[0].Flags, " ")
+	made := regexp.MustCompile(`salmon-made=(\w+)`).FindStringSubmatch(create)[1]
+	for topic, verdict := range map[string]engine.Verdict{"_deleted-topic_": engine.Differs, "Events": engine.Refused} {
+		replies["pubsub subscriptions list"] = `[{"name":"projects/demo-project/subscriptions/worker","topic":"` + topic +
+			`","labels":{"salmon-stack":"shop","salmon-made":"` + made + `"}}]`
+		assert.Equal(t, verdict, replies.Plan(t, recipe, engine.Snapshot{}).Verdict, topic)
+	}
+}
+
+func TestMoreKeptChildrenThanLabelsAreSaidNotToBeRecorded(t *testing.T) {
+	const recipe = `
+  - {kind: dns-zone, name: site, dns-name: example.com}
+  - {kind: dns-record, dns-zone: site, name: "w${{ index }}.example.com", type: A, rrdatas: 192.0.2.1, lifecycle: keep, count: `
+	replies := kindtest.Replies{}.OrEmpty()
+	kindtest.RequirePlan(t, replies.Plan(t, recipe+"60}", engine.Snapshot{}), engine.Missing, "absent", "update create", "")
+	kindtest.RequirePlan(t, replies.Plan(t, recipe+"61}", engine.Snapshot{}), engine.Missing, "absent not-recorded",
+		"create", "cannot be recorded")
 }

@@ -23,9 +23,9 @@ func (s *situation) planDown() engine.Plan {
 		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()})
 	case s.heldByMark():
 		return withNote(stays(""), markedKept)
-	case s.isANamesake():
-		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{kind.NotOwned}, Message: "one of that name " +
-			"is left, since it is not as declared and so may be somebody else's: if it is yours, run up before down"}
+	}
+	if plan, is := s.planNamesake(); is {
+		return plan
 	}
 	if why := s.ruleObjects(); why != "" {
 		return stays(why)

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"errors"
 	"reflect"
 	"slices"
 	"sync"
@@ -17,8 +18,9 @@ type index struct {
 	// denied names the kinds that could not be listed, and failed is any other read that failed.
 	denied []string
 	failed error
-	// reads are what it was made from.
-	reads []answer
+	// reads are what it was made from, and wanted those that it still lacked.
+	reads  []answer
+	wanted []engine.Query
 }
 
 // A found resource is one that a search of the whole project has come across.
@@ -39,6 +41,7 @@ type use struct {
 
 type answer struct {
 	key     string
+	read    bool
 	listing engine.Listing
 }
 
@@ -47,10 +50,13 @@ type indexKey struct {
 	kind    *kind.Kind
 }
 
+// A cachedIndex holds the latest few, since nodes are at different rounds of their reads.
 type cachedIndex struct {
 	sync.Mutex
-	*index
+	latest []*index
 }
+
+const mostCached = 6
 
 func (x *index) naming(target *node) (uses []use) {
 	for _, name := range append([]string{target.path}, target.links().Provides...) {
@@ -65,14 +71,13 @@ func (s *situation) indexOf(k *kind.Kind) *index {
 	cached := stored.(*cachedIndex)
 	cached.Lock()
 	defer cached.Unlock()
-	x := cached.index
-	if x == nil || !x.isMadeFrom(s.snapshot) {
-		var wanted []engine.Query
-		if x, wanted = s.stack.newIndex(s.snapshot, s.Project(), k); len(wanted) == 0 {
-			cached.index = x
-		}
-		s.wanted = append(s.wanted, wanted...)
+	at := slices.IndexFunc(cached.latest, func(x *index) bool { return x.isMadeFrom(s.snapshot) })
+	if at < 0 {
+		older := cached.latest[:min(len(cached.latest), mostCached-1)]
+		at, cached.latest = 0, append([]*index{s.stack.newIndex(s.snapshot, s.Project(), k)}, older...)
 	}
+	x := cached.latest[at]
+	s.wanted = append(s.wanted, x.wanted...)
 	s.Fail(x.failed)
 	return x
 }
@@ -80,7 +85,7 @@ func (s *situation) indexOf(k *kind.Kind) *index {
 func (x *index) isMadeFrom(snapshot engine.Snapshot) bool {
 	return !slices.ContainsFunc(x.reads, func(then answer) bool {
 		now, read := snapshot.Listings[then.key]
-		return !read || now.Err != then.listing.Err || !isSameMap(now.Items, then.listing.Items) //nolint:errorlint // Only the very same read will do.
+		return read != then.read || !errors.Is(now.Err, then.listing.Err) || !isSameMap(now.Items, then.listing.Items)
 	})
 }
 
@@ -88,10 +93,10 @@ func isSameMap(a, b map[string]string) bool {
 	return reflect.ValueOf(a).Pointer() == reflect.ValueOf(b).Pointer()
 }
 
-func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind) (*index, []engine.Query) {
+func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind) *index {
 	whole := st.emptyStack(st.name)
 	whole.surveyed = map[string][]string{project: nil}
-	// What is to be replaced is still there to be found, and on the way down an API that is off hides nothing.
+	// The index serves any node, so it gets nothing of the snapshot but the reads.
 	root := newSituation(&node{stack: whole}, engine.Snapshot{Listings: snapshot.Listings, Now: snapshot.Now})
 	root.answers = map[string]answer{}
 	x, v := &index{byName: map[string][]use{}}, newSurvey(root, project)
@@ -101,8 +106,8 @@ func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind
 	for _, a := range root.answers {
 		x.reads = append(x.reads, a)
 	}
-	x.denied, x.failed = root.denied, *root.failed
-	return x, root.wanted
+	x.denied, x.failed, x.wanted = root.denied, *root.failed, root.wanted
+	return x
 }
 
 func (x *index) add(s *situation) {

@@ -30,15 +30,23 @@ func (s *situation) isKeptOnParent() bool {
 	return s.recordsOnParent() && s.of(s.parent).Live("labels").Pairs[s.keepLabel()] != ""
 }
 
-// mayRecordOnParent is false for a parent that is another's, or that takes no change while it is stopped.
+// mayRecordOnParent is false for a parent that is another's, is stopped, or would have too many labels.
 func (s *situation) mayRecordOnParent() bool {
+	const mostLabels = 60 // GCP takes 64, and the parent's own marks need some
 	if !s.recordsOnParent() || s.meta.Lifecycle == engine.Observe {
 		return false
 	}
 	parent := s.of(s.parent)
+	labels := kind.Set(append(parent.Live("labels").Keys(), parent.Value("labels").Keys()...)...).Items
+	others := slices.DeleteFunc(slices.Clone(labels), isKeepLabel)
+	if s.keepMarked && max(len(labels), len(others)+s.stack.keptChildren[parent.path]) > mostLabels {
+		return false
+	}
 	return !parent.Exists() && parent.InRecipe() ||
 		parent.Exists() && parent.mayChange() && !parent.kind.Behavior.Status(parent).Off
 }
+
+func isKeepLabel(key string) bool { return strings.HasPrefix(key, kind.KeptChildLabel) }
 
 // recordOnParent gives the calls that make the parent's label say what the recipe does.
 func (s *situation) recordOnParent() (calls []kind.Call) {
@@ -86,7 +94,7 @@ func (s *situation) keepsAChild() string {
 		return ""
 	}
 	labels := s.Live("labels")
-	if !slices.ContainsFunc(labels.Keys(), func(key string) bool { return strings.HasPrefix(key, kind.KeptChildLabel) }) {
+	if !slices.ContainsFunc(labels.Keys(), isKeepLabel) {
 		return ""
 	}
 	if s.kind.Behavior.Status(s).Off {

@@ -27,7 +27,9 @@ func (st *stack) link() {
 				n.dependOn(st.byPath[kind.AttachmentPath(n.Project())])
 			}
 		}
-		n.attach()
+		if n.attach(); n.keepMarked && n.recordsOnParent() {
+			st.keptChildren[n.parent.path]++
+		}
 		// Parents were added first, so this reaches grandchildren too.
 		if n.parent != nil && kind.IsKept(n.parent) && n.meta.Lifecycle == engine.Manage {
 			n.meta.Lifecycle = engine.Keep

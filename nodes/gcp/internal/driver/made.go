@@ -57,10 +57,14 @@ func (s *situation) madeFromThis(cause kind.Changes) kind.Objection {
 	for hash := range slices.Chunk([]byte(s.Claim().Made), hashLength) {
 		hashes = append(hashes, string(hash))
 	}
-	if slices.ContainsFunc(cause, func(c kind.Change) bool { return !slices.Contains(hashes, s.hashOfKey(c.Field)) }) {
+	isReal := func(c kind.Change) bool {
+		return !slices.Contains(hashes, s.hashOfKey(c.Field)) ||
+			c.Field.Dangling != "" && c.Live.Text() == c.Field.Dangling
+	}
+	if slices.ContainsFunc(cause, isReal) {
 		return kind.Objection{}
 	}
 	return kind.Objection{Reason: "made-as-declared", Message: fmt.Sprintf(
 		"it was made from this very declaration, so a replacement might end the same: "+
-			"declare the live value or, to start over, run salmon down %s", s.meta.ID)}
+			"declare the live value or, to delete it and what needs it, run salmon down %s", s.meta.ID)}
 }

@@ -55,17 +55,28 @@ func (s *situation) ruleObjects() string {
 	return s.kind.Owner.Rule(s)
 }
 
-// isANamesake reports whether a guest that only adopt makes ours holds other data than the recipe's.
+// planNamesake is the way down of a guest that only adopt makes ours, and that holds other data than the recipe's.
 // Nothing else could show that another stack has taken the name since.
-func (s *situation) isANamesake() bool {
+func (s *situation) planNamesake() (_ engine.Plan, is bool) {
 	if !s.kind.Owner.Guest || s.leftover || s.hostClaim().Ours {
-		return false
+		return engine.Plan{}, false
 	}
 	filled := *s
 	filled.fillInputs()
-	return slices.ContainsFunc(s.kind.Fields, func(f kind.Field) bool {
-		return f.Required && (filled.Waits(f.Key) || filled.Changes().Has(f.Key))
-	})
+	for _, f := range s.kind.Fields {
+		changes := filled.Changes().OfKeys(f.Key)
+		switch {
+		case !f.Required || len(changes) == 0 && !filled.Waits(f.Key):
+		case len(changes) > 0 && len(changes[0].Declared.Minus(changes[0].Live)) < len(changes[0].Declared.Items):
+			return s.planOf(kind.RefuseFor(changes, changes, kind.Objection{Reason: kind.NotOwned,
+				Message: "only some of that is the stack's: remove that part with gcloud or, if all is yours, run up first",
+			})), true
+		default:
+			return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{kind.NotOwned}, Message: "one of that name " +
+				"is left, since it is not as declared and so may be somebody else's: if it is yours, run up first"}, true
+		}
+	}
+	return engine.Plan{}, false
 }
 
 // adopts needs a standing permission where the mark cannot be added, since one run's would be forgotten.

@@ -92,10 +92,11 @@ func (s *situation) readAhead() {
 
 func (s *situation) Peek(q engine.Query) engine.Listing {
 	key := q.Key()
-	if listing, read := s.snapshot.Listings[key]; read {
-		if s.answers != nil {
-			s.answers[key] = answer{key, listing}
-		}
+	listing, read := s.snapshot.Listings[key]
+	if s.answers != nil {
+		s.answers[key] = answer{key, read, listing}
+	}
+	if read {
 		return listing
 	}
 	s.wanted = append(s.wanted, q)

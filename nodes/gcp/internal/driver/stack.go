@@ -45,6 +45,8 @@ type stack struct {
 
 	// hasAttachments holds the nodes that another is in, on or in front of.
 	hasAttachments map[engine.ID]bool
+	// keptChildren counts, by the path of a parent, the children that would be recorded on it.
+	keptChildren map[string]int
 
 	// indexes holds a *cachedIndex for each indexKey.
 	indexes sync.Map
@@ -66,7 +68,7 @@ func (r *Registry) emptyStack(name string) *stack {
 		Registry: r, name: name, readFile: os.ReadFile, files: map[string]string{},
 		byID: map[engine.ID]*node{}, byPath: map[string]*node{}, byName: map[kindAndName][]*node{},
 		byKind: map[string][]kind.Declared{}, provided: map[string]*node{}, known: map[engine.Output]string{},
-		lists: map[listKey]*sharedList{}, hasAttachments: map[engine.ID]bool{},
+		lists: map[listKey]*sharedList{}, hasAttachments: map[engine.ID]bool{}, keptChildren: map[string]int{},
 	}
 }
 

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -60,7 +61,15 @@ func (s *situation) isInTheWay(u use, purpose kind.Purpose) bool {
 	case guarded && (u.maker.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
 		return false // It may well be gone by then, and GCP refuses if it is not.
 	}
-	return !s.outlasts(u.node) && !s.isDeclaredOtherwise(u.found)
+	return !s.outlasts(s.nodeOf(u.found)) && !s.isDeclaredOtherwise(u.found)
+}
+
+// nodeOf takes one of the stack's versions for the declared node whose delete removes it.
+func (s *situation) nodeOf(f found) *node {
+	if !isVersioned(f.kind) || f.claim.Owner != s.stack.name {
+		return f.node
+	}
+	return cmp.Or(nodeBehind(f.kind.Locator.NodeOf(s.stack.nodeAt(f.kind, f.place, ""), f.path)), f.node)
 }
 
 // isDeclaredOtherwise reports whether a node that needs this one is the resource under another spelling,

@@ -45,6 +45,8 @@ type Field struct {
 	Change Class
 	// Absent is what GCP means by leaving it out.
 	Absent string
+	// Dangling is what GCP puts in the place of a reference whose target was deleted.
+	Dangling string
 	// Initial is what a resource is created with when the key is left out.
 	Initial string
 	// Implied makes a key that is left out mean Absent, instead of not managed.

@@ -93,6 +93,8 @@ func TestRecordPlans(t *testing.T) {
 			"standing may: [adopt]"},
 		"is adopted": {theirZone, strings.Replace(other, "2.9", "2.1", 1), ", may: [adopt]", engine.Down,
 			engine.Differs, "exists", "delete", ""},
+		"has another's data too": {theirZone, strings.Replace(other, `9"`, `9","192.0.2.1"`, 1), ", may: [adopt]",
+			engine.Down, engine.Refused, "rrdatas-differs not-owned", "", "only some"},
 		"has another's data by now": {theirZone, other, ", may: [adopt]", engine.Down, engine.OK, "not-owned", "",
 			"somebody else's"},
 	} {

@@ -16,7 +16,7 @@ var subscriptionKind = &kind.Kind{
 	Example: "- kind: pubsub-subscription\n  name: events-worker\n  topic: events\n  ack-deadline: 60\n",
 	Notes: []string{
 		"It is created never to expire, where gcloud's would go after 31 idle days.",
-		"One whose topic was deleted has the topic _deleted-topic_, until it is taken down and up.",
+		"One whose topic was deleted has the topic _deleted-topic_, which only a replacement mends.",
 	},
 	Roles: []string{"roles/pubsub.editor"},
 	API:   api, Command: "pubsub subscriptions", Collection: "subscriptions", Scope: kind.OfProject,
@@ -25,8 +25,8 @@ var subscriptionKind = &kind.Kind{
 	Delete: kind.Delete{Loses: "its backlog"},
 	Fields: []kind.Field{
 		{Key: "topic", Path: "topic", Type: kind.RefTo("pubsub-topic"), Change: kind.Fixed, Required: true,
-			Relation: kind.On,
-			Doc:      "The topic whose messages it gets."},
+			Relation: kind.On, Dangling: "_deleted-topic_",
+			Doc: "The topic whose messages it gets."},
 		{Key: "message-filter", Path: "filter", Type: kind.FreeText, Change: kind.Fixed,
 			Doc: "Which messages it gets."},
 		{Key: "enable-message-ordering", Path: "enableMessageOrdering", Type: kind.Boolean, Change: kind.Fixed,
