@@ -158,6 +158,9 @@ func (m managed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	if why := whyScalingStays(o, all); why != "" {
 		return kind.Refuse(all, all.OfKeys(scalingKeys...), why)
 	}
+	if why := whyPolicyFails(o); why != "" && all.Has(rollKeys...) {
+		return kind.Refuse(all, all.OfKeys(rollKeys...), why)
+	}
 	decision := m.Default.Update(o, all)
 	if !all.Has("template") || decision.Refused() {
 		return decision

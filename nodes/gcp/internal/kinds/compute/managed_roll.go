@@ -77,6 +77,18 @@ func lowerLimit(o kind.Observed) (string, kind.Objection) {
 			"to accept the downtime, %s: %[3]d", replacementMethod, maxSurge, least, maxUnavailable)}
 }
 
+// whyPolicyFails says why GCP would refuse the declared keys of the update policy beside the live ones.
+func whyPolicyFails(o kind.Observed) string {
+	isZero := func(key string) bool { return strings.TrimSuffix(kind.Expected(o, key).Text(), "%") == "0" }
+	switch {
+	case isZero(maxSurge) && isZero(maxUnavailable):
+		return "a roll could then neither add nor take a VM: declare " + maxSurge + " or " + maxUnavailable + " above 0"
+	case kind.Expected(o, replacementMethod).Text() == "recreate" && countOf(kind.Expected(o, maxSurge).Text(), 1) > 0:
+		return "recreate allows no surge: declare " + maxSurge + ": 0, or the method substitute"
+	}
+	return ""
+}
+
 // countOf turns a number or a percentage into VMs, rounding up.
 func countOf(limit string, size int) int {
 	digits, isShare := strings.CutSuffix(limit, "%")

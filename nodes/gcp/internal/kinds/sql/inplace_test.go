@@ -82,6 +82,9 @@ func TestCreatesOfInstances(t *testing.T) {
 	}
 	kindtest.RequirePlan(t, plan(regional+", backup-start-time: none"), engine.Refused, "not-creatable", "", "backups")
 
+	_, err := kindtest.TryLoad(
+		"  - {kind: sql-instance, name: db, database-version: MYSQL_8_4, tier: db-f1-micro, enable-point-in-time-recovery: no}")
+	assert.ErrorContains(t, err, "--enable-bin-log", "MySQL would ignore the key")
 	const noRecovery = "database-version: POSTGRES_16, enable-point-in-time-recovery: false, tier: "
 	assert.Contains(t, plan(noRecovery + "db-perf-optimized-N-2").Steps[0].Flags, "--no-enable-point-in-time-recovery")
 	assert.NotContains(t, plan(noRecovery + "db-f1-micro").Steps[0].Flags, "--no-enable-point-in-time-recovery")

@@ -26,7 +26,7 @@ func (instance) Validate(d kind.Declared) []kind.Flaw {
 		return flaw("edition", "the tier "+d.Text("tier")+" is of the edition "+editionOf(d.Text("tier")))
 	case d.Text("assign-ip") == "false" && !d.Has("network") && len(d.ExtraArgs()) == 0:
 		return flaw("assign-ip", "with no public IP it needs a private one: add network")
-	case recovers && engineOf(d.Text("database-version")) == mySQL:
+	case d.Has("enable-point-in-time-recovery") && engineOf(d.Text("database-version")) == mySQL:
 		return flaw("enable-point-in-time-recovery",
 			"MySQL has that by extra-args: [--enable-bin-log]: remove this key")
 	case recovers && (!d.Has("backup-start-time") || d.Text("backup-start-time") == kind.None):
