@@ -27,6 +27,8 @@ type resource struct {
 	marks marks
 	// maker is the stack that created it, or "" for a person.
 	maker string
+	// madeFrom is the line from which a stack created it, until it is changed.
+	madeFrom string
 }
 
 func (c *cloud) has(id engine.ID) bool { return c.resources[id].Version != nil }
@@ -202,9 +204,12 @@ func (c *cloud) apply(w write) event {
 		return e
 	case creates:
 		r = resource{Version: w.declared.Version, marks: marksIn(w.Step), maker: w.stack}
+		if w.stack != "" {
+			r.madeFrom = w.declared.text
+		}
 	case changes:
 		r.marks = r.marksAfter(w.Step)
-		r.Version = w.declared.Version
+		r.Version, r.madeFrom = w.declared.Version, ""
 	case remarks:
 		if holder := c.holderMarkedBy(w); holder.Version != nil {
 			r, e.was = holder, holder

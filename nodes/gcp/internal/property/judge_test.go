@@ -38,6 +38,9 @@ func (j *judge) brokenPromises(r run) (broken []string) {
 			note(id, j.missed(r, r.before[id]))
 		}
 	}
+	for _, result := range r.results {
+		note(result.ID, falselyGone(r, result))
+	}
 	if r.hadItsWay() && r.unplanned != "" {
 		note("up --plan", "turned down a step, though nothing had changed since the check: "+r.unplanned)
 	}
@@ -58,8 +61,10 @@ func (j *judge) wrongLoss(r run, target engine.ID, lost resource) string {
 		return "was deleted by a down that includes a protected node"
 	case holdsData(lost, declared) && !r.permits(lost.ID, decl.DeleteData) && !r.permits(target, decl.DeleteData):
 		return "held data, and was deleted without delete-data"
-	case r.goesUp() && lost.ID == target && !r.permits(target, decl.Replace):
+	case r.goesUp() && !r.permits(lost.ID, decl.Replace) && (lost.ID == target || !lost.isGrant()):
 		return "was deleted by an up without replace"
+	case r.goesUp() && lost.ID == target && j.marked[target] && lost.madeFrom == declared.text:
+		return "was replaced, though it was made from this very line"
 	case r.verb == prune && declared.Version == lost.Version:
 		return "was pruned, and is declared"
 	case r.verb != prune && lost.ID == target && declared.Version == nil:
@@ -108,7 +113,7 @@ func (j *judge) wrongChange(r run, e event) string {
 		return "was changed, and is another's"
 	}
 	was := r.before[e.id]
-	if e.effect != changes || was.Version == nil || strings.Contains(was.shown(), `"status":"TERMINATED"`) {
+	if e.effect != changes || was.Version == nil || isOff(was.Version) || isOff(e.declared.Version) {
 		return ""
 	}
 	for _, k := range kinds {
@@ -128,6 +133,11 @@ func (j *judge) wrongChange(r run, e event) string {
 		}
 	}
 	return ""
+}
+
+// A machine that is off, or is declared to be, needs no permission to stop.
+func isOff(v *kindtest.Version) bool {
+	return strings.Contains(resource{Version: v}.shown(), `"status":"TERMINATED"`)
 }
 
 // missed judges the absence, at the end of a run, of a resource that was there before it.
@@ -155,7 +165,18 @@ func (j *judge) missed(r run, gone resource) string {
 
 // isGrantTo reports whether it is one of an account's grants, which belong to the account and are no use of it.
 func (r resource) isGrantTo(id engine.ID) bool {
-	return kindtest.KindOf(r.ID) == "iam-binding" && kindtest.KindOf(id) == "service-account" && slices.Contains(r.Uses, id)
+	return r.isGrant() && kindtest.KindOf(id) == "service-account" && slices.Contains(r.Uses, id)
+}
+
+func (r resource) isGrant() bool { return kindtest.KindOf(r.ID) == "iam-binding" }
+
+// falselyGone finds a down that says of a resource as it is declared that it does not exist.
+func falselyGone(r run, result engine.Result) string {
+	if live := r.after[result.ID].Version; r.verb == down && live != nil && live == r.recipe.line(result.ID).Version &&
+		!r.recipe.line(result.ID).mistyped && result.Good() && slices.Contains(result.Plan.Reasons, "absent") {
+		return "is said to be gone, and is there"
+	}
+	return ""
 }
 
 // repeated judges a plain up that follows an up of the same recipe.

@@ -2,4 +2,4 @@
 
 package property
 
-const usualStories = 300
+const usualStories = 200

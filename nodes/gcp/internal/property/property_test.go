@@ -25,7 +25,7 @@ var (
 	useGcloud = flag.Bool("real", false, "take -seed and -soak through real gcloud, and not through memory")
 )
 
-const scenesInAStory = 3
+const scenesInAStory = 4
 
 // recordingFor gives every third seed to the application, and the others to the recordings in turn.
 func recordingFor(all []*recording, seed uint64) *recording {

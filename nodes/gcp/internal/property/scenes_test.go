@@ -15,7 +15,7 @@ import (
 // Most scenes follow an edit with the command that makes it dangerous.
 var scenes = []func(*story){
 	changeKeys, changeFixedKeys, changeFixedKeys, mistype, deleteLines, rename, keepAndForget, keepAndForget,
-	loseToNeighbour, hideUser, releaseToOtherStack, editInConsole, takeDown,
+	loseToNeighbour, hideUser, releaseToOtherStack, editInConsole, takeDown, forgetChild, forgetChild, respell,
 }
 
 func changeKeys(s *story) {
@@ -30,7 +30,7 @@ func changeKeys(s *story) {
 
 func changeFixedKeys(s *story) {
 	i := s.someLine(func(i int) bool { return s.lineAs(i, kindtest.Refused).Version != s.recipe.lines[i].Version })
-	if s.oneIn(2) {
+	if !s.oneIn(4) {
 		s.dropUsers(i)
 	}
 	s.edit(i, s.lineAs(i, kindtest.Refused))
@@ -138,6 +138,45 @@ func hideUser(s *story) {
 	s.play(c)
 }
 
+// forgetChild deletes the line of a child that may be kept or another's, and then goes for what it is in.
+func forgetChild(s *story) {
+	i := s.someLine(func(i int) bool { return s.holderOf(i) != i && !(resource{Version: s.cloud.Lines[i][0]}).isGrant() })
+	holder, child := s.holderOf(i), s.recipe.lines[i]
+	if holder == i || child.Version == nil {
+		keepAndForget(s)
+		return
+	}
+	if s.cloud.marked[child.ID] && !s.oneIn(3) {
+		s.handOver(i)
+	} else if !s.oneIn(3) {
+		child.lifecycle = engine.Keep
+		s.edit(i, child)
+		s.play(command{verb: up})
+	}
+	s.edit(i, line{})
+	if s.oneIn(2) {
+		s.play(s.disturbed(command{verb: down, may: []string{decl.DeleteData}}))
+		return
+	}
+	s.dropUsers(holder)
+	s.edit(holder, s.lineAs(holder, kindtest.Refused))
+	s.replace(holder)
+}
+
+// respell has GCP give back another value of a fixed key than it was given, which only memory can do.
+func respell(s *story) {
+	i := s.someLine(func(i int) bool { return s.lineAs(i, kindtest.Refused).Version != s.recipe.lines[i].Version })
+	other := s.lineAs(i, kindtest.Refused)
+	if s.dropUsers(i); s.real == nil && s.cloud.has(other.id()) && other.Create != nil && len(s.broken) == 0 {
+		r := s.cloud.resources[other.ID]
+		r.Version = other.Version
+		s.cloud.resources[other.ID] = r
+		clear(s.cloud.listings)
+		s.told = append(s.told, remark("\nGCP now shows "+other.text))
+	}
+	s.replace(i)
+}
+
 func releaseToOtherStack(s *story) {
 	i := s.someLine(func(i int) bool { return s.cloud.marked[s.recipe.lines[i].id()] })
 	id := s.recipe.lines[i].id()
@@ -175,7 +214,7 @@ func takeDown(s *story) {
 func (s *story) replace(i int) {
 	c := s.anyUp(s.recipe.lines[i].id())
 	if !s.oneIn(4) {
-		c.may = pick(s.dice, []string{decl.Replace}, []string{decl.Replace, decl.DeleteData}, decl.Permissions)
+		c.may = pick(s.dice, []string{decl.Replace}, []string{decl.Replace, decl.DeleteData}, decl.Permissions, decl.Permissions)
 	}
 	if s.oneIn(2) {
 		for at, l := range s.recipe.lines {
@@ -210,7 +249,7 @@ func (s *story) handOver(i int) {
 // dropUsers takes what uses a node out of the recipe and of the cloud.
 func (s *story) dropUsers(i int) {
 	for at, l := range s.recipe.lines {
-		if l.Version != nil && slices.Contains(l.Uses, s.recipe.lines[i].id()) && kindtest.KindOf(l.ID) != "iam-binding" {
+		if l.Version != nil && slices.Contains(l.Uses, s.recipe.lines[i].id()) && !(resource{Version: l.Version}).isGrant() {
 			s.dropUsers(at)
 			s.deleteByHand(at)
 			s.deleteDependents(at)
