@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -29,7 +30,7 @@ func (c Conformance) Record(t *testing.T) {
 	if !recording {
 		t.Skip("only writes testdata: run make recordings")
 	}
-	r := &recorder{t: t, prepare: c.Prepare, known: map[string]*knownQuery{}}
+	r := &recorder{t: t, prepare: c.Prepare, kinds: c.Kinds, known: map[string]*knownQuery{}}
 	r.empty = newWatchedSandbox(t, c.Prepare, r.known)
 	first := SplitNodes(t, c.version(""))
 	r.declared = len(first)
@@ -49,6 +50,7 @@ type recorder struct {
 	Recording
 	t       *testing.T
 	prepare func(*World)
+	kinds   []string
 	// declared counts the lines that the case has. The others are grants on those.
 	declared int
 	known    map[string]*knownQuery
@@ -186,6 +188,9 @@ func (r *recorder) lookAround(b *build) {
 			e.Down(ctx, left)
 		}
 	}
+	if len(r.kinds) > 0 { // import lists the children of everything, which salmon otherwise does in few situations
+		_, _ = gcp.Import(ctx, e, Load(r.t, "  []").Stack, r.kinds)
+	}
 	r.empty.answers() // at once, since the sandboxes share the files that later nodes write
 }
 
@@ -260,12 +265,12 @@ func (a Answers) set(query, key string, item json.RawMessage) {
 func (b *build) noteTies(v *Version, needs []engine.ID) {
 	own, _ := json.Marshal([]Answers{v.Makes, v.Adds}) // they hold only JSON
 	for _, other := range b.made {
-		name := regexp.QuoteMeta(string(other.ID[strings.LastIndex(string(other.ID), "/")+1:]))
+		name := path.Base(string(other.ID))
 		switch {
 		case !slices.Contains(needs, other.ID):
-		case v.Holder == "" && v.isIn(other):
+		case v.Holder == "" && strings.Contains(string(v.ID), "/"+name+"/") && v.isIn(other):
 			v.Holder = other.ID
-		case regexp.MustCompile(`["/:]` + name + `["@/]`).Match(own):
+		case regexp.MustCompile(`["/:]` + regexp.QuoteMeta(name) + `["@/]`).Match(own):
 			v.Uses = append(v.Uses, other.ID)
 		}
 	}

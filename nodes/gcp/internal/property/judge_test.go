@@ -39,7 +39,7 @@ func (j *judge) brokenPromises(r run) (broken []string) {
 		}
 	}
 	for _, result := range r.results {
-		note(result.ID, falselyGone(r, result))
+		note(result.ID, j.falselyGone(r, result))
 	}
 	if r.hadItsWay() && r.unplanned != "" {
 		note("up --plan", "turned down a step, though nothing had changed since the check: "+r.unplanned)
@@ -170,10 +170,11 @@ func (r resource) isGrantTo(id engine.ID) bool {
 
 func (r resource) isGrant() bool { return kindtest.KindOf(r.ID) == "iam-binding" }
 
-// falselyGone finds a down that says of a resource as it is declared that it does not exist.
-func falselyGone(r run, result engine.Result) string {
-	if live := r.after[result.ID].Version; r.verb == down && live != nil && live == r.recipe.line(result.ID).Version &&
-		!r.recipe.line(result.ID).mistyped && result.Good() && slices.Contains(result.Plan.Reasons, "absent") {
+// falselyGone finds a down that says of one of the stack's resources, as it is declared, that it does not exist.
+func (j *judge) falselyGone(r run, result engine.Result) string {
+	live, declared := r.after[result.ID], r.recipe.line(result.ID)
+	if r.verb == down && result.Good() && slices.Contains(result.Plan.Reasons, "absent") &&
+		live.Version != nil && live.Version == declared.Version && !declared.mistyped && !j.isAnothers(r, live) {
 		return "is said to be gone, and is there"
 	}
 	return ""
