@@ -43,8 +43,13 @@ func (c command) String() string {
 	if len(c.may) > 0 {
 		text += " --may " + strings.Join(c.may, ",")
 	}
-	if c.trouble != (trouble{}) {
-		text += fmt.Sprintf(", with %+v", c.trouble)
+	switch {
+	case c.denied != "":
+		text += ", denied " + c.denied
+	case c.flaky:
+		text += ", while calls fail"
+	case c.killAt > 0:
+		text += fmt.Sprint(", killed after write ", c.killAt)
 	}
 	return text
 }
@@ -79,7 +84,7 @@ func (r run) gave(reason engine.Reason) bool {
 
 func (r run) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s$ salmon %s\n", "\n", r.command)
+	fmt.Fprintf(&text, "\n$ salmon %s\n", r.command)
 	for _, e := range r.events {
 		fmt.Fprintf(&text, "  > %s %s: %s\n", e.effect, e.id, strings.Join(e.Argv(), " "))
 	}

@@ -25,6 +25,9 @@ func changeKeys(s *story) {
 			s.edit(i, s.lineAs(i, kindtest.Mended))
 		}
 	}
+	if s.oneIn(2) {
+		s.play(command{verb: up}) // people first try without permissions
+	}
 	s.play(s.disturbed(s.anyUp(s.recipe.lines[s.someLine(nil)].id())))
 }
 
