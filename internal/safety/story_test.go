@@ -20,9 +20,9 @@ var (
 	soak      = flag.Duration("soak", 0, "go on with new stories for this long")
 )
 
-// Between them, these stories fail without any one of four guards: ownership, the mark of what is kept, the reads
-// before a replacement, and the start after a failed change. Choose anew if the draws change.
-var quickSeeds = []uint64{5, 6}
+// This story fails without either of two guards that the test of every kind does not reach: the reads before a
+// replacement, and the start after a failed change. Choose anew if the draws change.
+var quickSeeds = []uint64{5}
 
 func TestNoMistakeCostsAMachineOrItsData(t *testing.T) {
 	if testing.Short() {

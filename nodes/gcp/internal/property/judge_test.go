@@ -57,6 +57,8 @@ func (j *judge) wrongLoss(r run, target engine.ID, lost resource) string {
 		return "was deleted, and is another's"
 	case declared.isKept(), j.kept[lost.ID] && !declared.saysManage():
 		return "was deleted, and is kept"
+	case declared.lifecycle == engine.Observe:
+		return "was deleted, and is only observed"
 	case r.verb == down && slices.ContainsFunc(r.results, protects):
 		return "was deleted by a down that includes a protected node"
 	case holdsData(lost, declared) && !r.permits(lost.ID, decl.DeleteData) && !r.permits(target, decl.DeleteData):

@@ -36,6 +36,12 @@ func changeFixedKeys(s *story) {
 	if !s.oneIn(4) {
 		s.dropUsers(i)
 	}
+	for at, l := range s.recipe.lines {
+		if at != i && s.holderOf(at) == i && l.Version != nil && s.oneIn(3) {
+			l.lifecycle = engine.Observe
+			s.edit(at, l)
+		}
+	}
 	s.edit(i, s.lineAs(i, kindtest.Refused))
 	s.replace(i)
 }
@@ -149,7 +155,7 @@ func forgetChild(s *story) {
 		keepAndForget(s)
 		return
 	}
-	if s.cloud.marked[child.ID] && !s.oneIn(3) {
+	if s.cloud.marked[child.ID] && !s.oneIn(4) {
 		s.handOver(i)
 	} else if !s.oneIn(3) {
 		child.lifecycle = engine.Keep
@@ -158,12 +164,11 @@ func forgetChild(s *story) {
 	}
 	s.edit(i, line{})
 	if s.oneIn(2) {
-		s.play(s.disturbed(command{verb: down, may: []string{decl.DeleteData}}))
-		return
+		s.dropUsers(holder)
+		s.edit(holder, s.lineAs(holder, kindtest.Refused))
+		s.replace(holder)
 	}
-	s.dropUsers(holder)
-	s.edit(holder, s.lineAs(holder, kindtest.Refused))
-	s.replace(holder)
+	s.play(s.disturbed(command{verb: down, may: []string{decl.DeleteData}}))
 }
 
 // respell has GCP give back another value of a fixed key than it was given, which only memory can do.
