@@ -74,7 +74,7 @@ func WithKey(line, key, text string) string {
 		}
 	}
 	if mapping.Content = pairs; text != "" {
-		mapping.Content = append(pairs, &yaml.Node{Kind: yaml.ScalarNode, Value: key},
+		mapping.Content = append(mapping.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key},
 			&yaml.Node{Kind: yaml.ScalarNode, Value: text})
 	}
 	return FormatLine(mapping)

@@ -223,7 +223,9 @@ func (r *recorder) create(b *build, i int) error {
 		v.Create = CallOf(made.Ran[0])
 		e := b.engine(true)
 		if steps := pass(e, engine.Down).Plan.Steps; len(steps) > 0 {
-			e.Grants.Permissions = slices.DeleteFunc(e.Grants.Permissions, func(p string) bool { return p == decl.DeleteData })
+			e.Grants.Permissions = slices.DeleteFunc(e.Grants.Permissions, func(permission string) bool {
+				return permission == decl.DeleteData
+			})
 			v.Delete, v.HoldsData = CallOf(steps[len(steps)-1]), len(pass(e, engine.Down).Plan.Steps) == 0
 		}
 		r.lookAround(b)

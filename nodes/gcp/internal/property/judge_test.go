@@ -12,7 +12,7 @@ import (
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
-// A judge holds each run to the promises. It remembers by itself whose things are and which are kept, and reads no mark.
+// A judge holds each run to the promises. It remembers by itself whose things are, and which are kept.
 type judge struct {
 	*recording
 	// owners has "" for what a person made, or a stack released.
@@ -63,7 +63,7 @@ func (j *judge) wrongLoss(r run, target engine.ID, lost resource) string {
 		return "was deleted by a down that includes a protected node"
 	case holdsData(lost, declared) && !r.permits(lost.ID, decl.DeleteData) && !r.permits(target, decl.DeleteData):
 		return "held data, and was deleted without delete-data"
-	case r.goesUp() && !r.permits(lost.ID, decl.Replace) && (lost.ID == target || !lost.isGrant()):
+	case r.goesUp() && !r.permits(lost.ID, decl.Replace) && (lost.ID == target || !isGrant(lost.ID)):
 		return "was deleted by an up without replace"
 	case r.goesUp() && lost.ID == target && j.marked[target] && lost.madeFrom == declared.text:
 		return "was replaced, though it was made from this very line"
@@ -124,8 +124,7 @@ func (j *judge) wrongChange(r run, e event) string {
 		}
 		for _, key := range k.Keys {
 			needed := permissionsByClass[key.Change]
-			permitted := slices.ContainsFunc(needed, func(permission string) bool { return r.permits(e.id, permission) })
-			if needed == nil || permitted {
+			if needed == nil || slices.ContainsFunc(needed, func(one string) bool { return r.permits(e.id, one) }) {
 				continue
 			}
 			from, to := kindtest.KeyOf(was.YAML, key.Name), kindtest.KeyOf(e.declared.YAML, key.Name)
@@ -167,16 +166,17 @@ func (j *judge) missed(r run, gone resource) string {
 
 // isGrantTo reports whether it is one of an account's grants, which belong to the account and are no use of it.
 func (r resource) isGrantTo(id engine.ID) bool {
-	return r.isGrant() && kindtest.KindOf(id) == "service-account" && slices.Contains(r.Uses, id)
+	return isGrant(r.ID) && kindtest.KindOf(id) == "service-account" && slices.Contains(r.Uses, id)
 }
 
-func (r resource) isGrant() bool { return kindtest.KindOf(r.ID) == "iam-binding" }
+func isGrant(id engine.ID) bool { return kindtest.KindOf(id) == "iam-binding" }
 
 // falselyGone finds a down that says of one of the stack's resources, as it is declared, that it does not exist.
 func (j *judge) falselyGone(r run, result engine.Result) string {
 	live, declared := r.after[result.ID], r.recipe.line(result.ID)
 	if r.verb == down && result.Good() && slices.Contains(result.Plan.Reasons, "absent") &&
-		live.Version != nil && live.Version == declared.Version && !declared.mistyped && !j.isAnothers(r, live) {
+		live.Version != nil && live.Version == declared.Version && !declared.mistyped &&
+		j.owners[live.ID] == r.recipe.stack {
 		return "is said to be gone, and is there"
 	}
 	return ""
@@ -197,7 +197,7 @@ func (j *judge) follow(r run, e event) {
 		delete(j.kept, lost.ID)
 	}
 	switch {
-	case r.verb == release:
+	case r.verb == release && e.effect == remarks:
 		j.owners[e.id] = ""
 	case e.effect == creates, j.marked[e.id] && j.owners[e.id] == "" && r.goesUp() && len(marksIn(e.Step)) > 0:
 		j.owners[e.id] = e.stack
@@ -209,7 +209,9 @@ func (j *judge) rememberLifecycles(r run) {
 	for _, result := range r.results {
 		switch id := result.ID; {
 		case r.verb == release:
-			maps.DeleteFunc(j.kept, func(kept engine.ID, _ bool) bool { return kept == id || r.after[kept].holder() == id })
+			maps.DeleteFunc(j.kept, func(kept engine.ID, _ bool) bool {
+				return kept == id || j.versions[kept][0].Holder == id
+			})
 		case !r.goesUp() || r.after[id].Version == nil || j.isAnothers(r, r.after[id]):
 		case !r.recipe.line(id).isKept():
 			delete(j.kept, id)
@@ -217,11 +219,4 @@ func (j *judge) rememberLifecycles(r run) {
 			j.kept[id] = true
 		}
 	}
-}
-
-func (r resource) holder() engine.ID {
-	if r.Version == nil {
-		return ""
-	}
-	return r.Holder
 }

@@ -64,13 +64,16 @@ func (c *cloud) holderMarkedBy(w write) resource {
 func (r resource) marksAfter(step engine.Step) marks {
 	written := marksIn(step)
 	if marksAsText.MatchString(r.shown()) {
-		if len(written) > 0 || strings.HasPrefix(step.Name, r.Create.Name) && (hasFlag(step, "--description") || step.File != "") {
+		describes := hasFlag(step, "--description") || step.File != ""
+		if len(written) > 0 || describes && strings.HasPrefix(step.Name, r.Create.Name) {
 			return written
 		}
 		return r.marks
 	}
 	// Only a flag that replaces all labels names the owner again.
-	namesOwnerAgain := func(mark string) bool { return strings.Contains(mark, "stack=") && slices.Contains(r.marks, mark) }
+	namesOwnerAgain := func(mark string) bool {
+		return strings.Contains(mark, "stack=") && slices.Contains(r.marks, mark)
+	}
 	if hasFlag(step, "--labels") || hasFlag(step, "--clear-labels") || labelsInDocument.Match(step.Input) ||
 		slices.ContainsFunc(written, namesOwnerAgain) {
 		return written
@@ -95,7 +98,7 @@ func (c *cloud) onlyMarks(r resource, step engine.Step) bool {
 }
 
 func hasFlag(step engine.Step, name string) bool {
-	return slices.ContainsFunc(step.Flags, func(flag string) bool { return flag == name || strings.HasPrefix(flag, name+"=") })
+	return slices.ContainsFunc(step.Flags, func(flag string) bool { return strings.HasPrefix(flag+"=", name+"=") })
 }
 
 func valueOf(step engine.Step, name string) string {

@@ -70,11 +70,13 @@ func (r *recording) deletesOf(id engine.ID) (calls []*kindtest.Call) {
 }
 
 func (r *recording) isDelete(id engine.ID, call *kindtest.Call) bool {
-	if strings.HasSuffix(call.Command, " delete") && slices.ContainsFunc(r.versions[id], func(v *kindtest.Version) bool {
-		return v.Create != nil && v.Create.Name == call.Name &&
-			strings.HasPrefix(v.Create.Command, strings.TrimSuffix(call.Command, "delete"))
-	}) {
-		return true
+	// A resource under deletion protection has no delete on record.
+	if group, deletes := strings.CutSuffix(call.Command, " delete"); deletes {
+		for _, v := range r.versions[id] {
+			if v.Create != nil && v.Create.Name == call.Name && strings.HasPrefix(v.Create.Command, group+" ") {
+				return true
+			}
+		}
 	}
 	return slices.ContainsFunc(r.deletesOf(id), func(own *kindtest.Call) bool {
 		return own.Command == call.Command && own.Name == call.Name
@@ -82,7 +84,9 @@ func (r *recording) isDelete(id engine.ID, call *kindtest.Call) bool {
 }
 
 func (r *recording) isDeleteFlag(id engine.ID, flag string) bool {
-	return slices.ContainsFunc(r.deletesOf(id), func(own *kindtest.Call) bool { return slices.Contains(own.Flags, flag) })
+	return slices.ContainsFunc(r.deletesOf(id), func(own *kindtest.Call) bool {
+		return slices.Contains(own.Flags, flag)
+	})
 }
 
 // idOf is needed since prune may know a resource under another id than the recipe did.

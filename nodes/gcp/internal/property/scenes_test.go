@@ -149,7 +149,7 @@ func hideUser(s *story) {
 
 // forgetChild deletes the line of a child that may be kept or another's, and then goes for what it is in.
 func forgetChild(s *story) {
-	i := s.someLine(func(i int) bool { return s.holderOf(i) != i && !(resource{Version: s.cloud.Lines[i][0]}).isGrant() })
+	i := s.someLine(func(i int) bool { return s.holderOf(i) != i && !isGrant(s.cloud.Lines[i][0].ID) })
 	holder, child := s.holderOf(i), s.recipe.lines[i]
 	if holder == i || child.Version == nil {
 		keepAndForget(s)
@@ -200,7 +200,7 @@ func releaseToOtherStack(s *story) {
 
 func editInConsole(s *story) {
 	i := s.someLine(nil)
-	if l := s.lineAs(i, kindtest.Mended); l.Version != nil && !l.isKept() && !s.judge.kept[l.ID] && s.oneIn(2) {
+	if l := s.lineAs(i, kindtest.Mended); s.cloud.has(l.id()) && !l.isKept() && !s.judge.kept[l.ID] && s.oneIn(2) {
 		for _, step := range s.stepsFor(i, l) {
 			s.byHand(l, step)
 		}
@@ -222,7 +222,8 @@ func takeDown(s *story) {
 func (s *story) replace(i int) {
 	c := s.anyUp(s.recipe.lines[i].id())
 	if !s.oneIn(4) {
-		c.may = pick(s.dice, []string{decl.Replace}, []string{decl.Replace, decl.DeleteData}, decl.Permissions, decl.Permissions)
+		c.may = pick(s.dice, []string{decl.Replace}, []string{decl.Replace, decl.DeleteData},
+			decl.Permissions, decl.Permissions)
 	}
 	if s.oneIn(2) {
 		for at, l := range s.recipe.lines {
@@ -257,7 +258,7 @@ func (s *story) handOver(i int) {
 // dropUsers takes what uses a node out of the recipe and of the cloud.
 func (s *story) dropUsers(i int) {
 	for at, l := range s.recipe.lines {
-		if l.Version != nil && slices.Contains(l.Uses, s.recipe.lines[i].id()) && !(resource{Version: l.Version}).isGrant() {
+		if l.Version != nil && slices.Contains(l.Uses, s.recipe.lines[i].id()) && !isGrant(l.ID) {
 			s.dropUsers(at)
 			s.deleteByHand(at)
 			s.deleteDependents(at)

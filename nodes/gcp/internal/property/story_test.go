@@ -95,9 +95,18 @@ func (s *story) load(r recipe) (loaded *recipes.Recipe, err error) {
 
 // edit drops an edit that does not load, since every command would end there.
 func (s *story) edit(i int, l line) {
-	if _, err := s.load(s.recipe.with(i, l)); err == nil {
+	if _, err := s.load(s.recipe.with(i, l)); err == nil && !s.movesChildren(i, l) {
 		s.recipe = s.recipe.with(i, l)
 	}
+}
+
+// movesChildren reports whether an edit takes away the line that says where others are.
+// They would then mean resources elsewhere, which the recording does not have.
+func (s *story) movesChildren(i int, l line) bool {
+	old := s.recipe.lines[i]
+	return old.Version != nil && l.id() != old.ID &&
+		kindtest.KeyOf(old.text, "location")+kindtest.KeyOf(old.text, "region") != "" &&
+		slices.ContainsFunc(s.recipe.declared(), func(other line) bool { return other.Holder == old.ID })
 }
 
 // play runs a command and has it judged. After an up that had its way, it runs another.
@@ -159,7 +168,8 @@ func (s *story) byHand(l line, step engine.Step) {
 		return
 	}
 	s.judge.follow(run{}, e)
-	s.told = append(s.told, remark(fmt.Sprintf("\nA teammate %s %s: %s", e.effect, l.ID, strings.Join(step.Argv(), " "))))
+	call := strings.Join(step.Argv(), " ")
+	s.told = append(s.told, remark(fmt.Sprintf("\nA teammate %s %s: %s", e.effect, l.ID, call)))
 }
 
 // stepsFor returns the gcloud calls that would make one line true. A teammate would type the like.
