@@ -1,8 +1,6 @@
 package gcloud
 
 import (
-	"cmp"
-	"encoding/base64"
 	"maps"
 	"slices"
 	"strconv"
@@ -38,27 +36,4 @@ func secretsOf(step engine.Step) (values []string) {
 		}
 	}
 	return values
-}
-
-// Redact hides what an error may repeat of some values: each whole, quoted or encoded, and each of its lines.
-func Redact(stderr string, values []string) string {
-	const shortest = 4 // hiding every "1" would hide the error, and no secret
-	var secrets []string
-	for _, value := range values {
-		quoted := strconv.QuoteToASCII(value)
-		secrets = append(secrets, value, quoted[1:len(quoted)-1])
-		secrets = append(secrets, strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })...)
-		if len(value) >= shortest {
-			secrets = append(secrets, base64.RawStdEncoding.EncodeToString([]byte(value)),
-				base64.RawURLEncoding.EncodeToString([]byte(value)))
-		}
-	}
-	slices.SortFunc(secrets, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
-	stderr = flatten(stderr) // gcloud wraps some errors, within a value too
-	for _, secret := range secrets {
-		if secret = flatten(secret); len(secret) >= shortest {
-			stderr = strings.ReplaceAll(stderr, secret, "(hidden)")
-		}
-	}
-	return stderr
 }
