@@ -77,6 +77,8 @@ type Failure struct {
 	Reason Reason
 	// Message gives the cause and what to do.
 	Message string
+	// MayBeLag says that the backend may answer so only because it does not know of a recent write yet.
+	MayBeLag bool
 }
 
 func (f *Failure) Error() string { return f.Message }

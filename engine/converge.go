@@ -38,8 +38,15 @@ func (t *task) converge() error {
 			err = t.wait("a create that failed may still show")
 		case t.fatal != nil:
 			err = t.fatal
-		case plan.Verdict == Unknown && t.lagging(t.sight.err):
-			err = t.wait(plan.Message)
+			// A node that serves it may have begun to write since.
+			if why := t.lagBehind(err); why != "" && !t.mayBeOff() {
+				t.fatal, err = nil, t.outwait(err, why)
+			}
+		case plan.Verdict == Unknown:
+			err = errPlanSaysWhy
+			if why := t.outwaitRead(); why != "" {
+				err = t.wait(why)
+			}
 		case len(plan.Steps) == 0 || t.sight.unresolved:
 			err = errPlanSaysWhy
 		case len(plan.due()) == 0:
@@ -65,15 +72,9 @@ func (t *task) converge() error {
 
 func (t *task) wait(why string) error { return t.pause(t.retries.afterWait(), why) }
 
-// lagging is false on the way down, where nothing has been enabled or created that could be slow to show.
-func (t *task) lagging(err error) bool {
-	reason := failureOf(err).Reason
-	return t.goal == Up && reason != "" && slices.Contains(t.vertex.Outwaits, reason) && t.retries.mayLag()
-}
-
 // awaitProof reads again when steps have succeeded and not helped. It never repeats them.
 func (t *task) awaitProof() error {
-	if pause, ok := t.retries.afterProof(t.sight.plan.Verdict); ok {
+	if pause, ok := t.retries.afterProof(); ok {
 		return t.pause(pause, "its change does not show yet")
 	}
 	const advice = "its steps succeeded and did not help: " +
@@ -91,6 +92,9 @@ func (t *task) act() error {
 		return t.enterRollout()
 	}
 	t.ticket.use()
+	if len(t.result.Ran) == 0 {
+		t.noteLag(plan) // for the nodes that it serves, which may be running beside it
+	}
 	began := t.reads.now()
 	r, index := t.runSteps(plan)
 	t.attempt.stale = errors.Is(r.err, errStalePlan)
@@ -124,7 +128,16 @@ func (t *task) afterFailure(step Step, r reply, began tick) error {
 	if handled, err := t.afterScarcity(step, r, err); handled {
 		return err
 	}
-	if failure.Class == Busy || t.lagging(err) {
+	// What is out of service gets only the usual tries, and is then started again.
+	if off := t.mayBeOff() && (t.sight.plan.Unavailable || !step.Disruptive); failure.Reason == RateLimited && !off {
+		pause := t.retries.afterThrottle()
+		if time.Until(t.deadline) < pause+2*r.elapsed {
+			t.fatal = err
+			return nil
+		}
+		return t.pause(pause, err.Error())
+	}
+	if failure.Class == Busy {
 		t.yieldTurn()
 		return t.pause(t.retries.afterBusy(), err.Error())
 	}
@@ -132,7 +145,10 @@ func (t *task) afterFailure(step Step, r reply, began tick) error {
 		t.attempt.alone = t.attempt.alone || r.shared && t.retries.failures >= mergedAttempts
 		return t.pause(pause, err.Error())
 	}
-	switch {
+	switch why := t.lagBehind(err); {
+	case why != "":
+		t.attempt.alone = t.attempt.alone || r.shared && t.retries.lags >= mergedAttempts
+		return t.outwait(err, why)
 	case failure.Class == InUse && t.goal == Down && t.othersWentSince(began):
 		t.attempt.alone, t.fresh.all = true, t.reads.now()
 	case r.shared:

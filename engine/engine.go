@@ -11,6 +11,7 @@ import (
 const (
 	DefaultJobs    = 16
 	DefaultTimeout = time.Hour
+	DefaultLag     = 5 * time.Minute
 )
 
 // An Engine runs passes over graphs. Only Backends is required.
@@ -24,7 +25,9 @@ type Engine struct {
 	Jobs int
 	// Timeout is the longest time for one node, not counting its time in queues.
 	Timeout time.Duration
-	Grants  Grants
+	// Lag is how long after a write that lags the refusals of other nodes are outwaited. See [Plan.Lags].
+	Lag    time.Duration
+	Grants Grants
 	// Outlasts lists the failures of a step, such as a stockout, that are tried again until the node's time is up.
 	Outlasts []Reason
 	// DryRun makes Up, Down and Serve only look.
@@ -111,5 +114,6 @@ func (e Engine) Read(ctx context.Context, queries ...Query) Snapshot {
 func (e Engine) withDefaults() Engine {
 	e.Jobs = cmp.Or(max(e.Jobs, 0), DefaultJobs)
 	e.Timeout = cmp.Or(max(e.Timeout, 0), DefaultTimeout)
+	e.Lag = cmp.Or(max(e.Lag, 0), DefaultLag)
 	return e
 }

@@ -144,6 +144,7 @@ var (
 type thing struct {
 	meta    engine.Meta
 	merge   bool
+	lags    bool
 	lock    string
 	recheck time.Time
 	// backend is the world that it lives in, and first a step with no effect before a stop.
@@ -179,7 +180,7 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 		state = ""
 	}
 	plan := engine.Plan{Reasons: []engine.Reason{engine.Reason(state)}, Lock: n.lock, RecheckAt: n.recheck,
-		TakesTurn: state == drifted, Unavailable: state == halfway || state == off}
+		Lags: n.lags, TakesTurn: state == drifted, Unavailable: state == halfway || state == off}
 	if state == good || state == drifted {
 		plan.Outputs = map[string]string{"ip": "ip-of-" + string(n.meta.ID)}
 	}

@@ -35,6 +35,8 @@ type vertex struct {
 	names      []string // by which globs match it
 	needs      []*vertex
 	dependents []*vertex
+	// leaders are the nodes of After that it has an edge to, and followers those that have one to it.
+	leaders, followers []*vertex
 	// contents are the dependents that are within it, and entrances those that front it.
 	contents, entrances []*vertex
 }
@@ -66,6 +68,9 @@ func NewGraph(nodes ...Node) (*Graph, error) {
 		for _, v := range l.order {
 			l.link(v)
 		}
+		for _, v := range l.order {
+			l.follow(v)
+		}
 		l.sort()
 	}
 	if len(l.problems) > 0 {
@@ -87,7 +92,7 @@ func (g *Graph) Nodes() []Node {
 // Needs returns what a node directly depends on, with globs and inputs resolved.
 func (g *Graph) Needs(id ID) []ID {
 	if v := g.byID[id]; v != nil {
-		return idsOf(v.needs)
+		return idsOf(Up.before(v))
 	}
 	return nil
 }
@@ -190,6 +195,16 @@ func (l *linker) link(v *vertex) {
 	}
 }
 
+// follow adds the edges of After, once all others are known.
+func (l *linker) follow(v *vertex) {
+	for _, id := range v.After {
+		leader := l.byID[id]
+		if leader != nil && !slices.Contains(Up.before(v), leader) && !reach([]*vertex{leader}, Up.before)[v] {
+			v.leaders, leader.followers = append(v.leaders, leader), append(leader.followers, v)
+		}
+	}
+}
+
 func (l *linker) checkProbe(v *vertex) {
 	if v.Ready == nil {
 		return
@@ -266,7 +281,7 @@ func (l *linker) sort() {
 			return
 		}
 		state[v], path = visiting, append(path, v)
-		for _, need := range v.needs {
+		for _, need := range Up.before(v) {
 			visit(need)
 		}
 		state[v], path = visited, path[:len(path)-1]

@@ -18,14 +18,15 @@ type sight struct {
 	unresolved bool
 }
 
-// look reads what a node asks for and plans it.
-func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, memo string) (s sight) {
+// look reads what a node asks for and plans it. Past holds what the node's task knows from its earlier tries.
+func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, past Snapshot) (s sight) {
 	defer func() {
 		if r := recover(); r != nil {
 			s.plan = Plan{Message: fmt.Sprintf("planning it panicked, which is a bug: %v", r)}
 		}
 	}()
-	s.Snapshot = Snapshot{Goal: w.goal, Now: time.Now(), Listings: map[string]Listing{}, Grants: w.Grants, Memo: memo}
+	s.Snapshot = past
+	s.Goal, s.Now, s.Listings, s.Grants = w.goal, time.Now(), map[string]Listing{}, w.Grants
 	s.Serving = w.earlier != nil
 	if w.goal == Up && len(v.needs) > 0 {
 		s.Needs = make(map[ID]Verdict, len(v.needs))
@@ -87,7 +88,7 @@ func (w *walk) sourcePlan(ctx context.Context, source *vertex) Plan {
 	if r, ok := w.resultOf(source); ok && w.goal == Up {
 		return r.Plan
 	}
-	return w.look(ctx, source, freshness{}, "").plan
+	return w.look(ctx, source, freshness{}, Snapshot{}).plan
 }
 
 // withoutInput corrects the plan of a node that lacks an input, by how the input's own node stands.

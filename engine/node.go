@@ -31,6 +31,9 @@ type Meta struct {
 	ID ID
 	// Needs are the nodes that come up first and go down last, by id or glob.
 	Needs []ID
+	// After are the ids of nodes that come up first, unless that would make a cycle. Selecting it for an up selects
+	// them, but their failure does not block it, and a down knows nothing of them.
+	After []ID
 	// Inputs are the outputs of other nodes that this one takes. Each is an edge too.
 	Inputs []Output
 	// Outputs are the names that this node's plans may give.
@@ -49,7 +52,7 @@ type Meta struct {
 	// Rollout limits how many like nodes are disrupted at once.
 	Rollout Rollout
 	// Outwaits lists the failures that pass for this node on the way up, because what it needs
-	// takes minutes to be known everywhere.
+	// takes minutes to be known everywhere. Unlike [Plan.Lags], it also covers what an earlier run wrote.
 	Outwaits []Reason
 	// Ready and Window may be nil.
 	Ready  *Probe
@@ -110,6 +113,8 @@ type Snapshot struct {
 	Serving bool
 	// Memo is that of the last plan on which this run acted for the node. Serve is one run, until the node ends well.
 	Memo string
+	// Lagging says that a step of the node has failed, and is worth another try for a write that lags.
+	Lagging bool
 }
 
 var errUnread = errors.New("it has not been read")

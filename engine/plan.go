@@ -32,6 +32,9 @@ type Reason string
 // ReadFailed is the reason of a node that is unknown because its read failed.
 const ReadFailed Reason = "read-failed"
 
+// RateLimited is the reason of a passing failure that is tried again until the node's time is up.
+const RateLimited Reason = "rate-limited"
+
 const (
 	observeOnly   Reason = "observe-only"
 	protected     Reason = "protected"
@@ -87,6 +90,9 @@ type Plan struct {
 	Scheduled bool
 	// Replaces says that the steps delete the node and create it again.
 	Replaces bool
+	// Lags says that what the steps write takes minutes to be known everywhere. For [Engine.Lag] after them, a failure
+	// that MayBeLag is outwaited by the nodes that need this one, directly or not, and by those that it serves.
+	Lags bool
 	// HoldsData says, on the way down, that all which needs the node is to stay if its delete is refused.
 	HoldsData bool
 	// Stays says, on the way down, that the node is meant to remain.

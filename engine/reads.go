@@ -16,6 +16,8 @@ const (
 	readAttempts   = 8
 	firstReadPause = 250 * time.Millisecond
 	mostReadPause  = 8 * time.Second
+	// These outlast a quota that refills every minute.
+	throttledReadAttempts = 16
 
 	// A read that hangs holds up every node that shares it. Unless its query has a timeout, it is ended after
 	// slowReadFactor times what it last took, and tried again with longer, in case it is only slow.
@@ -173,7 +175,8 @@ func (r *reader) readWithRetries(q Query, read *reading) Listing {
 			passing = hung < hungReadAttempts
 		}
 		pause := backoff(attempt, firstReadPause, mostReadPause)
-		if !passing || attempt == readAttempts || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
+		spent := attempt >= readAttempts && failure.Reason != RateLimited || attempt == throttledReadAttempts
+		if !passing || spent || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
 			return listing
 		}
 	}

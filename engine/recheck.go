@@ -35,7 +35,7 @@ func (t *task) changedAgain() (plan Plan, changed bool) {
 	t.deadline, t.retries = time.Now().Add(t.Timeout), retryBudget{}
 	defer func() { t.sight = sight{} }()
 	for err := error(nil); err == nil; {
-		t.sight = t.look(t.gentle, t.vertex, t.fresh, t.pending.memo)
+		t.sight = t.look(t.gentle, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo})
 		switch plan = t.sight.plan; plan.Verdict {
 		case OK, Unknown: // a read that fails disproves nothing
 			return plan, false

@@ -67,11 +67,14 @@ func (t *task) runRecovery(finished bool) (tried bool, failure error) {
 // pauseAfter returns a failure that is not worth another try.
 func (t *task) pauseAfter(failure error) error {
 	class := failureOf(failure).Class
-	if class == Busy {
+	if class == Busy || failureOf(failure).Reason == RateLimited {
 		return t.pause(t.retries.afterBusy(), failure.Error())
 	}
 	if pause, ok := t.retries.afterWrite(class); ok {
 		return t.pause(pause, failure.Error())
+	}
+	if why := t.lagBehind(failure); why != "" {
+		return t.wait(why)
 	}
 	return failure
 }

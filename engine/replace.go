@@ -111,7 +111,7 @@ func (t *task) addStepsIfNotReplaced(ctx context.Context) {
 		return r.Plan.replaces() && !r.Plan.disruptive()
 	}
 	if t.dry && len(t.sight.Replaced) > 0 && slices.ContainsFunc(t.vertex.needs, unsure) {
-		asItIs := (&walk{pass: t.pass, tasks: t.tasks}).look(ctx, t.vertex, t.fresh, "").plan
+		asItIs := (&walk{pass: t.pass, tasks: t.tasks}).look(ctx, t.vertex, t.fresh, Snapshot{}).plan
 		t.sight.plan.Fallback.Steps = slices.Concat(t.sight.plan.Fallback.Steps, asItIs.Steps)
 	}
 }

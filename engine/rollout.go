@@ -123,7 +123,7 @@ func (t *task) tallyCopies() *tally {
 		fresh.all = t.reads.now()
 	}
 	for _, other := range t.graph.copies[group] {
-		s := t.look(t.gentle, other, fresh, t.unfinished[other.ID].memo)
+		s := t.look(t.gentle, other, fresh, Snapshot{Memo: t.unfinished[other.ID].memo})
 		t.probe(t.gentle, other, fresh, &s)
 		current.newest = max(current.newest, s.newest)
 		if s.plan.Unavailable || s.plan.Verdict == Unknown {

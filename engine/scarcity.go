@@ -29,7 +29,7 @@ func (t *task) afterScarcity(step Step, r reply, err error) (handled bool, _ err
 	t.attempt.scarce = slices.Contains(t.Outlasts, reason) || fallsBack && t.attempt.scarce
 	if fallsBack {
 		if t.retries.failures > 0 { // an earlier try may have landed, and be slow to show
-			t.attempt.doubts, t.retries.failures = proofsOfChange, 0
+			t.attempt.doubts, t.retries.failures = readsOfDoubt, 0
 		}
 		if t.pending.memo = fallback.Memo; !fallback.Spent {
 			return true, t.wait(err.Error())

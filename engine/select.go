@@ -65,7 +65,7 @@ func (goal Goal) before(v *vertex) []*vertex {
 	if goal == Down {
 		return v.dependents
 	}
-	return v.needs
+	return joined(v.needs, v.leaders)
 }
 
 // after returns the nodes that wait for v.
@@ -73,7 +73,7 @@ func (goal Goal) after(v *vertex) []*vertex {
 	if goal == Down {
 		return v.needs
 	}
-	return v.dependents
+	return joined(v.dependents, v.followers)
 }
 
 // reach returns the vertices, and all that next leads to from them.

@@ -16,6 +16,7 @@ type session struct {
 	calls  semaphore
 	writes semaphore
 	locks  lockTable
+	lags   lagTable
 	// halts counts the copies that have failed in their turn.
 	halts atomic.Int64
 	// readTimes holds, by its key, how long each query last took.

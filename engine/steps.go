@@ -102,6 +102,9 @@ func (t *task) record(plan Plan, index int, r reply) {
 	t.result.Ran = append(t.result.Ran, step)
 	t.pending.memo, t.retries.waits, t.readyBy = plan.Memo, 0, time.Time{}
 	t.attempt.outdatedAt = plan.RecheckAt
+	if r.err == nil {
+		t.noteLag(plan)
+	}
 	if len(plan.Recover) > 0 {
 		t.pending.recovery = plan.Recover
 	}

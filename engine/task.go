@@ -29,6 +29,8 @@ type task struct {
 	pending unfinished
 	// fatal is the error of a step that has failed for good.
 	fatal error
+	// outwaited is the node for whose lag it last waited.
+	outwaited ID
 	// leftToHolder says that it goes with the delete of what it is in, and ends as that does.
 	leftToHolder bool
 	// replaced is that of its snapshots, for the nodes that need it.
@@ -71,6 +73,7 @@ func (t *task) run() {
 	if t.result.Outcome == Failed {
 		t.result.unfinished = t.pending
 		t.haltRollout()
+		t.lags.forget(t.vertex)
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
 	t.replaced = t.sight.Replaced
@@ -108,7 +111,7 @@ func (t *task) replan() {
 	if len(t.result.Ran) > 0 {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
-	t.sight = t.look(ctx, t.vertex, t.fresh, t.pending.memo)
+	t.sight = t.look(ctx, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo, Lagging: t.retries.lags > 0})
 	if t.phase == recovering {
 		return
 	}
@@ -155,6 +158,7 @@ func (t *task) conclude() Outcome {
 	}
 	outcome := t.outcomeOf(t.converge())
 	if outcome == Failed {
+		t.sight.plan.Message = t.afterLag(t.sight.plan.Message)
 		t.recoverService()
 		if t.sight.plan.Verdict != Refused { // a refused node's steps were its safeguards
 			t.safeguard()

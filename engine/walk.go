@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -142,6 +143,9 @@ func (w *walk) resultOf(v *vertex) (Result, bool) {
 // blocker returns a node before v that did not reach the goal, or in a dry run would not.
 func (w *walk) blocker(v *vertex) ID {
 	for _, before := range w.before(v) {
+		if w.goal == Up && slices.Contains(v.leaders, before) {
+			continue
+		}
 		r, ended := w.resultOf(before)
 		wouldGo := w.dry && (r.Plan.Verdict == Missing && before.Lifecycle != Observe || r.Plan.Verdict == Differs ||
 			r.Plan.Verdict == Settling)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"salmon/engine"
 	"salmon/internal/sandbox"
@@ -80,7 +81,8 @@ func (s *story) run(c command, loaded *recipes.Recipe) run {
 	ctx, kill := context.WithCancel(s.t.Context())
 	defer kill()
 	stop := make(chan struct{})
-	e := engine.Engine{Backends: gcp.Backends(s.box.CLI()), Stop: stop}
+	// The clock is real, and some faults last.
+	e := engine.Engine{Backends: gcp.Backends(s.box.CLI()), Stop: stop, Lag: time.Second}
 	if c.killAt > 0 {
 		e.Jobs = 1 // or another call's request could land after the run
 	}

@@ -16,6 +16,7 @@ func TestPrivateService(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	recipe := kindtest.Ready(t, "private-service")
 	w.DisableServices("demo-project", "compute.googleapis.com", "iam.googleapis.com")
+	w.Engine.Lag = engine.DefaultLag
 	w.SetServiceLag(sandbox.Lag{Requests: 2})
 	w.SetAccountLag(sandbox.Lag{Requests: 1})
 

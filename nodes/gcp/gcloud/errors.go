@@ -30,7 +30,22 @@ const (
 	SecretDenied engine.Reason = "secret-denied"
 )
 
-const unreadable engine.Reason = "unreadable"
+const (
+	unreadable        engine.Reason = "unreadable"
+	notLoggedIn       engine.Reason = "not-logged-in"
+	forbiddenByPolicy engine.Reason = "forbidden-by-policy"
+	nameTaken         engine.Reason = "name-taken"
+	badUsage          engine.Reason = "gcloud-usage"
+)
+
+// lasting are the reasons that no recent write explains. Any other refusal may be lag, since each API has its own words
+// for what it does not know yet.
+var lasting = []engine.Reason{notLoggedIn, forbiddenByPolicy, nameTaken, badUsage, NoCapacity, QuotaExceeded, "in-use"}
+
+const (
+	waitForRoom = "wait for room with up --wait-for-capacity, or name other zones or another type"
+	freeQuota   = "free some of that quota, or ask for more under IAM & Admin > Quotas"
+)
 
 // A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
 type cause struct {
@@ -51,26 +66,42 @@ func status(codes string) string {
 
 // causes are tried in order: the narrow ones come before those whose words they share.
 var causes = []cause{
+	// gcloud advises a new login whatever went wrong with a token.
+	{anyOf(`problem refreshing .*(` + status(`408|429|5\d\d`) + `|temporarily_unavailable|internal_failure|server_error|` +
+		`(?i:unavailable|bad gateway|timed out|rate.?limit|max retries exceeded|connection (aborted|reset|refused)))`),
+		engine.Passing, "unavailable", "the login could not be refreshed for now: check the network, and try again"},
+	{anyOf(`database is locked`),
+		engine.Passing, "conflict", "another gcloud holds its configuration: run again, or lower --jobs"},
 	{anyOf(`do not currently have an active account`, `[Ii]nvalid authentication credentials`,
-		`problem refreshing your current auth`,
+		`problem refreshing (your current auth|auth tokens)`,
 		`does not have any valid credentials`, `Reauthentication`, `UNAUTHENTICATED`, `Invalid Credentials`),
-		engine.Final, "not-logged-in", "log in with `gcloud auth login`, or give gcloud a service account"},
+		engine.Final, notLoggedIn, "log in with `gcloud auth login`, or give gcloud a service account"},
 	{anyOf(`has not been used in project`, `SERVICE_DISABLED`, `API \[\S+\] not enabled`),
 		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
+	{anyOf(`\bconstraints/\w+\.\w`, `(?i)\borg(anization)?('s)? polic(y|ies)\b`, `ORG_POLICY`, `permitted customer`),
+		engine.Final, forbiddenByPolicy, "an organization policy forbids it: change the recipe, or ask for an exception"},
+	{anyOf(`(?i)public access prevention`),
+		engine.Final, forbiddenByPolicy, "remove the public grant, or lift public access prevention"},
+	{anyOf(`(?i)HTTPError 412.*uniform bucket-level access`),
+		engine.Final, forbiddenByPolicy, "give the bucket uniform-bucket-level-access: true"},
 	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`,
-		`GCE_STOCKOUT`),
-		engine.Final, NoCapacity, "wait for room with up --wait-for-capacity, or name other zones or another type"},
+		`GCE_STOCKOUT`, `Insufficient (reserved )?capacity`),
+		engine.Final, NoCapacity, waitForRoom},
 	{anyOf(`(?i)quota.*(limit|metric) '[^']*per ?day`),
 		engine.Final, QuotaExceeded, "wait for the next day, or ask for more under IAM & Admin > Quotas"},
+	// These come with the status of throttling.
+	{anyOf(`(?i)maximum number of [\w ]+ reached`, `exceeded your allotted project quota`,
+		`You have reached [A-Z_0-9]+ limit`, `Cloud billing quota exceeded`),
+		engine.Final, QuotaExceeded, freeQuota},
 	{anyOf(`(?i:quota|limit).*(?i:per[-_ ]?(\d+ ?)?(minute|second))`,
 		`(?i:rate ?limit ?exceeded|too many (concurrent )?(requests|operations))`,
 		`Quota exceeded for quota group`, `(?i:concurrent[_ ]operations[_ ]quota)`, `Quota exceeded for quota metric`,
 		`RATE_LIMIT_EXCEEDED`, `Operation rate exceeded`,
 		`HTTPError 429`),
-		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
+		engine.Passing, engine.RateLimited, "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(`Quota '[^']+' exceeded`, `QUOTA_EXCEEDED`, `Insufficient (regional |project )?quota`,
 		`Quota limit '[^']+' has been exceeded`),
-		engine.Final, QuotaExceeded, "free some of that quota, or ask for more under IAM & Admin > Quotas"},
+		engine.Final, QuotaExceeded, freeQuota},
 	{anyOf(`Permission denied on secret`),
 		engine.Final, SecretDenied, "add an iam-binding on the secret for that account; a new one takes a minute"},
 	{anyOf(`cannot serve traffic`, `container failed to start`, `Image '\S+' not found`,
@@ -85,11 +116,13 @@ var causes = []cause{
 		`Please wait and try again once it is done`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
 	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`,
-		`actAs' denied on service account`,
 		`resource '\S+' of type 'serviceAccount' was not found`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
+	{anyOf(`iam\.serviceAccounts\.actAs`, `does not have access to service account`),
+		engine.Final, "permission-denied",
+		"see that the service account exists, and that you have roles/iam.serviceAccountUser on it"},
 	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
-		`Required "[^"]+" permission`, `code=403`, `does not have access to service account`),
+		`Required "[^"]+" permission`, `code=403`),
 		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` " +
 			"names one), and check the project id"},
 	{anyOf(`Producer services .* are still using this connection`),
@@ -98,12 +131,15 @@ var causes = []cause{
 	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
 		engine.InUse, "in-use", "remove what uses it first"},
 	{anyOf(`bucket name is not available`),
-		engine.Final, "name-taken", "another project has a bucket of that name: choose another"},
+		engine.Final, nameTaken, "another project has a bucket of that name: choose another"},
+	{anyOf(`project ID you specified is already in use`),
+		engine.Final, nameTaken, "a project has that id, or had it: choose another"},
 	{anyOf(`you already own it`, `already exists`, `code=409`, `ALREADY_EXISTS`, `is already a member`,
 		`is not a member`, `is the subject of a conflict.*exists`),
 		engine.Raced, "raced", "something else made or removed it meanwhile: run again, and if this stays, " +
 			"remove or rename what the error names"},
-	{anyOf(`is not ready`, `HTTPError 412`, `(?i)fingerprint (does not match|either invalid|mismatch)`,
+	{anyOf(`is not ready`, `HTTPError 412: (Precondition|Condition does not match)`,
+		`(?i)fingerprint (does not match|either invalid|mismatch)`,
 		`concurrent policy changes`, `Conflict for resource`, `pre-conditions you specified did not hold`,
 		`[Ii]nvalid fingerprint`),
 		engine.Passing, "conflict", "something else is changing it: run again"},
@@ -127,7 +163,7 @@ var causes = []cause{
 
 	// Words that nothing above knows are judged by the status that comes with them.
 	{anyOf(status(`429`), `\bRESOURCE_EXHAUSTED\b`),
-		engine.Passing, "rate-limited", "GCP is throttling calls: try again later, or lower --jobs"},
+		engine.Passing, engine.RateLimited, "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(status(`408|50[0234]`), `\b(INTERNAL|DEADLINE_EXCEEDED|ABORTED):`, `\bINTERNAL_ERROR\b`,
 		`(?i:bad gateway|gateway time-?out|internal (server )?error)`,
 		`(?i:temporar(y error|ily unavailable)|(try again|retry) (later|in \d+|in a few))`),
@@ -141,14 +177,18 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	failure := &engine.Failure{Reason: "gcloud-failed"}
 	advice := "mend what gcloud names; -v shows the call"
 	if i := slices.IndexFunc(causes, func(c cause) bool { return c.words.MatchString(text) }); exit == usageError {
-		failure.Reason, advice = "gcloud-usage",
+		failure.Reason, advice = badUsage,
 			"gcloud rejects the command line: check extra-args, and that gcloud is up to date"
 	} else if i >= 0 {
 		failure.Class, failure.Reason, advice = causes[i].class, causes[i].reason, causes[i].advice
+	} else if slices.Contains(step.Command, "tpus") && exhausted.MatchString(text) {
+		failure.Reason, advice = NoCapacity, waitForRoom
 	}
 	if failure.Reason == NotFound && (step.Action == "delete" || strings.HasPrefix(step.Action, "remove")) {
 		failure.Class = engine.Raced
 	}
+	failure.MayBeLag = failure.Class != engine.Raced && !slices.Contains(lasting, failure.Reason) &&
+		!ownFault.MatchString(text)
 	if text == "" {
 		text = fmt.Sprintf("gcloud exited with status %d and said nothing", exit)
 	}
@@ -172,9 +212,13 @@ var (
 	errorHead = regexp.MustCompile(`ERROR: (\(gcloud[^)]*\) )?`)
 	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`,
 		` This command is authenticated as .*`,
-		` Please run: \$ gcloud auth login.*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`,
+		` Please run: \$ gcloud auth (login|activate).*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`,
 		` - '@type': .*`,
 		` If you would like to report this issue.*`)
+	// exhausted is RESOURCE_EXHAUSTED in a failed operation. The TPU API has many words for a stockout.
+	exhausted = regexp.MustCompile(`"code": 8\b`)
+	// ownFault matches the lasting refusals that have no reason of their own.
+	ownFault = anyOf(`gcloud crashed`, `Image '\S+' not found`)
 	// zoneInError finds the zone in Compute's, GKE's and the TPU API's words for a stockout.
 	zoneInError = regexp.MustCompile(`(?:zones/|zone[ '"\\]+|in the )([a-z]+(?:-[a-z]+)+\d+-[a-z][a-z0-9]*)\b`)
 )

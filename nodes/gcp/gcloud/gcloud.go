@@ -80,7 +80,7 @@ func (c *CLI) checkTrack(track string) error {
 	}
 	_, notSDK := os.Stat(c.inSDK("lib/surface"))
 	if _, missing := os.Stat(c.inSDK("lib/surface/" + track)); notSDK == nil && missing != nil {
-		return &engine.Failure{Reason: "gcloud-usage", Message: fmt.Sprintf(
+		return &engine.Failure{Reason: badUsage, Message: fmt.Sprintf(
 			"it needs gcloud's %s component, which is not installed: run gcloud components install %[1]s", track)}
 	}
 	return nil
@@ -102,6 +102,8 @@ var settings = []string{
 	"CLOUDSDK_CORE_DISABLE_COLOR=true",
 	"CLOUDSDK_COMPONENT_MANAGER_DISABLE_UPDATE_CHECK=true",
 	"CLOUDSDK_SURVEY_DISABLE_PROMPTS=true",
+	// Each call would start a reporter that outlives it, and takes longer than a warm call does.
+	"CLOUDSDK_CORE_DISABLE_USAGE_REPORTING=true",
 	// These would switch to another client, or rename the fields of a list.
 	"CLOUDSDK_STORAGE_PREFERRED_API=json",
 	"CLOUDSDK_STORAGE_USE_GRPC_IF_AVAILABLE=false",

@@ -85,6 +85,57 @@ func TestClassifyByMeaning(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatMayPassIsTakenForLag(t *testing.T) {
+	const refresh = "There was a problem refreshing your current auth tokens: "
+	type verdict struct {
+		class  engine.Class
+		reason engine.Reason
+		lag    bool
+	}
+	for want, all := range map[verdict][]string{
+		{engine.Final, "gcloud-failed", true}: {"INVALID_ARGUMENT: words that nobody has seen", "HTTPError 412: new words"},
+		{engine.Final, "permission-denied", true}: {
+			"PERMISSION_DENIED: Permission 'orgpolicy.policy.get' denied",
+			"Permission 'iam.serviceaccounts.actAs' denied on service account a@b (or it may not exist)",
+		},
+		{engine.Final, forbiddenByPolicy, false}: {
+			"Constraint constraints/compute.vmExternalIpAccess violated for project 1",
+			"PERMISSION_DENIED: Request is prohibited by organization's policy",
+			"HTTPError 412: One or more users named in the policy do not belong to a permitted customer.",
+			"HTTPError 412: allUsers is not allowed since public access prevention is enforced.",
+		},
+		{engine.Final, QuotaExceeded, false}: {
+			"RESOURCE_EXHAUSTED: Maximum number of service accounts on project reached.",
+			`{ "code": 8, "message": "You have reached IN_USE_ADDRESSES limit. [EID: 0x1]" }`,
+		},
+		{engine.Final, NoCapacity, false}: {
+			`{ "code": 8, "message": "Insufficient reserved capacity. Try again later." }`,
+			`{ "code": 8, "message": "new words" }`,
+		},
+		{engine.Final, nameTaken, false}:       {"The project ID you specified is already in use by another project."},
+		{engine.Final, DeployFailed, false}:    {"Image 'gcr.io/a/b' not found."},
+		{engine.Final, "gcloud-failed", false}: {"gcloud crashed (KeyError): 'a'"},
+		{engine.Final, notLoggedIn, false}: {
+			refresh + "('invalid_grant: Bad Request', {'error': 'invalid_grant'})",
+			"There was a problem refreshing auth tokens for account a@b: ('invalid_grant: Invalid JWT Signature.')",
+		},
+		{engine.Passing, "unavailable", true}: {
+			refresh + "('temporarily_unavailable: Later.')",
+			refresh + "HTTPSConnectionPool(host='a', port=443): Max retries exceeded with url: /token",
+		},
+		{engine.Passing, "conflict", false}: {"gcloud crashed (OperationalError): database is locked"},
+		{engine.Passing, "conflict", true}: {
+			"HTTPError 412: At least one of the pre-conditions you specified did not hold.",
+		},
+	} {
+		for _, words := range all {
+			f := classify(engine.Step{Command: []string{"gcloud", "compute", "tpus"}}, "ERROR: (gcloud.x) "+words, 1)
+			assert.Equal(t, want, verdict{f.Class, f.Reason, f.MayBeLag}, words)
+		}
+	}
+	assert.False(t, classify(engine.Step{}, "ERROR: unrecognized arguments", 2).MayBeLag)
+}
+
 func TestInterpret(t *testing.T) {
 	list := engine.Query{Index: "selfLink"}
 	const item = `{"selfLink":"http://127.0.0.1:1/compute/v1/projects/projects/global/networks/a"}`

@@ -27,6 +27,7 @@ func (st *stack) link() {
 				n.dependOn(st.byPath[kind.AttachmentPath(n.Project())])
 			}
 		}
+		n.meta.After = n.links().After
 		if n.attach(); n.keepMarked && n.recordsOnParent() {
 			st.keptChildren[n.parent.path]++
 		}

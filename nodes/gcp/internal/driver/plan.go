@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/internal/decl"
@@ -33,10 +34,20 @@ func (s *situation) plan() engine.Plan {
 
 func (s *situation) planUp() engine.Plan {
 	plan := s.planDeclared()
+	plan.Lags = s.kind.Lags && len(plan.Steps) > 0 && !onlyDescribes(plan)
 	if plan.Verdict != engine.OK && plan.Verdict != engine.Unknown {
 		plan.Safeguards = s.steps(s.recordLifecycle())
 	}
 	return plan
+}
+
+// onlyDescribes reports whether a plan changes nothing but what is there for people to read, and the mark in it.
+func onlyDescribes(plan engine.Plan) bool {
+	return plan.Verdict == engine.Differs && len(plan.Diffs) > 0 &&
+		!slices.ContainsFunc(plan.Diffs, func(diff engine.Diff) bool {
+			key, _, _ := strings.Cut(diff.Key, ".")
+			return !slices.Contains([]string{"labels", "description", "display-name", "title"}, key)
+		})
 }
 
 func (s *situation) planDeclared() engine.Plan {

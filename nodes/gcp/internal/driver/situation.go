@@ -52,6 +52,7 @@ func (s *situation) Exists() bool      { return s.live.Exists() }
 func (s *situation) Now() time.Time    { return s.snapshot.Now }
 func (s *situation) Goal() engine.Goal { return s.snapshot.Goal }
 func (s *situation) Serving() bool     { return s.snapshot.Serving }
+func (s *situation) Lagging() bool     { return s.snapshot.Lagging }
 func (s *situation) Memo() string      { return s.snapshot.Memo }
 func (s *situation) Fail(err error)    { *s.failed = cmp.Or(*s.failed, err) }
 

@@ -58,9 +58,11 @@ type Versioned interface {
 type Links struct {
 	// Needs come up first, if the recipe has them.
 	Needs []string
+	// After come up first too, where that makes no cycle. See [engine.Meta].
+	After []engine.ID
 	// Provides are the other names by which references know it.
 	Provides []string
-	// Lag is the failure that those who need it outwait, since it takes minutes to be known everywhere.
+	// Lag is the failure that those who need it outwait, even if an earlier run wrote it. See also [Kind.Lags].
 	Lag engine.Reason
 	// Serves reports whether another node relies on it without needing it. See [engine.Meta].
 	Serves func(other Declared) bool

@@ -57,6 +57,8 @@ type Kind struct {
 	Delete Delete
 	// Lifecycle is the default one.
 	Lifecycle engine.Lifecycle
+	// Lags says that other APIs take minutes to know of a new one, or of a change to what it allows.
+	Lags bool
 	// OutlivesAPI says that its resources go on existing while their API is off.
 	OutlivesAPI bool
 	// EnablesAPIs marks the one kind whose resources, at [APIPath], are the APIs that are on.

@@ -130,6 +130,8 @@ type Observed interface {
 	Serving() bool
 	// Memo is that of the last decision on which this run has acted for the node.
 	Memo() string
+	// Lagging says that a call has just failed, perhaps for a new account or grant, and is worth another try.
+	Lagging() bool
 	// Permitted reports whether the recipe or this run gives the node a permission, and With adds some.
 	Permitted(permission string) bool
 	With(permissions ...string) Observed

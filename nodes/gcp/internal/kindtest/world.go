@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -28,11 +29,15 @@ type World struct {
 	lists    *usedLists
 }
 
+// ShortLag keeps a test on the real clock from sitting out minutes for a refusal that it has asked for.
+const ShortLag = time.Nanosecond
+
 // NewWorld also makes the test parallel: gcloud's time is what the suite is made of.
 func NewWorld(t *testing.T, options ...sandbox.Options) *World {
 	t.Helper()
 	t.Parallel()
 	w := &World{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), T: t}
+	w.Engine.Lag = ShortLag
 	w.Engine.Backends = gcp.Backends(w.CLI())
 	w.lists = &usedLists{Backend: w.Engine.Backends["gcloud"]}
 	w.Engine.Backends["gcloud"] = w.lists

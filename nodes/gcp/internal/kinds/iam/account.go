@@ -30,6 +30,7 @@ var serviceAccountKind = &kind.Kind{
 	AlsoReads:   []string{"disabled"},
 	CheckName:   keys.CheckAccountName,
 	OutlivesAPI: true,
+	Lags:        true,
 	Locator:     accountLocator{kind.Listed{Index: "email", Complete: true}}, Behavior: account{},
 }
 

@@ -44,6 +44,7 @@ var bindingKind = &kind.Kind{
 	Reserved:  []string{"condition", "condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
 	Nameless:  true, OutlivesAPI: true,
+	Lags:    true,
 	Locator: bindingLocator{}, Behavior: binding{},
 }
 
@@ -93,6 +94,7 @@ func (binding) Links(d kind.Declared) kind.Links {
 	if on != nil {
 		links.Lock = keys.PolicyLock(on)
 	}
+	links.After = clustersOf(d.Stack(), d.Text("member"))
 	if keys.GrantsSecrets(d) {
 		links.Lag = gcloud.SecretDenied
 	}

@@ -97,6 +97,22 @@ func poolOf(st kind.Stack, who string) kind.Declared {
 	return st.At("workload-identity-pool", kind.Place{Project: numberOf.ReplaceAllString(parts[2], "$1")}, parts[4])
 }
 
+var inWorkloadPool = regexp.MustCompile(`[:/](([-.:a-z0-9]+)\.svc\.id\.goog)[\[/]`)
+
+// clustersOf returns the declared clusters that use a pod's pool, which exists only once one of them does.
+func clustersOf(st kind.Stack, who string) (clusters []engine.ID) {
+	parts := inWorkloadPool.FindStringSubmatch(who)
+	if parts == nil {
+		return nil
+	}
+	for _, cluster := range st.All("cluster") {
+		if cluster.Text("workload-pool") == parts[1] || cluster.IsTrue("autopilot") && cluster.Project() == parts[2] {
+			clusters = append(clusters, cluster.ID())
+		}
+	}
+	return clusters
+}
+
 // A member is part of a binding's identity, which must be known before anything is read.
 // So a project's number stands in it as {PROJECT}, and in a pool's path the id does too.
 var numberOf = regexp.MustCompile(`\{([-.:a-z0-9]+)\}`)

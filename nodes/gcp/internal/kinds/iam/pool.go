@@ -18,6 +18,7 @@ var poolKind = &kind.Kind{
 	Fields:    federationFields,
 	Outputs:   []kind.Output{{Name: "name", Path: "name", Doc: "Its whole path, with the project's number."}},
 	AlsoReads: []string{"state"},
+	Lags:      true,
 	Locator:   pools, Behavior: pool{},
 }
 
@@ -56,6 +57,7 @@ var providerKind = &kind.Kind{
 	}, federationFields...),
 	Outputs:   []kind.Output{{Name: "name", Path: "name", Doc: "Its whole path, as a client's login takes it."}},
 	AlsoReads: []string{"state"},
+	Lags:      true,
 	Locator:   providers, Behavior: provider{},
 }
 

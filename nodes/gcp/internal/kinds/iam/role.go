@@ -30,6 +30,7 @@ var roleKind = &kind.Kind{
 	},
 	Outputs:   []kind.Output{{Name: "name", Known: kind.Declared.Path, Doc: "Its whole path, as a binding takes it."}},
 	AlsoReads: []string{"deleted"}, Reserved: []string{"file", "organization"},
+	Lags:    true,
 	Locator: roles, Behavior: customRole{},
 }
 

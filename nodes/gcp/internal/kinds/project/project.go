@@ -45,6 +45,7 @@ var projectKind = &kind.Kind{
 		{Name: "number", Path: "projectNumber", Doc: "Its number."},
 	},
 	AlsoReads: []string{"lifecycleState"}, Reserved: []string{"set-as-default"},
+	Lags:    true,
 	Locator: projectLocator{}, Behavior: project{},
 }
 

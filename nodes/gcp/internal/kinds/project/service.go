@@ -22,6 +22,7 @@ var serviceKind = &kind.Kind{
 	EnablesAPIs: true,
 	Owner:       kind.Owner{Rule: kind.Anyones},
 	Delete:      kind.Delete{Never: "an API is never disabled, since others may use it"},
+	Lags:        true,
 	Locator:     serviceLocator{kind.Listed{Index: "config.name", ListFlags: []string{"--enabled"}, Complete: true}},
 	Behavior:    service{},
 }

@@ -22,6 +22,7 @@ var sharedVPCHostKind = &kind.Kind{
 	CheckName: kind.CheckProject,
 	Owner:     kind.Owner{Rule: kind.Anyones},
 	Delete:    kind.Delete{Data: kind.NoData},
+	Lags:      true,
 	Locator:   hostLocator{}, Behavior: host{},
 }
 
@@ -68,6 +69,7 @@ var sharedVPCProjectKind = &kind.Kind{
 		{Key: "host-project", Path: "name", Type: kind.ProjectID, Change: kind.Fixed, Required: true, Doc: "The host."},
 	},
 	CheckName: kind.CheckProject,
+	Lags:      true,
 	Locator:   attachmentLocator{}, Behavior: attachment{},
 }
 

@@ -74,12 +74,12 @@ func grantsNeeded(d kind.Declared) []kind.Declared {
 
 func readiness(o kind.Observed) gjson.Result { return o.Get(`status.conditions.#(type=="Ready")`) }
 
-// awaitsGrant reports whether a deploy failed for want of a binding that the recipe has: a new one takes a while.
+// awaitsGrant reports whether a deploy failed for want of a binding that the recipe has, or right after a new one.
 func awaitsGrant(o kind.Observed) bool {
 	ready := readiness(o)
-	return ready.Get("status").Str == "False" &&
+	return ready.Get("status").Str == "False" && (o.Lagging() ||
 		strings.Contains(ready.Get("message").Str, "Permission denied on secret") &&
-		slices.ContainsFunc(grantsNeeded(o), keys.GrantsSecrets)
+			slices.ContainsFunc(grantsNeeded(o), keys.GrantsSecrets))
 }
 
 func (deployed) State(o kind.Observed) kind.State {
@@ -141,6 +141,8 @@ func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 
 func noteOfDeploy(o kind.Observed, changes kind.Changes) kind.Objection {
 	switch image := o.Text("image"); {
+	case awaitsGrant(o) && o.Lagging():
+		return kind.Objection{Reason: gcloud.DeployFailed, Message: "its last deploy failed"}
 	case awaitsGrant(o):
 		return kind.Objection{Reason: gcloud.DeployFailed, Message: "its last deploy could not yet read a secret"}
 	case changes.Has("image") || o.Waits("image") || strings.Contains(image, "@"):
