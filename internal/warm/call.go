@@ -3,6 +3,7 @@
 package warm
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -50,6 +51,9 @@ type (
 // pipeGrace is how long to wait for output that a process which has left the call's group holds open.
 const pipeGrace = 10 * time.Second
 
+// forkPatience is how long the loader may go without taking a call. It is less than the time that a read gets.
+const forkPatience = 15 * time.Second
+
 func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) {
 	notRun := func(cause error) (proc.Result, error) {
 		if ctx.Err() != nil {
@@ -76,9 +80,13 @@ func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) 
 	defer f.close()
 	defer context.AfterFunc(ctx, f.close)()
 
-	to, from := json.NewEncoder(f.line), json.NewDecoder(f.line)
+	line := bufio.NewReader(f.line)
+	to, from := json.NewEncoder(f.line), json.NewDecoder(line)
 	var ready answer
 	if err = to.Encode(order{group.ID(), commandWords(c.Argv[1:]), l.takeLearned()}); err == nil {
+		err = l.awaitAnswer(f, line)
+	}
+	if err == nil {
 		err = from.Decode(&ready)
 	}
 	if err != nil {
@@ -100,6 +108,22 @@ func (l *loader) call(ctx context.Context, c proc.Command) (proc.Result, error) 
 		return proc.Result{}, cmp.Or(ctx.Err(), err)
 	}
 	return proc.Result{Stdout: stdout, Stderr: stderr, Exit: end.Exit}, nil
+}
+
+// awaitAnswer waits for as long as the loader answers other calls, since it takes them one at a time.
+func (l *loader) awaitAnswer(f *fork, line *bufio.Reader) error {
+	defer func() { _ = f.line.SetReadDeadline(time.Time{}) }()
+	for {
+		before := l.answers.Load()
+		_ = f.line.SetReadDeadline(time.Now().Add(forkPatience))
+		if _, err := line.Peek(1); !errors.Is(err, os.ErrDeadlineExceeded) {
+			l.answers.Add(1)
+			return err
+		}
+		if l.answers.Load() == before {
+			return errHung
+		}
+	}
 }
 
 func (l *loader) newRequest(c proc.Command) (request, error) {

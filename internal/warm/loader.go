@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	"salmon/internal/proc"
@@ -30,6 +31,8 @@ type loader struct {
 	// loaded is closed when the process takes calls, and ended when it is gone and failure says why.
 	loaded, ended chan struct{}
 	failure       error
+	// answers counts the calls that it has taken.
+	answers atomic.Int64
 
 	mu sync.Mutex
 	// learned are the modules that forks had to import, which the next call asks the loader to.

@@ -24,6 +24,8 @@ var ErrNotRun = errors.New("gcloud is not loaded")
 // errStale says that the configuration has changed since gcloud was loaded.
 var errStale = fmt.Errorf("%w with the present configuration", ErrNotRun)
 
+var errHung = errors.New("the process that loads it does not answer")
+
 // pauseAfterFailure keeps a gcloud that cannot stay loaded from doubling the cost of every call.
 const pauseAfterFailure = 5 * time.Minute
 
@@ -112,7 +114,11 @@ func (g *Gcloud) drop(l *loader, cause error) (again bool) {
 		return true
 	}
 	g.failedAt = time.Now()
-	g.failed(l.failure)
+	if errors.Is(cause, errHung) {
+		g.failed(errHung)
+	} else {
+		g.failed(l.failure)
+	}
 	return false
 }
 

@@ -274,6 +274,18 @@ func TestHowACallEnds(t *testing.T) {
 	r.awaitProcesses(0)
 }
 
+func TestAHungLoaderIsGivenUp(t *testing.T) {
+	r := newRig(t)
+	require.NoError(t, r.Wait(t.Context()))
+	require.NoError(t, syscall.Kill(r.awaitProcesses(1)[0], syscall.SIGSTOP))
+	_, err := r.Run(t.Context(), r.command("compute networks create never --project=demo-project"))
+	require.ErrorIs(t, err, warm.ErrNotRun)
+	require.Len(t, r.failures, 1)
+	assert.ErrorContains(t, r.failures[0], "does not answer")
+	r.awaitProcesses(0)
+	assert.Empty(t, r.Writes())
+}
+
 // removal makes a bucket and returns the command that removes it, for which gcloud starts workers.
 func (r *rig) removal(env ...string) proc.Command {
 	r.MustDo("POST", "/storage/v1/b?project=demo-project", `{"name": "shop-data"}`)

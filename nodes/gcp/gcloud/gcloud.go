@@ -32,7 +32,7 @@ type CLI struct {
 
 // New finds gcloud. The command says how to start it, split as a shell would; empty means the one on PATH.
 func New(command string) (*CLI, error) {
-	words, err := shlex.Split(command)
+	words, err := splitCommand(command, filepath.Separator)
 	if err != nil {
 		return nil, fmt.Errorf("the gcloud command %q ends inside a quote: close it", command)
 	}
@@ -49,6 +49,18 @@ func New(command string) (*CLI, error) {
 	}
 	words[0] = path
 	return &CLI{command: words}, nil
+}
+
+// splitCommand keeps backslashes where they separate the folders of a path.
+func splitCommand(command string, separator rune) ([]string, error) {
+	if separator != '\\' {
+		return shlex.Split(command)
+	}
+	words, err := shlex.Split(strings.ReplaceAll(command, `\`, "\x00"))
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "\x00", `\`)
+	}
+	return words, err
 }
 
 // Path returns the program that is started.

@@ -172,6 +172,15 @@ func TestNewSaysHowToInstall(t *testing.T) {
 	assert.ErrorContains(t, err, "install it from")
 }
 
+func TestACommandKeepsTheBackslashesOfWindows(t *testing.T) {
+	words, err := splitCommand(`C:\py\python "C:\Cloud SDK\gcloud.py" '\\host\a'`, '\\')
+	require.NoError(t, err)
+	assert.Equal(t, []string{`C:\py\python`, `C:\Cloud SDK\gcloud.py`, `\\host\a`}, words)
+	words, err = splitCommand(`my\ gcloud`, '/')
+	require.NoError(t, err)
+	assert.Equal(t, []string{"my gcloud"}, words)
+}
+
 func TestNoComponentIsInstalledUnasked(t *testing.T) {
 	sdk := t.TempDir()
 	require.NoError(t, os.MkdirAll(filepath.Join(sdk, "lib", "surface"), 0o755))

@@ -39,6 +39,13 @@ func addSite(c apitest.Client) {
 const siteRule = `"loadBalancingScheme":"EXTERNAL_MANAGED","target":"global/targetHttpsProxies/web",
 	"IPAddress":"global/addresses/web",`
 
+func TestAClassicRuleMayLeadToAManagedService(t *testing.T) {
+	c := newCompute(t)
+	addSite(c)
+	c.OK("POST", inGlobal+"forwardingRules",
+		`{"name":"classic","target":"global/targetHttpsProxies/web","portRange":"443"}`)
+}
+
 func TestBalancerComesDownOnlyFromTheFront(t *testing.T) {
 	c := newCompute(t)
 	addSite(c)
@@ -92,7 +99,8 @@ func TestBalancerRefusals(t *testing.T) {
 		{inGlobal + "targetHttpsProxies", `"urlMap":"global/urlMaps/web"`, "at least 1 SSL certificate"},
 		{inGlobal + "forwardingRules", siteRule + `"portRange":"443"`, "in-use"},
 		{inGlobal + "forwardingRules", siteRule + `"portRange":"80-90"`, "exactly one port"},
-		{inGlobal + "forwardingRules", `"target":"global/targetHttpsProxies/web","portRange":"443"`,
+		{inGlobal + "forwardingRules",
+			`"loadBalancingScheme":"INTERNAL_SELF_MANAGED","target":"global/targetHttpsProxies/web","portRange":"443"`,
 			"does not match the scheme"},
 		{inRegion + "targetPools", `"healthChecks":["global/healthChecks/web"]`, "malformed"},
 	} {

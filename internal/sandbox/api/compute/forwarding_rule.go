@@ -133,7 +133,8 @@ func (s *API) completeRuleTarget(f *forwardingRule) error {
 		services = p.services(s.Store)
 	}
 	for _, service := range services {
-		if service.Scheme != f.Scheme {
+		migrating := f.Region == "" && f.Scheme == "EXTERNAL" && service.Scheme == "EXTERNAL_MANAGED"
+		if service.Scheme != f.Scheme && !migrating {
 			return invalid("resource.loadBalancingScheme", f.Scheme,
 				"It does not match the scheme %s of the backend service '%s'.", service.Scheme, service.Path())
 		}

@@ -120,6 +120,7 @@ func (s api) list(f family) core.Handler {
 		reply := struct {
 			APIVersion  string    `json:"apiVersion"`
 			Kind        string    `json:"kind"`
+			Metadata    struct{}  `json:"metadata"`
 			Items       []*object `json:"items,omitempty"`
 			Unreachable []string  `json:"unreachable,omitempty"`
 		}{APIVersion: f.group + "/v1", Kind: f.kind + "List"}

@@ -64,6 +64,7 @@ func TestAListOfAllRegionsNamesThoseThatAreSilent(t *testing.T) {
 	c := start(t)
 	c.MustDo("POST", services, service("", ""))
 	assert.Len(t, c.Get(all, "items").Array(), 1)
+	assert.True(t, c.Get(all, "metadata").Exists(), "gcloud looks there for the next page")
 	c.MustAddFault(sandbox.Fault{Unreachable: []string{"us-east1"}})
 	assert.Equal(t, `[["us-east1"]]`, c.Field(all, "[items,unreachable]"))
 }

@@ -50,6 +50,7 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 	}
 	sheet.liftDefaults()
 	sheet.dropWhatDoesNotLoad()
+	sheet.nameWholes()
 	return sheet.write(), nil
 }
 
@@ -165,6 +166,24 @@ func (sheet *importSheet) nameOfParent(parent *node) string {
 		return parent.name
 	}
 	return parent.path
+}
+
+// nameWholes gives a node with no location, such as a grant, the bare name of what it is part of, if the sheet has just
+// that one of it. A path would tie the recipe to this project.
+func (sheet *importSheet) nameWholes() {
+	for _, e := range sheet.entries {
+		for i, key := range e.keys {
+			f := e.kind.Field(key.name)
+			if f == nil || f.Relation != kind.PartOf || e.kind.Scope != kind.OfProject || len(f.Type.Refers) == 0 {
+				continue
+			}
+			for _, whole := range sheet.entries {
+				if whole.path == key.value.String() && whole.skipped == "" {
+					e.keys[i].value = nodes.Text(sheet.nameOfParent(whole.node))
+				}
+			}
+		}
+	}
 }
 
 // dropWhatDoesNotLoad asks the loader itself, so that the recipe is sure to load.

@@ -24,6 +24,7 @@ var recordKind = &kind.Kind{
 	Notes: []string{
 		"It belongs to the stack that owns its zone. In any other zone it is created if it is absent, " +
 			"and changed or deleted only with a standing may: [adopt].",
+		"Writing an ALIAS record needs gcloud's beta component.",
 		"It is never pruned: take it down before you remove it from the recipe.",
 	},
 	Roles: []string{"roles/dns.admin"},

@@ -73,7 +73,11 @@ func (recordLocator) NodeOf(d kind.Declared, key string) kind.Declared {
 
 func (recordLocator) Call(d kind.Declared, verb string) kind.Call {
 	name, typ := nameAndType(d)
-	return kind.NewCall(d.Kind().Command, verb, name, append([]string{"--type=" + typ}, zoneFlags(d)...)...)
+	call := kind.NewCall(d.Kind().Command, verb, name, append([]string{"--type=" + typ}, zoneFlags(d)...)...)
+	if typ == "ALIAS" && verb != "delete" {
+		call.Track = "beta" // the other track crashes on its data
+	}
+	return call
 }
 
 // recordsOf returns the nodes of all that a zone holds.

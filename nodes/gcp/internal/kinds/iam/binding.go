@@ -26,6 +26,8 @@ var bindingKind = &kind.Kind{
 			"which adds the new grant and then removes the old.",
 		"gcloud sets no condition on a repository, topic, subscription, job or subnet. " +
 			"A bucket's needs uniform access.",
+		"One on a resource takes a role that can get and set that resource's policy, such as roles/pubsub.admin, " +
+			"roles/run.admin or, for any kind, roles/iam.securityAdmin.",
 	},
 	Roles: []string{"roles/resourcemanager.projectIamAdmin"},
 	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "bindings", Scope: kind.OfProject,

@@ -23,3 +23,16 @@ func TestAPodsBindingComesAfterTheClustersOfItsPool(t *testing.T) {
 	assert.NoError(t, err)
 	assert.ElementsMatch(t, []engine.ID{"cluster/pooled", "cluster/auto"}, g.Needs(bindings[0]))
 }
+
+func TestOnlyAWriteThatAllowsSomethingLags(t *testing.T) {
+	const recipe = "  - {kind: service-account, name: shop-app, display-name: New, may: [adopt]}"
+	none := kindtest.Replies{"iam service-accounts list": "[]"}
+	assert.True(t, none.Plan(t, recipe, engine.Snapshot{}).Lags)
+
+	there := kindtest.Replies{"iam service-accounts list": `[{"email":"shop-app@demo-project.iam.gserviceaccount.com",
+		"name":"projects/demo-project/serviceAccounts/shop-app@demo-project.iam.gserviceaccount.com",
+		"displayName":"Old"}]`}
+	plan := there.Plan(t, recipe, engine.Snapshot{})
+	assert.Equal(t, engine.Differs, plan.Verdict, plan.Message)
+	assert.False(t, plan.Lags)
+}

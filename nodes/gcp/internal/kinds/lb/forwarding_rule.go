@@ -196,7 +196,10 @@ func checkScheme(d kind.Declared) []kind.Flaw {
 		return flaw(scheme + " leads to a proxy: for a backend-service, write INTERNAL or EXTERNAL")
 	}
 	for _, service := range servicesBehind(d) {
-		if other := service.Text(key); other != "" && other != schemeOf(d) {
+		other := service.Text(key)
+		// The move from the classic load balancer takes the services first.
+		migrating := other == "EXTERNAL_MANAGED" && schemeOf(d) == "EXTERNAL" && d.Place().Region == ""
+		if other != "" && other != schemeOf(d) && !migrating {
 			return flaw(fmt.Sprintf("%s has %s: give both the same", service.ID(), other))
 		}
 	}

@@ -17,6 +17,7 @@ var subscriptionKind = &kind.Kind{
 	Notes: []string{
 		"It is created never to expire, where gcloud's would go after 31 idle days.",
 		"One whose topic was deleted has the topic _deleted-topic_, which only a replacement mends.",
+		"With push-auth-service-account, you also need roles/iam.serviceAccountUser on that account.",
 	},
 	Roles: []string{"roles/pubsub.editor"},
 	API:   api, Command: "pubsub subscriptions", Collection: "subscriptions", Scope: kind.OfProject,

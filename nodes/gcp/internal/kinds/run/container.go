@@ -104,7 +104,11 @@ var words = func() kind.Type {
 
 func listField(key, path, doc string) kind.Field {
 	flag := func(_ kind.Observed, v kind.Value) []string {
-		return []string{"--" + key + "=" + kind.JoinList(v.Items)}
+		items := v.Items
+		if len(items) > 0 && items[len(items)-1] == "" {
+			items = append(slices.Clip(items), "") // gcloud drops one empty item from the end
+		}
+		return []string{"--" + key + "=" + kind.JoinList(items)}
 	}
 	return kind.Field{Key: key, Path: path, Type: words, Change: kind.Live, Doc: doc,
 		CreateFlags: flag, UpdateFlags: kind.AtUpdate(flag),

@@ -16,7 +16,7 @@ var jobKind = &kind.Kind{
   args: [migrate, --all]
 `,
 	Notes: sharedNotes,
-	Roles: []string{"roles/run.developer", "roles/iam.serviceAccountUser"},
+	Roles: []string{"roles/run.developer", "roles/iam.serviceAccountUser", "roles/artifactregistry.reader"},
 	API:   api, Command: "run jobs", Collection: "runJobs", Scope: kind.Regional,
 	OutlivesAPI: true,
 	Owner:       kind.Owner{Mark: kind.InLabels},

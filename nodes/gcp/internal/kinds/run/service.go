@@ -28,7 +28,7 @@ var serviceKind = &kind.Kind{
 		"Its first revision is named NAME-" + firstRevision +
 			". To edit its exported YAML by hand, take that name out.",
 	}, sharedNotes...),
-	Roles: []string{"roles/run.admin", "roles/iam.serviceAccountUser"},
+	Roles: []string{"roles/run.admin", "roles/iam.serviceAccountUser", "roles/artifactregistry.reader"},
 	API:   api, Command: "run services", Collection: "services", Scope: kind.Regional,
 	CheckName: kind.NameUpTo(49), OutlivesAPI: true,
 	Owner:  kind.Owner{Mark: kind.InLabels},
