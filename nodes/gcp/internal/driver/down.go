@@ -91,9 +91,12 @@ func (s *situation) holdsData() kind.Objection {
 	if data == "" || s.Permitted(decl.DeleteData) {
 		return kind.Objection{}
 	}
-	return kind.Objection{Reason: "holds-data", Message: fmt.Sprintf(
-		"deleting it would lose %s: to permit that, add may: [%s] to the node, or pass --may %[2]s", data,
-		decl.DeleteData)}
+	how := "pass --may " + decl.DeleteData
+	if !s.leftover {
+		how = "add may: [" + decl.DeleteData + "] to the node, or " + how
+	}
+	return kind.Objection{Reason: "holds-data",
+		Message: fmt.Sprintf("deleting it would lose %s: to permit that, %s", data, how)}
 }
 
 func (s *situation) dataHeld() string {

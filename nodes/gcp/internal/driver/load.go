@@ -56,6 +56,7 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 	st.link()
 	for _, d := range drafts {
 		d.checkExtraArgsFit()
+		d.refuseLapsingInputs()
 	}
 	return drafts
 }

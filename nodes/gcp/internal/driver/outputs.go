@@ -42,6 +42,29 @@ func (s *situation) fillInputs() kind.Objection {
 	return kind.Objection{}
 }
 
+// refuseLapsingInputs reports a key that would go on holding a value after its source has given that up.
+func (d *draft) refuseLapsingInputs() {
+	for _, key := range decl.Names(d.deferred) {
+		for _, input := range decl.Inputs(d.deferred[key]) {
+			if why := d.stack.byID[input.Node].whyLapses(input.Name); why != "" {
+				d.report.Addf(d.deferred[key].KeyPos, "%s: it takes %s, but %s", key, input, why)
+			}
+		}
+	}
+}
+
+func (n *node) whyLapses(output string) string {
+	if n == nil {
+		return "" // It is no resource.
+	}
+	for _, o := range n.kind.Outputs {
+		if o.Name == output && o.Lapses != nil {
+			return o.Lapses(n)
+		}
+	}
+	return ""
+}
+
 func (s *situation) outputs() map[string]string {
 	if len(s.kind.Outputs) == 0 || !s.Exists() {
 		return nil

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -82,7 +83,7 @@ func (s *situation) planCreate() engine.Plan {
 func (s *situation) planExisting() engine.Plan {
 	state := s.state()
 	switch {
-	case state.Dead:
+	case state.Dead && s.meta.Lifecycle != engine.Observe:
 		return s.planRevival(state)
 	case state.Verdict == engine.Refused && s.mayBeCured(state):
 	case state.Verdict != engine.OK:
@@ -95,12 +96,39 @@ func (s *situation) planExisting() engine.Plan {
 		plan = s.planOf(s.update(all))
 		plan.Outdated = s.outdatedBy(all)
 	}
+	if s.meta.Lifecycle == engine.Observe && len(plan.Diffs) > 0 && (plan.Verdict == engine.Refused || plan.Replaces) {
+		// No permission would help, so none is advised. The engine adds that it is only observed.
+		diffs := describe(plan.Diffs)
+		plan = engine.Plan{
+			Verdict: engine.Differs, Reasons: plan.Reasons, Diffs: plan.Diffs, Message: diffs, Restated: diffs,
+		}
+	}
+	if plan.Verdict == engine.OK && state.Verdict != engine.OK {
+		return planOfState(state) // The changes that might have cured it came to nothing.
+	}
 	return withNote(plan, kind.Objection{Reason: state.Reason, Message: state.Message})
 }
 
-// mayBeCured reports whether a change of the recipe may be the cure of a bad state.
+// state also refuses a resource that is switched off by a key which the recipe leaves out.
+// Somebody may have had a reason, so salmon does not switch it on unasked.
+func (s *situation) state() kind.State {
+	state := s.kind.Behavior.State(s)
+	if state.Verdict != engine.OK || !s.InRecipe() {
+		return state
+	}
+	for i := range s.kind.Fields {
+		if f := &s.kind.Fields[i]; f.Off != "" && !s.Has(f.Key) && s.Live(f.Key).Text() == f.Off {
+			return kind.State{Verdict: engine.Refused, Reason: kind.SwitchedOff, Mendable: true, Message: fmt.Sprintf(
+				"it has %[1]s: %[2]s, so it does no work: declare that if it is meant, or %[1]s: %[3]s to undo it",
+				f.Key, f.Off, f.Absent)}
+		}
+	}
+	return state
+}
+
+// mayBeCured reports whether a change of the recipe, or another try, may be the cure of a bad state.
 func (s *situation) mayBeCured(state kind.State) bool {
-	return s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 ||
+	return state.Retried || s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 ||
 		state.Mendable && len(s.Changes()) > 0
 }
 

@@ -204,7 +204,6 @@ func (s *situation) readField(f *kind.Field) (v kind.Value, err error) {
 	return v, err
 }
 
-func (s *situation) state() kind.State { return s.kind.Behavior.State(s) }
 func (s *situation) maker() kind.Maker { return s.kind.Behavior.MadeBy(s) }
 
 // goesInAReplacement reports whether up will have deleted the resource by the time of the node that is being planned.

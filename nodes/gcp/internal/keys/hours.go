@@ -59,3 +59,11 @@ func HoursBeganAfter(o kind.Observed, moment time.Time) bool {
 	spans := hoursOf(o)
 	return spans.At(o.Now()).Holds(o.Now()) && !spans.LastStart(o.Now()).Before(moment)
 }
+
+// IPLapses is the [kind.Output.Lapses] of an external IP that is not reserved.
+func IPLapses(d kind.Declared, wayOut string) string {
+	if !d.Has(HoursField.Key) {
+		return ""
+	}
+	return "that IP is given back outside the running-hours, and may then be a stranger's: " + wayOut
+}

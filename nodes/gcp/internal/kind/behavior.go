@@ -97,7 +97,12 @@ type State struct {
 	Dead bool
 	// Mendable says that a change to any key may cure it, though it is Refused as it stands.
 	Mendable bool
+	// Retried says that Update has calls that may cure it, even if no key has changed.
+	Retried bool
 }
+
+// SwitchedOff is the reason of a resource that a key which the recipe leaves out keeps from working.
+const SwitchedOff engine.Reason = "switched-off"
 
 var Steady = State{Verdict: engine.OK}
 

@@ -2,6 +2,7 @@ package kind
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -43,6 +44,12 @@ type Call struct {
 	Bookkeeping bool
 	// WaitsFor is as in [engine.Step].
 	WaitsFor string
+}
+
+// String is the command line, for a person to run.
+func (c Call) String() string {
+	words := append([]string{"gcloud", c.Track, c.Group, c.Verb, c.Holder, c.NameFlag, c.Name}, c.Flags...)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
 // A Secret is the value of a flag, as Pairs or else as Text, that must not show in argv.

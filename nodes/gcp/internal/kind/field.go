@@ -47,6 +47,8 @@ type Field struct {
 	Absent string
 	// Dangling is what GCP puts in the place of a reference whose target was deleted.
 	Dangling string
+	// Off is the value with which the resource does no work. That is ok only if the recipe declares it.
+	Off string
 	// Initial is what a resource is created with when the key is left out.
 	Initial string
 	// Implied makes a key that is left out mean Absent, instead of not managed.

@@ -97,6 +97,8 @@ type Output struct {
 	Read func(Observed) string
 	// Follows are the keys whose change can change it. Left out, those are the keys at its Path, or with Read all.
 	Follows []string
+	// Lapses says why a node so declared regularly has no such value, with the way out. No key may take it then.
+	Lapses func(Declared) string
 }
 
 // Field returns the field of a key, or nil.

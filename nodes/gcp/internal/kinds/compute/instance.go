@@ -133,7 +133,8 @@ var instanceKind = &kind.Kind{
 			Doc: "Boots only signed software."},
 	}, kind.Added(moreInstanceFields...)),
 	Outputs: []kind.Output{
-		{Name: "ip", Path: externalIP, Doc: "Its external IP. A stopped instance has one only if it is reserved."},
+		{Name: "ip", Path: externalIP, Lapses: ipLapses,
+			Doc: "Its external IP. A stopped instance has one only if it is reserved."},
 		{Name: "internal-ip", Path: internalIP, Doc: "Its internal IP."},
 		keys.ZoneOutput,
 	},

@@ -55,11 +55,14 @@ func disksToKeep(o kind.Observed) string {
 }
 
 func isDeletionProtected(o kind.Observed) kind.Objection {
-	if o.Live("deletion-protection").Text() == "true" {
-		return kind.Objection{Reason: "deletion-protected",
-			Message: "it is under deletion protection: declare deletion-protection: false and run up first"}
+	if o.Live("deletion-protection").Text() != "true" {
+		return kind.Objection{}
 	}
-	return kind.Objection{}
+	how := "declare deletion-protection: false and run up first"
+	if o.Leftover() {
+		how = "to lift that, run " + o.Call("update", "--no-deletion-protection").String()
+	}
+	return kind.Objection{Reason: "deletion-protected", Message: "it is under deletion protection: " + how}
 }
 
 // bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.

@@ -56,3 +56,10 @@ func instanceIsDown(o kind.Observed) bool {
 	}
 	return statusOf(o) != statusTerminated || owesStart(o) || !judgeRunLimit(o).passed(o.Now())
 }
+
+func ipLapses(d kind.Declared) string {
+	if d.Has("address") || d.Has("network-interface") {
+		return ""
+	}
+	return keys.IPLapses(d, "declare an address node, and name it under that instance's address")
+}

@@ -23,7 +23,8 @@ var managedKind = &kind.Kind{
 		"A new template, or a new version of it, needs may: [roll-nodes]. " +
 			"The group is settling until every VM runs it and the group is stable. " +
 			"To end a roll that does not finish, declare the old template again.",
-		"A group that runs two versions, as for a canary, is refused.",
+		"A group that runs two versions, as for a canary, is refused. " +
+			"So is one whose template was set by hand with no roll, while it has older VMs.",
 		"With health-check and no firewall rule for Google's probes, GCP re-creates the VMs for ever.",
 	},
 	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
@@ -149,6 +150,9 @@ func (m managed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		return kind.Decision{Passing: true, Refusal: kind.Objection{Reason: "not-stable",
 			Message: "some of its VMs do not run yet: if that lasts, " +
 				"see gcloud compute instance-groups managed list-errors " + o.Name()}}
+	}
+	if len(all) == 0 {
+		return kind.Decision{}.Unless(keepsOldVMs(o), doesNotScale(o))
 	}
 	for i, c := range all {
 		if c.Field.Key == "template" {

@@ -55,6 +55,16 @@ func roll(o kind.Observed, _ kind.Change) []kind.Call {
 	return []kind.Call{o.Call("rolling-action start-update", flags...)}
 }
 
+// keepsOldVMs objects to a template that was set with no roll, which GCP then uses only for new VMs.
+// Somebody may have wanted just that, so salmon starts no roll.
+func keepsOldVMs(o kind.Observed) kind.Objection {
+	if o.Get("status.versionTarget.isReached").Type != gjson.False || !o.Get("status.isStable").Bool() {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: "old-template", Message: "some of its VMs are from an older template, " +
+		"and no roll is under way: start one with " + roll(o, kind.Change{})[0].String()}
+}
+
 // lowerLimit returns the max-unavailable that keeps some VMs serving, if a limit that the recipe does not ask for
 // would take them all, as GCP's own does to a small group. It objects if there is none.
 func lowerLimit(o kind.Observed) (string, kind.Objection) {

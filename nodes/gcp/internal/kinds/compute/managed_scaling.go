@@ -50,6 +50,14 @@ func isAutoscaled(o kind.Observed) bool {
 	return cmp.Or(kind.Expected(o, mostReplicas).Text(), kind.None) != kind.None
 }
 
+func doesNotScale(o kind.Observed) kind.Objection {
+	if !o.Has(mostReplicas) || o.Has("mode") || o.Live("mode").Text() != "off" {
+		return kind.Objection{}
+	}
+	return kind.Objection{Reason: kind.SwitchedOff,
+		Message: "its autoscaler has mode: off: declare that if it is meant, or mode: on to undo it"}
+}
+
 // setAutoscaling restates what is held, since gcloud builds the policy anew.
 func setAutoscaling(o kind.Observed) kind.Call {
 	return o.Call("set-autoscaling", kind.Restated(scalingKeys...)(o, kind.Change{})...)

@@ -120,12 +120,14 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		www("type: A, rrdatas: '::1'"):          "use A for IPv4",
 		www("type: A, rrdatas: []"):             "it is empty",
 		www("type: MX, rrdatas: mail.example"):  "10 host.example.com",
+		www("type: MX, rrdatas: 10 mail"):       "as in mail.example.com",
+		www("type: CNAME, rrdatas: web"):        "top-level domain",
 		www("type: CNAME, rrdatas: [a.b, c.d]"): "one target",
 		www(`type: TXT, rrdatas: '"open'`):      "do not match",
-		"  - {kind: dns-record, name: www, dns-zone: site, type: A, rrdatas: 192.0.2.1}":  "write www.example.com",
-		"  - {kind: dns-record, name: -x, dns-zone: site, type: A, rrdatas: 192.0.2.1}":   "no DNS name",
-		"  - {kind: dns-record, name: example.com, dns-zone: site, type: NS, rrdatas: a}": "goes with it",
-		"  - {kind: dns-zone, name: other, dns-name: a.b, networks: [default]}":           "visibility: private",
+		"  - {kind: dns-record, name: www, dns-zone: site, type: A, rrdatas: 192.0.2.1}":   "write www.example.com",
+		"  - {kind: dns-record, name: -x, dns-zone: site, type: A, rrdatas: 192.0.2.1}":    "no DNS name",
+		"  - {kind: dns-record, name: example.com, dns-zone: site, type: NS, rrdatas: a.}": "goes with it",
+		"  - {kind: dns-zone, name: other, dns-name: a.b, networks: [default]}":            "visibility: private",
 	} {
 		_, err := kindtest.TryLoad(zone + recipe)
 		assert.ErrorContains(t, err, says, recipe)

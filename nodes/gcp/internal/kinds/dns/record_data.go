@@ -56,7 +56,7 @@ func parseData(d kind.Declared, v nodes.Value) (kind.Value, error) {
 		}
 		item, err := spell(typ, text)
 		items = append(items, item)
-		return err
+		return cmp.Or(err, checkNotRelative(typ, text))
 	}
 	if _, endsInName := namesAt[typ]; endsInName || typ == "A" || typ == "AAAA" {
 		err := decl.Each(v, add)
@@ -73,6 +73,17 @@ func parseData(d kind.Declared, v nodes.Value) (kind.Value, error) {
 		}
 	}
 	return kind.Set(items...), nil
+}
+
+// checkNotRelative catches a name as a zone file has it, which Cloud DNS would take for a top-level domain.
+func checkNotRelative(typ, data string) error {
+	words := strings.Fields(data)
+	if numbers, endsInName := namesAt[typ]; endsInName && len(words) > numbers &&
+		!strings.Contains(words[numbers], ".") {
+		return fmt.Errorf("%q would be a top-level domain, since the zone's name is not added: "+
+			"write the whole name, as in %[1]s.example.com", words[numbers])
+	}
+	return nil
 }
 
 // readData compares data that it cannot understand as it is.

@@ -123,6 +123,24 @@ var recurrenceRule = func() kind.Type {
 	return t
 }()
 
+func sameRecurrence(_ kind.Observed, live, declared kind.Value) bool {
+	return recurrenceParts(live.Text()).Equal(recurrenceParts(declared.Text()))
+}
+
+// recurrenceParts has one form for each schedule: the console stores a daily one as weekly on all seven days.
+func recurrenceParts(rule string) kind.Value {
+	var parts []string
+	for part := range strings.SplitSeq(rule, ";") {
+		if name, values, _ := strings.Cut(part, "="); part != "INTERVAL=1" {
+			parts = append(parts, name+"="+kind.Set(strings.Split(values, ",")...).Text())
+		}
+	}
+	if set := kind.Set(parts...); set.Text() != "BYDAY=FR,MO,SA,SU,TH,TU,WE,FREQ=WEEKLY" {
+		return set
+	}
+	return kind.One("FREQ=DAILY")
+}
+
 func readDailyWindow(o kind.Observed) (kind.Value, error) {
 	if o.Get(recurringWindow + ".recurrence").Exists() {
 		return kind.One(recurs), nil
@@ -139,11 +157,15 @@ func exportDailyWindow(_ kind.Observed, v kind.Value) kind.Value {
 
 // recurringWindowField is one of three keys that gcloud takes only together.
 func recurringWindowField(part, path string, t kind.Type, doc string) kind.Field {
-	return kind.Field{
+	f := kind.Field{
 		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live,
 		Group: "maintenance", Doc: doc,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return o.CreateFlags(recurringWindowKeys...) },
 	}
+	if part == "recurrence" {
+		f.Same = sameRecurrence
+	}
+	return f
 }
 
 func checkMaintenance(d kind.Declared) []kind.Flaw {

@@ -103,6 +103,14 @@ func TestClusterPlans(t *testing.T) {
 				"recurringWindow": kindtest.Edits{"recurrence": "FREQ=DAILY"},
 			}},
 			steps: []string{"clusters update prod --clear-maintenance-window"}},
+		{name: "every day of the week is daily", recipe: recurring("FREQ=DAILY"), verdict: engine.OK,
+			edits: recursBy("FREQ=WEEKLY;BYDAY=MO,TU,WE,TH,FR,SA,SU")},
+		{name: "days have no order", recipe: recurring("FREQ=WEEKLY;BYDAY=SU,SA"), verdict: engine.OK,
+			edits: recursBy("BYDAY=SA,SU;FREQ=WEEKLY;INTERVAL=1")},
+		{name: "every other week is not daily", recipe: recurring("FREQ=DAILY"), verdict: engine.Differs,
+			edits: recursBy("FREQ=WEEKLY;INTERVAL=2;BYDAY=MO,TU,WE,TH,FR,SA,SU"),
+			steps: []string{"clusters update prod --maintenance-window-start=2026-01-01T02:00:00Z " +
+				"--maintenance-window-end=2026-01-01T08:00:00Z --maintenance-window-recurrence=FREQ=DAILY"}},
 		{name: "pods keep their identity", recipe: prodCluster("workload-pool: none"), verdict: engine.Refused,
 			says: "pool apps", edits: kindtest.Edits{
 				"0.workloadIdentityConfig":                 kindtest.Edits{"workloadPool": "demo-project.svc.id.goog"},
@@ -350,4 +358,16 @@ func TestWhereClustersAre(t *testing.T) {
 		assert.Subset(t, steps[0].Flags,
 			[]string{"--location=" + c.location, "--project=" + cmp.Or(c.project, "demo-project")}, c.recipe)
 	}
+}
+
+func recurring(rule string) string {
+	return prodCluster("maintenance-window-start: '2026-01-01T02:00:00Z', " +
+		"maintenance-window-end: '2026-01-01T08:00:00Z', maintenance-window-recurrence: '" + rule + "'")
+}
+
+func recursBy(rule string) kindtest.Edits {
+	return kindtest.Edits{"0.maintenancePolicy.window": kindtest.Edits{"recurringWindow": kindtest.Edits{
+		"recurrence": rule,
+		"window":     kindtest.Edits{"startTime": "2026-01-01T02:00:00Z", "endTime": "2026-01-01T08:00:00Z"},
+	}}}
 }

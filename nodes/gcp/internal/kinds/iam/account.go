@@ -66,8 +66,9 @@ func (account) Links(d kind.Declared) kind.Links {
 
 func (account) State(o kind.Observed) kind.State {
 	if o.Get("disabled").Bool() {
-		return kind.State{Verdict: engine.OK, Reason: "account-disabled",
-			Message: "it is disabled: gcloud iam service-accounts enable undoes that"}
+		return kind.State{Verdict: engine.Refused, Reason: "account-disabled", Mendable: true,
+			Message: "it is disabled, so nothing can run as it: if that is not meant, " +
+				"run gcloud iam service-accounts enable " + keys.EmailOf(o)}
 	}
 	return kind.Steady
 }

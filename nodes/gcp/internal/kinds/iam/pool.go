@@ -65,7 +65,7 @@ var federationFields = []kind.Field{
 	{Key: "display-name", Path: "displayName", Change: kind.Live,
 		Type: kind.Matching("display name", `.{0,32}`, "use at most 32 characters"),
 		Doc:  "A name for people."},
-	{Key: "disabled", Path: "disabled", Type: kind.Boolean, Change: kind.Live, Absent: "false",
+	{Key: "disabled", Path: "disabled", Type: kind.Boolean, Change: kind.Live, Absent: "false", Off: "true",
 		Doc: "It accepts no token."},
 	kind.DescriptionField(kind.Live),
 }

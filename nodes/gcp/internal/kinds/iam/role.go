@@ -24,7 +24,7 @@ var roleKind = &kind.Kind{
 			Doc: "All that it permits."},
 		{Key: "title", Path: "title", Type: kind.FreeText, Change: kind.Live, Doc: "A name for people."},
 		{Key: "stage", Path: "stage", Type: kind.OneOf("ALPHA", "BETA", "GA", "DEPRECATED", "DISABLED", "EAP"),
-			Change: kind.Live, Absent: "ALPHA",
+			Change: kind.Live, Absent: "ALPHA", Off: "DISABLED",
 			Doc: "How ready it is. A DISABLED one permits nothing."},
 		kind.DescriptionField(kind.Live),
 	},

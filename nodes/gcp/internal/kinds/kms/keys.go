@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
@@ -66,7 +67,8 @@ var keyKind = &kind.Kind{
 			CreateFlags: rotationFlags, UpdateFlags: kind.AtUpdate(rotationFlags),
 			Doc: "How often it gets a new version."},
 		{Key: "next-rotation-time", Type: kind.Instant, Change: kind.AtCreate,
-			Doc: "When it first does; else after one period."},
+			Export: exportLateRotation,
+			Doc:    "When it first does; else after one period. Any other rotation that is further off is brought forward."},
 		kind.LabelsField,
 	},
 	Outputs: pathOutput, AlsoReads: []string{"primary", "nextRotationTime"},
@@ -95,10 +97,28 @@ func rotationFlags(o kind.Observed, period kind.Value) []string {
 		return nil
 	}
 	flags := []string{"--rotation-period=" + period.Text()}
-	if o.Exists() && !o.Get("nextRotationTime").Exists() || !o.Exists() && !o.Has("next-rotation-time") {
+	if o.Exists() && (!o.Get("nextRotationTime").Exists() || rotatesLate(o, period)) ||
+		!o.Exists() && !o.Has("next-rotation-time") {
 		flags = append(flags, fmt.Sprintf("--next-rotation-time=+PT%.0fS", period.Duration().Seconds()))
 	}
 	return flags
+}
+
+// rotatesLate reports whether the next rotation is more than a period away, and later than the recipe asks for.
+// GCP leaves it where it is when the period is shortened.
+func rotatesLate(o kind.Observed, period kind.Value) bool {
+	const clockSkew = time.Hour
+	next := o.Get("nextRotationTime").Time()
+	asked, _ := time.Parse(time.RFC3339, o.Text("next-rotation-time")) // With none it is the zero time.
+	return period.Duration() > 0 && next.After(o.Now().Add(period.Duration()+clockSkew)) &&
+		next.After(asked.Add(clockSkew))
+}
+
+func exportLateRotation(o kind.Observed, _ kind.Value) kind.Value {
+	if !rotatesLate(o, o.Live("rotation-period")) {
+		return kind.Value{}
+	}
+	return kind.One(o.Get("nextRotationTime").Time().UTC().Format(time.RFC3339))
 }
 
 type key struct{ kind.Default }
@@ -111,6 +131,16 @@ func (key) Validate(d kind.Declared) []kind.Flaw {
 		return []kind.Flaw{{Key: "rotation-period", Message: "only a key for encryption rotates by itself: remove it"}}
 	}
 	return nil
+}
+
+func (k key) Update(o kind.Observed, all kind.Changes) kind.Decision {
+	decision, period := k.Default.Update(o, all), o.Value("rotation-period")
+	if !all.Has("rotation-period") && rotatesLate(o, period) {
+		decision.Calls = append(decision.Calls, o.Call("update", rotationFlags(o, period)...))
+		decision.Note = kind.Objection{Reason: "rotates-late", Message: "its next rotation is on " +
+			o.Get("nextRotationTime").Time().Format(time.DateOnly) + ", which is more than a rotation-period away"}
+	}
+	return decision
 }
 
 func (key) State(o kind.Observed) kind.State {

@@ -1,6 +1,7 @@
 package kms_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -59,4 +60,29 @@ func TestAKeyIsNeverLost(t *testing.T) {
 
 	all := kindtest.Load(t, recipe("")+"\n  - {kind: secret, name: token, kms-key-name: disks}").Graph.Nodes()
 	assert.Equal(t, []engine.ID{"kms-key/shop/disks"}, all[len(all)-1].Meta().Needs)
+}
+
+func TestTheNextRotationIsWithinAPeriod(t *testing.T) {
+	const ring = "projects/demo-project/locations/global/keyRings/shop"
+	const sooner = "--next-rotation-time=+PT2592000S"
+	for _, c := range []struct {
+		keys, period, next string
+		verdict            engine.Verdict
+		bringsForward      bool
+	}{
+		{"", "31536000s", "2030-12-01", engine.Differs, true},
+		{"", "31536000s", "2030-01-10", engine.Differs, false},
+		{"", "2592000s", "2030-12-01", engine.Differs, true},
+		{"", "2592000s", "2030-01-31", engine.OK, false},
+		{"next-rotation-time: '2030-12-01T00:00:00Z'", "2592000s", "2030-12-01", engine.OK, false},
+	} {
+		replies := kindtest.Replies{"kms keyrings list": `[{"name":"` + ring + `"}]`, "kms keys list": `[{"name":"` +
+			ring + `/cryptoKeys/disks","labels":{"salmon-stack":"shop"},"rotationPeriod":"` + c.period +
+			`","nextRotationTime":"` + c.next + `T00:00:00.5Z"}]`}
+		plan := replies.Plan(t, "  - {kind: kms-keyring, name: shop, location: global}\n"+
+			"  - {kind: kms-key, name: disks, keyring: shop, lifecycle: manage, rotation-period: 30d, "+c.keys+"}",
+			engine.Snapshot{Now: time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)})
+		assert.Equal(t, c.verdict, plan.Verdict, c)
+		assert.Equal(t, c.bringsForward, strings.Contains(strings.Join(kindtest.CommandLines(plan.Steps), " "), sooner), c)
+	}
 }

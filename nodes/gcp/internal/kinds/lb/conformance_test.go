@@ -203,6 +203,7 @@ func TestConformanceOfForwardingRules(t *testing.T) {
     connection-preference: <ACCEPT_MANUAL|ACCEPT_AUTOMATIC>
     consumer-accept-list: <{demo-project: 2, customer: 1}|[]>
     consumer-reject-list: <[]|[stranger]>
+    reconcile-connections: <true|false>
     enable-proxy-protocol: <true|false>
     domain-names: [<example.com!example.org>]
     description: <one|two>

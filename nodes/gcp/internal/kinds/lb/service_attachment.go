@@ -26,6 +26,7 @@ var attachmentKind = &kind.Kind{
   connection-preference: ACCEPT_MANUAL
   consumer-accept-list: {customer-project: 10}
 `,
+	Notes: []string{"It is refused while a consumer is connected that its lists exclude."},
 	Roles: []string{"roles/compute.networkAdmin"},
 	API:   kind.ComputeAPI, Command: "compute service-attachments", Collection: "serviceAttachments",
 	Scope: kind.Regional,
@@ -52,6 +53,9 @@ var attachmentKind = &kind.Kind{
 		{Key: "consumer-reject-list", Path: "consumerRejectLists", Type: kind.SetOf(consumer), Change: kind.Live,
 			Same: sameConsumers,
 			Doc:  "All projects that may not."},
+		{Key: "reconcile-connections", Path: "reconcileConnections", Type: kind.Boolean, Change: kind.Live,
+			Absent: "false", Added: true,
+			Doc: "A change of those lists also ends the connections that they then exclude."},
 		{Key: "enable-proxy-protocol", Path: "enableProxyProtocol", Type: kind.Boolean, Change: kind.Live,
 			Absent: "false",
 			Doc:    "Starts each connection with a PROXY header that names the consumer."},
@@ -65,9 +69,10 @@ var attachmentKind = &kind.Kind{
 			Doc: "The verified domain under which consumers get DNS names for their endpoints."},
 		kind.DescriptionField(kind.Live),
 	},
-	Outputs: selfLink,
-	Unsaid:  []string{"reconcileConnections", "propagatedConnectionLimit=250"},
-	Locator: kind.Compute{}, Behavior: attachment{},
+	Outputs:   selfLink,
+	AlsoReads: []string{"connectedEndpoints"},
+	Unsaid:    []string{"propagatedConnectionLimit=250"},
+	Locator:   kind.Compute{}, Behavior: attachment{},
 }
 
 // consumer is a project, by id or number, or the URL of a network.

@@ -65,6 +65,10 @@ func TestPlansOfSubscriptions(t *testing.T) {
 	}{
 		"its topic was deleted": {"", `"topic":"_deleted-topic_"`, engine.Refused, "topic-differs", "",
 			"_deleted-topic_|replace"},
+		"detached": {"", onEvents + `,"detached":true`, engine.Refused, "detached", "", "no messages|revive"},
+		"detached, and only observed": {"lifecycle: observe, may: [revive, delete-data]", onEvents + `,"detached":true`,
+			engine.Refused, "detached", "", "no messages"},
+		"it cannot export": {"", onEvents + `,"state":"RESOURCE_ERROR"`, engine.Refused, "bad-state", "", "deliver"},
 		"the rest of a push stays": {"push-endpoint: 'https://new'",
 			onEvents + `,"pushConfig":{"pushEndpoint":"https://old",
 			"oidcToken":{"serviceAccountEmail":"a@example.com","audience":"x"},"noWrapper":{}}`,

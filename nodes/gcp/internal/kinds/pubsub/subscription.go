@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"time"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -76,8 +77,9 @@ var subscriptionKind = &kind.Kind{
 			Doc: "The longest such pause."},
 		kind.LabelsField,
 	},
-	Outputs:  []kind.Output{{Name: "name", Known: kind.Declared.Path, Doc: "Its whole path."}},
-	Reserved: []string{"topic-project", "dead-letter-topic-project"},
+	Outputs:   []kind.Output{{Name: "name", Known: kind.Declared.Path, Doc: "Its whole path."}},
+	AlsoReads: []string{"detached", "state"},
+	Reserved:  []string{"topic-project", "dead-letter-topic-project"},
 	Unsaid: []string{
 		"retainAckedMessages", "bigqueryConfig", "cloudStorageConfig", "pushConfig.noWrapper", "messageTransforms",
 	},
@@ -158,4 +160,17 @@ func (subscription) Validate(d kind.Declared) (flaws []kind.Flaw) {
 			kind.Flaw{Key: "min-retry-delay", Message: "min-retry-delay is longer than max-retry-delay"})
 	}
 	return flaws
+}
+
+func (subscription) State(o kind.Observed) kind.State {
+	switch {
+	case o.Get("detached").Bool() && !o.Changes().Has("topic"): // Another topic takes a replacement anyway.
+		return kind.State{Verdict: engine.Refused, Reason: "detached", Dead: true,
+			Message: "it is detached from its topic, and gets no messages"}
+	case o.Get("state").Str == "RESOURCE_ERROR":
+		return kind.State{Verdict: engine.Refused, Reason: "bad-state", Mendable: true,
+			Message: "it cannot deliver to its table or bucket: see why at " +
+				kind.ConsoleLink(o, "cloudpubsub", "subscription", "detail", o.Name())}
+	}
+	return kind.Steady
 }

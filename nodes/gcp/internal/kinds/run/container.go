@@ -1,7 +1,6 @@
 package run
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"regexp"
@@ -20,7 +19,8 @@ import (
 
 var sharedNotes = []string{
 	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
-	"After a deploy that failed it is refused, with Cloud Run's message, until the recipe changes.",
+	"After a deploy that failed it differs, with Cloud Run's message. Each up tries once more, and serve with backoff.",
+	"It is refused if one of its cloudsql-instances does not exist, or is in another region than its name says.",
 	"An image's tag that has moved is no drift, but the next deploy takes it up. " +
 		"Declare a digest to choose each build.",
 	"Adopting, protecting and releasing it deploy nothing.",
@@ -41,7 +41,8 @@ func containerFields(spec string) []kind.Field {
 	return []kind.Field{
 		labels,
 		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true,
-			Doc: "The container's image."},
+			Same: sameImage,
+			Doc:  "The container's image."},
 		listField("command", container+"command", "What runs, if not the image's entry point."),
 		listField("args", container+"args", "Its arguments, in order."),
 		{Key: "env-vars", Flag: "update-env-vars", Path: container + "env", Type: variables, Change: kind.Live,
@@ -63,6 +64,7 @@ func containerFields(spec string) []kind.Field {
 		{Key: "cloudsql-instances", Flag: "set-cloudsql-instances",
 			Path: annotation(api + "/cloudsql-instances"), Type: connections, Change: kind.Live,
 			Aliases: []kind.Alias{{Name: "set-cloudsql-instances"}, {Name: "add-cloudsql-instances"}},
+			WhyNot:  func(o kind.Observed, _ kind.Change) string { return lacksDatabase(o).Message },
 			Doc:     "The Cloud SQL instances that it reaches by a socket under /cloudsql."},
 		{Key: "network", Path: network + "network", Type: kind.RefTo("network"), Change: kind.Live,
 			Read: readReference("network"), UpdateFlags: networkFlags,
@@ -158,32 +160,6 @@ var memory = kind.Normalised("size", func(text string) (string, error) {
 	}
 	return "", fmt.Errorf("%q is no size of memory: write one such as 512Mi or 2Gi", text)
 })
-
-// connections are spelled PROJECT:REGION:NAME.
-var connections = func() kind.Type {
-	whole := regexp.MustCompile(`^([-.:a-z0-9]+):([-a-z0-9]+):([-a-z0-9]+)$`)
-	t := kind.SetOf(kind.Type{Name: "sql-instance, or its connection name", Refers: []string{"sql-instance"}})
-	t.Parse = func(d kind.Declared, text string) (string, error) {
-		if whole.MatchString(text) {
-			return text, nil
-		}
-		instance, err := d.Resolve("sql-instance", text)
-		if err != nil {
-			return "", err
-		}
-		return instance.Project() + ":" + cmp.Or(instance.Place().Region, d.Place().Region) + ":" + instance.Name(), nil
-	}
-	t.Targets = func(d kind.Declared, item string) []string {
-		if parts := whole.FindStringSubmatch(item); parts != nil {
-			return []string{d.Stack().At("sql-instance", kind.Place{Project: parts[1]}, parts[3]).Path()}
-		}
-		return nil
-	}
-	t.ReadWhole = func(found gjson.Result) (kind.Value, error) {
-		return kind.Set(strings.Fields(strings.ReplaceAll(found.Str, ",", " "))...), nil
-	}
-	return t
-}()
 
 // readReference reads a key that GCP keeps as it was written, which may be a bare name.
 func readReference(key string) func(kind.Observed) (kind.Value, error) {

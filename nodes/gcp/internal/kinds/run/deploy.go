@@ -96,9 +96,19 @@ func (deployed) State(o kind.Observed) kind.State {
 		return kind.State{Verdict: engine.Refused, Reason: "several-containers",
 			Message: "it has several containers, and the keys describe one: manage it with a command node"}
 	case status == "False" && !awaitsGrant(o):
-		return kind.State{Verdict: engine.Refused, Reason: gcloud.DeployFailed, Mendable: true,
-			Message: "its last deploy failed: " + withoutValues(o, ready.Get("message").Str) +
-				"; change the recipe to deploy again"}
+		return kind.State{Verdict: engine.Refused, Reason: gcloud.DeployFailed, Retried: true,
+			Message: "its last deploy failed: " + withoutValues(o, ready.Get("message").Str)}
+	}
+	if o.Goal() == engine.Up && o.Value("cloudsql-instances").Equal(o.Live("cloudsql-instances")) {
+		return refusedFor(lacksDatabase(o))
+	}
+	return kind.Steady
+}
+
+// refusedFor is the state of what does not work as declared, and still takes changes, as a fix may be urgent.
+func refusedFor(objection kind.Objection) kind.State {
+	if objection.Message != "" {
+		return kind.State{Verdict: engine.Refused, Reason: objection.Reason, Message: objection.Message, Mendable: true}
 	}
 	return kind.Steady
 }
@@ -115,7 +125,7 @@ func (deployed) Create(o kind.Observed) kind.Decision { return create(o, o.Creat
 
 func create(o kind.Observed, call kind.Call) kind.Decision {
 	return kind.Do(kind.InPlaceOf(o.CreateCall("deploy"), call)).
-		Unless(repeatedWord(o, "command"), repeatedWord(o, "args"))
+		Unless(repeatedWord(o, "command"), repeatedWord(o, "args"), lacksDatabase(o))
 }
 
 // Update makes one deploy of all that changes. Access is narrowed before that and widened after it,
@@ -129,10 +139,13 @@ func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	decision.Calls = append(decision.Calls, narrowing...)
 	if len(own) > 0 || awaitsGrant(o) {
 		decision.Calls, decision.Note = append(decision.Calls, update(o, own)), noteOfDeploy(o, own)
+	} else if readiness(o).Get("status").Str == "False" {
+		decision.Calls = append(decision.Calls, deployAgain(o))
 	}
 	decision.Calls = append(decision.Calls, widening...)
 	for i, call := range decision.Calls {
-		if len(own) < len(all) && (call.Verb == "update" || call.Verb == "replace") {
+		if len(own) < len(all) && (call.Verb == "update" || call.Verb == "replace") &&
+			!slices.Contains(call.Flags, checkInvokers) {
 			decision.Calls[i] = kind.InPlaceOf(update(o, all.Without("allow-unauthenticated")), call)
 		}
 	}
@@ -158,6 +171,12 @@ func update(o kind.Observed, changes kind.Changes) kind.Call {
 	call.Flags = slices.Concat(o.CreateFlags("image"), removals(o, changes), call.Flags)
 	call.Secrets = slices.DeleteFunc(call.Secrets, func(s kind.Secret) bool { return len(s.Pairs) == 0 })
 	return call
+}
+
+// deployAgain is for a cause outside the recipe, such as an image that was pushed late.
+// It restates the variables, so that they are hidden in its errors.
+func deployAgain(o kind.Observed) kind.Call {
+	return kind.WithSecrets(update(o, nil), o.Kind().Field("env-vars").FlagName(), o.Value("env-vars").Pairs)
 }
 
 func (deployed) MadeBy(o kind.Observed) kind.Maker {

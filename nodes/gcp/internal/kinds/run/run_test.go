@@ -1,7 +1,6 @@
 package run_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -78,6 +77,8 @@ const stored = "projects/demo-project/locations/europe-west1/services/api"
 func prepare(w *kindtest.World) {
 	const secrets = "/secretmanager/v1/projects/demo-project/secrets"
 	w.MakeAccounts("runner-one", "runner-two")
+	w.MustDo("POST", "/sqladmin/sql/v1beta4/projects/demo-project/instances",
+		`{"name":"db","region":"europe-west1","databaseVersion":"POSTGRES_15","settings":{"tier":"db-f1-micro"}}`)
 	w.MustDo("POST", secrets+"?secretId=token", `{"replication":{"automatic":{}}}`)
 	w.MustDo("POST", secrets+"/token:addVersion", `{"payload":{"data":"YQ=="}}`)
 	w.MustDo("POST", secrets+"/token:setIamPolicy",
@@ -89,17 +90,17 @@ func prepare(w *kindtest.World) {
 		`{"name":"other","ipCidrRange":"10.9.0.0/24","network":"`+kindtest.InGlobal+`networks/other"}`)
 }
 
-func TestAFailedDeployIsNotRepeatedUntilTheRecipeChanges(t *testing.T) {
-	const recipe, id = "  - {kind: run-service, name: api, image: 'app:%d', env-vars: {KEY: hunter2}}", "run-service/api"
+func TestEachUpTriesAFailedDeployOnce(t *testing.T) {
+	const recipe, id = "  - {kind: run-service, name: api, image: app, env-vars: {KEY: hunter2}}", "run-service/api"
 	w := kindtest.NewWorld(t)
-	w.MustAddFault(sandbox.Fault{Operation: "crash", Message: "It cannot serve traffic with hunter2.", Times: 1})
-	failed := w.Up(fmt.Sprintf(recipe, 1))
-	assert.Len(t, failed.Calls, 1)
-	again := w.Up(fmt.Sprintf(recipe, 1)).WroteNothing().Is(id, engine.Refused, "deploy-failed")
-	for _, o := range []kindtest.Outcome{failed, again} {
-		assert.Contains(t, o.Of(id).Plan.Message, "It cannot serve traffic with (hidden)")
+	w.MustAddFault(sandbox.Fault{Match: "(POST|PUT) .*/services", Operation: "crash", Times: 2,
+		Message: "It cannot serve traffic with hunter2."})
+	for _, action := range []string{"deploy api", "update api"} {
+		failed := w.Up(recipe).Is(id, engine.Differs, "deploy-failed")
+		assert.Equal(t, []string{action}, failed.Actions())
+		assert.Contains(t, failed.Of(id).Plan.Message, "It cannot serve traffic with (hidden)")
 	}
-	w.Up(fmt.Sprintf(recipe, 2)).Clean()
+	w.Up(recipe).Clean()
 }
 
 func TestPlansOfServices(t *testing.T) {
@@ -130,7 +131,7 @@ func TestPlansOfServices(t *testing.T) {
 			"labels-differs env-vars-differs cpu-differs", "update",
 			"--flags-file=- --image=app --update-labels=a=b --cpu=2"},
 		"a word twice": {"", "args: [-e, a, -e, b]", "", "", engine.Refused, "args-differs", "", "no item twice"},
-		"no grant": {"", "cloudsql-instances: []", `"True"`, denied, engine.Refused, "deploy-failed", "",
+		"no grant": {"", "cloudsql-instances: []", `"True"`, denied, engine.Differs, "deploy-failed", "update",
 			"Permission denied"},
 		"a new grant": {binding, "secrets: {KEY: token}", `"True"`, denied,
 			engine.Differs, "secrets-differs deploy-failed", "update", "could not yet read"},

@@ -3,6 +3,7 @@ package run
 import (
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -25,6 +26,7 @@ var serviceKind = &kind.Kind{
 		"A change deploys a revision, unless it is only of ingress or allow-unauthenticated. " +
 			"Access is narrowed before a deploy, and widened after it.",
 		"One with several containers, or whose traffic is pinned to a revision, is refused.",
+		"So is one whose own scaling overrules min-instances or max-instances, which are its revision's.",
 		"Its first revision is named NAME-" + firstRevision +
 			". To edit its exported YAML by hand, take that name out.",
 	}, sharedNotes...),
@@ -49,18 +51,19 @@ var serviceKind = &kind.Kind{
 			Change: kind.Live, Export: kind.Unless("100"), Doc: "The most instances."},
 		kind.Field{Key: "cpu-throttling", Path: annotation(api + "/cpu-throttling"), Type: kind.Boolean,
 			Change: kind.Live, Absent: "true", Doc: "An instance has its CPU only while it serves a request."},
-		kind.Field{Key: "ingress", Path: "metadata.annotations." + gjson.Escape(api+"/ingress"), Change: kind.Live,
+		kind.Field{Key: "ingress", Path: ownAnnotation("ingress"), Change: kind.Live,
 			Type: kind.OneOf("all", "internal", "internal-and-cloud-load-balancing"), Absent: "all",
 			Doc: "From where requests may come."},
 		kind.Field{Key: "allow-unauthenticated", Type: kind.Boolean, Change: kind.Live,
-			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic,
-			Doc: "Anyone may call it: allUsers has " + invoker + " on it."},
+			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic, WhyNot: openByExtraArgs,
+			Doc: "Anyone may call it: allUsers has " + invoker + " on it, or its invoker check is off."},
 	),
 	Outputs:  []kind.Output{{Name: "url", Path: "status.url", Doc: "Its address, from https:// on."}},
 	Reserved: append([]string{"no-traffic", "revision-suffix"}, sharedReserved...),
 	Unsaid: []string{
 		annotation(api + "/vpc-access-connector"), annotation(api + "/encryption-key"),
 		revision + ".volumes.#.csi", revision + ".nodeSelector",
+		ownAnnotation("minScale"), ownAnnotation("manualInstanceCount"),
 	},
 	AlsoUses: []string{"artifact-repository"},
 	Locator:  locator{deployGroup: "run"}, Behavior: service{},
@@ -84,6 +87,13 @@ func (s service) Links(d kind.Declared) kind.Links {
 	links := s.deployed.Links(d)
 	links.Lock = keys.PolicyLock(d)
 	return links
+}
+
+func (s service) State(o kind.Observed) kind.State {
+	if state := s.deployed.State(o); state != kind.Steady {
+		return state
+	}
+	return refusedFor(overruledScaling(o))
 }
 
 // firstRevision makes a deploy fail on a service that another stack has just made: gcloud has no create,
@@ -129,18 +139,43 @@ func accessCalls(o kind.Observed, all kind.Changes) (narrowing, widening []kind.
 	return narrowing, widening
 }
 
-func readPublic(o kind.Observed) (kind.Value, error) {
-	policy := o.List(kind.QueryOf(o.Call("get-iam-policy"), "bindings", "etag"))
-	public := slices.ContainsFunc(gjson.Get(policy[""], "bindings").Array(), func(binding gjson.Result) bool {
-		return binding.Get("role").Str == invoker && slices.Contains(kind.TextsAt(binding, "members"), "allUsers")
-	})
-	return kind.One(strconv.FormatBool(public)), nil
+const checkInvokers = "--invoker-iam-check"
+
+// admitsUnchecked reports whether the policy is not even asked, as the console's "Allow public access" has it.
+func admitsUnchecked(o kind.Observed) bool {
+	return strings.EqualFold(o.Get(ownAnnotation("invoker-iam-disabled")).Str, "true")
 }
 
-func mendPublic(o kind.Observed, _ kind.Change) []kind.Call {
-	verb := "remove-iam-policy-binding"
-	if o.IsTrue("allow-unauthenticated") {
-		verb = "add-iam-policy-binding"
+func grantsAllUsers(o kind.Observed) bool {
+	policy := o.List(kind.QueryOf(o.Call("get-iam-policy"), "bindings", "etag"))
+	return slices.ContainsFunc(gjson.Get(policy[""], "bindings").Array(), func(binding gjson.Result) bool {
+		return binding.Get("role").Str == invoker && slices.Contains(kind.TextsAt(binding, "members"), "allUsers")
+	})
+}
+
+func readPublic(o kind.Observed) (kind.Value, error) {
+	return kind.One(strconv.FormatBool(admitsUnchecked(o) || grantsAllUsers(o))), nil
+}
+
+// openByExtraArgs keeps up from closing a service that the recipe itself has opened.
+func openByExtraArgs(o kind.Observed, _ kind.Change) string {
+	if !admitsUnchecked(o) || !slices.Contains(o.ExtraArgs(), "--no-invoker-iam-check") {
+		return ""
 	}
-	return []kind.Call{o.Call(verb, "--member=allUsers", "--role="+invoker, "--condition=None")}
+	return "--no-invoker-iam-check in extra-args lets anyone call it: " +
+		"remove that, or declare allow-unauthenticated: true"
+}
+
+func mendPublic(o kind.Observed, _ kind.Change) (calls []kind.Call) {
+	binding := []string{"--member=allUsers", "--role=" + invoker, "--condition=None"}
+	if o.IsTrue("allow-unauthenticated") {
+		return []kind.Call{o.Call("add-iam-policy-binding", binding...)}
+	}
+	if grantsAllUsers(o) {
+		calls = append(calls, o.Call("remove-iam-policy-binding", binding...))
+	}
+	if admitsUnchecked(o) {
+		calls = append(calls, o.Call("update", checkInvokers))
+	}
+	return calls
 }

@@ -69,7 +69,7 @@ var jobKind = &kind.Kind{
 			Doc:    "How often a run that fails is tried again."},
 		kind.DescriptionField(kind.Live),
 		{Key: "paused", Path: "state", Type: kind.Boolean, Change: kind.Live, Absent: "false", Read: readPaused,
-			CreateFlags: kind.NoFlags, Mend: mendPaused,
+			Off: "true", CreateFlags: kind.NoFlags, Mend: mendPaused,
 			Doc: "It does not run."},
 	},
 	Reserved: []string{"message-body-from-file"},

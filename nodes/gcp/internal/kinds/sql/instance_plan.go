@@ -56,7 +56,8 @@ const howToStart = "start it with gcloud sql instances patch --activation-policy
 func (instance) State(o kind.Observed) kind.State {
 	switch state := o.Get("state").Str; state {
 	case stopped:
-		return kind.State{Verdict: engine.OK, Reason: "stopped", Message: "it is stopped"}
+		return kind.State{Verdict: engine.Refused, Reason: "stopped", Mendable: true,
+			Message: "it is stopped: " + howToStart}
 	case "FAILED", "SUSPENDED":
 		return kind.State{Verdict: engine.Refused, Reason: "bad-state",
 			Message: "it is " + state + ": see why at " + kind.ConsoleLink(o, "sql", "instances", o.Name())}
@@ -97,7 +98,7 @@ func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	case len(all) == 0:
 		return kind.Decision{}
 	case o.Get("state").Str == stopped:
-		return kind.Refuse(all, all, "GCP changes nothing on a stopped instance: "+howToStart)
+		return kind.Refuse(all, all, "GCP changes nothing on a stopped instance")
 	case len(restarts) > 0 && !o.Permitted(decl.StopToReconfigure):
 		return kind.Refuse(all, restarts, "that restarts the database: "+kind.HowToPermit(decl.StopToReconfigure))
 	}
@@ -126,8 +127,12 @@ func mendLabels(o kind.Observed, c kind.Change) []kind.Call {
 func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	decision := i.Default.Delete(o, purpose)
 	if o.Live("deletion-protection").Text() == "true" {
-		return decision.Unless(kind.Objection{Reason: "deletion-protection",
-			Message: "it has deletion protection: declare deletion-protection: false, and run up first"})
+		how := "declare deletion-protection: false, and run up first"
+		if o.Leftover() {
+			how = "to lift that, run " + o.Call("update", "--no-deletion-protection").String()
+		}
+		return decision.Unless(
+			kind.Objection{Reason: "deletion-protection", Message: "it has deletion protection: " + how})
 	}
 	if purpose == kind.ForReplace && o.Permitted(decl.DeleteData) {
 		return decision.Unless(holdsGuardedData(o))
@@ -138,8 +143,7 @@ func (i instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 // holdsGuardedData objects to a replacement that would take a database along without that one's own permission.
 func holdsGuardedData(o kind.Observed) kind.Objection {
 	if o.Get("state").Str == stopped {
-		return kind.Objection{Reason: "has-children", Message: "its databases cannot be seen while it is stopped: " +
-			howToStart}
+		return kind.Objection{Reason: "has-children", Message: "its databases cannot be seen now"}
 	}
 	for _, declared := range o.Stack().All("sql-database") {
 		if declared.Parent().Path() != o.Path() {

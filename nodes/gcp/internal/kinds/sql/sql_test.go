@@ -107,6 +107,8 @@ func TestPlansOfInstances(t *testing.T) {
 			engine.Refused, "network-differs not-found", "", "private-services-access"},
 		"a permitted replacement": {"db-f1-micro, storage-type: hdd, may: [replace, delete-data]", "", "", engine.Up,
 			engine.Differs, "storage-type-differs", "delete create", "loses all its data"},
+		"stopped, and as declared": {"db-f1-micro", "RUNNABLE", "STOPPED", engine.Up,
+			engine.Refused, "stopped", "", "--activation-policy"},
 		"stopped": {"db-f1-micro, storage-size: 60", "RUNNABLE", "STOPPED", engine.Up,
 			engine.Refused, "storage-size-differs stopped", "", "--activation-policy"},
 		"a replacement": {"db-f1-micro, storage-type: hdd, may: replace", "", "", engine.Up,

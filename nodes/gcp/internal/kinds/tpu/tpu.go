@@ -108,10 +108,10 @@ var tpuKind = &kind.Kind{
 			Doc: "The key that encrypts its boot disks."},
 	},
 	Outputs: []kind.Output{
-		{Name: "ip", Path: "networkEndpoints.0.accessConfig.externalIp",
+		{Name: "ip", Path: "networkEndpoints.0.accessConfig.externalIp", Lapses: ipLapses,
 			Doc: "The external IP of its first worker, while it runs."},
 		{Name: "internal-ip", Path: "networkEndpoints.0.ipAddress", Doc: "The internal IP of its first worker."},
-		{Name: "ips", Path: "networkEndpoints.#.accessConfig.externalIp",
+		{Name: "ips", Path: "networkEndpoints.#.accessConfig.externalIp", Lapses: ipLapses,
 			Doc: "The external IP of each worker, with commas between."},
 		{Name: "internal-ips", Path: "networkEndpoints.#.ipAddress",
 			Doc: "The internal IP of each worker, with commas between."},
@@ -247,3 +247,5 @@ func unlessSpotTPU(o kind.Observed, v kind.Value) kind.Value {
 	}
 	return v
 }
+
+func ipLapses(d kind.Declared) string { return keys.IPLapses(d, "take its internal-ip instead") }

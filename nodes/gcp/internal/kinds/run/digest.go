@@ -1,0 +1,35 @@
+package run
+
+import (
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// sameImage takes a digest for the tag that it came from: gcloud puts one in the tag's place
+// whenever somebody updates a service and names no image.
+func sameImage(o kind.Observed, live, declared kind.Value) bool {
+	pinned := strings.Contains(live.Text(), "@") && !strings.Contains(declared.Text(), "@")
+	return live.Equal(declared) ||
+		pinned && o.Kind().Name == "run-service" && lastDigestOf(o, declared.Text()) == live.Text()
+}
+
+// lastDigestOf returns what a tag pointed to when the service last deployed it, or "" if no revision tells.
+func lastDigestOf(o kind.Observed, tag string) (digest string) {
+	q := kind.NewQuery("run revisions list", "metadata.name",
+		[]string{"metadata.creationTimestamp", "spec.containers", "status.imageDigest"},
+		append(o.Place().Flags(), "--service="+o.Name())...)
+	var newest time.Time
+	var name string
+	for key, item := range o.Peek(q).Items {
+		found := gjson.Parse(item)
+		made := found.Get("metadata.creationTimestamp").Time()
+		if found.Get("spec.containers.0.image").Str == tag && (made.After(newest) || made.Equal(newest) && key > name) {
+			newest, name, digest = made, key, found.Get("status.imageDigest").Str
+		}
+	}
+	return digest
+}
