@@ -69,6 +69,19 @@ func TestADownIsPlannedWhole(t *testing.T) {
 		w.engine().Down(t.Context(), selected(t, g, engine.Down, []string{"proxy"}, nil))
 		assert.Equal(t, []string{"delete rule", "delete proxy"}, w.calls[2:])
 	})
+	bubble(t, "what is only needed keeps its parts if it holds data, or may", func(t *testing.T) {
+		for state, want := range map[string]string{good: "changed", full: "kept", "": "blocked"} {
+			w, db := filled(state), node("db")
+			e := w.engine()
+			if state == "" {
+				closed := allGood("db")
+				closed.failing(errFinal, map[string]int{"list": -1})
+				e.Backends["other"], db = closed, db.with(elsewhere)
+			}
+			g := graph(t, db, part("db/grant", "db"), node("app", "db").lifecycle(engine.Keep))
+			assert.Contains(t, endings(e.Down(t.Context(), g))["db/grant"], want, state)
+		}
+	})
 	bubble(t, "a part goes with its holder, before what it needs", func(t *testing.T) {
 		w := allGood("account", "db", "db/grant")
 		results := w.engine().Down(t.Context(), graph(t, stack(node("db"))[:3]...))
@@ -118,6 +131,11 @@ func TestAReplacementIsPlannedWithWhatFollows(t *testing.T) {
 		results := w.engine().Up(t.Context(), selected(t, graph(t, stack...), engine.Up, nil, []string{"db/grant"}))
 		assert.Empty(t, w.calls)
 		assert.Contains(t, results[1].Plan.Message, "db/grant would go with it")
+	})
+	bubble(t, "or is kept", func(t *testing.T) {
+		w := filled()
+		w.engine().Up(t.Context(), graph(t, node("db"), part("db/grant", "db").lifecycle(engine.Keep)))
+		assert.Empty(t, w.calls)
 	})
 	bubble(t, "or could not be made again", func(t *testing.T) {
 		w := filled()

@@ -25,6 +25,7 @@ func (p *pass) foreseeDown() forecast {
 			kept.keepNeeds(v, "it is only observed")
 		}
 	}
+	kept.keepData()
 	f := forecast{staying: kept.why}
 	f.holdBack(g, plans)
 	f.findHolders(g, plans)
@@ -37,10 +38,11 @@ func (f *forecast) holdBack(g *Graph, plans map[*vertex]Plan) {
 	f.held, f.refused = k.why, map[*vertex]bool{}
 	for _, v := range g.selected {
 		plan := plans[v]
-		if plan.Verdict != Refused && plan.Verdict != Unknown || f.staying[v] != "" {
+		// One that stays anyway loses nothing by a refusal. If it is unknown, it may hold data.
+		if plan.Verdict != Unknown && (plan.Verdict != Refused || f.staying[v] != "") {
 			continue
 		}
-		f.refused[v], k.cause = true, v
+		f.refused[v], k.cause = f.staying[v] == "", v
 		if k.keepWhole(v, ""); plan.HoldsData {
 			k.keepDependents(v)
 		}
@@ -84,6 +86,19 @@ func (k *keeper) keepDeclared() {
 	}
 	for _, v := range k.graph.excluded {
 		k.keepServed(v, "it is excluded")
+	}
+}
+
+// keepData keeps what is in a node that stays only because it is needed, if that node holds data.
+func (k *keeper) keepData() {
+	for more := true; more; {
+		more = false
+		for _, v := range k.graph.selected {
+			if k.why[v] != "" && k.plans[v].HoldsData && !k.whole[v] && v.Lifecycle != Observe {
+				k.keepWhole(v, "")
+				more = true
+			}
+		}
 	}
 }
 

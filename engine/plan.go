@@ -93,7 +93,8 @@ type Plan struct {
 	// Lags says that what the steps write takes minutes to be known everywhere. For [Engine.Lag] after them, a failure
 	// that MayBeLag is outwaited by the nodes that need this one, directly or not, and by those that it serves.
 	Lags bool
-	// HoldsData says, on the way down, that all which needs the node is to stay if its delete is refused.
+	// HoldsData says, on the way down, that what is in the node is to stay whenever the node does, and all that
+	// needs it if its delete is refused.
 	HoldsData bool
 	// Stays says, on the way down, that the node is meant to remain.
 	Stays bool

@@ -70,6 +70,8 @@ func (t *task) whyNotMadeAgain() string {
 		return t.result.Plan.Message
 	case t.vertex.Lifecycle == Observe:
 		return "it is only observed"
+	case t.vertex.Lifecycle != Manage && t.vertex.GoesWith != "":
+		return "its lifecycle is " + string(t.vertex.Lifecycle)
 	case t.blockedBy != "":
 		return fmt.Sprintf("it needs %s, which will not end ok", t.blockedBy)
 	}

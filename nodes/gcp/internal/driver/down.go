@@ -59,7 +59,7 @@ func (s *situation) planDown() engine.Plan {
 	}
 	return withNote(engine.Plan{
 		Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists,
-		Steps: s.steps(decision.Calls), Memo: deleted,
+		Steps: s.steps(decision.Calls), Memo: deleted, HoldsData: s.dataHeld() != "",
 	}, decision.Note)
 }
 

@@ -16,6 +16,9 @@ import (
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
+// shelves are more fixed keys than a mark has room for.
+const shelves = 20
+
 // madeUp has kinds that are nothing but tables, and that say as little as they can about their guards.
 func madeUp() *driver.Registry {
 	table := func(name string, owner kind.Owner, fields ...kind.Field) *kind.Kind {
@@ -28,7 +31,12 @@ func madeUp() *driver.Registry {
 	box := kind.Field{Key: "box", Path: "box", Type: kind.RefTo("box"), Change: kind.Fixed}
 	toy := table("toy", kind.Owner{Parent: true}, box)
 	toy.Scope, toy.Parent, toy.Locator = kind.OfParent, "box", kind.Listed{ParentFlag: "--box"}
+	rack := table("rack", kind.Owner{Mark: kind.InLabels}, kind.LabelsField)
+	for i := range shelves {
+		rack.Fields = append(rack.Fields, key(fmt.Sprint("shelf-", i), kind.Fixed))
+	}
 	return driver.NewRegistry([]*kind.Kind{
+		rack,
 		table("box", kind.Owner{Mark: kind.InLabels}, kind.LabelsField, key("color", kind.Live),
 			key("size", kind.Stopped), key("lining", kind.Rolling), key("wood", kind.Fixed)),
 		table("cart", kind.Owner{}, box, key("color", kind.Live)),
@@ -139,6 +147,20 @@ func TestWhatWasMadeFromADeclarationIsNotReplacedForDifferingFromIt(t *testing.T
 		engine.Refused, "wood-differs made-as-declared", "", "salmon down box/a")
 	kindtest.RequirePlan(t, planOf(t, replies, engine.Up, may, "box wood=ash"),
 		engine.Differs, "wood-differs", "delete create", "does not declare: its color, size, lining")
+}
+
+func TestTheMarkStandsForEveryFixedKey(t *testing.T) {
+	const may = "replace delete-data"
+	declared, live := "rack", ""
+	for i := range shelves - 1 {
+		declared, live = fmt.Sprintf("%s shelf-%d=a", declared, i), fmt.Sprintf(`%s"shelf-%d":"a",`, live, i)
+	}
+	made := labelSet(t, planOf(t, kindtest.Replies{}, engine.Up, "", declared+" shelf-19=b"), "salmon-made")
+	replies := kindtest.Replies{"racks list": `[{"name":"a",` + live + `"shelf-19":"B","labels":{` + made + `}}]`}
+	kindtest.RequirePlan(t, planOf(t, replies, engine.Up, may, declared+" shelf-19=b"),
+		engine.Refused, "shelf-19-differs made-as-declared", "", "")
+	kindtest.RequirePlan(t, planOf(t, replies, engine.Up, may, declared+" shelf-19=c"),
+		engine.Differs, "shelf-19-differs", "delete create", "")
 }
 
 func TestAKeptChildIsRecordedOnItsParent(t *testing.T) {

@@ -25,13 +25,25 @@ func shortHash(length int, words ...string) string {
 	return hashLetters.EncodeToString(sum[:])[:length]
 }
 
-// hashOfKey is empty for a key that the mark does not record.
-func (n *node) hashOfKey(f *kind.Field) string {
-	v, declared := n.values[f.Key]
-	if !declared || f.Change != kind.Fixed || f.Type.Secret || f.Key == n.kind.Parent || n.Waits(f.Key) {
-		return ""
+// hashesOfKeys returns the hash of each key that the mark records, and all of them in order.
+// The keys for which there is no more room share the last one.
+func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
+	var keys []string
+	for _, f := range n.kind.Fields {
+		v, declared := n.values[f.Key]
+		if declared && f.Change == kind.Fixed && !f.Type.Secret && f.Key != n.kind.Parent && !n.Waits(f.Key) {
+			keys = append(keys, f.Key)
+			all = append(all, shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...))
+		}
 	}
-	return shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...)
+	if last := mostHashes - 1; len(all) > mostHashes {
+		all = append(all[:last], shortHash(hashLength, all[last:]...))
+	}
+	byKey = map[string]string{}
+	for i, key := range keys {
+		byKey[key] = all[min(i, len(all)-1)]
+	}
+	return byKey, all
 }
 
 // OwnClaim of a resource that is yet to be made also says what it is made from.
@@ -40,11 +52,8 @@ func (s *situation) OwnClaim() kind.Claim {
 	if s.Exists() || isVersioned(s.kind) {
 		return claim
 	}
-	for i := range s.kind.Fields {
-		if len(claim.Made) < mostHashes*hashLength {
-			claim.Made += s.hashOfKey(&s.kind.Fields[i])
-		}
-	}
+	_, hashes := s.hashesOfKeys()
+	claim.Made = strings.Join(hashes, "")
 	return claim
 }
 
@@ -57,8 +66,9 @@ func (s *situation) madeFromThis(cause kind.Changes) kind.Objection {
 	for hash := range slices.Chunk([]byte(s.Claim().Made), hashLength) {
 		hashes = append(hashes, string(hash))
 	}
+	declared, _ := s.hashesOfKeys()
 	isReal := func(c kind.Change) bool {
-		return !slices.Contains(hashes, s.hashOfKey(c.Field)) ||
+		return !slices.Contains(hashes, declared[c.Field.Key]) ||
 			c.Field.Dangling != "" && c.Live.Text() == c.Field.Dangling
 	}
 	if slices.ContainsFunc(cause, isReal) {

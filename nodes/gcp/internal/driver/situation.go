@@ -158,15 +158,16 @@ func (s *situation) As(item gjson.Result) kind.Observed {
 }
 
 func (s *situation) observe() {
-	if s.goesInAReplacement() {
-		return
-	}
 	if isVersioned(s.kind) || s.Waits(s.kind.Qualifier) {
 		s.fillInputs() // its own plan tells what is wrong with them
 	}
 	var err error
 	if s.live, err = s.kind.Locator.Observe(s); err != nil {
 		s.Fail(kind.Unreadable("its list", err))
+	}
+	// It is read all the same: what cannot be read now could not be made again either.
+	if s.goesInAReplacement() {
+		s.live = gjson.Result{}
 	}
 }
 
