@@ -78,7 +78,7 @@ func TestClusterPlans(t *testing.T) {
 	for _, c := range []gkeCase{
 		{name: "as created", verdict: engine.OK, recipe: prodCluster(
 			"release-channel: REGULAR, logging: [workload, system], addons: [HttpLoadBalancing, " +
-				"HorizontalPodAutoscaling], master-authorized-networks: any, " +
+				"HorizontalPodAutoscaling, NodeLocalDNS], master-authorized-networks: any, " +
 				"maintenance-window: none, workload-pool: none, num-nodes: 1, machine-type: e2-medium, network: " +
 				"default, remove-default-node-pool: false")},
 		{name: "a version is compared by number", recipe: prodCluster("cluster-version: 1.9"), verdict: engine.OK},
@@ -95,8 +95,8 @@ func TestClusterPlans(t *testing.T) {
 		{name: "logging and monitoring share a call", recipe: prodCluster("logging: NONE, monitoring: SYSTEM"),
 			verdict: engine.Differs,
 			steps:   []string{"clusters update prod --logging=NONE --monitoring=SYSTEM"}},
-		{name: "the DNS cache rolls the nodes", recipe: prodCluster("addons: [NodeLocalDNS]"), verdict: engine.Refused,
-			says: "roll-nodes"},
+		{name: "the DNS cache rolls the nodes", recipe: prodCluster("addons: [HttpLoadBalancing]"),
+			verdict: engine.Refused, says: "roll-nodes"},
 		{name: "a recurring window is not none", recipe: prodCluster("maintenance-window: none"),
 			verdict: engine.Differs,
 			edits: kindtest.Edits{"0.maintenancePolicy.window": kindtest.Edits{
@@ -131,7 +131,7 @@ func TestClusterPlans(t *testing.T) {
 			edits:   onlyDefaultPool(kindtest.Edits{"salmon-pool-stack": "shop", "salmon-keep": "true"}),
 			verdict: engine.Refused, says: "marked to be kept"},
 		{name: "others' pools are not rolled for an add-on",
-			recipe: prodCluster("addons: [NodeLocalDNS], may: [roll-nodes]"),
+			recipe: prodCluster("addons: [HttpLoadBalancing], may: [roll-nodes]"),
 			edits:  kindtest.Edits{gpuPool + "config.resourceLabels": nil}, verdict: engine.Refused,
 			says: "the nodes of the pool gpu"},
 		{name: "not replaced at an older version",

@@ -24,7 +24,7 @@ func TestConformanceOfServicesAndJobs(t *testing.T) {
     cpu: <1000m|2>
     memory: <1024Mi|2Gi>
     service-account: runner-<one|two>
-    cloudsql-instances: <[db, "other:us-east1:db"]|[]>
+    cloudsql-instances: <[db, "demo-project:us-east1:far"]|[]>
     network: <default|other>
     subnet: <default|other>
     vpc-egress: <private-ranges-only|all-traffic>
@@ -77,8 +77,10 @@ const stored = "projects/demo-project/locations/europe-west1/services/api"
 func prepare(w *kindtest.World) {
 	const secrets = "/secretmanager/v1/projects/demo-project/secrets"
 	w.MakeAccounts("runner-one", "runner-two")
-	w.MustDo("POST", "/sqladmin/sql/v1beta4/projects/demo-project/instances",
-		`{"name":"db","region":"europe-west1","databaseVersion":"POSTGRES_15","settings":{"tier":"db-f1-micro"}}`)
+	for _, where := range []string{`"name":"db","region":"europe-west1"`, `"name":"far","region":"us-east1"`} {
+		w.MustDo("POST", "/sqladmin/sql/v1beta4/projects/demo-project/instances",
+			`{`+where+`,"databaseVersion":"POSTGRES_15","settings":{"tier":"db-f1-micro"}}`)
+	}
 	w.MustDo("POST", secrets+"?secretId=token", `{"replication":{"automatic":{}}}`)
 	w.MustDo("POST", secrets+"/token:addVersion", `{"payload":{"data":"YQ=="}}`)
 	w.MustDo("POST", secrets+"/token:setIamPolicy",
