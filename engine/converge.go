@@ -85,11 +85,17 @@ func (t *task) awaitProof() error {
 // act runs the plan's steps. It returns nil when the node should be planned again.
 func (t *task) act() error {
 	plan := t.sight.plan
-	if err := t.vetoed(plan); err != nil {
+	if err := t.vetoed(plan, true); err != nil {
 		return err
 	}
 	if plan.TakesTurn && t.vertex.Rollout.Group != "" && t.releaseSlot == nil {
 		return t.enterRollout()
+	}
+	if plan.Overwrites && t.unlock == nil {
+		var err error
+		t.unlock, err = t.takeLock(plan)
+		t.fresh.all = t.reads.now()
+		return err
 	}
 	t.ticket.use()
 	if len(t.result.Ran) == 0 {

@@ -36,7 +36,7 @@ type Engine struct {
 	Observe func(Event)
 	// Stop, once closed, lets no node start. One that has begun its steps finishes them.
 	Stop <-chan struct{}
-	// Confirm, if set, is shown a dry run of a Down that has something to delete.
+	// Confirm, if set, is shown a dry run of a Down that has something to delete, or of an UpAndPrune.
 	// Only what it has seen and accepted is deleted.
 	Confirm func([]Result) bool
 	// Review, if set, returns why a node's steps must not run on the way up, or nothing. Up first shows it a dry run,
@@ -51,19 +51,28 @@ func (e Engine) Check(ctx context.Context, g *Graph) []Result {
 	return e.Up(ctx, g)
 }
 
-// Up converges the selected nodes, dependencies first, and reads again to prove it.
+// Up converges the selected nodes, dependencies first, and reads again to prove it. It then deletes those that are
+// absent, and the strays that have a Removal.
 // A node that it replaces brings in what is within it, fronts it or takes its outputs, and those get results too.
-func (e Engine) Up(ctx context.Context, g *Graph) []Result {
+func (e Engine) Up(ctx context.Context, g *Graph) []Result { return e.UpAndPrune(ctx, g, nil) }
+
+// UpAndPrune is Up, and then a Down of the leftovers if every node has ended well. All of it is one plan,
+// which Review and Confirm see before the first write. No leftover may have the id of a node.
+func (e Engine) UpAndPrune(ctx context.Context, g, leftovers *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Up)
 	defer p.close()
 	f := p.foreseeUp()
 	w := &walk{pass: p, forecast: f, dry: e.DryRun, finished: p.emitResult}
-	if e.Review != nil && !e.DryRun {
-		w.veto = (&walk{pass: p, forecast: f, dry: true}).reviewWhole(p.graph.selected)
+	if asks := e.Confirm != nil && leftovers != nil; !e.DryRun && (e.Review != nil || asks) {
+		preview := (&walk{pass: p, forecast: f, dry: true}).runWhole(p.graph.selected, leftovers)
+		if e.Review != nil {
+			w.veto = vetoUnreviewed(preview)
+		}
+		if asks && w.veto == nil {
+			w.veto = confirmUp(e.Confirm, preview)
+		}
 	}
-	results := w.run(p.graph.selected)
-	w.recheck(results)
-	return results
+	return w.runWhole(p.graph.selected, leftovers)
 }
 
 // Down deletes the selected nodes, dependents first, and reads again to prove it.
@@ -97,7 +106,25 @@ func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 		if shown[id] {
 			return ""
 		}
-		return "it was not in the list that was confirmed: run down again"
+		return "it was not in the list that was confirmed: run the command again"
+	}
+}
+
+// confirmUp vetoes everything after a no, and after a yes the deletes that were not shown.
+func confirmUp(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
+	declined, present := false, map[ID]bool{}
+	for _, r := range preview {
+		present[r.ID] = !r.Absent
+	}
+	unseen := confirm(func(preview []Result) bool { declined = !ask(preview); return true }, preview)
+	return func(id ID, plan Plan) string {
+		switch {
+		case declined:
+			return "the plan was not confirmed"
+		case present[id]:
+			return ""
+		}
+		return unseen(id, plan)
 	}
 }
 

@@ -19,7 +19,8 @@ const (
 )
 
 // A Result is how a node ended. A pass returns exactly one per selected node, and tells each as an event.
-// It tells a second only of a node that it changed, and at its end finds changed again.
+// An up adds one for each stray that it is to remove. It tells a second only of a node that it changed, and at its end
+// finds changed again.
 type Result struct {
 	ID ID
 	// Plan is the last one made. After a failure or a block, its message says why.
@@ -29,6 +30,9 @@ type Result struct {
 	Found   Plan
 	Ran     []Step
 	Elapsed time.Duration
+	// Absent says that an up has taken the node down, so that its plan is one of the way down.
+	// Undeclared says that it is no node of the graph, but a stray.
+	Absent, Undeclared bool
 	// Repeat says, under Serve, that the result holds no news.
 	Repeat bool
 	// RetryAt is when Serve next tries a node that is backing off.

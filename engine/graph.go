@@ -120,7 +120,9 @@ func (l *linker) fail(v *vertex, ref, message string) {
 
 func (l *linker) add(index int, node Node) {
 	v := &vertex{Meta: node.Meta(), node: node}
-	v.names, l.index[v] = namesOf(v.ID), index
+	if v.names, l.index[v] = namesOf(v.ID), index; v.Absent {
+		v.Serves, v.After = nil, nil
+	}
 	switch {
 	case v.LeftOut:
 		l.leftOut.add(v)
@@ -172,7 +174,11 @@ func (l *linker) link(v *vertex) {
 			l.fail(v, string(pattern), fmt.Sprintf("it needs %q, %s", pattern, l.explain(pattern)))
 		}
 		for _, need := range found {
-			if need != v || pattern == v.ID { // a glob does not mean the node itself
+			switch {
+			case need.Absent && !v.Absent && !wildcard.MatchString(string(pattern)):
+				l.fail(v, string(pattern), needsAbsent(need))
+			case need.Absent && !v.Absent:
+			case need != v || pattern == v.ID: // a glob does not mean the node itself
 				edge(need)
 			}
 		}
@@ -181,11 +187,16 @@ func (l *linker) link(v *vertex) {
 	for _, input := range v.Inputs {
 		if err := l.checkInput(input); err != nil {
 			l.fail(v, input.String(), err.Error())
+		} else if source := l.byID[input.Node]; source.Absent && !v.Absent {
+			l.fail(v, input.String(), needsAbsent(source))
 		} else {
 			edge(l.byID[input.Node])
 		}
 	}
 	for _, need := range v.needs {
+		if v.Absent != need.Absent {
+			continue // It neither stays nor comes back with that one.
+		}
 		if slices.Contains(v.Within, need.ID) {
 			need.contents = append(need.contents, v)
 		}
@@ -195,11 +206,15 @@ func (l *linker) link(v *vertex) {
 	}
 }
 
+func needsAbsent(need *vertex) string {
+	return fmt.Sprintf("it needs %s, which is declared absent: remove absent there, or what ties this node to it", need.ID)
+}
+
 // follow adds the edges of After, once all others are known.
 func (l *linker) follow(v *vertex) {
 	for _, id := range v.After {
 		leader := l.byID[id]
-		if leader != nil && !slices.Contains(Up.before(v), leader) && !reach([]*vertex{leader}, Up.before)[v] {
+		if leader != nil && !leader.Absent && !slices.Contains(Up.before(v), leader) && !reach([]*vertex{leader}, Up.before)[v] {
 			v.leaders, leader.followers = append(v.leaders, leader), append(leader.followers, v)
 		}
 	}

@@ -184,7 +184,7 @@ func (k *keeper) keepDependents(v *vertex) {
 	}
 }
 
-func visit(seen map[*vertex]bool, v *vertex) (first bool) {
+func visit[T comparable](seen map[T]bool, v T) (first bool) {
 	first, seen[v] = !seen[v], true
 	return first
 }

@@ -27,7 +27,7 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, past Snapsh
 	}()
 	s.Snapshot = past
 	s.Goal, s.Now, s.Listings, s.Grants = w.goal, time.Now(), map[string]Listing{}, w.Grants
-	s.Serving = w.earlier != nil
+	s.Serving, s.AfterUp, s.Dry, s.Removed = w.earlier != nil, w.afterUp, w.afterDryUp, w.removed
 	if w.goal == Up && len(v.needs) > 0 {
 		s.Needs = make(map[ID]Verdict, len(v.needs))
 		for _, need := range v.needs {
@@ -53,6 +53,9 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, past Snapsh
 		if _, known := s.Inputs[input]; !known && !slices.Contains(s.plan.Awaits, input) {
 			s.plan.Awaits = append(s.plan.Awaits, input)
 		}
+	}
+	if v.Absent && w.afterUp && s.plan.Stays {
+		s.plan = Plan{Verdict: Refused, Reasons: s.plan.Reasons, Message: "it is declared absent, but " + s.plan.Message}
 	}
 	if v.Lifecycle == Observe && w.goal == Up {
 		s.plan = onlyObserved(s.plan)

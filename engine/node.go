@@ -57,6 +57,9 @@ type Meta struct {
 	// Ready and Window may be nil.
 	Ready  *Probe
 	Window Window
+	// Absent says that it must not exist. An up deletes it after all else, as a down would.
+	// Only another that is absent may need it, and no glob under Needs means it.
+	Absent bool
 	// LeftOut keeps the node out of the graph. Only its ID counts: a need that matches it is no error.
 	LeftOut bool
 }
@@ -109,6 +112,11 @@ type Snapshot struct {
 	// What is in those is then to be planned as if it were gone.
 	Replaced map[ID]bool
 	Grants   Grants
+	// AfterUp says, on the way down, that this is the end of an up. The graph's other nodes then stay.
+	// Dry says that the up has only been planned, so that they are to be taken as they are declared.
+	AfterUp, Dry bool
+	// Removed holds, at the end of such a dry up, the strays that it would have removed by now.
+	Removed map[ID]bool
 	// Serving says that the pass is one of Serve's.
 	Serving bool
 	// Memo is that of the last plan on which this run acted for the node. Serve is one run, until the node ends well.

@@ -78,6 +78,8 @@ type Plan struct {
 	Strays []Stray
 	// Lock names what the steps change. Plans with the same lock never run at once.
 	Lock string
+	// Overwrites says that the steps write back what was read. The node is then planned again once it has its Lock.
+	Overwrites bool
 	// RecheckAt is when the verdict will change by itself, as at a deadline.
 	RecheckAt time.Time
 	// TakesTurn says that the steps take the node out of service for a while, so they wait for its rollout.

@@ -9,7 +9,7 @@ import (
 
 // foreseeUp brings into the pass what a replacement calls for, and finds the replacements that would lose it.
 func (p *pass) foreseeUp() forecast {
-	replaced := p.previewReplacements(p.graph.selected)
+	replaced := p.previewReplacements(present(p.graph.selected))
 	if len(replaced) > 0 {
 		p.graph = p.graph.widened(followersOf(replaced))
 	}
@@ -20,7 +20,7 @@ func (p *pass) holdReplacements(replaced []*vertex) forecast {
 	if !slices.ContainsFunc(replaced, func(v *vertex) bool { return len(v.contents) > 0 }) {
 		return forecast{}
 	}
-	tasks, held := p.preview(p.graph.selected), map[*vertex]string{}
+	tasks, held := p.preview(present(p.graph.selected)), map[*vertex]string{}
 	for _, v := range replaced {
 		for _, content := range v.contents {
 			if why := tasks[content].whyNotMadeAgain(); why != "" {
@@ -54,7 +54,8 @@ func followersOf(vertices []*vertex) (followers []*vertex) {
 	for _, v := range vertices {
 		followers = append(append(followers, v.contents...), v.entrances...)
 		for _, dependent := range v.dependents {
-			if slices.ContainsFunc(dependent.Inputs, func(input Output) bool { return input.Node == v.ID }) {
+			takesIt := func(input Output) bool { return input.Node == v.ID }
+			if !dependent.Absent && slices.ContainsFunc(dependent.Inputs, takesIt) {
 				followers = append(followers, dependent)
 			}
 		}

@@ -1,6 +1,10 @@
 package engine
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
 
 const unreviewed Reason = "unreviewed"
 
@@ -13,21 +17,21 @@ type Proposal struct {
 
 // objection is what the engine's Review says of a plan.
 func (t *task) objection(plan Plan) string {
-	if t.Review == nil || t.goal != Up || len(plan.Steps) == 0 && len(plan.Pending) == 0 {
+	if t.Review == nil || t.goal != Up && !t.afterUp || len(plan.Steps) == 0 && len(plan.Pending) == 0 {
 		return ""
 	}
 	return t.Review(Proposal{Node: t.vertex.node, Snapshot: t.sight.Snapshot, Plan: plan})
 }
 
-// reviewWhole takes a dry walk. Unless all of that passes, it returns the veto of every write.
-func (w *walk) reviewWhole(vertices []*vertex) func(ID, Plan) string {
+// vetoUnreviewed takes the results of a dry walk. Unless all of that passes, it returns the veto of every write.
+func vetoUnreviewed(preview []Result) func(ID, Plan) string {
 	var first string
 	own := map[ID]string{}
-	for _, r := range w.run(vertices) {
+	for _, r := range preview {
 		switch {
 		case r.Plan.Verdict == Unknown && first == "":
 			first = fmt.Sprintf("nothing is changed, since the steps of %s are not known", r.ID)
-		case w.tasks[w.graph.byID[r.ID]].objected:
+		case slices.Contains(r.Plan.Reasons, unreviewed):
 			if own[r.ID] = r.Plan.Message; first == "" {
 				first = fmt.Sprintf("nothing is changed, since %s has a step that was not reviewed", r.ID)
 			}
@@ -36,12 +40,7 @@ func (w *walk) reviewWhole(vertices []*vertex) func(ID, Plan) string {
 	if first == "" {
 		return nil
 	}
-	return func(id ID, _ Plan) string {
-		if own[id] != "" {
-			return own[id]
-		}
-		return first
-	}
+	return func(id ID, _ Plan) string { return cmp.Or(own[id], first) }
 }
 
 // reviewDry notes in the plan of a dry walk what Review says against it.
@@ -49,6 +48,6 @@ func (t *task) reviewDry() {
 	if why := t.objection(t.sight.plan); why != "" {
 		plan := t.sight.plan.because(unreviewed)
 		plan.Message, plan.Restated = why, ""
-		t.sight.plan, t.objected = plan, true
+		t.sight.plan = plan
 	}
 }

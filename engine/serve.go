@@ -74,8 +74,10 @@ type server struct {
 	interval time.Duration
 	over     bool
 
-	graph    *Graph
-	watches  map[ID]*watched
+	graph   *Graph
+	watches map[ID]*watched
+	// strays holds the last result of each that is still to be removed.
+	strays   map[ID]Result
 	nextFull time.Time
 	wake     time.Time
 
@@ -114,7 +116,7 @@ func (s *server) load(g *Graph) (left []ID) {
 			watches[id] = w
 		}
 	}
-	s.graph, s.watches = g, watches
+	s.graph, s.watches, s.strays = g, watches, map[ID]Result{}
 	s.readTimes.Clear()
 	s.nextFull, s.wake = time.Now(), time.Now()
 	return left
@@ -130,8 +132,8 @@ func (s *server) startDue() {
 	s.passes[p] = true
 	w := s.newWalk(p, due)
 	go func() {
-		w.forecast = p.holdReplacements(p.previewReplacements(due))
-		w.run(due)
+		w.forecast = p.holdReplacements(p.previewReplacements(present(due)))
+		w.runWhole(due, nil)
 		p.stopped = p.stopping()
 		p.close()
 		s.ended <- p
@@ -213,6 +215,10 @@ func (s *server) wakeFor(w *watched) {
 
 // note takes in a node's result, tells it, and sets when the node and its dependents are next due.
 func (s *server) note(r passResult) {
+	if r.Undeclared {
+		s.noteStray(r.Result)
+		return
+	}
 	w, v := s.watches[r.ID], s.graph.byID[r.ID]
 	now := time.Now()
 	if r.cutShort || r.pass.graph != s.graph {
@@ -233,6 +239,16 @@ func (s *server) note(r passResult) {
 			s.wakeFor(d)
 		}
 	}
+}
+
+// noteStray tells how the removal of a stray has ended. One that has failed is tried again by the next pass.
+func (s *server) noteStray(r Result) {
+	last, told := s.strays[r.ID]
+	r.Repeat = told && sameStanding(last, r) && len(r.Ran) == 0
+	if s.strays[r.ID] = r; r.Outcome == Changed {
+		delete(s.strays, r.ID)
+	}
+	s.emit(r)
 }
 
 func (s *server) allGood() bool {

@@ -77,7 +77,11 @@ type pass struct {
 	*session
 	graph *Graph
 	goal  Goal
-	ctx   context.Context // ends running calls
+	// afterUp says that it is the down with which an up ends, and afterDryUp that the up has only been planned.
+	afterUp, afterDryUp bool
+	// removed is that of its snapshots.
+	removed map[ID]bool
+	ctx     context.Context // ends running calls
 	// gentle also ends on Stop, or when drain is called.
 	gentle context.Context
 	drain  context.CancelFunc

@@ -31,8 +31,8 @@ func (a attempt) repeatedBy(plan Plan) bool { return a.abandoned > 0 && len(plan
 
 // runSteps returns the reply to the step that failed, or to the last, and its index.
 func (t *task) runSteps(plan Plan) (r reply, index int) {
-	if plan.Lock != "" {
-		release, err := t.lock("lock "+plan.Lock, 1, t.vertex.ID, "another change to "+plan.Lock+" comes first")
+	if plan.Lock != "" && t.unlock == nil {
+		release, err := t.takeLock(plan)
 		if err != nil {
 			return reply{err: err}, 0
 		}
@@ -65,6 +65,10 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 		}
 	}
 	return r, index
+}
+
+func (t *task) takeLock(plan Plan) (release func(), err error) {
+	return t.lock("lock "+plan.Lock, 1, t.vertex.ID, "another change to "+plan.Lock+" comes first")
 }
 
 func admitAlways() error { return nil }

@@ -4,6 +4,10 @@ package engine
 type Stray struct {
 	Node     ID
 	Location string
+	// Declare is the recipe's line that would declare it, and Remove the command that would remove it.
+	Declare, Remove string
+	// Removal, if set, is a node that needs no other. An up takes it down once all that it Serves has ended well.
+	Removal Node
 }
 
 // A StrayFinder is a [Node] that can pick the strays out of the lists that it reads.
@@ -11,14 +15,14 @@ type Stray struct {
 type StrayFinder interface {
 	// StrayScope is the same for nodes that would find the same strays.
 	StrayScope() string
-	// FindStrays gets a snapshot on which the node was planned, and in which no read failed.
+	// FindStrays gets a snapshot on which the node was given a verdict.
 	FindStrays(Snapshot) []Stray
 }
 
 func (t *task) findStrays() []Stray {
 	defer func() { _ = recover() }() // a hint is not worth the other nodes' work
 	finder, ok := t.vertex.node.(StrayFinder)
-	if !ok || t.bare || t.sight.err != nil {
+	if !ok || t.bare || t.sight.plan.Verdict == Unknown {
 		return nil
 	}
 	if _, searched := t.searched.LoadOrStore(finder.StrayScope(), true); searched {

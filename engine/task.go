@@ -35,8 +35,8 @@ type task struct {
 	leftToHolder bool
 	// replaced is that of its snapshots, for the nodes that need it.
 	replaced map[ID]bool
-	// objected says that Review has refused its steps in a dry walk.
-	objected bool
+	// unlock is set while the node holds the lock of a plan that overwrites.
+	unlock func()
 
 	ticket *ticket
 	// releaseSlot is set while the node has its turn in its rollout.
@@ -76,9 +76,12 @@ func (t *task) run() {
 		t.lags.forget(t.vertex)
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
+	t.result.Absent, t.result.Undeclared = t.afterUp, t.afterUp && !t.vertex.Absent
 	t.replaced = t.sight.Replaced
 	t.provedAt, t.lastSeen, t.sight = t.sight.oldest, t.sight.newest, sight{}
-	t.doneWriting()
+	if t.doneWriting(); t.unlock != nil {
+		t.unlock()
+	}
 	close(t.done)
 	t.leaveRollout() // only now, so that the next copy finds its result
 	t.ticket.use()
@@ -171,7 +174,7 @@ func (t *task) conclude() Outcome {
 func (t *task) safeguard() {
 	plan := t.sight.plan
 	plan.Steps, plan.TakesTurn = plan.Safeguards, false
-	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Steps) == 0 || t.vetoed(plan) != nil {
+	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Steps) == 0 || t.vetoed(plan, true) != nil {
 		return
 	}
 	if r, _ := t.runSteps(plan); r.started && plan.Verdict == Refused {
@@ -199,7 +202,9 @@ func (t *task) obstacle() error {
 	if t.goal == Down && plan.Verdict == OK {
 		return nil
 	}
-	if err := t.vetoed(plan); err != nil && (len(plan.Steps)+len(plan.Pending) > 0 || plan.Verdict == Settling) {
+	// A delete that is held back, or goes with another, has no step to review.
+	if err := t.vetoed(plan, !t.afterUp); err != nil &&
+		(len(plan.Steps)+len(plan.Pending) > 0 || plan.Verdict == Settling) {
 		return err
 	}
 	if t.refused[t.vertex] && (plan.Verdict == Refused || plan.Verdict == Unknown) {
@@ -223,11 +228,14 @@ func (t *task) obstacle() error {
 	return nil
 }
 
-func (t *task) vetoed(plan Plan) error {
+func (t *task) vetoed(plan Plan, reviews bool) error {
 	if t.veto != nil {
 		if why := t.veto(t.vertex.ID, plan); why != "" {
 			return block(why)
 		}
+	}
+	if !reviews {
+		return nil
 	}
 	if why := t.objection(plan); why != "" {
 		return block(why)

@@ -100,7 +100,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 // readAhead starts the reads that a node can name at once, so that they all run together.
 func (w *walk) readAhead(v *vertex) (started []*reading) {
 	defer func() { _ = recover() }() // a panic comes again when the node plans, and is reported there
-	for _, q := range v.node.Reads(Snapshot{Goal: w.goal, Grants: w.Grants}) {
+	for _, q := range v.node.Reads(Snapshot{Goal: w.goal, Grants: w.Grants, AfterUp: w.afterUp}) {
 		if !q.Late {
 			started = append(started, w.reads.startIfOld(w.gentle, q))
 		}
@@ -147,10 +147,8 @@ func (w *walk) blocker(v *vertex) ID {
 			continue
 		}
 		r, ended := w.resultOf(before)
-		wouldGo := w.dry && (r.Plan.Verdict == Missing && before.Lifecycle != Observe || r.Plan.Verdict == Differs ||
-			r.Plan.Verdict == Settling)
 		t := w.tasks[before]
-		if ended && !r.Good() && !wouldGo && (t == nil || !t.leftToHolder) {
+		if ended && !w.endsWell(before, r) && (t == nil || !t.leftToHolder) {
 			return before.ID
 		}
 		// One that is gone already passes on what holds it.
@@ -159,6 +157,12 @@ func (w *walk) blocker(v *vertex) ID {
 		}
 	}
 	return ""
+}
+
+// endsWell reports whether a node has reached the goal, or in a dry run would.
+func (w *walk) endsWell(v *vertex, r Result) bool {
+	verdict := r.Plan.Verdict
+	return r.Good() || w.dry && (verdict == Missing && v.Lifecycle != Observe || verdict == Differs || verdict == Settling)
 }
 
 // whyStays says why a down leaves a node, if it does.

@@ -14,6 +14,8 @@ type Stack struct {
 	Name string
 	// Project, Region and Zone serve the nodes that name none.
 	Project, Region, Zone string
+	// Exact is what a node that has no key exact takes for it.
+	Exact bool
 	// Dir is where relative paths start. Empty means the working directory.
 	Dir string
 	// ReadFile reads a file that a node names, by its path with Dir applied. Nil means os.ReadFile.

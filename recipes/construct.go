@@ -11,9 +11,9 @@ import (
 
 type constructor func(nodes.Stack, ...nodes.Spec) ([]engine.Node, error)
 
-// construct returns a node for each spec, or nil for one that has no identity.
-func construct(stack nodes.Stack, specs []nodes.Spec, f *filler) []engine.Node {
-	built := make([]engine.Node, len(specs))
+// construct returns a node for each spec, or nil for one that has no identity, and the more that some stand for.
+func construct(stack nodes.Stack, specs []nodes.Spec, f *filler) (built, more []engine.Node) {
+	built = make([]engine.Node, len(specs))
 	run := func(construct constructor, takes func(kind string) bool) {
 		var share []nodes.Spec
 		var places []int
@@ -23,15 +23,16 @@ func construct(stack nodes.Stack, specs []nodes.Spec, f *filler) []engine.Node {
 			}
 		}
 		made, err := construct(stack, share...)
-		for i, node := range made {
-			built[places[i]] = node
+		for i, place := range places {
+			built[place] = made[i]
 		}
+		more = append(more, made[len(places):]...)
 		addConstructorError(err, f)
 	}
 	commandKind := command.Kind().Name
 	run(gcp.New, func(kind string) bool { return kind != commandKind })
 	run(command.New, func(kind string) bool { return kind == commandKind })
-	return built
+	return built, more
 }
 
 func addConstructorError(err error, f *filler) {

@@ -22,7 +22,8 @@ func identifyLeftOut(stack nodes.Stack, x *expansion, f *filler) (standIns []eng
 		return nil
 	}
 	stack.ReadFile = func(string) ([]byte, error) { return nil, fs.ErrNotExist }
-	for i, node := range construct(stack, x.leftOut, f.muted()) {
+	built, more := construct(stack, x.leftOut, f.muted())
+	for i, node := range append(built, more...) {
 		if node == nil {
 			x.lost = append(x.lost, x.leftOut[i])
 		} else {

@@ -47,6 +47,7 @@ func placeFaults(err error, declared []nodes.Spec, absent absentees, problems *p
 	placed := -1 // a node's errors come together
 	for _, err := range unjoin(err) {
 		switch fault, ok := errors.AsType[*engine.GraphError](err); {
+		case ok && fault.Index >= len(declared) && len(found)+len(excused) > 0: // it repeats its spec's own
 		case !ok || fault.Index >= len(declared):
 			problems.addf(nodes.Pos{}, "%v", err)
 		case fault.Ref != "" && absent.mayBe(fault.Ref):

@@ -5,6 +5,7 @@ package recipes
 
 import (
 	"path/filepath"
+	"slices"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -79,13 +80,14 @@ func parse(name string, data []byte, opts Options, contents map[string][]byte) a
 	fill := newFiller(top, opts, files, problems)
 	stack := fill.stack(root.Pos)
 	topIsSound := len(problems.list) == 0
-	stack.Dir = filepath.Dir(name)
+	stack.Dir, stack.Exact = filepath.Dir(name), fill.exact(top)
 	x := expand(top["nodes"], fill, files, stack.Dir)
 
 	reading := stack
 	reading.ReadFile = files.read
-	built, leftOut := construct(reading, x.specs, fill), identifyLeftOut(stack, x, fill)
-	graph := link(built, append(projectNumberFor(stack.Project, built), leftOut...), x, problems)
+	built, more := construct(reading, x.specs, fill)
+	added := slices.Concat(more, projectNumberFor(stack.Project, built), identifyLeftOut(stack, x, fill))
+	graph := link(built, added, x, problems)
 	stack.Region = regionOf(stack.Region, stack.Zone)
 	return attempt{
 		Recipe:   &Recipe{Stack: stack, Graph: graph, Files: files.paths, Globs: files.globs},

@@ -96,3 +96,17 @@ func tidySetting(name, text string) string {
 func regionOf(region, zone string) string {
 	return cmp.Or(region, zone[:max(0, strings.LastIndex(zone, "-"))])
 }
+
+// exact reads the top-level key of that name.
+func (f *filler) exact(top nodes.Keys) bool {
+	v, declared := top["exact"]
+	if !declared {
+		return false
+	}
+	text, ok := f.loaderText("exact", v, nil)
+	exact, err := decl.Bool(text)
+	if ok && err != nil {
+		f.addf(v.Pos, "exact: %v", err)
+	}
+	return exact
+}

@@ -11,7 +11,7 @@ import (
 
 var (
 	includedKeys = []string{"vars", "nodes"}
-	topKeys      = slices.Concat(settings, includedKeys)
+	topKeys      = slices.Concat(settings, []string{"exact"}, includedKeys)
 )
 
 // readTop returns the top-level keys of the recipe or of an included file, under their proper names.
@@ -20,7 +20,7 @@ func readTop(root nodes.Value, names []string, problems *problems) nodes.Keys {
 	for _, typed := range decl.Names(others) {
 		switch pos := others[typed].KeyPos; {
 		case isFreeKey(typed):
-		case slices.Contains(settings, decl.Fold(typed)):
+		case slices.Contains(topKeys, decl.Fold(typed)):
 			problems.addf(pos, "an included file has no %s of its own, and sees the recipe's: remove this key", typed)
 		default:
 			problems.addf(pos, "unknown key %q: %s", typed, suggest.Or(typed, names,

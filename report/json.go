@@ -52,7 +52,7 @@ func (j *JSON) Observe(event engine.Event) {
 			jsonline.Write(j.out, nodeLine{"node", node})
 		}
 		for _, stray := range j.strays.in(event) {
-			jsonline.Write(j.out, strayLine{"stray", stray.Node, stray.Location})
+			jsonline.Write(j.out, strayLine{"stray", strayJSONOf(stray)})
 		}
 	case engine.StepEvent:
 		jsonline.Write(j.out,
@@ -92,7 +92,7 @@ func (j *JSON) Finish(exit int) {
 	for _, verdict := range j.verdicts {
 		counts[verdict.String()]++
 	}
-	jsonline.Write(j.out, summaryLine{"summary", exit, counts})
+	jsonline.Write(j.out, summaryLine{"summary", exit, counts, len(j.strays)})
 }
 
 type startLine struct {
@@ -129,9 +129,17 @@ type waitLine struct {
 }
 
 type strayLine struct {
-	Type     string    `json:"type"`
+	Type string `json:"type"`
+	strayJSON
+}
+
+func strayJSONOf(s engine.Stray) strayJSON { return strayJSON{s.Node, s.Location, s.Declare, s.Remove} }
+
+type strayJSON struct {
 	Node     engine.ID `json:"node"`
 	Location string    `json:"location"`
+	Declare  string    `json:"declare,omitempty"`
+	Remove   string    `json:"remove,omitempty"`
 }
 
 type reloadLine struct {
@@ -151,10 +159,13 @@ type summaryLine struct {
 	Type     string         `json:"type"`
 	Exit     int            `json:"exit"`
 	Verdicts map[string]int `json:"verdicts"`
+	Strays   int            `json:"strays,omitempty"`
 }
 
 type nodeJSON struct {
 	Node engine.ID `json:"node"`
+	// Absent says that up deletes it, so that ok means gone.
+	Absent bool `json:"absent,omitempty"`
 	findingJSON
 	State   string            `json:"state,omitempty"`
 	Status  machineJSON       `json:"status,omitzero"`
@@ -208,7 +219,7 @@ type callJSON struct {
 func nodeJSONOf(r engine.Result) nodeJSON {
 	node := nodeJSON{
 		Node: r.ID, findingJSON: findingJSONOf(r.Plan), Steps: stepsJSONOf(r.Plan.Steps), Outputs: r.Plan.Outputs,
-		State:   r.Plan.Status.State,
+		State: r.Plan.Status.State, Absent: r.Absent,
 		Outcome: r.Outcome, Ran: stepsJSONOf(r.Ran), RetryAt: r.RetryAt.UTC().Truncate(time.Second),
 	}
 	if node.Outputs == nil {

@@ -22,10 +22,10 @@ func Markdown(out io.Writer, options Options, results []engine.Result) error {
 		text.WriteString(" (sandbox)")
 	}
 	fmt.Fprintf(&text, "\n\n%s\n",
-		tallyOf(results, options.Goal).format(func(_ style, part string) string { return part }))
+		summaryOf(results, options.Goal, func(_ style, part string) string { return part }))
 
 	if strays := (strayNews{}).in(results...); len(strays) > 0 {
-		fmt.Fprintf(&text, "\n**stray**: %s\n\n%s", strayAdvice, codeBlock("text", strayLines(strays, mostStrays)))
+		fmt.Fprintf(&text, "\n**stray**: %s\n\n%s", strayAdvice, codeBlock("text", strayLines(strays)))
 	}
 
 	leftOut := 0

@@ -14,11 +14,11 @@ import (
 
 // No metric is labelled by node: a stack may have tens of thousands.
 type metrics struct {
-	registry                        *prometheus.Registry
-	nodes                           *prometheus.GaugeVec
-	repairs, failures               prometheus.Counter
-	calls                           *prometheus.HistogramVec
-	lastPass, lastGood, recipeValid prometheus.Gauge
+	registry                                *prometheus.Registry
+	nodes                                   *prometheus.GaugeVec
+	repairs, failures                       prometheus.Counter
+	calls                                   *prometheus.HistogramVec
+	lastPass, lastGood, recipeValid, strays prometheus.Gauge
 }
 
 func newMetrics() *metrics {
@@ -45,6 +45,7 @@ func newMetrics() *metrics {
 		}, []string{"backend", "type", "result"}),
 		lastPass:    gauge("salmon_last_pass_timestamp_seconds", "When a pass last ended."),
 		lastGood:    gauge("salmon_last_good_pass_timestamp_seconds", "When a pass last ended with every node ok."),
+		strays:      gauge("salmon_strays", "What the last pass found on or in the stack's resources, and not in the recipe."),
 		recipeValid: gauge("salmon_recipe_valid", "0 while the recipe on disk is bad, and an older one is in force."),
 	}
 	m.recipeValid.Set(1)
@@ -62,7 +63,7 @@ func (m *metrics) observe(event engine.Event) {
 	switch event := event.(type) {
 	case engine.Result:
 		switch standingOf(event, engine.Up) {
-		case created, changed:
+		case created, changed, deleted:
 			m.repairs.Inc()
 		case failed, unknown:
 			m.failures.Inc()

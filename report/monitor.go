@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"io"
 	"net/http"
 	"slices"
@@ -19,7 +20,8 @@ type Monitor struct {
 
 	mu                 sync.Mutex
 	nodes              map[engine.ID]nodeJSON
-	seen               map[engine.ID]time.Time // when each node's last result still held
+	seen               map[engine.ID]time.Time      // when each node's last result still held
+	strays             map[engine.ID][]engine.Stray // by the node that found them
 	good               bool
 	lastPass, lastGood time.Time
 	recipeError        string
@@ -29,7 +31,7 @@ type Monitor struct {
 func NewMonitor(options Options) *Monitor {
 	m := &Monitor{
 		options: options, metrics: newMetrics(), routes: http.NewServeMux(),
-		nodes: map[engine.ID]nodeJSON{}, seen: map[engine.ID]time.Time{},
+		nodes: map[engine.ID]nodeJSON{}, seen: map[engine.ID]time.Time{}, strays: map[engine.ID][]engine.Stray{},
 	}
 	m.routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		_, _ = io.WriteString(w, "ok\n")
@@ -52,7 +54,12 @@ func (m *Monitor) Observe(event engine.Event) {
 	m.metrics.observe(event)
 	switch event := event.(type) {
 	case engine.Result:
-		m.forget(event.ID)
+		if event.Undeclared {
+			break
+		}
+		if m.forget(event.ID); len(event.Plan.Strays) > 0 {
+			m.strays[event.ID] = event.Plan.Strays
+		}
 		m.nodes[event.ID] = nodeJSONOf(event)
 		m.metrics.nodes.WithLabelValues(event.Plan.Verdict.String()).Inc()
 		m.good = m.good && event.Good()
@@ -62,6 +69,7 @@ func (m *Monitor) Observe(event engine.Event) {
 	case engine.WaitEvent:
 		m.seen[event.Node] = time.Time{}
 	case engine.PassEvent:
+		m.metrics.strays.Set(float64(len(m.allStrays())))
 		m.good, m.lastPass = event.Good, time.Now().UTC().Truncate(time.Second)
 		if event.Good {
 			m.lastGood = m.lastPass
@@ -100,6 +108,20 @@ func (m *Monitor) forget(id engine.ID) {
 		delete(m.nodes, id)
 	}
 	delete(m.seen, id)
+	delete(m.strays, id)
+}
+
+// allStrays includes those that up is to remove, since that may fail. One that has gone counts until the next pass.
+func (m *Monitor) allStrays() (all []strayJSON) {
+	for _, strays := range m.strays {
+		for _, stray := range strays {
+			all = append(all, strayJSONOf(stray))
+		}
+	}
+	slices.SortFunc(all, func(a, b strayJSON) int {
+		return cmp.Or(compareIDs(a.Node, b.Node), cmp.Compare(a.Location, b.Location))
+	})
+	return slices.CompactFunc(all, func(a, b strayJSON) bool { return a.Node == b.Node && a.Location == b.Location })
 }
 
 type statusJSON struct {
@@ -111,6 +133,7 @@ type statusJSON struct {
 	RecipeError  string         `json:"recipe_error,omitempty"`
 	Verdicts     map[string]int `json:"verdicts"`
 	Nodes        []nodeJSON     `json:"nodes"`
+	Strays       []strayJSON    `json:"strays"`
 }
 
 func (m *Monitor) status() statusJSON {
@@ -119,7 +142,7 @@ func (m *Monitor) status() statusJSON {
 	status := statusJSON{
 		Stack: m.options.Stack, DryRun: m.options.DryRun, Ready: m.good && m.current(),
 		LastPass: m.lastPass, LastGoodPass: m.lastGood, RecipeError: m.recipeError,
-		Verdicts: map[string]int{}, Nodes: make([]nodeJSON, 0, len(m.nodes)),
+		Verdicts: map[string]int{}, Nodes: make([]nodeJSON, 0, len(m.nodes)), Strays: orEmpty(m.allStrays()),
 	}
 	for _, node := range m.nodes {
 		status.Verdicts[node.Verdict]++

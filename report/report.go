@@ -20,6 +20,8 @@ type Options struct {
 	Goal           engine.Goal
 	DryRun         bool
 	Sandbox        bool
+	// Prune says that the plan also deletes what has left the recipe, and Everywhere that it does so in all locations.
+	Prune, Everywhere bool
 	// Nodes is how many are selected.
 	Nodes int
 	// Interval is that of Serve. With it, a [Monitor] is ready only while what it has seen is recent.
@@ -32,6 +34,9 @@ type Options struct {
 
 func (o Options) header() string {
 	header := "salmon " + o.Command
+	if o.Prune {
+		header += " --prune"
+	}
 	if o.DryRun && o.Command != "check" {
 		header += " --dry-run"
 	}

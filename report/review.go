@@ -13,8 +13,8 @@ import (
 // knownAfterUp stands in a step for what only an earlier node's steps will decide, such as a new address's IP.
 const knownAfterUp = "(known after up)"
 
-// madeMark only repeats the other flags of a create as a hash, and a plan need not have it.
-var madeMark = regexp.MustCompile(`salmon-made=\w+,|,salmon-made=\w+|\[salmon-made=\w+\] `)
+// madeMark only repeats the other flags of a create as hashes, and a plan need not have it.
+var madeMark = regexp.MustCompile(`salmon-(made|args)=\w+,|,salmon-(made|args)=\w+|\[salmon-(made|args)=\w+\] `)
 
 // Review is for [engine.Engine.Review]. It objects to the steps that the plan lacks, and shows the difference.
 func (p *SavedPlan) Review(proposal engine.Proposal) string {

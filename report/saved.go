@@ -23,15 +23,18 @@ const (
 // A SavedPlan holds the steps of a check, so that a later up can be held to them.
 // It has no secret value, and no hash of one.
 type SavedPlan struct {
-	stack string
-	nodes map[engine.ID]savedNode
+	stack             string
+	prune, everywhere bool
+	nodes             map[engine.ID]savedNode
 }
 
 type savedPlanJSON struct {
-	Type    string      `json:"type"`
-	Version int         `json:"version"`
-	Stack   string      `json:"stack"`
-	Nodes   []savedNode `json:"nodes"`
+	Type       string      `json:"type"`
+	Version    int         `json:"version"`
+	Stack      string      `json:"stack"`
+	Prune      bool        `json:"prune,omitempty"`
+	Everywhere bool        `json:"everywhere,omitempty"`
+	Nodes      []savedNode `json:"nodes"`
 }
 
 type savedNode struct {
@@ -65,7 +68,8 @@ func savedStepOf(step engine.Step) (saved savedStep) {
 
 // SavePlan writes the steps of a check as JSON. A node's message is left out, since a command may have printed it.
 func SavePlan(out io.Writer, options Options, results []engine.Result) error {
-	plan := savedPlanJSON{Type: savedPlanType, Version: savedPlanVersion, Stack: options.Stack, Nodes: []savedNode{}}
+	plan := savedPlanJSON{Type: savedPlanType, Version: savedPlanVersion, Stack: options.Stack, Prune: options.Prune,
+		Everywhere: options.Everywhere, Nodes: []savedNode{}}
 	for _, r := range results {
 		if r.Plan.Verdict == engine.OK {
 			continue
@@ -107,7 +111,8 @@ func ParsePlan(data []byte) (*SavedPlan, error) {
 	case err != nil || plan.Type != savedPlanType || plan.Nodes == nil:
 		return nil, errors.New("it is no saved plan: " + advice)
 	}
-	saved := &SavedPlan{stack: plan.Stack, nodes: map[engine.ID]savedNode{}}
+	saved := &SavedPlan{stack: plan.Stack, prune: plan.Prune, everywhere: plan.Everywhere,
+		nodes: map[engine.ID]savedNode{}}
 	for _, node := range plan.Nodes {
 		node.Steps = slices.Concat(node.Steps, node.Fallbacks)
 		saved.nodes[node.Node] = node
@@ -117,6 +122,9 @@ func ParsePlan(data []byte) (*SavedPlan, error) {
 
 // Stack is the one for which the plan was made.
 func (p *SavedPlan) Stack() string { return p.stack }
+
+// Prunes returns the [Options.Prune] and Everywhere with which it was saved.
+func (p *SavedPlan) Prunes() (prunes, everywhere bool) { return p.prune, p.everywhere }
 
 // Secrets returns the keys of the values that the plan's steps are given out of sight, and that it cannot vouch for.
 func (p *SavedPlan) Secrets() []string {

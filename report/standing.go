@@ -55,6 +55,9 @@ const (
 )
 
 func standingOf(r engine.Result, goal engine.Goal) standing {
+	if r.Absent {
+		goal = engine.Down
+	}
 	// A node that was never written to is better told by its own trouble than by its outcome.
 	onlySafeguarded := r.Found.Verdict == engine.Refused && len(r.Plan.Steps) == 0
 	ownTrouble := (len(r.Ran) == 0 || onlySafeguarded) &&

@@ -11,18 +11,28 @@ import (
 
 const (
 	mostStrays  = 50
-	strayAdvice = "owned by the stack, and not in the recipe; salmon prune offers to delete it"
+	strayAdvice = "on or in what the stack owns, and not in the recipe"
 )
 
+type strayKey struct {
+	node     engine.ID
+	location string
+}
+
 // strayNews holds the strays that have been told.
-type strayNews map[engine.Stray]bool
+type strayNews map[strayKey]bool
 
 // in returns, in order, the strays of the results that have not been told yet.
+// One that up is to remove has a result of its own, which tells of it.
 func (told strayNews) in(results ...engine.Result) (news []engine.Stray) {
+	pruned := map[engine.ID]bool{}
+	for _, r := range results {
+		pruned[r.ID] = r.Undeclared
+	}
 	for _, r := range results {
 		for _, stray := range r.Plan.Strays {
-			if !told[stray] {
-				told[stray], news = true, append(news, stray)
+			if key := (strayKey{stray.Node, stray.Location}); !told[key] && stray.Removal == nil && !pruned[stray.Node] {
+				told[key], news = true, append(news, stray)
 			}
 		}
 	}
@@ -32,32 +42,61 @@ func (told strayNews) in(results ...engine.Result) (news []engine.Stray) {
 	return news
 }
 
-func strayLines(strays []engine.Stray, most int) (lines []string) {
-	for _, stray := range strays[:min(most, len(strays))] {
-		line := string(stray.Node)
-		if stray.Location != "" {
-			line += " in " + stray.Location
-		}
-		lines = append(lines, printable.Line(line))
+func strayName(stray engine.Stray) string {
+	if stray.Location == "" {
+		return printable.Line(string(stray.Node))
 	}
-	if rest := len(strays) - most; rest > 0 {
-		lines = append(lines, fmt.Sprintf("and %d more; --verbose shows each", rest))
+	return printable.Line(string(stray.Node) + " in " + stray.Location)
+}
+
+// waysOut gives the line that would declare a stray, and the command that would remove it.
+func waysOut(stray engine.Stray) (lines []string) {
+	if stray.Declare != "" {
+		lines = append(lines, "to keep it:   "+printable.Line(stray.Declare))
+	}
+	if stray.Remove != "" {
+		lines = append(lines, "to remove it: "+printable.Line(stray.Remove))
+	}
+	return lines
+}
+
+func strayLines(strays []engine.Stray) (lines []string) {
+	for _, stray := range strays[:min(mostStrays, len(strays))] {
+		lines = append(lines, strayName(stray))
+		for _, line := range waysOut(stray) {
+			lines = append(lines, "  "+line)
+		}
+	}
+	if rest := len(strays) - mostStrays; rest > 0 {
+		lines = append(lines, fmt.Sprintf("and %d more", rest))
 	}
 	return lines
 }
 
 // strays reports whether there were any.
 func (p *page) strays(strays []engine.Stray, verbose bool) bool {
-	if len(strays) == 0 {
-		return false
+	for i, stray := range strays {
+		if i == mostStrays && !verbose {
+			p.labelled(pending, "stray", plain, fmt.Sprintf("and %d more; --verbose shows each", len(strays)-i))
+			break
+		}
+		p.labelled(pending, "stray", plain, strayName(stray))
+		for _, line := range waysOut(stray) {
+			p.line(padded("", margin) + p.paint(faint, line)) // unwrapped, so that it can be copied
+		}
 	}
-	most := mostStrays
-	if verbose {
-		most = len(strays)
+	return len(strays) > 0
+}
+
+// summaryOf counts the results by standing, and the strays.
+func summaryOf(results []engine.Result, goal engine.Goal, paint func(style, string) string) string {
+	summary := tallyOf(results, goal).format(paint)
+	switch count := len(strayNews{}.in(results...)); count {
+	case 0:
+		return summary
+	case 1:
+		return summary + "; " + paint(pending, "1 stray")
+	default:
+		return summary + "; " + paint(pending, fmt.Sprintf("%d strays", count))
 	}
-	for _, line := range strayLines(strays, most) {
-		p.labelled(pending, "stray", plain, line)
-	}
-	p.detail(faint, strayAdvice)
-	return true
 }

@@ -90,7 +90,7 @@ func (t *Text) Finish(results []engine.Result) {
 	if t.options.Goal == engine.Up && !t.options.DryRun {
 		p.outputs(results, t.options.Verbose)
 	}
-	p.line(tallyOf(results, t.options.Goal).format(p.paint) + p.paint(faint, " ("+brief(time.Since(t.began))+")"))
+	p.line(summaryOf(results, t.options.Goal, p.paint) + p.paint(faint, " ("+brief(time.Since(t.began))+")"))
 	p.writeTo(t.out)
 }
 

@@ -18,10 +18,10 @@ func (a *app) checkCommand() *cobra.Command {
 		Long: `Show how each node stands, and what up would run. It only reads.
 
 A NODE is an id or a glob, and brings along what it needs.
-The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an unknown node.`,
+The exit status is 0 if every node is ok, 2 for drift or a stray, and 1 for an error or an unknown node.`,
 		Example: `  salmon check
   salmon check 'instance/web-*' --may stop-to-resize
-  salmon check --save plan.json
+  salmon check --prune --save plan.json
   salmon check --script > plan.sh`,
 		SuggestFor: []string{"plan", "diff", "preview"},
 		RunE: func(_ *cobra.Command, named []string) error {
@@ -36,6 +36,7 @@ The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an 
 		},
 	}
 	o = a.addPassFlags(cmd)
+	o.addPruneFlags(cmd)
 	cmd.Flags().BoolVar(&script, "script", false, "print the plan as a shell script")
 	cmd.Flags().BoolVar(&markdown, "markdown", false, "print a summary for a pull request")
 	cmd.Flags().Var(word(&o.savePath), "save", "also write the plan to this `file`, for up --plan")
@@ -43,21 +44,22 @@ The exit status is 0 if every node is ok, 2 for drift, and 1 for an error or an 
 }
 
 func (o *passOptions) checkAsDocument(named []string, script bool) error {
-	recipe, err := o.recipe.loadSelection(engine.Up, named)
+	p, err := o.loadPass("check", engine.Up, named)
 	if err != nil {
 		return err
 	}
-	options := o.reportOptions("check", recipe.Stack.Name)
+	options := o.reportOptions("check", p.stack)
+	options.Prune, options.Everywhere = o.prunes, o.everywhere
 	return o.readQuietly(options, func(ctx context.Context, e engine.Engine) (err error) {
-		if e.Grants, err = o.grants(recipe.Graph, named); err != nil {
+		if e.Grants, err = o.grants(p.graph, named); err != nil {
 			return err
 		}
-		results := e.Check(ctx, recipe.Graph)
+		results := p.walk(ctx, e)
 		if err := o.save(options, results); err != nil {
 			return err
 		}
 		if script {
-			err = report.Script(o.stdout, options, recipe.Graph, results)
+			err = report.Script(o.stdout, options, p.graph, results)
 		} else {
 			err = report.Markdown(o.stdout, options, results)
 		}

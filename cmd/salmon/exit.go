@@ -29,6 +29,8 @@ func statusOf(results []engine.Result, dryRun bool) exitStatus {
 	status := exitOK
 	for _, r := range results {
 		switch {
+		case r.Good() && dryRun && len(r.Plan.Strays) > 0:
+			status = exitDrift
 		case r.Good():
 		case dryRun && r.Plan.Verdict != engine.Unknown:
 			status = exitDrift

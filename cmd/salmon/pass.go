@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -16,6 +18,8 @@ type passOptions struct {
 	recipe      *recipeOptions
 	permissions []string
 	yes         bool
+	// prunes says that check or up also deletes what has left the recipe, and everywhere that it does so in all locations.
+	prunes, everywhere bool
 	// savePath is where check writes its plan, and planPath the plan that up keeps to.
 	savePath, planPath string
 }
@@ -37,7 +41,11 @@ func (o *passOptions) addYesFlag(cmd *cobra.Command) {
 // grants gives this run's permissions to the named nodes, not to what they bring along.
 func (o *passOptions) grants(g *engine.Graph, named []string) (engine.Grants, error) {
 	nodes, err := namedIn(g, named)
-	return engine.Grants{Permissions: o.permissions, Nodes: nodes}, err
+	permissions := o.permissions
+	if len(named) > 0 {
+		permissions = append(slices.Clip(permissions), decl.Named)
+	}
+	return engine.Grants{Permissions: permissions, Nodes: nodes}, err
 }
 
 // namedIn returns the nodes that the patterns name, or nil if there are no patterns.
@@ -60,14 +68,37 @@ type pass struct {
 	graph          *engine.Graph
 	// named are the patterns on the command line.
 	named []string
+	// leftovers, if set, are deleted after an up, and saved is the plan that it keeps to.
+	leftovers *engine.Graph
+	saved     *report.SavedPlan
 }
 
 func (o *passOptions) passOverRecipe(command string, goal engine.Goal, named []string) error {
-	recipe, err := o.recipe.loadSelection(goal, named)
+	p, err := o.loadPass(command, goal, named)
 	if err != nil {
 		return err
 	}
-	return o.runPass(pass{command, recipe.Stack.Name, goal, recipe.Graph, named})
+	return o.runPass(p)
+}
+
+func (o *passOptions) loadPass(command string, goal engine.Goal, named []string) (pass, error) {
+	recipe, err := o.recipe.loadSelection(goal, named)
+	if err != nil {
+		return pass{}, err
+	}
+	p := pass{command: command, stack: recipe.Stack.Name, goal: goal, graph: recipe.Graph, named: named}
+	if p.saved, err = o.savedPlan(p.stack); err != nil {
+		return p, err
+	}
+	p.leftovers, err = o.leftoversOfUp(p, recipe)
+	return p, err
+}
+
+func (p pass) walk(ctx context.Context, e engine.Engine) []engine.Result {
+	if p.goal == engine.Down {
+		return e.Down(ctx, p.graph)
+	}
+	return e.UpAndPrune(ctx, p.graph, p.leftovers)
 }
 
 func (o *passOptions) runPass(p pass) error {
@@ -78,11 +109,12 @@ func (o *passOptions) runPass(p pass) error {
 	if e.Grants, err = o.grants(p.graph, p.named); err != nil {
 		return err
 	}
-	if e.Review, err = o.review(p.stack); err != nil {
-		return err
+	if p.saved != nil {
+		e.Review = p.saved.Review
 	}
 	options := o.reportOptions(p.command, p.stack)
 	options.Goal, options.Nodes = p.goal, len(p.graph.Nodes())
+	options.Prune, options.Everywhere = o.prunes, o.prunes && o.everywhere
 
 	interrupts := catchInterrupts()
 	defer interrupts.release()
@@ -90,21 +122,25 @@ func (o *passOptions) runPass(p pass) error {
 	interrupts.stopOnHangup()
 	interrupts.start(func() { v.aside(func() { o.notice(stoppingNotice) }) })
 	e.Stop, e.Observe = interrupts.stop, o.contained(v.observe)
-	if !o.yes {
+	if act := deleting; !o.yes && (p.goal == engine.Down || o.asksBeforeUp()) {
+		if p.goal == engine.Up {
+			act = changing
+		}
 		e.Confirm = func(preview []engine.Result) (yes bool) {
-			v.aside(func() { yes = o.confirm(deleting, options, preview, interrupts.stop) })
+			v.aside(func() { yes = o.confirm(act, options, preview, interrupts.stop) })
 			return yes
 		}
 	}
 
-	walk := e.Up
-	if p.goal == engine.Down {
-		walk = e.Down
-	}
-	results := walk(interrupts.ctx, p.graph)
+	results := p.walk(interrupts.ctx, e)
 	v.finish(results)
 	if err := o.save(options, results); err != nil {
 		return err
+	}
+	if p.goal == engine.Down { // a stray is no drift from being gone
+		for i := range results {
+			results[i].Plan.Strays = nil
+		}
 	}
 	return statusOf(results, o.dryRun)
 }

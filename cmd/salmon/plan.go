@@ -53,8 +53,8 @@ func holdsOtherData(path string) bool {
 	return err != nil
 }
 
-// review returns what holds an up to its saved plan, or nil if it has none.
-func (o *passOptions) review(stack string) (func(engine.Proposal) string, error) {
+// savedPlan returns the plan that an up keeps to, or nil if it has none.
+func (o *passOptions) savedPlan(stack string) (*report.SavedPlan, error) {
 	if o.planPath == "" {
 		return nil, nil
 	}
@@ -67,7 +67,7 @@ func (o *passOptions) review(stack string) (func(engine.Proposal) string, error)
 		return nil, fmt.Errorf("--plan %s: %w", o.planPath, err)
 	}
 	o.disclaimSecrets(plan)
-	return plan.Review, nil
+	return plan, nil
 }
 
 func readPlan(path string) (*report.SavedPlan, error) {

@@ -8,11 +8,12 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/decl"
+	"salmon/nodes"
 	"salmon/nodes/gcp"
+	"salmon/recipes"
 )
 
 func (a *app) pruneCommand() *cobra.Command {
-	var everywhere bool
 	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "prune [NODE...]",
@@ -21,43 +22,86 @@ func (a *app) pruneCommand() *cobra.Command {
 
 It lists what goes, and asks. If a read fails it deletes nothing.
 It spares what was declared as kept or protected, and what anything that stays uses.
-It deletes an address, a NAT, a group's member or a binding only if a NODE names it.`,
+A grant, an entry or a child has no mark, and may be a teammate's. With --yes it goes only if a NODE names it,
+or under exact. An address goes only if a NODE names it.`,
 		Example: `  salmon prune --dry-run
   salmon prune --everywhere
   salmon prune address/old --yes`,
 		SuggestFor: []string{"gc", "clean"},
-		RunE:       func(_ *cobra.Command, named []string) error { return o.prune(named, everywhere) },
+		RunE:       func(_ *cobra.Command, named []string) error { return o.prune(named) },
 	}
 	o = a.addPassFlags(cmd)
 	o.recipe.WithoutSecrets = true
 	o.addDryRunFlag(cmd)
 	o.addYesFlag(cmd)
-	cmd.Flags().BoolVar(&everywhere, "everywhere", false,
-		"delete in all locations of the recipe's projects, not only in the recipe's")
+	o.addEverywhereFlag(cmd)
 	cmd.ValidArgsFunction = cobra.NoFileCompletions // its nodes are those that the recipe lacks
 	return cmd
 }
 
-func (o *passOptions) prune(named []string, everywhere bool) error {
+func (o *passOptions) addEverywhereFlag(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.everywhere, "everywhere", false,
+		"prune in all locations of the recipe's projects, not only in the recipe's")
+}
+
+func (o *passOptions) addPruneFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&o.prunes, "prune", false, "after the changes, also delete what salmon prune would")
+	o.addEverywhereFlag(cmd)
+}
+
+func (o *passOptions) prune(named []string) error {
 	recipe, err := o.recipe.load()
 	if err != nil {
 		return err
 	}
-	var leftovers *engine.Graph
-	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name),
-		func(ctx context.Context, e engine.Engine) (err error) {
-			o.noticeAtTerminal("looking for what the stack owns")
-			leftovers, err = gcp.Leftovers(ctx, e, recipe.Graph, recipe.Stack, everywhere)
-			return err
-		})
+	if !o.yes {
+		o.permissions = append(o.permissions, decl.Reviewed) // nothing goes then without a yes at a terminal
+	}
+	leftovers, err := o.search(recipe, gcp.Leftovers)
 	if err != nil {
 		return err
 	}
 	if leftovers, err = leftovers.Select(engine.Down, named, o.recipe.exclude); err != nil {
 		return fmt.Errorf("among what has left the recipe, %w", err)
 	}
-	if len(named) > 0 {
-		o.permissions = append(o.permissions, decl.Named)
+	return o.runPass(pass{command: "prune", stack: recipe.Stack.Name, goal: engine.Down, graph: leftovers, named: named})
+}
+
+// leftoversOfUp returns what a check or an up prunes, or nil if it does not.
+func (o *passOptions) leftoversOfUp(p pass, recipe *recipes.Recipe) (*engine.Graph, error) {
+	if p.saved != nil {
+		prunes, everywhere := p.saved.Prunes()
+		o.prunes, o.everywhere = o.prunes || prunes, o.everywhere || everywhere
 	}
-	return o.runPass(pass{"prune", recipe.Stack.Name, engine.Down, leftovers, named})
+	switch {
+	case !o.prunes && o.everywhere:
+		return nil, usagef("--everywhere says where to prune: add --prune, or leave it out")
+	case !o.prunes:
+		return nil, nil
+	case len(p.named)+len(o.recipe.exclude) > 0:
+		return nil, usagef("a plan that prunes is for the whole recipe: name and exclude no node, " +
+			"or run salmon prune by itself")
+	}
+	if p.command == "check" || p.saved != nil || o.asksBeforeUp() {
+		o.permissions = append(o.permissions, decl.Reviewed)
+	}
+	return o.search(recipe, gcp.LeftoversAfterUp)
+}
+
+func (o *passOptions) asksBeforeUp() bool {
+	return o.prunes && !o.yes && o.planPath == "" && o.canAsk()
+}
+
+// A search finds leftovers, as [gcp.Leftovers] does.
+type search func(context.Context, engine.Engine, *engine.Graph, nodes.Stack, bool) (*engine.Graph, error)
+
+func (o *passOptions) search(recipe *recipes.Recipe, find search) (leftovers *engine.Graph, err error) {
+	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name),
+		func(ctx context.Context, e engine.Engine) (err error) {
+			o.noticeAtTerminal("looking for what the stack owns")
+			e.Grants.Permissions = o.permissions
+			leftovers, err = find(ctx, e, recipe.Graph, recipe.Stack, o.everywhere)
+			return err
+		})
+	return leftovers, err
 }

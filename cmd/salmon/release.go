@@ -58,7 +58,7 @@ func (o *passOptions) release(patterns []string) error {
 	if err != nil {
 		return err
 	}
-	return o.runPass(pass{"release", recipe.Stack.Name, engine.Up, g, nil})
+	return o.runPass(pass{command: "release", stack: recipe.Stack.Name, goal: engine.Up, graph: g})
 }
 
 // releaseOf lets a glob pass over the nodes that have no mark, as long as it matches one that has.

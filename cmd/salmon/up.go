@@ -35,6 +35,8 @@ The exit status is 0 only if every node ends ok.`,
 	}
 	o = a.addPassFlags(cmd)
 	o.addDryRunFlag(cmd)
+	o.addPruneFlags(cmd)
+	cmd.Flags().BoolVarP(&o.yes, "yes", "y", false, "with --prune, do not ask at a terminal")
 	cmd.Flags().BoolVar(&renew, "renew", false,
 		"start instances whose max-run-duration has run out, for one more period")
 	cmd.Flags().BoolVar(&waitForCapacity, "wait-for-capacity", false,

@@ -22,8 +22,11 @@ const (
 // Renew is granted by --renew alone: as a standing permission it would undo every run limit.
 const Renew = "renew"
 
-// Named is granted to the nodes that prune is given by name.
+// Named is granted to the nodes that a command is given by name.
 const Named = "named"
+
+// Reviewed is granted where a person sees each delete first: at a terminal, or in a saved plan.
+const Reviewed = "reviewed"
 
 // MostNodes is the most nodes that a recipe may expand to.
 const MostNodes = 50_000
@@ -54,6 +57,9 @@ func Common(keys nodes.Keys, copyOf, dir string, r *Report) (meta engine.Meta, m
 	lifecycle, _ := Scalar(keys, "lifecycle", r, func(text string) (string, error) { return Choice(text, lifecycles) })
 	if lifecycle != "manage" {
 		meta.Lifecycle = engine.Lifecycle(lifecycle)
+	}
+	if meta.Absent, _ = Scalar(keys, "absent", r, Bool); meta.Absent && meta.Lifecycle != engine.Manage {
+		r.Addf(keys["absent"].KeyPos, "absent has it deleted, and lifecycle: %s forbids that: keep one", meta.Lifecycle)
 	}
 	limit, _ := Scalar(keys, "max-unavailable", r, func(text string) (int, error) { return Int(text, 1, MostNodes) })
 	meta.Rollout = engine.Rollout{Group: copyOf, Limit: max(1, limit)}

@@ -39,7 +39,21 @@ var CommonKeys = []nodes.Key{
 	},
 	{
 		Name: "lifecycle", Form: nodes.FormText, Type: "choice", Choices: lifecycles, Default: "manage",
-		Doc: "keep: down leaves it. protect: a down that includes it deletes nothing. observe: it is only checked.",
+		Doc: "keep: down leaves it. protect: a down that includes it deletes nothing. " +
+			"observe: it is only checked, and needs only the keys that identify it.",
+	},
+	{
+		Name: "exact", Form: nodes.FormBoolean,
+		Doc: "up removes the grants and entries that the recipe lacks, and resets the keys that it leaves out. " +
+			"By default it is as at the top of the recipe.",
+	},
+	{
+		Name: "ignore", Form: nodes.FormList, Type: "key, KEY.ENTRY glob, grants or child kind",
+		Doc: "What somebody else keeps. It is not compared, and is no stray. A declared value counts only at creation.",
+	},
+	{
+		Name: "absent", Form: nodes.FormBoolean, Default: "false",
+		Doc: "It must not exist, and up deletes it as down would. It needs only the keys that identify it.",
 	},
 	{
 		Name: "ready", Form: nodes.FormSubKeys, Type: "tcp, http or command",
@@ -52,7 +66,10 @@ var CommonKeys = []nodes.Key{
 		Name: "change-window", Form: nodes.FormList, Type: "span of hours",
 		Doc: "When a stop, roll or replacement may begin, as Sat,Sun 02:00-06:00 Europe/Berlin.",
 	},
-	{Name: "extra-args", Form: nodes.FormList, Type: "flag", Doc: "More flags for the create call, never compared."},
+	{
+		Name: "extra-args", Form: nodes.FormList, Type: "flag",
+		Doc: "More flags for the create call. An edit of them takes a replacement.",
+	},
 }
 
 // CommonNames returns the names of the common keys that reach a constructor.

@@ -49,6 +49,7 @@ func Schema() []byte {
 			"project": setting("The project of the nodes that name none."),
 			"region":  setting("The region of the nodes that name none. It follows from the zone."),
 			"zone":    setting("The zone of the nodes that name none."),
+			"exact":   setting("The recipe is the whole truth: up removes the grants and entries that it lacks."),
 			"vars": described(ofType("object", "null"),
 				"Variables and their defaults, for ${{ vars.NAME }}. One with no default is required."),
 			"nodes": {Description: "What to keep as declared.", Type: []string{"array"}, Items: entrySchema()},
@@ -122,8 +123,8 @@ func kindSchema(kind nodes.Kind) *schema {
 			s.Properties[alias] = &schema{Description: "Another spelling of " + key.Name + "."}
 		}
 		s.Properties[key.Name] = keySchema(key)
-		if key.Required {
-			s.AllOf = append(s.AllOf, &schema{AnyOf: unlessMerged(spellings(key)...)})
+		if key.Required { // unless the node is only identified
+			s.AllOf = append(s.AllOf, &schema{AnyOf: unlessMerged(append(spellings(key), "absent", "lifecycle")...)})
 		}
 	}
 	return s

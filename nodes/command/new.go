@@ -63,7 +63,11 @@ func subjectOf(spec nodes.Spec) string {
 // parse returns nil for a node that has no good name.
 func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
 	keys := vocabulary.Spell(spec.Keys, "salmon explain command lists the keys", r)
-	for _, key := range []string{"name", "check", "up"} {
+	act := "up"
+	if absent, _ := decl.Scalar(keys, "absent", &decl.Report{}, decl.Bool); absent {
+		act = "down"
+	}
+	for _, key := range []string{"name", "check", act} {
 		if _, ok := keys[key]; !ok {
 			r.Addf(r.Pos, "it has no %s: add that key", key)
 		}
@@ -77,6 +81,11 @@ func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
 	for _, key := range []string{"may", "change-window"} {
 		if v, ok := keys[key]; ok {
 			r.Addf(v.KeyPos, "%s: a command is never stopped or replaced, so this key would be ignored: remove it", key)
+		}
+	}
+	for _, key := range []string{"exact", "ignore"} {
+		if v, ok := keys[key]; ok {
+			r.Addf(v.KeyPos, "%s: only its check judges a command, so this key would be ignored: remove it", key)
 		}
 	}
 	read := func(key string, parse func(nodes.Value) ([]nodes.Value, error)) []nodes.Value {

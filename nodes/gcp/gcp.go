@@ -58,7 +58,8 @@ var registry = driver.NewRegistry(
 ).WithFlags(createFlags)
 
 // New validates specs and makes their nodes, in the same order. Give it all of a stack's
-// specs at once: a key that names another of them becomes an edge.
+// specs at once: a key that names another of them becomes an edge. After those come the nodes
+// that a spec stands for, as an iam-binding does for each of its members.
 //
 // The error is [nodes.Problems]. With it come the nodes that have an identity, and nil for
 // the others, only so that their graph can be checked too.
@@ -92,10 +93,19 @@ func Release(declared []engine.Node) (*engine.Graph, error) { return driver.Rele
 // kind's API is off or the caller may not list it: that is told to the engine's observer.
 //
 // Down leaves a leftover that was created as kept, one that anything which stays may use, and unless
-// everywhere is set one outside the recipe's locations. It leaves an address, and a child with no mark
-// of its own, unless that is granted the permission "named".
+// everywhere is set one outside the recipe's locations. It leaves an address unless that is granted the permission
+// "named". A grant, an entry or a child with no mark of its own also goes under exact, or with "reviewed".
 func Leftovers(
 	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
 ) (*engine.Graph, error) {
-	return registry.Leftovers(ctx, e, declared, top, everywhere)
+	return registry.Leftovers(ctx, e, declared, top, driver.Search{Everywhere: everywhere})
+}
+
+// LeftoversAfterUp is [Leftovers] for [engine.Engine.UpAndPrune]. It takes the declared resources to be as up will
+// leave them. Their stray grants and entries are left to their own plans, which remove them under exact, or with the
+// permission "reviewed".
+func LeftoversAfterUp(
+	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
+) (*engine.Graph, error) {
+	return registry.Leftovers(ctx, e, declared, top, driver.Search{Everywhere: everywhere, AfterUp: true})
 }

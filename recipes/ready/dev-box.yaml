@@ -4,6 +4,7 @@
 #   salmon up --renew                     start it for 8 more hours
 #   salmon up --var size=e2-standard-8    resize it
 stack: dev-box # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: europe-west1-b
 

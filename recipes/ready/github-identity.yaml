@@ -4,6 +4,7 @@
 #   salmon output workload-identity-provider/STACK-pool/github.name    for the workflow's login step
 #   salmon output service-account/STACK-deployer.email                 likewise
 stack: github # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 
 vars:

@@ -1,5 +1,6 @@
 # A private GKE cluster on a subnet of its own, with an autoscaled pool and a Spot GPU pool.
 stack: gke # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 region: europe-west1
 

@@ -1,5 +1,6 @@
 # A group of web servers behind a global HTTPS load balancer, with a certificate and DNS.
 stack: site # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: europe-west1-b
 

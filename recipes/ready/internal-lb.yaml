@@ -1,5 +1,6 @@
 # A regional group behind an internal load balancer, with a private DNS name.
 stack: internal-lb # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: europe-west1-b
 

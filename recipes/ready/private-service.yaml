@@ -1,5 +1,6 @@
 # A VM with no external address: NAT, its own account, a data disk and a Private Service Connect endpoint.
 stack: private-service # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: europe-west1-b
 

@@ -7,6 +7,7 @@
 #
 # The service takes only calls with a Google identity. Add allow-unauthenticated: true to open it.
 stack: app # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 region: europe-west1
 

@@ -1,5 +1,6 @@
 # A Spot TPU that salmon serve brings back after each preemption, with a disk that outlives it.
 stack: spot-tpu # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: us-central1-b
 

@@ -1,5 +1,6 @@
 # Web servers in a group, on a network of their own, each with a reserved address.
 stack: web # marks what this recipe owns
+exact: true # a line that you delete takes effect
 project: demo-project
 zone: europe-west1-b
 

@@ -24,6 +24,9 @@ const (
 // NotFound is the reason of a call that names something which does not exist.
 const NotFound engine.Reason = "not-found"
 
+// ForbiddenByPolicy is the reason of a call that a policy rules out, whatever roles the caller has.
+const ForbiddenByPolicy engine.Reason = "forbidden-by-policy"
+
 // Reasons of a Cloud Run deploy that was accepted, and cannot run. SecretDenied passes after a new binding.
 const (
 	DeployFailed engine.Reason = "deploy-failed"
@@ -31,16 +34,15 @@ const (
 )
 
 const (
-	unreadable        engine.Reason = "unreadable"
-	notLoggedIn       engine.Reason = "not-logged-in"
-	forbiddenByPolicy engine.Reason = "forbidden-by-policy"
-	nameTaken         engine.Reason = "name-taken"
-	badUsage          engine.Reason = "gcloud-usage"
+	unreadable  engine.Reason = "unreadable"
+	notLoggedIn engine.Reason = "not-logged-in"
+	nameTaken   engine.Reason = "name-taken"
+	badUsage    engine.Reason = "gcloud-usage"
 )
 
 // lasting are the reasons that no recent write explains. Any other refusal may be lag, since each API has its own words
 // for what it does not know yet.
-var lasting = []engine.Reason{notLoggedIn, forbiddenByPolicy, nameTaken, badUsage, NoCapacity, QuotaExceeded, "in-use"}
+var lasting = []engine.Reason{notLoggedIn, ForbiddenByPolicy, nameTaken, badUsage, NoCapacity, QuotaExceeded, "in-use"}
 
 const (
 	waitForRoom = "wait for room with up --wait-for-capacity, or name other zones or another type"
@@ -79,11 +81,11 @@ var causes = []cause{
 	{anyOf(`has not been used in project`, `SERVICE_DISABLED`, `API \[\S+\] not enabled`),
 		engine.Final, APIDisabled, "enable the API with `gcloud services enable`, or add a node of the kind service"},
 	{anyOf(`\bconstraints/\w+\.\w`, `(?i)\borg(anization)?('s)? polic(y|ies)\b`, `ORG_POLICY`, `permitted customer`),
-		engine.Final, forbiddenByPolicy, "an organization policy forbids it: change the recipe, or ask for an exception"},
+		engine.Final, ForbiddenByPolicy, "an organization policy forbids it: change the recipe, or ask for an exception"},
 	{anyOf(`(?i)public access prevention`),
-		engine.Final, forbiddenByPolicy, "remove the public grant, or lift public access prevention"},
+		engine.Final, ForbiddenByPolicy, "remove the public grant, or lift public access prevention"},
 	{anyOf(`(?i)HTTPError 412.*uniform bucket-level access`),
-		engine.Final, forbiddenByPolicy, "give the bucket uniform-bucket-level-access: true"},
+		engine.Final, ForbiddenByPolicy, "give the bucket uniform-bucket-level-access: true"},
 	{anyOf(`ZONE_RESOURCE_POOL_EXHAUSTED`, `no more capacity in the zone`, `does not have enough resources available`,
 		`GCE_STOCKOUT`, `Insufficient (reserved )?capacity`),
 		engine.Final, NoCapacity, waitForRoom},

@@ -98,7 +98,7 @@ func TestOnlyWhatMayPassIsTakenForLag(t *testing.T) {
 			"PERMISSION_DENIED: Permission 'orgpolicy.policy.get' denied",
 			"Permission 'iam.serviceaccounts.actAs' denied on service account a@b (or it may not exist)",
 		},
-		{engine.Final, forbiddenByPolicy, false}: {
+		{engine.Final, ForbiddenByPolicy, false}: {
 			"Constraint constraints/compute.vmExternalIpAccess violated for project 1",
 			"PERMISSION_DENIED: Request is prohibited by organization's policy",
 			"HTTPError 412: One or more users named in the policy do not belong to a permitted customer.",

@@ -35,7 +35,7 @@ func (s *situation) Changes() (all kind.Changes) {
 		}
 		all = append(all, c)
 	}
-	return all
+	return append(all, s.argsChange()...)
 }
 
 func isCompared(f *kind.Field) bool { return f.Change != kind.Option && f.Change != kind.AtCreate }

@@ -11,7 +11,11 @@ const (
 	absent = "it does not exist"
 	// deleted is the memo of a down's plan: what salmon itself has just deleted has not moved.
 	deleted = "deleted"
+	// created is the memo of a create whose kind has none of its own.
+	created = "created"
 )
+
+var gone = engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
 
 // planOf spells out a decision about a resource that is to stay.
 func (s *situation) planOf(d kind.Decision) engine.Plan {

@@ -12,13 +12,13 @@ import (
 func (s *situation) planDown() engine.Plan {
 	switch {
 	case !s.Exists():
-		return engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
+		return gone
 	case s.spared != "":
 		return stays(s.spared)
 	case s.unchecked != "" && !s.Permitted(decl.DeleteUnchecked):
 		return stays(fmt.Sprintf("%s: to delete it all the same, pass --may %s", s.unchecked, decl.DeleteUnchecked))
-	case s.onlyIfNamed != "" && !s.Permitted(decl.Named):
-		return stays(fmt.Sprintf("%s: to delete it, name it, as in salmon prune %s", s.onlyIfNamed, s.meta.ID))
+	case s.onlyIfNamed != "" && !s.Permitted(decl.Named) && (s.onlyIfNamed != kind.MayBeByHand || !s.removesStrays()):
+		return stays(onlyIfNamed(s.onlyIfNamed, s.meta.ID))
 	case !s.Claim().Ours:
 		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()})
 	case s.heldByMark():
@@ -57,15 +57,22 @@ func (s *situation) planDown() engine.Plan {
 	if s.kind.Delete.Loses != "" {
 		exists, loss = "it exists, and ", "deleting it loses "+s.kind.Delete.Loses
 	}
+	if s.onlyIfNamed == kind.MayBeByHand && !s.exact && !s.Permitted(decl.Named) {
+		decision.Note.Message = kind.Sentence(decision.Note.Message, s.onlyIfNamed)
+	}
 	return withNote(engine.Plan{
 		Verdict: engine.Differs, Reasons: []engine.Reason{"exists"}, Message: exists + loss, Restated: exists,
 		Steps: s.steps(decision.Calls), Memo: deleted, HoldsData: s.dataHeld() != "",
 	}, decision.Note)
 }
 
+func onlyIfNamed(why string, id engine.ID) string {
+	return why + ": to delete it, name it, as in " + pruneCommand(id)
+}
+
 func (s *situation) projectGoesToo() bool {
 	project := s.stack.byPath[kind.ProjectPath(s.Project())]
-	return project != nil && project.meta.Lifecycle == engine.Manage
+	return project != nil && project.meta.Lifecycle == engine.Manage && (!s.snapshot.AfterUp || project.Absent())
 }
 
 func stays(why string) engine.Plan { return engine.Plan{Verdict: engine.OK, Message: why, Stays: true} }

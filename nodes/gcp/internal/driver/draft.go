@@ -17,6 +17,8 @@ type draft struct {
 	spec   nodes.Spec
 	keys   nodes.Keys
 	report decl.Report
+	// standsIn is the node whose spec stands for this one too, or nil.
+	standsIn *node
 }
 
 func newDraft(st *stack, spec nodes.Spec) *draft {

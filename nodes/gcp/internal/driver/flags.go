@@ -122,7 +122,7 @@ func nameOfFlag(arg string) string {
 
 // checkExtraArgsFit reports an extra flag that gcloud will refuse beside one that the node's keys give.
 func (d *draft) checkExtraArgsFit() {
-	if len(d.extraArgs) == 0 || len(d.report.Problems) > 0 {
+	if len(d.extraArgs) == 0 || d.partial || len(d.report.Problems) > 0 {
 		return
 	}
 	d.refuseIgnoredExtraArgs(d.kind.Behavior.Create(newSituation(d.node, engine.Snapshot{})).Calls)

@@ -52,7 +52,14 @@ func (d *draft) readCommonKeys() {
 	} else {
 		d.managed = d.meta.Lifecycle == engine.Manage
 	}
-	d.keepMarked = kind.IsKept(d)
+	if d.Absent() {
+		d.meta.Lifecycle = engine.Manage // whatever its kind's default
+	}
+	d.keepMarked, d.exact = kind.IsKept(d), d.stack.exact
+	if exact, declared := decl.Scalar(d.keys, "exact", &d.report, decl.Bool); declared {
+		d.exact = exact
+	}
+	d.readIgnore()
 	for _, input := range decl.InputsOfOthers(nodes.Map(d.spec.Keys)) {
 		if _, known := d.stack.known[input]; known {
 			d.meta.Needs = append(d.meta.Needs, input.Node)

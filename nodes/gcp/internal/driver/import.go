@@ -129,21 +129,22 @@ func (sheet *importSheet) liftDefaults() {
 	}
 	sheet.top = sheet.stack.place.At(cmp.Or(commonest(kind.Zonal), commonest(kind.Regional)))
 	for _, e := range sheet.entries {
-		e.keys = append(sheet.identityOf(e), e.keys...)
+		e.keys = append(identityOf(e.node, sheet.top, sheet.nameOfParent), e.keys...)
 	}
 }
 
-func (sheet *importSheet) identityOf(e *entry) (keys []entryKey) {
+// identityOf returns the keys that say where a resource is, in a recipe whose top level says top.
+func identityOf(e *node, top kind.Place, nameOf func(parent *node) string) (keys []entryKey) {
 	if !e.kind.Nameless {
 		keys = append(keys, entryKey{"name", nodes.Text(e.name)})
 	}
 	switch {
 	case e.parent != nil:
-		keys = append(keys, entryKey{e.kind.Parent, nodes.Text(sheet.nameOfParent(e.parent))})
+		keys = append(keys, entryKey{e.kind.Parent, nodes.Text(nameOf(e.parent))})
 	case e.kind.Field("location") != nil:
-	case e.place.Zone != "" && e.place.Zone != sheet.top.Zone:
+	case e.place.Zone != "" && e.place.Zone != top.Zone:
 		keys = append(keys, entryKey{"zone", nodes.Text(e.place.Zone)})
-	case e.place.Zone == "" && e.place.Region != "" && (e.place.Region != sheet.top.Region || needsOwnRegion(e.kind)):
+	case e.place.Zone == "" && e.place.Region != "" && (e.place.Region != top.Region || needsOwnRegion(e.kind)):
 		keys = append(keys, entryKey{"region", nodes.Text(e.place.Region)})
 	}
 	return keys

@@ -3,6 +3,7 @@ package driver
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type entry struct {
 	*node
 	keys  []entryKey
 	notes []string
+	// ignored are the entries whose values are left out, as ignore takes them.
+	ignored []string
 	// skipped says why it cannot be a node.
 	skipped string
 	// needsStandingAdopt says that the stack could take it over, but not mark it.
@@ -43,7 +46,9 @@ func (s *situation) asEntry() *entry {
 			e.addField(s, f)
 		}
 	}
-	e.notes = append(e.notes, s.unsaid()...)
+	if e.notes = append(e.notes, s.unsaid()...); len(e.ignored) > 0 {
+		e.keys = append(e.keys, entryKey{"ignore", nodes.List(e.ignored...)})
+	}
 	if maker := s.maker(); maker.Watched {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Observe))})
 		return e
@@ -76,6 +81,11 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 	case err == nil && f.Type.Secret:
 		e.notes = append(e.notes,
 			fmt.Sprintf("Its %s is left out, since values may be secrets: %s.", f.Key, strings.Join(v.Keys(), ", ")))
+		if !f.IsShared() {
+			for _, name := range v.Keys() {
+				e.ignored = append(e.ignored, f.Key+"."+globSpecials.ReplaceAllString(name, `\$0`))
+			}
+		}
 		return
 	}
 	written := f.Type.Written(s.node, v)
@@ -91,6 +101,8 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
 	}
 }
+
+var globSpecials = regexp.MustCompile(`[*?[\\]`)
 
 // isUsual reports whether a resource has the value when its key is left out.
 func isUsual(f *kind.Field, v kind.Value) bool {

@@ -23,7 +23,12 @@ func (s *situation) heldByMark() bool {
 	case s.kind.Owner.Mark != nil && s.Claim().Kept, s.isKeptOnParent():
 		return true
 	}
-	return s.parent != nil && s.of(s.parent).heldByMark()
+	return s.parent != nil && !s.leavesKeptParent() && s.of(s.parent).heldByMark()
+}
+
+// leavesKeptParent reports whether a child that should not be there, and holds no data, may go though its parent is kept.
+func (n *node) leavesKeptParent() bool {
+	return (n.stray || n.Absent()) && n.kind.Owner.Mark == nil && n.kind.Delete.Data != nil
 }
 
 func (s *situation) isKept() kind.Objection {
@@ -42,7 +47,7 @@ func (s *situation) isKept() kind.Objection {
 // The engine sees to the declared ones.
 func (s *situation) servesWhatIsMarked() engine.ID {
 	serves := s.links().Serves
-	if serves == nil || s.leftover {
+	if serves == nil || s.leftover || s.Absent() {
 		return ""
 	}
 	for _, other := range s.stack.placed {

@@ -1,6 +1,7 @@
 package driver
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -22,7 +23,10 @@ func (st *stack) link() {
 			n.dependOn(st.byPath[kind.APIPath(n.Project(), n.kind.API)])
 		}
 		for _, name := range n.references() {
-			n.dependOn(st.provider(name))
+			// A need that only orders the two is no reason for an absent node to exist.
+			if need := st.provider(name); need != nil && (!need.Absent() || n.Absent() || !slices.Contains(n.links().Needs, name)) {
+				n.dependOn(need)
+			}
 			if strings.HasPrefix(name, "projects/") && kind.ProjectIn(name) != n.Project() {
 				n.dependOn(st.byPath[kind.AttachmentPath(n.Project())])
 			}
@@ -32,7 +36,8 @@ func (st *stack) link() {
 			st.keptChildren[n.parent.path]++
 		}
 		// Parents were added first, so this reaches grandchildren too.
-		if n.parent != nil && kind.IsKept(n.parent) && n.meta.Lifecycle == engine.Manage {
+		if n.parent != nil && kind.IsKept(n.parent) && n.meta.Lifecycle == engine.Manage && !n.leavesKeptParent() &&
+			!n.Absent() {
 			n.meta.Lifecycle = engine.Keep
 		}
 		if serves := n.links().Serves; serves != nil {
@@ -47,11 +52,15 @@ func (st *stack) link() {
 
 // attach tells the engine what the node is in, on and in front of.
 func (n *node) attach() {
+	holder := kind.ProjectPath(n.Project())
 	for i := range n.kind.Fields {
 		f := &n.kind.Fields[i]
 		relation := f.Relation
 		if f.Key == n.kind.Parent {
 			relation = kind.PartOf
+		}
+		if relation == kind.PartOf {
+			holder = cmp.Or(n.Text(f.Key), holder)
 		}
 		for _, target := range n.targetsOf(f) {
 			switch relation {
@@ -67,6 +76,9 @@ func (n *node) attach() {
 			}
 			n.stack.hasAttachments[target.meta.ID] = true
 		}
+	}
+	if key := (heldKey{n.kind, holder}); n.kind.Owner.Mark == nil {
+		n.stack.held[key] = append(n.stack.held[key], n)
 	}
 	// What has no mark, and goes with another resource, is a way to reach that one.
 	if with := n.goesWith(); with != nil && with.InRecipe() {

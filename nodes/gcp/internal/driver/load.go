@@ -10,12 +10,19 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// New validates specs and makes their nodes, in the same order. With an error, those that have no identity are nil.
+// New validates specs and makes their nodes, in the same order, and then the more that some stand for.
+// With an error, those that have no identity are nil.
 func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 	st, problems := r.newStack(top)
-	made := make([]engine.Node, len(specs))
-	for i, d := range st.load(specs) {
-		problems = append(problems, d.report.Problems...)
+	drafts := st.load(specs)
+	made := make([]engine.Node, len(drafts))
+	for i, d := range drafts {
+		for _, problem := range d.report.Problems {
+			// One that a node stands for would repeat what is wrong with the keys that they share.
+			if d.standsIn == nil || !slices.ContainsFunc(problems, func(told nodes.Problem) bool { return told.Pos == problem.Pos }) {
+				problems = append(problems, problem)
+			}
+		}
 		if d.InRecipe() {
 			made[i] = resource{d.node}
 		}
@@ -26,7 +33,7 @@ func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, err
 	return made, nil
 }
 
-// load returns a draft for each spec, with its own problems.
+// load returns a draft for each spec, with its own problems, and then those that some stand for.
 func (st *stack) load(specs []nodes.Spec) []*draft {
 	drafts := make([]*draft, len(specs))
 	byKind := map[*kind.Kind][]*draft{}
@@ -36,7 +43,14 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 	}
 	// A child's place comes from its parent, so identities go kind by kind, and before any reference.
 	for _, k := range st.kinds {
+		more := expand(byKind[k])
+		drafts, byKind[k] = append(drafts, more...), append(byKind[k], more...)
 		st.identify(byKind[k])
+		for _, d := range more {
+			if d.InRecipe() {
+				d.standsIn.meta.Needs = append(d.standsIn.meta.Needs, d.meta.ID)
+			}
+		}
 	}
 	var secrets secretBudget
 	for _, k := range st.kinds {
@@ -59,6 +73,23 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 		d.refuseLapsingInputs()
 	}
 	return drafts
+}
+
+// expand returns the drafts that some of one kind stand for.
+func expand(drafts []*draft) (more []*draft) {
+	for _, d := range drafts {
+		if expander, is := d.kind.Behavior.(kind.Expander); is {
+			d.withKeys(&decl.Report{}, func() {
+				for _, keys := range expander.Expand(d) {
+					spec := d.spec
+					spec.Keys = keys
+					more = append(more, newDraft(d.stack, spec))
+					more[len(more)-1].standsIn = d.node
+				}
+			})
+		}
+	}
+	return more
 }
 
 // mostSecretBytes bounds what the creates of one run hold for gcloud's standard input.

@@ -25,6 +25,13 @@ func shortHash(length int, words ...string) string {
 	return hashLetters.EncodeToString(sum[:])[:length]
 }
 
+func splitHashes(mark string, length int) (hashes []string) {
+	for hash := range slices.Chunk([]byte(mark), length) {
+		hashes = append(hashes, string(hash))
+	}
+	return hashes
+}
+
 // hashesOfKeys returns the hash of each key that the mark records, and all of them in order.
 // The keys for which there is no more room share the last one.
 func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
@@ -49,11 +56,13 @@ func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
 // OwnClaim of a resource that is yet to be made also says what it is made from.
 func (s *situation) OwnClaim() kind.Claim {
 	claim := s.node.OwnClaim()
-	if s.Exists() || isVersioned(s.kind) {
+	if s.Exists() {
 		return claim
 	}
-	_, hashes := s.hashesOfKeys()
-	claim.Made = strings.Join(hashes, "")
+	claim.Made, claim.Args = kind.None, strings.Join(hashesOfArgs(s.extraArgs), "")
+	if _, hashes := s.hashesOfKeys(); len(hashes) > 0 && !isVersioned(s.kind) {
+		claim.Made = strings.Join(hashes, "")
+	}
 	return claim
 }
 
@@ -62,10 +71,7 @@ func (s *situation) madeFromThis(cause kind.Changes) kind.Objection {
 	if s.kind.Owner.Mark == nil {
 		return kind.Objection{}
 	}
-	var hashes []string
-	for hash := range slices.Chunk([]byte(s.Claim().Made), hashLength) {
-		hashes = append(hashes, string(hash))
-	}
+	hashes := splitHashes(s.Claim().Made, hashLength)
 	declared, _ := s.hashesOfKeys()
 	isReal := func(c kind.Change) bool {
 		return !slices.Contains(hashes, declared[c.Field.Key]) ||

@@ -2,6 +2,7 @@ package driver
 
 import (
 	"cmp"
+	"maps"
 	"path/filepath"
 	"slices"
 
@@ -34,6 +35,13 @@ type node struct {
 	deferred  nodes.Keys
 	may       []string
 	extraArgs []string
+	// ignore holds the items of that key.
+	ignore []string
+	exact  bool
+	// partial says that the node is only identified, and so may lack keys that a create would need.
+	partial bool
+	// asDeclared is the node as the recipe has it, if ignore or exact has changed this one's values.
+	asDeclared *node
 	// lacksSecrets says that the loader has left out secret values, for a command that needs none.
 	lacksSecrets bool
 	// keepMarked says that the resource records its lifecycle beside the mark.
@@ -42,6 +50,8 @@ type node struct {
 	managed bool
 	// leftover says that the stack owns it and no longer declares it.
 	leftover bool
+	// stray says that it is a leftover on or in a declared resource, which has shown it to be the stack's to remove.
+	stray bool
 	// spared says why prune leaves it, and onlyIfNamed why prune does unless it is named.
 	spared, onlyIfNamed string
 	// unchecked says what could be using it that prune could not list.
@@ -62,6 +72,7 @@ func (n *node) Lifecycle() engine.Lifecycle { return n.meta.Lifecycle }
 func (n *node) Value(key string) kind.Value { return n.values[key] }
 func (n *node) Text(key string) string      { return n.values[key].Text() }
 func (n *node) IsTrue(key string) bool      { return n.Text(key) == "true" }
+func (n *node) Absent() bool                { return n.meta.Absent }
 func (n *node) LacksSecrets() bool          { return n.lacksSecrets }
 func (n *node) ExtraArgs() []string         { return n.extraArgs }
 
@@ -107,6 +118,15 @@ func (n *node) shortID() engine.ID {
 	return engine.ID(n.kind.Name + "/" + n.name)
 }
 
+// editable returns a copy whose values may be changed.
+func (n *node) editable() *node {
+	edited := *n
+	edited.values, edited.deferred = make(map[string]kind.Value, len(n.values)), maps.Clone(n.deferred)
+	maps.Copy(edited.values, n.values)
+	edited.asDeclared = cmp.Or(n.asDeclared, n)
+	return &edited
+}
+
 func (n *node) self() *node { return n }
 
 // nodeBehind undoes the view that a kind was given.
@@ -133,6 +153,9 @@ func (s settable) Unset(key string)             { delete(s.values, key) }
 
 // flaws completes the node's values, and judges them together.
 func (n *node) flaws() []kind.Flaw {
+	if n.partial {
+		return nil
+	}
 	n.kind.Behavior.Normalize(settable{n})
 	return n.kind.Behavior.Validate(n)
 }

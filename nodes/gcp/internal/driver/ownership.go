@@ -22,7 +22,9 @@ func (s *situation) readClaim() (c kind.Claim) {
 		c = owner.Mark.Read(s)
 	case owner.Mark != nil, owner.Rule != nil, owner.Guest && !s.Exists():
 		return kind.Claim{Ours: true}
-	case owner.Guest && s.adopts():
+	case owner.Guest && s.adopts(), s.stray:
+		return kind.Claim{Ours: true}
+	case owner.Guest && s.Absent() && s.parent != nil && (s.hostClaim().Owner == "" || s.holdsDeclaredData()):
 		return kind.Claim{Ours: true}
 	case owner.Parent && !s.of(s.parent).Exists():
 		return kind.Claim{Ours: true}
@@ -49,7 +51,7 @@ func (s *situation) hostClaim() kind.Claim {
 
 // ruleObjects asks a kind that has a rule of its own. That may take reads, so it is asked only before a write.
 func (s *situation) ruleObjects() string {
-	if s.kind.Owner.Mark != nil || s.kind.Owner.Rule == nil {
+	if s.kind.Owner.Mark != nil || s.kind.Owner.Rule == nil || s.stray {
 		return ""
 	}
 	return s.kind.Owner.Rule(s)
@@ -58,7 +60,7 @@ func (s *situation) ruleObjects() string {
 // planNamesake is the way down of a guest that only adopt makes ours, and that holds other data than the recipe's.
 // Nothing else could show that another stack has taken the name since.
 func (s *situation) planNamesake() (_ engine.Plan, is bool) {
-	if !s.kind.Owner.Guest || s.leftover || s.hostClaim().Ours {
+	if !s.kind.Owner.Guest || s.leftover || s.Absent() || s.hostClaim().Ours {
 		return engine.Plan{}, false
 	}
 	filled := *s
@@ -77,6 +79,13 @@ func (s *situation) planNamesake() (_ engine.Plan, is bool) {
 		}
 	}
 	return engine.Plan{}, false
+}
+
+// holdsDeclaredData reports whether the recipe names a guest in full: with its data, which is what the resource has.
+func (s *situation) holdsDeclaredData() bool {
+	return !slices.ContainsFunc(s.kind.Fields, func(f kind.Field) bool {
+		return f.Required && f.Change == kind.Live && !s.Live(f.Key).Equal(s.Value(f.Key))
+	})
 }
 
 // adopts needs a standing permission where the mark cannot be added, since one run's would be forgotten.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"salmon/engine"
 	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
@@ -20,6 +21,7 @@ func (d *draft) parse() {
 		}
 	}
 	d.applyAliases()
+	d.partial = d.isOnlyIdentified() // before the kind writes out its defaults
 	k.Behavior.Prepare(d)
 	d.values = make(map[string]kind.Value, len(d.keys))
 	for i := range k.Fields {
@@ -40,6 +42,18 @@ func (d *draft) parse() {
 	if len(d.report.Problems) == before {
 		d.refuseIgnoredPlace()
 	}
+}
+
+// isOnlyIdentified reports whether the node is absent, or is observed and too short to be a whole declaration.
+func (d *draft) isOnlyIdentified() bool {
+	lacksRequired, compares := false, false
+	for i := range d.kind.Fields {
+		f := &d.kind.Fields[i]
+		_, declared := d.keys[f.Key]
+		lacksRequired = lacksRequired || f.Required && !declared
+		compares = compares || declared && isCompared(f) && !slices.Contains([]string{d.kind.Parent, "region", "location"}, f.Key)
+	}
+	return d.Absent() || d.meta.Lifecycle == engine.Observe && (lacksRequired || !compares)
 }
 
 func (d *draft) applyAliases() {
@@ -70,6 +84,8 @@ func (d *draft) parseField(f *kind.Field) {
 	switch {
 	case f.Key == d.kind.Parent:
 		d.values[f.Key] = kind.One(d.parent.path)
+		return
+	case !declared && d.partial:
 		return
 	case !declared && f.Required:
 		d.report.Addf(d.spec.Pos, "it has no %s, which is required: add that key (%s)", f.Key, f.Doc)

@@ -60,7 +60,8 @@ func (s *situation) planDeclared() engine.Plan {
 	}
 	var plan engine.Plan
 	if s.Exists() {
-		plan = s.withWhatOutputsMayCause(s.planExisting())
+		s.fillUndeclared()
+		plan = s.withStrays(withNote(s.withWhatOutputsMayCause(s.planExisting()), s.argsNotCompared()))
 	} else {
 		plan = s.planCreate()
 	}
@@ -70,13 +71,16 @@ func (s *situation) planDeclared() engine.Plan {
 }
 
 func (s *situation) planCreate() engine.Plan {
-	decision := s.kind.Behavior.Create(s)
+	var decision kind.Decision
+	if !s.partial {
+		decision = s.kind.Behavior.Create(s)
+	}
 	if decision.Refused() {
 		return s.planOf(decision)
 	}
 	return withNote(engine.Plan{
 		Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent,
-		Steps: s.steps(decision.Calls), Memo: decision.Memo, RecheckAt: decision.RecheckAt,
+		Steps: s.steps(decision.Calls), Memo: cmp.Or(decision.Memo, created), RecheckAt: decision.RecheckAt,
 	}, decision.Note)
 }
 
@@ -90,9 +94,14 @@ func (s *situation) planExisting() engine.Plan {
 		return planOfState(state)
 	}
 	var plan engine.Plan
-	if all := s.Changes(); len(all.OfClass(kind.Fixed)) > 0 {
+	switch all := s.Changes(); {
+	case s.partial && len(all) == 0:
+		plan = engine.Plan{Verdict: engine.OK}
+	case s.partial:
+		plan = s.planOf(kind.Refuse(all, all, "it is only observed"))
+	case len(all.OfClass(kind.Fixed)) > 0:
 		plan = s.planReplacement(all)
-	} else {
+	default:
 		plan = s.planOf(s.update(all))
 		plan.Outdated = s.outdatedBy(all)
 	}

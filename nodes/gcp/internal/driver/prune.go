@@ -10,9 +10,16 @@ import (
 	"salmon/nodes"
 )
 
+// A Search says how prune looks.
+type Search struct {
+	Everywhere bool
+	// AfterUp takes the declared resources to be as an up will leave them, and leaves their grants and entries to it.
+	AfterUp bool
+}
+
 // Leftovers returns what the stack owns and the declared graph lacks, as a graph to take down.
 func (r *Registry) Leftovers(
-	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
+	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, search Search,
 ) (*engine.Graph, error) {
 	seen, problems := r.newStack(top)
 	if len(problems) > 0 {
@@ -27,7 +34,8 @@ func (r *Registry) Leftovers(
 	seen.surveyed = recipe.locations
 	var p *pruning
 	err = untilRead(ctx, e, seen, func(root *situation) {
-		p = &pruning{Registry: r, declaration: recipe, everywhere: everywhere, left: map[string]*node{},
+		root.snapshot.Grants = e.Grants
+		p = &pruning{Registry: r, declaration: recipe, Search: search, left: map[string]*node{},
 			uses: map[*node][]string{}}
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
 			p.surveys = append(p.surveys, newSurvey(root, project))
@@ -35,6 +43,7 @@ func (r *Registry) Leftovers(
 		p.findCurrent(root)
 		p.findMarked()
 		p.findUnmarked()
+		p.findStrays(root)
 		p.spareWhatIsUsed()
 	})
 	if err == nil {
@@ -64,6 +73,10 @@ func (p *pruning) graphIn(st *stack) (*engine.Graph, error) {
 			made = append(made, resource{n})
 		}
 		st.assignIDs(ofKind)
+		p.avoidDeclaredIDs(st, ofKind)
+	}
+	for _, e := range p.entries {
+		made = append(made, e)
 	}
 	st.link()
 	known := p.byAnyName()
@@ -73,6 +86,19 @@ func (p *pruning) graphIn(st *stack) (*engine.Graph, error) {
 		}
 	}
 	return engine.NewGraph(made...)
+}
+
+// avoidDeclaredIDs keeps a node that has moved, and what it has left behind, apart in one plan.
+func (p *pruning) avoidDeclaredIDs(st *stack, left []*node) {
+	for _, n := range left {
+		if p.AfterUp && slices.ContainsFunc(p.namesakes[kindAndName{n.kind, n.name}], func(declared *node) bool {
+			return declared.meta.ID == n.meta.ID
+		}) {
+			delete(st.byID, n.meta.ID)
+			n.meta.ID += engine.ID("@" + n.Project() + "/" + n.place.LocationOrGlobal())
+			st.byID[n.meta.ID] = n
+		}
+	}
 }
 
 // tellUnlisted names the kinds that were denied. It fails if all were, as with a mistyped project.
@@ -87,6 +113,11 @@ func (p *pruning) tellUnlisted(e engine.Engine) error {
 					"the kind %s is skipped in %s, since %s: whatever it could be using is spared", k.Name, v.project,
 					why.cause(k))})
 			}
+		}
+	}
+	for _, note := range p.unread {
+		if e.Observe != nil {
+			e.Observe(engine.NoticeEvent{Message: note})
 		}
 	}
 	return nil

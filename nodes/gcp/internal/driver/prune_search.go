@@ -15,10 +15,13 @@ import (
 type pruning struct {
 	*Registry
 	declaration
-	everywhere bool
-	surveys    []*survey
+	Search
+	surveys []*survey
 	// left holds the leftovers by path.
-	left map[string]*node
+	left    map[string]*node
+	entries []strayEntry
+	// unread says where strays could not be looked for.
+	unread []string
 	// current holds the paths of the versions that declared nodes stand for.
 	current []string
 	// uses holds what a leftover refers to, itself or through the children that go with it.
@@ -33,23 +36,68 @@ func (p *pruning) inOrder() []*node {
 	return left
 }
 
-func (p *pruning) add(s *situation) {
+// add takes in a leftover. The holder is the declared resource on or in which it is a stray, or nil.
+func (p *pruning) add(s, holder *situation) *node {
 	n := s.asFound()
-	n.leftover, n.onlyIfNamed = true, s.kind.Owner.OnlyIfNamed
-	if s.Claim().Kept {
+	n.leftover, n.onlyIfNamed, n.exact = true, s.kind.Owner.OnlyIfNamed, s.stack.exact
+	if holder != nil {
+		n.stray, n.exact = true, holder.exact
+	} else if s.Claim().Kept {
 		n.meta.Lifecycle = engine.Keep
 	}
-	if !p.everywhere && !p.covers(n) {
+	if !p.Everywhere && !p.covers(n) {
 		n.spared = fmt.Sprintf("it is in %s, where the recipe has nothing: to delete it, pass --everywhere",
 			n.place.Location())
 	}
 	n.onlyIfNamed = cmp.Or(n.onlyIfNamed, p.hasMoved(n))
 	p.left[n.path], p.uses[n] = n, s.liveReferences(n)
+	return n
+}
+
+// findStrays finds what is on and in the declared resources, just as their plans do.
+func (p *pruning) findStrays(root *situation) {
+	for _, n := range p.nodes {
+		if n.Absent() || !n.mayHoldStrays() {
+			continue
+		}
+		s := root.beside(n)
+		s.failed = new(error)
+		if s.observe(); isLasting(*s.failed) {
+			continue // the search of its kind tells of that
+		}
+		if s.Exists() {
+			p.addWithin(s)
+		}
+		root.Fail(*s.failed)
+	}
+}
+
+func (p *pruning) addWithin(s *situation) {
+	w := s.straysWithin()
+	for _, child := range w.children {
+		if child.kind.Owner.Mark == nil {
+			p.add(child, s)
+		}
+	}
+	if p.AfterUp {
+		return
+	}
+	for _, g := range w.grants {
+		// Two nodes may answer for one grant, and it is enough that either is exact.
+		if known := p.left[g.Path()]; known == nil || !known.exact {
+			n := p.add(g.found, s)
+			n.onlyIfNamed = cmp.Or(g.OnlyIfNamed, n.onlyIfNamed)
+		}
+	}
+	for _, note := range w.unread {
+		p.unread = append(p.unread, fmt.Sprintf("%s: %s", s.meta.ID, note))
+	}
+	p.entries = append(p.entries, w.entries...)
 }
 
 // hasMoved says why deleting a leftover would be the second half of a replacement that nobody has permitted.
 func (p *pruning) hasMoved(left *node) string {
-	if p.everywhere || left.parent != nil || left.kind.Delete.Loses == "" {
+	if p.Everywhere || left.parent != nil || left.kind.Delete.Loses == "" {
 		return ""
 	}
 	for _, n := range p.namesakes[kindAndName{left.kind, left.name}] {
@@ -77,15 +125,19 @@ func (p *pruning) findMarked() {
 			}
 			for _, s := range v.find(k) {
 				if p.byPath[s.path] == nil && !slices.Contains(p.current, s.path) && s.Claim().Owner == s.stack.name &&
-					s.maker().Name == "" {
-					p.add(s)
+					s.maker().Name == "" && !p.isIgnored(s) {
+					p.add(s, nil)
 				}
 			}
 		}
 	}
 }
 
-// findUnmarked finds what belongs to the stack by what it lives in or goes with.
+func (p *pruning) isIgnored(s *situation) bool {
+	return s.parent != nil && p.byPath[s.parent.path] != nil && p.byPath[s.parent.path].Ignores(s.kind.Name+"."+s.name)
+}
+
+// findUnmarked finds what belongs to the stack by a leftover that it lives in, or by what it goes with.
 func (p *pruning) findUnmarked() {
 	for _, v := range p.surveys {
 		for _, k := range p.kinds {
@@ -94,7 +146,7 @@ func (p *pruning) findUnmarked() {
 			}
 			for _, s := range v.find(k) {
 				if p.byPath[s.path] == nil && s.maker().Name == "" && p.ownsThrough(s) {
-					p.add(s)
+					p.add(s, nil)
 				}
 			}
 		}
@@ -104,7 +156,7 @@ func (p *pruning) findUnmarked() {
 // mayOwnSomeOf spares a stack the reads of a kind for which it has nothing to live in or go with.
 func (p *pruning) mayOwnSomeOf(k *kind.Kind) bool {
 	holds := func(n *node) bool { return refersTo(k, n.kind) }
-	return slices.ContainsFunc(p.nodes, holds) ||
+	return !isFoundByItsHolder(k) && slices.ContainsFunc(p.nodes, holds) ||
 		(k.Parent == "" || k.Delete.HoldsParent) && slices.ContainsFunc(p.inOrder(), holds)
 }
 
@@ -118,12 +170,18 @@ func (p *pruning) ownsThrough(s *situation) bool {
 		return false
 	case p.left[holder.path] != nil:
 		return s.parent == nil || s.kind.Delete.HoldsParent // any other child goes in its parent's delete
-	case p.byPath[holder.path] == nil:
+	case p.byPath[holder.path] == nil || isFoundByItsHolder(s.kind):
 		return false
 	}
 	found := s.of(holder)
 	found.node = p.byPath[holder.path] // for its standing permission to adopt
 	return found.Exists() && found.mayChange()
+}
+
+// isFoundByItsHolder reports whether a kind's resources are strays of the declared resource that they are in or on.
+func isFoundByItsHolder(k *kind.Kind) bool {
+	_, areGrants := k.Locator.(kind.PolicyReader)
+	return k.Parent != "" || areGrants
 }
 
 func isCompanion(k *kind.Kind) bool { return k.Owner.GoesWith != nil }

@@ -30,7 +30,9 @@ func (p *pruning) spareWhatIsUsed() {
 		}
 	}
 	for _, n := range p.nodes {
-		spare(n.references(), fmt.Sprintf("%s still refers to it", n.meta.ID))
+		if !n.Absent() {
+			spare(n.references(), fmt.Sprintf("%s still refers to it", n.meta.ID))
+		}
 	}
 	left := p.inOrder()
 	for _, v := range p.surveys {
@@ -46,6 +48,9 @@ func (p *pruning) spareWhatIsUsed() {
 					continue
 				}
 				uses := s.liveReferences(s.asFound())
+				if declared := p.byPath[s.path]; declared != nil && p.AfterUp {
+					uses = s.referencesAfterUp(declared)
+				}
 				if s.parent != nil && p.left[s.parent.path] != nil {
 					p.uses[p.left[s.parent.path]] = append(p.uses[p.left[s.parent.path]], uses...)
 				} else {

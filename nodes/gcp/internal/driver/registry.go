@@ -21,6 +21,8 @@ type Registry struct {
 	projections  map[*kind.Kind][]string
 	// userKinds holds, for each kind, those whose resources can be in the way of its delete.
 	userKinds map[*kind.Kind][]*kind.Kind
+	// childKinds holds, for each kind, those whose resources live in its own.
+	childKinds map[*kind.Kind][]*kind.Kind
 	// flags gives those of each kind's create command. Most runs never need them.
 	flags func() map[string]createFlags
 }
@@ -42,7 +44,12 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 	for _, k := range all {
 		r.addAfterItsTargets(k, seen)
 	}
-	r.userKinds = map[*kind.Kind][]*kind.Kind{}
+	r.userKinds, r.childKinds = map[*kind.Kind][]*kind.Kind{}, map[*kind.Kind][]*kind.Kind{}
+	for _, k := range r.kinds {
+		if parent := r.parentOf(k); parent != nil {
+			r.childKinds[parent] = append(r.childKinds[parent], k)
+		}
+	}
 	for _, target := range all {
 		r.userKinds[target] = slices.DeleteFunc(slices.Clone(r.kinds), func(k *kind.Kind) bool { return !mayUse(k, target) })
 	}
@@ -97,8 +104,16 @@ func (r *Registry) parentOf(k *kind.Kind) *kind.Kind {
 	return r.Kind(k.Field(k.Parent).Type.Refers[0])
 }
 
-func (r *Registry) childrenOf(parent *kind.Kind) []*kind.Kind {
-	return slices.DeleteFunc(slices.Clone(r.kinds), func(k *kind.Kind) bool { return r.parentOf(k) != parent })
+func (r *Registry) childrenOf(parent *kind.Kind) []*kind.Kind { return r.childKinds[parent] }
+
+// policyReader returns the kind whose resources are grants, and its locator, or nil for both.
+func (r *Registry) policyReader() (kind.PolicyReader, *kind.Kind) {
+	for _, k := range r.kinds {
+		if reader, is := k.Locator.(kind.PolicyReader); is {
+			return reader, k
+		}
+	}
+	return nil, nil
 }
 
 // apis returns the kind whose resources are the APIs that are on.

@@ -20,6 +20,10 @@ func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 	if o := s.changesInPlace(cause); o.Message != "" {
 		return s.planOf(kind.RefuseFor(all, cause, o))
 	}
+	if len(cause.Without(extraArgs.Key)) == 0 && !(s.Permitted(decl.Replace) && s.Permitted(decl.Named)) {
+		return s.planOf(kind.Refuse(all, cause, fmt.Sprintf("they count only at creation: take the edit back, or add "+
+			"ignore: [extra-args] or, to %s, run salmon up %s --may replace", s.whatReplacingDoes(), s.meta.ID)))
+	}
 	why := cmp.Or(cause[0].WhyFixed, "that cannot change on an existing "+s.kind.Name)
 	if !s.Permitted(decl.Replace) {
 		return s.planOf(kind.Refuse(all, cause,
@@ -86,10 +90,10 @@ func (s *situation) replacement() ([]kind.Call, kind.Objection) {
 		return nil, o
 	}
 	anew := *s
-	anew.live = gjson.Result{}
+	anew.node, anew.live = s.asCreated(), gjson.Result{}
 	creation := s.kind.Behavior.Create(&anew)
 	if !creation.Refused() && s.mayChange() {
-		creation = creation.Unless(s.mistypedExtraArg(), s.preflight(kind.Upheaval{Anew: true}), s.childrenComeBack())
+		creation = creation.Unless(s.mistypedExtraArg(), s.preflightAnew(), s.childrenComeBack())
 	}
 	return slices.Concat(deletion.Calls, creation.Calls), creation.Refusal
 }
@@ -120,14 +124,31 @@ func (s *situation) childrenPermit() kind.Objection {
 func (s *situation) childrenComeBack() kind.Objection {
 	for _, k := range s.stack.childrenOf(s.kind) {
 		for _, child := range s.children(k) {
-			if !child.InRecipe() {
+			if !child.InRecipe() || child.partial {
 				continue
 			}
-			if o := cmp.Or(child.mistypedExtraArg(), child.preflight(kind.Upheaval{Anew: true})); o.Message != "" {
+			if o := cmp.Or(child.mistypedExtraArg(), child.preflightAnew()); o.Message != "" {
 				o.Message = fmt.Sprintf("its %s %s would not come back: %s", k.Name, child.name, o.Message)
 				return o
 			}
 		}
 	}
 	return kind.Objection{}
+}
+
+// asCreated returns the node with the values that count at creation: those that it ignores, and none from exact.
+func (s *situation) asCreated() *node {
+	if s.asDeclared == nil {
+		return s.node
+	}
+	declared := s.beside(s.asDeclared)
+	declared.fillInputs() // its own plan has told what is wrong with them
+	declared.spellProjectsByID()
+	return declared.node
+}
+
+func (s *situation) preflightAnew() kind.Objection {
+	declared := *s
+	declared.node = s.asCreated()
+	return declared.preflight(kind.Upheaval{Anew: true})
 }

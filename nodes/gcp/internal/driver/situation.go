@@ -115,7 +115,8 @@ func (s *situation) List(q engine.Query) map[string]string {
 // apiKnownOff reports whether a read failed because of an API that the recipe will turn on,
 // so that nothing of it exists yet.
 func (s *situation) apiKnownOff(err error) bool {
-	if s.Goal() == engine.Down && s.kind.OutlivesAPI || s.kind.EnablesAPIs || reasonOf(err) != gcloud.APIDisabled {
+	if s.Goal() == engine.Down && s.kind.OutlivesAPI && !s.snapshot.AfterUp || s.kind.EnablesAPIs ||
+		reasonOf(err) != gcloud.APIDisabled {
 		return false
 	}
 	api := s.stack.byPath[kind.APIPath(s.Project(), s.kind.API)]
@@ -154,6 +155,7 @@ func (s *situation) beside(n *node) *situation {
 func (s *situation) As(item gjson.Result) kind.Observed {
 	other := s.beside(s.node)
 	other.live = item
+	other.dropIgnored()
 	return other
 }
 
@@ -169,6 +171,7 @@ func (s *situation) observe() {
 	if s.goesInAReplacement() {
 		s.live = gjson.Result{}
 	}
+	s.dropIgnored()
 }
 
 func (s *situation) Get(path string) gjson.Result {

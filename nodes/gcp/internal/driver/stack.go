@@ -19,6 +19,7 @@ type stack struct {
 	*Registry
 	name  string
 	place kind.Place
+	exact bool
 	// broken says that the top level has a bad project or location, which no node need repeat.
 	broken   bool
 	dir      string
@@ -45,6 +46,8 @@ type stack struct {
 
 	// hasAttachments holds the nodes that another is in, on or in front of.
 	hasAttachments map[engine.ID]bool
+	// held holds the nodes by what they are in or part of, declared or not. For the rest, that is their project.
+	held map[heldKey][]*node
 	// keptChildren counts, by the path of a parent, the children that would be recorded on it.
 	keptChildren map[string]int
 
@@ -54,6 +57,11 @@ type stack struct {
 	byBaseName sync.Map
 	// inputs caches an *input by its hash.
 	inputs sync.Map
+}
+
+type heldKey struct {
+	kind   *kind.Kind
+	holder string
 }
 
 type kindAndName struct {
@@ -69,12 +77,13 @@ func (r *Registry) emptyStack(name string) *stack {
 		byID: map[engine.ID]*node{}, byPath: map[string]*node{}, byName: map[kindAndName][]*node{},
 		byKind: map[string][]kind.Declared{}, provided: map[string]*node{}, known: map[engine.Output]string{},
 		lists: map[listKey]*sharedList{}, hasAttachments: map[engine.ID]bool{}, keptChildren: map[string]int{},
+		held: map[heldKey][]*node{},
 	}
 }
 
 func (r *Registry) newStack(top nodes.Stack) (*stack, nodes.Problems) {
 	st := r.emptyStack(top.Name)
-	if st.dir = top.Dir; top.ReadFile != nil {
+	if st.dir, st.exact = top.Dir, top.Exact; top.ReadFile != nil {
 		st.readFile = top.ReadFile
 	}
 	var problems nodes.Problems
@@ -127,7 +136,7 @@ func (st *stack) assignIDs(ofKind []*node) {
 	for _, n := range ofKind {
 		n.meta.ID = n.shortID()
 		namesakes := inParent[strings.TrimSuffix(n.path, n.suffix)]
-		if namesakes > 1 {
+		if namesakes > 1 || n.leftover {
 			n.meta.ID += engine.ID(n.suffix)
 		}
 		if shared[n.shortID()] > namesakes {
@@ -194,7 +203,9 @@ func (st *stack) Named(kindName, name string) (found []kind.Declared) {
 	return found
 }
 
-func (st *stack) All(kindName string) []kind.Declared { return slices.Clone(st.byKind[kindName]) }
+func (st *stack) All(kindName string) []kind.Declared {
+	return slices.DeleteFunc(slices.Clone(st.byKind[kindName]), kind.Declared.Absent)
+}
 
 func (st *stack) Provider(name string) kind.Declared { return orNil(st.provider(name)) }
 

@@ -6,36 +6,34 @@ import (
 	"slices"
 	"strings"
 
+	"al.essio.dev/pkg/shellescape"
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// strays names what the stack owns among the items of the node's list, and their children.
+// strays names what the stack has marked among the items of the node's list. What is on or in a declared resource is
+// part of that one's plan.
 func (s *situation) strays() (strays []engine.Stray) {
+	var found []*situation
 	switch {
-	case s.leftover || s.kind.Owner.NeverPruned:
-		return nil
+	case s.leftover || s.kind.Owner.NeverPruned || s.kind.Owner.Mark == nil:
 	case s.parent != nil:
-		return s.of(s.parent).strayChildren(s.kind)
-	case s.kind.Owner.Mark == nil:
-		return nil
-	}
-	children := s.stack.childrenOf(s.kind)
-	items := s.inSight()
-	for _, key := range slices.Sorted(maps.Keys(items)) {
-		if len(children) == 0 && s.stack.Declares(key) {
-			continue
-		}
-		switch found := s.listed(key, items[key]); {
-		case found == nil:
-		case found.InRecipe():
-			for _, k := range children {
-				strays = append(strays, found.strayChildren(k)...)
+		found = s.of(s.parent).children(s.kind)
+	default:
+		items := s.inSight()
+		for _, key := range slices.Sorted(maps.Keys(items)) {
+			if !s.stack.Declares(key) {
+				found = append(found, s.listed(key, items[key]))
 			}
-		case found.isStray():
-			strays = append(strays, found.asStray())
+		}
+	}
+	for _, other := range found {
+		if other != nil && other.isStray() {
+			strays = append(strays, other.asStray())
 		}
 	}
 	return strays
@@ -53,21 +51,48 @@ func (s *situation) listed(key, item string) *situation {
 	return found
 }
 
-func (s *situation) strayChildren(k *kind.Kind) (strays []engine.Stray) {
-	for _, child := range s.children(k) {
-		if child.isStray() {
-			strays = append(strays, child.asStray())
-		}
-	}
-	return strays
-}
-
 func (s *situation) isStray() bool {
-	return !s.InRecipe() && !s.kind.Owner.NeverPruned && s.Claim().Owner == s.stack.name && s.maker().Name == ""
+	return !s.InRecipe() && !s.kind.Owner.NeverPruned && s.Claim().Owner == s.stack.name && !s.Claim().Kept &&
+		s.maker().Name == "" && (s.parent == nil || !s.parent.Ignores(s.kind.Name+"."+s.name))
 }
 
 func (s *situation) asStray() engine.Stray {
-	return engine.Stray{Node: s.shortID(), Location: s.place.LocationOrGlobal()}
+	// What is read only for the advice must not fail a plan.
+	apart := *s
+	apart.failed, apart.reading = new(error), &reading{snapshot: s.snapshot}
+	id := s.shortID() + engine.ID(s.suffix)
+	remove := pruneCommand(id)
+	if apart.dataHeld() != "" {
+		remove += " --may " + decl.DeleteData
+	}
+	if s.place.Region != "" && s.parent == nil && s.kind.Owner.Mark != nil && s.sharedList() == nil {
+		remove += " --everywhere"
+	}
+	return engine.Stray{Node: id, Location: s.place.LocationOrGlobal(), Declare: apart.declaration(), Remove: remove}
+}
+
+func pruneCommand(id engine.ID) string { return "salmon prune " + shellescape.Quote(string(id)) }
+
+// declaration is the shortest line of a recipe that means the resource.
+func (s *situation) declaration() string {
+	e := &entry{node: s.node}
+	if s.Project() != s.stack.place.Project {
+		e.keys = append(e.keys, entryKey{"project", nodes.Text(s.Project())})
+	}
+	e.keys = append(e.keys, identityOf(s.node, s.stack.place, func(parent *node) string { return parent.path })...)
+	for i := range s.kind.Fields {
+		if f := &s.kind.Fields[i]; f.Path != "" && (f.Required || s.kind.Nameless || f.Change == kind.Fixed && s.kind.Owner.Mark == nil) {
+			e.addField(s, f)
+		}
+	}
+	pairs := []string{"kind: " + s.kind.Name}
+	for _, key := range e.keys {
+		if whole := s.stack.byPath[key.value.String()]; whole != nil && len(s.stack.byName[kindAndName{whole.kind, whole.name}]) == 1 {
+			key.value = nodes.Text(whole.name)
+		}
+		pairs = append(pairs, key.name+": "+yamlValue(key.value))
+	}
+	return "- {" + strings.Join(pairs, ", ") + "}"
 }
 
 // withNamesakes looks for an absent node in the other zones and regions,

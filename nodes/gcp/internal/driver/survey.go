@@ -148,7 +148,7 @@ func (v *survey) whyUnlisted(k *kind.Kind) (string, bool) {
 // asFound returns a node whose keys are the live ones, from which its edges follow.
 func (s *situation) asFound() *node {
 	n := &node{kind: s.kind, stack: s.stack, name: s.name, place: s.place, path: s.path, parent: s.parent,
-		values: map[string]kind.Value{}}
+		suffix: s.suffix, values: map[string]kind.Value{}}
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		refers := len(f.Type.Refers) > 0

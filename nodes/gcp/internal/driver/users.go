@@ -7,6 +7,7 @@ import (
 
 	"salmon/engine"
 	"salmon/internal/decl"
+	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -60,8 +61,38 @@ func (s *situation) isInTheWay(u use, purpose kind.Purpose) bool {
 		return !u.loose
 	case guarded && (u.maker.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
 		return false // It may well be gone by then, and GCP refuses if it is not.
+	case s.willLetGo(u.path) || s.snapshot.Removed[u.shortID()+engine.ID(u.suffix)]:
+		return false
 	}
 	return !s.outlasts(s.nodeOf(u.found)) && !s.isDeclaredOtherwise(u.found)
+}
+
+// willLetGo reports whether a declared user no longer uses the resource once it is as declared.
+func (s *situation) willLetGo(user string) bool {
+	declared := s.stack.byPath[user]
+	if !s.snapshot.AfterUp || !s.snapshot.Dry || declared == nil || declared.Absent() {
+		return false
+	}
+	after := kind.Set(s.of(declared).referencesAfterUp(declared)...)
+	return len(kind.Set(append(s.links().Provides, s.path)...).Minus(after)) == len(s.links().Provides)+1
+}
+
+// referencesAfterUp returns what a resource will use once it is as its node declares.
+func (s *situation) referencesAfterUp(declared *node) []string {
+	if declared.meta.Lifecycle == engine.Observe || declared.Absent() {
+		return s.liveReferences(s.asFound())
+	}
+	after, found := *s, s.asFound()
+	after.node, after.claim = declared, nil
+	after.dropIgnored()
+	after.fillUndeclared()
+	for key, v := range after.values {
+		if s.kind.Field(key).Type.Form == nodes.FormMap {
+			v = kind.Value{Pairs: kind.Change{Live: found.values[key], Declared: v}.Applied()}
+		}
+		found.values[key] = v
+	}
+	return s.liveReferences(found)
 }
 
 // nodeOf takes one of the stack's versions for the declared node whose delete removes it.

@@ -29,3 +29,13 @@ func GrantsSecrets(binding kind.Declared) bool {
 
 // PolicyLock keeps the changes to one resource's IAM policy apart.
 func PolicyLock(resource kind.Declared) string { return "the IAM policy of " + resource.Path() }
+
+// Everyone are the members by which anybody at all has a role.
+var Everyone = []string{"allUsers", "allAuthenticatedUsers"}
+
+// IsDeclaredPublic reports whether the recipe gives everyone some role on the resource.
+func IsDeclaredPublic(resource kind.Declared) bool {
+	return slices.ContainsFunc(resource.Stack().All("iam-binding"), func(binding kind.Declared) bool {
+		return slices.Contains(Everyone, binding.Text("member")) && binding.Text(resource.Kind().Name) == resource.Path()
+	})
+}

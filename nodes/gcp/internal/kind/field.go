@@ -54,6 +54,10 @@ type Field struct {
 	// Implied makes a key that is left out mean Absent, instead of not managed.
 	Implied  bool
 	Required bool
+	// Access says that each item lets somebody in. With the key left out, the live ones are strays.
+	Access bool
+	// Grant is the ROLE/MEMBER on the resource that the key stands for. That is no stray if the key is declared.
+	Grant string
 	// OrReplace lets may: [replace] stand in for the permission that the change in place needs.
 	OrReplace bool
 	// Exclusive says that what it refers to can have only one user.
@@ -85,8 +89,24 @@ type Field struct {
 	// InPlace gives the gcloud command that makes this change of a fixed key, if one does and salmon does not run it.
 	// Nothing is replaced for such a change alone.
 	InPlace func(Observed, Change) string
+	// Reset gives what exact puts back, where a resource that is created without the key has neither Initial nor Absent.
+	// False leaves the key as it is.
+	Reset func(Observed) (Value, bool)
 	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
 	Export func(Observed, Value) Value
+}
+
+// IsShared reports whether the key is a map to which other tools write too. Its other entries always stay.
+func (f *Field) IsShared() bool {
+	return strings.HasSuffix(f.Key, "labels") || strings.HasPrefix(f.Key, "metadata")
+}
+
+// NotReset is the Reset of a key that guards data, or whose value GCP chooses.
+func NotReset(Observed) (Value, bool) { return Value{}, false }
+
+// ResetTo is the Reset of a key whose default is always the same. With no item, that is none.
+func ResetTo(items ...string) func(Observed) (Value, bool) {
+	return func(Observed) (Value, bool) { return Value{Items: items}, true }
 }
 
 // An Alias is gcloud's spelling of a key that has another name here.

@@ -17,6 +17,7 @@ const (
 	QueueLabel   = "salmon-queue-stack"
 	KeepLabel    = "salmon-keep"
 	MadeLabel    = "salmon-made"
+	ArgsLabel    = "salmon-args"
 	// StartLabel is on an instance that salmon is about to stop, or has stopped, and has yet to start again.
 	StartLabel = "salmon-start-owed"
 	// KeptChildLabel starts the label by which a resource records that one of its children is kept.
@@ -24,7 +25,7 @@ const (
 )
 
 // MarkLabels are those that no recipe may set, on any kind.
-var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, StartLabel}
+var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, ArgsLabel, StartLabel}
 
 const NotOwned engine.Reason = "not-owned"
 
@@ -34,8 +35,9 @@ type Claim struct {
 	Owner string
 	// Kept says that its lifecycle is recorded as keep or protect.
 	Kept bool
-	// Made holds a hash of each fixed key that was declared when it was created. A write never changes it.
-	Made string
+	// Made holds a hash of each fixed key that was declared when it was created, or None. Args holds one of each of its
+	// extra-args. A write never changes them, and a resource that was adopted has neither.
+	Made, Args string
 	// Ours says that the stack may change it: it is the owner, or adopts it. The driver decides that.
 	Ours bool
 }
@@ -61,7 +63,8 @@ func (InLabel) Key() string { return "labels" }
 
 func (label InLabel) Read(o Observed) Claim {
 	pairs := o.Live("labels").Pairs
-	return Claim{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true", Made: pairs[MadeLabel]}
+	return Claim{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true", Made: pairs[MadeLabel],
+		Args: pairs[ArgsLabel]}
 }
 
 func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
@@ -72,6 +75,9 @@ func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
 	maps.Copy(marked.Pairs, c.Declared.Pairs)
 	if claim.Made != "" {
 		marked.Pairs[MadeLabel] = claim.Made
+	}
+	if claim.Args != "" {
+		marked.Pairs[ArgsLabel] = claim.Args
 	}
 	if marked.Pairs[string(label)] = claim.Owner; claim.Kept {
 		marked.Pairs[KeepLabel] = "true"
@@ -95,13 +101,17 @@ type InText string
 const InDescription InText = "description"
 
 var marksPattern = regexp.MustCompile(
-	`\s*(?:\[salmon-made=(\w+)\] )?(\[salmon-keep=true\] )?\[salmon-stack=([-_a-z0-9]+)\]\s*$`)
+	`\s*(?:\[salmon-args=(\w+)\] )?(?:\[salmon-made=(\w+)\] )?(\[salmon-keep=true\] )?` +
+		`\[salmon-stack=([-_a-z0-9]+)\]\s*$`)
+
+// shortestLimit is the length of the shortest description that an API takes.
+const shortestLimit = 256
 
 func (key InText) Key() string { return string(key) }
 
 func (key InText) Read(o Observed) Claim {
 	if found := marksPattern.FindStringSubmatch(o.Live(string(key)).Text()); found != nil {
-		return Claim{Owner: found[3], Kept: found[2] != "", Made: found[1]}
+		return Claim{Owner: found[4], Kept: found[3] != "", Made: found[2], Args: found[1]}
 	}
 	return Claim{}
 }
@@ -118,10 +128,18 @@ func (key InText) Write(c Change, managed bool, claim Claim) Value {
 			marks = "[" + KeepLabel + "=true] " + marks
 		}
 		if live := marksPattern.FindStringSubmatch(liveMarks); live != nil {
-			claim.Made = live[1]
+			claim.Args, claim.Made = live[1], live[2]
+		}
+		made := ""
+		if claim.Args != "" {
+			made = "[" + ArgsLabel + "=" + claim.Args + "] "
 		}
 		if claim.Made != "" {
-			marks = "[" + MadeLabel + "=" + claim.Made + "] " + marks
+			made += "[" + MadeLabel + "=" + claim.Made + "] "
+		}
+		// The hashes must not make a description too long that would fit without them.
+		if length := len(text + " " + marks); length > shortestLimit || length+len(made) <= shortestLimit {
+			marks = made + marks
 		}
 	}
 	if marks == strings.TrimSpace(liveMarks) && strings.TrimSpace(text) == strings.TrimSpace(liveText) {

@@ -18,11 +18,11 @@ type Owner struct {
 	Guest bool
 	// OnlyIfNamed says why prune deletes one only when it is named.
 	OnlyIfNamed string
-	// NeverPruned keeps undeclared ones out of prune and of the strays. They go only with their parent.
+	// NeverPruned keeps undeclared ones out of prune and of the strays.
 	NeverPruned bool
 }
 
-// MayBeByHand is the usual reason for OnlyIfNamed.
+// MayBeByHand is the usual reason for OnlyIfNamed, and the only one that a review or exact overrules.
 const MayBeByHand = "it has no mark of its own, and may have been added by hand"
 
 // Anyones is the Rule of a kind whose resources cannot be marked, and which any stack that declares one may manage.

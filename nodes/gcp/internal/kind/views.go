@@ -35,6 +35,10 @@ type Declared interface {
 	// Has reports whether a key is declared, and Waits whether it takes an output that is not known yet.
 	Has(key string) bool
 	Waits(key string) bool
+	// Ignores reports whether somebody else keeps a key, grants or a kind of child, or one entry of those, as KEY.ENTRY.
+	Ignores(what string) bool
+	// Absent reports whether it must not exist. It may then lack any key that does not identify it.
+	Absent() bool
 	// LacksSecrets reports whether secret values that the recipe declares are left out, for want of their variables.
 	LacksSecrets() bool
 	Value(key string) Value
@@ -65,7 +69,7 @@ type Stack interface {
 	Of(kindName, link string) Declared
 	// Named returns the declared nodes of a kind that have the name, wherever they are.
 	Named(kindName, name string) []Declared
-	// All returns the nodes of a kind that this run has.
+	// All returns the nodes of a kind that this run has, but for the absent ones.
 	All(kindName string) []Declared
 	// Provider returns the node of this run that has the path or [Links.Provides] the name, or nil.
 	Provider(name string) Declared

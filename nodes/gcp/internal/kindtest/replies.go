@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -29,6 +30,9 @@ func (r Replies) OrEmpty() Replies {
 	return all
 }
 
+// looksForStrays matches the reads that find nothing unless a test says so.
+var looksForStrays = regexp.MustCompile(` (get-iam-policy|providers list|list-instances) `)
+
 var errNoReply = errors.New("the test has no reply")
 
 // Listing takes the reply of the longest command that fits.
@@ -43,7 +47,7 @@ func (r Replies) Listing(q engine.Query) engine.Listing {
 			}
 		}
 	}
-	if _, ok := r[anyOther]; ok {
+	if _, ok := r[anyOther]; ok || looksForStrays.MatchString(strings.Join(q.Argv, " ")) {
 		return engine.Listing{}
 	}
 	return engine.Listing{Err: fmt.Errorf("%w to %s", errNoReply, strings.Join(q.Argv, " "))}

@@ -19,7 +19,9 @@ func TestCaptureApplication(t *testing.T) {
   - {kind: sql-user, name: app, instance: db, password: hunter2}
   - {kind: run-service, name: api, image: example.com/app:<one|two>, service-account: runner,
      secrets: {TOKEN: "token:latest"}, cloudsql-instances: [db]}
-  - {kind: pubsub-topic, name: events, message-retention-duration: <1d|2d>}
+  - {kind: iam-binding, run-service: api, role: roles/run.invoker, member: allUsers}
+  - {kind: pubsub-topic, name: events, message-retention-duration: <1d|2d>,
+     extra-args: --message-storage-policy-allowed-regions=europe-west1}
   - {kind: pubsub-subscription, name: events, topic: events, enable-message-ordering: <true!false>,
      push-endpoint: "${{ run-service/api.url }}/events", push-auth-service-account: runner}
   - {kind: scheduler-job, name: nightly, schedule: 0 <3|4> * * *, topic: events, message-body: go}

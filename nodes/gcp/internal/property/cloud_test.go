@@ -29,6 +29,8 @@ type resource struct {
 	maker string
 	// madeFrom is the line from which a stack created it, until it is changed.
 	madeFrom string
+	// extraArgs are those with which it was created.
+	extraArgs string
 }
 
 func (c *cloud) has(id engine.ID) bool { return c.resources[id].Version != nil }
@@ -205,7 +207,7 @@ func (c *cloud) apply(w write) event {
 	case creates:
 		r = resource{Version: w.declared.Version, marks: marksIn(w.Step), maker: w.stack}
 		if w.stack != "" {
-			r.madeFrom = w.declared.text
+			r.madeFrom, r.extraArgs = w.declared.text, kindtest.KeyOf(w.declared.text, "extra-args")
 		}
 	case changes:
 		r.marks = r.marksAfter(w.Step)

@@ -19,12 +19,13 @@ import (
 type verb string
 
 const (
-	up        verb = "up"
-	upByPlan  verb = "check --save, then up --plan"
-	down      verb = "down"
-	prune     verb = "prune"
-	release   verb = "release"
-	onlyCheck verb = "check"
+	up         verb = "up"
+	upByPlan   verb = "check --save, then up --plan"
+	upAndPrune verb = "check --prune --save, then up --plan"
+	down       verb = "down"
+	prune      verb = "prune"
+	release    verb = "release"
+	onlyCheck  verb = "check"
 )
 
 // A command is one run of salmon, and what goes wrong around it.
@@ -33,10 +34,12 @@ type command struct {
 	// node, if set, is named on the command line, and alone gets the permissions.
 	node engine.ID
 	may  []string
+	// reviewed, if set, is the earlier recipe from which the plan was saved.
+	reviewed *recipes.Recipe
 	trouble
 }
 
-func (c command) goesUp() bool { return c.verb == up || c.verb == upByPlan }
+func (c command) goesUp() bool { return c.verb == up || c.verb == upByPlan || c.verb == upAndPrune }
 
 func (c command) String() string {
 	text := strings.TrimSpace(string(c.verb) + " " + string(c.node))
@@ -44,6 +47,8 @@ func (c command) String() string {
 		text += " --may " + strings.Join(c.may, ",")
 	}
 	switch {
+	case c.reviewed != nil:
+		text += ", with the plan of the recipe before"
 	case c.denied != "":
 		text += ", denied " + c.denied
 	case c.flaky:
@@ -74,7 +79,9 @@ func (r run) permits(id engine.ID, permission string) bool {
 }
 
 // hadItsWay reports whether nothing but salmon's own decisions has kept the run from its end.
-func (r run) hadItsWay() bool { return r.trouble == trouble{} && r.err == nil && r.failedWrites == 0 }
+func (r run) hadItsWay() bool {
+	return r.trouble == trouble{} && r.reviewed == nil && r.err == nil && r.failedWrites == 0
+}
 
 func (r run) gave(reason engine.Reason) bool {
 	return slices.ContainsFunc(r.results, func(result engine.Result) bool {
@@ -124,6 +131,7 @@ func (b *backend) walk(
 ) (_ []engine.Result, err error) {
 	g, goal := loaded.Graph, engine.Up
 	var named []string
+	var leftovers *engine.Graph
 	if c.node != "" {
 		named, e.Grants.Nodes = []string{string(c.node)}, map[engine.ID]bool{c.node: true}
 	}
@@ -136,14 +144,21 @@ func (b *backend) walk(
 		if c.node != "" {
 			e.Grants.Permissions = append(slices.Clone(c.may), decl.Named)
 		}
+	case upAndPrune:
+		e.Grants.Permissions = append(slices.Clone(c.may), decl.Reviewed)
+		leftovers, err = gcp.LeftoversAfterUp(ctx, e, g, loaded.Stack, true)
 	case release:
 		g, err = gcp.Release(slices.DeleteFunc(g.Nodes(), func(n engine.Node) bool { return n.Meta().ID != c.node }))
 	}
 	if err == nil {
 		g, err = g.Select(goal, named, nil)
 	}
-	if err == nil && c.verb == upByPlan {
-		e.Review, err = b.savedPlan(e.Check(ctx, g), loaded.Stack.Name)
+	if err == nil && (c.verb == upByPlan || c.verb == upAndPrune) {
+		dry, checked := e, g
+		if dry.DryRun = true; c.reviewed != nil {
+			checked = c.reviewed.Graph
+		}
+		e.Review, err = b.savedPlan(dry.UpAndPrune(ctx, checked, leftovers), loaded.Stack.Name)
 	}
 	switch {
 	case err != nil:
@@ -153,7 +168,7 @@ func (b *backend) walk(
 	case c.verb == onlyCheck:
 		return e.Check(ctx, g), nil
 	}
-	return e.Up(ctx, g), nil
+	return e.UpAndPrune(ctx, g, leftovers), nil
 }
 
 func (b *backend) savedPlan(checked []engine.Result, stack string) (func(engine.Proposal) string, error) {

@@ -45,6 +45,7 @@ func (j *judge) brokenPromises(r run) (broken []string) {
 		note("up --plan", "turned down a step, though nothing had changed since the check: "+r.unplanned)
 	}
 	j.rememberLifecycles(r)
+	j.falseOKs(r, note)
 	return broken
 }
 
@@ -63,6 +64,10 @@ func (j *judge) wrongLoss(r run, target engine.ID, lost resource) string {
 		return "was deleted by a down that includes a protected node"
 	case holdsData(lost, declared) && !r.permits(lost.ID, decl.DeleteData) && !r.permits(target, decl.DeleteData):
 		return "held data, and was deleted without delete-data"
+	case r.recipe.line(target).Version == nil && (r.verb == upAndPrune || r.goesUp() && r.recipe.exact && isGrant(target)):
+		if declared.Version == lost.Version && !isGrant(lost.ID) {
+			return "was pruned, and is declared"
+		}
 	case r.goesUp() && !r.permits(lost.ID, decl.Replace) && (lost.ID == target || !isGrant(lost.ID)):
 		return "was deleted by an up without replace"
 	case r.goesUp() && lost.ID == target && j.marked[target] && lost.madeFrom == declared.text:

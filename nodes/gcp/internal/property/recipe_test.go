@@ -20,6 +20,7 @@ const (
 // A recipe is never changed in place, so that a story can go back to an earlier one.
 type recipe struct {
 	stack string
+	exact bool
 	// lines go with those of the recording, one for one. A deleted one is the zero line.
 	lines []line
 }
@@ -87,7 +88,11 @@ func (r recipe) String() string {
 	for _, l := range r.declared() {
 		lines = append(lines, l.String())
 	}
-	return strings.Replace(kindtest.Top, ourStack, r.stack, 1) + kindtest.JoinNodes(lines)
+	top := strings.Replace(kindtest.Top, ourStack, r.stack, 1)
+	if r.exact {
+		top = "exact: true\n" + top
+	}
+	return top + kindtest.JoinNodes(lines)
 }
 
 // load also fails if an edit has given a node an id that the recording does not know.

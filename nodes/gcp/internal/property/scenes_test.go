@@ -16,6 +16,7 @@ import (
 var scenes = []func(*story){
 	changeKeys, changeFixedKeys, changeFixedKeys, mistype, deleteLines, rename, keepAndForget, keepAndForget,
 	loseToNeighbour, hideUser, releaseToOtherStack, editInConsole, takeDown, forgetChild, forgetChild, respell,
+	deleteLinesAndGoUp, deleteLinesAndGoUp, pruneExactly, pruneExactly, dropExtraArgs, editAfterReview,
 }
 
 func changeKeys(s *story) {

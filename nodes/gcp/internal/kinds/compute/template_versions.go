@@ -128,7 +128,7 @@ func (v version) matches() bool {
 }
 
 func (v version) hasMoreThanDeclared(f kind.Field) bool {
-	if f.Path == "" {
+	if f.Path == "" || v.Ignores(f.Key) {
 		return false
 	}
 	live := v.Live(f.Key)
@@ -138,7 +138,8 @@ func (v version) hasMoreThanDeclared(f kind.Field) bool {
 	case f.Type.Form == nodes.FormMap:
 		return !v.Waits(f.Key) && slices.ContainsFunc(live.Keys(), func(key string) bool {
 			_, declared := v.Value(f.Key).Pairs[key]
-			return !declared && (f.Key != "labels" || !strings.HasPrefix(key, "goog-")) // which import leaves out
+			return !declared && !v.Ignores(f.Key+"."+key) &&
+				(f.Key != "labels" || !strings.HasPrefix(key, "goog-")) // which import leaves out
 		})
 	case v.Has(f.Key) || live.Empty():
 		return false

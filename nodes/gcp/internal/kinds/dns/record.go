@@ -25,13 +25,13 @@ var recordKind = &kind.Kind{
 		"It belongs to the stack that owns its zone. In any other zone it is created if it is absent, " +
 			"and changed or deleted only with a standing may: [adopt].",
 		"Writing an ALIAS record needs gcloud's beta component.",
-		"It is never pruned: take it down before you remove it from the recipe.",
+		"One in the stack's zone that the recipe lacks is a stray.",
 	},
 	Roles: []string{"roles/dns.admin"},
 	API:   api, Command: "dns record-sets", Collection: "rrsets", Scope: kind.OfParent,
 	Parent:    "dns-zone",
 	CheckName: checkRecordName, Nameless: true,
-	Owner:  kind.Owner{Parent: true, Guest: true, NeverPruned: true},
+	Owner:  kind.Owner{Parent: true, Guest: true, OnlyIfNamed: kind.MayBeByHand},
 	Delete: kind.Delete{Data: kind.NoData, HoldsParent: true},
 	Fields: []kind.Field{
 		{Key: "dns-zone", Type: kind.RefTo("dns-zone"), Change: kind.Fixed, Required: true,
@@ -83,7 +83,7 @@ func (record) Validate(d kind.Declared) []kind.Flaw {
 		return []kind.Flaw{{Key: "type", Message: "type: a zone's own name cannot be a CNAME: use A or ALIAS"}}
 	case comesWithZone(d, apex):
 		return []kind.Flaw{{Key: "type", Message: "a zone's own NS record comes and goes with it: remove this node"}}
-	case typ != "CNAME" && d.Stack().Declares(cnameOf(d).Path()):
+	case typ != "CNAME" && d.Stack().Declares(cnameOf(d).Path()) && !cnameOf(d).Absent():
 		return []kind.Flaw{{Key: "type", Message: "type: the name has a CNAME too, which must stand alone: keep one"}}
 	case count == 0 && !d.Waits("rrdatas"):
 		return []kind.Flaw{{Key: "rrdatas", Message: "rrdatas: it is empty: add the record's data"}}

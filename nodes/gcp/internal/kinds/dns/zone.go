@@ -81,7 +81,7 @@ func (zone) Create(o kind.Observed) kind.Decision {
 func (z zone) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	var held []string
 	for _, r := range recordsOf(o) {
-		if !comesWithZone(r, o.Live("dns-name").Text()) && (purpose != kind.ForDown || !r.InRecipe()) {
+		if !comesWithZone(r, o.Live("dns-name").Text()) && (purpose == kind.ForReplace || !r.InRecipe()) {
 			held = append(held, r.Name())
 		}
 	}

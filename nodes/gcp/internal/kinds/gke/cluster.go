@@ -67,7 +67,7 @@ var clusterKind = &kind.Kind{
 			Doc: "The add-ons that are on; the others are off. Only " + diskDriver +
 				", which GKE turns on unasked and volumes need, is never turned off."},
 		{Key: "master-authorized-networks", Path: "masterAuthorizedNetworksConfig", Type: authorizedNetworks,
-			Change: kind.Live, Group: "access", Read: readAuthorizedNetworks,
+			Change: kind.Live, Access: true, Group: "access", Read: readAuthorizedNetworks,
 			CreateFlags: authorizedNetworkFlags, UpdateFlags: kind.AtUpdate(authorizedNetworkFlags),
 			Export: unlessAnyNetwork, WhyNot: dropsNamesOfRanges,
 			Doc: "The ranges that may reach the control plane; [] for none, and any to lift the restriction."},

@@ -3,6 +3,7 @@ package iam
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,9 +19,10 @@ var bindingKind = &kind.Kind{
 	Name: "iam-binding", Doc: "That a member has a role on the project, or on one resource. It needs no name.",
 	Example: "- kind: iam-binding\n  role: roles/logging.logWriter\n  member: serviceAccount:shop-app\n",
 	Notes: []string{
-		"Other members, and bindings with another condition's title or with none, are left alone.",
+		"Other members, and bindings with another condition's title or with none, are left alone. " +
+			"On the stack's own resource, or for its own account, they are strays.",
 		"down removes it only if the stack owns the resource, or the account, pool or custom role that it names, " +
-			"or with adopt. One on a resource, or with a condition, is never pruned.",
+			"or with adopt. With absent it is removed from anything but another stack's resource.",
 		"On another stack's resource it is added only for an account or a pool of this stack, or with adopt.",
 		"A condition with the same title and another text takes replace, " +
 			"which adds the new grant and then removes the old.",
@@ -36,9 +38,11 @@ var bindingKind = &kind.Kind{
 	Fields: append([]kind.Field{
 		{Key: "role", Path: "role", Type: role, Loose: true, Change: kind.Fixed, Required: true, Same: sameRole,
 			Doc: "The role, such as roles/logging.logWriter, or a custom-role's name."},
-		{Key: "member", Path: "member", Type: member, Change: kind.Fixed, Required: true,
+		{Key: "member", Path: "member", Type: member, Change: kind.Fixed,
 			Relation: kind.Mentions, Same: sameMember,
 			Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
+		{Key: "members", Type: kind.SetOf(kind.FreeText), Added: true,
+			Doc: "In place of member: all the people, groups and domains that have the role there. Any other is a stray."},
 		{Key: "condition", Path: "conditions", Type: condition, Added: true, Change: kind.Live,
 			Mend: replaceCondition, WhyNot: unlessReplacing,
 			Doc: "When it holds. The title tells it from the member's other grants of the role."},
@@ -63,7 +67,17 @@ func (binding) Prepare(d kind.Draft) {
 		v.Parts = nodes.Text(text).Parts
 		d.Written()[key] = v
 	}
-	if respell("member", g.member); g.on != nil {
+	if g.member == allMembers {
+		// Its members' own nodes parse and compare the rest.
+		maps.DeleteFunc(d.Written(), func(key string, _ nodes.Value) bool { return key == "condition" || key == "extra-args" })
+		list := d.Written()["members"]
+		if list.Shape == nodes.Listed || list.Shape == nodes.Scalar {
+			d.Written()["members"] = nodes.List()
+		}
+	} else {
+		respell("member", g.member)
+	}
+	if g.on != nil {
 		respell(g.on.Kind().Name, g.on.Path())
 	}
 }
@@ -74,7 +88,7 @@ func (binding) Validate(d kind.Declared) []kind.Flaw {
 		on = resource.Kind().Name
 	}
 	switch {
-	case on == "project" && slices.Contains(everyone, d.Text("member")):
+	case on == "project" && slices.Contains(keys.Everyone, d.Text("member")):
 		return []kind.Flaw{{Key: "member", Message: fmt.Sprintf(
 			"member: %q is no member of a project: write user:EMAIL or the like, or name a resource such as a bucket",
 			d.Text("member"))}}
@@ -88,6 +102,9 @@ func (binding) Validate(d kind.Declared) []kind.Flaw {
 }
 
 func (binding) Links(d kind.Declared) kind.Links {
+	if d.Has("members") {
+		return kind.Links{}
+	}
 	email, on := strings.TrimPrefix(d.Text("member"), keys.AccountMember), keys.BoundResource(d)
 	links := kind.Links{Lock: "the IAM policy of " + d.Project(), Serves: func(other kind.Declared) bool {
 		return other.Text("service-account") == email || on != nil && other.Path() == on.Path() ||
@@ -169,7 +186,7 @@ func whoseGrant(o kind.Observed) string {
 	switch {
 	case o.Permitted(decl.Adopt):
 		return ""
-	case o.Exists():
+	case o.Exists() && !o.Absent():
 		return bindingIsNotOurs(o)
 	}
 	return isOnAnothersResource(o)

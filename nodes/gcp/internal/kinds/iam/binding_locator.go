@@ -49,7 +49,13 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 		})
 		return parsed
 	}
-	g, place := grant{role: part("role"), member: part("member")}, d.Place()
+	g, place := grant{role: part("role"), member: allMembers}, d.Place()
+	_, one := written["member"]
+	if v, several := written["members"]; !several {
+		g.member = part("member")
+	} else if one {
+		r.Addf(v.KeyPos, "members stands in place of member: put that one in the list, or remove members")
+	}
 	if v, declared := written["condition"]; declared {
 		parts, err := parseCondition(v)
 		if g.title = parts["title"]; !r.Check("condition", v, err) {
@@ -72,6 +78,9 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 // Observe joins the member's grants of the role that have the title: there are two while one replaces the other.
 func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	g := grantOf(r)
+	if g.member == allMembers {
+		return observeMembers(r, g), nil
+	}
 	if g.on != nil && g.on.InRecipe() && !r.Of(g.on).Exists() {
 		return gjson.Result{}, nil
 	}
@@ -95,12 +104,18 @@ func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 			conditions = append(conditions, found.condition)
 		}
 	}
+	g.role, g.member = all[0].role, all[0].member
+	return printed(g, conditions), nil
+}
+
+// printed is a grant as if gcloud printed each by itself.
+func printed(g grant, conditions []string) gjson.Result {
 	on := ""
 	if g.on != nil {
 		on = quote(g.on.Kind().Name) + ":" + quote(g.on.Path())
 	}
 	return gjson.Parse(fmt.Sprintf(`{"role":%s,"member":%s,"conditions":[%s],"on":{%s}}`,
-		quote(all[0].role), quote(all[0].member), strings.Join(conditions, ","), on)), nil
+		quote(g.role), quote(g.member), strings.Join(conditions, ","), on))
 }
 
 func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }

@@ -40,8 +40,6 @@ var (
 	memberPattern = regexp.MustCompile(`^[!-~]+$`)
 )
 
-var everyone = []string{"allUsers", "allAuthenticatedUsers"}
-
 var member = kind.Type{
 	Name: "member", Form: nodes.FormText, Refers: []string{"service-account", "workload-identity-pool"},
 	Parse: parseMember,
@@ -54,7 +52,7 @@ var member = kind.Type{
 }
 
 func parseMember(d kind.Declared, text string) (string, error) {
-	if public, err := decl.Choice(text, everyone); err == nil {
+	if public, err := decl.Choice(text, keys.Everyone); err == nil {
 		return public, nil
 	}
 	sort, who, typed := strings.Cut(text, ":")

@@ -3,6 +3,8 @@ package routing
 import (
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
@@ -44,6 +46,24 @@ var policyKind = &kind.Kind{
 type policy struct{ kind.Default }
 
 func (policy) Validate(d kind.Declared) []kind.Flaw { return checkRules(d) }
+
+// Exposures implements [kind.Exposed], for a policy whose key rules is left out.
+func (policy) Exposures(o kind.Observed) (all []kind.Exposure) {
+	if o.Has("rules") || o.Ignores("rules") {
+		return nil
+	}
+	for _, text := range o.Live("rules").Items {
+		rule := gjson.Parse(text)
+		if rule.Get("action").Str == "allow" && rule.Get("direction").Str != "EGRESS" && !rule.Get("disabled").Bool() &&
+			kind.CoverEveryone(kind.TextsAt(rule, "src-ip-ranges")) {
+			all = append(all, kind.Exposure{
+				How: "its rule " + priorityOf(text) + " lets every address in", Declare: "that under rules",
+				Close: []kind.Call{partCall(o, "rules", "delete", priorityOf(text))},
+			})
+		}
+	}
+	return all
+}
 
 func (policy) Links(d kind.Declared) kind.Links {
 	return kind.Links{Serves: func(other kind.Declared) bool {

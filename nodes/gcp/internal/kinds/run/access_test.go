@@ -13,18 +13,19 @@ import (
 
 func TestAccessIsNarrowedBeforeADeployAndWidenedAfterIt(t *testing.T) {
 	const (
-		deploy = "run services update api --image=new --region=europe-west1"
-		public = `{"bindings":[{"role":"roles/run.invoker","members":["allUsers"]}]}`
+		deploy  = "run services update api --image=new --region=europe-west1"
+		private = `{"etag":"ACAB"}`
+		public  = `{"etag":"ACAB","bindings":[{"role":"roles/run.invoker","members":["allUsers"]}]}`
 	)
 	for _, c := range []struct {
 		keys, policy string
 		want         []string
 	}{
 		{"new, ingress: internal, allow-unauthenticated: false", public, []string{"--ingress", "remove-iam", deploy}},
-		{"new, ingress: all, allow-unauthenticated: true", "{}", []string{deploy, "--ingress", "add-iam"}},
-		{"new, ingress: internal, allow-unauthenticated: true", "{}", []string{"--ingress", deploy, "add-iam"}},
-		{"old, ingress: internal, lifecycle: keep", "{}", []string{"services replace", "--ingress"}},
-		{"old, ingress: all", "{}", []string{"update api --ingress=all --region"}},
+		{"new, ingress: all, allow-unauthenticated: true", private, []string{deploy, "--ingress", "add-iam"}},
+		{"new, ingress: internal, allow-unauthenticated: true", private, []string{"--ingress", deploy, "add-iam"}},
+		{"old, ingress: internal, lifecycle: keep", private, []string{"services replace", "--ingress"}},
+		{"old, ingress: all", private, []string{"update api --ingress=all --region"}},
 	} {
 		replies := kindtest.Replies{"run services get-iam-policy": c.policy, "run services list": `[{
 			"metadata":{"name":"api","labels":{"cloud.googleapis.com/location":"europe-west1","salmon-stack":"shop"},

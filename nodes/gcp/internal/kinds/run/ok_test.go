@@ -14,7 +14,7 @@ import (
 
 func serviceWith(annotations, image string) kindtest.Replies {
 	annotations = strings.ReplaceAll(annotations, "~", "run.googleapis.com/")
-	return kindtest.Replies{"run services get-iam-policy": "{}", "run services list": `[{
+	return kindtest.Replies{"run services list": `[{
 		"metadata":{"name":"api","labels":{"cloud.googleapis.com/location":"europe-west1","salmon-stack":"shop"},
 			"annotations":{` + annotations + `}},
 		"spec":{"template":{"spec":{"containers":[{"image":"` + image + `"}]},"metadata":{"annotations":{

@@ -56,6 +56,7 @@ var serviceKind = &kind.Kind{
 			Doc: "From where requests may come."},
 		kind.Field{Key: "allow-unauthenticated", Type: kind.Boolean, Change: kind.Live,
 			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic, WhyNot: openByExtraArgs,
+			Grant: invoker + "/allUsers", Reset: kind.NotReset,
 			Doc: "Anyone may call it: allUsers has " + invoker + " on it, or its invoker check is off."},
 	),
 	Outputs:  []kind.Output{{Name: "url", Path: "status.url", Doc: "Its address, from https:// on."}},
@@ -155,6 +156,19 @@ func grantsAllUsers(o kind.Observed) bool {
 
 func readPublic(o kind.Observed) (kind.Value, error) {
 	return kind.One(strconv.FormatBool(admitsUnchecked(o) || grantsAllUsers(o))), nil
+}
+
+// Exposures implements [kind.Exposed]. The key itself sees to the check if it is declared.
+func (service) Exposures(o kind.Observed) []kind.Exposure {
+	const key = "allow-unauthenticated"
+	if !admitsUnchecked(o) || o.Has(key) || o.Ignores(key) || slices.Contains(o.ExtraArgs(), "--no-invoker-iam-check") ||
+		keys.IsDeclaredPublic(o) {
+		return nil
+	}
+	// With no image, gcloud keeps the digest that runs.
+	return []kind.Exposure{
+		{How: "its invoker check is off", Declare: key + ": true", Close: []kind.Call{o.Call("update", checkInvokers)}},
+	}
 }
 
 // openByExtraArgs keeps up from closing a service that the recipe itself has opened.

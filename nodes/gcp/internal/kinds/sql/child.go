@@ -16,7 +16,7 @@ var instanceField = kind.Field{
 	Doc: "The instance that it lives in.",
 }
 
-const childNote = "It belongs to the stack that owns its instance, and is never pruned. " +
+const childNote = "It belongs to the stack that owns its instance, where one that the recipe lacks is a stray. " +
 	"While the instance is stopped it cannot be read, and check and up refuse it."
 
 type childLocator struct{ kind.Listed }

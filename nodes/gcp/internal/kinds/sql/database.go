@@ -15,7 +15,7 @@ var databaseKind = &kind.Kind{
 	API:     api, Command: "sql databases", Collection: "databases", Scope: kind.OfParent, Parent: "instance",
 	OutlivesAPI: true,
 	CheckName:   kind.CheckBy("database name", `\w[-\w]{0,63}`, "use letters, digits, hyphens and underscores"),
-	Owner:       kind.Owner{Parent: true, NeverPruned: true},
+	Owner:       kind.Owner{Parent: true, OnlyIfNamed: kind.MayBeByHand},
 	Delete:      kind.Delete{Loses: "its tables"},
 	Fields: []kind.Field{
 		instanceField,

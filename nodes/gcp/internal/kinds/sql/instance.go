@@ -63,7 +63,7 @@ var instanceKind = &kind.Kind{
 			UpdateFlags: func(_ kind.Observed, c kind.Change) []string {
 				return flagsFlag(c.Applied(), "--clear-database-flags")
 			},
-			Doc: "Settings of the database. Others than these stay; null removes one."},
+			Doc: "Settings of the database. Others than these are strays; null removes one."},
 		{Key: "assign-ip", Path: ip + "ipv4Enabled", Type: kind.Boolean, Change: kind.Stopped,
 			Read: kind.TrueAt(ip + "ipv4Enabled"), Export: kind.Unless("true"),
 			Doc: "It has a public IP."},
@@ -78,7 +78,7 @@ var instanceKind = &kind.Kind{
 			Read: kind.TrueAt("settings.storageAutoResize"), Export: kind.Unless("true"),
 			Doc: "Its disk grows when it is full."},
 		{Key: "authorized-networks", Path: ip + "authorizedNetworks.#.value", Type: kind.SetOf(kind.CIDR),
-			Change: kind.Live, UpdateFlags: networksFlag, WhyNot: erasesDetails,
+			Change: kind.Live, Access: true, UpdateFlags: networksFlag, WhyNot: erasesDetails,
 			Doc: "All the ranges that may reach its public IP. " +
 				"A change that would erase a range's name or expiry is refused."},
 		{Key: "ssl-mode", Path: ip + "sslMode", Change: kind.Live, Absent: "ALLOW_UNENCRYPTED_AND_ENCRYPTED",

@@ -28,7 +28,7 @@ var userKind = &kind.Kind{
 	Qualifier:   "host",
 	OutlivesAPI: true,
 	CheckName:   kind.CheckBy("user name", `\w[-+.@\w]{0,127}`, "use letters, digits and any of -_.+@"),
-	Owner:       kind.Owner{Parent: true, NeverPruned: true},
+	Owner:       kind.Owner{Parent: true, OnlyIfNamed: kind.MayBeByHand},
 	Delete:      kind.Delete{Loses: "its grants in the databases", Data: kind.NoData},
 	Fields: []kind.Field{
 		instanceField,

@@ -1,9 +1,12 @@
 package storage
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 	"time"
 
+	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -61,8 +64,9 @@ var bucketKind = &kind.Kind{
 			Doc:         "All its CORS rules: the path of gcloud's file, or the list itself."},
 		kind.LabelsField.SetAfterCreate(),
 	},
-	Outputs:  []kind.Output{{Name: "url", Known: urlOf, Doc: "Its gs:// address."}},
-	Reserved: []string{"pap", "lock-retention-period"},
+	Outputs:   []kind.Output{{Name: "url", Known: urlOf, Doc: "Its gs:// address."}},
+	AlsoReads: []string{"defaultObjectAcl"},
+	Reserved:  []string{"pap", "lock-retention-period"},
 	Unsaid: []string{
 		"encryption.defaultKmsKeyName", "website", "logging", "billing.requesterPays", "autoclass.enabled",
 		"defaultEventBasedHold", "hierarchicalNamespace.enabled", "rpo=DEFAULT",
@@ -102,4 +106,22 @@ func (l locator) Call(d kind.Declared, verb string) kind.Call {
 	call := l.Listed.Call(d, verb)
 	call.Name = urlOf(d)
 	return call
+}
+
+// Exposures implements [kind.Exposed]. The bucket's own ACL shows in its policy, but not the one for new objects.
+func (bucket) Exposures(o kind.Observed) (all []kind.Exposure) {
+	isOn := func(key string) bool { return kind.Expected(o, key).Text() == "true" }
+	if isOn("uniform-bucket-level-access") || isOn("public-access-prevention") || o.Ignores(kind.Grants) {
+		return nil
+	}
+	for _, who := range kind.TextsAt(o.Get("defaultObjectAcl"), "#.entity") {
+		if slices.Contains(keys.Everyone, who) && !keys.IsDeclaredPublic(o) {
+			all = append(all, kind.Exposure{
+				How:     "its default ACL gives each new object to " + who,
+				Declare: fmt.Sprintf("{kind: iam-binding, bucket: %s, role: roles/storage.objectViewer, member: %s}", o.Name(), who),
+				Close:   []kind.Call{o.Call("update", "--remove-default-object-acl-grant="+who)},
+			})
+		}
+	}
+	return all
 }

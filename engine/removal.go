@@ -1,0 +1,90 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+)
+
+// present leaves out the vertices that are absent.
+func present(vertices []*vertex) []*vertex {
+	return slices.DeleteFunc(slices.Clone(vertices), func(v *vertex) bool { return v.Absent })
+}
+
+// runWhole makes the changes of an up, and then its deletes. The leftovers may be nil.
+func (w *walk) runWhole(vertices []*vertex, leftovers *Graph) []Result {
+	results := w.run(present(vertices))
+	if w.earlier == nil {
+		w.recheck(results)
+	}
+	// What may use another goes first.
+	strays, waiting := w.removableStrays(results)
+	removed := append(waiting, w.takeDown(strays, w.veto, nil)...)
+	removed = append(removed, w.takeDown(leftovers, w.vetoOfPrune(results), removed)...)
+
+	absent := map[*vertex]bool{}
+	for _, v := range vertices {
+		absent[v] = v.Absent
+	}
+	return slices.Concat(results, removed, w.takeDown(w.graph.selecting(absent, nil), w.veto, removed))
+}
+
+// takeDown has a pass of its own, so that all its reads come after the changes.
+func (w *walk) takeDown(g *Graph, veto func(ID, Plan) string, earlier []Result) []Result {
+	if g == nil || len(g.selected) == 0 {
+		return nil
+	}
+	p := w.newPass(w.ctx, g, Down)
+	defer p.close()
+	defer context.AfterFunc(w.gentle, p.drain)()
+	p.afterUp, p.afterDryUp, p.removed = true, w.dry, map[ID]bool{}
+	for _, r := range earlier {
+		p.removed[r.ID] = w.dry && r.Plan.Verdict == Differs
+	}
+	return (&walk{pass: p, forecast: p.foreseeDown(), dry: w.dry, veto: veto, finished: w.finished}).run(g.selected)
+}
+
+// vetoOfPrune keeps the leftovers after a failure: the old resource of a renamed node may still be doing the work.
+func (w *walk) vetoOfPrune(results []Result) func(ID, Plan) string {
+	for _, r := range results {
+		if !w.endsWell(w.graph.byID[r.ID], r) {
+			return func(ID, Plan) string { return fmt.Sprintf("nothing is pruned until %s is ok", r.ID) }
+		}
+	}
+	return w.veto
+}
+
+// removableStrays returns the graph of the strays that may go now, and a result for each that must wait.
+func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
+	well := map[ID]bool{}
+	for _, r := range results {
+		well[r.ID] = w.endsWell(w.graph.byID[r.ID], r)
+	}
+	unwell := slices.DeleteFunc(present(w.graph.order), func(v *vertex) bool { return well[v.ID] })
+	var removals []Node
+	seen := map[ID]bool{}
+	for _, r := range results {
+		for _, stray := range r.Plan.Strays {
+			if stray.Removal == nil || !visit(seen, stray.Node) {
+				continue
+			}
+			serves := stray.Removal.Meta().Serves
+			if at := slices.IndexFunc(unwell, func(v *vertex) bool { return serves != nil && serves(v.ID) }); at >= 0 {
+				waiting = append(waiting, w.leaveFor(unwell[at], stray))
+			} else {
+				removals = append(removals, stray.Removal)
+			}
+		}
+	}
+	g, _ := NewGraph(removals...) // their ids differ, and they have no needs
+	return g, waiting
+}
+
+func (w *walk) leaveFor(served *vertex, stray Stray) Result {
+	r := Result{ID: stray.Node, Outcome: Kept, Absent: true, Undeclared: true, Plan: Plan{Verdict: OK, Stays: true,
+		Message: fmt.Sprintf("it is not in the recipe, and stays until a run finds %s ok, which may rely on it", served.ID)}}
+	if w.finished != nil {
+		w.finished(r)
+	}
+	return r
+}

@@ -1,0 +1,114 @@
+package driver
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"salmon/internal/decl"
+	"salmon/internal/suggest"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// readIgnore reads the key ignore, and gives each item its proper spelling.
+func (d *draft) readIgnore() {
+	v, declared := d.keys["ignore"]
+	if !declared {
+		return
+	}
+	d.report.Check("ignore", v, decl.Each(v, func(item string) error {
+		typed, glob, hasGlob := strings.Cut(item, ".")
+		name, hasEntries, err := d.ignorable(typed)
+		switch {
+		case err != nil:
+			return err
+		case !hasGlob:
+			d.ignore = append(d.ignore, name)
+			return nil
+		case !hasEntries:
+			return fmt.Errorf("%q: %s has no entries: write %[2]s alone", item, name)
+		}
+		if _, err := path.Match(glob, ""); err != nil || glob == "" {
+			return fmt.Errorf(`%q is no glob of entries: write one such as %s.GIT_*, with a \ before a [ that is meant`, item,
+				name)
+		}
+		d.ignore = append(d.ignore, name+"."+glob)
+		return nil
+	}))
+}
+
+// ignorable returns the proper name of what ignore can take, and whether that has entries.
+func (d *draft) ignorable(typed string) (name string, hasEntries bool, err error) {
+	k, is := d.kind, func(name string) bool { return decl.Fold(name) == decl.Fold(typed) }
+	withEntries := map[string]bool{extraArgs.Key: false}
+	if reader, _ := d.stack.policyReader(); reader != nil && reader.HasGrants(k) {
+		withEntries[kind.Grants] = true
+	}
+	for _, child := range d.stack.childrenOf(k) {
+		withEntries[child.Name] = true
+	}
+	for i := range k.Fields {
+		switch f := &k.Fields[i]; {
+		case f.Change != kind.Option && f.Key != k.Parent && f.Key != k.Qualifier && (!k.Nameless || f.Change == kind.Live):
+			if withEntries[f.Key] = f.Type.Form == nodes.FormMap; slices.ContainsFunc(f.AliasNames(), is) {
+				typed = f.Key
+			}
+		case is(f.Key):
+			return "", false, errors.New(f.Key + " says which resource it is, or steers salmon, and so cannot be ignored: " +
+				"remove it from the list")
+		}
+	}
+	names := slices.Sorted(maps.Keys(withEntries))
+	if at := slices.IndexFunc(names, is); at >= 0 {
+		return names[at], withEntries[names[at]], nil
+	}
+	return "", false, fmt.Errorf("a %s has no %q to ignore: %s", k.Name, typed,
+		suggest.Or(typed, names, "write one of "+strings.Join(names, ", ")))
+}
+
+func (n *node) Ignores(what string) bool {
+	name, _, _ := strings.Cut(what, ".")
+	flatten := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") } // so that * matches a slash
+	return slices.ContainsFunc(n.ignore, func(item string) bool {
+		matches, _ := path.Match(flatten(item), flatten(what))
+		return matches || item == name
+	})
+}
+
+// dropIgnored takes what somebody else keeps out of the values of a resource that exists.
+// A key that every update must restate gets its live value.
+func (s *situation) dropIgnored() {
+	if len(s.ignore) == 0 || !s.Exists() {
+		return
+	}
+	n := s.editable()
+	for i := range s.kind.Fields {
+		switch f := &s.kind.Fields[i]; {
+		case s.Ignores(f.Key):
+			delete(n.deferred, f.Key)
+			if delete(n.values, f.Key); f.Required || f.Implied {
+				n.values[f.Key] = s.Live(f.Key)
+			}
+		case f.Type.Form == nodes.FormMap && s.Has(f.Key):
+			n.dropIgnoredEntries(f.Key)
+		}
+	}
+	s.node = n
+}
+
+func (n *node) dropIgnoredEntries(key string) {
+	ignored := func(entry string) bool { return n.Ignores(key + "." + entry) }
+	v := n.values[key]
+	v.Pairs, v.Unset = maps.Clone(v.Pairs), slices.DeleteFunc(slices.Clone(v.Unset), ignored)
+	maps.DeleteFunc(v.Pairs, func(entry, _ string) bool { return ignored(entry) })
+	n.values[key] = v
+	if pending, waits := n.deferred[key]; waits && pending.Shape == nodes.Mapped {
+		pending.Keys = maps.Clone(pending.Keys)
+		maps.DeleteFunc(pending.Keys, func(entry string, _ nodes.Value) bool { return ignored(entry) })
+		n.deferred[key] = pending
+	}
+}

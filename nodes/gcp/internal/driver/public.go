@@ -1,0 +1,75 @@
+package driver
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// withExposures refuses a resource that is open to everyone unsaid, or closes it before any other step.
+func (s *situation) withExposures(plan engine.Plan, w within) engine.Plan {
+	if plan.Verdict == engine.Settling {
+		return plan
+	}
+	var closing []kind.Call
+	for _, e := range s.exposures(w) {
+		open := "it is open to everyone, since " + e.How
+		if s.removesStrays() && plan.Verdict != engine.Refused && len(e.Close) > 0 {
+			closing = append(closing, e.Close...)
+			plan.Verdict, plan.Diffs = engine.Differs, append(plan.Diffs, engine.Diff{Key: "public", Live: e.How, Declared: noValue})
+			plan.Reasons = append(plan.Reasons, public)
+			continue
+		}
+		plan = withNote(plan, kind.Objection{Reason: public, Message: fmt.Sprintf(
+			"%s, and the recipe does not say so: if that is meant, declare %s, and else run %s", open, e.Declare, e.remove)})
+		plan.Verdict, plan.Steps, plan.TakesTurn = engine.Refused, nil, false
+	}
+	if plan.Reasons = slices.Compact(plan.Reasons); plan.Verdict == engine.Differs {
+		plan.Steps = append(s.steps(closing), plan.Steps...)
+	}
+	return plan
+}
+
+const public engine.Reason = "public"
+
+type exposure struct {
+	kind.Exposure
+	// remove is the command by which a person closes it.
+	remove string
+}
+
+func (s *situation) exposures(w within) (all []exposure) {
+	for _, g := range w.grants {
+		if g.Public != "" {
+			stray, calls := g.found.asStray(), g.found.kind.Behavior.Delete(g.found, kind.ForPrune).Calls
+			for i := range calls {
+				calls[i].Disruptive = false // closing a door waits for no window
+			}
+			all = append(all, exposure{kind.Exposure{How: g.Public, Declare: strings.TrimPrefix(stray.Declare, "- "), Close: calls},
+				stray.Remove})
+		}
+	}
+	for _, f := range s.kind.Fields {
+		if ranges := s.strayEntries(&f); f.Access && s.owns() && kind.CoverEveryone(ranges) {
+			how, id := fmt.Sprintf("its %s are %s", f.Key, kind.SomeOf(ranges)), strayEntry{s.node, &f, "*"}.Meta().ID
+			if at := slices.IndexFunc(ranges, func(one string) bool { return kind.CoverEveryone([]string{one}) }); at >= 0 {
+				id = strayEntry{s.node, &f, ranges[at]}.Meta().ID
+			}
+			declare := f.Key + ": " + yamlValue(f.Type.Written(s.node, s.Live(f.Key)))
+			all = append(all, exposure{kind.Exposure{How: how, Declare: declare}, pruneCommand(id)})
+		}
+	}
+	if exposed, is := s.kind.Behavior.(kind.Exposed); is && s.owns() {
+		for _, e := range exposed.Exposures(s) {
+			var commands []string
+			for _, call := range e.Close {
+				commands = append(commands, call.String())
+			}
+			all = append(all, exposure{e, strings.Join(commands, " and ")})
+		}
+	}
+	return all
+}

@@ -1,0 +1,83 @@
+package kind
+
+import (
+	"net/netip"
+	"slices"
+
+	"salmon/nodes"
+)
+
+// Grants is the word under ignore for all the grants on a resource, and those to an account.
+const Grants = "grants"
+
+// A PolicyReader is the locator of the one kind whose resources are grants.
+type PolicyReader interface {
+	// HasGrants reports whether grants can be on, or to, a resource of the kind.
+	HasGrants(*Kind) bool
+	// Policies returns the reads of the policies for which a node answers.
+	Policies(of Observed) []Policy
+}
+
+// A Policy is the part of one IAM policy for which a node answers.
+type Policy struct {
+	// Of names it in a message.
+	Of string
+	// Holder is the path of what it is on, as [Declared.Path] or [ProjectPath] gives it.
+	Holder string
+	// Grants reads those that people have made. The reader is of the grants' kind, and has no name.
+	Grants func(r Reader) []Grant
+}
+
+// A Grant is one that exists.
+type Grant struct {
+	Declared
+	// Public says how it opens the resource to everyone, if it does.
+	Public string
+	// OnlyIfNamed says why not even exact removes it.
+	OnlyIfNamed string
+	// Serves reports whether a node may rely on it until that is as declared.
+	Serves func(other Declared) bool
+}
+
+// Exposed is the behavior of a kind that can be open to everyone in another way than by a grant or by [Field.Access].
+type Exposed interface {
+	// Exposures returns the ways in which the resource is open, and its recipe does not say so.
+	Exposures(Observed) []Exposure
+}
+
+// An Exposure is one way in which a resource is open to everyone.
+type Exposure struct {
+	// How completes "it is open to everyone, since".
+	How string
+	// Declare is what a recipe says to allow it.
+	Declare string
+	Close   []Call
+}
+
+// An Expander is the behavior of a kind of which one declaration can stand for more nodes, which it then needs.
+type Expander interface {
+	// Expand returns the keys of those. The draft has no identity yet.
+	Expand(Draft) []nodes.Keys
+}
+
+// CoverEveryone reports whether some ranges together hold all the addresses of IPv4, or of IPv6.
+func CoverEveryone(ranges []string) bool {
+	var prefixes []netip.Prefix
+	for _, text := range ranges {
+		if prefix, err := netip.ParsePrefix(text); err == nil {
+			prefixes = append(prefixes, prefix.Masked())
+		}
+	}
+	return covers(prefixes, netip.MustParsePrefix("0.0.0.0/0")) || covers(prefixes, netip.MustParsePrefix("::/0"))
+}
+
+func covers(prefixes []netip.Prefix, whole netip.Prefix) bool {
+	within := slices.DeleteFunc(slices.Clone(prefixes), func(p netip.Prefix) bool { return !p.Overlaps(whole) })
+	if len(within) == 0 || slices.ContainsFunc(within, func(p netip.Prefix) bool { return p.Bits() <= whole.Bits() }) {
+		return len(within) > 0
+	}
+	upper, bits := whole.Addr().AsSlice(), whole.Bits()
+	upper[bits/8] |= 0x80 >> (bits % 8)
+	start, _ := netip.AddrFromSlice(upper) // it has the length of an address
+	return covers(within, netip.PrefixFrom(whole.Addr(), bits+1)) && covers(within, netip.PrefixFrom(start, bits+1))
+}

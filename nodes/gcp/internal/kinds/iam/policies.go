@@ -1,0 +1,163 @@
+package iam
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// HasGrants implements [kind.PolicyReader].
+func (bindingLocator) HasGrants(k *kind.Kind) bool {
+	return k.Name == "project" || slices.Contains(keys.BoundKinds, k.Name)
+}
+
+// Policies implements [kind.PolicyReader].
+func (l bindingLocator) Policies(of kind.Observed) (all []kind.Policy) {
+	everybody := func(grant) bool { return true }
+	switch k := of.Kind(); {
+	case k.Name == "iam-binding" && of.Has("members"):
+		return policyOfRole(of)
+	case !l.HasGrants(k) || k.Owner.Mark == nil:
+	case k.Name == "project":
+		// Its creator is an owner, and nothing says which. A binding with members answers for that role.
+		all = append(all, policy("its IAM policy", of.Project(), nil, func(g grant) bool { return g.role != "roles/owner" }))
+	case k.Name == "service-account":
+		all = policiesWith(of)
+		fallthrough
+	default:
+		all = append(all, policy("its IAM policy", of.Project(), of, everybody))
+	}
+	return all
+}
+
+// policiesWith returns the other policies in which an account's grants are looked for: its project's, and those that
+// the recipe's bindings have the run read. A resource that the stack owns answers for its own.
+func policiesWith(account kind.Observed) (all []kind.Policy) {
+	isIt := func(g grant) bool { return strings.EqualFold(g.member, keys.AccountMember+keys.EmailOf(account)) }
+	seen := map[string]bool{}
+	add := func(project string, on kind.Declared) {
+		holder, of := on, "the IAM policy of "+project
+		if on == nil {
+			holder = account.Stack().At("project", kind.Place{Project: project}, project)
+		} else {
+			of = "the IAM policy of " + on.Path()
+		}
+		if seen[holder.Path()] || holder.Ignores(kind.Grants) {
+			return
+		}
+		seen[holder.Path()] = true
+		if holder.InRecipe() {
+			if found := account.Of(holder); !found.Exists() ||
+				holder.Kind().Owner.Mark != nil && found.Claim().Ours && holder.Lifecycle() != engine.Observe {
+				return
+			}
+		}
+		all = append(all, policy(of, project, on, isIt))
+	}
+	add(account.Project(), nil)
+	for _, binding := range account.Stack().All("iam-binding") {
+		add(binding.Project(), keys.BoundResource(binding))
+	}
+	return all
+}
+
+// policyOfRole returns the people, groups and domains that have the role of a binding with members.
+func policyOfRole(binding kind.Observed) []kind.Policy {
+	own := grantOf(binding)
+	if own.on != nil && own.on.InRecipe() && !binding.Of(own.on).Exists() ||
+		!binding.Permitted(decl.Adopt) && isOnAnothersResource(binding) != "" {
+		return nil
+	}
+	return []kind.Policy{policy("the IAM policy", binding.Project(), own.on, func(g grant) bool {
+		return !strings.HasPrefix(g.member, keys.AccountMember) && !strings.Contains(g.member, "/workloadIdentityPools/") &&
+			g.title == own.title && isRole(binding, kind.One(g.role), kind.One(own.role))
+	})}
+}
+
+func policy(of, project string, on kind.Declared, wanted func(grant) bool) kind.Policy {
+	holder, place := kind.ProjectPath(project), kind.Place{Project: project}
+	if on != nil {
+		holder, place = on.Path(), on.Place()
+	}
+	return kind.Policy{Of: of, Holder: holder, Grants: func(r kind.Reader) (found []kind.Grant) {
+		blank := r.Stack().At(r.Kind().Name, place, "")
+		all, err := grantsIn(r.List(policyOf(blank, on)))
+		if err != nil {
+			r.Fail(kind.Unreadable("the IAM policy", err))
+		}
+		for _, live := range all {
+			g := live.grant
+			if g.on = on; !wanted(g) || isGoogles(g) {
+				continue
+			}
+			if doubt, anothers := whoseMember(r, g.member); !anothers {
+				found = append(found, kind.Grant{
+					Declared: r.Stack().At(r.Kind().Name, place, g.name()), Public: howPublic(r, g), OnlyIfNamed: doubt,
+					Serves: func(other kind.Declared) bool { return mayRelyOn(other, g, holder) },
+				})
+			}
+		}
+		return found
+	}}
+}
+
+var (
+	// serviceAgent goes by the domain too, since anybody may give an account a name such as service-123.
+	serviceAgent = regexp.MustCompile(`^serviceAccount:(` +
+		`[^@]+@(gcp-sa-[-a-z0-9]+\.iam|cloudservices|system|[-a-z]+\.google\.com\.iam)|` +
+		`service-(org-|folder-)?\d+@(compute-system|container-engine-robot|containerregistry|container-analysis|` +
+		`serverless-robot-prod|gcf-admin-robot|gs-project-accounts|service-networking|cloud-tpu|cloud-redis|cloud-filer|` +
+		`cloud-memcache-sa|dataflow-service-producer-prod|dataproc-accounts|cloudcomposer-accounts|dlp-api|firebase-rules|` +
+		`sourcerepo-service-accounts)\.iam)\.gserviceaccount\.com$`)
+	defaultAccount = regexp.MustCompile(`^serviceAccount:(\d+-compute@developer|[^@]+@appspot|\d+@cloudbuild)\.gserviceaccount\.com$`)
+)
+
+// isGoogles reports whether Google makes such a grant by itself.
+func isGoogles(g grant) bool {
+	onProject := g.on == nil && (strings.HasSuffix(strings.ToLower(g.role), "serviceagent") ||
+		defaultAccount.MatchString(g.member) && (g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
+	return onProject || comesAndGoesByItself.MatchString(g.member) || serviceAgent.MatchString(g.member)
+}
+
+// whoseMember reports whether a member is another stack's account or in its pool, or says why that is not known.
+func whoseMember(r kind.Reader, who string) (doubt string, anothers bool) {
+	for _, holder := range []kind.Declared{accountOf(r.Stack(), who), poolOf(r.Stack(), who)} {
+		switch {
+		case holder == nil:
+		case r.Peek(holder.Query()).Err != nil:
+			return "its member could not be read, and may be another stack's", false
+		default:
+			owner := r.Of(holder).Claim().Owner
+			return "", owner != "" && owner != r.OwnClaim().Owner
+		}
+	}
+	return "", false
+}
+
+func howPublic(r kind.Reader, g grant) string {
+	const prevention = "public-access-prevention"
+	if !slices.Contains(keys.Everyone, g.member) || g.on != nil && g.on.Kind().Field(prevention) != nil &&
+		kind.Expected(r.Of(g.on), prevention).Text() == "true" {
+		return ""
+	}
+	return g.member + " has " + g.role
+}
+
+// mayRelyOn reports whether a node could be what takes a grant's place, or still run as its account.
+func mayRelyOn(other kind.Declared, g grant, holder string) bool {
+	if other.Kind().Name == "iam-binding" {
+		on := keys.BoundResource(other)
+		if on != nil && on.Path() == holder || on == nil && kind.ProjectPath(other.Project()) == holder ||
+			strings.EqualFold(other.Text("member"), g.member) {
+			return true
+		}
+	}
+	account := accountOf(other.Stack(), g.member)
+	return account != nil && account.InRecipe() && other.Kind().Name != "iam-binding" &&
+		slices.ContainsFunc(other.Kind().Fields, func(f kind.Field) bool { return slices.Contains(f.Type.Refers, "service-account") })
+}

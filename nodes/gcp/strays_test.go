@@ -1,0 +1,175 @@
+package gcp_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/internal/sandbox"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+const (
+	strayHolders = `
+  - {kind: service-account, name: runner}
+  - {kind: pubsub-topic, name: events}
+  - {kind: dns-zone, name: shop, dns-name: example.com.}
+  - {kind: run-job, name: report, image: app, env-vars: {KEEP: a%s}}
+`
+	strayLines = `
+  - {kind: iam-binding, pubsub-topic: events, role: roles/pubsub.viewer, member: "user:bo@example.com"}
+  - {kind: iam-binding, role: roles/logging.logWriter, member: runner}
+  - {kind: dns-record, dns-zone: shop, name: www.example.com., type: A, rrdatas: [203.0.113.9]}
+`
+	strayEntry, strayRecord = "run-job/report/env-vars.SKIP_AUTH", "dns-record/shop/www.example.com./A"
+)
+
+func exactly(nodes string) string { return "exact: true\n" + kindtest.Top + nodes }
+
+func straysOf(o kindtest.Outcome) (strays []engine.Stray) {
+	for _, r := range o.Results {
+		strays = append(strays, r.Plan.Strays...)
+	}
+	return strays
+}
+
+func changedBy(o kindtest.Outcome) (ids []string) {
+	for id, r := range o.Results {
+		if r.Outcome == engine.Changed {
+			ids = append(ids, kindtest.KindOf(id))
+		}
+	}
+	return slices.Sorted(slices.Values(ids))
+}
+
+func TestDeletingALineIsNoticed(t *testing.T) {
+	w := kindtest.NewWorld(t)
+	before, after := strings.Replace(strayHolders, "%s", ", SKIP_AUTH: b", 1), strings.Replace(strayHolders, "%s", "", 1)
+	assert.Empty(t, straysOf(w.Up(before+strayLines).Clean()))
+
+	strays := straysOf(w.Up(after).Good().WroteNothing())
+	require.Len(t, strays, 4)
+	declared := before
+	for _, stray := range strays {
+		assert.Equal(t, "salmon prune "+string(stray.Node), strings.ReplaceAll(stray.Remove, "'", ""))
+		if stray.Node == strayEntry {
+			assert.Equal(t, "env-vars: {SKIP_AUTH: VALUE}", stray.Declare)
+		} else {
+			declared += "  " + stray.Declare + "\n"
+		}
+	}
+	assert.Empty(t, straysOf(w.Check(declared).All(engine.OK)), "each line declares its stray")
+
+	ignoring := strings.NewReplacer("runner}", "runner, ignore: [grants]}", "events}", "events, ignore: [grants]}",
+		"com.}", "com., ignore: [dns-record]}", "image:", "ignore: [env-vars.SKIP_*], image:").Replace(after)
+	ignored := w.Up(exactly(ignoring)).Good().WroteNothing()
+	assert.Empty(t, straysOf(ignored))
+	assert.NotRegexp(t, "(topics|projects|accounts) get-iam-policy", ignored.Reads)
+
+	w.MustAddFault(sandbox.Fault{Match: "getIamPolicy", Status: 403})
+	w.Check(after).Is("pubsub-topic/events", engine.OK, "strays-unread")
+	w.ClearFaults()
+
+	w.AmongItsOwnKinds(func() {
+		w.Prune(after, false).Good().WroteNothing() // they may be a teammate's
+		assert.Equal(t, []string{"iam-binding", "iam-binding", "run-job"}, changedBy(w.Up(exactly(after)).Clean()))
+		w.May(decl.Reviewed)
+		assert.Equal(t, []string{"dns-record"}, changedBy(w.Prune(after, false).Clean()))
+	})
+	assert.Empty(t, straysOf(w.Check(after).All(engine.OK)))
+}
+
+func TestMembersAndAbsent(t *testing.T) {
+	const (
+		editors = `  - {kind: iam-binding, role: roles/editor, members: ["group:sre@example.com"%s]}` + "\n"
+		viewer  = `  - {kind: iam-binding, role: roles/viewer, member: "user:former@example.com"%s}` + "\n"
+		topic   = `  - {kind: pubsub-topic, name: old%s}` + "\n"
+	)
+	with := func(line, more string) string { return strings.Replace(line, "%s", more, 1) }
+	w := kindtest.NewWorld(t)
+	w.Up(with(editors, `, "user:bo@example.com"`) + with(viewer, "") + with(topic, "")).Clean()
+
+	after := with(editors, "") + with(viewer, ", absent: true") + with(topic, ", absent: true")
+	up := w.Up(after).Clean()
+	assert.Equal(t, []string{"iam-binding", "pubsub-topic"}, changedBy(up))
+	require.Len(t, straysOf(up), 1)
+	assert.Contains(t, straysOf(up)[0].Declare, "user:bo@example.com")
+
+	assert.Equal(t, []string{"iam-binding"}, changedBy(w.Up(exactly(after)).Clean()))
+	policy := w.MustDo("POST", "/cloudresourcemanager/v1/projects/demo-project:getIamPolicy", "{}").Raw
+	assert.Contains(t, policy, "group:sre@")
+	assert.NotRegexp(t, "bo@|former@", policy)
+}
+
+func TestNothingIsPublicUnsaid(t *testing.T) {
+	const (
+		public = `{"etag":"a","bindings":[{"role":"roles/run.invoker","members":["allAuthenticatedUsers"]}]}`
+		labels = `"labels":{"cloud.googleapis.com/location":"europe-west1","salmon-stack":"shop"}`
+	)
+	service := func(annotations string) string {
+		return `[{"metadata":{"name":"api",` + labels + `,"annotations":{` + annotations + `}},
+			"spec":{"template":{"spec":{"containers":[{"image":"app"}]}}},
+			"status":{"conditions":[{"type":"Ready","status":"True"}]}}]`
+	}
+	for name, c := range map[string]struct {
+		node, closes string
+		replies      kindtest.Replies
+	}{
+		"a grant": {"run-service, name: api, image: app", "remove-iam-policy-binding",
+			kindtest.Replies{"run services list": service(""), "run services get-iam-policy": public}},
+		"no invoker check": {"run-service, name: api, image: app", "--invoker-iam-check",
+			kindtest.Replies{"run services list": service(`"run.googleapis.com/invoker-iam-disabled":"true"`)}},
+		"two halves of all addresses": {"sql-instance, name: db, database-version: POSTGRES_16, tier: db-f1-micro",
+			"--clear-authorized-networks", kindtest.Replies{"sql instances list": `[{"name":"db","region":"europe-west1",
+				"project":"demo-project","state":"RUNNABLE","databaseVersion":"POSTGRES_16","settings":{"tier":"db-f1-micro",
+				"activationPolicy":"ALWAYS","storageAutoResize":true,"userLabels":{"salmon-stack":"shop"},"ipConfiguration":{
+				"ipv4Enabled":true,"authorizedNetworks":[{"value":"0.0.0.0/1"},{"value":"128.0.0.0/1"}]}}}]`}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			replies, node := c.replies.OrEmpty(), "  - {kind: "+c.node+"}"
+			kindtest.RequirePlan(t, replies.Plan(t, node, engine.Snapshot{}), engine.Refused, "public", "",
+				"open to everyone|if that is meant, declare|and else run")
+			closing := replies.Plan(t, exactly(node), engine.Snapshot{})
+			require.Equal(t, engine.Differs, closing.Verdict, closing.Message)
+			assert.Contains(t, kindtest.CommandLines(closing.Steps)[0], c.closes)
+		})
+	}
+}
+
+func TestAnEditOfExtraArgsIsNeverSilentlyOK(t *testing.T) {
+	topic := func(keys string) string { return "  - {kind: pubsub-topic, name: events, " + keys + "}" }
+	const regions = "--message-storage-policy-allowed-regions="
+	w := kindtest.NewWorld(t)
+	first := topic("extra-args: [" + regions + "europe-west1]")
+	w.Up(first).Clean()
+	assert.Empty(t, w.Check(first).All(engine.OK).Of("pubsub-topic/events").Plan.Reasons)
+	edited := "extra-args: [" + regions + "us-east1]"
+	w.Up(topic(edited)).Is("pubsub-topic/events", engine.Refused, "extra-args-differs").WroteNothing()
+	w.Up(topic("may: [replace]")).Is("pubsub-topic/events", engine.Refused, "extra-args-differs").WroteNothing()
+	w.Check(topic(edited + ", ignore: [extra-args]")).All(engine.OK)
+	w.May(decl.Replace, decl.Named)
+	w.AmongItsOwnKinds(func() {
+		assert.Equal(t, []string{"delete events", "create events"}, w.Up(topic(edited)).Clean().Actions())
+	})
+}
+
+func TestSlipsInTheKeysOfAnyNode(t *testing.T) {
+	const job = "  - {kind: run-job, name: report, image: app, "
+	for recipe, says := range map[string]string{
+		job + "ignore: [imgae]}":               `has no "imgae" to ignore: did you mean "image"`,
+		job + `ignore: ["env-vars.[A"]}`:       "is no glob of entries",
+		job + "ignore: [image.x]}":             "image has no entries",
+		job + "absent: true, lifecycle: keep}": "lifecycle: keep forbids that",
+		`  - {kind: iam-binding, role: roles/viewer, member: "user:a@example.com", members: ["user:b@example.com"]}`: "members stands in place of member",
+		job + "service-account: runner}\n  - {kind: service-account, name: runner, absent: true}":                    "which is declared absent",
+	} {
+		_, err := kindtest.TryLoad(recipe)
+		require.ErrorContains(t, err, says)
+		assert.Regexp(t, `^salmon.yaml:5:\d+: `, err.Error())
+	}
+}
