@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"salmon/redact"
 )
 
 // A Backend is a door to the outside. Its methods are called concurrently,
@@ -30,6 +32,8 @@ type Query struct {
 	Timeout time.Duration
 	// Late holds the read back until what the node needs is done. Others start with the pass.
 	Late bool
+	// Hidden is as in a [Step].
+	Hidden *redact.Set
 }
 
 // Key is the same for queries that get the same answer.

@@ -69,10 +69,10 @@ func (e Engine) UpAndPrune(ctx context.Context, g, leftovers *Graph) []Result {
 			w.veto = vetoUnreviewed(preview)
 		}
 		if asks && w.veto == nil {
-			w.veto = confirmUp(e.Confirm, preview)
+			w.veto = confirmUp(e.Confirm, allShown(preview))
 		}
 	}
-	return w.runWhole(p.graph.selected, leftovers)
+	return allShown(w.runWhole(p.graph.selected, leftovers))
 }
 
 // Down deletes the selected nodes, dependents first, and reads again to prove it.
@@ -86,9 +86,9 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 		why := string(g.selected[i].ID) + " is protected, so this down deletes nothing: leave it out with --exclude"
 		w.veto = func(ID, Plan) string { return why }
 	} else if e.Confirm != nil && !e.DryRun {
-		w.veto = confirm(e.Confirm, (&walk{pass: p, forecast: f, dry: true}).run(g.selected))
+		w.veto = confirm(e.Confirm, allShown((&walk{pass: p, forecast: f, dry: true}).run(g.selected)))
 	}
-	return w.run(g.selected)
+	return allShown(w.run(g.selected))
 }
 
 // confirm asks about a preview, and returns the veto of all that was not accepted.
@@ -110,21 +110,26 @@ func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 	}
 }
 
-// confirmUp vetoes everything after a no, and after a yes the deletes that were not shown.
+// confirmUp vetoes everything after a no, and after a yes the deletes and the changes of keys that were not shown.
 func confirmUp(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
-	declined, present := false, map[ID]bool{}
+	shown, writes := map[ID]Result{}, false
 	for _, r := range preview {
-		present[r.ID] = !r.Absent
+		shown[r.ID], writes = r, writes || r.Plan.Verdict == Missing || r.Plan.Verdict == Differs || r.Plan.Verdict == Settling
 	}
-	unseen := confirm(func(preview []Result) bool { declined = !ask(preview); return true }, preview)
+	if writes && !ask(preview) {
+		return func(ID, Plan) string { return "the plan was not confirmed" }
+	}
 	return func(id ID, plan Plan) string {
-		switch {
-		case declined:
-			return "the plan was not confirmed"
-		case present[id]:
-			return ""
+		then, known := shown[id]
+		isNew := func(d Diff) bool {
+			return !slices.ContainsFunc(then.Plan.Diffs, func(seen Diff) bool { return seen.Key == d.Key })
 		}
-		return unseen(id, plan)
+		isMade := then.Plan.Verdict == Missing || then.Plan.Replaces
+		if !known || then.Absent && then.Plan.Verdict != Differs && then.Plan.Verdict != Settling ||
+			!isMade && slices.ContainsFunc(plan.Diffs, isNew) {
+			return "that was not in the plan that was confirmed: run the command again"
+		}
+		return ""
 	}
 }
 

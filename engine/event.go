@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"salmon/redact"
+)
 
 // An Event is something that happened in a pass: a [Result], a [StepEvent], a [ReadEvent],
 // a [WaitEvent] or, under Serve, a [PassEvent] or a [ReloadEvent]. More sorts may be added.
@@ -39,6 +43,8 @@ type Result struct {
 	RetryAt time.Time
 
 	unfinished unfinished
+	// hidden holds the secrets of all the plans that the node has had.
+	hidden *redact.Set
 }
 
 // unfinished is what a node that failed still had in mind.

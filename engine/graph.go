@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"salmon/internal/suggest"
+	"salmon/redact"
 )
 
 // These bound what globs can make of a short recipe.
@@ -27,6 +28,8 @@ type Graph struct {
 	unselected map[*vertex]bool
 	// broughtIn holds those that are selected only for the sake of a replacement.
 	broughtIn map[*vertex]bool
+	// hidden holds the secrets that are hidden for every node.
+	hidden *redact.Set
 }
 
 type vertex struct {
@@ -77,7 +80,11 @@ func NewGraph(nodes ...Node) (*Graph, error) {
 		return nil, errors.Join(l.problems...)
 	}
 	l.selected = l.order
-	return l.Graph, nil
+	var secrets []redact.Secret
+	for _, v := range l.order {
+		secrets = append(secrets, v.Secrets...)
+	}
+	return l.Hiding(secrets...), nil
 }
 
 // Nodes returns the selected nodes, dependencies first.

@@ -38,7 +38,8 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, past Snapsh
 		s.Replaced = w.replacedBefore(v)
 	}
 	lacking, source := w.resolveInputs(ctx, v, &s.Snapshot)
-	for round := 0; w.reads.fill(ctx, &s.view, v.node.Reads(s.Snapshot), fresh); round++ {
+	hidden := w.graph.hiddenFor(v)
+	for round := 0; w.reads.fill(ctx, &s.view, hiding(v.node.Reads(s.Snapshot), hidden), fresh); round++ {
 		if round == mostRounds {
 			s.plan = Plan{Message: "its reads never come to an end, which is a bug"}
 			return s
@@ -46,6 +47,8 @@ func (w *walk) look(ctx context.Context, v *vertex, fresh freshness, past Snapsh
 	}
 	s.Now = time.Now()
 	s.plan = v.node.Plan(s.Snapshot)
+	s.plan = s.plan.Hiding(hidden.With(s.plan.Secrets...))
+	s.plan.Pinned = v.Pinned
 	if lacking != (Output{}) && (w.goal == Up || s.plan.Verdict == OK && source.Verdict == Unknown) {
 		s.plan, s.unresolved = withoutInput(s.plan, lacking, source), true
 	}

@@ -10,6 +10,8 @@ import (
 	"errors"
 	"slices"
 	"time"
+
+	"salmon/redact"
 )
 
 // An ID names a node in its graph, as in "instance/web-1".
@@ -57,9 +59,13 @@ type Meta struct {
 	// Ready and Window may be nil.
 	Ready  *Probe
 	Window Window
-	// Absent says that it must not exist. An up deletes it after all else, as a down would.
+	// Absent says that it must not exist. An up deletes it last, as a down would, once all that it Serves is ok.
 	// Only another that is absent may need it, and no glob under Needs means it.
 	Absent bool
+	// Secrets are hidden in all that is told of the node, and those that are distinctive in that of every node.
+	Secrets []redact.Secret
+	// Pinned are values that its steps take and no report shows whole. A saved plan holds a digest of them.
+	Pinned []string
 	// LeftOut keeps the node out of the graph. Only its ID counts: a need that matches it is no error.
 	LeftOut bool
 }

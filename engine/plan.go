@@ -3,6 +3,8 @@ package engine
 import (
 	"slices"
 	"time"
+
+	"salmon/redact"
 )
 
 // A Verdict is how a node stands against the goal. On the way down OK means gone,
@@ -74,6 +76,12 @@ type Plan struct {
 	// that take them, each with its declared value, in which they are spelled as in a recipe. It is fit to print.
 	Awaits  []Output
 	Pending map[string]string
+	// Secrets are hidden besides those of the node's [Meta], as is the live value of a key that takes a secret.
+	Secrets []redact.Secret
+	// Hidden holds all the secrets that the plan may have, and Pinned is that of the node's [Meta].
+	// The engine fills them in.
+	Hidden *redact.Set
+	Pinned []string
 	// Strays are those that this node has come across. See also [StrayFinder].
 	Strays []Stray
 	// Lock names what the steps change. Plans with the same lock never run at once.
@@ -167,9 +175,14 @@ type Step struct {
 	InputKeys []string
 	// Secrets are the values in Input, which the backend hides in its errors.
 	Secrets []string
+	// Values holds, by key, those values of Input and Env that may be shown, with placeholders for their secrets.
+	Values map[string]string
+	// Hidden holds the secrets that the rest of the step may have: print only what [Batch.Shown] gives.
+	// The engine fills it in, and a backend keeps them out of its errors and, if it can, out of argv.
+	Hidden *redact.Set
 	// InputParts, if set, say how Input is put together, so that a script can do the same.
 	InputParts []InputPart
-	// File is the text of a file that a flag names as [StepFile]. It is no secret, and such a step is never merged.
+	// File is the text of a file that a flag names as [StepFile]. Such a step is never merged.
 	File string
 	// Env is added to the environment, as NAME=VALUE.
 	Env     []string
@@ -188,6 +201,9 @@ type Step struct {
 	WaitsFor string
 	// Formerly, if set, is what an earlier release ran for the same change. A saved plan with that covers this step.
 	Formerly *Step
+	// For, if set, is another node whose resource the step changes. Formerly then counts only in a saved plan
+	// that has steps for that node too.
+	For ID
 }
 
 // An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.

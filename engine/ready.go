@@ -35,7 +35,7 @@ func (w *walk) probe(ctx context.Context, v *vertex, fresh freshness, s *sight) 
 	q, err := v.Ready.Query(plan.Outputs, s.Inputs)
 	if err == nil {
 		answer := view{Snapshot: Snapshot{Listings: map[string]Listing{}}}
-		w.reads.fill(ctx, &answer, []Query{q}, fresh)
+		w.reads.fill(ctx, &answer, hiding([]Query{q}, plan.Hidden), fresh)
 		s.newest, s.Now, err = max(s.newest, answer.newest), time.Now(), answer.err
 		if note := answer.Listing(q).Items[""]; note != "" {
 			plan.Message = joinClauses(plan.Message, note)

@@ -26,7 +26,7 @@ func (w *walk) runWhole(vertices []*vertex, leftovers *Graph) []Result {
 	for _, v := range vertices {
 		absent[v] = v.Absent
 	}
-	return slices.Concat(results, removed, w.takeDown(w.graph.selecting(absent, nil), w.veto, removed))
+	return slices.Concat(results, removed, w.takeDown(w.graph.selecting(absent, nil), w.vetoOfAbsent(results), removed))
 }
 
 // takeDown has a pass of its own, so that all its reads come after the changes.
@@ -34,14 +34,16 @@ func (w *walk) takeDown(g *Graph, veto func(ID, Plan) string, earlier []Result) 
 	if g == nil || len(g.selected) == 0 {
 		return nil
 	}
-	p := w.newPass(w.ctx, g, Down)
+	p := w.newPass(w.ctx, g.Hiding(w.graph.Secrets()...), Down)
 	defer p.close()
 	defer context.AfterFunc(w.gentle, p.drain)()
 	p.afterUp, p.afterDryUp, p.removed = true, w.dry, map[ID]bool{}
 	for _, r := range earlier {
 		p.removed[r.ID] = w.dry && r.Plan.Verdict == Differs
 	}
-	return (&walk{pass: p, forecast: p.foreseeDown(), dry: w.dry, veto: veto, finished: w.finished}).run(g.selected)
+	results := (&walk{pass: p, forecast: p.foreseeDown(), dry: w.dry, veto: veto, finished: w.finished}).run(g.selected)
+	slices.Reverse(results) // into the order of their steps
+	return results
 }
 
 // vetoOfPrune keeps the leftovers after a failure: the old resource of a renamed node may still be doing the work.
@@ -54,13 +56,40 @@ func (w *walk) vetoOfPrune(results []Result) func(ID, Plan) string {
 	return w.veto
 }
 
-// removableStrays returns the graph of the strays that may go now, and a result for each that must wait.
-func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
+// vetoOfAbsent keeps an absent node while one that may take its place is not ok.
+func (w *walk) vetoOfAbsent(results []Result) func(ID, Plan) string {
+	unwell := w.notWell(w.graph.selected, results)
+	return func(id ID, plan Plan) string {
+		if served := firstServed(w.graph.byID[id].node, unwell); served != nil {
+			return fmt.Sprintf("it stays until %s is ok, which may be meant to take its place", served.ID)
+		}
+		if w.veto == nil {
+			return ""
+		}
+		return w.veto(id, plan)
+	}
+}
+
+// notWell returns those of the vertices that are to exist, and that the results do not show to end well.
+func (w *walk) notWell(vertices []*vertex, results []Result) []*vertex {
 	well := map[ID]bool{}
 	for _, r := range results {
 		well[r.ID] = w.endsWell(w.graph.byID[r.ID], r)
 	}
-	unwell := slices.DeleteFunc(present(w.graph.order), func(v *vertex) bool { return well[v.ID] })
+	return slices.DeleteFunc(present(vertices), func(v *vertex) bool { return well[v.ID] })
+}
+
+func firstServed(by Node, among []*vertex) *vertex {
+	serves := by.Meta().Serves
+	if at := slices.IndexFunc(among, func(v *vertex) bool { return serves != nil && serves(v.ID) }); at >= 0 {
+		return among[at]
+	}
+	return nil
+}
+
+// removableStrays returns the graph of the strays that may go now, and a result for each that must wait.
+func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
+	unwell := w.notWell(w.graph.order, results)
 	var removals []Node
 	seen := map[ID]bool{}
 	for _, r := range results {
@@ -68,9 +97,8 @@ func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
 			if stray.Removal == nil || !visit(seen, stray.Node) {
 				continue
 			}
-			serves := stray.Removal.Meta().Serves
-			if at := slices.IndexFunc(unwell, func(v *vertex) bool { return serves != nil && serves(v.ID) }); at >= 0 {
-				waiting = append(waiting, w.leaveFor(unwell[at], stray))
+			if served := firstServed(stray.Removal, unwell); served != nil {
+				waiting = append(waiting, w.leaveFor(served, stray))
 			} else {
 				removals = append(removals, stray.Removal)
 			}

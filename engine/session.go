@@ -33,6 +33,7 @@ func newSession(e Engine) *session {
 
 func (s *session) emit(event Event) {
 	if s.Observe != nil {
+		event = shown(event)
 		s.emitting.Lock()
 		defer s.emitting.Unlock()
 		s.Observe(event)

@@ -77,7 +77,7 @@ func (t *task) run() {
 	}
 	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
 	t.result.Absent, t.result.Undeclared = t.afterUp, t.afterUp && !t.vertex.Absent
-	t.replaced = t.sight.Replaced
+	t.replaced, t.result.hidden = t.sight.Replaced, t.hidden()
 	t.provedAt, t.lastSeen, t.sight = t.sight.oldest, t.sight.newest, sight{}
 	if t.doneWriting(); t.unlock != nil {
 		t.unlock()
@@ -298,7 +298,7 @@ func (t *task) timeUp(why string) error {
 		Message: fmt.Sprintf("its time of %s is up (%s): run again, or raise --timeout", t.Timeout, why)}
 }
 
-func (t *task) waiting(why string) { t.emit(WaitEvent{Node: t.vertex.ID, Why: why}) }
+func (t *task) waiting(why string) { t.emit(WaitEvent{Node: t.vertex.ID, Why: t.hidden().Hide(why)}) }
 
 // lock takes a slot of a lock. The time in its queue is not the node's.
 func (t *task) lock(name string, slots int, holder ID, why string) (release func(), err error) {

@@ -100,7 +100,8 @@ func (w *walk) run(vertices []*vertex) []Result {
 // readAhead starts the reads that a node can name at once, so that they all run together.
 func (w *walk) readAhead(v *vertex) (started []*reading) {
 	defer func() { _ = recover() }() // a panic comes again when the node plans, and is reported there
-	for _, q := range v.node.Reads(Snapshot{Goal: w.goal, Grants: w.Grants, AfterUp: w.afterUp}) {
+	bare := Snapshot{Goal: w.goal, Grants: w.Grants, AfterUp: w.afterUp}
+	for _, q := range hiding(v.node.Reads(bare), w.graph.hiddenFor(v)) {
 		if !q.Late {
 			started = append(started, w.reads.startIfOld(w.gentle, q))
 		}

@@ -33,8 +33,10 @@ type Key struct {
 	Required bool
 	// Default is what a node is created with if the key is left out.
 	Default string
-	// Secret says that its value, or each value of its map, is never shown.
+	// Secret says that its value, or each value of its map, is hidden.
 	Secret bool
+	// Mixed says that a Secret key holds plain settings too, so that what the recipe itself has there is shown.
+	Mixed bool
 }
 
 // A Form is the shape that a key's value has in a tidy recipe. A list, a map or sub-keys

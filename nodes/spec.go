@@ -33,6 +33,9 @@ type Spec struct {
 	Dir string
 	// Lacks names the variables that were not given, for want of which some secret values are left out of Keys.
 	Lacks []string
+	// Traced says that it stands in a recipe, and that each part which a variable gave has its Source.
+	// The rest is then no secret. Otherwise any value of a secret key may be one.
+	Traced bool
 }
 
 // Keys holds values by name.
@@ -66,6 +69,17 @@ type Part struct {
 	Output engine.Output
 	// Embedded says that a template within other text gave the Text. Its commas, spaces and quotes split nothing.
 	Embedded bool
+	// From is the variable that gave the Text, if one did.
+	From *Source
+}
+
+// A Source is the value of a variable, or one scalar in that.
+type Source struct {
+	Variable, Text string
+	// Hidden says that no report shows it, under whatever key it lands.
+	Hidden bool
+	// Unpinned says that a saved plan holds nothing of it, not even a digest.
+	Unpinned bool
 }
 
 // Text returns a scalar.

@@ -69,7 +69,11 @@ func (f *filler) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
 			f.addf(v.Pos, "for-each: %v", err)
 			return nil, false
 		}
-		return nodes.List(words...).Items, true
+		items = nodes.List(words...).Items
+		for _, item := range items {
+			item.Parts[0].From = decl.SourceOf(v, item.String())
+		}
+		return items, true
 	}
 	ok = true
 	for _, item := range v.Items {

@@ -136,7 +136,7 @@ func (e expander) eachCopy(pos nodes.Pos, own nodes.Keys, add func(expander, *co
 
 func (e expander) node(name string, entry nodes.Value) {
 	own, keys := takeKeys(entry.Keys, decl.LoaderKeys, e.strict.problems)
-	spec := nodes.Spec{Keys: keys, Pos: entry.Pos, Dir: e.dir}
+	spec := nodes.Spec{Keys: keys, Pos: entry.Pos, Dir: e.dir, Traced: true}
 	kind := e.strict.kindOf(own, entry.Pos)
 	if kind == nil {
 		e.lost = append(e.lost, spec)
@@ -183,6 +183,7 @@ func (e expander) add(spec nodes.Spec, kind *knownKind, weight int, scope *copyS
 		return
 	}
 	spec.Keys = e.filledKeys(spec.Keys, scope)
+	e.noteUses(withNeeds(spec.Keys, e.needs), kind)
 	if e.leavesOut() {
 		e.leftOut = append(e.leftOut, spec)
 		return

@@ -34,6 +34,8 @@ type filling struct {
 	ungiven map[string]*definition
 	// overrides are the variables that the environment sets in place of a file.
 	overrides []override
+	// origins holds what is known of each value that a variable has.
+	origins map[*nodes.Source]*origin
 }
 
 // A copyScope is what tells one copy of a node from the others. Nil is a node that has no copies.
@@ -53,7 +55,9 @@ type filledTemplate struct {
 
 // newFiller returns the filler of the recipe's own file.
 func newFiller(top nodes.Keys, opts Options, files *fileSet, problems *problems) *filler {
-	f := &filler{problems: problems, filling: &filling{settings: map[string]*definition{}}}
+	f := &filler{problems: problems, filling: &filling{
+		settings: map[string]*definition{}, origins: map[*nodes.Source]*origin{},
+	}}
 	f.declareSettings(top, opts)
 	f.declareVariables(top["vars"])
 	f.giveVariables(top["vars"].KeyPos, opts, files)

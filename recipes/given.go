@@ -21,9 +21,14 @@ func (f *filler) giveVariables(declaredAt nodes.Pos, opts Options, files *fileSe
 	for _, name := range f.variableNames {
 		variable := f.variables[decl.Fold(name)]
 		text, ok := given[variable]
+		if ok || variable.inFile.Line > 0 {
+			variable.given = byCaller
+		}
 		if !ok {
 			var environment string
-			environment, text = fromEnvironment(name, opts.LookupEnv)
+			if environment, text = fromEnvironment(name, opts.LookupEnv); text != "" {
+				variable.given = byEnvironment
+			}
 			if ok = text != ""; ok && variable.inFile.Line > 0 {
 				f.overrides = append(f.overrides, override{name, environment, variable.inFile})
 			}

@@ -85,12 +85,20 @@ func parse(name string, data []byte, opts Options, contents map[string][]byte) a
 
 	reading := stack
 	reading.ReadFile = files.read
+	fill.classify()
 	built, more := construct(reading, x.specs, fill)
+	if fill.noteNamesInIDs(x.specs, built) && len(problems.list) == 0 {
+		fill.classify()
+		built, more = construct(reading, x.specs, fill)
+	}
 	added := slices.Concat(more, projectNumberFor(stack.Project, built), identifyLeftOut(stack, x, fill))
 	graph := link(built, added, x, problems)
+	if graph != nil {
+		graph = graph.Hiding(fill.secrets(func(s *nodes.Source) bool { return s.Unpinned })...)
+	}
 	stack.Region = regionOf(stack.Region, stack.Zone)
 	return attempt{
 		Recipe:   &Recipe{Stack: stack, Graph: graph, Files: files.paths, Globs: files.globs},
-		problems: problems.sorted(), overrides: fill.overrides, topIsSound: topIsSound,
+		problems: fill.withoutSecrets(problems.sorted()), overrides: fill.overrides, topIsSound: topIsSound,
 	}
 }

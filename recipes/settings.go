@@ -19,9 +19,9 @@ func (f *filler) declareSettings(top nodes.Keys, opts Options) {
 	}
 	for _, name := range settings {
 		if text := overrides[name]; text != "" {
-			f.settings[name] = &definition{name: name, value: nodes.Text(text), state: filled}
+			f.settings[name] = &definition{name: name, value: nodes.Text(text), state: filled, traced: true}
 		} else if value, ok := top[name]; ok {
-			f.settings[name] = &definition{name: name, value: value, owner: f}
+			f.settings[name] = &definition{name: name, value: value, owner: f, traced: true}
 		}
 	}
 }
@@ -39,6 +39,7 @@ func (f *filler) setting(name string) (string, error) {
 	if !f.isGiven(value) {
 		return "", errEcho
 	}
+	f.eachOrigin(value, func(o *origin) { o.names = true })
 	text, err := decl.Text(value)
 	if err != nil {
 		d.owner.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))

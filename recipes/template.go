@@ -26,11 +26,11 @@ func (f *filler) template(text string, scope *copyScope) (nodes.Value, error) {
 	for rest := text; ; {
 		before, after, found := strings.Cut(rest, opening)
 		if found && strings.HasSuffix(before, "$") {
-			result.write(before+"{{", false)
+			result.write(before+"{{", false, nil)
 			rest = after
 			continue
 		}
-		result.write(before, false)
+		result.write(before, false, nil)
 		if !found {
 			return result.value(), nil
 		}
@@ -221,17 +221,19 @@ func shorten(text string) string {
 	return line
 }
 
-// A joiner builds a scalar in which no two parts of typed text are neighbours, nor two of embedded text.
+// A joiner builds a scalar in which no two parts of typed text are neighbours, nor two of embedded text
+// from one source.
 type joiner struct {
 	parts    []nodes.Part
 	text     strings.Builder
 	embedded bool
+	from     *nodes.Source
 }
 
-func (j *joiner) write(text string, embedded bool) {
-	if text != "" && embedded != j.embedded {
+func (j *joiner) write(text string, embedded bool, from *nodes.Source) {
+	if text != "" && (embedded != j.embedded || from != j.from) {
 		j.flush()
-		j.embedded = embedded
+		j.embedded, j.from = embedded, from
 	}
 	j.text.WriteString(text)
 }
@@ -242,14 +244,14 @@ func (j *joiner) embed(parts []nodes.Part) {
 			j.flush()
 			j.parts = append(j.parts, part)
 		} else {
-			j.write(part.Text, true)
+			j.write(part.Text, true, part.From)
 		}
 	}
 }
 
 func (j *joiner) flush() {
 	if j.text.Len() > 0 {
-		j.parts = append(j.parts, nodes.Part{Text: j.text.String(), Embedded: j.embedded})
+		j.parts = append(j.parts, nodes.Part{Text: j.text.String(), Embedded: j.embedded, From: j.from})
 		j.text.Reset()
 	}
 }

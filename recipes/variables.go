@@ -20,6 +20,10 @@ type definition struct {
 	declared nodes.Value
 	// inFile is where a file of variables sets it, if one does.
 	inFile nodes.Pos
+	// given says how it came by its value.
+	given giver
+	// traced says that the parts of its value have their source.
+	traced bool
 	// owner fills it in, with the variables of the file that declares it.
 	owner *filler
 }
@@ -136,6 +140,9 @@ func (f *filler) resolve(d *definition) (nodes.Value, error) {
 		if f.failures > failures {
 			d.state = broken
 		}
+	}
+	if d.state == filled && !d.traced {
+		d.value, d.traced = f.trace(d, d.value), true
 	}
 	if d.state == broken {
 		return d.value, errEcho

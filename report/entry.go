@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -100,7 +101,11 @@ func (e *entry) likeness() string {
 
 // sharedWords is all that shows of a step but its name.
 func sharedWords(step engine.Step) string {
-	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, shownEnv(step),
+	var values []string
+	for _, key := range slices.Sorted(maps.Keys(step.Values)) {
+		values = append(values, key, step.Values[key])
+	}
+	return strings.Join(slices.Concat(step.Command, step.Flags, step.InputKeys, values, shownEnv(step),
 		[]string{step.Dir, step.File}), "\x01")
 }
 

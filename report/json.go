@@ -200,14 +200,15 @@ type diffJSON struct {
 }
 
 type stepJSON struct {
-	Action     string   `json:"action"`
-	Argv       []string `json:"argv"`
-	Dir        string   `json:"dir,omitempty"`
-	Env        []string `json:"env,omitempty"`
-	EnvNames   []string `json:"env_names,omitempty"`
-	InputKeys  []string `json:"input_keys,omitempty"`
-	File       string   `json:"file,omitempty"`
-	Disruptive bool     `json:"disruptive,omitempty"`
+	Action     string            `json:"action"`
+	Argv       []string          `json:"argv"`
+	Dir        string            `json:"dir,omitempty"`
+	Env        []string          `json:"env,omitempty"`
+	EnvNames   []string          `json:"env_names,omitempty"`
+	InputKeys  []string          `json:"input_keys,omitempty"`
+	Values     map[string]string `json:"values,omitempty"`
+	File       string            `json:"file,omitempty"`
+	Disruptive bool              `json:"disruptive,omitempty"`
 }
 
 type callJSON struct {
@@ -248,9 +249,10 @@ func stepsJSONOf(steps []engine.Step) []stepJSON {
 }
 
 func stepJSONOf(batch engine.Batch) stepJSON {
+	batch = batch.Shown()
 	step := batch.Step
 	return stepJSON{step.Action, orEmpty(batch.Argv()), step.Dir, shownEnv(step), envNames(step), step.InputKeys,
-		step.File, step.Disruptive}
+		step.Values, step.File, step.Disruptive}
 }
 
 func callJSONOf(done bool, elapsed time.Duration, err error) callJSON {

@@ -1,7 +1,7 @@
 // Package report turns the engine's events and results into what people and programs read:
 // terminal text, JSON lines, a shell script, Markdown, graphs and metrics.
 //
-// None of them shows a step's input, or the values in a local command's environment.
+// None of them shows a secret. Of a step's input, and a local command's environment, they show only its Values.
 // Reporters ignore a failed write, so that a closed pipe ends no work half-way.
 package report
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/redact"
 )
 
 // knownAfterUp stands in a step for what only an earlier node's steps will decide, such as a new address's IP.
@@ -18,13 +19,13 @@ var madeMark = regexp.MustCompile(`salmon-(made|args)=\w+,|,salmon-(made|args)=\
 
 // Review is for [engine.Engine.Review]. It objects to the steps that the plan lacks, and shows the difference.
 func (p *SavedPlan) Review(proposal engine.Proposal) string {
-	saved := p.nodes[proposal.Node.Meta().ID]
-	lacking, now := saved.lacks(proposal.Plan.Steps), proposal.Plan.Pending
+	saved, plan := p.nodes[proposal.Node.Meta().ID], proposal.Plan
+	lacking := p.lacks(saved, plan.Steps)
 	if len(saved.Awaits) > 0 && len(lacking) > 0 {
 		// Planned as it stood in the review, without those outputs, it must be as it was then.
-		blank := saved.planWithoutOutputs(proposal)
-		if now = blank.Pending; blank.Verdict != engine.Unknown && blank.Verdict != engine.Refused {
-			lacking = append(saved.lacks(blank.Steps), saved.disruptionsBeyond(proposal.Plan.Steps)...)
+		plan = saved.planWithoutOutputs(proposal).Hiding(plan.Hidden)
+		if plan.Verdict != engine.Unknown && plan.Verdict != engine.Refused {
+			lacking = append(p.lacks(saved, plan.Steps), saved.disruptionsBeyond(proposal.Plan.Steps)...)
 		}
 	}
 	var lines []string
@@ -36,23 +37,54 @@ func (p *SavedPlan) Review(proposal engine.Proposal) string {
 			}
 		}
 	}
+	if len(lacking) == 0 {
+		lines = p.changedPending(saved, plan)
+	}
+	switch {
+	case len(lines) > 0:
+		return "it needs a step that the saved plan lacks: review a new one, from salmon check --save\n" +
+			strings.Join(lines, "\n")
+	case p.pinsValues && needsDigest(proposal.Plan) && p.digester.digest(proposal.Plan.Pinned) != saved.Digest:
+		return "a value that the saved plan does not show, from a variable, a file or the recipe, has changed since: " +
+			"give the same as then, or review a new plan, from salmon check --save"
+	}
+	return ""
+}
+
+func (p *SavedPlan) changedPending(saved savedNode, plan engine.Plan) (lines []string) {
+	now := plan.Pending
+	if p.pinsValues {
+		now = plan.ShownPending()
+	}
 	for _, key := range slices.Sorted(maps.Keys(now)) {
-		if then, reviewed := saved.Pending[key]; len(lacking) == 0 && (!reviewed || then != now[key]) {
+		then, reviewed := saved.Pending[key]
+		if isEntry := strings.Contains(key, "."); (p.pinsValues || !isEntry) && (!reviewed || then != now[key]) {
 			lines = append(lines, "now:   "+key+": "+now[key], "saved: "+key+": "+then)
 		}
 	}
-	if len(lines) == 0 {
-		return ""
-	}
-	return "it needs a step that the saved plan lacks: review a new one, from salmon check --save\n" +
-		strings.Join(lines, "\n")
+	return lines
 }
 
-func (n savedNode) lacks(steps []engine.Step) []engine.Step {
+func (p *SavedPlan) lacks(n savedNode, steps []engine.Step) []engine.Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step engine.Step) bool {
-		return step.Bookkeeping || slices.ContainsFunc(n.Steps, savedStepOf(step).wasSavedAs) ||
-			step.Formerly != nil && slices.ContainsFunc(n.Steps, savedStepOf(*step.Formerly).wasSavedAs)
+		if step.For != "" && p.pinsValues && len(p.nodes[step.For].Steps) == 0 {
+			step.Formerly = nil
+		}
+		for form := &step; form != nil && !step.Bookkeeping; form = form.Formerly {
+			if slices.ContainsFunc(n.Steps, p.wouldSave(*form, step.Hidden).wasSavedAs) {
+				return true
+			}
+		}
+		return step.Bookkeeping
 	})
+}
+
+// wouldSave gives a step as the release that made the plan would have.
+func (p *SavedPlan) wouldSave(step engine.Step, secrets *redact.Set) savedStep {
+	if step.Hidden = secrets; !p.pinsValues {
+		step.Hidden, step.Values, step.InputParts = nil, nil, nil
+	}
+	return savedStepOf(step)
 }
 
 func (s savedStep) wasSavedAs(then savedStep) bool {
@@ -90,8 +122,9 @@ func (n savedNode) disruptionsBeyond(steps []engine.Step) []engine.Step {
 func (s savedStep) String() string {
 	line := command{argv: s.Argv, env: s.Env, dir: s.Dir}.String()
 	if hidden := slices.Concat(s.InputKeys, s.EnvNames); len(hidden) > 0 {
-		line += "  # with " + strings.Join(hidden, ", ")
-	} else if s.Document != "" || s.File != "" {
+		line += "  # with " + listValues(hidden, s.Values, "")
+	}
+	if s.Document != "" || s.File != "" {
 		line += "  # with a document"
 	}
 	return line

@@ -8,11 +8,13 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
 	"salmon/engine"
+	"salmon/redact"
 )
 
 const (
@@ -21,11 +23,14 @@ const (
 )
 
 // A SavedPlan holds the steps of a check, so that a later up can be held to them.
-// It has no secret value, and no hash of one.
+// It has no secret, and no digest of one.
 type SavedPlan struct {
 	stack             string
 	prune, everywhere bool
-	nodes             map[engine.ID]savedNode
+	// pinsValues is false in the plans of releases that saved hidden values by their keys alone.
+	pinsValues bool
+	digester   *digester
+	nodes      map[engine.ID]savedNode
 }
 
 type savedPlanJSON struct {
@@ -34,6 +39,8 @@ type savedPlanJSON struct {
 	Stack      string      `json:"stack"`
 	Prune      bool        `json:"prune,omitempty"`
 	Everywhere bool        `json:"everywhere,omitempty"`
+	PinsValues bool        `json:"pins_values"`
+	Digests    *digester   `json:"digests,omitempty"`
 	Nodes      []savedNode `json:"nodes"`
 }
 
@@ -47,29 +54,50 @@ type savedNode struct {
 	// Awaits are the outputs that were not known, and Pending the keys that take them.
 	Awaits  []string          `json:"awaits,omitempty"`
 	Pending map[string]string `json:"pending,omitempty"`
+	// Digest stands for the values that are pinned and not shown.
+	Digest string `json:"digest,omitempty"`
 }
 
 type savedStep struct {
 	stepJSON
-	// Document is what gcloud gets on standard input, if that is no secret.
+	// Document is what gcloud gets on standard input, but for the secrets in it.
 	Document string `json:"document,omitempty"`
 }
 
 // savedStepOf gives a step as it reads back from a file.
 func savedStepOf(step engine.Step) (saved savedStep) {
 	whole := savedStep{stepJSON: stepJSONOf(engine.Batch{Step: step, Names: []string{step.Name}})}
-	if step.Backend == "gcloud" && len(step.InputKeys) == 0 {
-		whole.Document = string(step.Input)
+	if step.Backend == "gcloud" {
+		whole.Document = step.Hidden.Hide(documentOf(step))
 	}
 	text, _ := json.Marshal(whole) // it holds only text
 	_ = json.Unmarshal(text, &saved)
 	return saved
 }
 
+// documentOf is empty for an input that has nothing but values.
+func documentOf(step engine.Step) string {
+	if len(step.InputKeys) == 0 {
+		return string(step.Input)
+	}
+	if !slices.ContainsFunc(step.InputParts, func(part engine.InputPart) bool { return part.Key == "" }) {
+		return ""
+	}
+	var document strings.Builder
+	for _, part := range step.InputParts {
+		if document.WriteString(part.Lead); part.Key != "" {
+			document.WriteString(redact.Placeholder(""))
+		}
+	}
+	return document.String()
+}
+
 // SavePlan writes the steps of a check as JSON. A node's message is left out, since a command may have printed it.
 func SavePlan(out io.Writer, options Options, results []engine.Result) error {
-	plan := savedPlanJSON{Type: savedPlanType, Version: savedPlanVersion, Stack: options.Stack, Prune: options.Prune,
-		Everywhere: options.Everywhere, Nodes: []savedNode{}}
+	plan := savedPlanJSON{
+		Type: savedPlanType, Version: savedPlanVersion, Stack: options.Stack, Prune: options.Prune,
+		Everywhere: options.Everywhere, PinsValues: true, Digests: newDigester(results), Nodes: []savedNode{},
+	}
 	for _, r := range results {
 		if r.Plan.Verdict == engine.OK {
 			continue
@@ -77,6 +105,9 @@ func SavePlan(out io.Writer, options Options, results []engine.Result) error {
 		node := savedNode{
 			Node: r.ID, Verdict: r.Plan.Verdict.String(), Diffs: findingJSONOf(r.Plan).Diffs,
 			Steps: []savedStep{}, Pending: r.Plan.Pending,
+		}
+		if needsDigest(r.Plan) {
+			node.Digest = plan.Digests.digest(r.Plan.Pinned)
 		}
 		for _, input := range r.Plan.Awaits {
 			node.Awaits = append(node.Awaits, input.String())
@@ -108,11 +139,13 @@ func ParsePlan(data []byte) (*SavedPlan, error) {
 	case plan.Type == savedPlanType && plan.Version != savedPlanVersion:
 		return nil, fmt.Errorf("it is a plan of version %d, and this salmon reads version %d: %s",
 			plan.Version, savedPlanVersion, advice)
-	case err != nil || plan.Type != savedPlanType || plan.Nodes == nil:
+	case err != nil || plan.Type != savedPlanType || plan.Nodes == nil || !plan.Digests.isSound():
 		return nil, errors.New("it is no saved plan: " + advice)
 	}
-	saved := &SavedPlan{stack: plan.Stack, prune: plan.Prune, everywhere: plan.Everywhere,
-		nodes: map[engine.ID]savedNode{}}
+	saved := &SavedPlan{
+		stack: plan.Stack, prune: plan.Prune, everywhere: plan.Everywhere, pinsValues: plan.PinsValues,
+		digester: plan.Digests, nodes: map[engine.ID]savedNode{},
+	}
 	for _, node := range plan.Nodes {
 		node.Steps = slices.Concat(node.Steps, node.Fallbacks)
 		saved.nodes[node.Node] = node
@@ -126,19 +159,26 @@ func (p *SavedPlan) Stack() string { return p.stack }
 // Prunes returns the [Options.Prune] and Everywhere with which it was saved.
 func (p *SavedPlan) Prunes() (prunes, everywhere bool) { return p.prune, p.everywhere }
 
-// Secrets returns the keys of the values that the plan's steps are given out of sight, and that it cannot vouch for.
+// Secrets returns the keys and the variables whose values the plan's steps take, and that it does not show.
 func (p *SavedPlan) Secrets() []string {
-	keys := map[string]bool{}
+	names := map[string]bool{}
 	for _, node := range p.nodes {
 		for _, step := range node.Steps {
-			hidden := step.InputKeys
+			keys := step.InputKeys
 			if len(step.Env) == 0 {
-				hidden = slices.Concat(hidden, step.EnvNames)
+				keys = slices.Concat(keys, step.EnvNames)
 			}
-			for _, key := range hidden {
-				keys[key] = true
+			for _, key := range keys {
+				if _, shown := step.Values[key]; !shown {
+					names[key] = true
+				}
+			}
+			for _, text := range slices.Concat(step.Argv, slices.Collect(maps.Values(step.Values)), []string{step.File}) {
+				for _, name := range redact.NamesIn(text) {
+					names[name] = true
+				}
 			}
 		}
 	}
-	return slices.Sorted(maps.Keys(keys))
+	return slices.Sorted(maps.Keys(names))
 }

@@ -37,7 +37,7 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 		case stuckNeed >= 0:
 			stuck[r.ID] = true
 			fmt.Fprintf(&body, "\n# %s is left out: it needs %s\n", id, printable.Line(string(needs[stuckNeed])))
-		case slices.Contains(r.Plan.Reasons, outputPending):
+		case slices.Contains(r.Plan.Reasons, outputPending) || slices.ContainsFunc(r.Plan.Steps, isOpen):
 			obstacles = append(obstacles, fmt.Errorf("%s takes an output that is not known yet", id))
 		case slices.ContainsFunc(r.Plan.Steps, func(step engine.Step) bool { return step.WaitsFor != "" }):
 			obstacles = append(obstacles, fmt.Errorf("%s has a step that must wait, which a script cannot", id))
@@ -62,6 +62,10 @@ func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Re
 	return err
 }
 
+func isOpen(step engine.Step) bool {
+	return slices.ContainsFunc(step.Flags, func(flag string) bool { return strings.HasSuffix(flag, "="+knownAfterUp) })
+}
+
 // Some gcloud commands rewrite the kubeconfig, so they get one that is thrown away.
 const scriptStart = `set -eu
 export CLOUDSDK_CORE_DISABLE_PROMPTS=true
@@ -77,32 +81,51 @@ type script struct {
 
 func (s *script) addSteps(r engine.Result) error {
 	for _, step := range r.Plan.Steps {
-		c := commandOf(engine.Batch{Step: step, Names: []string{step.Name}})
-		for _, entry := range step.Env[len(c.env):] {
-			name, value, _ := strings.Cut(entry, "=")
-			c.assignments = append(c.assignments, name+`="$(cat `+s.secrets.pathOf(r.ID, name, value)+`)"`)
+		if err := s.addStep(scriptStep{step, r.ID, &s.secrets}); err != nil {
+			return err
 		}
-		if step.Backend == "gcloud" && slices.Contains(step.Command, "clusters") &&
-			!slices.Contains(envNames(step), "KUBECONFIG") {
-			c.assignments = append(c.assignments, `KUBECONFIG="$scratch/kubeconfig"`)
-		}
-		words := c.words(quoteForAnyShell)
-		if c.file != "" {
-			words[0] = `file="$scratch/file"`
-		}
-		input := "/dev/null" // a step must not read the rest of a script that is piped to the shell
-		if len(step.Input) > 0 {
-			commands, ok := s.secrets.inputOf(r.ID, step)
-			if !ok {
-				return fmt.Errorf("needs what is never printed (%s)", c.withheld)
-			}
-			input = `"$scratch/input"`
-			s.WriteString("{ " + strings.Join(commands, "; ") + "; } >" + input + "\n")
-		}
-		s.WriteString(strings.Join(words, " ") + " <" + input + "\n")
 	}
 	return nil
 }
+
+func (s *script) addStep(step scriptStep) error {
+	c := commandOf(engine.Batch{Step: step.Step, Names: []string{step.Name}})
+	if !slices.Equal(c.env, step.Env) {
+		c.env, c.assignments = nil, step.assignments(step.Env)
+	}
+	c.argv, c.spell = step.Argv(), step.spell
+	var flags []string
+	if step.Backend == "gcloud" {
+		c.argv, flags = engine.PartFlags(c.argv, step.Hidden)
+		if slices.Contains(step.Command, "clusters") && !slices.Contains(envNames(step.Step), "KUBECONFIG") {
+			c.assignments = append(c.assignments, `KUBECONFIG="$scratch/kubeconfig"`)
+		}
+	}
+	words := c.words(quoteForAnyShell)
+	if c.file != "" {
+		words[0] = `file="$scratch/file"`
+	}
+	if c.file != step.File {
+		words = slices.Replace(words, 2, 5, group(step.document(step.File)))
+	}
+	if len(flags) > 0 {
+		s.WriteString(group(step.flagsFile(flags)) + ` >"$scratch/flags"` + "\n")
+		words = append(words, `--flags-file="$scratch/flags"`)
+	}
+	input := "/dev/null" // a step must not read the rest of a script that is piped to the shell
+	if len(step.Input) > 0 {
+		commands := step.input()
+		if len(commands) == 0 {
+			return fmt.Errorf("needs what is never printed (%s)", c.withheld)
+		}
+		input = `"$scratch/input"`
+		s.WriteString(group(commands) + " >" + input + "\n")
+	}
+	s.WriteString(strings.Join(words, " ") + " <" + input + "\n")
+	return nil
+}
+
+func group(commands []string) string { return "{ " + strings.Join(commands, "; ") + "; }" }
 
 func noScript(obstacles []error) error {
 	if rest := len(obstacles) - mostListed; rest > 0 {

@@ -21,22 +21,43 @@ type command struct {
 	file string
 	// withheld says what else it is given, if anything.
 	withheld string
+	// spell, if set, gives the shell's word for an argument that holds a secret, and nothing for any other.
+	spell func(arg string) string
 }
 
 func commandOf(batch engine.Batch) command {
+	batch = batch.Shown()
 	step := batch.Step
 	c := command{argv: batch.Argv(), env: shownEnv(step), dir: step.Dir, file: step.File}
 	var withheld []string
 	if len(step.InputKeys) > 0 {
-		withheld = append(withheld, "values for "+strings.Join(step.InputKeys, ", ")+" on standard input")
+		withheld = append(withheld, listValues(step.InputKeys, step.Values, "values for ")+" on standard input")
 	} else if len(step.Input) > 0 {
 		withheld = append(withheld, "data on standard input")
 	}
 	if len(c.env) < len(step.Env) {
-		withheld = append(withheld, strings.Join(envNames(step), ", ")+" in its environment")
+		withheld = append(withheld, listValues(envNames(step), step.Values, "")+" in its environment")
 	}
 	c.withheld = printable.Line(strings.Join(withheld, ", and "))
 	return c
+}
+
+// listValues gives each key with the start of its value, if that may be shown. The lead is for bare keys alone.
+func listValues(keys []string, values map[string]string, lead string) string {
+	const longest = 200
+	items := slices.Clone(keys)
+	for i, key := range keys {
+		value, shown := values[key]
+		if len(value) > longest {
+			value = strings.ToValidUTF8(value[:longest], "") + "…"
+		}
+		if shown && isBare(value) {
+			items[i], lead = key+"="+value, ""
+		} else if shown {
+			items[i], lead = key+"="+quoteOnOneLine(value), ""
+		}
+	}
+	return lead + strings.Join(items, ", ")
 }
 
 func commandOfQuery(q engine.Query) command { return command{argv: q.Argv, dir: q.Dir} }
@@ -79,7 +100,9 @@ func (c command) words(quote func(string) string) (words []string) {
 	}
 	words = append(words, c.assignments...)
 	for i, arg := range c.argv {
-		if i == 0 && strings.Contains(arg, "=") { // it would be taken for an assignment
+		if c.spell != nil && c.spell(arg) != "" {
+			words = append(words, c.spell(arg))
+		} else if i == 0 && strings.Contains(arg, "=") { // it would be taken for an assignment
 			words = append(words, quote(arg))
 		} else if flag, named := strings.CutSuffix(arg, "="+engine.StepFile); named && c.file != "" {
 			words = append(words, word(flag)+`="$file"`)

@@ -94,7 +94,7 @@ func (o *passOptions) disclaimSecrets(plan *report.SavedPlan) {
 		if len(keys) > most {
 			keys = append(keys[:most], "…")
 		}
-		o.notice("the plan covers these by their keys, and cannot vouch for their values: %s",
+		o.notice("the plan does not show these values, and cannot vouch for those that are secrets: %s",
 			printable.Line(strings.Join(keys, ", ")))
 	}
 }

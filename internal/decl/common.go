@@ -64,6 +64,9 @@ func Common(keys nodes.Keys, copyOf, dir string, r *Report) (meta engine.Meta, m
 	limit, _ := Scalar(keys, "max-unavailable", r, func(text string) (int, error) { return Int(text, 1, MostNodes) })
 	meta.Rollout = engine.Rollout{Group: copyOf, Limit: max(1, limit)}
 	meta.Ready, meta.Inputs = readProbe(keys, dir, r)
+	for _, key := range []string{"ready", "ready-timeout", "change-window", "max-unavailable"} {
+		meta.Secrets = append(meta.Secrets, Secrets(keys[key])...)
+	}
 	if v, ok := keys["change-window"]; ok {
 		if spans, err := Hours(v); r.Check("change-window", v, err) {
 			meta.Window = changeWindow{spans}

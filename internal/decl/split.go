@@ -20,8 +20,8 @@ func Cut(v nodes.Value, separator string) (before, after nodes.Value, found bool
 	for i, part := range v.Parts {
 		if head, tail, ok := strings.Cut(part.Text, separator); ok && isTyped(part) {
 			before, after = v, v
-			before.Parts = append(slices.Clone(v.Parts[:i]), nodes.Part{Text: head})
-			after.Parts = append([]nodes.Part{{Text: tail}}, v.Parts[i+1:]...)
+			before.Parts = append(slices.Clone(v.Parts[:i]), nodes.Part{Text: head, From: part.From})
+			after.Parts = append([]nodes.Part{{Text: tail, From: part.From}}, v.Parts[i+1:]...)
 			return before, after, true
 		}
 	}
@@ -41,7 +41,7 @@ func Split(v nodes.Value) (pieces []nodes.Value) {
 		for isTyped(part) && strings.Contains(part.Text, ",") {
 			var head string
 			head, part.Text, _ = strings.Cut(part.Text, ",")
-			piece.Parts = append(piece.Parts, nodes.Part{Text: head})
+			piece.Parts = append(piece.Parts, nodes.Part{Text: head, From: part.From})
 			end()
 		}
 		piece.Parts = append(piece.Parts, part)
@@ -154,6 +154,10 @@ func splitWords(v nodes.Value) ([]nodes.Value, error) {
 	if strings.Count(strings.Join(split, ""), hole) != len(held) {
 		return nil, errors.New("a # starts a comment that holds a template: quote it, or write a list of words")
 	}
+	var from *nodes.Source // Typed text has one if a variable is the whole value.
+	if at := slices.IndexFunc(v.Parts, func(p nodes.Part) bool { return isTyped(p) && p.From != nil }); at >= 0 {
+		from = v.Parts[at].From
+	}
 	words := make([]nodes.Value, len(split))
 	for i, word := range split {
 		if word == hole && strings.HasPrefix(held[0].Text, "--") && strings.Contains(held[0].Text, " -") {
@@ -165,7 +169,7 @@ func splitWords(v nodes.Value) ([]nodes.Value, error) {
 			if j > 0 {
 				words[i].Parts, held = append(words[i].Parts, held[0]), held[1:]
 			}
-			words[i].Parts = append(words[i].Parts, nodes.Part{Text: piece})
+			words[i].Parts = append(words[i].Parts, nodes.Part{Text: piece, From: from})
 		}
 	}
 	return words, nil

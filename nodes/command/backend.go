@@ -16,6 +16,7 @@ import (
 	"salmon/internal/decl"
 	"salmon/internal/proc"
 	"salmon/nodes/gcp/gcloud"
+	"salmon/redact"
 )
 
 const backendName = "command"
@@ -48,7 +49,7 @@ func (backend) Read(ctx context.Context, q engine.Query) engine.Listing {
 	if err != nil {
 		return engine.Listing{Err: err}
 	}
-	return engine.Listing{Items: map[string]string{complaintItem: tail(result.Stderr, q.Env)}}
+	return engine.Listing{Items: map[string]string{complaintItem: tail(result.Stderr, q.Env, q.Hidden)}}
 }
 
 // whyNotMissing returns nil if a check that has failed says that its thing is missing.
@@ -63,12 +64,12 @@ func whyNotMissing(q engine.Query, result proc.Result) error {
 		}
 		rule = "what it printed does not match missing-when"
 	case isGcloud(q.Argv[0]):
-		return gcloud.WhyNotAbsent(hide(result.Stderr, q.Env), result.Exit)
+		return gcloud.WhyNotAbsent(q.Hidden.Hide(hide(result.Stderr, q.Env)), result.Exit)
 	case result.Exit == 1:
 		return nil
 	}
 	return failure(withStderr(fmt.Sprintf("%s %s, and %s", q.Argv[0], ending(result), rule),
-		tail(result.Stderr, q.Env)))
+		tail(result.Stderr, q.Env, q.Hidden)))
 }
 
 func compileMissingWhen(pattern string) (*regexp.Regexp, error) {
@@ -85,7 +86,7 @@ func (backend) Run(ctx context.Context, b engine.Batch) error {
 	if err != nil || result.Exit == 0 {
 		return err
 	}
-	return failure(withStderr(argv[0]+" "+ending(result), tail(result.Stderr, b.Step.Env)))
+	return failure(withStderr(argv[0]+" "+ending(result), tail(result.Stderr, b.Step.Env, b.Step.Hidden)))
 }
 
 func run(ctx context.Context, argv, env []string, dir string) (proc.Result, error) {
@@ -123,10 +124,10 @@ func withStderr(message, stderr string) string {
 	return message + ": " + stderr
 }
 
-// tail returns the end of what a command wrote, without the values of env.
-func tail(stderr string, env []string) string {
+// tail returns the end of what a command wrote, without secrets and the values of env.
+func tail(stderr string, env []string, secrets *redact.Set) string {
 	const mostLines, mostBytes = 10, 2000
-	whole := strings.TrimSpace(hide(stderr, env))
+	whole := strings.TrimSpace(secrets.Hide(hide(stderr, env)))
 	lines := strings.Split(whole[max(0, len(whole)-mostBytes):], "\n")
 	end := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
 	if len(end) < len(whole) {

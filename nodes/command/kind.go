@@ -18,7 +18,7 @@ func Kind() nodes.Kind {
 			"An output of another node stays within its argument, and cannot be the program. " +
 				"Give it to a shell through `env`, never in the script.",
 			"A `check` that is `gcloud` itself means `missing` only if its error says that the resource was not found.",
-			"Arguments are shown in plans. Pass secrets through `env`.",
+			"A secret among the arguments is hidden in reports, but shows in the process list: pass it through `env`.",
 			"While something that it needs is missing, or an output that it takes is not known, " +
 				"`check` does not run and the node is `missing`.",
 			"On the way down, a node whose outputs are not known counts as gone.",
@@ -45,8 +45,8 @@ func Kind() nodes.Kind {
 					"and otherwise `unknown`.",
 			},
 			{
-				Name: "env", Form: nodes.FormMap, Type: "text", Secret: true,
-				Doc: "Added to the environment of all three. The values are never printed.",
+				Name: "env", Form: nodes.FormMap, Type: "text", Secret: true, Mixed: true,
+				Doc: "Added to the environment of all three. A value is shown only if the recipe itself has it.",
 			},
 			{Name: "timeout", Form: nodes.FormText, Type: "duration",
 				Doc: "The longest that each may run, within `--timeout`."},

@@ -112,12 +112,26 @@ func parse(spec nodes.Spec, vocabulary decl.Vocabulary, r *decl.Report) *node {
 		n.inputs = append(n.inputs, decl.InputsOfOthers(word)...)
 	}
 	n.meta.Inputs = append(n.meta.Inputs, n.inputs...)
+	n.noteSecrets(keys["env"], spec.Traced)
 	name, ok := decl.Scalar(keys, "name", r, parseName)
 	if !ok {
 		return nil
 	}
 	n.meta.ID = engine.ID(kindName + "/" + name)
 	return n
+}
+
+func (n *node) noteSecrets(env nodes.Value, traced bool) {
+	words := nodes.Value{Items: slices.Concat(n.check, n.up, n.down)}
+	n.meta.Secrets = slices.Concat(n.meta.Secrets, decl.Secrets(words), decl.DistinctiveSecrets(env))
+	if !traced {
+		return
+	}
+	n.meta.Pinned, n.shownEnv = decl.Pinned(nodes.Value{Items: slices.Concat(n.up, n.down)}), nodes.Keys{}
+	for _, name := range decl.Names(env.Keys) {
+		shown, pinned := decl.Shown(env.Keys[name])
+		n.shownEnv[name], n.meta.Pinned = shown, append(n.meta.Pinned, pinned...)
+	}
 }
 
 func parseName(text string) (string, error) {

@@ -16,6 +16,7 @@ type node struct {
 	meta            engine.Meta
 	check, up, down []nodes.Value
 	env             []nodes.Value
+	shownEnv        nodes.Keys
 	missingWhen     string
 	dir             string
 	timeout         time.Duration
@@ -124,7 +125,7 @@ func (n *node) whyMissing() string {
 
 func (n *node) step(action string, words []nodes.Value, s engine.Snapshot) engine.Step {
 	return engine.Step{Backend: backendName, Action: action, Command: fill(words, s), Env: fill(n.env, s), Dir: n.dir,
-		Timeout: n.timeout}
+		Values: decl.FillEach(n.shownEnv, s.Inputs), Timeout: n.timeout}
 }
 
 // fill returns the words with the outputs that are known. The others stay as a recipe spells them, for show.

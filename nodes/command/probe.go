@@ -41,7 +41,7 @@ func probeCommand(ctx context.Context, q engine.Query) error {
 	if err != nil || result.Exit == 0 {
 		return err
 	}
-	return errors.New(withStderr(q.Argv[0]+" "+ending(result), tail(result.Stderr, nil)))
+	return errors.New(withStderr(q.Argv[0]+" "+ending(result), tail(result.Stderr, nil, q.Hidden)))
 }
 
 func probeTCP(ctx context.Context, address string) error {

@@ -95,8 +95,13 @@ func TestMembersAndAbsent(t *testing.T) {
 	w.Up(with(editors, `, "user:bo@example.com"`) + with(viewer, "") + with(topic, "")).Clean()
 
 	after := with(editors, "") + with(viewer, ", absent: true") + with(topic, ", absent: true")
-	up := w.Up(after).Clean()
-	assert.Equal(t, []string{"iam-binding", "pubsub-topic"}, changedBy(up))
+	w.MustAddFault(sandbox.Fault{Match: "topics/new", Status: 403})
+	renamed := w.Up(after + "  - {kind: pubsub-topic, name: new}")
+	assert.Equal(t, []string{"iam-binding"}, changedBy(renamed), "the old topic waits for the new one")
+	w.ClearFaults()
+	var up kindtest.Outcome
+	w.AmongItsOwnKinds(func() { up = w.Up(after).Clean() })
+	assert.Equal(t, []string{"pubsub-topic"}, changedBy(up))
 	require.Len(t, straysOf(up), 1)
 	assert.Contains(t, straysOf(up)[0].Declare, "user:bo@example.com")
 
@@ -161,10 +166,11 @@ func TestAnEditOfExtraArgsIsNeverSilentlyOK(t *testing.T) {
 func TestSlipsInTheKeysOfAnyNode(t *testing.T) {
 	const job = "  - {kind: run-job, name: report, image: app, "
 	for recipe, says := range map[string]string{
-		job + "ignore: [imgae]}":               `has no "imgae" to ignore: did you mean "image"`,
-		job + `ignore: ["env-vars.[A"]}`:       "is no glob of entries",
-		job + "ignore: [image.x]}":             "image has no entries",
-		job + "absent: true, lifecycle: keep}": "lifecycle: keep forbids that",
+		job + "ignore: [imgae]}":                                  `has no "imgae" to ignore: did you mean "image"`,
+		job + `ignore: ["env-vars.[A"]}`:                          "is no glob of entries",
+		`  - {kind: iam-binding, role: roles/owner, members: ""}`: "would leave nobody in the role",
+		job + "ignore: [image.x]}":                                "image has no entries",
+		job + "absent: true, lifecycle: keep}":                    "lifecycle: keep forbids that",
 		`  - {kind: iam-binding, role: roles/viewer, member: "user:a@example.com", members: ["user:b@example.com"]}`: "members stands in place of member",
 		job + "service-account: runner}\n  - {kind: service-account, name: runner, absent: true}":                    "which is declared absent",
 	} {
@@ -172,4 +178,23 @@ func TestSlipsInTheKeysOfAnyNode(t *testing.T) {
 		require.ErrorContains(t, err, says)
 		assert.Regexp(t, `^salmon.yaml:5:\d+: `, err.Error())
 	}
+}
+
+func TestWhichGrantsToAnAccountAreStrays(t *testing.T) {
+	const member = `"members":["serviceAccount:runner@demo-project.iam.gserviceaccount.com"]`
+	replies := kindtest.Replies{
+		"iam service-accounts list": `[{"email":"runner@demo-project.iam.gserviceaccount.com","description":"[salmon-stack=shop]",
+			"name":"projects/demo-project/serviceAccounts/runner@demo-project.iam.gserviceaccount.com"}]`,
+		"projects get-iam-policy": `{"etag":"a","bindings":[{"role":"roles/run.serviceAgent",` + member + `}]}`,
+		"pubsub topics list":      `[{"name":"projects/demo-project/topics/events"}]`,
+		"pubsub topics get-iam-policy": `{"etag":"a","bindings":[{"role":"roles/pubsub.publisher",` + member + `},
+			{"role":"roles/pubsub.viewer",` + member + `}]}`,
+	}
+	plan := replies.Plan(t, `
+  - {kind: pubsub-topic, name: events, lifecycle: observe, ignore: ["grants.roles/pubsub.publisher/*"]}
+  - {kind: iam-binding, pubsub-topic: events, role: roles/pubsub.editor, member: "user:bo@example.com"}
+  - {kind: service-account, name: runner, needs: [iam-binding/*]}`, engine.Snapshot{})
+	require.Len(t, plan.Strays, 2, plan.Message)
+	assert.Contains(t, plan.Strays[0].Node, "roles/run.serviceAgent")
+	assert.Contains(t, plan.Strays[1].Node, "roles/pubsub.viewer")
 }

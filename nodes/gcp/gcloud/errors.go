@@ -197,7 +197,7 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	if failure.Reason == NoCapacity {
 		text = describeStockout(text)
 	}
-	failure.Message = gist(Redact(text, secretsOf(step))) + "; " + advice
+	failure.Message = gist(Redact(step.Hidden.Hide(text), secretsOf(step))) + "; " + advice
 	return failure
 }
 

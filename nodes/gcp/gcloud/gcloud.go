@@ -145,7 +145,8 @@ func (c *CLI) Read(ctx context.Context, q engine.Query) engine.Listing {
 	if logsHTTP(q) {
 		argv = append(argv, "--log-http") // for a wrapper that drops the environment
 	}
-	out, err := c.start(ctx, argv, q.Env, nil)
+	argv, input, _ := withoutSecrets(argv, nil, q.Hidden)
+	out, err := c.start(ctx, argv, q.Env, input)
 	if err != nil {
 		return engine.Listing{Err: err}
 	}
@@ -166,7 +167,16 @@ func unlogged(argv []string) []string {
 
 // Run runs a write. Its output is not used: the proof is a later read.
 func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
-	argv := append(b.Argv(), "--format=none")
+	argv, input, flags := withoutSecrets(b.Argv(), b.Step.Input, b.Step.Hidden)
+	argv = append(argv, "--format=none")
+	if flags != "" {
+		path, err := writeFile(flags)
+		defer func() { _ = os.Remove(path) }()
+		if err != nil {
+			return fmt.Errorf("writing a flags file for gcloud: %w", err)
+		}
+		argv = append(argv, "--flags-file="+path)
+	}
 	if b.Step.File != "" {
 		path, err := writeFile(b.Step.File)
 		defer func() { _ = os.Remove(path) }()
@@ -179,14 +189,14 @@ func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
 			}
 		}
 	}
-	out, err := c.start(ctx, argv, b.Step.Env, b.Step.Input)
+	out, err := c.start(ctx, argv, b.Step.Env, input)
 	if err != nil || out.Exit == 0 {
 		return err
 	}
 	return classify(b.Step, out.Stderr, out.Exit)
 }
 
-// writeFile is for the commands that cannot read a document from a pipe.
+// writeFile is for the commands that cannot read a document from a pipe. Only the user can read the file.
 func writeFile(text string) (path string, err error) {
 	file, err := os.CreateTemp("", "salmon-*.json")
 	if err != nil {

@@ -22,7 +22,7 @@ func Interpret(q engine.Query, stdout, stderr string, exit int) engine.Listing {
 		log, stderr = splitHTTPLog(stderr)
 	}
 	if exit != 0 || containsAny(flatten(stderr), incomplete) {
-		return engine.Listing{Err: classify(engine.Step{}, stderr, exit)}
+		return engine.Listing{Err: classify(engine.Step{Hidden: q.Hidden}, stderr, exit)}
 	}
 	if err := unreachableIn(log); err != nil {
 		return engine.Listing{Err: err}

@@ -1,12 +1,14 @@
 package gcloud
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"salmon/engine"
+	"salmon/redact"
 )
 
 // FlagsFile returns the input for --flags-file=- that gives a flag these pairs. It is the only
@@ -36,4 +38,40 @@ func secretsOf(step engine.Step) (values []string) {
 		}
 	}
 	return values
+}
+
+// Redact hides what an error may repeat of some values, as [redact.Set.Hide] does, and undoes its wrapping.
+func Redact(stderr string, values []string) string {
+	const shortest = 4 // hiding every "1" would hide the error, and no secret
+	var secrets []redact.Secret
+	for _, value := range values {
+		if len(value) >= shortest {
+			secrets = append(secrets, redact.Secret{Value: value})
+		}
+	}
+	return redact.NewSet(secrets...).Hide(flatten(stderr))
+}
+
+const flagsOnInput = "--flags-file=-"
+
+// withoutSecrets moves the flags that hold a secret from a command line to a flags file. That is the new input, or
+// the text of a file if the input is taken by something other than flags.
+func withoutSecrets(argv []string, input []byte, secrets *redact.Set) (rest []string, _ []byte, file string) {
+	rest, moved := engine.PartFlags(argv, secrets)
+	if len(moved) == 0 {
+		return argv, input, ""
+	}
+	var items []byte // In a list, a flag may come twice.
+	for _, arg := range moved {
+		flag, value, _ := strings.Cut(arg, "=")
+		items = fmt.Appendf(items, "- %+q: %+q\n", flag, value)
+	}
+	switch {
+	case len(input) == 0:
+		return append(rest, flagsOnInput), items, ""
+	case slices.Contains(rest, flagsOnInput):
+		lines := strings.ReplaceAll(strings.TrimSuffix(string(input), "\n"), "\n", "\n  ")
+		return rest, fmt.Appendf(nil, "- %s\n%s", lines, items), ""
+	}
+	return rest, input, string(items)
 }

@@ -67,16 +67,18 @@ const (
 
 func (s *situation) diffs(cs kind.Changes) (diffs []engine.Diff) {
 	for _, c := range cs {
-		f := c.Field
+		f, shown := c.Field, s.shownEntries(c.Field.Key)
 		if f.Type.Form != nodes.FormMap {
-			diffs = append(diffs,
-				engine.Diff{Key: f.Key, Live: s.show(f, c.Live, anotherValue), Declared: s.show(f, c.Declared, hidden)})
+			diffs = append(diffs, engine.Diff{
+				Key: f.Key, Live: s.showLive(f, c.Live, anotherValue),
+				Declared: s.show(f, c.Declared, shownAs(shown, f.Key)),
+			})
 			continue
 		}
 		for _, key := range append(c.Declared.Keys(), c.Declared.Unset...) {
 			diffs = append(diffs, engine.Diff{
-				Key: f.Key + "." + key, Live: showEntry(f, c.Live, key, anotherValue),
-				Declared: showEntry(f, c.Declared, key, hidden),
+				Key: f.Key + "." + key, Live: s.showLiveEntry(f, c.Live, key, anotherValue),
+				Declared: showEntry(f, c.Declared, key, shownAs(shown, key)),
 			})
 		}
 	}
@@ -110,13 +112,13 @@ func (s *situation) pendingDiffs() (diffs []engine.Diff) {
 			live = s.Live(key)
 		}
 		if f.Type.Form != nodes.FormMap || pending.Shape != nodes.Mapped {
-			diffs = append(diffs, engine.Diff{Key: key, Live: s.show(f, live, hidden), Declared: kind.KnownAfterUp})
+			diffs = append(diffs, engine.Diff{Key: key, Live: s.showLive(f, live, hidden), Declared: kind.KnownAfterUp})
 			continue
 		}
 		for _, name := range decl.Names(pending.Keys) {
 			if len(decl.Inputs(pending.Keys[name])) > 0 {
 				diffs = append(diffs,
-					engine.Diff{Key: key + "." + name, Live: showEntry(f, live, name, hidden),
+					engine.Diff{Key: key + "." + name, Live: s.showLiveEntry(f, live, name, hidden),
 						Declared: kind.KnownAfterUp})
 			}
 		}
@@ -132,6 +134,9 @@ func (s *situation) pendingValues() map[string]string {
 	for key, v := range s.deferred {
 		if values[key] = showPending(v); s.kind.Field(key).Type.Secret {
 			values[key] = strings.Join(append(decl.Names(v.Keys), hidden), " ")
+			for entry, text := range s.shownEntries(key) {
+				values[key+"."+entry] = text
+			}
 		}
 	}
 	return values

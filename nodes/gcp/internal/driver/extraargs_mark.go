@@ -7,6 +7,7 @@ import (
 
 	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/redact"
 )
 
 // The mark of a new resource holds a hash of each of its extra-args, since GCP does not say what they came to.
@@ -15,6 +16,7 @@ import (
 const (
 	halfArgHash = 3
 	mostArgs    = 63 / (2 * halfArgHash)
+	anyValue    = "000" // no hash has a zero
 )
 
 // extraArgs stands in a change for the common key.
@@ -30,15 +32,25 @@ func flagNamesOf(f *kind.Field) (names []string) {
 	return names
 }
 
-func hashOfArg(arg string) string {
+// hashOfArg leaves out the value of a flag if it is a secret.
+func hashOfArg(arg string, secret bool) string {
+	name := shortHash(halfArgHash, plainFlagName(arg))
+	if secret {
+		return name + anyValue
+	}
 	_, value, _ := strings.Cut(arg, "=")
-	return shortHash(halfArgHash, plainFlagName(arg)) + shortHash(halfArgHash, decl.Fold(nameOfFlag(arg)), value)
+	return name + shortHash(halfArgHash, decl.Fold(nameOfFlag(arg)), value)
+}
+
+func (n *node) holdsSecret(arg string) bool {
+	return n.secrecy.isTakenBy(extraArgs.Key) && slices.ContainsFunc(n.secrecy.taken[extraArgs.Key],
+		func(secret redact.Secret) bool { return strings.Contains(arg, secret.Value) })
 }
 
 // hashesOfArgs is the same in any order. The flags for which there is no more room share the last hash.
-func hashesOfArgs(args []string) (hashes []string) {
+func hashesOfArgs(args []string, isSecret func(string) bool) (hashes []string) {
 	for _, arg := range args {
-		hashes = append(hashes, hashOfArg(arg))
+		hashes = append(hashes, hashOfArg(arg, isSecret(arg)))
 	}
 	if slices.Sort(hashes); len(hashes) > mostArgs {
 		return append(hashes[:mostArgs-1], shortHash(2*halfArgHash, hashes[mostArgs-1:]...))
@@ -57,7 +69,12 @@ func (s *situation) argsChange() kind.Changes {
 	if !s.comparesArgs() || !s.recordsArgs() || s.Claim().Owner != s.stack.name {
 		return nil
 	}
-	recorded, declared := kind.Value{Items: splitHashes(s.Claim().Args, 2*halfArgHash)}, kind.Value{Items: hashesOfArgs(s.extraArgs)}
+	recorded := kind.Value{Items: splitHashes(s.Claim().Args, 2*halfArgHash)}
+	// A variable may be a secret in one run, and be given by --var in the next.
+	declared := kind.Value{Items: hashesOfArgs(s.extraArgs, func(arg string) bool {
+		return slices.Contains(recorded.Items, hashOfArg(arg, true)) ||
+			s.holdsSecret(arg) && !slices.Contains(recorded.Items, hashOfArg(arg, false))
+	})}
 	removed := slices.DeleteFunc(recorded.Minus(declared), s.hasKeyFor)
 	if len(removed)+len(declared.Minus(recorded)) == 0 {
 		return nil
@@ -82,9 +99,14 @@ func (s *situation) hasKeyFor(hash string) bool {
 }
 
 func (s *situation) argsNotCompared() kind.Objection {
-	if len(s.extraArgs) == 0 || !s.comparesArgs() || s.recordsArgs() || !s.mayChange() {
+	why := "its extra-args are not compared, since nothing records those that it was made with"
+	switch {
+	case len(s.extraArgs) == 0 || !s.comparesArgs() || !s.mayChange():
+		return kind.Objection{}
+	case strings.Contains(s.Claim().Args, anyValue):
+		why = "a value in its extra-args is not compared, since it was a secret and so is not recorded"
+	case s.recordsArgs():
 		return kind.Objection{}
 	}
-	return kind.Objection{Reason: "not-compared", Message: "its extra-args are not compared, since nothing records " +
-		"those that it was made with: to accept that, add ignore: [extra-args]"}
+	return kind.Objection{Reason: "not-compared", Message: why + ": to accept that, add ignore: [extra-args]"}
 }

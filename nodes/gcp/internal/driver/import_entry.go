@@ -88,7 +88,7 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 		}
 		return
 	}
-	written := f.Type.Written(s.node, v)
+	written := e.withoutCredentials(f.Key, f.Type.Written(s.node, v))
 	if err == nil {
 		_, err = f.Type.ParseValue(s.node, written)
 	}
@@ -141,7 +141,7 @@ func (s *situation) unsaid() (notes []string) {
 	const longest = 100
 	for _, setting := range s.kind.Unsaid {
 		path, text := s.unsaidSetting(setting)
-		if len(text) > longest {
+		if text = hideCredentials(text); len(text) > longest {
 			text = strings.ToValidUTF8(text[:longest], "") + "…"
 		}
 		if text != "" {

@@ -94,6 +94,7 @@ func (e *entry) write(out *strings.Builder) {
 
 // comment keeps text on its one line, whatever it holds.
 func comment(out *strings.Builder, indent, text string) {
+	text = hideCredentials(text)
 	fmt.Fprintf(out, "%s# %s\n", indent, strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r

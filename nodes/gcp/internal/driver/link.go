@@ -40,14 +40,26 @@ func (st *stack) link() {
 			!n.Absent() {
 			n.meta.Lifecycle = engine.Keep
 		}
-		if serves := n.links().Serves; serves != nil {
+		if serves := n.serves(); serves != nil {
 			n.meta.Serves = func(id engine.ID) bool {
 				served := func(other *node) bool { return serves(other) }
 				return st.byID[id] != nil && slices.ContainsFunc(st.byID[id].inEachZone(), served)
 			}
 		}
 	}
+	st.linkPasswords()
 	st.shareLists()
+}
+
+// serves has an absent node wait for the others of its kind, as after a rename. A grant is revoked regardless.
+func (n *node) serves() func(kind.Declared) bool {
+	switch _, grants := n.stack.policyReader(); {
+	case !n.Absent():
+		return n.links().Serves
+	case n.kind == grants:
+		return nil
+	}
+	return func(other kind.Declared) bool { return other.Kind() == n.kind }
 }
 
 // attach tells the engine what the node is in, on and in front of.

@@ -38,7 +38,8 @@ func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
 	var keys []string
 	for _, f := range n.kind.Fields {
 		v, declared := n.values[f.Key]
-		if declared && f.Change == kind.Fixed && !f.Type.Secret && f.Key != n.kind.Parent && !n.Waits(f.Key) {
+		secret := f.Type.Secret || n.secrecy.isTakenBy(f.Key) // A hash of it would confirm a guess.
+		if declared && f.Change == kind.Fixed && !secret && f.Key != n.kind.Parent && !n.Waits(f.Key) {
 			keys = append(keys, f.Key)
 			all = append(all, shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...))
 		}
@@ -59,7 +60,7 @@ func (s *situation) OwnClaim() kind.Claim {
 	if s.Exists() {
 		return claim
 	}
-	claim.Made, claim.Args = kind.None, strings.Join(hashesOfArgs(s.extraArgs), "")
+	claim.Made, claim.Args = kind.None, strings.Join(hashesOfArgs(s.extraArgs, s.holdsSecret), "")
 	if _, hashes := s.hashesOfKeys(); len(hashes) > 0 && !isVersioned(s.kind) {
 		claim.Made = strings.Join(hashes, "")
 	}

@@ -44,6 +44,8 @@ type node struct {
 	asDeclared *node
 	// lacksSecrets says that the loader has left out secret values, for a command that needs none.
 	lacksSecrets bool
+	// secrecy is nil if it declares no secret key, and takes no secret.
+	secrecy *secrecy
 	// keepMarked says that the resource records its lifecycle beside the mark.
 	keepMarked bool
 	// managed says that the recipe has lifecycle: manage in so many words, which overrules such a record.

@@ -22,6 +22,7 @@ func (d *draft) parse() {
 	}
 	d.applyAliases()
 	d.partial = d.isOnlyIdentified() // before the kind writes out its defaults
+	written := maps.Clone(d.keys)
 	k.Behavior.Prepare(d)
 	d.values = make(map[string]kind.Value, len(d.keys))
 	for i := range k.Fields {
@@ -32,6 +33,7 @@ func (d *draft) parse() {
 		d.extraArgs, err = parseExtraArgs(d.node, v)
 		d.report.Check("extra-args", v, err)
 	}
+	d.noteSecrets(written)
 	d.checkMarkIsNotDeclared()
 	// Rules across keys would only repeat a problem with one of them.
 	if len(d.report.Problems) == before {

@@ -65,6 +65,7 @@ func (s *situation) planDeclared() engine.Plan {
 	} else {
 		plan = s.planCreate()
 	}
+	plan = s.withPasswordsFirst(plan)
 	plan = withNote(s.withRecordOnParent(s.onlyIfOurs(plan)), s.notRecorded())
 	plan.Diffs, plan.Pending = append(plan.Diffs, s.pendingDiffs()...), s.pendingValues()
 	return plan

@@ -53,7 +53,11 @@ func (r *Registry) Leftovers(
 		return nil, fmt.Errorf("nothing is pruned, since not everything could be read: %w", err)
 	}
 	st, _ := r.newStack(top)
-	return p.graphIn(st)
+	left, err := p.graphIn(st)
+	if err != nil {
+		return nil, err
+	}
+	return left.Hiding(declared.Secrets()...), nil
 }
 
 // graphIn puts the leftovers in a stack of their own, so that each is read again by location before it is called gone.

@@ -35,7 +35,7 @@ func (r *Registry) viewOf(k *kind.Kind) nodes.Kind {
 		view.Keys = append(view.Keys, nodes.Key{
 			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
 			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.Initial,
-			Secret: f.Type.Secret,
+			Secret: f.Type.Secret, Mixed: f.Type.Mixed,
 		})
 	}
 	for _, o := range k.Outputs {

@@ -26,7 +26,8 @@ func (r resource) Reads(snapshot engine.Snapshot) []engine.Query {
 }
 
 func (r resource) Plan(snapshot engine.Snapshot) engine.Plan {
-	plan, _ := planOf(r.node, snapshot)
+	plan, s := planOf(r.node, snapshot)
+	plan.Secrets = s.otherSecrets()
 	return plan
 }
 

@@ -51,6 +51,9 @@ type stack struct {
 	// keptChildren counts, by the path of a parent, the children that would be recorded on it.
 	keptChildren map[string]int
 
+	// passwords holds, by the id of a node that keeps a copy of some, the keys that have them.
+	passwords map[engine.ID][]password
+
 	// indexes holds a *cachedIndex for each indexKey.
 	indexes sync.Map
 	// byBaseName caches a *nameIndex for each query that is searched for namesakes.

@@ -15,7 +15,9 @@ import (
 
 func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
 	for _, call := range calls {
-		steps = append(steps, s.stack.stepOf(call))
+		step := s.stack.stepOf(call)
+		step.Values = s.shownValues(step.InputParts)
+		steps = append(steps, step)
 	}
 	return steps
 }

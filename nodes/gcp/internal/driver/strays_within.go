@@ -95,8 +95,11 @@ func (s *situation) strayGrants(k *kind.Kind, policy kind.Policy) (strays []stra
 			continue
 		}
 		found := s.of(nodeBehind(g.Declared))
-		if found.Exists() && !isDeclared(found) &&
-			!s.Ignores(kind.Grants+"."+found.Live("role").Text()+"/"+found.Live("member").Text()) {
+		if !found.Exists() || isDeclared(found) {
+			continue
+		}
+		entry, holder := kind.Grants+"."+found.Live("role").Text()+"/"+found.Live("member").Text(), s.stack.byPath[policy.Holder]
+		if !s.Ignores(entry) && (holder == nil || s.kind == k || !holder.Ignores(entry)) {
 			strays = append(strays, strayGrant{g, found})
 		}
 	}

@@ -33,9 +33,10 @@ func PolicyLock(resource kind.Declared) string { return "the IAM policy of " + r
 // Everyone are the members by which anybody at all has a role.
 var Everyone = []string{"allUsers", "allAuthenticatedUsers"}
 
-// IsDeclaredPublic reports whether the recipe gives everyone some role on the resource.
-func IsDeclaredPublic(resource kind.Declared) bool {
+// IsDeclaredPublic reports whether the recipe gives a member such as allUsers one of the roles on the resource.
+func IsDeclaredPublic(resource kind.Declared, member string, roles ...string) bool {
 	return slices.ContainsFunc(resource.Stack().All("iam-binding"), func(binding kind.Declared) bool {
-		return slices.Contains(Everyone, binding.Text("member")) && binding.Text(resource.Kind().Name) == resource.Path()
+		return !binding.Absent() && (binding.Text("member") == member || binding.Text("member") == "allUsers") &&
+			slices.Contains(roles, binding.Text("role")) && binding.Text(resource.Kind().Name) == resource.Path()
 	})
 }

@@ -24,7 +24,7 @@ var Metadata = func() kind.Type {
 		}
 		return text, kind.CheckUTF8(text)
 	}))
-	t.Secret = true
+	t.Secret, t.Mixed = true, true
 	return t
 }()
 

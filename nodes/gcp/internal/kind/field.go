@@ -92,6 +92,10 @@ type Field struct {
 	// Reset gives what exact puts back, where a resource that is created without the key has neither Initial nor Absent.
 	// False leaves the key as it is.
 	Reset func(Observed) (Value, bool)
+	// SetAgain gives the call that sets a password again, which cannot be read and so is never compared.
+	SetAgain func(Observed) Call
+	// KeepsCopy says that programs read their passwords from this key. One that it holds is reset before it is written.
+	KeepsCopy bool
 	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
 	Export func(Observed, Value) Value
 }

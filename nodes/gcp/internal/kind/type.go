@@ -27,8 +27,10 @@ type Type struct {
 	ReadsTarget bool
 	// Ordered keeps a list's order and repeats.
 	Ordered bool
-	// Secret values are never shown, and reach gcloud on standard input.
+	// Secret values are hidden, and reach gcloud on standard input.
 	Secret bool
+	// Mixed says that a Secret type holds plain settings too, so that what the recipe itself has there is shown.
+	Mixed bool
 
 	Parse func(d Declared, text string) (string, error)
 	// FromJSON gives a live value the spelling that parse would; nil takes it as it is.
@@ -153,7 +155,9 @@ func EntriesOf(v nodes.Value) (nodes.Keys, error) {
 		name, entry, ok := decl.Cut(item, "=")
 		// A template may give a whole pair. In one string, a comma in that could as well start the next.
 		if !ok && (v.Shape == nodes.Listed || !strings.Contains(item.String(), ",")) {
-			name, entry, ok = decl.Cut(nodes.Text(item.String()), "=")
+			whole := nodes.Text(item.String())
+			whole.Parts[0].From = decl.SourceOf(item, item.String())
+			name, entry, ok = decl.Cut(whole, "=")
 		}
 		key := strings.TrimSpace(name.String())
 		if _, twice := entries[key]; !ok || twice {

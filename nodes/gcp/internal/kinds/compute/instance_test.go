@@ -176,7 +176,7 @@ func TestInstancePlan(t *testing.T) {
 		{about: "12: a time in another zone", name: "limited", keys: "termination-time: 2030-01-01 07:00 +01:00",
 			live: untilSix, verdict: ok},
 		{about: "12: live updates stop nothing", name: "web",
-			keys:    "tags: db, labels: {team: db}, metadata: {token: hunter3}, restart-on-failure: false",
+			keys:    "tags: db, labels: {team: db}, metadata: {token: plain}, restart-on-failure: false",
 			verdict: differs,
 			reasons: "tags-differs labels-differs metadata-differs restart-on-failure-differs",
 			steps:   "add-tags remove-tags update add-metadata set-scheduling"},

@@ -107,13 +107,12 @@ func clusterStep(pool kind.Observed, verb string, flags ...string) kind.Call {
 // versionFor resolves a floor such as 1.33 to the control plane's version if that is one of it.
 // GKE would take the newest 1.33, and refuse it for being ahead.
 func versionFor(o kind.Observed, floor kind.Value) string {
-	cluster := o.Of(o.Parent())
-	master, planned := cluster.Live("cluster-version"), cluster.Value("cluster-version")
-	switch {
-	case cluster.InRecipe() && (!cluster.Exists() || !meetsFloor(cluster, master, planned)):
-		return kind.KnownAfterUp
-	case cluster.Exists() && versionOf(master).within(versionOf(floor)):
-		return master.Text()
+	if cluster := o.Of(o.Parent()); cluster.Exists() {
+		master := cluster.Live("cluster-version")
+		// One that is about to be upgraded says nothing yet.
+		if meetsFloor(cluster, master, cluster.Value("cluster-version")) && versionOf(master).within(versionOf(floor)) {
+			return master.Text()
+		}
 	}
 	return floor.Text()
 }

@@ -36,7 +36,7 @@ func (nodePool) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
 		}
 	}
 	if u.Touches("node-version") && len(versionOf(o.Value("node-version"))) > 0 &&
-		!versionOf(o.Of(o.Parent()).Live("cluster-version")).within(versionOf(o.Value("node-version"))) {
+		versionFor(o, o.Value("node-version")) != o.Of(o.Parent()).Get("currentMasterVersion").Str {
 		objection = cmp.Or(objection, lacksVersion(o, "node-version", "validNodeVersions"))
 	}
 	return objection

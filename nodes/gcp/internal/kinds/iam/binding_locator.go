@@ -55,6 +55,8 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 		g.member = part("member")
 	} else if one {
 		r.Addf(v.KeyPos, "members stands in place of member: put that one in the list, or remove members")
+	} else if v.Shape == nodes.Scalar && len(decl.Split(v)) == 0 {
+		r.Addf(v.Pos, "members: it is empty, which would leave nobody in the role: name them or, if you mean that, write []")
 	}
 	if v, declared := written["condition"]; declared {
 		parts, err := parseCondition(v)

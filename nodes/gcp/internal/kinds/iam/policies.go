@@ -92,7 +92,7 @@ func policy(of, project string, on kind.Declared, wanted func(grant) bool) kind.
 		}
 		for _, live := range all {
 			g := live.grant
-			if g.on = on; !wanted(g) || isGoogles(g) {
+			if g.on = on; !wanted(g) || isGoogles(g, place.Project) {
 				continue
 			}
 			if doubt, anothers := whoseMember(r, g.member); !anothers {
@@ -118,8 +118,10 @@ var (
 )
 
 // isGoogles reports whether Google makes such a grant by itself.
-func isGoogles(g grant) bool {
-	onProject := g.on == nil && (strings.HasSuffix(strings.ToLower(g.role), "serviceagent") ||
+func isGoogles(g grant, project string) bool {
+	isAgent := strings.HasSuffix(strings.ToLower(g.role), "serviceagent") && strings.HasPrefix(g.member, keys.AccountMember) &&
+		!strings.HasSuffix(g.member, "@"+project+".iam.gserviceaccount.com")
+	onProject := g.on == nil && (isAgent ||
 		defaultAccount.MatchString(g.member) && (g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
 	return onProject || comesAndGoesByItself.MatchString(g.member) || serviceAgent.MatchString(g.member)
 }

@@ -85,7 +85,7 @@ func TestAStackOwnsTheMetadataThatItSet(t *testing.T) {
 	plan := func(metadata string, goal engine.Goal) engine.Plan {
 		return replies.Plan(t, "  - {kind: project-metadata, metadata: {"+metadata+"}}", engine.Snapshot{Goal: goal})
 	}
-	kindtest.RequirePlan(t, plan("mine: hunter3, new: hunter4", engine.Up), engine.Differs, "metadata-differs",
+	kindtest.RequirePlan(t, plan("mine: three, new: four", engine.Up), engine.Differs, "metadata-differs",
 		"add-metadata", "")
 	kindtest.RequirePlan(t, plan("ssh-keys: null", engine.Up), engine.Refused, "not-owned metadata-differs", "",
 		"adopt")

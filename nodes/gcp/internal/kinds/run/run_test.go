@@ -129,7 +129,7 @@ func TestPlansOfServices(t *testing.T) {
 			engine.Refused, "traffic-pinned", "", "--to-latest"},
 		"a sidecar": {"", "", `"containers":[`, `"containers":[{"image":"proxy"},`, engine.Refused,
 			"several-containers", "", ""},
-		"one revision": {"", "cpu: 2, labels: {a: b}, env-vars: {KEY: hunter2}", "", "", engine.Differs,
+		"one revision": {"", "cpu: 2, labels: {a: b}, env-vars: {KEY: plain}", "", "", engine.Differs,
 			"labels-differs env-vars-differs cpu-differs", "update",
 			"--flags-file=- --image=app --update-labels=a=b --cpu=2"},
 		"a word twice": {"", "args: [-e, a, -e, b]", "", "", engine.Refused, "args-differs", "", "no item twice"},

@@ -162,7 +162,7 @@ func readPublic(o kind.Observed) (kind.Value, error) {
 func (service) Exposures(o kind.Observed) []kind.Exposure {
 	const key = "allow-unauthenticated"
 	if !admitsUnchecked(o) || o.Has(key) || o.Ignores(key) || slices.Contains(o.ExtraArgs(), "--no-invoker-iam-check") ||
-		keys.IsDeclaredPublic(o) {
+		keys.IsDeclaredPublic(o, "allUsers", invoker) {
 		return nil
 	}
 	// With no image, gcloud keeps the digest that runs.

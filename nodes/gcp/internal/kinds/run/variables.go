@@ -15,7 +15,7 @@ import (
 
 var variables = func() kind.Type {
 	t := kind.MapOf(checkVariable, kind.FreeText)
-	t.Secret = true
+	t.Secret, t.Mixed = true, true
 	t.ReadWhole = func(env gjson.Result) (kind.Value, error) {
 		literals := kind.Value{Pairs: map[string]string{}}
 		for _, variable := range env.Array() {

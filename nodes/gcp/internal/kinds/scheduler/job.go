@@ -43,8 +43,8 @@ var jobKind = &kind.Kind{
 			Export: kind.Unless("post"),
 			Doc:    "The method of that call; else post."},
 		{Key: "headers", Path: "httpTarget.headers", Type: headers, Change: kind.Live, UpdateFlags: headersFlags,
-			Export: kind.WithoutKeys("User-Agent"),
-			Doc:    "Its headers. Others than these stay; null removes one."},
+			Export: withoutGooglesHeaders,
+			Doc:    "Its headers. Others than these are strays; null removes one."},
 		{Key: "oidc-service-account-email", Path: "httpTarget.oidcToken.serviceAccountEmail", Change: kind.Live,
 			Type: keys.AccountOr(kind.None), Absent: kind.None, Loose: true, UpdateFlags: tokenFlags,
 			CreateFlags: kind.FlagsOrNone("--oidc-service-account-email"),
@@ -62,7 +62,7 @@ var jobKind = &kind.Kind{
 		{Key: "topic", Path: "pubsubTarget.topicName", Type: kind.RefTo("pubsub-topic"), Change: kind.Live,
 			Loose: true, WhyFixed: otherTarget, CreateFlags: topicFlag, UpdateFlags: kind.AtUpdate(topicFlag),
 			Doc: "The topic to which it publishes, in place of a uri."},
-		{Key: "message-body", Path: "httpTarget.body", Type: kind.SecretText, Change: kind.Live, Read: readBody,
+		{Key: "message-body", Path: "httpTarget.body", Type: body, Change: kind.Live, Read: readBody,
 			Doc: "The body of the call, or the message."},
 		{Key: "max-retry-attempts", Path: "retryConfig.retryCount", Type: kind.Number(0, 5), Change: kind.Live,
 			Absent: "0",
@@ -102,9 +102,15 @@ var uri = func() kind.Type {
 	})
 }()
 
+var body = func() kind.Type {
+	t := kind.SecretText
+	t.Mixed = true
+	return t
+}()
+
 var headers = func() kind.Type {
 	t := kind.MapOf(kind.CheckBy("header name", `\w[-\w]*`, "write one such as Content-Type"), kind.FreeText)
-	t.Secret = true
+	t.Secret, t.Mixed = true, true
 	return t
 }()
 
@@ -151,4 +157,13 @@ func (l locator) Call(d kind.Declared, verb string) kind.Call {
 		}
 	}
 	return call
+}
+
+// withoutGooglesHeaders leaves out those that the API's reference says it sets.
+func withoutGooglesHeaders(o kind.Observed, v kind.Value) kind.Value {
+	added := []string{"User-Agent", "Host", "Content-Length", "X-Google-", "X-AppEngine-", "X-CloudScheduler"}
+	if v.Pairs["Content-Type"] == "application/octet-stream" {
+		added = append(added, "Content-Type")
+	}
+	return kind.WithoutKeys(added...)(o, v)
 }

@@ -62,7 +62,7 @@ func TestTheSortOfTargetIsFixed(t *testing.T) {
 		`tick","state":"ENABLED","schedule":"0 3 * * *",
 		"description":"[salmon-stack=shop]","httpTarget":{"uri":"https://example.com/","body":"aHVudGVyMg=="}}]`}
 	plan := replies.Plan(t,
-		"  - {kind: scheduler-job, name: tick, schedule: 0 3 * * *, topic: ticks, message-body: hunter3}",
+		"  - {kind: scheduler-job, name: tick, schedule: 0 3 * * *, topic: ticks, message-body: plain}",
 		engine.Snapshot{})
 	kindtest.RequirePlan(t, plan, engine.Refused, "topic-differs", "", "cannot change between|replace")
 }

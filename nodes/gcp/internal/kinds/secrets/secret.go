@@ -29,8 +29,8 @@ var secretKind = &kind.Kind{
 	Fields: []kind.Field{
 		kind.LabelsField,
 		{Key: "value", Type: payload, Change: kind.Live, Read: readValue, CreateFlags: kind.NoFlags,
-			Mend: addVersion,
-			Doc:  "What its latest version holds, byte for byte. Take it from a variable."},
+			Mend: addVersion, KeepsCopy: true,
+			Doc: "What its latest version holds, byte for byte. Take it from a variable."},
 		{Key: "data-file", Type: keys.Path, Change: kind.Live,
 			Doc: "A file that holds the value instead. The path is relative to the recipe."},
 		{Key: "version-destroy-ttl", Path: "versionDestroyTtl",

@@ -101,8 +101,9 @@ var instanceKind = &kind.Kind{
 		{Key: "retain-backups-on-delete", Path: "settings.retainBackupsOnDelete", Type: kind.Boolean,
 			Change: kind.Live, Absent: "false",
 			Doc: "Its backups outlive it."},
-		{Key: "root-password", Type: kind.SecretText, Change: kind.AtCreate,
-			Doc: "The administrator's first password. Without one, MySQL's root gets a random one that is not kept."},
+		{Key: "root-password", Type: kind.SecretText, Change: kind.AtCreate, SetAgain: resetRootPassword,
+			Doc: "The administrator's password, which is set again as a sql-user's is. " +
+				"Without one, MySQL's root gets a random one that is not kept."},
 		{Key: "labels", Path: "settings.userLabels", Type: kind.Labels, Change: kind.Live, Mend: mendLabels,
 			Doc: kind.LabelsField.Doc},
 	},

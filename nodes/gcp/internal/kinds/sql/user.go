@@ -21,7 +21,7 @@ var userKind = &kind.Kind{
 	Name: "sql-user", Doc: "A user of a Cloud SQL instance.",
 	Example: "- kind: sql-user\n  name: ann@example.com\n  instance: db\n  type: CLOUD_IAM_USER\n",
 	Notes: []string{childNote,
-		"A password cannot be read, so a new one changes nothing: use gcloud sql users set-password.",
+		passwordNote,
 		"An IAM user's name is its whole email, though the database shortens that."},
 	Roles: []string{"roles/cloudsql.admin"},
 	API:   api, Command: "sql users", Collection: "users", Scope: kind.OfParent, Parent: "instance",
@@ -38,8 +38,8 @@ var userKind = &kind.Kind{
 		{Key: "type", Path: "type", Change: kind.Fixed, Absent: withPassword,
 			Type: kind.OneOf(withPassword, "CLOUD_IAM_USER", "CLOUD_IAM_SERVICE_ACCOUNT", "CLOUD_IAM_GROUP"),
 			Doc:  "How it logs in."},
-		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate,
-			Doc: "Its first password. Only an IAM user is created without one."},
+		{Key: "password", Type: kind.SecretText, Change: kind.AtCreate, SetAgain: resetPassword,
+			Doc: "Its password. Only an IAM user is created without one."},
 	},
 	AlsoUses: []string{"service-account"},
 	Locator:  userLocator{childLocator{kind.Listed{ParentFlag: "--instance", Complete: true}}}, Behavior: user{},
@@ -112,7 +112,6 @@ func isAdministrator(d kind.Declared) bool {
 	if d.Parent() == nil || hostOf(d) != anyHost {
 		return false
 	}
-	administrators := map[string]string{"POSTGRES": "postgres", mySQL: "root", "SQLSERVER": "sqlserver"}
 	return d.Name() == administrators[engineOf(d.Parent().Text("database-version"))]
 }
 

@@ -115,7 +115,8 @@ func (bucket) Exposures(o kind.Observed) (all []kind.Exposure) {
 		return nil
 	}
 	for _, who := range kind.TextsAt(o.Get("defaultObjectAcl"), "#.entity") {
-		if slices.Contains(keys.Everyone, who) && !keys.IsDeclaredPublic(o) {
+		if slices.Contains(keys.Everyone, who) &&
+			!keys.IsDeclaredPublic(o, who, "roles/storage.objectViewer", "roles/storage.legacyObjectReader") {
 			all = append(all, kind.Exposure{
 				How:     "its default ACL gives each new object to " + who,
 				Declare: fmt.Sprintf("{kind: iam-binding, bucket: %s, role: roles/storage.objectViewer, member: %s}", o.Name(), who),

@@ -1,0 +1,271 @@
+package driver
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+	"salmon/redact"
+)
+
+// A secrecy says what may be shown of a node's keys. Nil is that of a node with nothing to hide.
+type secrecy struct {
+	// shown holds, by key and entry, what the recipe itself has under the secret keys that hold settings too.
+	// The entry of a key that is no map is the key.
+	shown map[string]nodes.Keys
+	// taken holds the secrets under each of the other keys.
+	taken map[string][]redact.Secret
+	// sources holds the hidden variables under each key that has a password, or a copy of one.
+	sources map[string][]*nodes.Source
+}
+
+// noteSecrets takes the keys as they were before the kind prepared them. What it has added is from a file.
+func (d *draft) noteSecrets(written nodes.Keys) {
+	var c secrecy
+	for _, key := range decl.Names(written) {
+		if f := d.kind.Field(key); f != nil && f.Type.Secret || key == "ready" {
+			continue
+		}
+		if secrets := decl.Secrets(written[key]); len(secrets) > 0 {
+			put(&c.taken, key, secrets)
+			d.meta.Secrets = append(d.meta.Secrets, secrets...)
+			d.meta.Pinned = append(d.meta.Pinned, decl.Pinned(written[key])...)
+		}
+	}
+	for i := range d.kind.Fields {
+		f := &d.kind.Fields[i]
+		v, declared := d.keys[f.Key]
+		if !declared || !f.Type.Secret {
+			continue
+		}
+		d.meta.Secrets = append(d.meta.Secrets, decl.DistinctiveSecrets(v)...)
+		if d.spec.Traced {
+			d.noteSecretKey(&c, f, written)
+		}
+		decl.EachPart(v, func(part nodes.Part) {
+			if part.From.Hidden && (f.SetAgain != nil || f.KeepsCopy) {
+				put(&c.sources, f.Key, append(c.sources[f.Key], part.From))
+			}
+		})
+	}
+	if len(c.shown)+len(c.taken)+len(c.sources) > 0 {
+		d.secrecy = &c
+	}
+}
+
+func put[T any](m *map[string]T, key string, value T) {
+	if *m == nil {
+		*m = map[string]T{}
+	}
+	(*m)[key] = value
+}
+
+func (d *draft) noteSecretKey(c *secrecy, f *kind.Field, written nodes.Keys) {
+	entries, inRecipe := entriesOf(f, d.keys), entriesOf(f, written)
+	shown := nodes.Keys{}
+	for _, name := range decl.Names(entries) {
+		v, pinned := decl.Shown(entries[name])
+		switch _, isWritten := inRecipe[name]; {
+		case entries[name].Shape != nodes.Scalar, !isWritten && !f.Type.Mixed:
+			continue
+		case !isWritten:
+			pinned = []string{entries[name].String()}
+		case f.Type.Mixed:
+			shown[name] = v
+		case len(pinned) == 0 && len(entries[name].Parts) == 1 && len(decl.Secrets(entries[name])) > 0:
+			continue // There is nothing to pin but a secret.
+		default:
+			pinned = append(pinned, v.String())
+		}
+		if len(pinned) > 0 {
+			d.meta.Pinned = append(append(d.meta.Pinned, f.Key, name), pinned...)
+		}
+	}
+	if len(shown) > 0 {
+		put(&c.shown, f.Key, shown)
+	}
+}
+
+// entriesOf takes a key that is no map for one with a single entry.
+func entriesOf(f *kind.Field, keys nodes.Keys) nodes.Keys {
+	v, declared := keys[f.Key]
+	switch {
+	case !declared:
+		return nil
+	case f.Type.Form != nodes.FormMap:
+		return nodes.Keys{f.Key: v}
+	}
+	entries, _ := kind.EntriesOf(v) // parsing the key tells what is wrong with it
+	return entries
+}
+
+func (c *secrecy) isTakenBy(key string) bool { return c != nil && len(c.taken[key]) > 0 }
+
+// shownEntries returns what may be shown of a secret key.
+func (s *situation) shownEntries(key string) map[string]string {
+	if s.secrecy == nil {
+		return nil
+	}
+	return decl.FillEach(s.secrecy.shown[key], s.snapshot.Inputs)
+}
+
+// shownAs is what a diff shows for the declared value of a secret key.
+func shownAs(entries map[string]string, entry string) string {
+	const longest = 200
+	switch text, ok := entries[entry]; {
+	case !ok:
+		return hidden
+	case len(text) > longest:
+		return strings.ToValidUTF8(text[:longest], "") + "…"
+	default:
+		return cmp.Or(text, `""`)
+	}
+}
+
+// shownValues leaves out what a call restates of the live values: nothing says where those came from.
+func (s *situation) shownValues(parts []engine.InputPart) (values map[string]string) {
+	if s.secrecy == nil {
+		return nil
+	}
+	for key := range s.secrecy.shown {
+		entries, declared := s.shownEntries(key), s.secretOf(s.kind.Field(key))
+		for _, part := range parts {
+			text, ok := entries[part.Key]
+			if ok && (declared.Pairs[part.Key] == part.Value || declared.Text() == part.Value) {
+				put(&values, part.Key, text)
+			}
+		}
+	}
+	return values
+}
+
+// showLive hides the live value of a key that takes a secret, since it may hold the one before.
+func (s *situation) showLive(f *kind.Field, v kind.Value, ifSecret string) string {
+	if s.secrecy.isTakenBy(f.Key) && len(v.Items) > 0 {
+		return ifSecret
+	}
+	return hideCredentials(s.show(f, v, ifSecret))
+}
+
+func (s *situation) showLiveEntry(f *kind.Field, v kind.Value, key, ifSecret string) string {
+	if _, has := v.Pairs[key]; has && s.secrecy.isTakenBy(f.Key) && s.takesSecretAt(f, key) {
+		return ifSecret
+	}
+	return hideCredentials(showEntry(f, v, key, ifSecret))
+}
+
+// takesSecretAt reports whether an entry of a map may have one of the secrets that the map takes.
+func (s *situation) takesSecretAt(f *kind.Field, key string) bool {
+	own := redact.NewSet(s.secrecy.taken[f.Key]...)
+	has := func(text string) bool { return len(own.Find(text)) > 0 }
+	declared := s.values[f.Key]
+	return s.Waits(f.Key) || has(declared.Pairs[key]) || !slices.ContainsFunc(textsOf(declared), has)
+}
+
+// hideCredentials is for a live value, in which a URL may have a secret that has left the recipe.
+func hideCredentials(text string) string {
+	_, credentials := redact.WithoutCredentials(text)
+	for _, credential := range credentials {
+		for _, lead := range []string{"//", "=", "?", "&"} {
+			text = strings.ReplaceAll(text, lead+credential, lead+hidden)
+		}
+	}
+	return text
+}
+
+// otherSecrets returns what the secrets under plain keys have become, once split or respelled, and what
+// the resource has in their place. A call may restate that.
+func (s *situation) otherSecrets() (secrets []redact.Secret) {
+	if s.secrecy == nil {
+		return nil
+	}
+	quiet := *s
+	quiet.failed = new(error) // A key that the plan did without need not be readable.
+	for i := range s.kind.Fields {
+		f := &s.kind.Fields[i]
+		taken := s.secrecy.taken[f.Key]
+		if len(taken) == 0 {
+			continue
+		}
+		declared := s.spellingsOf(f, s.values[f.Key])
+		secrets = append(secrets, respelled(taken, declared)...)
+		if !s.Exists() || !isCompared(f) {
+			continue
+		}
+		live := quiet.Live(f.Key)
+		if f.Type.Form == nodes.FormMap {
+			var replaced []string
+			for _, key := range s.values[f.Key].Keys() {
+				if s.takesSecretAt(f, key) {
+					replaced = append(replaced, live.Pairs[key])
+				}
+			}
+			live = kind.Value{Items: replaced}
+		} else if f == markField(s.kind) {
+			live = s.kind.Owner.Mark.Strip(live)
+		}
+		for _, text := range s.spellingsOf(f, live) {
+			old := formerSecret(text, declared, redact.NewSet(taken...))
+			if text != f.Absent && len(old) >= redact.Distinctive {
+				secrets = append(secrets, redact.Secret{Name: "live " + f.Key, Value: old})
+			}
+		}
+	}
+	return secrets
+}
+
+// formerSecret returns a live text without what the declared ones have around their secrets. That must stay
+// in sight, or a saved plan would not pin it.
+func formerSecret(live string, declared []string, secrets *redact.Set) string {
+	for _, text := range declared {
+		if spans := secrets.Find(text); len(spans) > 0 {
+			live = live[sharedStart(live, text[:spans[0].From]):]
+			live = strings.TrimSuffix(live, text[spans[len(spans)-1].To:])
+		}
+	}
+	if slices.ContainsFunc(declared, func(text string) bool { return strings.Contains(text, live) }) {
+		return ""
+	}
+	return live
+}
+
+func sharedStart(a, b string) (length int) {
+	for length < min(len(a), len(b)) && a[length] == b[length] {
+		length++
+	}
+	return length
+}
+
+func (s *situation) spellingsOf(f *kind.Field, v kind.Value) []string {
+	return slices.Concat(textsOf(v), f.Type.Shown(s.node, v))
+}
+
+// respelled returns the items that have come of secrets which parsing has not left as they were.
+func respelled(taken []redact.Secret, items []string) (secrets []redact.Secret) {
+	for _, secret := range taken {
+		own := redact.NewSet(secret)
+		has := func(item string) bool { return len(own.Find(item)) > 0 }
+		if slices.ContainsFunc(items, has) {
+			continue
+		}
+		made := slices.DeleteFunc(slices.Clone(items), func(item string) bool {
+			return !strings.Contains(strings.ToLower(secret.Value), strings.ToLower(item))
+		})
+		// Which items are the recipe's own can be told only if the others, together, are the whole secret.
+		rest := strings.ToLower(secret.Value)
+		for _, item := range made {
+			rest = strings.ReplaceAll(rest, strings.ToLower(item), "")
+		}
+		if strings.Trim(rest, ", \t\r\n") != "" {
+			made = items
+		}
+		for _, item := range made {
+			secrets = append(secrets, redact.Secret{Name: secret.Name, Value: item})
+		}
+	}
+	return secrets
+}

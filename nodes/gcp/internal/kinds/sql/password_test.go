@@ -1,0 +1,51 @@
+package sql_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"salmon/engine"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+func TestAPasswordIsSetBeforeItsSecretGetsAVersion(t *testing.T) {
+	const (
+		user   = "  - {kind: sql-user, name: app, instance: db, password: %s}\n"
+		secret = "  - {kind: secret, name: db, value: '%s'}\n"
+	)
+	plan := func(instances, users, recipe string) engine.Plan {
+		return kindtest.Replies{
+			"sql instances list": instances, "sql users list": users,
+			"secrets list": `[{"name":"projects/1/secrets/db","labels":{"salmon-stack":"shop"},
+				"replication":{"automatic":{}}}]`,
+			"secrets versions access": `{"name":"projects/1/secrets/db/versions/1","payload":{"data":"b2xk"}}`,
+		}.OrEmpty().Plan(t, recipe, engine.Snapshot{})
+	}
+	db, app := fmt.Sprintf(instance, "db-f1-micro"), `[{"name":"app"}]`
+	both := db + fmt.Sprintf(user+secret, "new", "new")
+
+	for _, c := range []struct{ name, users, recipe, sets string }{
+		{"a new password", app, both, "app"},
+		{"in a connection string", app, db + fmt.Sprintf(user+secret, "new", "postgres://app:new@db"), "app"},
+		{"the administrator's", app,
+			fmt.Sprintf(instance+secret, "db-f1-micro, root-password: new", "new"), "postgres"},
+		{"a secret that needs no version", app, db + fmt.Sprintf(user+secret, "old", "old"), ""},
+		{"a secret with another value", app, db + fmt.Sprintf(user+secret, "new", "newer"), ""},
+		{"a user who is yet to be made", "[]", both, ""},
+	} {
+		steps := plan(listed, c.users, c.recipe).Steps
+		if c.sets == "" {
+			assert.NotContains(t, kindtest.ActionsOf(steps), "set-password", c.name)
+		} else if assert.Len(t, steps, 2, c.name) {
+			assert.Contains(t, strings.Join(steps[0].Argv(), " "), "sql users set-password "+c.sets+" ", c.name)
+			assert.Contains(t, string(steps[0].Input), `"--password": "new"`, c.name)
+			assert.Contains(t, strings.Join(steps[1].Argv(), " "), "secrets versions add", c.name)
+		}
+	}
+
+	kindtest.RequirePlan(t, plan(strings.Replace(listed, `"shop"`, `"other"`, 1), app, both),
+		engine.Refused, "password-not-set", "", "must be set first")
+}
