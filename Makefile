@@ -19,8 +19,8 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata recordings bench docs picture \
-	install dist gcloud
+.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata recordings bench judge docs \
+	picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -79,6 +79,10 @@ recordings: gcloud
 
 bench: build gcloud
 	go run ./internal/bench $(BENCHFLAGS)
+
+# JUDGEFLAGS='run sql' judges only those.
+judge: build gcloud
+	go run ./internal/judge -salmon "$(BIN)/salmon" $(JUDGEFLAGS)
 
 docs:
 	go test ./internal/reference -update

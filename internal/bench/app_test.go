@@ -9,6 +9,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"salmon/internal/opentofu"
 )
 
 func TestASlowUpCostsTheApplicationNoChecks(t *testing.T) {
@@ -25,7 +27,8 @@ esac
 	require.NoError(t, os.WriteFile(program, []byte(script), 0o700))
 	b := &bench{
 		options: options{tools: allTools, runs: 2, enough: time.Second, salmon: program},
-		dir:     t.TempDir(), tofu: tofuInstall{program, program, "1"}, results: results{},
+		dir:     t.TempDir(), tofu: opentofu.Install{Program: program, Provider: program, ProviderVersion: "1"},
+		results: results{},
 	}
 
 	require.NoError(t, b.measureApp(t.Context()))

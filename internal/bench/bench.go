@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+
+	"salmon/internal/opentofu"
 )
 
 var (
@@ -23,7 +25,7 @@ type bench struct {
 	options
 	dir    string
 	gcloud string
-	tofu   tofuInstall
+	tofu   opentofu.Install
 	seed   seed
 
 	machine string
@@ -38,7 +40,7 @@ func newBench(ctx context.Context, o options, dir string) (b *bench, err error) 
 	if b.gcloud, err = findProgram("gcloud"); err != nil {
 		return nil, fmt.Errorf("%w: run make bench, which installs it", err)
 	}
-	if b.tofu, err = needTofu(ctx, o.tofuEnv); err != nil {
+	if b.tofu, err = opentofu.Need(ctx, o.tofuEnv); err != nil {
 		return nil, err
 	}
 	if err := b.furnish(recipe, tofuStack); err != nil {
@@ -53,7 +55,7 @@ func (b *bench) furnish(forSalmon, forTofu []byte) error {
 		os.MkdirAll(b.dir, 0o700),
 		os.WriteFile(b.path("salmon.yaml"), forSalmon, 0o600),
 		os.WriteFile(b.path("stack.tf"), forTofu, 0o600),
-		b.tofu.configure(b.dir),
+		b.tofu.Configure(b.dir),
 	)
 }
 
@@ -76,7 +78,7 @@ func (b *bench) warmUp(ctx context.Context) error {
 		}
 	}
 	b.seed.resources = w.resources()
-	b.seed.state, err = os.ReadFile(b.path(stateFile))
+	b.seed.state, err = os.ReadFile(b.path(opentofu.StateFile))
 	return err
 }
 

@@ -12,7 +12,7 @@ import (
 // describeMachine names the hardware and the versions.
 func (w *world) describeMachine(ctx context.Context) (string, error) {
 	var versions []string
-	for _, program := range []string{w.bench.salmon, w.bench.gcloud, w.bench.tofu.program} {
+	for _, program := range []string{w.bench.salmon, w.bench.gcloud, w.bench.tofu.Program} {
 		version, err := firstLineOf(w.command(ctx, program, "version"))
 		if err != nil {
 			return "", err
@@ -22,7 +22,7 @@ func (w *world) describeMachine(ctx context.Context) (string, error) {
 	return fmt.Sprintf("%d cores of %s, %.0f GiB, %s/%s. %s; Google provider %s.",
 		runtime.NumCPU(), cmp.Or(procValue("/proc/cpuinfo", "model name"), "an unnamed CPU"),
 		float64(procBytes("/proc/meminfo", "MemTotal"))/(1<<30), runtime.GOOS, runtime.GOARCH,
-		strings.Join(versions, "; "), w.bench.tofu.providerVersion), nil
+		strings.Join(versions, "; "), w.bench.tofu.ProviderVersion), nil
 }
 
 func firstLineOf(cmd *exec.Cmd) (string, error) {

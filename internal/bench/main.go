@@ -14,6 +14,8 @@ import (
 	"strings"
 	"syscall"
 	"time"
+
+	"salmon/internal/opentofu"
 )
 
 type options struct {
@@ -50,8 +52,7 @@ func parseOptions() (o options, err error) {
 	flag.IntVar(&o.jobs, "jobs", 0, "salmon's --jobs, in place of its default")
 	flag.IntVar(&o.parallelism, "parallelism", 0, "OpenTofu's -parallelism, in place of its default")
 	flag.StringVar(&o.salmon, "salmon", "bin/salmon", "the `binary` to measure")
-	flag.StringVar(&o.tofuEnv, "tofu-env", "",
-		"a conda `environment` with OpenTofu and its Google provider; else they are installed in "+defaultTofuEnv)
+	flag.StringVar(&o.tofuEnv, "tofu-env", "", opentofu.EnvUsage)
 	flag.Parse()
 	switch {
 	case flag.NArg() > 0:

@@ -11,10 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"salmon/internal/opentofu"
 	"salmon/internal/sandbox"
 )
-
-const stateFile = "terraform.tfstate"
 
 // A world is a sandbox, and the size of the stack that is declared in it. Every command is made by one,
 // so that none can reach another host.
@@ -28,7 +27,7 @@ type world struct {
 // newWorld starts with no resources and no state file.
 func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error) {
 	config := b.path("gcloud-config")
-	if err := errors.Join(os.RemoveAll(b.path(stateFile)), os.MkdirAll(config, 0o700)); err != nil {
+	if err := errors.Join(os.RemoveAll(b.path(opentofu.StateFile)), os.MkdirAll(config, 0o700)); err != nil {
 		return nil, err
 	}
 	server, err := sandbox.Start(sandbox.Options{Latency: b.latency, OperationTime: operationTime})
@@ -39,7 +38,7 @@ func (b *bench) newWorld(size size, operationTime time.Duration) (*world, error)
 	base := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return strings.HasPrefix(entry, "PYTHONUNBUFFERED=")
 	})
-	return &world{server, b, size, server.Env(config, tofuEnviron(b.dir, base))}, nil
+	return &world{server, b, size, server.Env(config, opentofu.Environ(b.dir, base))}, nil
 }
 
 // newSeededWorld starts with the stack up, and in OpenTofu's state file.
@@ -49,7 +48,8 @@ func (b *bench) newSeededWorld(size size) (*world, error) {
 		return nil, err
 	}
 	state, err := b.seed.stateFor(size.instances)
-	err = errors.Join(err, w.LoadJSON(b.seed.resourcesFor(size).json()), os.WriteFile(b.path(stateFile), state, 0o600))
+	err = errors.Join(err, w.LoadJSON(b.seed.resourcesFor(size).json()),
+		os.WriteFile(b.path(opentofu.StateFile), state, 0o600))
 	if err != nil {
 		return nil, errors.Join(err, w.Close())
 	}
@@ -57,11 +57,8 @@ func (b *bench) newSeededWorld(size size) (*world, error) {
 }
 
 func (w *world) command(ctx context.Context, program string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := opentofu.Command(ctx, program, args...)
 	cmd.Dir, cmd.Env = w.bench.dir, slices.Clone(w.env)
-	// An interrupt, unlike a kill, lets OpenTofu end its provider.
-	cmd.Cancel = func() error { return cmd.Process.Signal(os.Interrupt) }
-	cmd.WaitDelay = 30 * time.Second
 	return cmd
 }
 
@@ -94,7 +91,7 @@ var tofuVerbs = map[work][]string{
 }
 
 func (w *world) tofuInit(ctx context.Context) *exec.Cmd {
-	return w.command(ctx, w.bench.tofu.program, "init", "-no-color")
+	return w.command(ctx, w.bench.tofu.Program, "init", "-no-color")
 }
 
 func (w *world) tofuCommand(ctx context.Context, verb work) *exec.Cmd {
@@ -102,7 +99,7 @@ func (w *world) tofuCommand(ctx context.Context, verb work) *exec.Cmd {
 	if w.bench.parallelism > 0 {
 		args = append(args, fmt.Sprint("-parallelism=", w.bench.parallelism))
 	}
-	return w.command(ctx, w.bench.tofu.program, args...)
+	return w.command(ctx, w.bench.tofu.Program, args...)
 }
 
 // sample adds the requests since it was last called.

@@ -89,10 +89,13 @@ func (c chooser) Wants(o kind.Observed) bool {
 }
 
 func (c chooser) Unsurveyed(k *kind.Kind, project string) []string {
-	if c.state == nil || k.Name != "iam-binding" {
-		return nil
+	switch {
+	case c.state != nil && k.Name == "iam-binding":
+		return c.state.ProjectBindings(project)
+	case c.state != nil && k.Name == "service":
+		return c.state.Services(project)
 	}
-	return c.state.ProjectBindings(project)
+	return nil
 }
 
 func (c chooser) Notes() []string {

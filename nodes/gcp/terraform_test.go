@@ -206,3 +206,37 @@ func TestANamesakeElsewhereIsNotInTheState(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatIsNotImportedIsToldWithItsReason(t *testing.T) {
+	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
+		"services list": `[{"config":{"name":"redis.googleapis.com"},"state":"ENABLED"}]`,
+	}.OrEmpty()}}
+	text, err := gcp.ImportSelection(t.Context(), e, kindtest.Load(t, "  []").Stack, gcp.Selection{
+		TerraformState: stateOf(`
+			project $P
+			project_service demo-project/redis.googleapis.com
+			compute_region_instance_template $P/regions/europe-west1/instanceTemplates/web`),
+	})
+	require.NoError(t, err)
+	assert.Contains(t, string(text), "name: redis.googleapis.com", "an API that no kind uses")
+	assert.Contains(t, string(text), "left for you to declare as a project node: google_project (1)")
+	assert.Contains(t, string(text), "no kind for it: google_compute_region_instance_template (1)")
+	assert.NotContains(t, string(text), "not found in this project")
+}
+
+func TestTheProvidersEmptyStatefulPolicyIsNoSetting(t *testing.T) {
+	const group = kindtest.InZone + "instanceGroupManagers/web"
+	for preserved, noted := range map[string]bool{`{}`: false, `{"disks":{"data":{}}}`: true} {
+		const template = `"` + kindtest.InGlobal + `instanceTemplates/web"`
+		e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
+			"compute instance-groups managed list": `[{"selfLink":"` + group + `","targetSize":1,
+				"instanceTemplate":` + template + `,"versions":[{"instanceTemplate":` + template + `}],
+				"status":{"isStable":true},"statefulPolicy":{"preservedState":` + preserved + `}}]`,
+		}.OrEmpty()}}
+		text, err := gcp.ImportSelection(t.Context(), e, kindtest.Load(t, "  []").Stack,
+			gcp.Selection{TerraformState: stateOf("compute_instance_group_manager " + group)})
+		require.NoError(t, err)
+		assert.Contains(t, string(text), "kind: managed-instance-group")
+		assert.Equal(t, noted, strings.Contains(string(text), "statefulPolicy"), string(text))
+	}
+}

@@ -80,12 +80,12 @@ func queryOf(target *url.URL) url.Values {
 	return query
 }
 
-// Decode reads the request's body, which may be empty.
+// Decode reads the request's body, which may be empty. A null is as good as nothing, and is never sent back.
 func (r *Request) Decode(into any) error {
 	if len(r.Body) == 0 {
 		return nil
 	}
-	if err := Decode(r.Body, into); err != nil {
+	if err := Decode(WithoutNulls(r.Body), into); err != nil {
 		return badJSON(err)
 	}
 	return nil

@@ -3,6 +3,7 @@ package compute
 import (
 	"net/http"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -96,10 +97,24 @@ func (c collection[T]) read(method, verb string, answer func(*core.Request, *T) 
 
 func (c collection[T]) target(r *core.Request) (*T, error) {
 	at := scopePath(r) + "/" + c.name + "/" + r.Vars["name"]
-	if found, ok := c.s.Store.View(at).(*T); ok {
+	if found, ok := c.s.Store.View(c.byName(at)).(*T); ok {
 		return found, nil
 	}
 	return nil, notFound(at)
+}
+
+// byName respells a path that ends in a resource's id, which Compute takes wherever it takes the name.
+func (c collection[T]) byName(at string) string {
+	id, err := strconv.ParseInt(path.Base(at), 10, 64)
+	if err != nil {
+		return at
+	}
+	for _, other := range core.FindAll[T](c.s.Store, path.Dir(at)) {
+		if h := headOf(other); int64(h.ID) == id {
+			return h.Path()
+		}
+	}
+	return at
 }
 
 func (c collection[T]) write(r *core.Request, verb string, plan func(*T) (change, error)) (any, error) {

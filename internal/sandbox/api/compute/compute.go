@@ -153,6 +153,7 @@ func (s *API) routeIn(method, scope, rest string, handle core.Handler) {
 		if region := r.Vars["region"]; region != "" && !core.IsRegion(region) {
 			return nil, invalid("region", region, "Unknown region.")
 		}
+		r.Body = core.WithoutNullItems(r.Body) // Compute passes them by.
 		return handle(r)
 	})
 }

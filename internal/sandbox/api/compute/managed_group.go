@@ -24,6 +24,7 @@ type InstanceGroupManager struct {
 	AutoHealing      []autoHealing  `json:"autoHealingPolicies,omitempty"`
 	UpdatePolicy     updatePolicy   `json:"updatePolicy,omitzero"`
 	Distribution     distribution   `json:"distributionPolicy,omitzero"`
+	ListResults      string         `json:"listManagedInstancesResults,omitempty"`
 	Status           managerStatus  `json:"status"`
 	CurrentActions   map[string]int `json:"currentActions,omitempty"`
 	Fingerprint      string         `json:"fingerprint,omitempty"`
@@ -71,6 +72,12 @@ type managerStatus struct {
 	VersionTarget struct {
 		IsReached bool `json:"isReached"`
 	} `json:"versionTarget"`
+	Stateful struct {
+		HasConfig   bool `json:"hasStatefulConfig"`
+		PerInstance struct {
+			AllEffective bool `json:"allEffective"`
+		} `json:"perInstanceConfigs"`
+	} `json:"stateful"`
 	Unknown core.Unknown `json:",embed"`
 }
 
@@ -92,7 +99,23 @@ func (m *InstanceGroupManager) Derive(st *core.Store) {
 	if m.Status.Autoscaler = ""; m.autoscaler(st) != nil {
 		m.Status.Autoscaler = m.autoscaler(st).SelfLink
 	}
+	m.Status.Stateful.HasConfig = len(gjson.GetBytes(m.Unknown["statefulPolicy"], "preservedState").Map()) > 0
+	m.Status.Stateful.PerInstance.AllEffective = true // None can be set here.
+	m.sizeVersions()
 	m.Fingerprint = fingerprint(m.ID, m.Versions, m.TargetSize, m.AutoHealing, m.UpdatePolicy, m.TargetPools)
+}
+
+// sizeVersions gives the version that names no size the VMs that the other leaves.
+func (m *InstanceGroupManager) sizeVersions() {
+	rest := &fixedOrPercent{Calculated: m.TargetSize}
+	for i, version := range m.Versions {
+		if version.Size == nil || version.Size.isEmpty() {
+			m.Versions[i].Size = rest
+			continue
+		}
+		version.Size.calculate(m.TargetSize)
+		rest.Calculated = max(0, rest.Calculated-version.Size.Calculated)
+	}
 }
 
 func (s *API) serveManagedGroups() {
@@ -193,6 +216,10 @@ func (m *InstanceGroupManager) zones() []string {
 }
 
 func (s *API) completeManager(m *InstanceGroupManager) error {
+	m.ListResults = cmp.Or(m.ListResults, "PAGELESS")
+	if len(gjson.ParseBytes(m.Unknown["resourcePolicies"]).Map()) == 0 {
+		delete(m.Unknown, "resourcePolicies") // An empty one is not given back.
+	}
 	if err := core.FirstError(m.completeDistribution(), checkName("resource.baseInstanceName", m.BaseInstanceName),
 		checkBetween("resource.targetSize", m.TargetSize, 0, 1000*len(m.zones()))); err != nil {
 		return err

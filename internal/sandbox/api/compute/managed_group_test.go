@@ -84,3 +84,34 @@ func TestInstanceFromAMachineImage(t *testing.T) {
 	c.OK("POST", apitest.VMs, `{"name":"b","sourceMachineImage":"global/machineImages/gold"}`)
 	assert.JSONEq(t, `["RUNNING",["web"],"10"]`, c.Field(apitest.VMs+"/b", "[status,tags.items,disks.0.diskSizeGb]"))
 }
+
+func TestManagedGroupAlwaysTellsItsStateAndEachVersionsSize(t *testing.T) {
+	c := newCompute(t)
+	const group = inZone + "instanceGroupManagers/web"
+	small, medium := addTemplate(c, "e2-small"), addTemplate(c, "e2-medium")
+	c.OK("POST", inZone+"instanceGroupManagers", `{"name":"web","targetSize":3,"instanceTemplate":`+small+`,
+		"resourcePolicies":{"workloadPolicy":null},"statefulPolicy":{"preservedState":{}}}`)
+	assert.JSONEq(t, `{"hasStatefulConfig":false,"perInstanceConfigs":{"allEffective":true}}`,
+		c.Field(group, "status.stateful"))
+	assert.JSONEq(t, `[{"calculated":3}]`, c.Field(group, "versions.#.targetSize"))
+	assert.Equal(t, `["PAGELESS"]`, c.Field(group, "[listManagedInstancesResults,resourcePolicies]"))
+
+	c.OK("PATCH", group, `{"statefulPolicy":{"preservedState":{"disks":{"data":{}}}},
+		"versions":[{"instanceTemplate":`+small+`},{"instanceTemplate":`+medium+`,"targetSize":{"fixed":1}}]}`)
+	assert.Equal(t, "[true,[2,1]]",
+		c.Field(group, "[status.stateful.hasStatefulConfig,versions.#.targetSize.calculated]"))
+}
+
+func TestAnIDServesAsAName(t *testing.T) {
+	c := newCompute(t)
+	const templates = inGlobal + "instanceTemplates/"
+	addTemplate(c, "e2-small")
+	assert.Equal(t, "e2-small", c.Field(templates+c.Field(templates+"e2-small", "id"), "name"))
+	c.Refused("GET", templates+"1", "", 404, "was not found")
+}
+
+func TestANullIsNeverGivenBack(t *testing.T) {
+	c := newCompute(t)
+	c.AddVM("a", `"guestAccelerators":[null]`, `"scheduling":{"localSsdRecoveryTimeout":null}`)
+	assert.NotContains(t, c.Field(apitest.VMs+"/a", "@this"), "null")
+}

@@ -39,3 +39,9 @@ func TestRecordsAreCheckedSpelledAndHoldTheirZone(t *testing.T) {
 	c.OK("DELETE", zones+"/site", "")
 	assert.Empty(t, c.Resources())
 }
+
+func TestAPublicZoneGivesBackAnEmptyPrivateConfigAsItCame(t *testing.T) {
+	c := apitest.New(t, zones, sandbox.Options{})
+	zone := c.OK("POST", zones, `{"name":"site","dnsName":"example.com.","privateVisibilityConfig":{"networks":[]}}`)
+	assert.False(t, zone.Get("privateVisibilityConfig.kind").Exists())
+}

@@ -37,7 +37,7 @@ type zone struct {
 }
 
 type privateConfig struct {
-	Kind     string `json:"kind"`
+	Kind     string `json:"kind,omitempty"`
 	Networks []struct {
 		Kind string `json:"kind"`
 		URL  string `json:"networkUrl"`
@@ -132,7 +132,9 @@ func (s api) completeNetworks(z *zone) error {
 	if z.Private == nil {
 		return nil
 	}
-	z.Private.Kind = "dns#managedZonePrivateVisibilityConfig"
+	if z.Visibility == "private" { // A public zone gives an empty one back as it came.
+		z.Private.Kind = "dns#managedZonePrivateVisibilityConfig"
+	}
 	for i := range z.Private.Networks {
 		network := &z.Private.Networks[i]
 		at := s.ByProjectID(core.Relative(network.URL))

@@ -197,3 +197,8 @@ func TestAutopilotKeepsItsPoolsToItself(t *testing.T) {
 	gke.OK("DELETE", gkeProd, "")
 	assert.Empty(t, gke.Resources())
 }
+
+func TestAClusterHasTheObjectsOfFeaturesThatAreOff(t *testing.T) {
+	assert.Equal(t, `[{},{},{},{"pubsub":{}}]`, newGKEWithCluster(t).Field(gkeProd,
+		"[legacyAbac,binaryAuthorization,networkConfig.defaultSnatStatus,notificationConfig]"))
+}

@@ -16,17 +16,21 @@ func (s *API) addInertDefaults(c *Cluster) {
 	fillIn(&c.Unknown, map[string]string{
 		"anonymousAuthenticationConfig": `{"mode":"ENABLED"}`,
 		"autoscaling":                   `{"autoscalingProfile":"BALANCED"}`,
+		"binaryAuthorization":           `{}`,
 		"databaseEncryption":            `{"state":"DECRYPTED","currentState":"CURRENT_STATE_DECRYPTED"}`,
 		"enterpriseConfig":              `{"clusterTier":"STANDARD"}`,
 		"etag":                          fmt.Sprintf("%q", s.NewHex(16)),
+		"legacyAbac":                    `{}`,
 		"nodePoolAutoConfig":            `{"nodeKubeletConfig":` + noReadOnlyPort + `}`,
 		"nodePoolDefaults": `{"nodeConfigDefaults":{"nodeKubeletConfig":` + noReadOnlyPort +
 			`,"loggingConfig":{"variantConfig":{"variant":"DEFAULT"}}}}`,
-		"podAutoscaling": `{"hpaProfile":"PERFORMANCE"}`,
+		"notificationConfig": `{"pubsub":{}}`,
+		"podAutoscaling":     `{"hpaProfile":"PERFORMANCE"}`,
 		"rbacBindingConfig": `{"enableInsecureBindingSystemAuthenticated":true,` +
 			`"enableInsecureBindingSystemUnauthenticated":true}`,
 		"securityPostureConfig": `{"mode":"BASIC","vulnerabilityMode":"VULNERABILITY_MODE_UNSPECIFIED"}`,
 	})
+	fillIn(&c.NetworkConfig.Unknown, map[string]string{"defaultSnatStatus": `{}`, "serviceExternalIpsConfig": `{}`})
 	ranges := &c.IPAllocationPolicy
 	fillIn(&ranges.Unknown, map[string]string{
 		"clusterIpv4Cidr":  fmt.Sprintf("%q", ranges.ClusterIPv4CIDRBlock),

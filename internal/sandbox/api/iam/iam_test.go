@@ -60,6 +60,7 @@ func TestPoolsAndProviders(t *testing.T) {
 	c.Refused("POST", create, provider+`}`, 400, "attribute condition")
 	c.OK("POST", create, provider+`,"attributeCondition":"assertion.repository_owner == 'me'"}`)
 
+	c.OK("GET", pools+"/github:listAttestationRules", "")
 	c.OK("DELETE", pools+"/github", "")
 	assert.Empty(t, c.Get(pools, "workloadIdentityPools").Array())
 	c.Refused("POST", pools+"?workloadIdentityPoolId=github", `{}`, 409, "already exists")

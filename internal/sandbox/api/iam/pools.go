@@ -47,6 +47,12 @@ var validFederationID = regexp.MustCompile(`^[-a-z0-9]{4,32}$`)
 func (s *API) servePools() {
 	operations := rpc.ServeOperations(s.Server, pools+"/{target...}")
 	s.ServePolicies(pools + "/{name}")
+	s.Route("GET "+pools+"/{name}:listAttestationRules", func(r *core.Request) (any, error) {
+		if !s.Store.Has(r.Path()) {
+			return nil, rpc.NotFound(noEntity)
+		}
+		return struct{}{}, nil // None can be set here.
+	})
 	s.serveFederations(operations, "WorkloadIdentityPool", rpc.Collection[federation]{
 		Pattern: pools, Complete: completeFederation,
 		Parent: func(at string) error {

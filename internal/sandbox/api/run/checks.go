@@ -22,6 +22,8 @@ const (
 	annotation = "run.googleapis.com/"
 	minScale   = "autoscaling.knative.dev/minScale"
 	maxScale   = "autoscaling.knative.dev/maxScale"
+
+	secretAliases = annotation + "secrets"
 )
 
 // complete checks a service or a job, and adds what GCP adds.
@@ -30,6 +32,8 @@ func (s api) complete(at place, o *object) error {
 	if o.Spec.Template == nil || len(inner.Containers) == 0 {
 		return rpc.InvalidArgument("spec.template.spec.containers: should contain at least 1 container.")
 	}
+	lowerTruths(o.Metadata.Annotations)
+	lowerTruths(o.Spec.Template.Metadata.Annotations)
 	inner.Account = cmp.Or(inner.Account, iam.DefaultAccount(s.Project(at.project)))
 	if !s.iam.AccountIsKnown(at.project, inner.Account) {
 		return core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
@@ -47,6 +51,15 @@ func (s api) complete(at place, o *object) error {
 		return core.FirstError(err, completeJob(o))
 	}
 	return core.FirstError(err, s.completeService(at, o))
+}
+
+// lowerTruths respells the True and False that gcloud sends, which Cloud Run gives back in lower case.
+func lowerTruths(annotations map[string]string) {
+	for key, value := range annotations {
+		if strings.HasPrefix(key, annotation) && (value == "True" || value == "False") {
+			annotations[key] = strings.ToLower(value)
+		}
+	}
 }
 
 var (
@@ -190,12 +203,19 @@ func (s api) secretFailure(at place, o *object) *condition {
 	return nil
 }
 
-// secretPath resolves a secret's name, which for one in another project is an alias that an annotation explains.
 func (s api) secretPath(at place, o *object, name string) string {
-	for entry := range strings.SplitSeq(o.Spec.Template.Metadata.Annotations[annotation+"secrets"], ",") {
-		if full, isIt := strings.CutPrefix(entry, name+":"); isIt {
-			return s.ByProjectID(full)
-		}
+	if name = behindAlias(name, o.Spec.Template.Metadata.Annotations); strings.Contains(name, "/") {
+		return s.ByProjectID(name)
 	}
 	return "projects/" + at.project + "/secrets/" + name
+}
+
+// behindAlias gives the path of a secret whose name is an alias that an annotation explains, and else the name.
+func behindAlias(name string, annotations map[string]string) string {
+	for entry := range strings.SplitSeq(annotations[secretAliases], ",") {
+		if full, isIt := strings.CutPrefix(entry, name+":"); isIt {
+			return full
+		}
+	}
+	return name
 }

@@ -83,9 +83,10 @@ func (s api) deploy(r *core.Request, at place, next, current *object) error {
 func (s api) stamp(at place, next, current *object) {
 	m, old, number := &next.Metadata, current.Metadata, s.Project(at.project).Number
 	next.APIVersion, next.Kind = at.group+"/v1", at.kind
+	next.updated = rpc.Time(s.Clock.Now())
 	m.Name, m.Namespace = at.name, number
 	m.SelfLink = fmt.Sprintf("/apis/%s/namespaces/%s/%s/%s", next.APIVersion, number, at.plural, at.name)
-	m.UID, m.Created = cmp.Or(old.UID, s.NewHex(32)), cmp.Or(old.Created, rpc.Time(s.Clock.Now()))
+	m.UID, m.Created = cmp.Or(old.UID, s.NewHex(32)), cmp.Or(old.Created, next.updated)
 	m.ResourceVersion, m.Generation = s.NewHex(11), old.Generation+1
 	m.Labels = core.Merged(m.Labels, map[string]string{locationLabel: at.region})
 	m.Annotations = core.Merged(m.Annotations,

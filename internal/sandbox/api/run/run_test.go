@@ -13,7 +13,9 @@ import (
 func start(t *testing.T) apitest.Client { return apitest.New(t, "/run/", sandbox.Options{}) }
 
 func TestRecordingsReplay(t *testing.T) {
-	start(t).Replay(apitest.Recording{Name: "run-service", Ignore: `^(creator|lastModifier)$`})
+	// A service has no execution environment unless it asks for one: Cloud Run then picks by its features.
+	// The recording gives it one, at which OpenTofu's provider would plan a change for ever.
+	start(t).Replay(apitest.Recording{Name: "run-service", Ignore: `^(creator|lastModifier)$|executionEnvironment`})
 	// The job is created under one name, and read under another.
 	start(t).Replay(apitest.Recording{Name: "run-job", Ignore: `^(creator|lastModifier|name)$`})
 }
@@ -67,4 +69,43 @@ func TestAListOfAllRegionsNamesThoseThatAreSilent(t *testing.T) {
 	assert.True(t, c.Get(all, "metadata").Exists(), "gcloud looks there for the next page")
 	c.MustAddFault(sandbox.Fault{Unreachable: []string{"us-east1"}})
 	assert.Equal(t, `[["us-east1"]]`, c.Field(all, "[items,unreachable]"))
+}
+
+const servicesV2 = "v2/projects/demo/locations/us-east1/services"
+
+func TestVersion2ReadsWhatVersion1Wrote(t *testing.T) {
+	c := start(t)
+	c.MustDo("POST", services, `{"metadata":{"name":"api","annotations":{"run.googleapis.com/ingress":"internal"}},
+		"spec":{"template":{
+			"metadata":{"annotations":{"autoscaling.knative.dev/minScale":"2",
+				"run.googleapis.com/cpu-throttling":"False","run.googleapis.com/startup-cpu-boost":"True",
+				"run.googleapis.com/cloudsql-instances":"demo:us-east1:db"}},
+			"spec":{"timeoutSeconds":60,"containers":[{"image":"hello",
+				"env":[{"name":"KEY","valueFrom":{"secretKeyRef":{"name":"key","key":"3"}}}]}]}}}}`)
+	for path, want := range map[string]string{
+		"ingress":              "INGRESS_TRAFFIC_INTERNAL_ONLY",
+		"template.timeout":     "60s",
+		"template.annotations": "",
+
+		"template.scaling.minInstanceCount":                    "2",
+		"template.volumes.0.cloudSqlInstance.instances.0":      "demo:us-east1:db",
+		"template.containers.0.resources.cpuIdle":              "",
+		"template.containers.0.resources.startupCpuBoost":      "true",
+		"template.containers.0.env.0.valueSource.secretKeyRef": `{"secret":"key","version":"3"}`,
+	} {
+		assert.Equal(t, want, c.Field(servicesV2+"/api", path), path)
+	}
+}
+
+func TestVersion2ReadsBackWhatItWrote(t *testing.T) {
+	const volumes = `[
+		{"name":"key","secret":{"secret":"projects/other/secrets/key","items":[{"version":"1","path":"k"}]}},
+		{"name":"files","gcs":{"bucket":"files","readOnly":true,"mountOptions":["implicit-dirs"]}}]`
+	const access = `{"egress":"ALL_TRAFFIC","networkInterfaces":[{"network":"default"}]}`
+	c := start(t)
+	c.OK("POST", servicesV2+"?serviceId=api",
+		`{"template":{"containers":[{"image":"hello"}],"volumes":`+volumes+`,"vpcAccess":`+access+`}}`)
+	assert.JSONEq(t, "["+volumes+","+access+"]", c.Field(servicesV2+"/api", "template.[volumes,vpcAccess]"))
+	assert.Equal(t, "files",
+		c.MustDo("GET", services+"/api", "").Get("spec.template.spec.volumes.1.csi.volumeAttributes.bucketName").Str)
 }

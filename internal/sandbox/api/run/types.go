@@ -16,8 +16,9 @@ type object struct {
 	Spec       spec     `json:"spec"`
 	Status     status   `json:"status"`
 
-	// asV2 is the object as version 2 of the API last wrote it, and nil after a write by version 1.
-	asV2 *objectV2
+	updated string
+	// onlyV2 has the fields of version 2 that are not converted. A write by version 1 drops them.
+	onlyV2 core.Unknown
 }
 
 type metadata struct {
@@ -51,6 +52,7 @@ type spec struct {
 	Parallelism int `json:"parallelism,omitempty"`
 
 	Containers  []container `json:"containers,omitempty"`
+	Volumes     []volume    `json:"volumes,omitempty"`
 	Account     string      `json:"serviceAccountName,omitempty"`
 	Concurrency int         `json:"containerConcurrency,omitempty"`
 	MaxRetries  *int        `json:"maxRetries,omitempty"`
@@ -62,6 +64,8 @@ type spec struct {
 type template struct {
 	Metadata metadata `json:"metadata,omitzero"`
 	Spec     spec     `json:"spec"`
+
+	onlyV2 core.Unknown
 }
 
 type container struct {
@@ -72,8 +76,40 @@ type container struct {
 		Limits  map[string]string `json:"limits,omitempty"`
 		Unknown core.Unknown      `json:",embed"`
 	} `json:"resources"`
+	Mounts       []mount        `json:"volumeMounts,omitempty"`
 	StartupProbe jsontext.Value `json:"startupProbe,omitzero"`
 	Unknown      core.Unknown   `json:",embed"`
+}
+
+type mount struct {
+	Name    string       `json:"name"`
+	Path    string       `json:"mountPath"`
+	Unknown core.Unknown `json:",embed"`
+}
+
+type volume struct {
+	Name    string        `json:"name"`
+	Secret  *secretVolume `json:"secret,omitempty"`
+	CSI     *csiVolume    `json:"csi,omitempty"`
+	Unknown core.Unknown  `json:",embed"`
+}
+
+type secretVolume struct {
+	Name  string       `json:"secretName"`
+	Mode  int          `json:"defaultMode,omitempty"`
+	Items []secretFile `json:"items,omitempty"`
+}
+
+type secretFile struct {
+	Version string `json:"key"`
+	Path    string `json:"path"`
+	Mode    int    `json:"mode,omitempty"`
+}
+
+type csiVolume struct {
+	Driver     string            `json:"driver"`
+	ReadOnly   bool              `json:"readOnly,omitempty"`
+	Attributes map[string]string `json:"volumeAttributes,omitempty"`
 }
 
 type variable struct {

@@ -2,9 +2,6 @@ package run
 
 import (
 	"cmp"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,7 +10,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// Version 2 of the API is what client libraries speak. What it writes, version 1 can read; not the other way round.
+// Version 2 of the API is what client libraries speak. It is another view of the objects of version 1.
 
 const locationsV2 = "/run/v2/projects/{project}/locations/{location}"
 
@@ -22,50 +19,56 @@ var enumsV2 = core.Enums{
 	"executionEnvironment": {1: "EXECUTION_ENVIRONMENT_GEN1", "EXECUTION_ENVIRONMENT_GEN2"},
 	"state": {1: "CONDITION_PENDING", "CONDITION_RECONCILING", "CONDITION_FAILED",
 		"CONDITION_SUCCEEDED"},
-	"ingress": {1: "INGRESS_TRAFFIC_ALL", ingressInternal, ingressBalancer},
-	"type":    {1: toLatest, "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"},
+	"ingress": {1: "INGRESS_TRAFFIC_ALL", "INGRESS_TRAFFIC_INTERNAL_ONLY", "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"},
+	"type":    {1: toLatest, toRevision},
 	"egress":  {1: "ALL_TRAFFIC", "PRIVATE_RANGES_ONLY"},
 }
 
 const (
-	ingressInternal = "INGRESS_TRAFFIC_INTERNAL_ONLY"
-	ingressBalancer = "INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER"
-	toLatest        = "TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"
+	toLatest   = "TRAFFIC_TARGET_ALLOCATION_TYPE_LATEST"
+	toRevision = "TRAFFIC_TARGET_ALLOCATION_TYPE_REVISION"
 )
 
 type objectV2 struct {
 	rpc.Header
-	UID          string           `json:"uid"`
-	Etag         string           `json:"etag"`
-	Generation   core.Int64String `json:"generation"`
-	Observed     core.Int64String `json:"observedGeneration"`
-	CreateTime   string           `json:"createTime"`
-	UpdateTime   string           `json:"updateTime"`
-	Creator      string           `json:"creator"`
-	LastModifier string           `json:"lastModifier"`
-	LaunchStage  string           `json:"launchStage"`
-	Template     templateV2       `json:"template"`
-	Condition    conditionV2      `json:"terminalCondition"`
+	Annotations   map[string]string `json:"annotations,omitempty"`
+	UID           string            `json:"uid"`
+	Etag          string            `json:"etag"`
+	Generation    core.Int64String  `json:"generation"`
+	Observed      core.Int64String  `json:"observedGeneration"`
+	CreateTime    string            `json:"createTime"`
+	UpdateTime    string            `json:"updateTime"`
+	Creator       string            `json:"creator"`
+	LastModifier  string            `json:"lastModifier"`
+	Client        string            `json:"client,omitempty"`
+	ClientVersion string            `json:"clientVersion,omitempty"`
+	LaunchStage   string            `json:"launchStage"`
+	Template      templateV2        `json:"template"`
+	Condition     conditionV2       `json:"terminalCondition"`
+	Reconciling   bool              `json:"reconciling,omitempty"`
 
-	Ingress string     `json:"ingress,omitempty"`
-	Traffic []targetV2 `json:"traffic,omitempty"`
-	URI     string     `json:"uri,omitempty"`
+	Description    string     `json:"description,omitempty"`
+	Ingress        string     `json:"ingress,omitempty"`
+	NoInvokerCheck bool       `json:"invokerIamDisabled,omitempty"`
+	NoDefaultURI   bool       `json:"defaultUriDisabled,omitempty"`
+	IAP            bool       `json:"iapEnabled,omitempty"`
+	Audiences      []string   `json:"customAudiences,omitempty"`
+	Scaling        scalingV2  `json:"scaling,omitzero"`
+	Traffic        []targetV2 `json:"traffic,omitempty"`
+	Serving        []targetV2 `json:"trafficStatuses,omitempty"`
+	LatestCreated  string     `json:"latestCreatedRevision,omitempty"`
+	LatestReady    string     `json:"latestReadyRevision,omitempty"`
+	URI            string     `json:"uri,omitempty"`
+	URLs           []string   `json:"urls,omitempty"`
 
 	LatestExecution *struct{} `json:"latestCreatedExecution,omitempty"`
 }
 
-// A templateV2 is a revision's, an execution's or a task's.
-type templateV2 struct {
-	Template    *templateV2  `json:"template,omitempty"`
-	Tasks       int          `json:"taskCount,omitempty"`
-	Parallelism int          `json:"parallelism,omitempty"`
-	Containers  []container  `json:"containers,omitempty"`
-	Account     string       `json:"serviceAccount,omitempty"`
-	Timeout     string       `json:"timeout,omitempty"`
-	Concurrency int          `json:"maxInstanceRequestConcurrency,omitempty"`
-	MaxRetries  *int         `json:"maxRetries,omitempty"`
-	Environment string       `json:"executionEnvironment,omitempty"`
-	Unknown     core.Unknown `json:",embed"`
+type scalingV2 struct {
+	Min    int    `json:"minInstanceCount,omitempty"`
+	Max    int    `json:"maxInstanceCount,omitempty"`
+	Mode   string `json:"scalingMode,omitempty"`
+	Manual *int   `json:"manualInstanceCount,omitempty"`
 }
 
 type targetV2 struct {
@@ -84,34 +87,28 @@ type conditionV2 struct {
 
 func (s api) serveV2(f family) {
 	collection := locationsV2 + "/" + f.plural
-	on := func(method string, handle func(*core.Request, place, *object) (any, error)) {
-		s.Route(method+" "+collection+"/{name}", s.on(f, func(r *core.Request, at place, o *object) (any, error) {
-			if o.asV2 == nil {
-				return nil, core.NotImitated("version 2 of the API for what version 1 wrote")
-			}
-			return handle(r, at, o)
-		}))
-	}
 	s.Route("POST "+collection, func(r *core.Request) (any, error) {
 		at := f.placeOf(r)
 		at.name = r.Query.Get(strings.ToLower(f.kind) + "Id")
 		return s.writeV2(r, at, func(next *object) error { return s.add(r, at, next) })
 	})
-	on("GET", func(_ *core.Request, _ place, o *object) (any, error) { return o.viewV2(), nil })
-	on("PATCH", func(r *core.Request, at place, current *object) (any, error) {
+	s.Route("GET "+collection+"/{name}", s.on(f, func(_ *core.Request, at place, o *object) (any, error) {
+		return o.toV2(at), nil
+	}))
+	s.Route("PATCH "+collection+"/{name}", s.on(f, func(r *core.Request, at place, current *object) (any, error) {
 		if mask := r.Query.Get("updateMask"); mask != "" {
-			whole, err := rpc.Masked(current.asV2, gjson.ParseBytes(r.Body), mask)
+			whole, err := rpc.Masked(current.toV2(at), gjson.ParseBytes(r.Body), mask)
 			if err != nil {
 				return nil, err
 			}
 			r.Body = core.Encode(whole)
 		}
 		return s.writeV2(r, at, func(next *object) error { return s.deploy(r, at, next, current) })
-	})
-	on("DELETE", func(r *core.Request, at place, o *object) (any, error) {
+	}))
+	s.Route("DELETE "+collection+"/{name}", s.on(f, func(r *core.Request, at place, o *object) (any, error) {
 		s.remove(at)
-		return s.operationV2(r, o), nil
-	})
+		return s.operationV2(r, at, o), nil
+	}))
 }
 
 func (s api) writeV2(r *core.Request, at place, store func(*object) error) (any, error) {
@@ -119,26 +116,49 @@ func (s api) writeV2(r *core.Request, at place, store func(*object) error) (any,
 	if err := r.Decode(sent); err != nil {
 		return nil, err
 	}
-	next := sent.toKnative()
+	next := sent.toKnative(at)
 	if err := store(next); err != nil {
 		return nil, err
 	}
-	sent.Name, sent.UpdateTime = rpc.LocationPath(r)+"/"+at.plural+"/"+at.name, rpc.Time(s.Clock.Now())
-	sent.takeDefaults(next)
-	next.asV2 = sent
-	return s.operationV2(r, next), nil
+	return s.operationV2(r, at, next), nil
 }
 
-func (s api) operationV2(r *core.Request, o *object) *rpc.Operation {
-	view := func() core.Resource { return rpc.Any("google.cloud.run.v2."+o.Kind, o.viewV2()) }
+func (s api) operationV2(r *core.Request, at place, o *object) *rpc.Operation {
+	view := func() core.Resource { return rpc.Any("google.cloud.run.v2."+o.Kind, o.toV2(at)) }
 	return s.operations.Run(r, rpc.LocationPath(r), view(), view)
 }
 
-func (v *objectV2) toKnative() *object {
-	o := &object{Metadata: metadata{Labels: v.Labels}, Spec: spec{Template: v.Template.toKnative()}}
-	ingress := map[string]string{ingressInternal: "internal", ingressBalancer: "internal-and-cloud-load-balancing"}
-	if name := ingress[v.Ingress]; name != "" {
-		o.Metadata.Annotations = map[string]string{annotation + "ingress": name}
+func (v *objectV2) settings() settings {
+	return settings{
+		annotation + "client-name":          text(&v.Client),
+		annotation + "client-version":       text(&v.ClientVersion),
+		annotation + "launch-stage":         text(&v.LaunchStage),
+		annotation + "description":          text(&v.Description),
+		annotation + "invoker-iam-disabled": asJSON(&v.NoInvokerCheck),
+		annotation + "default-url-disabled": asJSON(&v.NoDefaultURI),
+		annotation + "iap-enabled":          asJSON(&v.IAP),
+		annotation + "custom-audiences":     asJSON(&v.Audiences),
+		annotation + "urls":                 asJSON(&v.URLs),
+		annotation + "minScale":             asJSON(&v.Scaling.Min),
+		annotation + "maxScale":             asJSON(&v.Scaling.Max),
+		annotation + "manualInstanceCount":  asJSON(&v.Scaling.Manual),
+		annotation + "scalingMode": choice(&v.Scaling.Mode,
+			map[string]string{"AUTOMATIC": "automatic", "MANUAL": "manual"}),
+		annotation + "ingress": choice(&v.Ingress, map[string]string{
+			"INGRESS_TRAFFIC_ALL": "all", "INGRESS_TRAFFIC_INTERNAL_ONLY": "internal",
+			"INGRESS_TRAFFIC_INTERNAL_LOAD_BALANCER": "internal-and-cloud-load-balancing",
+		}),
+	}
+}
+
+func (v *objectV2) toKnative(at place) *object {
+	if v.LaunchStage == "GA" {
+		v.LaunchStage = "" // It goes without saying.
+	}
+	o := &object{
+		Metadata: metadata{Labels: v.Labels, Annotations: core.Merged(v.Annotations, v.settings().annotations())},
+		Spec:     spec{Template: v.Template.toKnative(at.family)},
+		onlyV2:   v.Unknown,
 	}
 	for _, share := range v.Traffic {
 		o.Spec.Traffic = append(o.Spec.Traffic, target{share.Revision, share.Revision == "", share.Percent, share.Tag})
@@ -146,69 +166,46 @@ func (v *objectV2) toKnative() *object {
 	return o
 }
 
-func (t *templateV2) toKnative() *template {
-	if t == nil {
-		return nil
+func (o *object) toV2(at place) *objectV2 {
+	m, name := o.Metadata, "projects/"+at.project+"/locations/"+at.region+"/"+at.plural+"/"+at.name
+	v := &objectV2{
+		Header:      rpc.Header{Name: name, Labels: usersOwn(m.Labels), Unknown: o.onlyV2},
+		Annotations: usersOwn(m.Annotations), LaunchStage: "GA",
+		UID: m.UID, Etag: m.ResourceVersion, CreateTime: m.Created, UpdateTime: cmp.Or(o.updated, m.Created),
+		Creator: m.Annotations[at.group+"/creator"], LastModifier: m.Annotations[at.group+"/lastModifier"],
+		Generation: core.Int64String(m.Generation), Observed: core.Int64String(o.Status.ObservedGeneration),
+		URI: o.Status.URL, Traffic: targetsToV2(o.Spec.Traffic), Serving: targetsToV2(o.Status.Traffic),
 	}
-	converted := &template{Spec: spec{
-		Template: t.Template.toKnative(), Tasks: t.Tasks, Parallelism: t.Parallelism, Account: t.Account,
-		Concurrency: t.Concurrency, MaxRetries: t.MaxRetries,
-	}}
-	if t.Timeout != "" {
-		converted.Spec.Timeout = core.Encode(int(rpc.Duration(t.Timeout).Seconds()))
+	v.settings().take(m.Annotations)
+	if o.Spec.Template != nil {
+		v.Template = o.Spec.Template.toV2(at.family)
 	}
-	for _, c := range t.Containers {
-		converted.Spec.Containers = append(converted.Spec.Containers, containerToKnative(c))
-	}
-	annotations := map[string]string{
-		minScale: gjson.GetBytes(t.Unknown["scaling"], "minInstanceCount").String(),
-		maxScale: gjson.GetBytes(t.Unknown["scaling"], "maxInstanceCount").String(),
-		annotation + "cloudsql-instances": strings.NewReplacer(`[`, "", `]`, "", `"`, "").Replace(
-			gjson.GetBytes(t.Unknown["volumes"], "#.cloudSqlInstance.instances|@flatten|@ugly").Raw),
-	}
-	maps.DeleteFunc(annotations, func(_, value string) bool { return value == "" })
-	converted.Metadata.Annotations = annotations
-	return converted
-}
-
-func containerToKnative(c container) container {
-	c.Env, c.Ports, c.Resources.Unknown = slices.Clone(c.Env), slices.Clone(c.Ports), nil
-	for i, v := range c.Env {
-		if ref := gjson.GetBytes(v.Unknown["valueSource"], "secretKeyRef"); ref.Exists() {
-			secret := ref.Get("secret").Str
-			c.Env[i] = variable{Name: v.Name, From: &source{
-				secretKey{secret[strings.LastIndex(secret, "/")+1:], ref.Get("version").Str},
-			}}
+	states := map[string]string{"True": "SUCCEEDED", "False": "FAILED", "Unknown": "RECONCILING"}
+	for _, c := range o.Status.Conditions {
+		if c.Type == "Ready" {
+			v.Condition = conditionV2{c.Type, "CONDITION_" + states[c.Status], c.Message, c.Since}
+			v.Reconciling = c.Status == "Unknown"
 		}
 	}
-	return c
-}
-
-// takeDefaults fills in what was not sent from the object that was made of it.
-func (v *objectV2) takeDefaults(o *object) {
-	own, from := cmp.Or(v.Template.Template, &v.Template), o.Spec.innermost()
-	own.Account, own.Concurrency, own.MaxRetries = from.Account, from.Concurrency, from.MaxRetries
-	own.Timeout = fmt.Sprint(gjson.ParseBytes(from.Timeout).Int(), "s")
-	own.Environment = cmp.Or(own.Environment, "EXECUTION_ENVIRONMENT_GEN2")
-	for i := range own.Containers {
-		own.Containers[i].Resources.Limits = from.Containers[i].Resources.Limits
+	if revision := o.Status.LatestCreated; revision != "" {
+		v.LatestCreated = name + "/revisions/" + revision
 	}
-	v.LaunchStage, v.Template.Tasks = cmp.Or(v.LaunchStage, "GA"), o.Spec.Template.Spec.Tasks
-	if o.Kind == jobs.kind {
+	if revision := o.Status.LatestReady; revision != "" {
+		v.LatestReady = name + "/revisions/" + revision
+	}
+	if at.family == jobs {
 		v.LatestExecution = &struct{}{}
-		return
 	}
-	if v.Ingress = cmp.Or(v.Ingress, "INGRESS_TRAFFIC_ALL"); len(v.Traffic) == 0 {
-		v.Traffic = []targetV2{{Type: toLatest, Percent: 100}}
-	}
+	return v
 }
 
-func (o *object) viewV2() *objectV2 {
-	v, m, ready := o.asV2, o.Metadata, o.Status.Conditions[0]
-	v.UID, v.Etag, v.CreateTime, v.Creator, v.LastModifier = m.UID, m.ResourceVersion, m.Created, caller, caller
-	v.Generation, v.Observed = core.Int64String(m.Generation), core.Int64String(o.Status.ObservedGeneration)
-	states := map[string]string{"True": "SUCCEEDED", "False": "FAILED", "Unknown": "RECONCILING"}
-	v.Condition, v.URI = conditionV2{ready.Type, "CONDITION_" + states[ready.Status], ready.Message, ready.Since},
-		o.Status.URL
-	return v
+func targetsToV2(shares []target) (converted []targetV2) {
+	for _, share := range shares {
+		one := targetV2{toRevision, share.Revision, share.Percent, share.Tag}
+		if share.Latest {
+			one.Type, one.Revision = toLatest, ""
+		}
+		converted = append(converted, one)
+	}
+	return converted
 }

@@ -1,5 +1,7 @@
 package terraform
 
+import "strings"
+
 // kinds gives the kind of each type of the Google provider, without its google_ and any region_ or global_.
 var kinds = map[string]string{
 	"artifact_registry_repository":        "artifact-repository",
@@ -60,6 +62,32 @@ var kinds = map[string]string{
 	"storage_bucket":                      "bucket",
 	"tpu_v2_queued_resource":              "queued-resource",
 	"tpu_v2_vm":                           "tpu",
+}
+
+// kindOf is empty for a type that has no kind.
+func kindOf(typeName string) string {
+	if outOfScope[typeName] {
+		return ""
+	}
+	return kinds[plain.Replace(typeName)]
+}
+
+// outOfScope holds the types whose kind has no such location.
+var outOfScope = map[string]bool{
+	"google_compute_global_network_endpoint_group": true,
+	"google_compute_network_endpoint_group":        true,
+	"google_compute_region_backend_bucket":         true,
+	"google_compute_region_instance_template":      true,
+}
+
+var plain = strings.NewReplacer("google_", "", "_region_", "_", "_global_", "_")
+
+// byHand gives the kind of each type that is not imported though it has one. A project's adoption needs gcloud's
+// alpha component, and metadata may be secret.
+var byHand = map[string]string{
+	"google_project":                       "project",
+	"google_compute_project_metadata":      "project-metadata",
+	"google_compute_project_metadata_item": "project-metadata",
 }
 
 // projectFirst holds the kinds whose ids start with the bare project.

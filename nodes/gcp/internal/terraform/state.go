@@ -84,9 +84,8 @@ func Parse(data []byte, known func(kind string) bool) (*State, error) {
 		return nil, errors.New("it is no state of version 4: " + advice)
 	}
 	s := &State{byName: map[[2]string][]*resource{}, kindless: map[string]int{}}
-	plain := strings.NewReplacer("google_", "", "_region_", "_", "_global_", "_")
 	for _, r := range file.Resources {
-		name, granted := kinds[plain.Replace(r.Type)], grantsOf(plain.Replace(r.Type))
+		name, granted := kindOf(r.Type), grantsOf(plain.Replace(r.Type))
 		if granted != nil {
 			name = bindingKind
 		}
@@ -141,6 +140,16 @@ func lastWord(id string) string {
 // Has reports whether the state has any resource of the kind.
 func (s *State) Has(kindName string) bool {
 	return slices.ContainsFunc(s.all, func(r *resource) bool { return r.kind == kindName })
+}
+
+// Services returns the APIs that the state enables in a project. A survey finds only those of salmon's kinds.
+func (s *State) Services(project string) (names []string) {
+	for _, r := range s.all {
+		if name, ours := strings.CutPrefix(r.id, project+"/"); ours && r.kind == "service" {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Holds reports whether an id of the state names the resource.
@@ -215,8 +224,11 @@ const accountDomain = ".iam.gserviceaccount.com"
 // Notes says what the state has and the import lacks, of the kinds that were looked for.
 func (s *State) Notes(lookedFor func(kindName string) bool) (notes []string) {
 	for _, name := range slices.Sorted(maps.Keys(s.kindless)) {
-		notes = append(notes,
-			fmt.Sprintf("In the state, and salmon has no kind for it: %s (%d).", name, s.kindless[name]))
+		why := "salmon has no kind for it"
+		if byHand[name] != "" {
+			why = "left for you to declare as a " + byHand[name] + " node"
+		}
+		notes = append(notes, fmt.Sprintf("In the state, and %s: %s (%d).", why, name, s.kindless[name]))
 	}
 	for _, r := range s.all {
 		switch {

@@ -71,7 +71,7 @@ var managedKind = &kind.Kind{
 	AlsoReads: []string{"status", "versions", "currentActions"},
 	Reserved:  []string{"http-health-check", "https-health-check"},
 	Unsaid: []string{
-		"statefulPolicy", "allInstancesConfig.properties.labels", "instanceFlexibilityPolicy",
+		"statefulPolicy.preservedState", "allInstancesConfig.properties.labels", "instanceFlexibilityPolicy",
 		"distributionPolicy.targetShape=EVEN", "targetStoppedSize", "targetSuspendedSize",
 		"autoscaler.autoscalingPolicy.loadBalancingUtilization",
 		"autoscaler.autoscalingPolicy.customMetricUtilizations", "autoscaler.autoscalingPolicy.scalingSchedules",
