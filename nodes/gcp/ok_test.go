@@ -29,7 +29,9 @@ func TestWhatIsSwitchedOffIsOKOnlyIfDeclaredSo(t *testing.T) {
 		kindtest.RequirePlan(t, plan(node), engine.Refused, "switched-off", "", off)
 		kindtest.RequirePlan(t, plan(node+", "+off), engine.OK, "", "", "")
 	}
-	kindtest.RequirePlan(t, plan("service-account, name: worker"), engine.Refused, "account-disabled", "", "enable")
+	kindtest.RequirePlan(t, plan("service-account, name: worker"), engine.Refused, "switched-off", "",
+		"disabled: false")
+	kindtest.RequirePlan(t, plan("service-account, name: worker, ignore: [disabled]"), engine.OK, "", "", "")
 }
 
 func TestNoPermissionIsAdvisedForWhatIsOnlyObserved(t *testing.T) {

@@ -125,7 +125,7 @@ func TestRecordedNATsAndAccounts(t *testing.T) {
 			"subnets: []": "[not-owned]",
 		nat + "name: gke-default-router-nat, router: gke-default-router, nat-external-ip-pool: [], subnets: default": "[not-owned]",
 		nat + "name: gke-default-router-nat, router: gke-default-router, subnets: []":                                "[not-owned subnets-differs]",
-		"kind: service-account, name: test-sa-actions, display-name: test-sa-actions":                                "[not-owned account-disabled]",
+		"kind: service-account, name: test-sa-actions, display-name: test-sa-actions":                                "[not-owned switched-off]",
 		"kind: service-account, name: gce-diagnostics-extract-logs, display-name: ''":                                "[not-owned]",
 	} {
 		assert.Equal(t, reasons, fmt.Sprint(r.Plan(t, "  - {"+node+"}", engine.Snapshot{}).Reasons), node)

@@ -72,11 +72,20 @@ func (s *situation) asEntry() *entry {
 
 func (e *entry) addField(s *situation, f *kind.Field) {
 	v, err := s.exportField(f)
+	// What is left out must not be lost when somebody adds exact.
+	leaveOut := func(note string) {
+		if e.notes = append(e.notes, note); isResettable(s.kind, f) && !f.IsNotReset() {
+			e.ignored = append(e.ignored, f.Key)
+		}
+	}
 	switch {
+	case err == nil && v.Empty() && s.isEmptyByChoice(f):
+		e.keys = append(e.keys, entryKey{f.Key, nodes.List()})
+		return
 	case err == nil && (v.Empty() || isUsual(f, v)):
 		return
 	case err == nil && f.Type.Secret && len(v.Pairs) == 0:
-		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
+		leaveOut(fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
 		return
 	case err == nil && f.Type.Secret:
 		e.notes = append(e.notes,
@@ -98,8 +107,17 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 	case f.Required || f.Implied:
 		e.skipped = fmt.Sprintf("%s: %v", f.Key, err)
 	default:
-		e.notes = append(e.notes, fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
+		leaveOut(fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
 	}
+}
+
+// isEmptyByChoice reports whether a list has no items, and would have some by default.
+func (s *situation) isEmptyByChoice(f *kind.Field) bool {
+	if f.Type.Form != nodes.FormList || f.Path == "" || !s.Live(f.Key).Empty() {
+		return false
+	}
+	_, differs := s.resetOf(f)
+	return differs
 }
 
 var globSpecials = regexp.MustCompile(`[*?[\\]`)

@@ -127,7 +127,7 @@ func (s *situation) state() kind.State {
 		return state
 	}
 	for i := range s.kind.Fields {
-		if f := &s.kind.Fields[i]; f.Off != "" && !s.Has(f.Key) && s.Live(f.Key).Text() == f.Off {
+		if f := &s.kind.Fields[i]; f.Off != "" && !s.Has(f.Key) && !s.Ignores(f.Key) && s.Live(f.Key).Text() == f.Off {
 			return kind.State{Verdict: engine.Refused, Reason: kind.SwitchedOff, Mendable: true, Message: fmt.Sprintf(
 				"it has %[1]s: %[2]s, so it does no work: declare that if it is meant, or %[1]s: %[3]s to undo it",
 				f.Key, f.Off, f.Absent)}

@@ -30,6 +30,9 @@ func (r *Registry) viewOf(k *kind.Kind) nodes.Kind {
 		view.Roles = append(view.Roles, listingRoles...)
 		view.Notes = append(view.Notes, "The last two roles are for its delete, which looks for what would be harmed.")
 	}
+	if note := exactNote(k); note != "" {
+		view.Notes = append(view.Notes, note)
+	}
 	view.Topic = cmp.Or(k.Topic, strings.TrimSuffix(k.API, ".googleapis.com"))
 	for _, f := range k.Fields {
 		view.Keys = append(view.Keys, nodes.Key{

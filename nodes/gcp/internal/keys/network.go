@@ -29,6 +29,16 @@ func ImpliedNetworkFlags(o kind.Observed) []string {
 	return o.Kind().Field("network").Flags(o, network)
 }
 
+// ResetNetwork is the Reset of a network that follows from the key subnetwork, if there is one.
+func ResetNetwork(o kind.Observed) (kind.Value, bool) {
+	return kind.One(DefaultNetwork(o).Path()), o.LeavesOut("subnetwork")
+}
+
+// DefaultNetwork is where a machine is that names no network and no subnet.
+func DefaultNetwork(d kind.Declared) kind.Declared {
+	return d.Stack().At("network", d.Place().Within(kind.Global), "default")
+}
+
 // SubnetAfter returns the subnet that an instance's first interface will be in, or why it could be in none.
 func SubnetAfter(o kind.Observed, u kind.Upheaval) (kind.Observed, kind.Objection) {
 	network, subnet := kind.RefersTo(o, "network"), Subnetwork(o)
@@ -46,7 +56,7 @@ func SubnetAfter(o kind.Observed, u kind.Upheaval) (kind.Observed, kind.Objectio
 	if o.Has("subnet") || o.Has("network") && network == nil {
 		return nil, kind.Objection{} // it waits for an output
 	}
-	network = cmp.Or(network, o.Stack().At("network", o.Place().Within(kind.Global), "default"))
+	network = cmp.Or(network, DefaultNetwork(o))
 	switch found := o.Of(network); {
 	case !network.InRecipe() && !found.Exists():
 		return nil, kind.Objection{Reason: gcloud.NotFound,

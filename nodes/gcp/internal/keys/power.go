@@ -19,9 +19,10 @@ const (
 // PowerField is judged by its kind's own plan, which knows the states between on and off.
 var PowerField = kind.Field{
 	Key: "power", Type: powerType, Change: kind.Live, Initial: string(PowerRunning), CreateFlags: kind.NoFlags,
-	Read: func(kind.Observed) (kind.Value, error) { return kind.Value{}, nil },
-	Same: func(kind.Observed, kind.Value, kind.Value) bool { return true },
-	Doc:  "Whether it should run; any leaves it as it is found. on and off work too.",
+	Read:  func(kind.Observed) (kind.Value, error) { return kind.Value{}, nil },
+	Same:  func(kind.Observed, kind.Value, kind.Value) bool { return true },
+	Reset: kind.ResetElsewhere,
+	Doc:   "Whether it should run; any leaves it as it is found. on and off work too.",
 }
 
 var powerType = func() kind.Type {

@@ -89,12 +89,11 @@ type Field struct {
 	// InPlace gives the gcloud command that makes this change of a fixed key, if one does and salmon does not run it.
 	// Nothing is replaced for such a change alone.
 	InPlace func(Observed, Change) string
-	// Reset gives what exact puts back, where a resource that is created without the key has neither Initial nor Absent.
-	// False leaves the key as it is.
-	Reset func(Observed) (Value, bool)
+	// Reset gives what exact puts back, if that is not always Initial or Absent.
+	Reset Reset
 	// SetAgain gives the call that sets a password again, which cannot be read and so is never compared.
 	SetAgain func(Observed) Call
-	// KeepsCopy says that programs read their passwords from this key. One that it holds is reset before it is written.
+	// KeepsCopy says that programs read their passwords from this key. One that it holds is set again before it is written.
 	KeepsCopy bool
 	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
 	Export func(Observed, Value) Value
@@ -103,14 +102,6 @@ type Field struct {
 // IsShared reports whether the key is a map to which other tools write too. Its other entries always stay.
 func (f *Field) IsShared() bool {
 	return strings.HasSuffix(f.Key, "labels") || strings.HasPrefix(f.Key, "metadata")
-}
-
-// NotReset is the Reset of a key that guards data, or whose value GCP chooses.
-func NotReset(Observed) (Value, bool) { return Value{}, false }
-
-// ResetTo is the Reset of a key whose default is always the same. With no item, that is none.
-func ResetTo(items ...string) func(Observed) (Value, bool) {
-	return func(Observed) (Value, bool) { return Value{Items: items}, true }
 }
 
 // An Alias is gcloud's spelling of a key that has another name here.

@@ -63,7 +63,7 @@ func NoFlags(Observed, Value) []string { return nil }
 
 // DescriptionField holds the mark of a kind whose create takes no labels.
 func DescriptionField(change Class) Field {
-	return Field{Key: "description", Path: "description", Type: FreeText, Change: change,
+	return Field{Key: "description", Path: "description", Type: FreeText, Change: change, Reset: ResetTo(),
 		Doc: "Free text. The ownership mark is added at its end."}
 }
 

@@ -127,6 +127,9 @@ type Observed interface {
 	Live(key string) Value
 	// Changes are the declared keys that the resource does not match, in the order of the table.
 	Changes() Changes
+	// LeavesOut reports whether the recipe says nothing of any of some keys or flags: not even in extra-args or
+	// under ignore. Unlike Has, it does not count what exact has reset.
+	LeavesOut(keys ...string) bool
 	Claim() Claim
 
 	Now() time.Time

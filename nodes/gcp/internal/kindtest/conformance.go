@@ -42,6 +42,10 @@ type Conformance struct {
 	// Follows has, by KIND.KEY, a pattern for the [Leaves] outside the key's path that have to change with it.
 	// By KIND, it has one for those of that kind's resources that may change with anything.
 	Follows map[string]string
+	// NotDropped are keys, as ID.KEY, without which a node is not created, or is replaced.
+	NotDropped []string
+	// NotReset are keys, as ID.KEY, that exact leaves in part, or on that node.
+	NotReset []string
 	// Prepare sets up what the recipe does not declare.
 	Prepare func(*World)
 	// These look at the sandbox after the first up, and after the mending one.
@@ -64,7 +68,10 @@ func (c Conformance) version(separator string) string {
 
 func (c Conformance) Run(t *testing.T) {
 	if os.Getenv(EachKeyVariable) != "" {
-		c.RunEachKey(t)
+		t.Parallel()
+		t.Run("keys", c.RunEachKey)
+		t.Run("exact", func(t *testing.T) { c.RunExact(t, "") })
+		t.Run("exact-mended", func(t *testing.T) { c.RunExact(t, "|") })
 		return
 	}
 	w := NewWorld(t)
@@ -88,6 +95,12 @@ func (c Conformance) Run(t *testing.T) {
 		c.requireRefusals(t, w.Up(c.version("!")).WroteNothing())
 		imported := w.Imported("shop", c.Kinds...)
 		again := w.Up(imported).Good().WroteNothing()
+		w.unrecorded(func() {
+			for id, r := range w.Check("exact: true\n" + imported).Results {
+				assert.Empty(t, r.Plan.Diffs, "exact would change the import of %s", id)
+				assert.Empty(t, r.Plan.Strays, id)
+			}
+		})
 		for id := range created.Results {
 			if slices.Contains(c.Kinds, KindOf(id)) && !slices.Contains(c.NotImported, id) {
 				assert.Contains(t, again.Results, id, imported)
@@ -135,15 +148,14 @@ func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
 		})
 	})
 	// What prune reads grows with every kind, so the snapshot leaves it out.
-	snapshot := w.snapshot
-	w.snapshot = nil
-	for id, r := range w.Pass(engine.Engine.Down, left).Results {
-		assert.True(w.T, r.Good(), "%s: %s", id, r.Plan.Message)
-		if _, declared := planned.Results[id]; declared && len(r.Ran) > 0 {
-			assert.Equal(w.T, ActionsOf(planned.Of(id).Plan.Steps), ActionsOf(r.Found.Steps), id)
+	w.unrecorded(func() {
+		for id, r := range w.Pass(engine.Engine.Down, left).Results {
+			assert.True(w.T, r.Good(), "%s: %s", id, r.Plan.Message)
+			if _, declared := planned.Results[id]; declared && len(r.Ran) > 0 {
+				assert.Equal(w.T, ActionsOf(planned.Of(id).Plan.Steps), ActionsOf(r.Found.Steps), id)
+			}
 		}
-	}
-	w.snapshot = snapshot
+	})
 	rest := w.Down(recipe).Good()
 	for id := range created.Results {
 		spared := slices.Contains(c.NotPruned, KindOf(id)) || slices.Contains(c.NotPruned, string(id))

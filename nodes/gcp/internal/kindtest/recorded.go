@@ -50,6 +50,7 @@ func (c RecordedCase) Judge(t *testing.T, r Replies, identity string, kinds ...s
 	assert.NotRegexp(t, `Skipped|is left out:`, string(imported), c.File)
 	for _, result := range e.Check(t.Context(), Load(t, string(imported)).Graph) {
 		assert.Empty(t, result.Plan.Diffs, "%s: %s", c.File, imported)
+		assert.Empty(t, result.Plan.Strays, "%s: %s", c.File, imported)
 		assert.NotEqual(t, engine.Unknown, result.Plan.Verdict, "%s: %s", c.File, result.Plan.Message)
 	}
 	return plan

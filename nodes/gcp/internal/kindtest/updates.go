@@ -19,7 +19,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// EachKeyVariable has every conformance case do [Conformance.RunEachKey] instead. make test-updates sets it.
+// EachKeyVariable has every conformance case do [Conformance.RunEachKey] and [Conformance.RunExact] instead.
+// make test-updates sets it.
 const EachKeyVariable = "SALMON_EACH_KEY"
 
 // RunEachKey shows that an update changes nothing but what it was asked to. It creates the first version, and then

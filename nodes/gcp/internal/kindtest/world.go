@@ -36,6 +36,11 @@ const ShortLag = time.Nanosecond
 func NewWorld(t *testing.T, options ...sandbox.Options) *World {
 	t.Helper()
 	t.Parallel()
+	return newWorld(t, options...)
+}
+
+func newWorld(t *testing.T, options ...sandbox.Options) *World {
+	t.Helper()
 	w := &World{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), T: t}
 	w.Engine.Lag = ShortLag
 	w.Engine.Backends = gcp.Backends(w.CLI())
@@ -111,6 +116,14 @@ func (w *World) Pass(run func(engine.Engine, context.Context, *engine.Graph) []e
 		o.describe(w.snapshot)
 	}
 	return o
+}
+
+// unrecorded runs passes that the snapshot leaves out.
+func (w *World) unrecorded(passes func()) {
+	snapshot := w.snapshot
+	w.snapshot = nil
+	passes()
+	w.snapshot = snapshot
 }
 
 func (w *World) MakeAccounts(names ...string) {

@@ -40,6 +40,10 @@ func TestConformanceOfCompute(t *testing.T) {
 			"instance.boot-disk-size":         `diskSizeGb`,
 			"instance.network":                `networkIP|subnetwork`,
 		},
+		NotDropped: []string{
+			"resource-policy/office.vm-start-schedule",
+			"resource-policy/office.vm-stop-schedule",
+		},
 		Recipe: `
   - {kind: network, name: shop}
   - {kind: subnet, name: shop, network: shop, range: 10.0.0.0/24}

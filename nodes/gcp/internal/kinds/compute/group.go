@@ -48,7 +48,7 @@ func (instanceGroup) MadeBy(o kind.Observed) kind.Maker { return keys.MadeByGKE(
 
 var namedPortsField = kind.Field{
 	Key: "named-ports", Path: "namedPorts", Type: namedPorts, Change: kind.Live, CreateFlags: kind.NoFlags,
-	Mend: mendNamedPorts, WhyNot: dropsAPortInUse,
+	Mend: mendNamedPorts, WhyNot: dropsAPortInUse, Reset: kind.ResetTo(),
 	Doc: "Ports by name, as http:80. A name stays while a backend service sends to it.",
 }
 

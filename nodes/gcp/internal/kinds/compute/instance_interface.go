@@ -31,7 +31,7 @@ func interfaceFlags(o kind.Observed, more ...string) []string {
 
 // reservedIn returns the address that a key names, by its name or by its IP, or nil.
 func reservedIn(o kind.Observed, key string) kind.Declared {
-	if reserved := kind.RefersTo(o, key); reserved != nil || o.Text(key) == kind.None {
+	if reserved := kind.RefersTo(o, key); reserved != nil || o.Text(key) == kind.None || o.Text(key) == ephemeral {
 		return reserved
 	}
 	return o.Stack().Of("address", keys.Reservation(o, o.Value(key)).Text())
@@ -65,7 +65,7 @@ func isNotFree(o kind.Observed, target kind.Declared, key string) kind.Objection
 // cannotHaveAddress keeps an instance from giving up its external address for one that it cannot have.
 func cannotHaveAddress(o kind.Observed) kind.Objection {
 	switch reserved := reservedIn(o, "address"); {
-	case o.Text("address") == kind.None:
+	case o.Text("address") == kind.None, o.Text("address") == ephemeral:
 		return kind.Objection{}
 	case reserved == nil:
 		return kind.Objection{Reason: "not-found",
@@ -90,7 +90,10 @@ func changeExternalIP(o kind.Observed, dropsConnections bool) (calls []kind.Call
 	if o.Text("address") == kind.None {
 		return calls
 	}
-	flags := append(slices.Clone(name), "--address="+ipIn(o, "address"))
+	flags := slices.Clone(name)
+	if o.Text("address") != ephemeral {
+		flags = append(flags, "--address="+ipIn(o, "address"))
+	}
 	if reserved := reservedIn(o, "address"); reserved != nil {
 		// It must be the address's, whatever the project's default.
 		flags = append(flags,

@@ -44,26 +44,31 @@ var managedKind = &kind.Kind{
 			Change: kind.Live, Absent: "0", Group: "healing", UpdateFlags: healingFlags,
 			Doc: "How long a new VM has before that check counts."},
 		{Key: "target-pool", Path: "targetPools", Type: kind.SetOf(kind.RefTo("target-pool")), Change: kind.Live,
-			Mend: setTargetPools,
-			Doc:  "The target pools that its VMs join."},
-		rollField("max-surge", "maxSurge", countOrShare, "How many extra VMs a roll may add."),
-		rollField("max-unavailable", "maxUnavailable", countOrShare,
+			Mend:  setTargetPools,
+			Reset: kind.ResetTo(),
+			Doc:   "The target pools that its VMs join."},
+		rollField("max-surge", "maxSurge", countOrShare, resetSurge, "How many extra VMs a roll may add."),
+		rollField("max-unavailable", "maxUnavailable", countOrShare, resetUnavailable,
 			"How many VMs a roll may take away at once. If it is left out and that would be all, "+
 				"a roll lowers it, or is refused."),
 		rollField("replacement-method", "replacementMethod", kind.OneOf("substitute", "recreate"),
+			kind.ResetTo("substitute"),
 			"Whether a new VM gets a new name, or keeps the old."),
 	}, autoscalingFields, []kind.Field{
 		{Key: "size", Path: "targetSize", Type: kind.Number(0, 4000), Change: kind.Live, Initial: "1",
 			Read: readGroupSize, Same: sameGroupSize, CreateFlags: firstSizeFlags, Mend: resizeGroup,
 			Export: unlessAutoscaled,
+			Reset:  resetGroupSize,
 			Doc:    "Its VMs. Under autoscaling it counts only at creation."},
 		{Key: "template", Path: "instanceTemplate", Type: kind.RefTo("instance-template"), Change: kind.Rolling,
 			Required: true, Same: sameTemplate, CreateFlags: templateFlags, Mend: roll, Export: exportTemplate,
 			Doc: "What its VMs are made from."},
 		{Key: "zones", Path: "distributionPolicy.zones.#.zone", Type: zoneSet, Change: kind.Fixed,
-			Doc: "The zones of a regional group; else GCP picks three."},
+			Reset: kind.NotReset,
+			Doc:   "The zones of a regional group; else GCP picks three."},
 		{Key: "base-instance-name", Path: "baseInstanceName", Type: kind.ResourceName, Change: kind.Fixed,
 			Export: unlessOwnName,
+			Reset:  resetBaseName,
 			Doc:    "What its VMs' names start with; else its own name."},
 	}),
 	Outputs: []kind.Output{{Name: "instance-group", Path: "instanceGroup",
@@ -225,4 +230,10 @@ func unlessOwnName(o kind.Observed, base kind.Value) kind.Value {
 		return kind.Value{}
 	}
 	return base
+}
+
+// resetBaseName leaves a long name as gcloud has cut it.
+func resetBaseName(o kind.Observed) (kind.Value, bool) {
+	const longest = 54
+	return kind.One(o.Name()), len(o.Name()) <= longest
 }

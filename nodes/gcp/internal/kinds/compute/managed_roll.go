@@ -117,9 +117,33 @@ const (
 
 var rollKeys = []string{maxSurge, maxUnavailable, replacementMethod}
 
-func rollField(key, path string, t kind.Type, doc string) kind.Field {
+func rollField(key, path string, t kind.Type, reset kind.Reset, doc string) kind.Field {
 	return kind.Field{Key: rollPrefix + key, Path: "updatePolicy." + path, Type: t, Change: kind.Live, Group: "roll",
-		Doc: doc}
+		Doc: doc, Reset: reset.If(isStateless)}
+}
+
+// isStateless is false for a group to which GCP gives another update policy.
+func isStateless(o kind.Observed) bool { return !o.Get("statefulPolicy").Exists() }
+
+// usualLimit is what GCP lets a roll add, and take away: one VM for each zone.
+func usualLimit(o kind.Observed) kind.Value {
+	return kind.One(strconv.Itoa(max(1, len(o.Live("zones").Items))))
+}
+
+func resetSurge(o kind.Observed) (kind.Value, bool) {
+	if !o.LeavesOut(replacementMethod) && kind.Expected(o, replacementMethod).Text() == "recreate" {
+		return kind.One("0"), true
+	}
+	return usualLimit(o), true
+}
+
+// resetUnavailable leaves the limit to lowerLimit before a roll, and does not undo what that has done.
+func resetUnavailable(o kind.Observed) (kind.Value, bool) {
+	usual := usualLimit(o)
+	lowered := o.Live(maxUnavailable).Text() == "0" && o.Live("size").Number() <= usual.Number() &&
+		o.Get("updatePolicy.type").Str == "PROACTIVE"
+	return usual, kind.Expected(o, maxSurge).Text() == "0" && o.Live(maxUnavailable).Text() == "0" ||
+		!lowered && !o.Changes().Has("template")
 }
 
 var countOrShare = func() kind.Type {

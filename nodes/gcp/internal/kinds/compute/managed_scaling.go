@@ -19,21 +19,25 @@ var scalingKeys = []string{mostReplicas, "min-num-replicas", "target-cpu-utiliza
 var autoscalingFields = []kind.Field{
 	scalingField(mostReplicas, "maxNumReplicas", kind.OrNone(kind.Number(0, 4000)), kind.None,
 		"Turns autoscaling on, with at most so many VMs; none turns it off."),
-	scalingField("min-num-replicas", "minNumReplicas", kind.Number(0, 4000), "", "The fewest VMs under autoscaling."),
-	scalingField("target-cpu-utilization", "cpuUtilization.utilizationTarget", kind.Fraction, "",
+	scalingField("min-num-replicas", "minNumReplicas", kind.Number(0, 4000), "1", "The fewest VMs under autoscaling."),
+	scalingField("target-cpu-utilization", "cpuUtilization.utilizationTarget", kind.Fraction, "0.6",
 		"The load at which VMs are added."),
-	scalingField("cool-down-period", "coolDownPeriodSec", seconds(86400), "",
+	scalingField("cool-down-period", "coolDownPeriodSec", seconds(86400), "60",
 		"How long a new VM's load is left out of that."),
 	scalingField("mode", "mode",
-		kind.Enum(map[string]string{"ONLY_UP": "only-scale-out"}, "on", "off", "only-scale-out"), "",
+		kind.Enum(map[string]string{"ONLY_UP": "only-scale-out"}, "on", "off", "only-scale-out"), "on",
 		"Which way the autoscaler may go."),
 }
 
 // scalingField is one of the keys that one call sets together.
-func scalingField(key, path string, t kind.Type, absent, doc string) kind.Field {
+func scalingField(key, path string, t kind.Type, usual, doc string) kind.Field {
+	absent := ""
+	if key == mostReplicas {
+		absent = usual
+	}
 	return kind.Field{
 		Key: key, Path: scalingPolicy + "." + path, Type: t, Change: kind.Live, Absent: absent,
-		CreateFlags: kind.NoFlags, Doc: doc,
+		CreateFlags: kind.NoFlags, Doc: doc, Reset: kind.ResetTo(usual).If(isAutoscaled),
 		Mend: func(o kind.Observed, _ kind.Change) []kind.Call {
 			switch {
 			case o.Changes().OfKeys(scalingKeys...)[0].Field.Key != key:
@@ -112,6 +116,10 @@ func unlessAutoscaled(o kind.Observed, size kind.Value) kind.Value {
 		return kind.Value{}
 	}
 	return size
+}
+
+func resetGroupSize(o kind.Observed) (kind.Value, bool) {
+	return kind.One(cmp.Or(o.Text("min-num-replicas"), "1")), !sizesItself(o)
 }
 
 func firstSizeFlags(o kind.Observed, size kind.Value) []string {

@@ -32,36 +32,40 @@ var policyKind = &kind.Kind{
 	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "hourly-schedule", Path: snapshotTimes + "hourlySchedule.hoursInCycle", Type: kind.Number(1, 23),
-			Change: kind.Live, UpdateFlags: frequencyFlags, WhyFixed: whySortIsFixed,
+			Change: kind.Live, UpdateFlags: frequencyFlags, WhyFixed: whySortIsFixed, Reset: kind.ResetElsewhere,
 			Doc: "Takes a snapshot every so many hours."},
 		{Key: "daily-schedule", Path: snapshotTimes + "dailySchedule", Type: kind.Boolean, Change: kind.Live,
 			Absent: "false", Read: readDaily, UpdateFlags: frequencyFlags, WhyFixed: whySortIsFixed,
-			Doc: "Takes a snapshot every day."},
+			Reset: kind.ResetElsewhere,
+			Doc:   "Takes a snapshot every day."},
 		{Key: "weekly-schedule", Path: snapshotTimes + "weeklySchedule.dayOfWeeks.#.day", Type: weekday,
 			Change: kind.Live, Read: readWeekdays, UpdateFlags: frequencyFlags, WhyFixed: whySortIsFixed,
-			Doc: "Takes a snapshot on this day of every week."},
+			Reset: kind.ResetElsewhere,
+			Doc:   "Takes a snapshot on this day of every week."},
 		{Key: "start-time", Path: "snapshotSchedulePolicy", Type: wholeHour, Change: kind.Live,
-			Read: readStartTime, UpdateFlags: frequencyFlags,
+			Read: readStartTime, UpdateFlags: frequencyFlags, Reset: kind.NotReset,
 			Doc: "When the snapshots start, in UTC and on the hour."},
 		{Key: "max-retention-days", Path: "snapshotSchedulePolicy.retentionPolicy.maxRetentionDays",
 			Type: kind.Number(1, 36500), Change: kind.Live,
 			UpdateFlags: kind.Restated("max-retention-days", "on-source-disk-delete"),
+			Reset:       kind.NotReset,
 			Doc:         "How long a snapshot is kept."},
 		{Key: "on-source-disk-delete", Path: "snapshotSchedulePolicy.retentionPolicy.onSourceDiskDelete",
 			Type: kind.OneOf("keep-auto-snapshots", "apply-retention-policy"), Change: kind.Live,
 			UpdateFlags: kind.Restated("max-retention-days", "on-source-disk-delete"),
+			Reset:       kind.NotReset,
 			Doc:         "Whether a deleted disk's snapshots still expire."},
 		{Key: "storage-location", Path: "snapshotSchedulePolicy.snapshotProperties.storageLocations.0",
-			Type: kind.CatalogName("location", "eu"), Change: kind.Fixed,
+			Type: kind.CatalogName("location", "eu"), Change: kind.Fixed, Reset: kind.NotReset,
 			Doc: "The region or multi-region that holds the snapshots."},
 		{Key: "guest-flush", Path: "snapshotSchedulePolicy.snapshotProperties.guestFlush", Type: kind.Boolean,
-			Change: kind.Fixed, Absent: "false",
+			Change: kind.Fixed, Absent: "false", Reset: kind.NotReset,
 			Doc: "Has the guest write its buffers out first."},
 		{Key: "vm-start-schedule", Path: "instanceSchedulePolicy.vmStartSchedule.schedule", Type: cronLine,
-			Change: kind.Live, WhyFixed: whySortIsFixed,
+			Change: kind.Live, WhyFixed: whySortIsFixed, Reset: kind.ResetTo(),
 			Doc: "When instances are started, as a cron line."},
 		{Key: "vm-stop-schedule", Path: "instanceSchedulePolicy.vmStopSchedule.schedule", Type: cronLine,
-			Change: kind.Live, WhyFixed: whySortIsFixed,
+			Change: kind.Live, WhyFixed: whySortIsFixed, Reset: kind.ResetTo(),
 			Doc: "When instances are stopped, as a cron line."},
 		{Key: "timezone", Path: "instanceSchedulePolicy.timeZone", Change: kind.Live, Absent: "UTC",
 			Type: kind.Matching("time zone", `[A-Za-z][-+_/A-Za-z0-9]*`, "write one such as Europe/Berlin"),
@@ -166,11 +170,14 @@ func (policy) State(o kind.Observed) kind.State {
 	return kind.StateBy(o, "status", []string{"READY", "EXPIRED"}, []string{"CREATING", "DELETING"})
 }
 
-func whySortIsFixed(o kind.Observed, _ kind.Change) string {
+func whySortIsFixed(o kind.Observed, c kind.Change) string {
 	if sort := map[bool]string{
 		true: "instanceSchedulePolicy", false: "snapshotSchedulePolicy",
 	}[schedulesInstances(o)]; !o.Get(sort).Exists() {
 		return "it is another sort of policy"
+	}
+	if c.Declared.Empty() {
+		return "gcloud cannot take a schedule out of a policy"
 	}
 	return ""
 }

@@ -8,11 +8,11 @@ import (
 )
 
 // policiesField is the key by which a disk or an instance names its policies.
-func policiesField(doc string) kind.Field {
+func policiesField(reset kind.Reset, doc string) kind.Field {
 	return kind.Field{
 		Key: "resource-policies", Path: "resourcePolicies", Type: kind.SetOf(kind.RefTo("resource-policy")),
 		Change: kind.Live,
-		Mend:   mendPolicies, Doc: doc,
+		Mend:   mendPolicies, Reset: reset, Doc: doc,
 	}
 }
 

@@ -30,7 +30,7 @@ var zoneKind = &kind.Kind{
 			Doc: "Who can ask it: anyone, unless it is private."},
 		{Key: "networks", Path: "privateVisibilityConfig.networks.#.networkUrl", Change: kind.Live,
 			Type: kind.SetOf(kind.RefTo("network")), CreateFlags: kind.NoFlags,
-			UpdateFlags: kind.AtUpdate(networksFlag), WhyNot: servesClusters,
+			UpdateFlags: kind.AtUpdate(networksFlag), WhyNot: servesClusters, Reset: kind.ResetTo(),
 			Doc: "The networks that see a private zone."},
 		{Key: "dnssec-state", Path: "dnssecConfig.state", Type: kind.OneOf("off", "on", "transfer"),
 			Change: kind.Live, Absent: "off",

@@ -17,9 +17,11 @@ var moreClusterFields = []kind.Field{
 	{Key: "service-account", Path: "nodePools", Type: keys.AccountOr(keys.DefaultAccount), Change: kind.Fixed,
 		Read: readNodeAccount, Same: sameNodeAccount, CreateFlags: keys.UnlessDefaultAccount,
 		Export: keys.ExportAccount,
+		Reset:  kind.ResetTo(keys.DefaultAccount).If(speaksForDefaultPool),
 		Doc:    "The account that the default pool's nodes, or Autopilot's, run as."},
 	defaultPoolField(kind.Field{Key: "disk-size", Type: kind.Gigabytes, Change: kind.Rolling,
-		Doc: "The size of the default pool's boot disks."}),
+		Reset: kind.ResetTo(defaultPoolDiskSize),
+		Doc:   "The size of the default pool's boot disks."}),
 	{Key: "enable-shielded-nodes", Path: "shieldedNodes", Type: kind.Boolean, Change: kind.Rolling,
 		Group: "shielded", Absent: "true", Read: kind.TrueAt("shieldedNodes.enabled"),
 		Doc: "Has nodes prove who they are. A change re-creates those of every pool."},
@@ -63,6 +65,9 @@ func underAutopilot(fields []kind.Field) []kind.Field {
 				return f.Export(o, v)
 			}
 			return v
+		}
+		if f.Reset != nil && !f.IsNotReset() {
+			fields[i].Reset = f.Reset.If(isStandard)
 		}
 		if f.Initial == "" {
 			continue

@@ -75,6 +75,13 @@ func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 					" get their identity from it: first run up with workload-metadata: GCE_METADATA on that pool"
 			}
 		}
+	case "release-channel":
+		for _, pool := range poolsOf(o) {
+			if c.Live.Text() == noChannel && !isKeptUpToDate(pool) {
+				return "GKE upgrades and repairs every pool of a cluster on a channel: first run up with " +
+					"release-channel: None, and with enable-autoupgrade and enable-autorepair on the pool " + pool.Name()
+			}
+		}
 	case "enable-shielded-nodes":
 		if pool := othersPoolIn(o); pool != "" {
 			return "that would re-create the nodes of the pool " + pool +

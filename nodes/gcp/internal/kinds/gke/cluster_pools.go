@@ -118,7 +118,7 @@ func deleteDefaultPool(o kind.Observed) kind.Call {
 // defaultPoolField makes a cluster's key stand for the same key of its default pool.
 // If that pool is to be removed, the key counts only at creation.
 func defaultPoolField(f kind.Field) kind.Field {
-	f.Path = "nodePools"
+	f.Path, f.Reset = "nodePools", f.Reset.If(speaksForDefaultPool)
 	f.Read = func(o kind.Observed) (kind.Value, error) {
 		if pool := defaultPoolOf(o); pool.Exists() && !o.IsTrue(removeDefaultPool) && !isAutopilot(o) {
 			return pool.Live(f.Key), nil
@@ -144,8 +144,9 @@ var (
 )
 
 // scalingField is one of the default pool's keys that one call sets together.
-func scalingField(key string, t kind.Type, absent, doc string) kind.Field {
-	f := defaultPoolField(kind.Field{Key: key, Type: t, Change: kind.Live, Absent: absent, Added: true, Doc: doc})
+func scalingField(key string, t kind.Type, absent string, reset kind.Reset, doc string) kind.Field {
+	f := defaultPoolField(kind.Field{Key: key, Type: t, Change: kind.Live, Absent: absent, Added: true,
+		Reset: reset, Doc: doc})
 	f.Export = func(o kind.Observed, v kind.Value) kind.Value {
 		if o.Live("enable-autoscaling").Text() != "true" || o.Live("max-nodes").Number() == 0 {
 			return kind.Value{} // limits on the total are for a node-pool to say

@@ -55,7 +55,7 @@ var (
 )
 
 // componentsField is logging or monitoring. Legacy is what a cluster from before components has, if its service is on.
-func componentsField(key string, choices []string, legacy ...string) kind.Field {
+func componentsField(key string, choices []string, reset kind.Reset, legacy ...string) kind.Field {
 	t := kind.SetOf(kind.Enum(componentNames, choices...))
 	t.Tidy = func(items []string) []string {
 		// What no recipe can name is no drift.
@@ -68,7 +68,7 @@ func componentsField(key string, choices []string, legacy ...string) kind.Field 
 	}
 	path := key + "Config.componentConfig"
 	return kind.Field{
-		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry",
+		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry", Reset: reset,
 		Doc: "What is sent to Cloud " + strings.ToUpper(key[:1]) + key[1:] + ": NONE, or SYSTEM and more.",
 		Read: func(o kind.Observed) (kind.Value, error) {
 			if service := o.Get(key + "Service").Str; !o.Get(path).Exists() && service != "" && service != kind.None {
@@ -159,7 +159,7 @@ func exportDailyWindow(_ kind.Observed, v kind.Value) kind.Value {
 func recurringWindowField(part, path string, t kind.Type, doc string) kind.Field {
 	f := kind.Field{
 		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live,
-		Group: "maintenance", Doc: doc,
+		Group: "maintenance", Doc: doc, Reset: kind.ResetElsewhere,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return o.CreateFlags(recurringWindowKeys...) },
 	}
 	if part == "recurrence" {

@@ -58,6 +58,15 @@ func TestConformanceOfGKE(t *testing.T) {
 			"cluster.logging":                    `loggingService`,
 			"cluster.node-locations":             `instanceGroupUrls|currentNodeCount|locations`,
 		},
+		NotDropped: []string{
+			"cluster/big.release-channel", "cluster/big.workload-pool", "cluster/small.workload-pool",
+			"cluster/big.remove-default-node-pool",
+			"node-pool/big/all.accelerator",
+			"node-pool/big/all.machine-type",
+			"node-pool/small/zones.machine-type",
+		},
+		// NodeLocalDNS stays as it is.
+		NotReset: []string{"cluster/small.addons", "cluster/big.addons"},
 		Recipe: `
   - kind: cluster
     name: small

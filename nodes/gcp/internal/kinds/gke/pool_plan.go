@@ -143,10 +143,10 @@ func upgradePool(o kind.Observed, c kind.Change) []kind.Call {
 }
 
 // upgradeField is one of the keys that say how a roll goes.
-func upgradeField(key, path string, t kind.Type, absent, doc string) kind.Field {
+func upgradeField(key, path string, t kind.Type, absent string, reset kind.Reset, doc string) kind.Field {
 	return kind.Field{
 		Key: key, Path: "upgradeSettings." + path, Type: t, Change: kind.Live, Group: "upgrades", Absent: absent,
-		Doc: doc, CreateFlags: kind.NoFlags,
+		Doc: doc, Reset: reset, CreateFlags: kind.NoFlags,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return upgradeFlags(o) },
 		Export: func(o kind.Observed, v kind.Value) kind.Value {
 			if key != "upgrade-strategy" && o.Live("upgrade-strategy").Text() != surge {

@@ -91,7 +91,7 @@ func limitField(key, path string, least int, doc string) kind.Field {
 	}
 	return kind.Field{
 		Key: key, Path: "autoscaling." + path, Type: kind.Number(least, mostNodes), Change: kind.Live,
-		Group: "autoscaling", Absent: "0", Doc: doc, Export: onlyIfAutoscaled,
+		Group: "autoscaling", Absent: "0", Doc: doc, Export: onlyIfAutoscaled, Reset: resetLimit(key),
 		UpdateFlags: func(o kind.Observed, c kind.Change) []string {
 			flags := c.Field.Flags(o, c.Declared)
 			if o.Live(other+"max-nodes").Number() > 0 {
@@ -100,6 +100,11 @@ func limitField(key, path string, least int, doc string) kind.Field {
 			return flags
 		},
 	}
+}
+
+// resetLimit resets only a minimum beside its own maximum. Other limits go with their sort, or with autoscaling.
+func resetLimit(key string) kind.Reset {
+	return kind.ResetTo("0").If(func(o kind.Observed) bool { return o.Has(strings.Replace(key, "min-", "max-", 1)) })
 }
 
 func onlyIfAutoscaled(o kind.Observed, v kind.Value) kind.Value {

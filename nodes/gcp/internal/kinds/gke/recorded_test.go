@@ -42,7 +42,7 @@ func TestRecordedClusters(t *testing.T) {
 			Keys: "enable-private-nodes: true, services-secondary-range-name: gke-gke4-services-3520a9df, " +
 				"logging: [SYSTEM, WORKLOAD, API_SERVER, SCHEDULER, CONTROLLER_MANAGER], monitoring: [SYSTEM, " +
 				"API_SERVER, SCHEDULER, CONTROLLER_MANAGER]"},
-		{File: "zonal-private", Verdict: engine.Refused, Keys: "cluster-version: 1.24.11",
+		{File: "zonal-private", Verdict: engine.Differs, Keys: "cluster-version: 1.24.11",
 			Says: "cluster-version is 1.24.10-gke.2300"},
 	} {
 		cluster := kindtest.Recorded(t, "cluster/"+c.File)
@@ -69,7 +69,7 @@ func TestRecordedPools(t *testing.T) {
 			"[], machine-type: n1-standard-2, image-type: cos_containerd"},
 		{File: "preemptible-regional", Verdict: engine.OK,
 			Keys: "preemptible: true, spot: false, max-pods-per-node: 8, node-locations: [europe-west4-b]"},
-		{File: "preemptible-regional", Verdict: engine.Refused, Keys: "spot: true",
+		{File: "preemptible-regional", Verdict: engine.Differs, Keys: "spot: true",
 			Says: "spot is false, declared true"},
 	} {
 		pool := kindtest.Recorded(t, "node-pool/"+c.File)

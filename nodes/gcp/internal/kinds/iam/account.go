@@ -3,7 +3,6 @@ package iam
 import (
 	"github.com/tidwall/gjson"
 
-	"salmon/engine"
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
@@ -23,11 +22,15 @@ var serviceAccountKind = &kind.Kind{
 	Delete: kind.Delete{Loses: "its keys, and the roles granted to it", Data: kind.NoData},
 	Fields: []kind.Field{
 		{Key: "display-name", Path: "displayName", Type: kind.FreeText, Change: kind.Live, Group: "name",
-			Doc: "A name for people."},
+			Reset: kind.ResetTo(),
+			Doc:   "A name for people."},
+		// An account is mostly disabled because it has leaked, so exact does not enable it.
+		{Key: "disabled", Path: "disabled", Type: kind.Boolean, Change: kind.Live, Absent: "false", Off: "true",
+			CreateFlags: kind.NoFlags, Mend: mendDisabled, Reset: kind.NotReset,
+			Doc: "Nothing can run or log in as it."},
 		kind.DescriptionField(kind.Live),
 	},
 	Outputs:     []kind.Output{{Name: "email", Known: keys.EmailOf, Doc: "Its email address."}},
-	AlsoReads:   []string{"disabled"},
 	CheckName:   keys.CheckAccountName,
 	OutlivesAPI: true,
 	Lags:        true,
@@ -64,11 +67,9 @@ func (account) Links(d kind.Declared) kind.Links {
 	return kind.Links{Provides: []string{email, keys.AccountMember + email}, Lag: gcloud.AccountUnknown}
 }
 
-func (account) State(o kind.Observed) kind.State {
-	if o.Get("disabled").Bool() {
-		return kind.State{Verdict: engine.Refused, Reason: "account-disabled", Mendable: true,
-			Message: "it is disabled, so nothing can run as it: if that is not meant, " +
-				"run gcloud iam service-accounts enable " + keys.EmailOf(o)}
+func mendDisabled(o kind.Observed, c kind.Change) []kind.Call {
+	if c.Declared.Text() == "true" {
+		return []kind.Call{o.Call("disable")}
 	}
-	return kind.Steady
+	return []kind.Call{o.Call("enable")}
 }

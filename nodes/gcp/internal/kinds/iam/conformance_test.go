@@ -24,6 +24,7 @@ func TestConformanceOfAccounts(t *testing.T) {
 		Prepare: func(w *kindtest.World) { w.DisableServices("demo-project", "cloudkms.googleapis.com") },
 		Recipe: `
   - {kind: service-account, name: the-app, display-name: <One|Two>, description: <one|two>}
+  - {kind: service-account, name: the-old, disabled: <true|false>}
   - {kind: iam-binding, role: roles/viewer, member: the-app}
   - kind: iam-binding
     service-account: the-app

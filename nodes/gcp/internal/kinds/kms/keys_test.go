@@ -19,6 +19,7 @@ func TestConformanceOfKeys(t *testing.T) {
 		Follows: map[string]string{
 			"kms-key.rotation-period": `nextRotationTime`,
 		},
+		NotDropped: []string{"kms-key/shop/signer.purpose"},
 		Recipe: `
   - {kind: kms-keyring, name: shop, location: europe}
   - kind: kms-key

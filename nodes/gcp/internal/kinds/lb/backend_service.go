@@ -37,16 +37,18 @@ var backendServiceKind = &kind.Kind{
 			Doc: "The sort of load balancer. EXTERNAL is the classic one if global, and passthrough if regional."},
 		{Key: "backends", Path: "backends", Type: backends, Change: kind.Live, Same: sameBackends,
 			Relation:    kind.InFront,
-			CreateFlags: kind.NoFlags, Mend: mendBackends,
+			CreateFlags: kind.NoFlags, Mend: mendBackends, Reset: kind.ResetTo(),
 			Doc: "All its groups, each with flags of add-backend. Of a group's settings, only those declared count."},
 		byURL(kind.Field{Key: "health-checks", Path: "healthChecks", Change: kind.Live,
 			Type:        kind.SetOf(kind.RefTo("health-check", "http-health-check")),
 			UpdateFlags: urlsOr("--health-checks", "--no-health-checks"),
+			Reset:       kind.ResetTo(),
 			Doc:         "Its one health check. Groups of instances need one, and serverless backends take none."}),
 		{Key: "protocol", Path: "protocol", Change: kind.Live,
-			Type: kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
-			Doc:  "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
-		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live,
+			Type:  kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
+			Reset: resetProtocol,
+			Doc:   "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
+		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live, Reset: resetPortName,
 			Doc: "The groups' named port that a proxy sends to. " +
 				"A new global one has its protocol's name, such as https."},
 		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
@@ -68,7 +70,7 @@ var backendServiceKind = &kind.Kind{
 			Absent: kind.None, CreateFlags: kind.NoFlags, Group: "security",
 			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--security-policy", "--security-policy=")),
 			Doc:         "The Cloud Armor policy that guards it, or none."},
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Reset: kind.NotReset,
 			Doc: "The network of an INTERNAL one."},
 		kind.DescriptionField(kind.Live),
 	},
@@ -165,17 +167,37 @@ func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
 // usualPortName is the only one that GCP takes beside serverless backends.
 const usualPortName = "http"
 
-// portNameOf returns the name that the service will send to. gcloud names that of a new global one after its protocol.
+// portNameOf returns the name that the service will send to.
 func portNameOf(o kind.Observed) string {
-	switch protocol := o.Text("protocol"); {
-	case o.Has("port-name") || o.Exists():
+	if o.Has("port-name") || o.Exists() {
 		return kind.Expected(o, "port-name").Text()
+	}
+	return firstPortName(o)
+}
+
+// firstPortName is the one that gcloud gives a new service. That of a global one is named after its protocol.
+func firstPortName(o kind.Observed) string {
+	switch protocol := kind.Expected(o, "protocol").Text(); {
 	case o.Waits("protocol"):
 		return ""
 	case o.Place().Region == "" && slices.Contains([]string{"HTTPS", "HTTP2", "SSL", "TCP"}, protocol):
 		return strings.ToLower(protocol)
 	}
 	return usualPortName
+}
+
+func resetPortName(o kind.Observed) (kind.Value, bool) {
+	if hasServerless(o) {
+		return kind.One(usualPortName), true
+	}
+	return kind.One(firstPortName(o)), !passesThrough(o) && !o.Waits("protocol")
+}
+
+func resetProtocol(o kind.Observed) (kind.Value, bool) {
+	if passesThrough(o) {
+		return kind.One("TCP"), true
+	}
+	return kind.One("HTTP"), !o.Waits("load-balancing-scheme")
 }
 
 // lacksNamedPort keeps traffic from being sent to a port that a declared group does not have.

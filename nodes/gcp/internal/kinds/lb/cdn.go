@@ -25,12 +25,14 @@ var (
 		Key: "cache-mode", Path: "cdnPolicy.cacheMode", Change: kind.Live, Export: ifCached,
 		Type:        kind.OneOf("CACHE_ALL_STATIC", "USE_ORIGIN_HEADERS", "FORCE_CACHE_ALL"),
 		UpdateFlags: cacheFlags,
+		Reset:       kind.ResetTo("CACHE_ALL_STATIC").While("enable-cdn"),
 		Doc:         "What Cloud CDN caches.",
 	}
 	defaultTTLField = kind.Field{
 		Key: "default-ttl", Path: "cdnPolicy.defaultTtl", Type: kind.Duration(0, 366*kind.Day), Change: kind.Live,
 		Export: ifCached, CreateFlags: defaultTTLFlags, UpdateFlags: cacheFlags,
-		Doc: "How long it caches a response that does not say. GCP's max-ttl is raised to this if it is lower.",
+		Reset: kind.ResetTo("1h").While("enable-cdn").If(setsTimes),
+		Doc:   "How long it caches a response that does not say. GCP's max-ttl is raised to this if it is lower.",
 	}
 )
 
@@ -74,6 +76,10 @@ func ifCached(o kind.Observed, v kind.Value) kind.Value {
 	return v
 }
 
+func setsTimes(o kind.Observed) bool {
+	return kind.Expected(o, "cache-mode").Text() != "USE_ORIGIN_HEADERS"
+}
+
 func checkCDN(d kind.Declared) []kind.Flaw {
 	return append(onlyFor(d, d.IsTrue("enable-cdn") || d.Waits("enable-cdn"), "enable-cdn: true", "cache-mode",
 		"default-ttl"),
@@ -89,7 +95,7 @@ func headersField(key, path, doc string) kind.Field {
 		return flags
 	}
 	return kind.Field{
-		Key: key, Path: path, Type: headers, Change: kind.Live, Doc: doc, CreateFlags: flags,
+		Key: key, Path: path, Type: headers, Change: kind.Live, Reset: kind.ResetTo(), Doc: doc, CreateFlags: flags,
 		UpdateFlags: func(o kind.Observed, c kind.Change) []string {
 			if c.Declared.Empty() {
 				return []string{"--no-" + key + "s"}

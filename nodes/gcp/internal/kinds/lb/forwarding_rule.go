@@ -40,27 +40,31 @@ var forwardingRuleKind = &kind.Kind{
 		keys.GlobalField,
 		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
 			InPlace: migrateScheme,
+			Reset:   kind.ResetElsewhere,
 			Doc:     "The sort of load balancer, as on its backend services. Only a target-pool needs none."},
 		targetField("target-http-proxy", "targetHttpProxies", "The HTTP proxy that it leads to."),
 		targetField("target-https-proxy", "targetHttpsProxies", "The HTTPS proxy that it leads to."),
 		targetField("target-pool", "targetPools", "The target pool that it leads to."),
 		byURL(kind.Field{Key: "backend-service", Path: "backendService", Type: kind.RefTo("backend-service"),
 			Relation: kind.InFront,
-			Change:   kind.Fixed, InPlace: repointRule,
+			Change:   kind.Fixed, InPlace: repointRule, Reset: kind.ResetElsewhere,
 			Doc: "The service of a passthrough load balancer."}),
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed,
+		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Reset: kind.NotReset,
 			Doc: "The network of an internal or a regional managed rule, or of an endpoint."},
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
-			CreateFlags: subnetFlags, Export: unlessEndpoint,
+			CreateFlags: subnetFlags, Export: unlessEndpoint, Reset: kind.NotReset,
 			Doc: "The subnet of an internal load balancer's IP."},
 		{Key: "address", Path: "IPAddress", Type: keys.ReservedAddress(), Change: kind.Fixed, Same: keys.SameIP,
 			Export: exportAddress,
+			Reset:  kind.ResetTo().If(hasReservedIP),
 			Doc:    "Its address, which an endpoint must have. Without one it gets an IP that goes with it."},
 		{Key: attachmentKey, Path: "target", Type: attachmentRef, Change: kind.Fixed, Loose: true,
-			Doc: "The service that an endpoint leads to, in the same region."},
+			Reset: kind.ResetElsewhere,
+			Doc:   "The service that an endpoint leads to, in the same region."},
 		{Key: "ports", Path: "portRange", Type: ports, Change: kind.Fixed, Read: readPorts,
 			CreateFlags: portsFlag, Aliases: []kind.Alias{{Name: "port-range"}},
-			Doc: "One port for a proxy. For passthrough: up to five, ALL or, if external, one range."},
+			Reset: kind.ResetTo(allPorts).If(leadsToPool),
+			Doc:   "One port for a proxy. For passthrough: up to five, ALL or, if external, one range."},
 		{Key: "ip-protocol", Path: "IPProtocol", Change: kind.Fixed, Absent: "TCP",
 			Type: kind.OneOf("TCP", "UDP", "L3_DEFAULT", "ESP", "AH", "SCTP", "ICMP"),
 			Doc:  "What a passthrough rule forwards."},
@@ -100,7 +104,8 @@ var (
 // targetField is a key named after the kind that it refers to. GCP repoints a rule only to another of that kind.
 func targetField(key, collection, doc string) kind.Field {
 	return byURL(kind.Field{
-		Key: key, Path: "target", Type: refAmong(key, collection), Change: kind.Live, Doc: doc,
+		Key: key, Path: "target", Type: refAmong(key, collection), Change: kind.Live, Reset: kind.ResetElsewhere,
+		Doc:      doc,
 		Relation: kind.InFront,
 		WhyFixed: func(_ kind.Observed, c kind.Change) string {
 			if c.Live.Empty() {
@@ -143,6 +148,10 @@ func exportAddress(o kind.Observed, ip kind.Value) kind.Value {
 	}
 	return reserved
 }
+
+func hasReservedIP(o kind.Observed) bool { return !keys.Reservation(o, o.Live("address")).Empty() }
+
+func leadsToPool(o kind.Observed) bool { return o.Has("target-pool") }
 
 type forwardingRule struct{ part }
 

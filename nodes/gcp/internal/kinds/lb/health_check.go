@@ -29,18 +29,23 @@ var healthCheckKind = &kind.Kind{
 			CreateFlags: kind.NoFlags,
 			Doc:         "How it probes."},
 		ofProbe("port", kind.Field{Key: "port", Type: kind.Number(1, kind.LastPort), Export: unlessNamed,
-			Doc: "The port that it probes."}),
+			Reset: kind.ResetTo(usualPort).Unless("port-name", "use-serving-port"),
+			Doc:   "The port that it probes."}),
 		ofProbe("portName", kind.Field{Key: "port-name", Type: kind.ResourceName,
+			Reset: kind.ResetTo(), UpdateFlags: portNameFlag,
 			Doc: "The groups' named port that it probes."}),
 		ofProbe("portSpecification", kind.Field{Key: "use-serving-port", Type: servingPort, Absent: "false",
 			UpdateFlags: servingPortFlag, WhyNot: needsAnotherPort,
 			Doc: "Probes the port on which each backend serves."}),
 		ofProbe("requestPath", kind.Field{Key: "request-path", Type: requestPath, Absent: "/",
 			Doc: "The path that an HTTP probe asks for."}),
-		ofProbe("host", kind.Field{Key: "host", Type: kind.FreeText, Doc: "The Host header of an HTTP probe."}),
-		ofProbe("request", kind.Field{Key: "request", Type: kind.FreeText, Doc: "What a TCP or SSL probe sends."}),
-		ofProbe("response", kind.Field{Key: "response", Type: kind.FreeText, Doc: "What a healthy reply holds."}),
-		ofProbe("grpcServiceName", kind.Field{Key: "grpc-service-name", Type: kind.FreeText,
+		ofProbe("host", kind.Field{Key: "host", Type: kind.FreeText, Reset: kind.ResetTo(),
+			Doc: "The Host header of an HTTP probe."}),
+		ofProbe("request", kind.Field{Key: "request", Type: kind.FreeText, Reset: kind.ResetTo(),
+			Doc: "What a TCP or SSL probe sends."}),
+		ofProbe("response", kind.Field{Key: "response", Type: kind.FreeText, Reset: kind.ResetTo(),
+			Doc: "What a healthy reply holds."}),
+		ofProbe("grpcServiceName", kind.Field{Key: "grpc-service-name", Type: kind.FreeText, Reset: kind.ResetTo(),
 			Doc: "The service that a gRPC probe asks about."}),
 		{Key: "enable-logging", Path: "logConfig.enable", Type: kind.Boolean, Change: kind.Live, Absent: "false",
 			Doc: "Logs each change of a backend's health."},
@@ -106,16 +111,38 @@ func unlessNamed(o kind.Observed, port kind.Value) kind.Value {
 	return port
 }
 
-// servingPortFlag needs none to turn it off: a port or a port's name does that.
-func servingPortFlag(_ kind.Observed, c kind.Change) []string {
+// usualPort is the one that gcloud gives a probe of any protocol.
+const usualPort = "80"
+
+var portKeys = []string{"port", "port-name", "use-serving-port"}
+
+func servingPortFlag(o kind.Observed, c kind.Change) []string {
 	if c.Declared.Text() == "true" {
 		return []string{"--use-serving-port"}
 	}
-	return nil
+	return otherPortFlag(o)
+}
+
+func portNameFlag(o kind.Observed, c kind.Change) []string {
+	if c.Declared.Empty() {
+		return otherPortFlag(o)
+	}
+	return c.Field.Flags(o, c.Declared)
+}
+
+// otherPortFlag ends one way of choosing the port by giving another, unless the recipe does that.
+func otherPortFlag(o kind.Observed) []string {
+	if o.Has("port") {
+		return o.CreateFlags("port")
+	}
+	if o.Text("port-name") != "" || o.IsTrue("use-serving-port") {
+		return nil
+	}
+	return []string{"--port=" + usualPort}
 }
 
 func needsAnotherPort(o kind.Observed, c kind.Change) string {
-	if c.Declared.Text() == "false" && !o.Has("port") && !o.Has("port-name") {
+	if c.Declared.Text() == "false" && !o.Has("port") && !o.Has("port-name") && !o.LeavesOut(portKeys...) {
 		return "it would have no port to probe: declare port or port-name"
 	}
 	return ""

@@ -26,9 +26,10 @@ var targetPoolKind = &kind.Kind{
 	Fields: []kind.Field{
 		{Key: "instances", Path: "instances", Type: kind.SetOf(kind.RefTo("instance")), Change: kind.Live,
 			Loose: true, Relation: kind.InFront, CreateFlags: kind.NoFlags, Mend: mendPoolInstances, Export: unlessFilledByAGroup,
-			Doc: "All its instances."},
+			Reset: kind.ResetTo(),
+			Doc:   "All its instances."},
 		{Key: "http-health-check", Path: "healthChecks.0", Type: kind.RefTo("http-health-check"),
-			Change: kind.Live, Mend: mendPoolCheck,
+			Change: kind.Live, Mend: mendPoolCheck, Reset: kind.ResetTo(),
 			Doc: "Its legacy health check. Without one, every instance gets traffic."},
 		{Key: "session-affinity", Path: "sessionAffinity",
 			Type: kind.OneOf("NONE", "CLIENT_IP", "CLIENT_IP_PROTO"), Change: kind.Fixed, Absent: "NONE",
@@ -85,7 +86,10 @@ func mendPoolCheck(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	if !c.Live.Empty() {
 		calls = append(calls, o.Call("remove-health-checks", c.Field.Flags(o, c.Live)...))
 	}
-	return append(calls, o.Call("add-health-checks", c.Field.Flags(o, c.Declared)...))
+	if !c.Declared.Empty() {
+		calls = append(calls, o.Call("add-health-checks", c.Field.Flags(o, c.Declared)...))
+	}
+	return calls
 }
 
 var legacyHealthCheckKind = &kind.Kind{
@@ -104,7 +108,8 @@ var legacyHealthCheckKind = &kind.Kind{
 			Doc: "The port that it probes."},
 		{Key: "request-path", Path: "requestPath", Type: requestPath, Change: kind.Live, Absent: "/",
 			Doc: "The path that it asks for."},
-		{Key: "host", Path: "host", Type: kind.FreeText, Change: kind.Live, Doc: "The Host header."},
+		{Key: "host", Path: "host", Type: kind.FreeText, Change: kind.Live, Reset: kind.ResetTo(),
+			Doc: "The Host header."},
 	}, timingFields, []kind.Field{kind.DescriptionField(kind.Live)}),
 	Outputs: selfLink,
 	Locator: kind.Compute{}, Behavior: legacyHealthCheck{},

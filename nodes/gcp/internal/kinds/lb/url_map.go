@@ -61,8 +61,13 @@ var urlMapKind = &kind.Kind{
 
 // inMap is a field at the top of the document that gcloud imports.
 func inMap(key, path string, t kind.Type, doc string) kind.Field {
+	reset := kind.ResetTo()
+	if slices.Contains(defaultKeys, key) {
+		reset = kind.ResetElsewhere
+	}
 	return kind.Field{
-		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags, Relation: kind.InFront,
+		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags,
+		Relation: kind.InFront, Reset: reset,
 		Same: func(o kind.Observed, live, declared kind.Value) bool {
 			return kind.SameItems(o, live, declared) || path == defaultAction && live.Empty() && declared.Text() == "{}"
 		},

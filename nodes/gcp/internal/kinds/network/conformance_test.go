@@ -33,6 +33,13 @@ func TestConformanceOfNetworks(t *testing.T) {
 			"subnet.enable-flow-logs":  `enableFlowLogs|^logConfig`,
 			"subnet.stack-type":        `Ipv6Prefix`,
 		},
+		NotDropped: []string{
+			"subnet/six.stack-type",
+			"subnet/six.ipv6-access-type",
+			"address/six-vm.endpoint-type",
+			"address/six-vm.subnet",
+			"address/six-vm.ip-version",
+		},
 		Recipe: `
   - {kind: network, name: shop, subnet-mode: custom, mtu: <1500!1460>, bgp-routing-mode: <regional|global>, description: "The shop, & more"}
   - kind: subnet

@@ -78,6 +78,7 @@ var firewallRuleKind = &kind.Kind{
 		kind.Field{Key: "logging-metadata", Path: "logConfig.metadata", Type: logMetadata, Change: kind.Live,
 			Export:      onlyIf("enable-logging"),
 			UpdateFlags: kind.Restated("enable-logging", "logging-metadata"),
+			Reset:       kind.ResetTo("include-all").While("enable-logging"),
 			Doc:         "Whether those logs say which instances and networks."},
 	)...),
 	Locator: kind.Compute{}, Behavior: firewallRule{},

@@ -32,11 +32,12 @@ var flowLogKeys = []string{
 	"enable-flow-logs", "logging-aggregation-interval", "logging-flow-sampling", "logging-metadata",
 }
 
-func flowLogField(key, path string, t kind.Type, doc string) kind.Field {
+func flowLogField(key, path string, t kind.Type, usual, doc string) kind.Field {
 	return kind.Field{
 		Key: key, Path: "logConfig." + path, Type: t, Change: kind.Live, Group: "logs",
 		Doc: doc, Export: onlyIf(flowLogKeys[0]),
 		UpdateFlags: kind.Restated(flowLogKeys...),
+		Reset:       kind.ResetTo(usual).While(flowLogKeys[0]),
 	}
 }
 
@@ -46,7 +47,8 @@ var flowLogFields = []kind.Field{
 		Doc:    "Logs a sample of its traffic."},
 	flowLogField(flowLogKeys[1], "aggregationInterval",
 		kind.OneOf("interval-5-sec", "interval-30-sec", "interval-1-min", "interval-5-min", "interval-10-min",
-			"interval-15-min"), "How long a flow is summed for one entry."),
-	flowLogField(flowLogKeys[2], "flowSampling", kind.Fraction, "The share of entries that is kept."),
-	flowLogField(flowLogKeys[3], "metadata", logMetadata, "Whether entries say which instances and networks."),
+			"interval-15-min"), "interval-5-sec", "How long a flow is summed for one entry."),
+	flowLogField(flowLogKeys[2], "flowSampling", kind.Fraction, "0.5", "The share of entries that is kept."),
+	flowLogField(flowLogKeys[3], "metadata", logMetadata, "exclude-all",
+		"Whether entries say which instances and networks."),
 }

@@ -34,6 +34,7 @@ var natKind = &kind.Kind{
 			CreateFlags: kind.NoFlags,
 			UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return []string{natIPsFlag(o)} },
 			Aliases:     []kind.Alias{{Name: "auto-allocate-nat-external-ips", Convert: kind.WhenTrue(nodes.List())}},
+			Reset:       kind.ResetTo(),
 			Doc:         "The addresses that traffic leaves from; [] for automatic ones."},
 		{Key: "subnets", Path: "subnetworks.#.name", Type: kind.SetOf(kind.RefTo("subnet")), Change: kind.Live,
 			Read: readNATSubnets, CreateFlags: kind.NoFlags,
@@ -42,13 +43,16 @@ var natKind = &kind.Kind{
 				{Name: "nat-custom-subnet-ip-ranges", Convert: wholeSubnets},
 				{Name: "nat-all-subnet-ip-ranges", Convert: kind.WhenTrue(nodes.List())},
 			},
-			Doc: "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
+			Reset: kind.ResetTo(),
+			Doc:   "The subnets that it serves, with all their ranges; [] for every subnet in its region."},
 	}, kind.Added(
 		kind.Field{Key: "min-ports-per-vm", Path: "minPortsPerVm", Type: kind.Number(2, 57344), Change: kind.Live,
+			Reset: kind.ResetTo(), UpdateFlags: portsFlags,
 			Doc: "The fewest ports that each machine gets."},
 		kind.Field{Key: "max-ports-per-vm", Path: "maxPortsPerVm", Type: kind.Number(64, 65536), Change: kind.Live,
 			Export: onlyIf(dynamicPorts),
-			Doc:    "The most that it may get, with dynamic allocation."},
+			Reset:  kind.ResetTo(), UpdateFlags: portsFlags,
+			Doc: "The most that it may get, with dynamic allocation."},
 		kind.Field{Key: dynamicPorts, Path: "enableDynamicPortAllocation", Type: kind.Boolean, Change: kind.Live,
 			Absent: "false",
 			Doc:    "Gives busy machines more ports. Turning it off drops connections."},
@@ -114,6 +118,13 @@ func readNATSubnets(o kind.Observed) (kind.Value, error) {
 		return path, nil
 	})
 	return kind.Set(items...), err
+}
+
+func portsFlags(o kind.Observed, c kind.Change) []string {
+	if c.Declared.Empty() {
+		return []string{"--clear-" + c.Field.Key}
+	}
+	return c.Field.Flags(o, c.Declared)
 }
 
 func natIPsFlag(o kind.Observed) string {

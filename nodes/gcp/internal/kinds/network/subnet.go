@@ -46,7 +46,7 @@ var subnetKind = &kind.Kind{
 			Export: kind.WithoutKeys("gke-"),
 			Doc:    "More ranges, by name. null removes one."},
 		{Key: "enable-private-ip-google-access", Path: "privateIpGoogleAccess", Type: kind.Boolean,
-			Change: kind.Live, Absent: "false",
+			Change: kind.Live, Absent: "false", Reset: kind.ResetTo("false").If(hasNoPrivateCluster),
 			Doc: "Lets machines with no external address reach Google's APIs."},
 		{Key: "purpose", Path: "purpose", Type: subnetPurpose, Change: kind.Fixed, Absent: "PRIVATE",
 			CreateFlags: purposeFlags, InPlace: endMigration,
@@ -59,7 +59,8 @@ var subnetKind = &kind.Kind{
 		kind.Field{Key: "ipv6-access-type", Path: "ipv6AccessType", Type: kind.OneOf("EXTERNAL", "INTERNAL"),
 			Change: kind.Live, Group: "ipv6",
 			WhyFixed: accessTypeIsSetOnce, UpdateFlags: kind.Restated("stack-type", "ipv6-access-type"),
-			Doc: "Whether the internet can reach its IPv6 range. It is set once."},
+			Reset: kind.ResetElsewhere,
+			Doc:   "Whether the internet can reach its IPv6 range. It is set once."},
 		kind.Field{Key: "role", Type: kind.OneOf("ACTIVE"), Doc: "Says what a subnet for managed proxies is anyway."},
 	)),
 	AlsoReads: []string{"role"},
@@ -226,4 +227,25 @@ func accessTypeIsSetOnce(_ kind.Observed, c kind.Change) string {
 		return ""
 	}
 	return "a subnet keeps the sort of IPv6 range that it first got"
+}
+
+// hasNoPrivateCluster keeps exact from turning off the Private Google Access that GKE turns on for private nodes.
+func hasNoPrivateCluster(o kind.Observed) bool {
+	const private = "enable-private-nodes"
+	if o.Live(keys.GoogleAccess).Text() != "true" {
+		return true
+	}
+	clusters, blank := o.Stack().All("cluster"), o.Stack().At("cluster", o.Place(), "")
+	// GKE's API may well be off.
+	for key := range o.Peek(kind.Everywhere(o.Stack(), "cluster", o.Project())).Items {
+		clusters = append(clusters, blank.Kind().Locator.NodeOf(blank, key))
+	}
+	return !slices.ContainsFunc(clusters, func(d kind.Declared) bool {
+		if d.Place().Region != o.Place().Region || d.InRecipe() && o.Of(d).LeavesOut(private) {
+			return false
+		}
+		cluster := o.Of(d)
+		return cluster.Exists() && cluster.Live("subnetwork").Text() == o.Path() &&
+			kind.Expected(cluster, private).Text() != "false"
+	})
 }

@@ -34,10 +34,11 @@ var projectKind = &kind.Kind{
 		{Key: "display-name", Flag: "name", Path: "name", Change: kind.Live,
 			Type: kind.Matching("display name", `[-a-zA-Z0-9'" !]{4,30}`,
 				"use 4 to 30 letters, digits, hyphens and spaces"),
-			Doc: "A name for people."},
+			Reset: kind.ResetToName,
+			Doc:   "A name for people."},
 		parentField("organization"), parentField("folder"),
 		{Key: "billing-account", Type: billingAccount, Change: kind.Live, Read: readBilling,
-			CreateFlags: kind.NoFlags, Mend: mendBilling, WhyNot: unlinkLosesData,
+			CreateFlags: kind.NoFlags, Mend: mendBilling, WhyNot: unlinkLosesData, Reset: kind.NotReset,
 			Doc: "Who pays. none stops its paid services and can lose their data, so that change takes delete-data."},
 	},
 	Outputs: []kind.Output{
@@ -51,7 +52,8 @@ var projectKind = &kind.Kind{
 
 func parentField(sort string) kind.Field {
 	return kind.Field{
-		Key: sort, Path: "parent.id", Change: kind.Fixed, Doc: "The number of the " + sort + " that it is directly in.",
+		Key: sort, Path: "parent.id", Change: kind.Fixed, Reset: kind.NotReset,
+		Doc:  "The number of the " + sort + " that it is directly in.",
 		Type: kind.Matching(sort+" number", `\d+`, "write the digits alone"),
 		Read: func(o kind.Observed) (kind.Value, error) {
 			if o.Get("parent.type").Str != sort {

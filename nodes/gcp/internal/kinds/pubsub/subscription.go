@@ -29,7 +29,7 @@ var subscriptionKind = &kind.Kind{
 		{Key: "topic", Path: "topic", Type: kind.RefTo("pubsub-topic"), Change: kind.Fixed, Required: true,
 			Relation: kind.On, Dangling: "_deleted-topic_",
 			Doc: "The topic whose messages it gets."},
-		{Key: "message-filter", Path: "filter", Type: kind.FreeText, Change: kind.Fixed,
+		{Key: "message-filter", Path: "filter", Type: kind.FreeText, Change: kind.Fixed, Reset: kind.ResetTo(),
 			Doc: "Which messages it gets."},
 		{Key: "enable-message-ordering", Path: "enableMessageOrdering", Type: kind.Boolean, Change: kind.Fixed,
 			Absent: "false",
@@ -39,8 +39,9 @@ var subscriptionKind = &kind.Kind{
 			UpdateFlags: kind.AtUpdate(deadlineFlag),
 			Doc:         "How long a subscriber has before a message is sent again."},
 		{Key: "message-retention-duration", Path: "messageRetentionDuration", Change: kind.Live, Absent: "7d",
-			Type: kind.Duration(10*time.Minute, 31*kind.Day),
-			Doc:  "How long a message waits to be acknowledged."},
+			Type:  kind.Duration(10*time.Minute, 31*kind.Day),
+			Reset: kind.NotReset,
+			Doc:   "How long a message waits to be acknowledged."},
 		{Key: "expiration-period", Path: "expirationPolicy.ttl",
 			Type: kind.Duration(kind.Day, 36500*kind.Day, never), Change: kind.Live, Absent: never,
 			Initial: never,
@@ -57,7 +58,7 @@ var subscriptionKind = &kind.Kind{
 			CreateFlags: kind.FlagsOrNone("--push-auth-service-account"), UpdateFlags: pushFlags,
 			Doc: "The account whose token goes with each push."},
 		{Key: "push-auth-token-audience", Path: "pushConfig.oidcToken.audience", Type: kind.FreeText,
-			Change: kind.Live, UpdateFlags: pushFlags,
+			Change: kind.Live, UpdateFlags: pushFlags, Reset: kind.ResetTo(),
 			Doc: "That token's audience, if not the endpoint."},
 
 		{Key: "dead-letter-topic", Path: "deadLetterPolicy.deadLetterTopic", Type: topicOrNone,
@@ -66,14 +67,14 @@ var subscriptionKind = &kind.Kind{
 			Doc: "Where a message goes that could not be delivered. " +
 				"Pub/Sub's service agent must be let publish there."},
 		{Key: "max-delivery-attempts", Path: "deadLetterPolicy.maxDeliveryAttempts", Type: kind.Number(5, 100),
-			Change: kind.Live, UpdateFlags: deadLetterFlags,
+			Change: kind.Live, UpdateFlags: deadLetterFlags, Reset: kind.ResetTo("5").If(hasDeadLetters),
 			Doc: "How often it is tried before that."},
 
 		{Key: "min-retry-delay", Path: "retryPolicy.minimumBackoff", Type: kind.Duration(0, 10*time.Minute),
-			Change: kind.Live, UpdateFlags: retryFlags,
+			Change: kind.Live, UpdateFlags: retryFlags, Reset: resetRetryDelay("10s"),
 			Doc: "The first pause before a message is sent again."},
 		{Key: "max-retry-delay", Path: "retryPolicy.maximumBackoff", Type: kind.Duration(0, 10*time.Minute),
-			Change: kind.Live, UpdateFlags: retryFlags,
+			Change: kind.Live, UpdateFlags: retryFlags, Reset: resetRetryDelay("10m"),
 			Doc: "The longest such pause."},
 		kind.LabelsField,
 	},
@@ -130,8 +131,23 @@ func deadLetterFlags(o kind.Observed, _ kind.Change) []string {
 }
 
 func retryFlags(o kind.Observed, _ kind.Change) []string {
-	return kind.ExpectedFlags(o, "min-retry-delay", "max-retry-delay")
+	if flags := kind.ExpectedFlags(o, "min-retry-delay", "max-retry-delay"); len(flags) > 0 {
+		return flags
+	}
+	return []string{"--clear-retry-policy"}
 }
+
+// resetRetryDelay gives what GCP fills in beside the other delay. With neither, there is no retry policy.
+func resetRetryDelay(usual string) kind.Reset {
+	return func(o kind.Observed) (kind.Value, bool) {
+		if o.LeavesOut("min-retry-delay", "max-retry-delay") {
+			return kind.Value{}, true
+		}
+		return kind.One(usual), true
+	}
+}
+
+func hasDeadLetters(o kind.Observed) bool { return isSet(kind.Expected(o, "dead-letter-topic")) }
 
 func isSet(v kind.Value) bool { return !v.Empty() && v.Text() != kind.None }
 

@@ -26,6 +26,14 @@ func TestConformanceOfRouting(t *testing.T) {
 			"firewall-policy.rules":    `ruleTupleCount`,
 			"firewall-policy.networks": `^associations`,
 		},
+		NotDropped: []string{
+			"address/a.purpose",
+			"address/a.prefix-length",
+			"address/a.network",
+			"address/b.purpose",
+			"address/b.prefix-length",
+			"address/b.network",
+		},
 		Recipe: `
   - {kind: network, name: shop}
   - {kind: address, name: a, global: true, purpose: VPC_PEERING, prefix-length: 20, network: shop, address: 10.1.0.0}

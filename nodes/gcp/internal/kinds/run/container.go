@@ -60,17 +60,19 @@ func containerFields(spec string) []kind.Field {
 			Doc:    "The memory of an instance."},
 		{Key: "service-account", Path: spec + ".serviceAccountName", Type: keys.Account, Change: kind.Live,
 			Export: keys.ExportAccount,
+			Reset:  resetAccount,
 			Doc:    "The account that it runs as; else Compute's default one."},
 		{Key: "cloudsql-instances", Flag: "set-cloudsql-instances",
 			Path: annotation(api + "/cloudsql-instances"), Type: connections, Change: kind.Live,
 			Aliases: []kind.Alias{{Name: "set-cloudsql-instances"}, {Name: "add-cloudsql-instances"}},
 			WhyNot:  func(o kind.Observed, _ kind.Change) string { return lacksDatabase(o).Message },
+			Reset:   kind.ResetTo(),
 			Doc:     "The Cloud SQL instances that it reaches by a socket under /cloudsql."},
 		{Key: "network", Path: network + "network", Type: kind.RefTo("network"), Change: kind.Live,
-			Read: readReference("network"), UpdateFlags: networkFlags,
+			Read: readReference("network"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
 			Doc: "The network that its traffic enters."},
 		{Key: "subnet", Path: network + "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Live,
-			Read: readReference("subnet"), UpdateFlags: networkFlags,
+			Read: readReference("subnet"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
 			Doc: "The subnet that it takes addresses from. GCP holds that for an hour or two after a delete."},
 		{Key: "vpc-egress", Path: annotation(api + "/vpc-access-egress"), Change: kind.Live,
 			Absent: "private-ranges-only",
@@ -112,7 +114,7 @@ func listField(key, path, doc string) kind.Field {
 		}
 		return []string{"--" + key + "=" + kind.JoinList(items)}
 	}
-	return kind.Field{Key: key, Path: path, Type: words, Change: kind.Live, Doc: doc,
+	return kind.Field{Key: key, Path: path, Type: words, Change: kind.Live, Reset: kind.ResetTo(), Doc: doc,
 		CreateFlags: flag, UpdateFlags: kind.AtUpdate(flag),
 		WhyNot: func(o kind.Observed, _ kind.Change) string { return repeatedWord(o, key).Message }}
 }
@@ -173,7 +175,21 @@ func readReference(key string) func(kind.Observed) (kind.Value, error) {
 }
 
 // networkFlags states the declared keys alone: a live subnet need not be in a new network.
-func networkFlags(o kind.Observed, _ kind.Change) []string { return o.CreateFlags("network", "subnet") }
+func networkFlags(o kind.Observed, c kind.Change) []string {
+	switch {
+	case kind.Expected(o, "network").Empty() && kind.Expected(o, "subnet").Empty():
+		return []string{"--clear-network"}
+	case c.Declared.Empty():
+		return append(o.CreateFlags("network", "subnet"), c.Field.FlagName()+"=")
+	}
+	return o.CreateFlags("network", "subnet")
+}
+
+// resetAccount names Compute's default account, since gcloud cannot clear the key.
+func resetAccount(o kind.Observed) (kind.Value, bool) {
+	return kind.One(o.Get("metadata.namespace").Str + "-compute@developer.gserviceaccount.com"),
+		!keys.ExportAccount(o, o.Live("service-account")).Empty()
+}
 
 func withoutKnativeLabels(_ kind.Observed, v kind.Value) kind.Value {
 	v.Pairs = maps.Clone(v.Pairs)

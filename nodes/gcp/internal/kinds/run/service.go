@@ -40,7 +40,8 @@ var serviceKind = &kind.Kind{
 			Type:   kind.Number(1, kind.LastPort),
 			Change: kind.Live, Absent: "8080", Doc: "The port on which the container listens."},
 		kind.Field{Key: "concurrency", Path: revision + ".containerConcurrency", Type: kind.Number(1, 1000),
-			Change: kind.Live, Absent: "80", Doc: "How many requests one instance takes at once."},
+			Change: kind.Live, Absent: "80", Reset: kind.ResetTo("80").If(ownsConcurrency),
+			Doc: "How many requests one instance takes at once."},
 		kind.Field{Key: "timeout", Path: revision + ".timeoutSeconds", Type: kind.Duration(time.Second, time.Hour),
 			Change: kind.Live, Absent: "5m", Doc: "How long a request may take."},
 		kind.Field{Key: "min-instances", Path: annotation("autoscaling.knative.dev/minScale"),
@@ -48,7 +49,7 @@ var serviceKind = &kind.Kind{
 			Change: kind.Live, Absent: "0", Doc: "How many instances are kept running."},
 		kind.Field{Key: "max-instances", Path: annotation("autoscaling.knative.dev/maxScale"),
 			Type:   kind.Number(1, 10000),
-			Change: kind.Live, Export: kind.Unless("100"), Doc: "The most instances."},
+			Change: kind.Live, Export: kind.Unless("100"), Reset: kind.ResetTo("100"), Doc: "The most instances."},
 		kind.Field{Key: "cpu-throttling", Path: annotation(api + "/cpu-throttling"), Type: kind.Boolean,
 			Change: kind.Live, Absent: "true", Doc: "An instance has its CPU only while it serves a request."},
 		kind.Field{Key: "ingress", Path: ownAnnotation("ingress"), Change: kind.Live,
@@ -56,7 +57,7 @@ var serviceKind = &kind.Kind{
 			Doc: "From where requests may come."},
 		kind.Field{Key: "allow-unauthenticated", Type: kind.Boolean, Change: kind.Live,
 			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic, WhyNot: openByExtraArgs,
-			Grant: invoker + "/allUsers", Reset: kind.NotReset,
+			Grant: invoker + "/allUsers", Reset: kind.ResetElsewhere,
 			Doc: "Anyone may call it: allUsers has " + invoker + " on it, or its invoker check is off."},
 	),
 	Outputs:  []kind.Output{{Name: "url", Path: "status.url", Doc: "Its address, from https:// on."}},
@@ -74,6 +75,12 @@ const (
 	revision = "spec.template.spec"
 	invoker  = "roles/run.invoker"
 )
+
+// ownsConcurrency is false where Cloud Run has derived that from the CPUs: 80 for each, and 1 for a part of one.
+func ownsConcurrency(o kind.Observed) bool {
+	cpus := kind.Expected(o, "cpu")
+	return !strings.HasPrefix(cpus.Text(), "0.") && o.Live("concurrency").Number() != 80*cpus.Number()
+}
 
 type service struct{ deployed }
 

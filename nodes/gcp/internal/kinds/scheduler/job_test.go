@@ -25,6 +25,7 @@ func TestConformanceOfJobs(t *testing.T) {
 			"scheduler-job.uri":                        `audience`,
 			"scheduler-job.message-body":               `pubsubTarget\.data`,
 		},
+		NotDropped: []string{"scheduler-job/publishes.message-body"},
 		Recipe: `
   - kind: scheduler-job
     name: calls

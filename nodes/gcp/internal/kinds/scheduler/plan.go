@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"salmon/engine"
@@ -59,6 +60,11 @@ func (j job) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	for _, c := range all.OfKeys("headers") {
 		decision.Calls[0] = kind.WithSecrets(decision.Calls[0], "--update-headers", c.Applied())
 	}
+	if all.Has("message-body") && o.Value("message-body").Empty() && o.Has("uri") {
+		update := &decision.Calls[0]
+		update.Flags = append(update.Flags, "--message-body=") // gcloud leaves --clear-message-body out of its mask
+		update.Secrets = slices.DeleteFunc(update.Secrets, func(s kind.Secret) bool { return s.Key == "message-body" })
+	}
 	return decision
 }
 
@@ -85,7 +91,11 @@ func tokenFlags(o kind.Observed, _ kind.Change) []string {
 	case sends(oauth) && (o.Has(oauth) || !sends(oidc)):
 		return kind.ExpectedFlags(o, oauth)
 	case sends(oidc):
-		to := cmp.Or(o.Text(audience), ownAudience(o, o.Live(audience)).Text(), kind.Expected(o, "uri").Text())
+		own := o.Value(audience)
+		if !o.Has(audience) {
+			own = ownAudience(o, o.Live(audience))
+		}
+		to := cmp.Or(own.Text(), kind.Expected(o, "uri").Text())
 		return append(kind.ExpectedFlags(o, oidc), "--"+audience+"="+to)
 	}
 	return []string{"--clear-auth-token"}

@@ -102,6 +102,14 @@ func readWindowHour(o kind.Observed) (kind.Value, error) {
 	return kind.One(strconv.FormatInt(o.Get("settings.maintenanceWindow.hour").Int(), 10)), nil
 }
 
+// hasPersistentDisk is false for the tiers that come with a Hyperdisk.
+func hasPersistentDisk(o kind.Observed) bool {
+	return o.Live("storage-type").Text() != "HYPERDISK_BALANCED"
+}
+
 func windowFlags(o kind.Observed, _ kind.Change) []string {
+	if kind.Expected(o, "maintenance-window-day").Empty() {
+		return []string{"--maintenance-window-any"}
+	}
 	return kind.ExpectedFlags(o, "maintenance-window-day", "maintenance-window-hour")
 }

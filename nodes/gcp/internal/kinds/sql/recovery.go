@@ -21,6 +21,9 @@ func isReplica(o kind.Observed) bool {
 	return hasExtraArg(o, "--master-instance-name")
 }
 
+// Inherits implements [kind.Heir]: a replica starts with the settings of its primary.
+func (instance) Inherits(o kind.Observed) bool { return isReplica(o) }
+
 // lacksBinaryLog reports whether a MySQL instance is to have a standby, and has no log to feed it.
 func lacksBinaryLog(o kind.Observed) bool {
 	logs := o.Get(backups+"binaryLogEnabled").Bool() || !o.Exists() && hasExtraArg(o, "--enable-bin-log")
@@ -55,8 +58,10 @@ func logNeedsBackups(o kind.Observed, c kind.Change) string {
 }
 
 // recoveryFlags spells a false out for Enterprise Plus, which would turn recovery on.
+// gcloud takes no word of it beside --no-backup.
 func recoveryFlags(o kind.Observed, v kind.Value) []string {
-	if on := v.Text() == "true"; on || editionOf(o.Text("tier")) == enterprisePlus && !isMySQL(o) {
+	byDefault := editionOf(o.Text("tier")) == enterprisePlus && !isMySQL(o) && o.Text("backup-start-time") != kind.None
+	if on := v.Text() == "true"; on || byDefault {
 		return []string{kind.SwitchFlag("--enable-point-in-time-recovery", on)}
 	}
 	return nil

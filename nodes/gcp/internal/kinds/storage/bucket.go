@@ -32,29 +32,34 @@ var bucketKind = &kind.Kind{
 	Delete: kind.Delete{Loses: "its objects, and its name", Data: objectsIn},
 	Fields: []kind.Field{
 		{Key: "location", Path: "location", Type: location, Change: kind.Fixed, CreateFlags: kind.NoFlags,
-			Doc: "A region, a dual-region, or us, eu or asia. A new one is in the recipe's region, or else in us."},
+			Reset: kind.NotReset,
+			Doc:   "A region, a dual-region, or us, eu or asia. A new one is in the recipe's region, or else in us."},
 		{Key: "placement", Path: "customPlacementConfig.dataLocations", Type: kind.SetOf(location),
 			Change: kind.Fixed,
+			Reset:  kind.NotReset,
 			Doc:    "The two regions of a dual-region of your own, within the multi-region that is its location."},
 		{Key: "default-storage-class", Path: "storageClass", Change: kind.Live, Absent: "STANDARD",
 			Type: kind.OneOf("STANDARD", "NEARLINE", "COLDLINE", "ARCHIVE"),
 			Doc:  "The class of new objects."},
 		{Key: "uniform-bucket-level-access", Path: "iamConfiguration.uniformBucketLevelAccess.enabled",
-			Type: kind.Boolean, Change: kind.Live, Absent: "false",
+			Type: kind.Boolean, Change: kind.Live, Absent: "false", Reset: kind.ResetTo("false").If(mayHaveACLs),
 			Doc: "Only IAM grants access, and no ACL does."},
 		{Key: "public-access-prevention", Path: "iamConfiguration.publicAccessPrevention", Type: enforced,
 			Change: kind.Live, Absent: "false",
 			Doc: "Nothing in it can be made public."},
 		{Key: "versioning", Path: "versioning.enabled", Type: kind.Boolean, Change: kind.Live, Absent: "false",
 			CreateFlags: kind.NoFlags,
+			Reset:       kind.NotReset,
 			Doc:         "An object that is overwritten or deleted stays, as a noncurrent version."},
 		{Key: "soft-delete-duration", Path: "softDeletePolicy.retentionDurationSeconds",
 			Type: kind.Duration(0, 90*kind.Day), Change: kind.Live, Absent: "0s", Export: kind.Unless("7d"),
-			Doc: "How long a deleted object can be restored: 7d to 90d, or 0."},
+			Reset: kind.NotReset,
+			Doc:   "How long a deleted object can be restored: 7d to 90d, or 0."},
 		{Key: "retention-period", Path: "retentionPolicy.retentionPeriod", Change: kind.Live, Absent: kind.None,
 			Type: kind.Duration(time.Second, 36500*kind.Day, kind.None), WhyNot: retentionIsLocked,
 			CreateFlags: kind.FlagsOrNone("--retention-period"),
 			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--retention-period", "--clear-retention-period")),
+			Reset:       kind.NotReset,
 			Doc:         "How long an object cannot be deleted or overwritten."},
 		{Key: "lifecycle-file", Path: "lifecycle.rule", Type: lifecycleRules, Change: kind.Live, Absent: noRules,
 			Read: readOwnRules, CreateFlags: kind.NoFlags,
@@ -90,6 +95,12 @@ var enforced = func() kind.Type {
 }()
 
 func urlOf(d kind.Declared) string { return "gs://" + d.Name() }
+
+// mayHaveACLs reports whether uniform access can still be turned off. GCP locks it after 90 days.
+func mayHaveACLs(o kind.Observed) bool {
+	locked := o.Get("iamConfiguration.uniformBucketLevelAccess.lockedTime")
+	return !locked.Exists() || o.Now().Before(locked.Time())
+}
 
 func retentionIsLocked(o kind.Observed, _ kind.Change) string {
 	if o.Get("retentionPolicy.isLocked").Bool() {

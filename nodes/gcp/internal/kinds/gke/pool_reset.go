@@ -1,0 +1,61 @@
+package gke
+
+import (
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// Inherits implements [kind.Heir]: the default pool is created with the extra-args of its cluster.
+func (nodePool) Inherits(o kind.Observed) bool {
+	return o.Name() == defaultPoolName && len(o.Parent().ExtraArgs()) > 0
+}
+
+func isKeptUpToDate(pool kind.Observed) bool {
+	return pool.Live("enable-autoupgrade").Text() == "true" && pool.Live("enable-autorepair").Text() == "true"
+}
+
+// willSurge reports whether the pool has the strategy SURGE once exact has had its way.
+func willSurge(o kind.Observed) bool {
+	if o.LeavesOut("upgrade-strategy") {
+		return o.Live("upgrade-strategy").Text() != shortLived
+	}
+	return kind.Expected(o, "upgrade-strategy").Text() == surge
+}
+
+// hasOlderMachines is false for the series to which GKE may give gVNIC and local SSDs unasked.
+func hasOlderMachines(o kind.Observed) bool {
+	machineType := kind.Expected(o, "machine-type").Text()
+	return keys.TakesStandardDisks(machineType) && keys.FamilyOf(machineType) != "t2a"
+}
+
+func resetLocationPolicy(o kind.Observed) (kind.Value, bool) {
+	if o.Live("spot").Text() == "true" || o.Live("preemptible").Text() == "true" {
+		return kind.One("ANY"), isAutoscaled(o)
+	}
+	return kind.One("BALANCED"), isAutoscaled(o) && o.LeavesOut("flex-start", "enable-queued-provisioning")
+}
+
+func resetPoolZones(o kind.Observed) (kind.Value, bool) {
+	zones := kind.Expected(o.Of(o.Parent()), "node-locations")
+	return zones, !zones.Empty()
+}
+
+func resetPoolDiskSize(o kind.Observed) (kind.Value, bool) {
+	if o.Name() == defaultPoolName {
+		return kind.One(defaultPoolDiskSize), true
+	}
+	return kind.One(o.Kind().Field("disk-size").Initial), true
+}
+
+// resetPoolDiskType leaves the type where GKE chooses it.
+func resetPoolDiskType(o kind.Observed) (kind.Value, bool) {
+	return kind.One(o.Kind().Field("disk-type").Initial),
+		o.Name() != defaultPoolName && keys.TakesStandardDisks(kind.Expected(o, "machine-type").Text())
+}
+
+func resetWorkloadMetadata(o kind.Observed) (kind.Value, bool) {
+	if kind.Expected(o.Of(o.Parent()), "workload-pool").Text() == kind.None {
+		return kind.One("GCE_METADATA"), true
+	}
+	return kind.One(gkeMetadata), true
+}
