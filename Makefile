@@ -19,8 +19,8 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-starts test-updates lint fuzz testdata recordings bench judge docs \
-	picture install dist gcloud
+.PHONY: build demo trial test-trial test test-lag test-starts test-updates lint fuzz testdata recordings bench judge \
+	docs picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -35,7 +35,7 @@ trial: build $(BIN)/trial gcloud
 	@"$(BIN)/trial" -salmon "$(BIN)/salmon" -project "$(PROJECT)" $(if $(ZONE),-zone "$(ZONE)")
 
 test-trial: build $(BIN)/trial gcloud
-	echo demo-project | "$(BIN)/salmon" sandbox -- \
+	echo demo-project | "$(BIN)/salmon" sandbox --apis-off --lag 10s -- \
 		"$(BIN)/trial" -salmon "$(BIN)/salmon" -project demo-project -report "$(BIN)/trial-report.md"
 
 # lint runs vet. The race detector would otherwise sleep for a second after each package.
@@ -45,6 +45,10 @@ test: gcloud
 # Changes each key of each kind by itself, which is too slow for make test.
 test-updates: gcloud
 	SALMON_EACH_KEY=1 go test -count 1 -timeout 60m -run TestConformance $(TESTFLAGS) ./nodes/gcp/internal/kinds/...
+
+# Brings each ready recipe up in a new project, under a lag. make test does that for one small recipe.
+test-lag: gcloud
+	SALMON_EACH_RECIPE=1 go test -count 1 -timeout 30m -parallel 3 -run UnderALag $(TESTFLAGS) ./nodes/gcp
 
 test-starts: gcloud
 	@.ci/test-starts $(TESTFLAGS)

@@ -38,6 +38,9 @@ func (t *task) converge() error {
 			err = t.wait("a create that failed may still show")
 		case t.fatal != nil:
 			err = t.fatal
+			if t.result.Found.Verdict == Missing && plan.Verdict != Missing {
+				t.noteOwnLag(t.result.Found) // a create can make it, and then be refused for its being so new
+			}
 			// A node that serves it may have begun to write since.
 			if why := t.lagBehind(err); why != "" && !t.mayBeOff() {
 				t.fatal, err = nil, t.outwait(err, why)
@@ -74,7 +77,7 @@ func (t *task) wait(why string) error { return t.pause(t.retries.afterWait(), wh
 
 // awaitProof reads again when steps have succeeded and not helped. It never repeats them.
 func (t *task) awaitProof() error {
-	if pause, ok := t.retries.afterProof(); ok {
+	if pause, ok := t.retries.afterProof(t.timeToShow()); ok {
 		return t.pause(pause, "its change does not show yet")
 	}
 	const advice = "its steps succeeded and did not help: " +

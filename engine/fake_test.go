@@ -180,7 +180,8 @@ func (n *thing) Plan(s engine.Snapshot) engine.Plan {
 		state = ""
 	}
 	plan := engine.Plan{Reasons: []engine.Reason{engine.Reason(state)}, Lock: n.lock, RecheckAt: n.recheck,
-		Lags: n.lags, TakesTurn: state == drifted, Unavailable: state == halfway || state == off}
+		Lags: n.lags, ShowsLate: n.lags,
+		TakesTurn: state == drifted, Unavailable: state == halfway || state == off}
 	if state == good || state == drifted {
 		plan.Outputs = map[string]string{"ip": "ip-of-" + string(n.meta.ID)}
 	}

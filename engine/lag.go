@@ -63,6 +63,22 @@ func (t *task) noteLag(plan Plan) {
 	}
 }
 
+// noteOwnLag keeps the first such write, or a step that is repeated before each try would have it wait for ever.
+func (t *task) noteOwnLag(plan Plan) {
+	if plan.Lags && t.ownLagSince.IsZero() {
+		t.ownLagSince = time.Now()
+	}
+}
+
+// timeToShow is how long reads get to show a write that has succeeded.
+func (t *task) timeToShow() time.Duration {
+	if t.sight.plan.ShowsLate {
+		// The node's time must not end first, since that would say less.
+		return max(timeToShow, min(t.Lag, t.Timeout/2))
+	}
+	return timeToShow
+}
+
 // lagBehind says what a failure is worth waiting for, if anything.
 // Nothing is on the way down, where nothing has been enabled or created that could be slow to show.
 func (t *task) lagBehind(err error) (why string) {
@@ -81,6 +97,14 @@ func (t *task) lagBehind(err error) (why string) {
 			t.outwaited = write.node
 			return fmt.Sprintf("it waits for %s to be known everywhere: %v", write.node, err)
 		}
+		if !t.ownLagSince.IsZero() && time.Since(t.ownLagSince) < t.Lag {
+			t.outwaited = t.vertex.ID
+			return fmt.Sprintf("it waits to be known everywhere: %v", err)
+		}
+	}
+	unlisted := failure.Class == Raced && t.sight.plan.ShowsLate && t.sight.plan.Verdict == Missing
+	if unlisted && t.retries.mayLag(t.Lag) {
+		return fmt.Sprintf("it exists, and does not show yet: %v", err)
 	}
 	if failure.Reason != "" && slices.Contains(t.vertex.Outwaits, failure.Reason) && t.retries.mayLag(t.Lag) {
 		return err.Error()

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -115,6 +116,62 @@ func TestLag(t *testing.T) {
 			assert.Equal(t, name, endings(e.Up(t.Context(), g))["vm"])
 			assert.Contains(t, []string{good, drifted}, w.state("vm"))
 			assert.InDelta(t, 4.5, w.count("stop vm"), 1.5)
+		})
+	}
+}
+
+// staleFor has reads lack what is created, for a time from now.
+type staleFor struct {
+	*world
+	until time.Time
+}
+
+func (w staleFor) Read(ctx context.Context, q engine.Query) engine.Listing {
+	if time.Now().Before(w.until) {
+		return engine.Listing{}
+	}
+	return w.world.Read(ctx, q)
+}
+
+func TestStaleLists(t *testing.T) {
+	up := func(t *testing.T, w *world, stale time.Duration, n *thing) string {
+		e := w.engine()
+		e.Backends = map[string]engine.Backend{"fake": staleFor{w, time.Now().Add(stale)}}
+		return endings(e.Up(t.Context(), graph(t, n)))["a"]
+	}
+	bubble(t, "get the lag's time if they are known to be slow", func(t *testing.T) {
+		w := newWorld(nil)
+		assert.Equal(t, "ok changed", up(t, w, 4*time.Minute, node("a").with(slowToShow)))
+		assert.Equal(t, []string{"create a"}, w.log())
+		assert.Equal(t, "missing failed", up(t, newWorld(nil), 6*time.Minute, node("a").with(slowToShow)))
+		assert.Equal(t, "missing failed", up(t, newWorld(nil), 2*time.Minute, node("a")))
+	})
+	bubble(t, "may lack what an earlier run has made", func(t *testing.T) {
+		w := allGood("a")
+		w.failingFor(time.Hour, &engine.Failure{Class: engine.Raced, Message: "it exists"}, "create")
+		assert.Equal(t, "ok changed", up(t, w, 4*time.Minute, node("a").with(slowToShow)))
+		assert.Equal(t, "missing failed", up(t, w, time.Hour, node("a").with(slowToShow)))
+	})
+}
+
+// A labelled repeats a harmless step before each create.
+type labelled struct{ *thing }
+
+func (n labelled) Plan(s engine.Snapshot) engine.Plan {
+	plan := n.thing.Plan(s)
+	plan.Steps = append([]engine.Step{{Backend: "fake", Action: "label", Name: string(n.meta.ID)}}, plan.Steps...)
+	return plan
+}
+
+func TestANodeOutwaitsItsOwnWriteOnce(t *testing.T) {
+	for ending, lag := range map[string]time.Duration{"ok changed": 4 * time.Minute, "missing failed": time.Hour} {
+		bubble(t, ending, func(t *testing.T) {
+			w, began := newWorld(nil), time.Now()
+			w.failingFor(lag, errUnknownYet, "create")
+			g, err := engine.NewGraph(labelled{node("a").with(slowToShow)})
+			require.NoError(t, err)
+			assert.Equal(t, ends{"a": ending}, endings(w.engine().Up(t.Context(), g)))
+			assert.Less(t, time.Since(began), 6*time.Minute)
 		})
 	}
 }

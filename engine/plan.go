@@ -101,8 +101,11 @@ type Plan struct {
 	// Replaces says that the steps delete the node and create it again.
 	Replaces bool
 	// Lags says that what the steps write takes minutes to be known everywhere. For [Engine.Lag] after them, a failure
-	// that MayBeLag is outwaited by the nodes that need this one, directly or not, and by those that it serves.
+	// that MayBeLag is outwaited by its own later steps, by the nodes that need it, directly or not,
+	// and by those that it serves.
 	Lags bool
+	// ShowsLate says that reads may take as long as [Engine.Lag] to show a write to the node, by this run or another.
+	ShowsLate bool
 	// HoldsData says, on the way down, that what is in the node is to stay whenever the node does, and all that
 	// needs it if its delete is refused.
 	HoldsData bool

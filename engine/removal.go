@@ -50,7 +50,9 @@ func (w *walk) takeDown(g *Graph, veto func(ID, Plan) string, earlier []Result) 
 func (w *walk) vetoOfPrune(results []Result) func(ID, Plan) string {
 	for _, r := range results {
 		if !w.endsWell(w.graph.byID[r.ID], r) {
-			return func(ID, Plan) string { return fmt.Sprintf("nothing is pruned until %s is ok", r.ID) }
+			return func(ID, Plan) string {
+				return fmt.Sprintf("nothing is pruned until %s is ok: to delete first, run salmon prune", r.ID)
+			}
 		}
 	}
 	return w.veto
@@ -61,7 +63,8 @@ func (w *walk) vetoOfAbsent(results []Result) func(ID, Plan) string {
 	unwell := w.notWell(w.graph.selected, results)
 	return func(id ID, plan Plan) string {
 		if served := firstServed(w.graph.byID[id].node, unwell); served != nil {
-			return fmt.Sprintf("it stays until %s is ok, which may be meant to take its place", served.ID)
+			return fmt.Sprintf("it stays until %s is ok, which may be meant to take its place: "+
+				"to delete it first, run salmon up %s", served.ID, id)
 		}
 		if w.veto == nil {
 			return ""

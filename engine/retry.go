@@ -52,11 +52,11 @@ func (b *retryBudget) afterWait() time.Duration {
 }
 
 // afterProof spends a try on a read that does not show what was written.
-func (b *retryBudget) afterProof() (pause time.Duration, ok bool) {
+func (b *retryBudget) afterProof(longest time.Duration) (pause time.Duration, ok bool) {
 	if b.proofs++; b.proofs == 1 {
 		b.unprovenSince = time.Now()
 	}
-	left := timeToShow - time.Since(b.unprovenSince)
+	left := longest - time.Since(b.unprovenSince)
 	return min(left, backoff(b.proofs, firstPause, mostPause)), left > 0
 }
 

@@ -108,6 +108,7 @@ func (t *task) record(plan Plan, index int, r reply) {
 	t.attempt.outdatedAt = plan.RecheckAt
 	if r.err == nil {
 		t.noteLag(plan)
+		t.noteOwnLag(plan)
 	}
 	if len(plan.Recover) > 0 {
 		t.pending.recovery = plan.Recover

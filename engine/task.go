@@ -31,6 +31,8 @@ type task struct {
 	fatal error
 	// outwaited is the node for whose lag it last waited.
 	outwaited ID
+	// ownLagSince is when the first of its own writes that lag succeeded.
+	ownLagSince time.Time
 	// leftToHolder says that it goes with the delete of what it is in, and ends as that does.
 	leftToHolder bool
 	// replaced is that of its snapshots, for the nodes that need it.

@@ -42,17 +42,19 @@ func TestReadyRecipesTakeTheirNamesFromTheStack(t *testing.T) {
 
 func TestWebIsWiredByItsNames(t *testing.T) {
 	graph := initAndParse(t, "web", "", "").Graph
-	assert.Len(t, graph.Nodes(), 10)
-	assert.ElementsMatch(t, []engine.ID{"network/web"}, graph.Needs("firewall-rule/web-http"))
+	assert.Len(t, graph.Nodes(), 11)
+	assert.ElementsMatch(t, []engine.ID{"service/compute.googleapis.com", "network/web"},
+		graph.Needs("firewall-rule/web-http"))
 	assert.Subset(t, graph.Needs("instance/web-2"), []engine.ID{"subnet/web", "address/web-2"})
-	assert.ElementsMatch(t, []engine.ID{"instance-group/web", "instance/web-2"},
+	assert.ElementsMatch(t, []engine.ID{"service/compute.googleapis.com", "instance-group/web", "instance/web-2"},
 		graph.Needs("instance-group-member/web/web-2"))
 }
 
 func TestInit(t *testing.T) {
 	text, err := Init("Web", "shop", "my-project")
 	require.NoError(t, err)
-	assert.Contains(t, string(text), "\nstack: shop # marks what this recipe owns\nproject: my-project\n")
+	assert.Contains(t, string(text), "\nstack: shop # marks what this recipe owns\nexact: true")
+	assert.Contains(t, string(text), "\nproject: my-project\n")
 	assert.Equal(t, "null", initAndParse(t, "web", "null", "").Stack.Name)
 
 	_, err = Init("webb", "", "")

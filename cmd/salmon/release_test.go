@@ -44,5 +44,5 @@ func TestInstalledBinaryWorksOutsideTheCheckout(t *testing.T) {
 	in(work, "cmp", salmon, filepath.Join(name, "salmon"))
 	require.Contains(t, in(empty, salmon, "version"), "v9.9.9 (commit c0ffee)")
 	in(empty, salmon, "init", "web", "--project", "demo-project")
-	require.Contains(t, in(empty, salmon, "sandbox", "--", "salmon", "up", "network/*"), "1 node: 1 created")
+	require.Contains(t, in(empty, salmon, "sandbox", "--", "salmon", "up", "network/*"), "2 nodes: 1 created")
 }

@@ -30,13 +30,19 @@ It needs no account, and forgets everything when the command ends. Command nodes
 The exit status is the command's.`,
 		Example: `  salmon sandbox
   salmon sandbox -- sh -c 'salmon up && salmon check'
-  salmon sandbox --load instances.json --operation-time 5s -- salmon check`,
-		RunE: func(_ *cobra.Command, argv []string) error { return a.runInSandbox(options, loads, argv) },
+  salmon sandbox --load instances.json --operation-time 5s -- salmon check
+  salmon sandbox --apis-off --lag 30s -- salmon up`,
+		RunE: func(_ *cobra.Command, argv []string) error {
+			options.ListLag = options.Lag
+			return a.runInSandbox(options, loads, argv)
+		},
 	}
 	f := cmd.Flags()
 	f.SetInterspersed(false)
 	f.Var(duration(&options.Latency), "latency", "delay each request")
 	f.Var(duration(&options.OperationTime), "operation-time", "how long a resource stays in its transitional status")
+	f.Var(duration(&options.Lag), "lag", "how long a new project, API, account, role or grant is unknown to other APIs")
+	f.BoolVar(&options.APIsOff, "apis-off", false, "start each project with its APIs off, as a new one is")
 	f.StringArrayVar(&loads, "load", nil, "start from the resources in REST JSON at this `path`, a file or a folder")
 	return cmd
 }

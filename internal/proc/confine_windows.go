@@ -18,10 +18,12 @@ func confine(cmd *exec.Cmd) (release func(), err error) {
 	if err := joinJob(); err != nil {
 		return nil, fmt.Errorf("making a job object for child processes: %w", err)
 	}
-	// cmd.exe parses the arguments of a batch file, such as gcloud.cmd, in a way that no quoting survives.
+	// cmd.exe parses the arguments of a batch file in a way that no quoting survives.
+	// It also drops the quotes around the file's path if an argument has quotes too.
 	if ext := strings.ToLower(filepath.Ext(cmd.Path)); ext == ".cmd" || ext == ".bat" {
 		for _, arg := range cmd.Args[1:] {
-			if strings.ContainsAny(arg, "\"%!^&|<>\r\n") {
+			if strings.ContainsAny(arg, "\"%!^&|<>\r\n") ||
+				strings.Contains(cmd.Path, " ") && (arg == "" || strings.ContainsAny(arg, " \t")) {
 				return nil, fmt.Errorf("%s is a batch file, which cannot be given %q safely: "+
 					"name the program behind it, as in --gcloud \"python SDK/lib/gcloud.py\"", cmd.Path, arg)
 			}

@@ -45,7 +45,7 @@ func (s *Server) install(base *core.Server) {
 	scheduler.New(base, s.iamAPI)
 	kms.New(base, s.iamAPI)
 	run.New(base, s.iamAPI)
-	sql.New(base)
+	sql.New(base, s.iamAPI)
 	billing.New(base)
 	dns.New(base)
 	servicenetworking.New(base, s.computeAPI)

@@ -1,10 +1,15 @@
 package main
 
 import (
+	"cmp"
+	"fmt"
 	"net/netip"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
+
+	"salmon/nodes/gcp/gcloud"
 )
 
 func (t *trial) summary(err error) string {
@@ -16,7 +21,24 @@ func (t *trial) summary(err error) string {
 	if err != nil {
 		outcome = "- " + strings.ReplaceAll(err.Error(), "\n", "\n- ")
 	}
-	return "# A trial of salmon " + where + "\n\n" + outcome + "\n"
+	parts := slices.Concat([]string{"# A trial of salmon " + where, outcome}, t.notes,
+		[]string{"## Errors whose words salmon did not know", t.unknownWordings()})
+	return strings.Join(parts, "\n\n") + "\n"
+}
+
+// failedCall matches the line that -v prints for a call that has failed: gcloud's command, and the error.
+var failedCall = regexp.MustCompile(`(?m)^(?:ran|read) .*?(gcloud(?: [a-z][-a-z]*)+) .* # [^ ]+, failed: (.*)$`)
+
+func (t *trial) unknownWordings() string {
+	var lines []string
+	for _, call := range failedCall.FindAllStringSubmatch(t.log.String(), -1) {
+		if words, known := gcloud.Wording(call[2]); !known {
+			// Two that differ only in what the report leaves out are one.
+			lines = append(lines, t.anonymous(fmt.Sprintf("- `%s`: %s", call[1], words)))
+		}
+	}
+	slices.Sort(lines)
+	return cmp.Or(strings.Join(slices.Compact(lines), "\n"), "There were none.")
 }
 
 var (

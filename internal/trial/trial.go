@@ -8,11 +8,15 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 )
 
-const exitDrift = 2
+const (
+	exitDrift = 2
+	downTries = 3
+)
 
 type trial struct {
 	options
@@ -22,10 +26,50 @@ type trial struct {
 	log    strings.Builder
 	// printed is the standard output of the last stage.
 	printed strings.Builder
+	// notes head the report.
+	notes []string
+	// left says that a down has not ended well.
+	left bool
+}
+
+func (t *trial) note(format string, args ...any) {
+	t.notes = append(t.notes, fmt.Sprintf(format, args...))
+}
+
+func (t *trial) recipeOf(s stack) string {
+	return fmt.Sprintf("stack: %s-%s\nproject: %q\nzone: %q\n%s", t.prefix, s.name, t.project, t.zone, s.nodes)
+}
+
+// tryAll takes every stack through its life, and leaves the project's APIs as it found them.
+func (t *trial) tryAll(interrupted context.Context, apis []string) error {
+	err := errors.Join(t.stage("salmon's version", t.salmon, []string{"version"}, 0),
+		t.stage("gcloud's version", t.gcloud, []string{"version"}, 0))
+	hasBeta := slices.Contains(strings.Fields(t.printed.String()), "beta")
+	before, failure := t.apisOn("the APIs that are on")
+	if err = errors.Join(err, failure); err != nil {
+		return err
+	}
+	if off := without(apis, before); len(off) > 0 {
+		t.note("These APIs were off at the start: %s.", strings.Join(off, ", "))
+	} else {
+		t.note("Every API was on already. To try a first `up` with them off, use a new project.")
+	}
+	for _, s := range stacks {
+		if s.needsBeta && !hasBeta {
+			t.note("The stack %s was not tried: it needs `gcloud components install beta`.", s.name)
+		} else {
+			err = errors.Join(err, t.try(interrupted, s))
+		}
+	}
+	if t.left {
+		t.note("The APIs stay on, since taking down what is left needs them.")
+		return err
+	}
+	return errors.Join(err, t.restoreAPIs(before, apis))
 }
 
 // try stops at the first stage that goes wrong, and takes the stack down whatever has happened.
-func (t *trial) try(interrupted context.Context, s stack) (err error) {
+func (t *trial) try(interrupted context.Context, s stack) error {
 	if interrupted.Err() != nil {
 		return fmt.Errorf("the stack %s was not tried, since the trial was interrupted", s.name)
 	}
@@ -33,31 +77,8 @@ func (t *trial) try(interrupted context.Context, s stack) (err error) {
 	if err != nil {
 		return err
 	}
-	name := t.prefix + "-" + s.name
-	recipe, imported := filepath.Join(dir, "salmon.yaml"), filepath.Join(dir, "imported.yaml")
-	text := fmt.Sprintf("stack: %s\nproject: %q\nzone: %q\n%s", name, t.project, t.zone, s.nodes)
-	if err := os.WriteFile(recipe, []byte(text), 0o600); err != nil {
-		return err
-	}
-	salmon := func(title string, want int, args ...string) func() error {
-		return func() error { return t.stage(s.name+": "+title, want, t.salmon, args...) }
-	}
-	byHand := strings.Fields(strings.NewReplacer("STACK", name, "ZONE", t.zone).Replace(s.byHand))
-	for _, stage := range []func() error{
-		salmon("check", exitDrift, "check", "-f", recipe),
-		salmon("up", 0, "up", "-v", "-f", recipe),
-		salmon("up again", 0, "up", "--json", "-f", recipe),
-		func() error { return t.wroteNothing(s) },
-		func() error {
-			return t.stage(s.name+": a change by hand", 0, t.gcloud,
-				append(byHand, "--project="+t.project, "--quiet")...)
-		},
-		salmon("check finds it", exitDrift, "check", "-f", recipe),
-		salmon("up mends it", 0, "up", "-v", "-f", recipe),
-		salmon("import", 0, "import", "--project", t.project, "--stack", name, "--name", name+"*", "--kind", s.kinds),
-		func() error { return os.WriteFile(imported, []byte(t.printed.String()), 0o600) },
-		salmon("check the import", 0, "check", "-f", imported),
-	} {
+	l := &life{trial: t, stack: s, dir: dir}
+	for _, stage := range l.stages() {
 		if err = stage(); interrupted.Err() != nil {
 			err = fmt.Errorf("%s: the trial was interrupted", s.name)
 		}
@@ -65,24 +86,21 @@ func (t *trial) try(interrupted context.Context, s stack) (err error) {
 			break
 		}
 	}
-	down := salmon("down", 0, "down", "-v", "--yes", "-f", recipe)
-	if failure := down(); failure != nil {
-		if err = errors.Join(err, failure); down() != nil { // a signal may have ended the first
-			return errors.Join(err, fmt.Errorf("SOME OF %s MAY BE LEFT: run %s down -f %s", name, t.salmon, recipe))
-		}
+	gone, failure := l.takeDown()
+	if err = errors.Join(err, failure); !gone {
+		t.left = true
+		return errors.Join(err, fmt.Errorf("SOME OF %s MAY BE LEFT: run %s down --may delete-data -f %s",
+			l.stackName(), t.salmon, l.file(declared)))
 	}
 	return errors.Join(err, os.RemoveAll(dir))
 }
 
-func (t *trial) wroteNothing(s stack) error {
-	if strings.Contains(t.printed.String(), `"type":"step"`) {
-		return fmt.Errorf("%s: up again: it ran a step, where the first up had left nothing to do", s.name)
-	}
-	return nil
+func (t *trial) runGcloud(title string, args ...string) error {
+	return t.stage(title, t.gcloud, append(args, "--project="+t.project, "--quiet"), 0)
 }
 
-// stage runs a program to its end, and records it.
-func (t *trial) stage(title string, want int, program string, args ...string) error {
+// stage runs a program to its end, and records it. It must exit with one of the statuses.
+func (t *trial) stage(title, program string, args []string, statuses ...int) error {
 	fmt.Fprintf(t.out, "\n%s ... ", title)
 	var stderr strings.Builder
 	t.printed.Reset()
@@ -94,9 +112,9 @@ func (t *trial) stage(title string, want int, program string, args ...string) er
 	status, took := cmd.ProcessState.ExitCode(), time.Since(began).Round(time.Second)
 	fmt.Fprintf(&t.log, "\n## %s\n\nExit status %d, after %s.\n\n````\n$ %s %s\n%s%s````\n",
 		title, status, took, filepath.Base(program), strings.Join(args, " "), t.printed.String(), stderr.String())
-	if status != want {
+	if !slices.Contains(statuses, status) {
 		fmt.Fprintf(t.out, "FAILED\n%s%s", t.printed.String(), stderr.String())
-		return fmt.Errorf("%s: the exit status is %d, not %d", title, status, want)
+		return fmt.Errorf("%s: the exit status is %d, not %d", title, status, statuses[0])
 	}
 	fmt.Fprintf(t.out, "ok (%s)", took)
 	return nil

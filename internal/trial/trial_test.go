@@ -3,7 +3,6 @@
 package main
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,50 +10,81 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-
-	"salmon/recipes"
 )
 
-// failingSalmon notes its commands, and fails every up as GCP might. make test-trial runs the real one.
-const failingSalmon = `#!/bin/sh
-echo "$1" >>"$0.calls"
-case $1 in
-check) exit 2 ;;
-up) echo "ada@example.com may not use acme-prod (123456789012) from 198.51.100.7, in 10.250.0.0/24" >&2; exit 1 ;;
+// These stand-ins note their commands. make test-trial runs the real ones.
+const (
+	notingSalmon = `#!/bin/sh
+echo "$1" >>"${0%/*}/calls"
+case $1 in check) exit 2 ;; `
+	// In this project an API of the trial's is on from the start, and another comes on meanwhile.
+	notingGcloud = `#!/bin/sh
+case "$1 $2" in
+"services list") echo iam.googleapis.com; if grep -q up "${0%/*}/calls"; then echo run.googleapis.com dns.googleapis.com; fi ;;
+"services disable") echo "$2 $4 $5" >>"${0%/*}/calls" ;;
+version*) echo beta ;;
 esac
 `
+	failedUp = `up) cat >&2 <<END; exit 1 ;;
+ran       gcloud run deploy app-1 --quiet  # 1.2s, failed: ada@example.com may not use acme-prod (123456789012) from 198.51.100.7, in 10.250.0.0/24; mend what gcloud names; -v shows the call
+read      gcloud sql instances list --quiet  # 30ms, failed: Error 504: Nobody home; GCP is failing for now: try again later
+read      gcloud secrets list --quiet  # 1s, failed: The service is currently unavailable; GCP is failing for now: try again later
+END
+`
+	turnedOff = "disable run.googleapis.com --project=acme-prod"
+)
 
-func runWith(t *testing.T, answer string) (calls, report string, err error) {
+type outcome struct {
+	calls, said, report string
+	err                 error
+}
+
+func runWith(t *testing.T, answer, cases string) outcome {
 	dir := t.TempDir()
-	o := options{salmon: filepath.Join(dir, "salmon"), gcloud: "false", project: "acme-prod",
-		report: filepath.Join(dir, "report")}
-	require.NoError(t, os.WriteFile(o.salmon, []byte(failingSalmon), 0o700))
-	err = run(o, strings.NewReader(answer), io.Discard)
-	called, _ := os.ReadFile(o.salmon + ".calls")
+	t.Setenv("TMPDIR", dir)
+	o := options{salmon: filepath.Join(dir, "salmon"), gcloud: filepath.Join(dir, "gcloud"), project: "acme-prod",
+		zone: "us-central1-a", report: filepath.Join(dir, "report")}
+	require.NoError(t, os.WriteFile(o.salmon, []byte(notingSalmon+cases+"\nesac\n"), 0o700))
+	require.NoError(t, os.WriteFile(o.gcloud, []byte(notingGcloud), 0o700))
+	var said strings.Builder
+	err := run(o, strings.NewReader(answer), &said)
+	called, _ := os.ReadFile(filepath.Join(dir, "calls"))
 	written, _ := os.ReadFile(o.report)
-	return strings.Join(strings.Fields(string(called)), " "), string(written), err
+	return outcome{strings.Join(strings.Fields(string(called)), " "), said.String(), string(written), err}
 }
 
 func TestNothingRunsUnasked(t *testing.T) {
 	for _, answer := range []string{"", "yes\n"} {
-		calls, _, err := runWith(t, answer)
-		assert.ErrorContains(t, err, "nothing was created")
-		assert.Empty(t, calls)
+		o := runWith(t, answer, "")
+		assert.ErrorContains(t, o.err, "nothing was created")
+		assert.Contains(t, o.said, "less than US$0.19")
+		assert.Empty(t, o.calls)
 	}
 }
 
 func TestAFailureIsCleanedUpAndToldWithoutNames(t *testing.T) {
-	calls, report, err := runWith(t, "acme-prod\n")
-	assert.ErrorContains(t, err, "vm: up: the exit status is 1, not 0")
-	assert.Equal(t, "version check up down check up down", calls)
-	assert.Contains(t, report, "EMAIL may not use PROJECT (NUMBER) from IP, in 10.250.0.0/24")
-	assert.NotContains(t, report, "acme")
+	o := runWith(t, "acme-prod\n", failedUp)
+	assert.ErrorContains(t, o.err, "vm: up: the exit status is 1, not 0")
+	assert.Equal(t, "version "+strings.Repeat("check up down ", len(stacks))+turnedOff, o.calls)
+	assert.Contains(t, o.report, "were left alone: dns.googleapis.com.")
+	assert.Contains(t, o.report, `did not know
+
+- `+"`gcloud run deploy`"+`: EMAIL may not use PROJECT (NUMBER) from IP, in 10.250.0.0/24
+- `+"`gcloud sql instances list`"+`: Error 504: Nobody home
+
+`)
+	assert.NotContains(t, o.report, "acme")
 }
 
-func TestTheStacksLoad(t *testing.T) {
-	for _, s := range stacks {
-		top := recipes.Options{Stack: "salmon-trial-abcdefgh-" + s.name, Project: "demo-project", Zone: "us-central1-a"}
-		_, err := recipes.Parse(s.name, []byte(s.nodes), top)
-		assert.NoError(t, err)
-	}
+func TestAnInterruptIsCleanedUp(t *testing.T) {
+	// The pause lets the signal arrive before the stage ends.
+	o := runWith(t, "acme-prod\n", "up) kill -INT $PPID; sleep 1 ;;")
+	assert.ErrorContains(t, o.err, "vm: the trial was interrupted")
+	assert.Equal(t, "version check up down "+turnedOff, o.calls)
+}
+
+func TestWhatCannotBeTakenDownKeepsItsAPIs(t *testing.T) {
+	o := runWith(t, "acme-prod\n", "up|down) exit 1 ;;")
+	assert.ErrorContains(t, o.err, "MAY BE LEFT")
+	assert.Equal(t, "version"+strings.Repeat(" check up down up down up down", len(stacks)), o.calls)
 }

@@ -62,3 +62,19 @@ func TestNoKeyTakesAnIPThatTheHoursGiveBack(t *testing.T) {
 	assert.NoError(t, load(hours+", address: desk", "ip"))
 	assert.NoError(t, load("", "ip"))
 }
+
+func TestWhatNamesSomethingGoneIsNotOK(t *testing.T) {
+	replies := kindtest.Replies{"pubsub subscriptions list": `[{"name":"projects/demo-project/subscriptions/work",
+		"topic":"projects/demo-project/topics/events","state":"ACTIVE","labels":{"salmon-stack":"shop"},
+		"deadLetterPolicy":{"deadLetterTopic":"projects/demo-project/topics/dead"}}]`}
+	for topics, verdict := range map[string]engine.Verdict{
+		`[{"name":"projects/demo-project/topics/events"}]`:                                              engine.Refused,
+		`[{"name":"projects/demo-project/topics/events"},{"name":"projects/demo-project/topics/dead"}]`: engine.OK,
+		"ERROR: PERMISSION_DENIED: no":                                                                  engine.OK,
+	} {
+		replies["pubsub topics list"] = topics
+		plan := replies.Plan(t, "  - {kind: pubsub-subscription, name: work, topic: events, dead-letter-topic: dead}",
+			engine.Snapshot{})
+		assert.Equal(t, verdict, plan.Verdict, plan.Message)
+	}
+}

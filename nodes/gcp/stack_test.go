@@ -15,7 +15,8 @@ import (
 func TestPrivateService(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	recipe := kindtest.Ready(t, "private-service")
-	w.DisableServices("demo-project", "compute.googleapis.com", "iam.googleapis.com")
+	w.DisableServices("demo-project", "cloudresourcemanager.googleapis.com", "compute.googleapis.com",
+		"iam.googleapis.com")
 	w.Engine.Lag = engine.DefaultLag
 	w.SetServiceLag(sandbox.Lag{Requests: 2})
 	w.SetAccountLag(sandbox.Lag{Requests: 1})

@@ -198,3 +198,42 @@ func TestWhichGrantsToAnAccountAreStrays(t *testing.T) {
 	assert.Contains(t, plan.Strays[0].Node, "roles/run.serviceAgent")
 	assert.Contains(t, plan.Strays[1].Node, "roles/pubsub.viewer")
 }
+
+func TestAConditionHidesNoGrant(t *testing.T) {
+	replies := kindtest.Replies{"projects get-iam-policy": `{"etag":"a","bindings":[
+		{"role":"roles/run.admin","members":["user:former@example.com"]},
+		{"role":"roles/run.admin","members":["user:former@example.com"],"condition":{"title":"tmp","expression":"true"}}]}`}
+	const binding = "  - {kind: iam-binding, role: roles/run.admin, "
+	assert.Len(t, replies.Plan(t, binding+"members: []}", engine.Snapshot{}).Strays, 2)
+	kindtest.RequirePlan(t,
+		replies.Plan(t, binding+`member: "user:former@example.com", absent: true}`, engine.Snapshot{Goal: engine.Down}),
+		engine.Differs, "exists", "remove-iam-policy-binding remove-iam-policy-binding", "title=tmp|--condition=None")
+}
+
+func TestAGrantToARenamedAccountStaysAsLongAsTheAccount(t *testing.T) {
+	const old = "old-name@demo-project.iam.gserviceaccount.com"
+	replies := kindtest.Replies{
+		"iam service-accounts list":    `[{"email":"` + old + `","description":"[salmon-stack=shop]"}]`,
+		"pubsub topics list":           `[{"name":"projects/demo-project/topics/events","labels":{"salmon-stack":"shop"}}]`,
+		"pubsub topics get-iam-policy": `{"etag":"a","bindings":[{"role":"roles/pubsub.viewer","members":["serviceAccount:` + old + `"]}]}`,
+	}
+	plan := replies.Plan(t, exactly(`
+  - {kind: run-job, name: report, image: app, service-account: new-name}
+  - {kind: pubsub-topic, name: events}`), engine.Snapshot{})
+	require.Len(t, plan.Strays, 1, plan.Message)
+	assert.Nil(t, plan.Strays[0].Removal)
+}
+
+func TestWhatGooglePutsOnABucketIsNoStray(t *testing.T) {
+	replies := kindtest.Replies{
+		"storage buckets list": `[{"name":"shop-assets","location":"EUROPE-WEST1","labels":{"salmon-stack":"shop"}}]`,
+		"storage buckets get-iam-policy": `{"etag":"a","bindings":[
+			{"role":"roles/storage.admin","members":["projectViewer:demo-project"]},
+			{"role":"roles/storage.legacyBucketOwner","members":["projectEditor:demo-project","projectEditor:other-project"]}]}`,
+	}.OrEmpty()
+	recipe := "  - {kind: bucket, name: shop-assets}"
+	plan := replies.Plan(t, recipe, engine.Snapshot{})
+	require.Len(t, plan.Strays, 2, plan.Message)
+	declared := kindtest.Load(t, recipe+"\n  "+plan.Strays[0].Declare+"\n  "+plan.Strays[1].Declare).Graph.Nodes()
+	assert.Empty(t, replies.PlanNode(declared[0], engine.Snapshot{}).Strays)
+}

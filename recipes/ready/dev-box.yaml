@@ -12,6 +12,10 @@ vars:
   size: e2-standard-2
 
 nodes:
+  # Nodes of this API wait for it. salmon down leaves it on.
+  - kind: service
+    name: compute.googleapis.com
+
   - kind: network
     name: ${{ stack }}
 

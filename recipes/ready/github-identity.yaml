@@ -14,7 +14,7 @@ vars:
 nodes:
   - kind: service
     name: ${{ item }}.googleapis.com
-    for-each: [iam, iamcredentials, sts]
+    for-each: [cloudresourcemanager, iam, iamcredentials, sts]
 
   - kind: workload-identity-pool
     name: ${{ stack }}-pool

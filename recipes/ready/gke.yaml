@@ -11,7 +11,8 @@ vars:
 
 nodes:
   - kind: service
-    name: container.googleapis.com
+    name: ${{ item }}.googleapis.com
+    for-each: [compute, container]
 
   - kind: network
     name: ${{ stack }}

@@ -13,7 +13,7 @@ nodes:
   # Nodes of these APIs wait for them. salmon down leaves them on.
   - kind: service
     name: ${{ item }}.googleapis.com
-    for-each: [compute, iam]
+    for-each: [cloudresourcemanager, compute, iam]
 
   - kind: network
     name: ${{ stack }}

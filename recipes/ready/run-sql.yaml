@@ -18,7 +18,7 @@ vars:
 nodes:
   - kind: service
     name: ${{ item }}.googleapis.com
-    for-each: [artifactregistry, iam, pubsub, run, secretmanager, sqladmin, storage]
+    for-each: [artifactregistry, cloudresourcemanager, iam, pubsub, run, secretmanager, sqladmin, storage]
 
   - kind: service-account
     name: ${{ stack }}-runner

@@ -10,7 +10,8 @@ vars:
 
 nodes:
   - kind: service
-    name: tpu.googleapis.com
+    name: ${{ item }}.googleapis.com
+    for-each: [compute, tpu]
 
   # A revived TPU starts from a fresh boot disk, so checkpoints go here.
   - kind: disk

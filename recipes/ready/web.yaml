@@ -9,6 +9,10 @@ vars:
   servers: 2
 
 nodes:
+  # Nodes of this API wait for it. salmon down leaves it on.
+  - kind: service
+    name: compute.googleapis.com
+
   - kind: network
     name: ${{ stack }}
 

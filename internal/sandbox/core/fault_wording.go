@@ -17,6 +17,10 @@ func (s *Server) faultError(r *Request) *Error {
 	} else if word := r.service.FaultError; word != nil {
 		e = cmp.Or(word(r), e)
 	}
+	// A bad token, a rate quota and an API that is off are the front end's to tell, which gives a status for every API.
+	if r.service.Older && e.Code != http.StatusUnauthorized && e.Details == nil {
+		e.Status = ""
+	}
 	e.Message = cmp.Or(f.Message, e.Message)
 	if f.Message != "" || f.Reason != "" {
 		e.Details = nil
@@ -41,6 +45,12 @@ func UsualFaultError(r *Request) *Error {
 			"and limit 'Queries per minute' of service '%s' for consumer 'project:%s'.", service, project).
 			WithReason("usageLimits", "rateLimitExceeded").
 			WithInfo("RATE_LIMIT_EXCEEDED", map[string]string{"service": service, "consumer": "projects/" + project})
+	case code == http.StatusBadRequest:
+		return worded("INVALID_ARGUMENT", "invalid", "Request contains an invalid argument.")
+	case code == http.StatusPreconditionFailed:
+		return worded("FAILED_PRECONDITION", "conditionNotMet", "Precondition Failed")
+	case code == http.StatusGatewayTimeout:
+		return worded("DEADLINE_EXCEEDED", "backendError", "The request timed out.")
 	case code == http.StatusUnauthorized:
 		return worded("UNAUTHENTICATED", "authError", "Request had invalid authentication credentials. "+
 			"Expected OAuth 2 access token, login cookie or other valid authentication credential. "+
@@ -51,7 +61,7 @@ func UsualFaultError(r *Request) *Error {
 	case code == http.StatusNotFound:
 		return worded("NOT_FOUND", "notFound", "Not found: projects/"+project+".")
 	case code == http.StatusConflict:
-		return worded("ALREADY_EXISTS", "alreadyExists", "Already exists: "+Relative(r.URL.Path)+".")
+		return worded("ALREADY_EXISTS", "alreadyExists", "The resource '"+Relative(r.URL.Path)+"' already exists.")
 	case code == http.StatusInternalServerError:
 		return worded("INTERNAL", "backendError", "Internal error encountered.")
 	case code == http.StatusServiceUnavailable:

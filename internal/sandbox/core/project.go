@@ -43,7 +43,8 @@ func (s *Server) Project(id string) *Project {
 	}
 	s.projects[id], s.projects[p.Number] = p, p
 	for _, service := range s.services {
-		p.services[service.host()] = &serviceState{enabled: true}
+		public := service.IsPublic != nil && service.IsPublic(id)
+		p.services[service.host()] = &serviceState{enabled: !s.Options.APIsOff || service.OnAtFirst || public}
 		if service.NewProject != nil {
 			service.NewProject(p)
 		}

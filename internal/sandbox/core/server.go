@@ -22,6 +22,12 @@ type Options struct {
 	Latency time.Duration
 	// OperationTime is how long a resource stays in its transitional status.
 	OperationTime time.Duration
+	// Lag is how long a new project, API, account, role, pool or grant is unknown to other APIs.
+	Lag time.Duration
+	// ListLag is how long the lists of projects, accounts and roles take to show a write.
+	ListLag time.Duration
+	// APIsOff starts each project with only the APIs that a new one has on GCP.
+	APIsOff bool
 }
 
 // A Server is a running sandbox.
@@ -44,12 +50,14 @@ type Server struct {
 	lastID   int64
 
 	serviceLag Lag
+	spreading  map[string]time.Time
+	formers    map[string][]former
 }
 
 // Start serves a sandbox on a free loopback port, once install has added its APIs.
 func Start(options Options, install func(*Server)) (*Server, error) {
-	if options.Latency < 0 || options.OperationTime < 0 {
-		return nil, errors.New("the sandbox's latency and operation time cannot be negative")
+	if options.Latency < 0 || options.OperationTime < 0 || options.Lag < 0 || options.ListLag < 0 {
+		return nil, errors.New("the sandbox's latency, operation time and lag cannot be negative")
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
@@ -61,6 +69,10 @@ func Start(options Options, install func(*Server)) (*Server, error) {
 		Clock:    newClock(),
 		Store:    newStore(),
 		projects: map[string]*Project{},
+
+		serviceLag: Lag{Time: options.Lag},
+		spreading:  map[string]time.Time{},
+		formers:    map[string][]former{},
 	}
 	install(s)
 	s.http = &http.Server{

@@ -32,11 +32,20 @@ type Service struct {
 	NewProject func(*Project)
 	// FaultError words the error that a request's fault asks for, or gives nil for the usual wording. Optional.
 	FaultError func(*Request) *Error
+	// Older says that its own errors have a reason and no status, so that gcloud prints their HTTP code.
+	Older bool
+	// UnknownProject words the refusal of a project that is too new, or gives nil to let the call through. Optional.
+	UnknownProject func(r *Request, project string) error
+	// OnAtFirst says that it works in a new project before anything is enabled.
+	OnAtFirst bool
+	// IsPublic knows the projects whose resources anyone may use, and in which it is therefore on. Optional.
+	IsPublic func(project string) bool
 }
 
 func (service Service) host() string { return service.Name + ".googleapis.com" }
 
-// Register adds an API, which is on in every project. Its routes and loaders are added apart.
+// Register adds an API, which is on in every project unless the options say otherwise.
+// Its routes and loaders are added apart.
 func (s *Server) Register(service Service) { s.services = append(s.services, service) }
 
 // Service gives the API with a name such as compute.googleapis.com, or the zero Service.
@@ -88,6 +97,9 @@ func (s *Server) ProjectFor(r *Request, id string) (*Project, error) {
 	p := s.Project(id)
 	if r.direct {
 		return p, nil
+	}
+	if err := s.RequireKnown(r, p); err != nil {
+		return p, err
 	}
 	return p, s.RequireService(p, r.service.host())
 }

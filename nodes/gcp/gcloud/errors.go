@@ -47,6 +47,7 @@ var lasting = []engine.Reason{notLoggedIn, ForbiddenByPolicy, nameTaken, badUsag
 const (
 	waitForRoom = "wait for room with up --wait-for-capacity, or name other zones or another type"
 	freeQuota   = "free some of that quota, or ask for more under IAM & Admin > Quotas"
+	readTheCall = "mend what gcloud names; -v shows the call"
 )
 
 // A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
@@ -67,7 +68,9 @@ func status(codes string) string {
 }
 
 // causes are tried in order: the narrow ones come before those whose words they share.
-var causes = []cause{
+var causes = slices.Concat(byWords, byStatus)
+
+var byWords = []cause{
 	// gcloud advises a new login whatever went wrong with a token.
 	{anyOf(`problem refreshing .*(` + status(`408|429|5\d\d`) + `|temporarily_unavailable|internal_failure|server_error|` +
 		`(?i:unavailable|bad gateway|timed out|rate.?limit|max retries exceeded|connection (aborted|reset|refused)))`),
@@ -118,13 +121,14 @@ var causes = []cause{
 		`Please wait and try again once it is done`),
 		engine.Busy, "busy", "another operation is under way: run again when it has ended"},
 	{anyOf(`(?i)service account "?'?\S+ (does not exist|was not found)`, `Unknown service account`,
-		`resource '\S+' of type 'serviceAccount' was not found`),
+		`resource '\S+' of type 'serviceAccount' was not found`, `CLOUD_IAM_SERVICE_ACCOUNT: \S+ does not exist`,
+		`service account might not exist`),
 		engine.Final, AccountUnknown, "see that the service account exists; a new one takes a minute to be known"},
 	{anyOf(`iam\.serviceAccounts\.actAs`, `does not have access to service account`),
 		engine.Final, "permission-denied",
 		"see that the service account exists, and that you have roles/iam.serviceAccountUser on it"},
 	{anyOf(`Required '[^']+' permission`, `PERMISSION_DENIED`, `does not have permission`, `[Pp]ermission '\S+' denied`,
-		`Required "[^"]+" permission`, `code=403`),
+		`Required "[^"]+" permission`, `code=403`, `client is not authorized to make this request`),
 		engine.Final, "permission-denied", "grant the account a role with that permission (`salmon explain KIND` " +
 			"names one), and check the project id"},
 	{anyOf(`Producer services .* are still using this connection`),
@@ -162,8 +166,10 @@ var causes = []cause{
 	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`, `HTTPError 404`, `Cannot find \w+ \[`,
 		`could not be found`),
 		engine.Final, NotFound, "check that name, and that it exists in this project and location"},
+}
 
-	// Words that nothing above knows are judged by the status that comes with them.
+// byStatus judges words that nothing else knows by the status that comes with them.
+var byStatus = []cause{
 	{anyOf(status(`429`), `\bRESOURCE_EXHAUSTED\b`),
 		engine.Passing, engine.RateLimited, "GCP is throttling calls: try again later, or lower --jobs"},
 	{anyOf(status(`408|50[0234]`), `\b(INTERNAL|DEADLINE_EXCEEDED|ABORTED):`, `\bINTERNAL_ERROR\b`,
@@ -177,7 +183,7 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	const usageError = 2
 	text := flatten(stderr)
 	failure := &engine.Failure{Reason: "gcloud-failed"}
-	advice := "mend what gcloud names; -v shows the call"
+	advice := readTheCall
 	if i := slices.IndexFunc(causes, func(c cause) bool { return c.words.MatchString(text) }); exit == usageError {
 		failure.Reason, advice = badUsage,
 			"gcloud rejects the command line: check extra-args, and that gcloud is up to date"
@@ -201,6 +207,21 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	return failure
 }
 
+// Wording takes the message of a failed call. If salmon did not know the error by its words, and so went by its
+// status or took it for final, it returns those words.
+func Wording(message string) (words string, known bool) {
+	if words, unknown := strings.CutSuffix(message, "; "+readTheCall); unknown {
+		return words, false
+	}
+	for _, guess := range byStatus {
+		if words, guessed := strings.CutSuffix(message, "; "+guess.advice); guessed &&
+			!slices.ContainsFunc(byWords, func(c cause) bool { return c.words.MatchString(words) }) {
+			return words, false
+		}
+	}
+	return "", true
+}
+
 // describeStockout stands in for what gcloud prints, which is YAML or JSON with a new id each time.
 func describeStockout(text string) string {
 	zone := "the zone"
@@ -213,7 +234,8 @@ func describeStockout(text string) string {
 var (
 	errorHead = regexp.MustCompile(`ERROR: (\(gcloud[^)]*\) )?`)
 	chaff     = anyOf(`^(Could not fetch resource|Some requests did not succeed): (- |--- )?`,
-		` This command is authenticated as .*`,
+		` This command is authenticated (as|with) .*`,
+		`^Policy modification failed\. For a binding with condition.*?ERROR: \(gcloud[^)]*\) `,
 		` Please run: \$ gcloud auth (login|activate).*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`,
 		` - '@type': .*`,
 		` If you would like to report this issue.*`)

@@ -213,7 +213,9 @@ func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc
 	if err := c.checkTrack(argv[1]); err != nil {
 		return proc.Result{}, err
 	}
-	argv = slices.Concat(c.command, argv[1:])
+	inherited := c.environment()
+	how := c.launch(inherited)
+	argv = slices.Concat(how.words, argv[1:])
 	for _, flag := range everyCall {
 		if !slices.Contains(argv, flag) {
 			argv = append(argv, flag)
@@ -228,7 +230,7 @@ func (c *CLI) start(ctx context.Context, argv, env []string, input []byte) (proc
 		defer func() { _ = os.RemoveAll(dir) }()
 		env = append([]string{"KUBECONFIG=" + filepath.Join(dir, "config")}, env...)
 	}
-	out, err := c.run(ctx, proc.Command{Argv: argv, Env: append(c.environment(), env...), Stdin: input})
+	out, err := c.run(ctx, proc.Command{Argv: argv, Env: slices.Concat(inherited, how.env, env), Stdin: input})
 	if err != nil && ctx.Err() == nil {
 		err = fmt.Errorf("cannot start gcloud: %w", err)
 	} else if err == nil && out.Exit < 0 {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
@@ -27,6 +28,7 @@ var multiRegions = []string{"asia", "europe", "us"}
 
 type api struct {
 	*core.Server
+	iam        *iam.API
 	operations *rpc.Operations
 }
 
@@ -65,7 +67,7 @@ var enums = core.Enums{
 var validID = regexp.MustCompile(`^[a-z]([-.a-z0-9]{0,61}[a-z0-9])?$`)
 
 func New(server *core.Server, policies *iam.API) {
-	s := api{server, rpc.ServeOperations(server, locations+"/{location}")}
+	s := api{server, policies, rpc.ServeOperations(server, locations+"/{location}")}
 	s.Register(core.Service{Name: "artifactregistry", Title: "Artifact Registry API", Enums: enums})
 	rpc.ServeLocations(server, locations, multiRegions...)
 	rpc.ServeLocations(server, strings.Replace(locations, "v1", "v1beta2", 1), multiRegions...) // gcloud asks there.
@@ -106,7 +108,7 @@ func (s api) complete(next, current *repository) error {
 	case (next.Mode == "REMOTE_REPOSITORY") != (next.Remote != nil):
 		return rpc.InvalidArgument("A remote repository, and no other, needs a remote repository config.")
 	}
-	return nil
+	return s.iam.CheckKey(gjson.GetBytes(core.Encode(next), "kmsKeyName").Str, "gcp-sa-artifactregistry")
 }
 
 // answer makes an update at once, and a create or delete by an operation.

@@ -26,13 +26,22 @@ func linkOf(p *core.Project) link {
 
 func New(s *core.Server) {
 	s.Register(core.Service{
-		Name: "cloudbilling", Title: "Cloud Billing API",
+		Name: "cloudbilling", Title: "Cloud Billing API", OnAtFirst: true, UnknownProject: core.CallerDenied,
 		NewProject: func(p *core.Project) { p.BillingAccount = usualAccount },
 	})
 	// The API need not be on in the project that is linked, so the wildcard is not {project}.
 	const info = "/cloudbilling/v1/projects/{id}/billingInfo"
-	s.Route("GET "+info, func(r *core.Request) (any, error) { return linkOf(s.Project(r.Vars["id"])), nil })
-	s.Route("PUT "+info, func(r *core.Request) (any, error) { return relink(r, s.Project(r.Vars["id"])) })
+	on := func(method string, handle func(*core.Request, *core.Project) (any, error)) {
+		s.Route(method+" "+info, func(r *core.Request) (any, error) {
+			p := s.Project(r.Vars["id"])
+			if err := s.RequireKnown(r, p); err != nil {
+				return nil, err
+			}
+			return handle(r, p)
+		})
+	}
+	on("GET", func(_ *core.Request, p *core.Project) (any, error) { return linkOf(p), nil })
+	on("PUT", relink)
 	s.Route("POST /cloudbilling/v1/billingAccounts/{id}:testIamPermissions", rpc.GrantAll)
 	s.Route("GET /cloudbilling/v1/billingAccounts/{id}", func(r *core.Request) (any, error) {
 		return struct {

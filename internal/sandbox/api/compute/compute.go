@@ -45,7 +45,8 @@ func New(server *core.Server, accounts *iam.API) *API {
 	s.Register(core.Service{
 		Name: "compute", Title: "Compute Engine API", Version: "v1/",
 		Reads:      regexp.MustCompile(`/(operations/[^/]+/wait|listInstances|listManagedInstances)$`),
-		NewProject: s.addDefaultNetwork, FaultError: faultError,
+		NewProject: s.addDefaultNetwork, FaultError: faultError, IsPublic: hasPublicImages,
+		UnknownProject: func(_ *core.Request, project string) error { return notFound("projects/" + project) },
 	})
 	s.serveOperations()
 	s.serveCatalog()

@@ -44,6 +44,8 @@ var publicImages = map[string]struct {
 
 const newestImage = "-v20250101"
 
+func hasPublicImages(project string) bool { return publicImages[project].families != "" }
+
 func (s *API) listImages(r *core.Request) (any, error) {
 	images := scopePath(r) + "/images"
 	paths := slices.Clone(s.Store.Paths(images))

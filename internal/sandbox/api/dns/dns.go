@@ -15,12 +15,12 @@ type api struct {
 
 func New(server *core.Server) {
 	s := api{server, map[string]core.Resource{}}
-	s.Register(core.Service{Name: "dns", Title: "Cloud DNS API", Version: "v1/"})
+	s.Register(core.Service{Name: "dns", Title: "Cloud DNS API", Version: "v1/", Older: true})
 
 	const (
 		zones  = "/dns/{version}/projects/{project}/managedZones"
 		one    = zones + "/{zone}"
-		record = one + "/rrsets/{name}/{type}"
+		record = one + "/rrsets/{name...}/{type}"
 	)
 	s.Route("GET "+zones, s.listZones)
 	s.Route("POST "+zones, s.createZone)

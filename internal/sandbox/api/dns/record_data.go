@@ -17,7 +17,7 @@ func (rs *recordSet) complete(z *zone) error {
 	const field = "entity.rrset."
 	rs.Kind, rs.Name, rs.zone = recordKind, strings.ToLower(rs.Name), z.path
 	switch {
-	case !validDNSName.MatchString(rs.Name) || !strings.HasSuffix("."+rs.Name, "."+z.DNSName):
+	case !validDNSName.MatchString(rs.Name) || z.DNSName != "." && !strings.HasSuffix("."+rs.Name, "."+z.DNSName):
 		return invalid(field+"name", rs.Name)
 	case !slices.Contains(recordTypes, rs.Type):
 		return invalid(field+"type", rs.Type)

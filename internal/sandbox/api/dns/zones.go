@@ -66,7 +66,7 @@ func (s api) listZones(r *core.Request) (any, error) {
 
 var (
 	validZoneName = regexp.MustCompile(`^[a-z]([-a-z0-9]{0,61}[a-z0-9])?$`)
-	validDNSName  = regexp.MustCompile(`^(\*\.)?([-\w]{1,63}\.)+$`)
+	validDNSName  = regexp.MustCompile(`^(\*\.)?([-/\w]{1,63}\.)+$`)
 )
 
 func (s api) createZone(r *core.Request) (any, error) {
@@ -78,7 +78,7 @@ func (s api) createZone(r *core.Request) (any, error) {
 	switch {
 	case !validZoneName.MatchString(z.Name):
 		return nil, invalid("entity.managedZone.name", z.Name)
-	case !validDNSName.MatchString(z.DNSName):
+	case !validDNSName.MatchString(z.DNSName) && (z.DNSName != "." || z.Visibility != "private"):
 		return nil, invalid("entity.managedZone.dnsName", z.DNSName)
 	case s.Store.Has(z.path):
 		return nil, alreadyExists("entity.managedZone", z.Name)

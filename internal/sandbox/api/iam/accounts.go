@@ -37,6 +37,9 @@ func (s *API) serveAccounts() {
 			if err != nil {
 				return nil, err
 			}
+			if r.IsWrite() && permission != "setIamPolicy" {
+				core.KeepStale[serviceAccount](s.Server, account.Name)
+			}
 			return handle(r, account)
 		})
 	}
@@ -97,7 +100,7 @@ func (s *API) AccountIsKnown(project, email string) bool {
 	if account := core.Find[serviceAccount](s.Store, accountPath(projectOfAccount(email), email)); account != nil {
 		return !account.creation.Refuses(s.Clock.Now())
 	}
-	return projectOfAccount(email) != project
+	return projectOfAccount(email) != project && !s.lacksAgent(email)
 }
 
 func (s *API) putAccount(project, email string) *serviceAccount {
@@ -128,9 +131,8 @@ func (s *API) accountIn(r *core.Request, permission string) (*serviceAccount, er
 	}
 	account := core.Find[serviceAccount](s.Store, accountPath(project, email))
 	switch {
-	case account == nil && r.Vars["project"] == "-":
-		return nil, core.NewError(http.StatusForbidden, "PERMISSION_DENIED",
-			"Permission 'iam.serviceAccounts.%s' denied on resource (or it may not exist).", permission)
+	case account == nil && r.Vars["project"] == "-", account != nil && s.IsSpreading(account.Name):
+		return nil, accountDenied(permission)
 	case account == nil:
 		return nil, core.NewError(http.StatusNotFound, "NOT_FOUND", "Unknown service account").WithReason("global",
 			"notFound")
@@ -142,7 +144,7 @@ func (s *API) accountIn(r *core.Request, permission string) (*serviceAccount, er
 }
 
 func (s *API) listAccounts(r *core.Request) (any, error) {
-	return rpc.List(r, "accounts", 20, 100, s.Store.Paths(r.Path()), s.Store.View)
+	return rpc.List(r, "accounts", 20, 100, s.StalePaths(r.Path()), s.StaleView)
 }
 
 var validAccountID = regexp.MustCompile(`^[a-z][-a-z0-9]{4,28}[a-z0-9]$`)
@@ -180,7 +182,9 @@ func (s *API) createAccount(r *core.Request) (any, error) {
 		return nil, core.NewError(http.StatusConflict, "ALREADY_EXISTS",
 			"Service account %s already exists within project projects/%s.", sent.AccountID, project)
 	}
+	core.KeepStale[serviceAccount](s.Server, accountPath(project, email))
 	account := s.putAccount(project, email)
+	s.Spread(account.Name)
 	account.DisplayName, account.Description = sent.Account.DisplayName, sent.Account.Description
 	account.creation = s.accountLag.Start(s.Clock.Now())
 	return account, nil

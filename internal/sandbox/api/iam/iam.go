@@ -13,10 +13,15 @@ type API struct {
 	// policies are kept by the path of their resource.
 	policies   map[string]*rpc.Policy
 	accountLag core.Lag
+	// agents are the emails of the service agents that have been asked for.
+	agents map[string]bool
 }
 
 func New(server *core.Server) *API {
-	s := &API{Server: server, policies: map[string]*rpc.Policy{}}
+	s := &API{
+		Server: server, policies: map[string]*rpc.Policy{}, accountLag: core.Lag{Time: server.Options.Lag},
+		agents: map[string]bool{},
+	}
 	s.Register(core.Service{
 		Name: "iam", Title: "Identity and Access Management (IAM) API", NewProject: s.addDefaultAccount,
 		Reads: regexp.MustCompile(`:queryTestablePermissions$`),
@@ -25,5 +30,6 @@ func New(server *core.Server) *API {
 	s.serveAccounts()
 	s.serveRoles()
 	s.servePools()
+	s.serveAgents()
 	return s
 }

@@ -84,6 +84,7 @@ func (s *API) SetPolicy(at string, sent rpc.Policy) (*rpc.Policy, error) {
 		return nil, rpc.InvalidArgument(
 			"Specified policy version (%d) cannot be less than the existing policy version (3).", sent.Version)
 	}
+	s.spreadGrants(at, sent.Bindings)
 	policy.Set(sent.Bindings)
 	return policy, nil
 }
@@ -94,7 +95,7 @@ func (s *API) checkBinding(current *rpc.Policy, b rpc.Binding, version int) erro
 	switch {
 	case !validRole.MatchString(b.Role):
 		return rpc.InvalidArgument("Role %s is not supported for this resource.", b.Role)
-	case custom != nil && custom.Deleted && isNew:
+	case custom != nil && (custom.Deleted || s.IsSpreading(b.Role)) && isNew:
 		return rpc.InvalidArgument("Role (%s) does not exist in the resource's hierarchy.", b.Role)
 	case b.Condition == nil:
 		return nil
@@ -115,7 +116,8 @@ func (s *API) Grants(at, member, permission string, predefined ...string) bool {
 	for _, holder := range []string{at, "projects/" + core.SegmentAfter(at, "projects")} {
 		for _, b := range s.PolicyOf(holder).Bindings {
 			custom := core.Find[role](s.Store, b.Role)
-			if slices.Contains(b.Members, member) && (slices.Contains(predefined, b.Role) ||
+			known := slices.Contains(b.Members, member) && !s.IsSpreading(grantKey(holder, b.Role, member))
+			if known && (slices.Contains(predefined, b.Role) ||
 				custom != nil && !custom.Deleted && slices.Contains(custom.Permissions, permission)) {
 				return true
 			}

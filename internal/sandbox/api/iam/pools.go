@@ -84,6 +84,9 @@ func (s *API) serveFederations(operations *rpc.Operations, message string, c rpc
 			commit = func() { s.retire(r.Path(), f) }
 		}
 		return operations.Run(r, f.Name, nil, func() core.Resource {
+			if r.Method == http.MethodPost {
+				s.Spread(f.Name)
+			}
 			commit()
 			return rpc.Any("google.iam.v1."+message, f)
 		}), nil
@@ -157,7 +160,8 @@ func (s *API) checkPoolOf(member string) error {
 	if match == nil {
 		return nil
 	}
-	if p := s.KnownProject(match[2]); p != nil && (p.Number != match[2] || !s.Store.Has(s.ByProjectID(match[1]))) {
+	if p := s.KnownProject(match[2]); p != nil &&
+		(p.Number != match[2] || !s.Store.Has(s.ByProjectID(match[1])) || s.IsSpreading(match[1])) {
 		return rpc.InvalidArgument("Identity Pool does not exist (%s). Please check that you specified a valid "+
 			"resource name as returned in the `name` attribute in the configuration API.", match[1])
 	}

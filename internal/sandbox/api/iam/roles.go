@@ -43,6 +43,9 @@ func (s *API) serveRoles() {
 			if found == nil || found.purging {
 				return nil, rpc.NotFound("The role named %s was not found.", r.Path())
 			}
+			if r.IsWrite() {
+				core.KeepStale[role](s.Server, found.Name)
+			}
 			return found, handle(r, found)
 		})
 	}
@@ -61,13 +64,13 @@ func showsDeleted(r *core.Request) bool { return strings.EqualFold(r.Query.Get("
 
 func (s *API) listRoles(r *core.Request) (any, error) {
 	var paths []string
-	for _, found := range core.FindAll[role](s.Store, r.Path()) {
-		if !found.Deleted || showsDeleted(r) && !found.purging {
+	for _, at := range s.StalePaths(r.Path()) {
+		if found := s.StaleView(at).(*role); !found.Deleted || showsDeleted(r) && !found.purging {
 			paths = append(paths, found.Name)
 		}
 	}
 	return rpc.List(r, "roles", 300, 1000, paths, func(at string) core.Resource {
-		shown := *core.Find[role](s.Store, at)
+		shown := *s.StaleView(at).(*role)
 		if r.Query.Get("view") != "FULL" {
 			shown.Permissions = nil
 		}
@@ -102,6 +105,8 @@ func (s *API) createRole(r *core.Request) (any, error) {
 	if err := s.completeRole(created); err != nil {
 		return nil, err
 	}
+	core.KeepStale[role](s.Server, created.Name)
+	s.Spread(created.Name)
 	s.Store.Put(created.Name, created)
 	return created, nil
 }
@@ -160,6 +165,7 @@ func (s *API) undeleteRole(_ *core.Request, current *role) error {
 	if !current.Deleted {
 		return rpc.NotNow("A role that is not deleted cannot be undeleted.")
 	}
+	s.Spread(current.Name)
 	current.Deleted, current.Etag = false, s.NewHex(12)
 	return nil
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -39,7 +41,7 @@ func New(server *core.Server, policies *iam.API) {
 	policies.ServePolicies(topics + "/{name}")
 	policies.ServePolicies(subscriptions + "/{name}")
 	(&rpc.Collection[topic]{
-		Pattern: topics, Wrapper: "topic", ID: validID, Missing: missing, Taken: taken, Complete: completeTopic,
+		Pattern: topics, Wrapper: "topic", ID: validID, Missing: missing, Taken: taken, Complete: s.completeTopic,
 	}).Serve(server)
 	(&rpc.Collection[subscription]{
 		Pattern: subscriptions, Wrapper: "subscription", ID: validID, Missing: missing, Taken: taken,
@@ -61,6 +63,11 @@ func checkRetention(retention string) error {
 	return rpc.CheckDuration("message_retention_duration", retention, 10*time.Minute, 31*rpc.Day)
 }
 
-func completeTopic(t, _ *topic) error {
+func (s api) completeTopic(t, _ *topic) error {
+	if s.iam.AwaitsKeyGrant(gjson.GetBytes(core.Encode(t), "kmsKeyName").Str, "gcp-sa-pubsub") {
+		return rpc.NotNow("Cloud Pub/Sub did not have the necessary permissions configured to support this " +
+			"operation. Please verify that the service account was granted the Cloud KMS CryptoKey " +
+			"Encrypter/Decrypter role.")
+	}
 	return core.FirstError(checkName(t.Name), checkRetention(t.Retention))
 }

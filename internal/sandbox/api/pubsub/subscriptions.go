@@ -3,6 +3,7 @@ package pubsub
 import (
 	"cmp"
 	"math"
+	"net/http"
 	"path"
 	"strings"
 	"time"
@@ -111,8 +112,9 @@ func (s api) checkPush(sub *subscription) error {
 	case sub.ExactlyOnce:
 		return rpc.InvalidArgument("A subscription cannot have push config or bigquery config set " +
 			"when exactly once delivery is enabled.")
-	case push.Token != nil:
-		return s.iam.CheckAccount(core.SegmentAfter(sub.Name, "projects"), push.Token.Account)
+	case push.Token != nil && !s.iam.AccountIsKnown(core.SegmentAfter(sub.Name, "projects"), push.Token.Account):
+		return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "Principal initiating the request does not "+
+			"have iam.serviceAccounts.actAs permission on the requested push authentication service account.")
 	}
 	return nil
 }

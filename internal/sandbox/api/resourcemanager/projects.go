@@ -72,7 +72,7 @@ func (s api) list(r *core.Request) (any, error) {
 		}
 		return true
 	}
-	return page.Reply("projects", s.Store.Paths("projects"), s.Store.View), nil
+	return page.Reply("projects", s.StalePaths("projects"), s.StaleView), nil
 }
 
 var (
@@ -107,6 +107,8 @@ func (s api) create(r *core.Request) (any, error) {
 		shared := s.Project(p.ID)
 		shared.BillingAccount = ""
 		p.Number, p.State, p.CreateTime = shared.Number, active, rpc.Time(s.Clock.Now())
+		core.KeepStale[project](s.Server, p.path())
+		s.Spread(p.path())
 		s.Store.Put(p.path(), p)
 		return rpc.Any(messages+"Project", p)
 	}), nil
@@ -125,6 +127,7 @@ func (s api) update(r *core.Request, p *project) (any, error) {
 	if err := next.check(); err != nil {
 		return nil, err
 	}
+	core.KeepStale[project](s.Server, p.path())
 	s.Store.Put(p.path(), next)
 	return next, nil
 }
@@ -134,6 +137,7 @@ func (s api) move(p *project, from, to string) (any, error) {
 	if p.State != from {
 		return nil, rpc.NotNow("Project %s is in the state %s.", p.ID, p.State)
 	}
+	core.KeepStale[project](s.Server, p.path())
 	p.State, s.Project(p.ID).BillingAccount = to, ""
 	s.Store.Put(p.path(), p)
 	return struct{}{}, nil

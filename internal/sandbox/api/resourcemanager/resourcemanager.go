@@ -2,6 +2,8 @@
 package resourcemanager
 
 import (
+	"strings"
+
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -18,6 +20,14 @@ func New(server *core.Server, policies *iam.API) {
 	s := api{server, rpc.ServeOperations(server, "/cloudresourcemanager/v1")}
 	s.Register(core.Service{
 		Name: "cloudresourcemanager", Title: "Cloud Resource Manager API",
+		// It is the caller's own project that needs this API, and a user's login brings one that has it.
+		OnAtFirst: true,
+		UnknownProject: func(r *core.Request, project string) error {
+			if strings.HasSuffix(r.URL.Path, "IamPolicy") {
+				return core.CallerDenied(r, project)
+			}
+			return nil
+		},
 		NewProject: func(p *core.Project) {
 			policies.PolicyOf("projects/" + p.ID).Set([]rpc.Binding{
 				{Role: "roles/owner", Members: []string{"user:user@example.com"}},

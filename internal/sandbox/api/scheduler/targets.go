@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"cmp"
+	"net/http"
 	"net/url"
 	"slices"
 	"strings"
@@ -92,12 +93,20 @@ func (s api) completeHTTP(project string, t *httpTarget) error {
 		return rpc.InvalidArgument("Only one of oauth_token and oidc_token can be set.")
 	case t.OIDC != nil:
 		t.OIDC.Audience = cmp.Or(t.OIDC.Audience, t.URI)
-		return s.iam.CheckAccount(project, t.OIDC.Account)
+		return s.checkAccount(project, t.OIDC.Account)
 	case t.OAuth != nil && !strings.HasSuffix(address.Hostname(), ".googleapis.com"):
 		return rpc.InvalidArgument("An OAuth token can only be sent to a host under googleapis.com.")
 	case t.OAuth != nil:
 		t.OAuth.Scope = cmp.Or(t.OAuth.Scope, iam.OAuthScope+"cloud-platform")
-		return s.iam.CheckAccount(project, t.OAuth.Account)
+		return s.checkAccount(project, t.OAuth.Account)
 	}
 	return nil
+}
+
+func (s api) checkAccount(project, email string) error {
+	if s.iam.AccountIsKnown(project, email) {
+		return nil
+	}
+	return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "The principal (user or service account) lacks "+
+		"IAM permission %q for the resource %q (or the resource may not exist).", "iam.serviceAccounts.actAs", email)
 }

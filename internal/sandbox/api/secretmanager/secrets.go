@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
@@ -16,6 +17,7 @@ const secrets = "/secretmanager/v1/projects/{project}/secrets"
 
 type api struct {
 	*core.Server
+	iam     *iam.API
 	secrets *rpc.Collection[secret]
 }
 
@@ -43,7 +45,7 @@ type replication struct {
 var validID = regexp.MustCompile(`^[-\w]{1,255}$`)
 
 func New(server *core.Server, policies *iam.API) {
-	s := &api{Server: server}
+	s := &api{Server: server, iam: policies}
 	s.Register(core.Service{
 		Name: "secretmanager", Title: "Secret Manager API",
 		Enums: core.Enums{"state": {1: enabled, disabled, destroyed}},
@@ -72,7 +74,8 @@ func (s *api) complete(next, current *secret) error {
 	if next.TTL != "" {
 		next.TTL, next.ExpireTime = "", rpc.Time(now.Add(rpc.Duration(next.TTL)))
 	}
-	return core.FirstError(next.Replication.check(),
+	key := gjson.GetBytes(next.Replication.Automatic, "customerManagedEncryption.kmsKeyName").Str
+	return core.FirstError(next.Replication.check(), s.iam.CheckKey(key, "gcp-sa-secretmanager"),
 		rpc.CheckDuration("version_destroy_ttl", next.DestroyTTL, rpc.Day, 1000*rpc.Day))
 }
 

@@ -28,10 +28,13 @@ type usageConfig struct {
 }
 
 func New(s *core.Server) {
-	s.Register(core.Service{Name: "serviceusage", Title: "Service Usage API", FaultError: faultError})
+	s.Register(core.Service{
+		Name: "serviceusage", Title: "Service Usage API", FaultError: faultError, UnknownProject: unknownProject,
+		OnAtFirst: true,
+	})
 	// These are on in a new project, though none of their calls is imitated.
-	s.Register(core.Service{Name: "logging", Title: "Cloud Logging API"})
-	s.Register(core.Service{Name: "monitoring", Title: "Cloud Monitoring API"})
+	s.Register(core.Service{Name: "logging", Title: "Cloud Logging API", OnAtFirst: true})
+	s.Register(core.Service{Name: "monitoring", Title: "Cloud Monitoring API", OnAtFirst: true})
 
 	u := serviceUsage{s, rpc.ServeOperations(s, "/serviceusage/v1")}
 	const services = "/serviceusage/v1/projects/{project}/services"
@@ -121,4 +124,9 @@ func faultError(r *core.Request) *core.Error {
 	}
 	return rpc.NotNow("Another activation or deactivation is in progress for the following service(s) and project %s.",
 		core.SegmentAfter(r.URL.Path, "projects")).WithReason("global", "failedPrecondition")
+}
+
+func unknownProject(_ *core.Request, project string) error {
+	return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "Project '%s' not found or permission denied.",
+		project)
 }

@@ -146,7 +146,10 @@ func (s *api) create(r *core.Request) (any, error) {
 		return nil, invalid("Invalid region (%s)", in.Region)
 	case in.engine() == sqlServer && in.RootPassword == "" && in.Master == "":
 		return nil, invalid("A root password is required for a SQL Server instance")
+	case in.Encryption != nil && s.iam.AwaitsKeyGrant(in.Encryption.Key, "gcp-sa-cloud-sql"):
+		return nil, invalid("The service account cannot use the Cloud KMS key %s", in.Encryption.Key)
 	}
+	s.iam.MakeAgent(s.Project(in.Project), "sqladmin.googleapis.com")
 	s.identify(in)
 	in.recoverByDefault(gjson.GetBytes(r.Body, "settings.backupConfiguration"))
 	if err := s.complete(in, &instance{}); err != nil {

@@ -4,18 +4,22 @@ package sql
 import (
 	"net/http"
 
+	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 )
 
 type api struct {
 	*core.Server
+	iam        *iam.API
 	operations map[string]*operation
 	addresses  int
 }
 
-func New(server *core.Server) {
-	s := &api{Server: server, operations: map[string]*operation{}}
-	s.Register(core.Service{Name: "sqladmin", Title: "Cloud SQL Admin API", Property: "sql", FaultError: faultError})
+func New(server *core.Server, accounts *iam.API) {
+	s := &api{Server: server, iam: accounts, operations: map[string]*operation{}}
+	s.Register(core.Service{
+		Name: "sqladmin", Title: "Cloud SQL Admin API", Property: "sql", FaultError: faultError, Older: true,
+	})
 	for _, version := range []string{"sql/v1beta4", "v1"} {
 		project := "/sqladmin/" + version + "/projects/{project}"
 		s.Route("GET "+project+"/operations/{operation}", s.getOperation)

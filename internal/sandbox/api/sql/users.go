@@ -68,6 +68,11 @@ func (s *api) createUser(r *core.Request, in *instance) (any, error) {
 		return nil, err
 	}
 	hasPassword := u.Password != ""
+	// PostgreSQL has an account's email without its ending.
+	email := strings.TrimSuffix(u.Name, ".gserviceaccount.com") + ".gserviceaccount.com"
+	if u.Type == "CLOUD_IAM_SERVICE_ACCOUNT" && !s.iam.AccountIsKnown(in.Project, email) {
+		return nil, invalid("Provided CLOUD_IAM_SERVICE_ACCOUNT: %s, does not exist", email)
+	}
 	switch at := s.completeUser(in, u); {
 	case u.Name == "":
 		return nil, invalid("A user needs a name")

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"errors"
 	"slices"
 	"strconv"
 
@@ -53,7 +54,9 @@ func (s api) setPolicy(r *core.Request, b *bucket) (any, error) {
 			"since public access prevention is enforced.")
 	}
 	stored, err := s.iam.SetPolicy(b.path(), sent)
-	if err != nil {
+	if refusal, ok := errors.AsType[*core.Error](err); ok {
+		return nil, invalid("%s", refusal.Message)
+	} else if err != nil {
 		return nil, err
 	}
 	return bucketPolicy{"storage#policy", b.path(), *stored}, nil

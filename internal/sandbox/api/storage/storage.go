@@ -20,12 +20,16 @@ type api struct {
 
 func New(server *core.Server, policies *iam.API) {
 	s := api{server, policies}
-	s.Register(core.Service{Name: "storage", Title: "Cloud Storage API", Version: "v1/", FaultError: faultError})
+	s.Register(core.Service{
+		Name: "storage", Title: "Cloud Storage API", Version: "v1/", FaultError: faultError, Older: true,
+		OnAtFirst: true, UnknownProject: unknownProject,
+	})
 	s.AddLoader(s.loadBucket)
 
 	const bucket = "/storage/v1/b/{bucket}"
 	s.Route("GET /storage/v1/b", s.listBuckets)
 	s.Route("POST /storage/v1/b", s.createBucket)
+	s.Route("GET /storage/v1/projects/{project}/serviceAccount", s.getAgent)
 	s.routeOn("GET "+bucket, getBucket)
 	s.routeOn("PATCH "+bucket, s.patchBucket)
 	s.routeOn("DELETE "+bucket, s.deleteBucket)
@@ -55,6 +59,16 @@ func (s api) routeOn(pattern string, handle func(*core.Request, *bucket) (any, e
 		}
 		return handle(r, b)
 	})
+}
+
+// getAgent also makes the project's service agent, which nothing else does.
+func (s api) getAgent(r *core.Request) (any, error) {
+	email := s.iam.MakeAgent(s.Project(r.Vars["project"]), "storage.googleapis.com")
+	return map[string]string{"kind": "storage#serviceAccount", "email_address": email}, nil
+}
+
+func unknownProject(_ *core.Request, project string) error {
+	return invalid("Unknown project id: '%s'", project)
 }
 
 func notFound(format string, args ...any) *core.Error {

@@ -79,10 +79,10 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 		}
 	}
 	switch {
-	case err == nil && v.Empty() && s.isEmptyByChoice(f):
+	case err == nil && s.isChosen(f, v) && v.Empty():
 		e.keys = append(e.keys, entryKey{f.Key, nodes.List()})
 		return
-	case err == nil && (v.Empty() || isUsual(f, v)):
+	case err == nil && !s.isChosen(f, v) && (v.Empty() || isUsual(f, v)):
 		return
 	case err == nil && f.Type.Secret && len(v.Pairs) == 0:
 		leaveOut(fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))
@@ -111,9 +111,10 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 	}
 }
 
-// isEmptyByChoice reports whether a list has no items, and would have some by default.
-func (s *situation) isEmptyByChoice(f *kind.Field) bool {
-	if f.Type.Form != nodes.FormList || f.Path == "" || !s.Live(f.Key).Empty() {
+// isChosen reports whether an empty list or the usual value is not this resource's default, and so must be written.
+func (s *situation) isChosen(f *kind.Field, v kind.Value) bool {
+	emptyList := v.Empty() && f.Type.Form == nodes.FormList && f.Path != "" && s.Live(f.Key).Empty()
+	if f.Reset == nil || !emptyList && (v.Empty() || !isUsual(f, v)) {
 		return false
 	}
 	_, differs := s.resetOf(f)

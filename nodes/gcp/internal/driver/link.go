@@ -12,9 +12,14 @@ import (
 
 // link turns references into edges, and sets up the shared lists.
 func (st *stack) link() {
+	openers := map[string][]*node{}
 	for _, n := range st.nodes {
-		for _, name := range n.links().Provides {
+		links := n.links()
+		for _, name := range links.Provides {
 			st.provided[name] = n
+		}
+		if links.Opens != "" {
+			openers[links.Opens] = append(openers[links.Opens], n)
 		}
 	}
 	for _, n := range st.nodes {
@@ -22,16 +27,21 @@ func (st *stack) link() {
 			n.dependOn(st.byPath[project])
 			n.dependOn(st.byPath[kind.APIPath(n.Project(), n.kind.API)])
 		}
+		n.meta.After = n.links().After
 		for _, name := range n.references() {
 			// A need that only orders the two is no reason for an absent node to exist.
 			if need := st.provider(name); need != nil && (!need.Absent() || n.Absent() || !slices.Contains(n.links().Needs, name)) {
 				n.dependOn(need)
 			}
+			for _, opener := range openers[name] {
+				if opener.kind != n.kind {
+					n.meta.After = append(n.meta.After, opener.meta.ID)
+				}
+			}
 			if strings.HasPrefix(name, "projects/") && kind.ProjectIn(name) != n.Project() {
 				n.dependOn(st.byPath[kind.AttachmentPath(n.Project())])
 			}
 		}
-		n.meta.After = n.links().After
 		if n.attach(); n.keepMarked && n.recordsOnParent() {
 			st.keptChildren[n.parent.path]++
 		}

@@ -22,12 +22,13 @@ func (st *stack) linkPasswords() {
 	var all []password
 	for _, n := range st.nodes {
 		for i := range n.kind.Fields {
-			if f := &n.kind.Fields[i]; f.SetAgain != nil && n.Text(f.Key) != "" && n.meta.Lifecycle != engine.Observe {
+			if f := &n.kind.Fields[i]; f.SetAgain != nil && n.Text(f.Key) != "" && n.meta.Lifecycle != engine.Observe &&
+				!n.Ignores(f.Key) && !n.Absent() {
 				all = append(all, password{holder: n, field: f})
 			}
 		}
 	}
-	st.passwords = map[engine.ID][]password{}
+	st.passwords, st.copied = map[engine.ID][]password{}, map[engine.ID]bool{}
 	for _, n := range st.nodes {
 		for i := range n.kind.Fields {
 			f := &n.kind.Fields[i]
@@ -37,6 +38,7 @@ func (st *stack) linkPasswords() {
 			for _, p := range all {
 				if p.copy = f; p.isKeptBy(n) {
 					st.passwords[n.meta.ID] = append(st.passwords[n.meta.ID], p)
+					st.copied[p.holder.meta.ID] = true
 					n.meta.After = append(slices.Clip(n.meta.After), p.holder.meta.ID)
 				}
 			}
@@ -58,13 +60,23 @@ func (p password) isKeptBy(n *node) bool {
 }
 
 // withPasswordsFirst sets the passwords of which a plan writes a copy, as the first steps of that same plan.
-// Only the copy shows that a password is new, so a run that ends between the two leaves the next to do both.
+// A label records that the two may differ, in case the run ends between them and the recipe goes back.
 func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
-	for _, p := range s.stack.passwords[s.meta.ID] {
+	passwords := s.stack.passwords[s.meta.ID]
+	if len(passwords) == 0 || !s.mayChange() {
+		return plan
+	}
+	owed := s.Exists() && s.Live("labels").Pairs[kind.PasswordLabel] != ""
+	if owed && (plan.Verdict == engine.OK || plan.Verdict == engine.Differs) {
+		plan.Verdict = engine.Differs
+		plan = withNote(plan, kind.Objection{Reason: "password-owed", Message: "an earlier run may have set another password"})
+	}
+	var resets []engine.Step
+	for _, p := range passwords {
 		at := slices.IndexFunc(plan.Steps, func(step engine.Step) bool {
 			return slices.Contains(step.InputKeys, p.copy.Key)
 		})
-		if at < 0 || !s.mayChange() {
+		if at < 0 && (!owed || plan.Verdict != engine.Differs) {
 			continue
 		}
 		holder := s.of(p.holder)
@@ -78,15 +90,42 @@ func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
 			refused.Diffs = plan.Diffs
 			return refused
 		}
-		// The holder may not have existed at the review. Its create and the new copy then stand for this.
 		reset := s.stack.stepOf(p.field.SetAgain(holder))
-		reset.Formerly, reset.For = new(plan.Steps[at]), p.holder.meta.ID
-		plan.Steps, plan.Lock = slices.Concat([]engine.Step{reset}, plan.Steps), holder.links().Lock
+		if reset.For = p.holder.meta.ID; at >= 0 {
+			// The holder may not have existed at the review. Its create and the new copy then stand for this.
+			reset.Formerly = new(plan.Steps[at])
+		}
+		resets, plan.Lock = append(resets, reset), holder.links().Lock
 		plan = withNote(plan, kind.Objection{
 			Message: fmt.Sprintf("the %s of %s is set first", p.field.Key, p.holder.meta.ID),
 		})
 	}
+	records := len(resets) > 0 && s.Exists()
+	if records && !owed {
+		resets = slices.Insert(resets, 0, s.relabel(kind.Value{Pairs: map[string]string{kind.PasswordLabel: "true"}}))
+	}
+	plan.Steps = append(resets, plan.Steps...)
+	if (records || owed) && plan.Verdict == engine.Differs && !plan.Replaces {
+		plan.Steps = append(plan.Steps, s.relabel(kind.Value{Unset: []string{kind.PasswordLabel}}))
+	}
 	return plan
+}
+
+func (s *situation) relabel(to kind.Value) engine.Step {
+	step := s.stack.stepOf(kind.UpdateCall(s, kind.Changes{{Field: s.kind.Field("labels"), Declared: to}}))
+	step.Bookkeeping = true
+	return step
+}
+
+// passwordNotCompared tells of a password whose change nothing would show.
+func (s *situation) passwordNotCompared() kind.Objection {
+	for _, f := range s.kind.Fields {
+		if f.SetAgain != nil && s.Text(f.Key) != "" && !s.stack.copied[s.meta.ID] && s.Memo() == "" && s.mayChange() {
+			return kind.Objection{Reason: "not-compared", Message: fmt.Sprintf("its %s cannot be read, so a new one is not set: "+
+				"give a secret the same value, or to accept that add ignore: [%[1]s]", f.Key)}
+		}
+	}
+	return kind.Objection{}
 }
 
 func (s *situation) whyNoReset() string {

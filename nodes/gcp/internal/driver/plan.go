@@ -2,12 +2,10 @@ package driver
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"salmon/engine"
-	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -29,13 +27,13 @@ func (s *situation) plan() engine.Plan {
 	if plan = s.withStatus(plan); *s.failed != nil {
 		return engine.Unread(*s.failed)
 	}
-	plan.Lock = cmp.Or(s.links().Lock, plan.Lock)
+	plan.Lock, plan.ShowsLate = cmp.Or(s.links().Lock, plan.Lock), s.kind.Lags
 	return s.withNamesakes(s.withUncompared(plan))
 }
 
 func (s *situation) planUp() engine.Plan {
 	plan := s.planDeclared()
-	plan.Lags = s.kind.Lags && len(plan.Steps) > 0 && !onlyDescribes(plan)
+	plan.Lags = (plan.Lags || s.kind.Lags) && len(plan.Steps) > 0 && !onlyDescribes(plan)
 	if plan.Verdict != engine.OK && plan.Verdict != engine.Unknown {
 		plan.Safeguards = s.steps(s.recordLifecycle())
 	}
@@ -62,6 +60,7 @@ func (s *situation) planDeclared() engine.Plan {
 	if s.Exists() {
 		s.fillUndeclared()
 		plan = s.withStrays(withNote(s.withWhatOutputsMayCause(s.planExisting()), s.argsNotCompared()))
+		plan = withNote(plan, s.passwordNotCompared())
 	} else {
 		plan = s.planCreate()
 	}
@@ -82,6 +81,10 @@ func (s *situation) planCreate() engine.Plan {
 	return withNote(engine.Plan{
 		Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent,
 		Steps: s.steps(decision.Calls), Memo: cmp.Or(decision.Memo, created), RecheckAt: decision.RecheckAt,
+		Lags: decision.Lags,
+		Fallback: engine.Fallback{
+			On: decision.Fallback.On, Memo: decision.Fallback.Memo, Steps: s.steps(decision.Fallback.Calls),
+		},
 	}, decision.Note)
 }
 
@@ -117,29 +120,6 @@ func (s *situation) planExisting() engine.Plan {
 		return planOfState(state) // The changes that might have cured it came to nothing.
 	}
 	return withNote(plan, kind.Objection{Reason: state.Reason, Message: state.Message})
-}
-
-// state also refuses a resource that is switched off by a key which the recipe leaves out.
-// Somebody may have had a reason, so salmon does not switch it on unasked.
-func (s *situation) state() kind.State {
-	state := s.kind.Behavior.State(s)
-	if state.Verdict != engine.OK || !s.InRecipe() {
-		return state
-	}
-	for i := range s.kind.Fields {
-		if f := &s.kind.Fields[i]; f.Off != "" && !s.Has(f.Key) && !s.Ignores(f.Key) && s.Live(f.Key).Text() == f.Off {
-			return kind.State{Verdict: engine.Refused, Reason: kind.SwitchedOff, Mendable: true, Message: fmt.Sprintf(
-				"it has %[1]s: %[2]s, so it does no work: declare that if it is meant, or %[1]s: %[3]s to undo it",
-				f.Key, f.Off, f.Absent)}
-		}
-	}
-	return state
-}
-
-// mayBeCured reports whether a change of the recipe, or another try, may be the cure of a bad state.
-func (s *situation) mayBeCured(state kind.State) bool {
-	return state.Retried || s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 ||
-		state.Mendable && len(s.Changes()) > 0
 }
 
 // update asks the kind, and refuses what would disrupt the resource for a change that cannot succeed.

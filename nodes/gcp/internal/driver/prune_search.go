@@ -79,15 +79,18 @@ func (p *pruning) addWithin(s *situation) {
 			p.add(child, s)
 		}
 	}
-	if p.AfterUp {
-		return
-	}
 	for _, g := range w.grants {
+		if p.AfterUp && g.OnlyIfNamed == "" {
+			continue
+		}
 		// Two nodes may answer for one grant, and it is enough that either is exact.
 		if known := p.left[g.Path()]; known == nil || !known.exact {
 			n := p.add(g.found, s)
 			n.onlyIfNamed = cmp.Or(g.OnlyIfNamed, n.onlyIfNamed)
 		}
+	}
+	if p.AfterUp {
+		return
 	}
 	for _, note := range w.unread {
 		p.unread = append(p.unread, fmt.Sprintf("%s: %s", s.meta.ID, note))

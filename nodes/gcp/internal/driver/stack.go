@@ -53,6 +53,8 @@ type stack struct {
 
 	// passwords holds, by the id of a node that keeps a copy of some, the keys that have them.
 	passwords map[engine.ID][]password
+	// copied holds the nodes whose password another keeps a copy of.
+	copied map[engine.ID]bool
 
 	// indexes holds a *cachedIndex for each indexKey.
 	indexes sync.Map

@@ -65,7 +65,10 @@ func (w *within) look(s *situation, what, ignore string, read func(*situation)) 
 		return
 	}
 	fix := "get " + listingRoles[0]
-	if reasonOf(*apart.failed) == gcloud.APIDisabled {
+	switch reasonOf(*apart.failed) {
+	case gcloud.NotFound:
+		return // nothing is on or in what does not exist
+	case gcloud.APIDisabled:
 		fix = "enable the API for it"
 	}
 	w.unread = append(w.unread, fmt.Sprintf("%s could not be read, so strays there go unseen: %s, or add ignore: [%s]",

@@ -44,9 +44,15 @@ func ReservedAddress(words ...string) kind.Type {
 // SameIP compares a live IP with a reservedAddress, since GCP gives back only the IP.
 func SameIP(o kind.Observed, live, declared kind.Value) bool {
 	if reserved := o.Stack().Of("address", declared.Text()); reserved != nil {
-		return !live.Empty() && o.Of(reserved).Get("address").Str == live.Text()
+		return !live.Empty() && spelled(o.Of(reserved).Get("address").Str) == live.Text()
 	}
 	return live.Text() == declared.Text()
+}
+
+// spelled gives an IP as salmon writes it. Compute writes the zeros of an IPv6 address out.
+func spelled(ip string) string {
+	ip, _ = kind.ParseIP(ip) // what is no IP equals none
+	return ip
 }
 
 // Reservation returns the address that reserves an IP beside the node, or no value.
@@ -54,7 +60,7 @@ func Reservation(o kind.Observed, ip kind.Value) kind.Value {
 	items := o.List(kind.Everywhere(o.Stack(), "address", o.Project()))
 	for _, path := range slices.Sorted(maps.Keys(items)) {
 		if at := o.Stack().Of("address", path); at != nil && at.Place().Region == o.Place().Region &&
-			gjson.Get(items[path], "address").Str == ip.Text() {
+			spelled(gjson.Get(items[path], "address").Str) == ip.Text() {
 			return kind.One(path)
 		}
 	}

@@ -60,6 +60,8 @@ type Links struct {
 	Needs []string
 	// After come up first too, where that makes no cycle. See [engine.Meta].
 	After []engine.ID
+	// Opens is the path of a resource that it lets others use. Nodes of other kinds that name that come up after it.
+	Opens string
 	// Provides are the other names by which references know it.
 	Provides []string
 	// Lag is the failure that those who need it outwait, even if an earlier run wrote it. See also [Kind.Lags].

@@ -28,12 +28,23 @@ type Decision struct {
 	Note Objection
 	// Stays says why a down leaves the resource, which is no failure.
 	Stays string
+	// Fallback is for a create that may be turned down.
+	Fallback Fallback
+	// Lags says of one create what [Kind.Lags] says of all.
+	Lags bool
 
 	// These are as in [engine.Plan].
 	TakesTurn bool
 	Scheduled bool
 	RecheckAt time.Time
 	Memo      string
+}
+
+// A Fallback has the kind asked again, with the memo, after one of some failures. Calls are what it will then add.
+type Fallback struct {
+	On    []engine.Reason
+	Memo  string
+	Calls []Call
 }
 
 // An Objection is why a person must decide. Its message gives the cause and the way out. The zero one is none.

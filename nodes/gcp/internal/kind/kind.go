@@ -58,6 +58,7 @@ type Kind struct {
 	// Lifecycle is the default one.
 	Lifecycle engine.Lifecycle
 	// Lags says that other APIs take minutes to know of a new one, or of a change to what it allows.
+	// Its own list may be as slow.
 	Lags bool
 	// OutlivesAPI says that its resources go on existing while their API is off.
 	OutlivesAPI bool

@@ -20,12 +20,16 @@ const (
 	ArgsLabel    = "salmon-args"
 	// StartLabel is on an instance that salmon is about to stop, or has stopped, and has yet to start again.
 	StartLabel = "salmon-start-owed"
+	// PasswordLabel is on a secret whose password salmon is about to set, or has set, and has yet to write to it.
+	PasswordLabel = "salmon-password-owed"
 	// KeptChildLabel starts the label by which a resource records that one of its children is kept.
 	KeptChildLabel = "salmon-keep-"
 )
 
 // MarkLabels are those that no recipe may set, on any kind.
-var MarkLabels = []string{StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, ArgsLabel, StartLabel}
+var MarkLabels = []string{
+	StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, ArgsLabel, StartLabel, PasswordLabel,
+}
 
 const NotOwned engine.Reason = "not-owned"
 

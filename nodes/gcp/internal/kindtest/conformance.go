@@ -30,7 +30,7 @@ type Conformance struct {
 	NotImported []engine.ID
 	// NotPruned are kinds or nodes that prune leaves, even when it is given them by name.
 	NotPruned []string
-	// Superseded are the versions that the mending leaves behind.
+	// Superseded are the versions and entries that the mending leaves behind.
 	Superseded []engine.ID
 	// Remains is a pattern for the paths of the resources that outlive a delete, or cannot be deleted.
 	Remains string

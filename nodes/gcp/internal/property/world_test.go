@@ -1,6 +1,7 @@
 package property
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,6 +22,8 @@ type world struct {
 	real  map[string]engine.Backend
 	// asked are the queries that went to the real backends.
 	asked map[string]engine.Query
+	// lag, if set, keeps what is new unknown for a while.
+	lag *lag
 	// err says what the test itself could not do.
 	err error
 }
@@ -47,6 +50,7 @@ func (w *world) read(ctx context.Context, q engine.Query) engine.Listing {
 		return w.real[q.Backend].Read(ctx, q)
 	}
 	listing, err := w.cloud.read(q)
+	listing = w.lag.stale(q, listing)
 	w.mu.Unlock()
 	if err != nil {
 		return engine.Listing{Err: w.fail(err)}
@@ -63,12 +67,14 @@ func (w *world) write(step write) (event, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.real == nil {
-		err = w.cloud.objection(step)
+		err = cmp.Or(w.cloud.objection(step), w.lag.refusal(step))
 	}
 	if err != nil {
 		return event{}, err
 	}
-	return w.cloud.apply(step), nil
+	e := w.cloud.apply(step)
+	w.lag.note(e)
+	return e, nil
 }
 
 // disagreements holds the cloud in memory to the real one, in the lists that some writes may have changed.

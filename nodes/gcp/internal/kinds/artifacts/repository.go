@@ -64,6 +64,14 @@ func (repository) Validate(d kind.Declared) []kind.Flaw {
 	return nil
 }
 
+// Create may need the service agent, since gcloud grants it a role on the key.
+func (r repository) Create(o kind.Observed) kind.Decision {
+	if o.Has("kms-key") {
+		return keys.WithAgent(o, o.Project(), o.Kind().API, o.CreateCall("create"))
+	}
+	return r.Default.Create(o)
+}
+
 func artifactsIn(o kind.Observed) string {
 	first := kind.NewQuery("artifacts packages list", "name", nil,
 		append([]string{"--repository=" + o.Name(), "--limit=1"}, o.Place().LocationFlags()...)...)

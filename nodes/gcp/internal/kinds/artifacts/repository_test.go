@@ -21,6 +21,8 @@ func TestConformanceOfRepositories(t *testing.T) {
 			const rings = "/cloudkms/v1/projects/demo-project/locations/europe-west1/keyRings"
 			w.MustDo("POST", rings+"?keyRingId=ring", "")
 			w.MustDo("POST", rings+"/ring/cryptoKeys?cryptoKeyId=one", `{"purpose":"ENCRYPT_DECRYPT"}`)
+			w.MustDo("POST", "/serviceusage/v1beta1/projects/demo-project/services/"+
+				"artifactregistry.googleapis.com:generateServiceIdentity", "")
 		},
 		Recipe: `
   - kind: artifact-repository

@@ -76,7 +76,7 @@ type record struct{ kind.Default }
 func (record) Validate(d kind.Declared) []kind.Flaw {
 	name, typ := nameAndType(d)
 	switch apex, count := d.Parent().Text("dns-name"), len(d.Value("rrdatas").Items); {
-	case apex != "" && !strings.HasSuffix("."+name, "."+apex):
+	case apex != "" && !isWithin(name, apex):
 		return []kind.Flaw{{Key: "name", Message: fmt.Sprintf("name: it is not in the zone's domain: write %s%s",
 			name, strings.TrimSuffix(apex, "."))}}
 	case name == apex && typ == "CNAME":
@@ -94,8 +94,8 @@ func (record) Validate(d kind.Declared) []kind.Flaw {
 }
 
 func cnameOf(r kind.Declared) kind.Declared {
-	name, _, _ := strings.Cut(r.Name(), "/")
-	return r.Stack().Child(r.Parent(), r.Kind().Name, name+"/CNAME")
+	name, _ := nameAndType(r)
+	return r.Stack().Child(r.Parent(), r.Kind().Name, strings.TrimSuffix(name, ".")+"/CNAME")
 }
 
 func (record) Links(d kind.Declared) kind.Links { return kind.Links{Needs: delegatedZones(d)} }

@@ -16,7 +16,22 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-var domainPattern = regexp.MustCompile(`^([_a-z0-9][-_a-z0-9]{0,62}\.)+$`)
+// A reverse zone for part of a /24 has a slash in its name, as in 0/25.2.0.192.in-addr.arpa.
+var domainPattern = regexp.MustCompile(
+	`^([_a-z0-9][-_a-z0-9]{0,62}\.)+$|^(\d+\.)?\d+/\d+\.(\d+\.){1,3}in-addr\.arpa\.$`)
+
+// root is the zone of all names, with which a network's every query is forwarded.
+const root = "."
+
+func parseZoneName(text string) (string, error) {
+	if text == root {
+		return root, nil
+	}
+	return parseDomain(text)
+}
+
+// isWithin takes two names with their final dots.
+func isWithin(name, apex string) bool { return apex == root || strings.HasSuffix("."+name, "."+apex) }
 
 // parseDomain gives a name in lower case, with its final dot.
 func parseDomain(text string) (string, error) {
@@ -38,7 +53,7 @@ func parseRecordName(text string) (string, error) {
 }
 
 var (
-	domain     = kind.Normalised("DNS name", parseDomain)
+	domain     = kind.Normalised("DNS name", parseZoneName)
 	recordName = kind.Normalised("DNS name", parseRecordName)
 	recordData = kind.Type{Name: "record data", Form: nodes.FormList, ParseWhole: parseData}
 )

@@ -18,7 +18,10 @@ type recordLocator struct{ kind.Listed }
 
 // nameAndType gives the name as Cloud DNS spells it.
 func nameAndType(record kind.Declared) (name, typ string) {
-	name, typ, _ = strings.Cut(record.Name(), "/")
+	name, typ = record.Name(), ""
+	if at := strings.LastIndex(name, "/"); at >= 0 {
+		name, typ = name[:at], name[at+1:]
+	}
 	return name + ".", typ
 }
 

@@ -15,7 +15,8 @@ var zoneKind = &kind.Kind{
   dns-name: example.com
 `,
 	Notes: []string{
-		"Records that the recipe does not declare are never pruned, and keep the zone from being deleted.",
+		"Records that the recipe does not declare are strays, and keep the zone from being deleted. " +
+			"Name those that other stacks or tools keep under ignore, as dns-record.GLOB.",
 		"So does an NS record that delegates to it, from another zone of its project or of the recipe.",
 	},
 	Roles: []string{"roles/dns.admin"},

@@ -73,3 +73,10 @@ func mendDisabled(o kind.Observed, c kind.Change) []kind.Call {
 	}
 	return []kind.Call{o.Call("enable")}
 }
+
+func (account) Create(o kind.Observed) kind.Decision {
+	if o.IsTrue("disabled") {
+		return kind.Do(o.CreateCall("create"), o.Call("disable"))
+	}
+	return kind.Do(o.CreateCall("create"))
+}

@@ -28,6 +28,8 @@ var bindingKind = &kind.Kind{
 			"which adds the new grant and then removes the old.",
 		"gcloud sets no condition on a repository, topic, subscription, job or subnet. " +
 			"A bucket's needs uniform access.",
+		"If IAM does not know a service agent of Google's yet, salmon has its API create it. " +
+			"Except for Cloud Storage's, that needs gcloud's beta component.",
 		"One on a resource takes a role that can get and set that resource's policy, such as roles/pubsub.admin, " +
 			"roles/run.admin or, for any kind, roles/iam.securityAdmin.",
 	},
@@ -47,6 +49,7 @@ var bindingKind = &kind.Kind{
 			Mend: replaceCondition, WhyNot: unlessReplacing,
 			Doc: "When it holds. The title tells it from the member's other grants of the role."},
 	}, resourceFields()...),
+	AlsoReads: []string{"always"},
 	Reserved:  []string{"condition", "condition-from-file", "all"},
 	CheckName: func(string) error { return nil },
 	Nameless:  true, OutlivesAPI: true,
@@ -92,6 +95,8 @@ func (binding) Validate(d kind.Declared) []kind.Flaw {
 		return []kind.Flaw{{Key: "member", Message: fmt.Sprintf(
 			"member: %q is no member of a project: write user:EMAIL or the like, or name a resource such as a bucket",
 			d.Text("member"))}}
+	case on != "bucket" && projectRole.MatchString(d.Text("member")):
+		return []kind.Flaw{{Key: "member", Message: "member: only a bucket takes a project's role as a member: name a group"}}
 	case !d.Has("condition"):
 	case slices.Contains(takesNoCondition, on) || on == "artifact-repository":
 		return []kind.Flaw{{Key: "condition", Message: "gcloud cannot keep a condition on a " + on + ": remove it"}}
@@ -114,6 +119,12 @@ func (binding) Links(d kind.Declared) kind.Links {
 		links.Lock = keys.PolicyLock(on)
 	}
 	links.After = clustersOf(d.Stack(), d.Text("member"))
+	if a, is := agentOf(d.Text("member")); is {
+		links.Needs = append(links.Needs, a.apiPath(d))
+		if on != nil && on.Kind().Name == "kms-key" {
+			links.Opens = on.Path()
+		}
+	}
 	if keys.GrantsSecrets(d) {
 		links.Lag = gcloud.SecretDenied
 	}
@@ -125,14 +136,18 @@ func accountGranted(d kind.Declared) kind.Declared {
 }
 
 func (binding) Create(o kind.Observed) kind.Decision {
-	return kind.Do(bindingCall(o, "add", o.Text("condition"), o.ExtraArgs()...))
+	add := bindingCall(o, "add", o.Text("condition"), o.ExtraArgs()...)
+	if a, is := agentOf(o.Text("member")); is {
+		return keys.WithAgent(o, a.project, a.api, add)
+	}
+	return kind.Do(add)
 }
 
 func (binding) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 	var decision kind.Decision
 	conditions := o.Live("condition").Items
-	if len(conditions) == 0 {
-		conditions = []string{""}
+	if o.Get("always").Bool() {
+		conditions = append(conditions, "")
 	}
 	for _, when := range conditions {
 		decision.Calls = append(decision.Calls, kind.Disruptive(bindingCall(o, "remove", when)))

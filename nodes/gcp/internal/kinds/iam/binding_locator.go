@@ -94,7 +94,7 @@ func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	}
 	all, err := grantsIn(policy)
 	all = slices.DeleteFunc(all, func(other liveGrant) bool {
-		return other.title != g.title || !isRole(r, kind.One(other.role), kind.One(g.role)) ||
+		return !g.covers(r, other.title) || !isRole(r, kind.One(other.role), kind.One(g.role)) ||
 			!isMember(r, kind.One(other.member), kind.One(g.member))
 	})
 	if len(all) == 0 {
@@ -107,17 +107,26 @@ func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 		}
 	}
 	g.role, g.member = all[0].role, all[0].member
-	return printed(g, conditions), nil
+	return printed(g, conditions, len(conditions) < len(all)), nil
+}
+
+// covers reports whether a node means the member's grant of the role that has a title.
+// One that is absent, and has no condition, means all that the recipe does not declare.
+func (g grant) covers(d kind.Declared, title string) bool {
+	titled := g
+	titled.title = title
+	return title == g.title ||
+		d.Absent() && g.title == "" && !d.Stack().At(d.Kind().Name, d.Place(), titled.name()).InRecipe()
 }
 
 // printed is a grant as if gcloud printed each by itself.
-func printed(g grant, conditions []string) gjson.Result {
+func printed(g grant, conditions []string, always bool) gjson.Result {
 	on := ""
 	if g.on != nil {
 		on = quote(g.on.Kind().Name) + ":" + quote(g.on.Path())
 	}
-	return gjson.Parse(fmt.Sprintf(`{"role":%s,"member":%s,"conditions":[%s],"on":{%s}}`,
-		quote(g.role), quote(g.member), strings.Join(conditions, ","), on))
+	return gjson.Parse(fmt.Sprintf(`{"role":%s,"member":%s,"conditions":[%s],"always":%t,"on":{%s}}`,
+		quote(g.role), quote(g.member), strings.Join(conditions, ","), always, on))
 }
 
 func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
@@ -127,7 +136,7 @@ func quote(text string) string { return string(gjson.AppendJSONString(nil, text)
 func (l bindingLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
 	found := grantsOn(r, nil, func(g liveGrant) bool {
 		if locations == nil && strings.HasPrefix(g.role, "projects/") {
-			return !comesAndGoesByItself.MatchString(g.member)
+			return !comesAndGoesByItself(g.grant, r.Project())
 		}
 		account := accountOf(r.Stack(), g.member)
 		return account != nil && account.Project() == r.Project() && (g.title == "" || locations == nil)
@@ -145,7 +154,7 @@ func (l bindingLocator) Survey(r kind.Reader, locations []string) []kind.Declare
 
 // PartsOf implements [kind.PartLister].
 func (bindingLocator) PartsOf(r kind.Reader, on kind.Declared) []kind.Declared {
-	return grantsOn(r, on, func(g liveGrant) bool { return !comesAndGoesByItself.MatchString(g.member) })
+	return grantsOn(r, on, func(g liveGrant) bool { return !comesAndGoesByItself(g.grant, on.Project()) })
 }
 
 func grantsOn(r kind.Reader, on kind.Declared, wanted func(liveGrant) bool) (found []kind.Declared) {
@@ -161,7 +170,14 @@ func grantsOn(r kind.Reader, on kind.Declared, wanted func(liveGrant) bool) (fou
 	return found
 }
 
-var comesAndGoesByItself = regexp.MustCompile(`^(deleted|project(Owner|Editor|Viewer)):`)
+var projectRole = regexp.MustCompile(`^project(?:Owner|Editor|Viewer):(.+)`)
+
+// comesAndGoesByItself reports whether a grant is to a deleted member, or is one that a new bucket has.
+func comesAndGoesByItself(g grant, project string) bool {
+	of := projectRole.FindStringSubmatch(g.member)
+	return strings.HasPrefix(g.member, "deleted:") || of != nil && strings.HasPrefix(g.role, "roles/storage.legacy") &&
+		(of[1] == project || strings.Trim(of[1], "0123456789") == "")
+}
 
 type liveGrant struct {
 	grant

@@ -36,7 +36,10 @@ func parseRole(d kind.Declared, text string) (string, error) {
 }
 
 var (
-	memberTypes   = []string{"user", "group", "serviceAccount", "domain", "principal", "principalSet"}
+	memberTypes = []string{
+		"user", "group", "serviceAccount", "domain", "principal", "principalSet", "projectOwner", "projectEditor",
+		"projectViewer",
+	}
 	memberPattern = regexp.MustCompile(`^[!-~]+$`)
 )
 

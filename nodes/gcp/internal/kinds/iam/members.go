@@ -39,5 +39,5 @@ func observeMembers(r kind.Reader, g grant) gjson.Result {
 	if r.Goal() == engine.Down {
 		return gjson.Result{}
 	}
-	return printed(g, nil)
+	return printed(g, nil, true)
 }

@@ -75,7 +75,7 @@ func policyOfRole(binding kind.Observed) []kind.Policy {
 	}
 	return []kind.Policy{policy("the IAM policy", binding.Project(), own.on, func(g grant) bool {
 		return !strings.HasPrefix(g.member, keys.AccountMember) && !strings.Contains(g.member, "/workloadIdentityPools/") &&
-			g.title == own.title && isRole(binding, kind.One(g.role), kind.One(own.role))
+			(own.title == "" || g.title == own.title) && isRole(binding, kind.One(g.role), kind.One(own.role))
 	})}
 }
 
@@ -95,7 +95,10 @@ func policy(of, project string, on kind.Declared, wanted func(grant) bool) kind.
 			if g.on = on; !wanted(g) || isGoogles(g, place.Project) {
 				continue
 			}
-			if doubt, anothers := whoseMember(r, g.member); !anothers {
+			if owner, doubt := whoseMember(r, g.member); owner == "" || owner == r.OwnClaim().Owner {
+				if account := accountOf(r.Stack(), g.member); owner != "" && account != nil && !account.InRecipe() {
+					doubt = "its account has left the recipe, may still be at work, and takes it along"
+				}
 				found = append(found, kind.Grant{
 					Declared: r.Stack().At(r.Kind().Name, place, g.name()), Public: howPublic(r, g), OnlyIfNamed: doubt,
 					Serves: func(other kind.Declared) bool { return mayRelyOn(other, g, holder) },
@@ -123,22 +126,21 @@ func isGoogles(g grant, project string) bool {
 		!strings.HasSuffix(g.member, "@"+project+".iam.gserviceaccount.com")
 	onProject := g.on == nil && (isAgent ||
 		defaultAccount.MatchString(g.member) && (g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
-	return onProject || comesAndGoesByItself.MatchString(g.member) || serviceAgent.MatchString(g.member)
+	return onProject || comesAndGoesByItself(g, project) || serviceAgent.MatchString(g.member)
 }
 
-// whoseMember reports whether a member is another stack's account or in its pool, or says why that is not known.
-func whoseMember(r kind.Reader, who string) (doubt string, anothers bool) {
+// whoseMember returns the stack that owns a member's account or pool, if any does, or says why that is not known.
+func whoseMember(r kind.Reader, who string) (owner, doubt string) {
 	for _, holder := range []kind.Declared{accountOf(r.Stack(), who), poolOf(r.Stack(), who)} {
 		switch {
 		case holder == nil:
 		case r.Peek(holder.Query()).Err != nil:
-			return "its member could not be read, and may be another stack's", false
+			return "", "its member could not be read, and may be another stack's"
 		default:
-			owner := r.Of(holder).Claim().Owner
-			return "", owner != "" && owner != r.OwnClaim().Owner
+			return r.Of(holder).Claim().Owner, ""
 		}
 	}
-	return "", false
+	return "", ""
 }
 
 func howPublic(r kind.Reader, g grant) string {

@@ -40,8 +40,8 @@ var keyKind = &kind.Kind{
 	Example: "- kind: kms-key\n  name: disks\n  keyring: shop\n  rotation-period: 90d\n",
 	Notes: []string{
 		"salmon never deletes or replaces a key, and destroys no version: what it encrypted would be lost.",
-		"The service that is to use it needs roles/cloudkms.cryptoKeyEncrypterDecrypter on it first: " +
-			"name that binding in the needs of what the key encrypts.",
+		"Bind the agent of each service that is to use it to roles/cloudkms.cryptoKeyEncrypterDecrypter on it. " +
+			"What the key encrypts comes up after those bindings.",
 	},
 	Roles: []string{"roles/cloudkms.admin"},
 	API:   api, Command: "kms keys", Collection: "cryptoKeys", Scope: kind.OfParent, Parent: "keyring",

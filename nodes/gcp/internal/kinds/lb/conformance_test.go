@@ -18,6 +18,9 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
 			for _, name := range []string{"a", "b", "c"} {
 				w.MustDo("POST", kindtest.InZone+"instanceGroups", `{"name":"`+name+`"}`)
 			}
+			for _, name := range []string{"shop-assets", "shop-files"} {
+				w.MustDo("POST", "/storage/v1/b?project=demo-project", `{"name":"`+name+`"}`)
+			}
 			w.MustDo("POST", kindtest.InGlobal+"securityPolicies", `{"name":"armor"}`)
 			w.MustDo("POST", kindtest.InGlobal+"sslPolicies", `{"name":"modern"}`)
 			w.MustDo("POST", kindtest.InGlobal+"sslCertificates", `{"name":"own","certificate":"c","privateKey":"k"}`)

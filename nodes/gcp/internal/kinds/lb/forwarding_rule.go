@@ -54,7 +54,7 @@ var forwardingRuleKind = &kind.Kind{
 		{Key: "subnet", Path: "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Fixed,
 			CreateFlags: subnetFlags, Export: unlessEndpoint, Reset: kind.NotReset,
 			Doc: "The subnet of an internal load balancer's IP."},
-		{Key: "address", Path: "IPAddress", Type: keys.ReservedAddress(), Change: kind.Fixed, Same: keys.SameIP,
+		{Key: "address", Path: "IPAddress", Type: ruleAddress, Change: kind.Fixed, Same: keys.SameIP,
 			Export: exportAddress,
 			Reset:  kind.ResetTo().If(hasReservedIP),
 			Doc:    "Its address, which an endpoint must have. Without one it gets an IP that goes with it."},
@@ -80,7 +80,8 @@ var forwardingRuleKind = &kind.Kind{
 		kind.DescriptionField(kind.Fixed),
 	}),
 	Outputs: append([]kind.Output{
-		{Name: "ip", Path: "IPAddress", Doc: "Its IP."},
+		{Name: "ip", Follows: []string{"address"}, Doc: "Its IP.",
+			Read: func(o kind.Observed) string { return withoutMask(o.Get("IPAddress").Str) }},
 		{Name: "psc-connection-id", Path: "pscConnectionId",
 			Doc: "The id under which the producer sees an endpoint's connection."},
 	}, selfLink...),
@@ -138,6 +139,18 @@ func unlessPassthrough(o kind.Observed, _ kind.Change) string {
 		return "global access changes in place only with the scheme INTERNAL"
 	}
 	return ""
+}
+
+var ruleAddress = func() kind.Type {
+	t := keys.ReservedAddress()
+	t.FromJSON = func(ip string) (string, error) { return kind.ParseIP(withoutMask(ip)) }
+	return t
+}()
+
+// withoutMask is for a regional IPv6 rule, whose address ends in /96.
+func withoutMask(ip string) string {
+	ip, _, _ = strings.Cut(ip, "/")
+	return ip
 }
 
 // exportAddress leaves out an external IP that is not reserved, which could not be asked for again.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
@@ -15,6 +16,7 @@ func TestConformanceOfNetworks(t *testing.T) {
 			w.MakeAccounts("first-account", "second-account")
 			w.MustDo("POST", kindtest.InRegion+"addresses", `{"name":"way-out"}`)
 		},
+		Superseded: []engine.ID{"subnet/shop/secondary-ranges.c"},
 		Untried: []string{
 			"nat.router",          // it is its identity
 			"network.subnet-mode", // its subnets would outlast the down: see TestInstancesAndNetworksChangeInPlace

@@ -44,7 +44,7 @@ var subnetKind = &kind.Kind{
 		{Key: "secondary-ranges", Flag: "secondary-range", Path: "secondaryIpRanges", Type: secondaryRanges,
 			Change: kind.Live, Mend: mendSecondaryRanges, Aliases: []kind.Alias{{Name: "secondary-range"}},
 			Export: kind.WithoutKeys("gke-"),
-			Doc:    "More ranges, by name. null removes one."},
+			Doc:    "More ranges, by name. Others than these and GKE's are strays; null removes one."},
 		{Key: "enable-private-ip-google-access", Path: "privateIpGoogleAccess", Type: kind.Boolean,
 			Change: kind.Live, Absent: "false", Reset: kind.ResetTo("false").If(hasNoPrivateCluster),
 			Doc: "Lets machines with no external address reach Google's APIs."},

@@ -38,8 +38,9 @@ var routeKind = &kind.Kind{
 			Reset: kind.ResetElsewhere,
 			Doc:   "Sends them to the internet."},
 		{Key: "next-hop-address", Path: "nextHopIp", Type: kind.IPAddress, Change: kind.Fixed,
-			Reset: kind.ResetElsewhere,
-			Doc:   "Sends them to the instance that has this internal IP."},
+			Reset:  kind.ResetElsewhere,
+			Export: unlessAnotherHop,
+			Doc:    "Sends them to the instance that has this internal IP."},
 		{Key: "next-hop-instance", Path: "nextHopInstance", Type: kind.RefTo("instance"), Change: kind.Fixed,
 			Loose: true, Relation: kind.InFront, CreateFlags: hopFlag("--next-hop-instance"),
 			Reset: kind.ResetElsewhere,
@@ -101,6 +102,14 @@ func hopFlag(flag string) func(kind.Observed, kind.Value) []string {
 		}
 		return []string{flag + "=" + v.Text()}
 	}
+}
+
+// unlessAnotherHop leaves out an IP that GCP has filled in beside the hop that was asked for.
+func unlessAnotherHop(o kind.Observed, ip kind.Value) kind.Value {
+	if o.Get("nextHopIlb").Exists() || o.Get("nextHopInstance").Exists() {
+		return kind.Value{}
+	}
+	return ip
 }
 
 type route struct{ kind.Default }

@@ -20,7 +20,8 @@ import (
 var sharedNotes = []string{
 	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
 	"After a deploy that failed it differs, with Cloud Run's message. Each up tries once more, and serve with backoff.",
-	"It is refused if one of its cloudsql-instances does not exist, or is in another region than its name says.",
+	"It is refused if one of its cloudsql-instances does not exist, or is in another region than its name says, " +
+		"and if a version under its secrets is disabled or gone.",
 	"An image's tag that has moved is no drift, but the next deploy takes it up. " +
 		"Declare a digest to choose each build.",
 	"Adopting, protecting and releasing it deploy nothing.",
@@ -47,6 +48,7 @@ func containerFields(spec string) []kind.Field {
 		listField("args", container+"args", "Its arguments, in order."),
 		{Key: "env-vars", Flag: "update-env-vars", Path: container + "env", Type: variables, Change: kind.Live,
 			Aliases: []kind.Alias{{Name: "set-env-vars"}, {Name: "update-env-vars"}},
+			WhyNot:  wasASecret,
 			Doc:     "Environment variables. Others than these are strays; null removes one."},
 		{Key: "secrets", Flag: "update-secrets", Path: container + "env", Type: secretVersions,
 			Change: kind.Live, Read: func(o kind.Observed) (kind.Value, error) { return readSecrets(o, spec) },

@@ -99,10 +99,14 @@ func (deployed) State(o kind.Observed) kind.State {
 		return kind.State{Verdict: engine.Refused, Reason: gcloud.DeployFailed, Retried: true,
 			Message: "its last deploy failed: " + withoutValues(o, ready.Get("message").Str)}
 	}
-	if o.Goal() == engine.Up && o.Value("cloudsql-instances").Equal(o.Live("cloudsql-instances")) {
-		return refusedFor(lacksDatabase(o))
+	if o.Goal() == engine.Down {
+		return kind.Steady
 	}
-	return kind.Steady
+	objection := lacksSecret(o)
+	if o.Value("cloudsql-instances").Equal(o.Live("cloudsql-instances")) {
+		objection = cmp.Or(objection, lacksDatabase(o))
+	}
+	return refusedFor(objection)
 }
 
 // refusedFor is the state of what does not work as declared, and still takes changes, as a fix may be urgent.

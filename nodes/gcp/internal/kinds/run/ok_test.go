@@ -102,3 +102,17 @@ func TestADigestStandsForTheTagThatItCameFrom(t *testing.T) {
 		assert.Equal(t, c.verdict, plan.Verdict, c)
 	}
 }
+
+func TestASecretThatIsGoneOrBecomesPlain(t *testing.T) {
+	replies := serviceWith("", `app","env":[{"name":"K","valueFrom":{"secretKeyRef":{"name":"key","key":"1"}}}],"name":"`)
+	plan := func(keys, version string) engine.Plan {
+		replies["secrets versions describe"] = version
+		return replies.Plan(t, "  - {kind: run-service, name: api, image: app, "+keys+"}", engine.Snapshot{})
+	}
+	const pinned = `secrets: {K: "key:1"}`
+	kindtest.RequirePlan(t, plan(pinned, `{"state":"ENABLED"}`), engine.OK, "", "", "")
+	kindtest.RequirePlan(t, plan(pinned, "ERROR: PERMISSION_DENIED: no"), engine.OK, "", "", "")
+	kindtest.RequirePlan(t, plan(pinned, `{"state":"DESTROYED"}`), engine.Refused, "not-found", "", "key:1 is destroyed")
+	kindtest.RequirePlan(t, plan(pinned, "ERROR: NOT_FOUND: no"), engine.Refused, "not-found", "", "key:1 is gone")
+	kindtest.RequirePlan(t, plan("env-vars: {K: plain}", ""), engine.Refused, "env-vars-differs", "", "in one deploy")
+}

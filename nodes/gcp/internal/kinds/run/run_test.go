@@ -48,6 +48,7 @@ func TestConformanceOfServicesAndJobs(t *testing.T) {
 			"run-service.port":    `startupProbe`,
 			"run-service.ingress": `ingress-status`,
 		},
+		Superseded: []engine.ID{"run-service/api/env-vars.STAYS", "run-job/api/env-vars.STAYS"},
 		Recipe: `
   - kind: run-service
     name: api` + container + `

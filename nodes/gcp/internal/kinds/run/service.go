@@ -8,6 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"salmon/engine"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -57,7 +58,8 @@ var serviceKind = &kind.Kind{
 			Doc: "From where requests may come."},
 		kind.Field{Key: "allow-unauthenticated", Type: kind.Boolean, Change: kind.Live,
 			Read: readPublic, CreateFlags: kind.NoFlags, Mend: mendPublic, WhyNot: openByExtraArgs,
-			Grant: invoker + "/allUsers", Reset: kind.ResetElsewhere,
+			Export: exportPublic,
+			Grant:  invoker + "/allUsers", Reset: kind.ResetElsewhere,
 			Doc: "Anyone may call it: allUsers has " + invoker + " on it, or its invoker check is off."},
 	),
 	Outputs:  []kind.Output{{Name: "url", Path: "status.url", Doc: "Its address, from https:// on."}},
@@ -154,8 +156,20 @@ func admitsUnchecked(o kind.Observed) bool {
 	return strings.EqualFold(o.Get(ownAnnotation("invoker-iam-disabled")).Str, "true")
 }
 
+func policyOf(o kind.Observed) engine.Query {
+	return kind.QueryOf(o.Call("get-iam-policy"), "bindings", "etag")
+}
+
+// exportPublic makes do without a policy that may not be read.
+func exportPublic(o kind.Observed, _ kind.Value) kind.Value {
+	if admitsUnchecked(o) || o.Peek(policyOf(o)).Err == nil && grantsAllUsers(o) {
+		return kind.One("true")
+	}
+	return kind.Value{}
+}
+
 func grantsAllUsers(o kind.Observed) bool {
-	policy := o.List(kind.QueryOf(o.Call("get-iam-policy"), "bindings", "etag"))
+	policy := o.List(policyOf(o))
 	return slices.ContainsFunc(gjson.Get(policy[""], "bindings").Array(), func(binding gjson.Result) bool {
 		return binding.Get("role").Str == invoker && slices.Contains(kind.TextsAt(binding, "members"), "allUsers")
 	})

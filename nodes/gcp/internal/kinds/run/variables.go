@@ -10,6 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"salmon/engine"
+	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -121,16 +123,52 @@ func secretsFlag(_ kind.Observed, v kind.Value) []string {
 	return kind.OptionalFlag("--update-secrets", kind.JoinPairs(v.Pairs))
 }
 
-// removals gives the flags that take variables away: those declared null, and those that become the other sort.
+// removals gives the flags that take variables away: those declared null, and the plain ones that become secrets.
 func removals(o kind.Observed, all kind.Changes) (flags []string) {
-	for _, pair := range [][2]string{{"env-vars", "secrets"}, {"secrets", "env-vars"}} {
-		gone := slices.DeleteFunc(o.Live(pair[0]).Keys(), func(name string) bool {
-			_, moves := o.Value(pair[1]).Pairs[name]
-			return !moves && !slices.Contains(o.Value(pair[0]).Unset, name)
+	for _, key := range []string{"env-vars", "secrets"} {
+		gone := slices.DeleteFunc(o.Live(key).Keys(), func(name string) bool {
+			_, moves := o.Value("secrets").Pairs[name]
+			return (!moves || key == "secrets") && !slices.Contains(o.Value(key).Unset, name)
 		})
-		if all.Has(pair[:]...) {
-			flags = append(flags, kind.OptionalFlag("--remove-"+pair[0], strings.Join(gone, ","))...)
+		if all.Has("env-vars", "secrets") {
+			flags = append(flags, kind.OptionalFlag("--remove-"+key, strings.Join(gone, ","))...)
 		}
 	}
 	return flags
+}
+
+// lacksSecret objects to a version that was deployed and has gone since, as no new instance can start then.
+// One that the caller may not read gets the benefit of the doubt, and a declared secret sees to its own latest.
+func lacksSecret(o kind.Observed) kind.Objection {
+	declared, live := o.Value("secrets"), o.Live("secrets")
+	for _, key := range declared.Keys() {
+		item := declared.Pairs[key]
+		secret, version := o.Stack().Of("secret", secretPath(o, item)), item[strings.LastIndex(item, ":")+1:]
+		if secret == nil || live.Pairs[key] != item || secret.InRecipe() && (version == "latest" || !o.Of(secret).Exists()) {
+			continue
+		}
+		read := o.Peek(kind.NewQuery("secrets versions describe", "", []string{"name", "state"}, version,
+			"--secret="+secret.Name(), "--project="+secret.Project()))
+		state := gjson.Get(read.Items[""], "state").Str
+		if failure, failed := errors.AsType[*engine.Failure](read.Err); failed && failure.Reason == gcloud.NotFound {
+			state = "gone"
+		}
+		if state != "" && state != "ENABLED" {
+			return kind.Objection{Reason: gcloud.NotFound, Message: fmt.Sprintf(
+				"the secret version %s is %s, so no new instance can start: name another under secrets", item,
+				strings.ToLower(state))}
+		}
+	}
+	return kind.Objection{}
+}
+
+// wasASecret is the WhyNot of the plain variables: gcloud sets those before it removes any secret.
+func wasASecret(o kind.Observed, c kind.Change) string {
+	for _, name := range c.Declared.Keys() {
+		if _, is := o.Live("secrets").Pairs[name]; is {
+			return fmt.Sprintf("gcloud cannot turn the secret %s into a plain variable in one deploy: "+
+				"give the variable another name, or first run up with secrets: {%[1]s: null} and without it", name)
+		}
+	}
+	return ""
 }

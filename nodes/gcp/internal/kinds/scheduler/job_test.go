@@ -13,8 +13,13 @@ const stored = "projects/demo-project/locations/europe-west1/jobs/"
 
 func TestConformanceOfJobs(t *testing.T) {
 	kindtest.Conformance{
-		Kinds:   []string{"scheduler-job"},
-		Prepare: func(w *kindtest.World) { w.MakeAccounts("caller-one", "caller-two") },
+		Kinds: []string{"scheduler-job"},
+		Prepare: func(w *kindtest.World) {
+			w.MakeAccounts("caller-one", "caller-two")
+			for _, name := range []string{"one", "two"} {
+				w.MustDo("PUT", "/pubsub/v1/projects/demo-project/topics/"+name, "{}")
+			}
+		},
 		Unkeyed: map[string]string{
 			stored + "calls":     `{"retryConfig":{"maxDoublings":2,"minBackoffDuration":"20s"}}`,
 			stored + "scoped":    `{"httpTarget":{"oauthToken":{"scope":"https://www.googleapis.com/auth/pubsub"}}}`,

@@ -16,10 +16,11 @@ func TestAPasswordIsSetBeforeItsSecretGetsAVersion(t *testing.T) {
 		user   = "  - {kind: sql-user, name: app, instance: db, password: %s}\n"
 		secret = "  - {kind: secret, name: db, value: '%s'}\n"
 	)
+	labels := `"salmon-stack":"shop"`
 	plan := func(instances, users, recipe string) engine.Plan {
 		return kindtest.Replies{
 			"sql instances list": instances, "sql users list": users,
-			"secrets list": `[{"name":"projects/1/secrets/db","labels":{"salmon-stack":"shop"},
+			"secrets list": `[{"name":"projects/1/secrets/db","labels":{` + labels + `},
 				"replication":{"automatic":{}}}]`,
 			"secrets versions access": `{"name":"projects/1/secrets/db/versions/1","payload":{"data":"b2xk"}}`,
 		}.OrEmpty().Plan(t, recipe, engine.Snapshot{})
@@ -39,7 +40,8 @@ func TestAPasswordIsSetBeforeItsSecretGetsAVersion(t *testing.T) {
 		steps := plan(listed, c.users, c.recipe).Steps
 		if c.sets == "" {
 			assert.NotContains(t, kindtest.ActionsOf(steps), "set-password", c.name)
-		} else if assert.Len(t, steps, 2, c.name) {
+		} else if assert.Equal(t, []string{"update", "set-password", "add", "update"}, kindtest.ActionsOf(steps), c.name) {
+			steps = steps[1:]
 			assert.Contains(t, strings.Join(steps[0].Argv(), " "), "sql users set-password "+c.sets+" ", c.name)
 			assert.Contains(t, string(steps[0].Input), `"--password": "new"`, c.name)
 			assert.Contains(t, strings.Join(steps[1].Argv(), " "), "secrets versions add", c.name)
@@ -48,4 +50,10 @@ func TestAPasswordIsSetBeforeItsSecretGetsAVersion(t *testing.T) {
 
 	kindtest.RequirePlan(t, plan(strings.Replace(listed, `"shop"`, `"other"`, 1), app, both),
 		engine.Refused, "password-not-set", "", "must be set first")
+	kindtest.RequirePlan(t, plan(listed, app, db+fmt.Sprintf(user, "new")), engine.OK, "not-compared", "", "cannot be read")
+
+	// A run has set the new password and ended, and the recipe has gone back to the old.
+	labels += `,"salmon-password-owed":"true"`
+	kindtest.RequirePlan(t, plan(listed, app, db+fmt.Sprintf(user+secret, "old", "old")),
+		engine.Differs, "password-owed", "set-password update", "--remove-labels=salmon-password-owed")
 }

@@ -19,7 +19,10 @@ func TestConformanceOfSQL(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:   []string{"sql-instance", "sql-database", "sql-user"},
 		Untried: []string{"sql-database.instance", "sql-user.instance", "sql-user.host"}, // they are its identity
-		Prepare: connectServices,
+		Prepare: func(w *kindtest.World) {
+			connectServices(w)
+			w.MakeAccounts("shop-app")
+		},
 		Unkeyed: map[string]string{"projects/demo-project/instances/db": `{"settings":{
 			"storageAutoResizeLimit":"500","connectorEnforcement":"REQUIRED",
 			"insightsConfig":{"queryInsightsEnabled":true},
@@ -66,10 +69,10 @@ func TestConformanceOfSQL(t *testing.T) {
   - {kind: sql-database, name: shop, instance: my, charset: <utf8|latin1>, collation: <utf8_bin|latin1_bin>}
   - {kind: sql-user, name: app, instance: my, host: 10.%, type: <built-in!cloud-iam-group>, <password: hunter2!may: []>}
   - {kind: sql-user, name: app, instance: my, password: hunter2}
-  - {kind: sql-user, name: app@demo-project.iam.gserviceaccount.com, instance: db, type: cloud-iam-service-account}
+  - {kind: sql-user, name: shop-app@demo-project.iam.gserviceaccount.com, instance: db, type: cloud-iam-service-account}
 `,
 		// import writes a user under the name that the database has for it.
-		NotImported: []engine.ID{"sql-user/db/app@demo-project.iam.gserviceaccount.com"},
+		NotImported: []engine.ID{"sql-user/db/shop-app@demo-project.iam.gserviceaccount.com"},
 	}.Run(t)
 }
 

@@ -156,5 +156,8 @@ func (user) MadeBy(o kind.Observed) kind.Maker {
 	if strings.HasPrefix(o.Get("type").Str, "CLOUD_IAM_GROUP_") {
 		return kind.Maker{Name: "a group's first login"}
 	}
+	if !slices.Contains([]string{"", "%", "localhost", "127.0.0.1", "::1"}, o.Get("host").Str) {
+		return kind.Maker{}
+	}
 	return builtIn(o, "postgres", "root", "sqlserver", "mysql.sys", "mysql.session", "mysql.infoschema")
 }

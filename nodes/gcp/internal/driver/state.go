@@ -1,0 +1,63 @@
+package driver
+
+import (
+	"fmt"
+
+	"salmon/engine"
+	"salmon/internal/decl"
+	"salmon/nodes/gcp/gcloud"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// state also refuses a resource that is switched off by a key which the recipe leaves out, or names what is gone.
+// Somebody may have had a reason, so salmon does not switch it on unasked.
+func (s *situation) state() kind.State {
+	state := s.kind.Behavior.State(s)
+	if state.Verdict != engine.OK || !s.InRecipe() {
+		return state
+	}
+	for i := range s.kind.Fields {
+		if f := &s.kind.Fields[i]; f.Off != "" && !s.Has(f.Key) && !s.Ignores(f.Key) && s.Live(f.Key).Text() == f.Off {
+			return kind.State{Verdict: engine.Refused, Reason: kind.SwitchedOff, Mendable: true, Message: fmt.Sprintf(
+				"it has %[1]s: %[2]s, so it does no work: declare that if it is meant, or %[1]s: %[3]s to undo it",
+				f.Key, f.Off, f.Absent)}
+		}
+		if gone := s.goneTarget(&s.kind.Fields[i]); gone != nil {
+			return kind.State{Verdict: engine.Refused, Reason: gcloud.NotFound, Mendable: true, Message: fmt.Sprintf(
+				"its %s is %s, which does not exist: declare that, or name another", s.kind.Fields[i].Key, gone.Path())}
+		}
+	}
+	return state
+}
+
+// goneTarget returns what a key names in the same project, if GCP has deleted that from under the resource.
+// What cannot be read gets the benefit of the doubt.
+func (s *situation) goneTarget(f *kind.Field) kind.Declared {
+	if len(f.Type.Refers) == 0 || f.Relation >= kind.PartOf || f.Key == s.kind.Parent || !isCompared(f) ||
+		s.Goal() == engine.Down || !s.mayChange() ||
+		!s.Has(f.Key) || s.Waits(f.Key) || !s.Value(f.Key).Equal(s.Live(f.Key)) {
+		return nil
+	}
+	for _, item := range textsOf(s.values[f.Key]) {
+		for _, name := range f.Type.Names(s.node, item) {
+			target := f.Type.Target(s.stack, name)
+			if target == nil || target.InRecipe() || target.Project() != s.Project() {
+				continue
+			}
+			if d := target.Kind().Delete; d.Never != "" || (d.Guarded || d.UsersAt != "") && !f.Loose {
+				continue // GCP would not have let it go.
+			}
+			apart := *s
+			if apart.failed = new(error); !apart.Of(target).Exists() && *apart.failed == nil {
+				return target
+			}
+		}
+	}
+	return nil
+}
+
+// mayBeCured reports whether a change of the recipe, or another try, may be the cure of a bad state.
+func (s *situation) mayBeCured(state kind.State) bool {
+	return state.Retried || s.Permitted(decl.Replace) && len(s.Changes().OfClass(kind.Fixed)) > 0 ||
+		state.Mendable && len(s.Changes()) > 0
+}
