@@ -7,8 +7,6 @@ BIN = bin
 COMMIT := $(shell git describe --always --dirty --abbrev=12 --exclude='*' 2>/dev/null)
 VERSION ?= $(or $(shell git describe --tags 2>/dev/null),dev)
 BUILD = go build -ldflags '-s -w -X main.version=$(VERSION) -X main.commit=$(COMMIT)'
-# The race detector needs cgo, and cgo a C compiler.
-RACE = $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 LINT_VERSION := v2.15.0
 LINT := .tools/golangci-lint-$(LINT_VERSION)/golangci-lint
@@ -19,7 +17,7 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-lag test-starts test-updates lint fuzz testdata recordings bench judge \
+.PHONY: build demo trial test-trial test test-race test-lag test-starts test-updates lint fuzz testdata recordings bench judge \
 	docs picture install dist gcloud
 
 build:
@@ -38,9 +36,14 @@ test-trial: build $(BIN)/trial gcloud
 	echo demo-project | "$(BIN)/salmon" sandbox --apis-off --lag 10s -- \
 		"$(BIN)/trial" -salmon "$(BIN)/salmon" -project demo-project -report "$(BIN)/trial-report.md"
 
-# lint runs vet. The race detector would otherwise sleep for a second after each package.
+# lint runs vet. Without cgo, the tests share their compiled packages with the release that one of them builds.
 test: gcloud
-	GORACE=atexit_sleep_ms=0 go test $(RACE) -vet off -timeout 60m -parallel 3 $(TESTFLAGS) ./...
+	CGO_ENABLED=0 go test -vet off -timeout 60m -p 3 -parallel 3 $(TESTFLAGS) ./...
+
+# The race detector would double the time of make test. It would also sleep for a second after each package.
+RACETESTS ?= -short ./engine ./report ./internal/watch ./nodes/gcp/gcloud ./nodes/gcp/internal/property -skip Canary
+test-race: gcloud
+	GORACE=atexit_sleep_ms=0 go test -race -vet off -timeout 60m -parallel 3 $(RACETESTS)
 
 # Changes each key of each kind by itself, which is too slow for make test.
 test-updates: gcloud

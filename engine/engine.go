@@ -114,7 +114,8 @@ func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 func confirmUp(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 	shown, writes := map[ID]Result{}, false
 	for _, r := range preview {
-		shown[r.ID], writes = r, writes || r.Plan.Verdict == Missing || r.Plan.Verdict == Differs || r.Plan.Verdict == Settling
+		shown[r.ID] = r
+		writes = writes || slices.Contains([]Verdict{Missing, Differs, Settling}, r.Plan.Verdict)
 	}
 	if writes && !ask(preview) {
 		return func(ID, Plan) string { return "the plan was not confirmed" }

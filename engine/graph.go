@@ -221,7 +221,8 @@ func needsAbsent(need *vertex) string {
 func (l *linker) follow(v *vertex) {
 	for _, id := range v.After {
 		leader := l.byID[id]
-		if leader != nil && !leader.Absent && !slices.Contains(Up.before(v), leader) && !reach([]*vertex{leader}, Up.before)[v] {
+		if leader != nil && !leader.Absent && !slices.Contains(Up.before(v), leader) &&
+			!reach([]*vertex{leader}, Up.before)[v] {
 			v.leaders, leader.followers = append(v.leaders, leader), append(leader.followers, v)
 		}
 	}

@@ -83,6 +83,9 @@ func (t *task) timeToShow() time.Duration {
 // Nothing is on the way down, where nothing has been enabled or created that could be slow to show.
 func (t *task) lagBehind(err error) (why string) {
 	failure := failureOf(err)
+	if !failure.MayBeLag {
+		t.outwaited = "" // it has got past that
+	}
 	// With no time for another try, the failure says more than that the time is up.
 	if t.goal != Up || time.Until(t.deadline) < 2*doubled(t.retries.lags+1, 2*firstPause, mostPause) {
 		return ""
@@ -152,7 +155,7 @@ func (t *task) outwait(err error, why string) error {
 
 // afterLag adds to the message of a node that has failed all the same what it waited for.
 func (t *task) afterLag(message string) string {
-	if t.outwaited == "" {
+	if t.outwaited == "" || t.stopping() {
 		return message
 	}
 	return joinClauses(message, fmt.Sprintf("waiting for %s to be known everywhere did not help", t.outwaited))

@@ -204,6 +204,8 @@ type Step struct {
 	WaitsFor string
 	// Formerly, if set, is what an earlier release ran for the same change. A saved plan with that covers this step.
 	Formerly *Step
+	// Repeats says that the step only tries again what this run has written. Any reviewed step of the node covers it.
+	Repeats bool
 	// For, if set, is another node whose resource the step changes. Formerly then counts only in a saved plan
 	// that has steps for that node too.
 	For ID

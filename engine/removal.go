@@ -19,7 +19,7 @@ func (w *walk) runWhole(vertices []*vertex, leftovers *Graph) []Result {
 	}
 	// What may use another goes first.
 	strays, waiting := w.removableStrays(results)
-	removed := append(waiting, w.takeDown(strays, w.veto, nil)...)
+	removed := slices.Concat(waiting, w.takeDown(strays, w.veto, nil))
 	removed = append(removed, w.takeDown(leftovers, w.vetoOfPrune(results), removed)...)
 
 	absent := map[*vertex]bool{}
@@ -113,7 +113,8 @@ func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
 
 func (w *walk) leaveFor(served *vertex, stray Stray) Result {
 	r := Result{ID: stray.Node, Outcome: Kept, Absent: true, Undeclared: true, Plan: Plan{Verdict: OK, Stays: true,
-		Message: fmt.Sprintf("it is not in the recipe, and stays until a run finds %s ok, which may rely on it", served.ID)}}
+		Message: fmt.Sprintf("it is not in the recipe, and stays until a run finds %s ok, which may rely on it",
+			served.ID)}}
 	if w.finished != nil {
 		w.finished(r)
 	}

@@ -39,7 +39,7 @@ func bare(source string, unescaped bool) bareText {
 	for at := 0; at < len(source); {
 		_, size := utf8.DecodeRuneInString(source[at:])
 		meant := source[at : at+size]
-		if unescaped && strings.Contains(`\%&`, meant) {
+		if unescaped && slices.Contains([]string{`\`, "%", "&"}, meant) {
 			if found := escape.FindStringSubmatch(source[at:]); found != nil {
 				meant, size = unescape(found), len(found[0])
 			}

@@ -36,7 +36,7 @@ var (
 
 func needsDigest(plan engine.Plan) bool {
 	return len(plan.Pinned) > 0 && (len(plan.Pending) > 0 ||
-		slices.ContainsFunc(plan.Steps, func(step engine.Step) bool { return !step.Bookkeeping }))
+		slices.ContainsFunc(plan.Steps, func(step engine.Step) bool { return !step.Bookkeeping && !step.Repeats }))
 }
 
 // newDigester returns nil if there is nothing to pin.

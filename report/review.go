@@ -75,7 +75,7 @@ func (p *SavedPlan) lacks(n savedNode, steps []engine.Step) []engine.Step {
 				return true
 			}
 		}
-		return step.Bookkeeping
+		return step.Bookkeeping || step.Repeats && len(n.Steps) > 0
 	})
 }
 

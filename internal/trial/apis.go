@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,23 +36,43 @@ func without(all, some []string) []string {
 	return slices.DeleteFunc(slices.Clone(all), func(one string) bool { return slices.Contains(some, one) })
 }
 
-// restoreAPIs turns off those of the stacks' APIs that were off. Others are only named: a teammate may have wanted them.
-func (t *trial) restoreAPIs(before, used []string) error {
+// restoreAPIs tries again, since a signal may have ended a gcloud.
+func (t *trial) restoreAPIs(before, used []string) (err error) {
+	for range downTries {
+		if err = t.turnOff(before, used); err == nil {
+			return nil
+		}
+	}
+	return fmt.Errorf("%w; some APIs may still be on: run %s", err, t.disableCommand(without(used, before)))
+}
+
+func (t *trial) disableCommand(apis []string) string {
+	return "gcloud services disable --force --project=" + t.project + " " + strings.Join(apis, " ")
+}
+
+// companions come on with the stacks' APIs.
+var companions = regexp.MustCompile(`^(oslogin|containerregistry|iamcredentials|storage-(api|component)|sql-component)\.`)
+
+// turnOff turns off those of the stacks' APIs that were off. That takes along any API that depends on them,
+// so it leaves all on if one has come on that a teammate may have wanted.
+func (t *trial) turnOff(before, used []string) error {
 	now, err := t.apisOn("the APIs that are on now")
 	if err != nil {
 		return err
 	}
 	added := without(now, before)
 	others := without(added, used)
-	if ours := without(added, others); len(ours) > 0 {
-		// Without --force, GCP refuses for an API that has had calls in the last month.
-		if err := t.runGcloud("turning them off again", slices.Concat([]string{"services", "disable", "--force"},
-			ours)...); err != nil {
-			return fmt.Errorf("%w; these APIs may still be on: %s", err, strings.Join(ours, ", "))
-		}
-	}
+	ours := without(added, others)
 	if len(others) > 0 {
-		t.note("These APIs came on beside the trial's own, and were left alone: %s.", strings.Join(others, ", "))
+		t.note("These APIs came on beside the trial's own: %s.", strings.Join(others, ", "))
 	}
-	return nil
+	switch {
+	case len(ours) == 0:
+		return nil
+	case len(slices.DeleteFunc(others, companions.MatchString)) > 0:
+		t.note("Since those may need them, the trial's own stay on. To turn them off, run `%s`.", t.disableCommand(ours))
+		return nil
+	}
+	// Without --force, GCP refuses for an API that has had calls in the last month.
+	return t.runGcloud("turning them off again", slices.Concat([]string{"services", "disable", "--force"}, ours)...)
 }

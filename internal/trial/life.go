@@ -24,6 +24,8 @@ type life struct {
 	dir string
 	// begun says that an up has started, so that there may be something to take down.
 	begun bool
+	// cameUp says that it has ended well, so that lists show all that it made.
+	cameUp bool
 }
 
 func (l *life) stackName() string       { return l.prefix + "-" + l.name }
@@ -51,7 +53,9 @@ func (l *life) stages() []func() error {
 		l.pass("check", declared, "check", exitDrift),
 		func() error {
 			l.begun = true
-			return l.pass("up", declared, "up", 0)()
+			err := l.pass("up", declared, "up", 0)()
+			l.cameUp = err == nil
+			return err
 		},
 		l.pass("up again", declared, "up --json", 0),
 		l.wroteNothing,
@@ -106,6 +110,9 @@ func (l *life) namedStrays() error {
 func (l *life) takeDown() (gone bool, err error) {
 	if !l.begun {
 		return true, nil
+	}
+	if !l.cameUp {
+		time.Sleep(l.pause) // a down cannot see what is too new to be listed
 	}
 	for try := range downTries {
 		if try > 0 {

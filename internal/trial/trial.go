@@ -62,7 +62,9 @@ func (t *trial) tryAll(interrupted context.Context, apis []string) error {
 		}
 	}
 	if t.left {
-		t.note("The APIs stay on, since taking down what is left needs them.")
+		if off := without(apis, before); len(off) > 0 {
+			t.note("The APIs stay on, since taking down what is left needs them. Afterwards run `%s`.", t.disableCommand(off))
+		}
 		return err
 	}
 	return errors.Join(err, t.restoreAPIs(before, apis))

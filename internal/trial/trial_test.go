@@ -20,7 +20,8 @@ case $1 in check) exit 2 ;; `
 	// In this project an API of the trial's is on from the start, and another comes on meanwhile.
 	notingGcloud = `#!/bin/sh
 case "$1 $2" in
-"services list") echo iam.googleapis.com; if grep -q up "${0%/*}/calls"; then echo run.googleapis.com dns.googleapis.com; fi ;;
+"services list") echo iam.googleapis.com; if grep -q up "${0%/*}/calls"; then echo run.googleapis.com oslogin.googleapis.com; fi
+	cat "${0%/*}/theirs" 2>/dev/null || true ;;
 "services disable") echo "$2 $4 $5" >>"${0%/*}/calls" ;;
 version*) echo beta ;;
 esac
@@ -66,7 +67,7 @@ func TestAFailureIsCleanedUpAndToldWithoutNames(t *testing.T) {
 	o := runWith(t, "acme-prod\n", failedUp)
 	assert.ErrorContains(t, o.err, "vm: up: the exit status is 1, not 0")
 	assert.Equal(t, "version "+strings.Repeat("check up down ", len(stacks))+turnedOff, o.calls)
-	assert.Contains(t, o.report, "were left alone: dns.googleapis.com.")
+	assert.Contains(t, o.report, "beside the trial's own: oslogin.googleapis.com.")
 	assert.Contains(t, o.report, `did not know
 
 - `+"`gcloud run deploy`"+`: EMAIL may not use PROJECT (NUMBER) from IP, in 10.250.0.0/24
@@ -87,4 +88,10 @@ func TestWhatCannotBeTakenDownKeepsItsAPIs(t *testing.T) {
 	o := runWith(t, "acme-prod\n", "up|down) exit 1 ;;")
 	assert.ErrorContains(t, o.err, "MAY BE LEFT")
 	assert.Equal(t, "version"+strings.Repeat(" check up down up down up down", len(stacks)), o.calls)
+}
+
+func TestNoAPIGoesOffUnderATeammates(t *testing.T) {
+	o := runWith(t, "acme-prod\n", `up) echo container.googleapis.com >"${0%/*}/theirs"; exit 1 ;;`)
+	assert.NotContains(t, o.calls, "disable")
+	assert.Contains(t, o.report, "services disable --force --project=PROJECT run.googleapis.com")
 }

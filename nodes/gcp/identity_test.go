@@ -43,7 +43,8 @@ func TestEveryKindCanBeObservedOrAbsentByItsIdentityAlone(t *testing.T) {
 				if key == "absent" {
 					goal, verdict = engine.Down, engine.OK
 				}
-				plan := kindtest.Replies{}.OrEmpty().PlanNode(last, engine.Snapshot{Goal: goal, AfterUp: goal == engine.Down})
+				plan := kindtest.Replies{}.OrEmpty().PlanNode(last,
+					engine.Snapshot{Goal: goal, AfterUp: goal == engine.Down})
 				assert.Equal(t, verdict, plan.Verdict, plan.Message)
 			})
 		}

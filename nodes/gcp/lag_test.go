@@ -1,6 +1,8 @@
 package gcp_test
 
 import (
+	"bytes"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -8,18 +10,21 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"salmon/engine"
 	"salmon/internal/sandbox"
 	"salmon/internal/sandbox/sandboxtest"
 	"salmon/nodes/gcp/internal/kindtest"
 	"salmon/recipes"
+	"salmon/report"
 )
 
 const newProject = "  - {kind: project, name: demo-project, billing-account: 0X0X0X-0X0X0X-0X0X0X}\n"
 
 // comesUpUnderALag moves the sandbox's clock when a node waits for GCP, so that no lag is sat out, or missed.
 // Lists are quicker than the other APIs, or the wait for a list would hide every refusal.
+// The first up keeps to a saved plan, which must cover what is tried again.
 func comesUpUnderALag(t *testing.T, recipe string) kindtest.Outcome {
 	const lag = 4 * time.Minute
 	w := kindtest.NewWorld(t, sandbox.Options{Lag: lag, ListLag: lag / 2, APIsOff: true})
@@ -34,7 +39,13 @@ func comesUpUnderALag(t *testing.T, recipe string) kindtest.Outcome {
 			w.Advance(lag)
 		}
 	}
+	var file bytes.Buffer
+	require.NoError(t, report.SavePlan(&file, report.Options{}, slices.Collect(maps.Values(w.Check(recipe).Results))))
+	saved, err := report.ParsePlan(file.Bytes())
+	require.NoError(t, err)
+	w.Engine.Review = saved.Review
 	first := w.Up(recipe).Good()
+	w.Engine.Review = nil
 	assert.True(t, slices.ContainsFunc(first.Calls, func(call engine.StepEvent) bool { return call.Err != nil }),
 		"some write was refused at first")
 	w.Up(recipe).Good().WroteNothing()

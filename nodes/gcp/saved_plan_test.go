@@ -106,7 +106,8 @@ func TestASavedPlanPinsAllButSecrets(t *testing.T) {
 		dir := t.TempDir()
 		then := proposalFor(t, dir, c.node, "for-staging")
 		var file bytes.Buffer
-		require.NoError(t, report.SavePlan(&file, report.Options{}, []engine.Result{{ID: then.Node.Meta().ID, Plan: then.Plan}}))
+		require.NoError(t, report.SavePlan(&file, report.Options{},
+			[]engine.Result{{ID: then.Node.Meta().ID, Plan: then.Plan}}))
 		assert.Equal(t, c.shown, strings.Contains(file.String(), "for-staging"), "shown: %s", c.node)
 		saved, err := report.ParsePlan(file.Bytes())
 		require.NoError(t, err)

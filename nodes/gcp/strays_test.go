@@ -237,3 +237,15 @@ func TestWhatGooglePutsOnABucketIsNoStray(t *testing.T) {
 	declared := kindtest.Load(t, recipe+"\n  "+plan.Strays[0].Declare+"\n  "+plan.Strays[1].Declare).Graph.Nodes()
 	assert.Empty(t, replies.PlanNode(declared[0], engine.Snapshot{}).Strays)
 }
+
+func TestATeammatesProviderInThePoolIsAStray(t *testing.T) {
+	const pool = "projects/1/locations/global/workloadIdentityPools/github"
+	plan := kindtest.Replies{
+		"iam workload-identity-pools list": `[{"name":"` + pool +
+			`","state":"ACTIVE","description":"[salmon-stack=shop]"}]`,
+		"iam workload-identity-pools providers list": `[{"name":"` + pool + `/providers/theirs","state":"ACTIVE",
+			"oidc":{"issuerUri":"https://example.com"},"attributeMapping":{"google.subject":"assertion.sub"}}]`,
+	}.Plan(t, "  - {kind: workload-identity-pool, name: github}", engine.Snapshot{})
+	require.Len(t, plan.Strays, 1, plan.Message)
+	assert.Contains(t, plan.Strays[0].Remove, "gcloud iam workload-identity-pools providers delete theirs")
+}

@@ -5,6 +5,7 @@ package gcloud_test
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func TestTheBatchFileOfAnSDKIsPassedBy(t *testing.T) {
 	words := func(env ...string) []string {
 		cli, err := gcloud.New("'" + filepath.Join(sdk, "bin/gcloud.cmd") + "'")
 		require.NoError(t, err)
-		cli.Env = append(env, "CALLED="+called)
+		cli.Env = slices.Concat(env, []string{"CALLED=" + called})
 		step := engine.Step{Command: []string{"gcloud", "create"}, Flags: []string{flag}}
 		require.NoError(t, cli.Run(t.Context(), engine.Batch{Step: step}))
 		text, err := os.ReadFile(called)

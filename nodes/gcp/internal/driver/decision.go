@@ -35,6 +35,10 @@ func (s *situation) planOf(d kind.Decision) engine.Plan {
 	return withNote(withNote(plan, d.Refusal), d.Note)
 }
 
+func (s *situation) fallbackOf(d kind.Decision) engine.Fallback {
+	return engine.Fallback{On: d.Fallback.On, Memo: d.Fallback.Memo, Steps: s.steps(d.Fallback.Calls)}
+}
+
 // recovery gets a machine running again if a decision fails between its stop and its start.
 func recovery(d kind.Decision) []kind.Call {
 	at := func(verb string) int {

@@ -33,8 +33,8 @@ func (d *draft) readIgnore() {
 			return fmt.Errorf("%q: %s has no entries: write %[2]s alone", item, name)
 		}
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
-			return fmt.Errorf(`%q is no glob of entries: write one such as %s.GIT_*, with a \ before a [ that is meant`, item,
-				name)
+			return fmt.Errorf(`%q is no glob of entries: write one such as %s.GIT_*, with a \ before a [ that is meant`,
+				item, name)
 		}
 		d.ignore = append(d.ignore, name+"."+glob)
 		return nil
@@ -58,7 +58,8 @@ func (d *draft) ignorable(typed string) (name string, hasEntries bool, err error
 				typed = f.Key
 			}
 		case is(f.Key):
-			return "", false, errors.New(f.Key + " says which resource it is, or steers salmon, and so cannot be ignored: " +
+			return "", false, errors.New(f.Key +
+				" says which resource it is, or steers salmon, and so cannot be ignored: " +
 				"remove it from the list")
 		}
 	}

@@ -30,7 +30,8 @@ func (st *stack) link() {
 		n.meta.After = n.links().After
 		for _, name := range n.references() {
 			// A need that only orders the two is no reason for an absent node to exist.
-			if need := st.provider(name); need != nil && (!need.Absent() || n.Absent() || !slices.Contains(n.links().Needs, name)) {
+			if need := st.provider(name); need != nil &&
+				(!need.Absent() || n.Absent() || !slices.Contains(n.links().Needs, name)) {
 				n.dependOn(need)
 			}
 			for _, opener := range openers[name] {

@@ -19,7 +19,8 @@ func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, err
 	for i, d := range drafts {
 		for _, problem := range d.report.Problems {
 			// One that a node stands for would repeat what is wrong with the keys that they share.
-			if d.standsIn == nil || !slices.ContainsFunc(problems, func(told nodes.Problem) bool { return told.Pos == problem.Pos }) {
+			if d.standsIn == nil || !slices.ContainsFunc(problems,
+				func(told nodes.Problem) bool { return told.Pos == problem.Pos }) {
 				problems = append(problems, problem)
 			}
 		}

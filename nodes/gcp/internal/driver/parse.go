@@ -53,7 +53,8 @@ func (d *draft) isOnlyIdentified() bool {
 		f := &d.kind.Fields[i]
 		_, declared := d.keys[f.Key]
 		lacksRequired = lacksRequired || f.Required && !declared
-		compares = compares || declared && isCompared(f) && !slices.Contains([]string{d.kind.Parent, "region", "location"}, f.Key)
+		compares = compares || declared && isCompared(f) &&
+			!slices.Contains([]string{d.kind.Parent, "region", "location"}, f.Key)
 	}
 	return d.Absent() || d.meta.Lifecycle == engine.Observe && (lacksRequired || !compares)
 }

@@ -69,7 +69,8 @@ func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
 	owed := s.Exists() && s.Live("labels").Pairs[kind.PasswordLabel] != ""
 	if owed && (plan.Verdict == engine.OK || plan.Verdict == engine.Differs) {
 		plan.Verdict = engine.Differs
-		plan = withNote(plan, kind.Objection{Reason: "password-owed", Message: "an earlier run may have set another password"})
+		plan = withNote(plan, kind.Objection{Reason: "password-owed",
+			Message: "an earlier run may have set another password"})
 	}
 	var resets []engine.Step
 	for _, p := range passwords {
@@ -121,8 +122,9 @@ func (s *situation) relabel(to kind.Value) engine.Step {
 func (s *situation) passwordNotCompared() kind.Objection {
 	for _, f := range s.kind.Fields {
 		if f.SetAgain != nil && s.Text(f.Key) != "" && !s.stack.copied[s.meta.ID] && s.Memo() == "" && s.mayChange() {
-			return kind.Objection{Reason: "not-compared", Message: fmt.Sprintf("its %s cannot be read, so a new one is not set: "+
-				"give a secret the same value, or to accept that add ignore: [%[1]s]", f.Key)}
+			return kind.Objection{Reason: "not-compared",
+				Message: fmt.Sprintf("its %s cannot be read, so a new one is not set: "+
+					"give a secret the same value, or to accept that add ignore: [%[1]s]", f.Key)}
 		}
 	}
 	return kind.Objection{}

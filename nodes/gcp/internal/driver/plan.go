@@ -81,10 +81,7 @@ func (s *situation) planCreate() engine.Plan {
 	return withNote(engine.Plan{
 		Verdict: engine.Missing, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent,
 		Steps: s.steps(decision.Calls), Memo: cmp.Or(decision.Memo, created), RecheckAt: decision.RecheckAt,
-		Lags: decision.Lags,
-		Fallback: engine.Fallback{
-			On: decision.Fallback.On, Memo: decision.Fallback.Memo, Steps: s.steps(decision.Fallback.Calls),
-		},
+		Lags: decision.Lags, Fallback: s.fallbackOf(decision),
 	}, decision.Note)
 }
 

@@ -19,12 +19,14 @@ func (s *situation) withExposures(plan engine.Plan, w within) engine.Plan {
 		open := "it is open to everyone, since " + e.How
 		if s.removesStrays() && plan.Verdict != engine.Refused && len(e.Close) > 0 {
 			closing = append(closing, e.Close...)
-			plan.Verdict, plan.Diffs = engine.Differs, append(plan.Diffs, engine.Diff{Key: "public", Live: e.How, Declared: noValue})
+			plan.Verdict = engine.Differs
+			plan.Diffs = append(plan.Diffs, engine.Diff{Key: "public", Live: e.How, Declared: noValue})
 			plan.Reasons = append(plan.Reasons, public)
 			continue
 		}
 		plan = withNote(plan, kind.Objection{Reason: public, Message: fmt.Sprintf(
-			"%s, and the recipe does not say so: if that is meant, declare %s, and else run %s", open, e.Declare, e.remove)})
+			"%s, and the recipe does not say so: if that is meant, declare %s, and else run %s", open, e.Declare,
+			e.remove)})
 		plan.Verdict, plan.Steps, plan.TakesTurn = engine.Refused, nil, false
 	}
 	if plan.Reasons = slices.Compact(plan.Reasons); plan.Verdict == engine.Differs {
@@ -48,8 +50,8 @@ func (s *situation) exposures(w within) (all []exposure) {
 			for i := range calls {
 				calls[i].Disruptive = false // closing a door waits for no window
 			}
-			all = append(all, exposure{kind.Exposure{How: g.Public, Declare: strings.TrimPrefix(stray.Declare, "- "), Close: calls},
-				stray.Remove})
+			open := kind.Exposure{How: g.Public, Declare: strings.TrimPrefix(stray.Declare, "- "), Close: calls}
+			all = append(all, exposure{open, stray.Remove})
 		}
 	}
 	for _, f := range s.kind.Fields {

@@ -51,7 +51,8 @@ func NewRegistry(packages ...[]*kind.Kind) *Registry {
 		}
 	}
 	for _, target := range all {
-		r.userKinds[target] = slices.DeleteFunc(slices.Clone(r.kinds), func(k *kind.Kind) bool { return !mayUse(k, target) })
+		r.userKinds[target] = slices.DeleteFunc(slices.Clone(r.kinds),
+			func(k *kind.Kind) bool { return !mayUse(k, target) })
 	}
 	return r
 }

@@ -20,7 +20,7 @@ func (s *situation) planReplacement(all kind.Changes) engine.Plan {
 	if o := s.changesInPlace(cause); o.Message != "" {
 		return s.planOf(kind.RefuseFor(all, cause, o))
 	}
-	if len(cause.Without(extraArgs.Key)) == 0 && !(s.Permitted(decl.Replace) && s.Permitted(decl.Named)) {
+	if len(cause.Without(extraArgs.Key)) == 0 && (!s.Permitted(decl.Replace) || !s.Permitted(decl.Named)) {
 		return s.planOf(kind.Refuse(all, cause, fmt.Sprintf("they count only at creation: take the edit back, or add "+
 			"ignore: [extra-args] or, to %s, run salmon up %s --may replace", s.whatReplacingDoes(), s.meta.ID)))
 	}
@@ -65,29 +65,30 @@ func (s *situation) whatReplacingDoes() string {
 
 // replace turns a refusal into a delete and a create, unless either would fail or lose what must stay.
 func (s *situation) replace(plan engine.Plan) engine.Plan {
-	calls, o := s.replacement()
+	both, o := s.replacement()
 	if o.Message != "" {
 		return withNote(plan, kind.Objection{Reason: o.Reason, Message: "it cannot be replaced: " + o.Message})
 	}
-	plan.Verdict, plan.TakesTurn, plan.Steps = engine.Differs, true, s.steps(calls)
+	plan.Verdict, plan.TakesTurn, plan.Steps = engine.Differs, true, s.steps(both.Calls)
+	plan.Fallback = s.fallbackOf(both)
 	plan.Replaces, plan.Message = true, kind.Sentence(plan.Message, "up will "+s.whatReplacingDoes(), s.lostForGood())
 	return plan
 }
 
 // replacement stops at the first objection, so that nothing is read for a plan that is refused anyway.
-func (s *situation) replacement() ([]kind.Call, kind.Objection) {
+func (s *situation) replacement() (both kind.Decision, _ kind.Objection) {
 	if o := s.isKept(); o.Message != "" {
-		return nil, o
+		return both, o
 	}
 	deletion := s.deletion(kind.ForReplace)
 	if deletion.Stays != "" {
-		return nil, kind.Objection{Reason: kept, Message: deletion.Stays}
+		return both, kind.Objection{Reason: kept, Message: deletion.Stays}
 	}
 	if deletion.Refused() {
-		return nil, deletion.Refusal
+		return both, deletion.Refusal
 	}
 	if o := s.childrenPermit(); o.Message != "" {
-		return nil, o
+		return both, o
 	}
 	anew := *s
 	anew.node, anew.live = s.asCreated(), gjson.Result{}
@@ -95,7 +96,8 @@ func (s *situation) replacement() ([]kind.Call, kind.Objection) {
 	if !creation.Refused() && s.mayChange() {
 		creation = creation.Unless(s.mistypedExtraArg(), s.preflightAnew(), s.childrenComeBack())
 	}
-	return slices.Concat(deletion.Calls, creation.Calls), creation.Refusal
+	both.Calls, both.Fallback = slices.Concat(deletion.Calls, creation.Calls), creation.Fallback
+	return both, creation.Refusal
 }
 
 // childrenPermit is the objection to replacing a parent whose children, which go with it, do not all permit that.

@@ -29,7 +29,7 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env,
 		Timeout: call.Timeout,
 		Merge:   call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
-		Bookkeeping: call.Bookkeeping, WaitsFor: call.WaitsFor,
+		Bookkeeping: call.Bookkeeping, Repeats: call.Repeats, WaitsFor: call.WaitsFor,
 	}
 	if call.Formerly != nil {
 		step.Formerly = new(st.stepOf(*call.Formerly))

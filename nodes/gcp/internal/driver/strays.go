@@ -68,6 +68,9 @@ func (s *situation) asStray() engine.Stray {
 	if s.place.Region != "" && s.parent == nil && s.kind.Owner.Mark != nil && s.sharedList() == nil {
 		remove += " --everywhere"
 	}
+	if s.kind.Owner.Mark != nil && s.Claim().Owner == "" {
+		remove = s.Call("delete").String() // prune takes only what has the mark
+	}
 	return engine.Stray{Node: id, Location: s.place.LocationOrGlobal(), Declare: apart.declaration(), Remove: remove}
 }
 
@@ -81,13 +84,15 @@ func (s *situation) declaration() string {
 	}
 	e.keys = append(e.keys, identityOf(s.node, s.stack.place, func(parent *node) string { return parent.path })...)
 	for i := range s.kind.Fields {
-		if f := &s.kind.Fields[i]; f.Path != "" && (f.Required || s.kind.Nameless || f.Change == kind.Fixed && s.kind.Owner.Mark == nil) {
+		if f := &s.kind.Fields[i]; f.Path != "" &&
+			(f.Required || s.kind.Nameless || f.Change == kind.Fixed && s.kind.Owner.Mark == nil) {
 			e.addField(s, f)
 		}
 	}
 	pairs := []string{"kind: " + s.kind.Name}
 	for _, key := range e.keys {
-		if whole := s.stack.byPath[key.value.String()]; whole != nil && len(s.stack.byName[kindAndName{whole.kind, whole.name}]) == 1 {
+		if whole := s.stack.byPath[key.value.String()]; whole != nil &&
+			len(s.stack.byName[kindAndName{whole.kind, whole.name}]) == 1 {
 			key.value = nodes.Text(whole.name)
 		}
 		pairs = append(pairs, key.name+": "+yamlValue(key.value))

@@ -51,7 +51,9 @@ func (s *situation) straysWithin() (w within) {
 		return w
 	}
 	for _, policy := range reader.Policies(s) {
-		w.look(s, policy.Of, kind.Grants, func(s *situation) { w.grants = append(w.grants, s.strayGrants(grants, policy)...) })
+		w.look(s, policy.Of, kind.Grants, func(s *situation) {
+			w.grants = append(w.grants, s.strayGrants(grants, policy)...)
+		})
 	}
 	return w
 }
@@ -84,7 +86,8 @@ func (s *situation) strayChildren(k *kind.Kind) []*situation {
 	isDeclared := s.declaredAmong(k, s.path)
 	return slices.DeleteFunc(s.children(k), func(child *situation) bool {
 		if k.Owner.Mark != nil {
-			return !child.isStray()
+			return !child.isStray() &&
+				(!k.Owner.Admits || child.InRecipe() || child.Claim().Owner != "" || s.Ignores(k.Name+"."+child.name))
 		}
 		return isDeclared(child) || child.maker().Name != "" || child.isKeptOnParent() ||
 			s.Ignores(k.Name+"."+child.name)
@@ -101,7 +104,9 @@ func (s *situation) strayGrants(k *kind.Kind, policy kind.Policy) (strays []stra
 		if !found.Exists() || isDeclared(found) {
 			continue
 		}
-		entry, holder := kind.Grants+"."+found.Live("role").Text()+"/"+found.Live("member").Text(), s.stack.byPath[policy.Holder]
+		entry := kind.Grants + "." + found.Live("role").Text() + "/" + found.Live("member").Text()
+		// A binding with members says more than its resource's ignore.
+		holder := s.stack.byPath[policy.Holder]
 		if !s.Ignores(entry) && (holder == nil || s.kind == k || !holder.Ignores(entry)) {
 			strays = append(strays, strayGrant{g, found})
 		}

@@ -42,6 +42,8 @@ type Call struct {
 	Formerly *Call
 	// Bookkeeping marks a call that only writes one of salmon's own marks.
 	Bookkeeping bool
+	// Repeats marks a call that only tries again what this run has written.
+	Repeats bool
 	// WaitsFor is as in [engine.Step].
 	WaitsFor string
 }

@@ -20,6 +20,8 @@ type Owner struct {
 	OnlyIfNamed string
 	// NeverPruned keeps undeclared ones out of prune and of the strays.
 	NeverPruned bool
+	// Admits says that a child lets somebody in, so that one with no mark in the stack's parent is a stray too.
+	Admits bool
 }
 
 // MayBeByHand is the usual reason for OnlyIfNamed, and the only one that a review or exact overrules.

@@ -188,6 +188,12 @@ func (r *recorder) lookAround(b *build) {
 			e.Down(ctx, left)
 		}
 	}
+	// Where a recipe ties APIs together, what a deleted line leaves behind is read in other ways.
+	for i := 0; len(r.kinds) == 0 && i < len(b.recipe); i++ {
+		if loaded, err := TryLoad(textOf(slices.Delete(slices.Clone(b.recipe), i, i+1))); err == nil {
+			e.Check(ctx, loaded.Graph)
+		}
+	}
 	if len(r.kinds) > 0 { // import lists the children of everything, which salmon otherwise does in few situations
 		_, _ = gcp.Import(ctx, e, Load(r.t, "  []").Stack, r.kinds)
 	}

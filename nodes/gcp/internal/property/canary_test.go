@@ -170,7 +170,8 @@ func (s specimen) loader(t *testing.T) func(key, value, secret string) (*recipes
 	for _, line := range s.Lines {
 		lines = append(lines, line[0].YAML)
 	}
-	needed, err := kindtest.Load(t, kindtest.JoinNodes(lines)).Graph.Select(engine.Up, []string{string(s.version().ID)}, nil)
+	needed, err := kindtest.Load(t, kindtest.JoinNodes(lines)).Graph.Select(engine.Up, []string{string(s.version().ID)},
+		nil)
 	require.NoError(t, err)
 	lines = nil
 	for _, node := range needed.Nodes() {

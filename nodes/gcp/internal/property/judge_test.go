@@ -133,12 +133,17 @@ func (j *judge) wrongChange(r run, e event) string {
 				continue
 			}
 			from, to := kindtest.KeyOf(was.YAML, key.Name), kindtest.KeyOf(e.declared.YAML, key.Name)
-			if from != to && from != "" && to != "" {
+			if isAChange(key.Name, from, to) {
 				return fmt.Sprintf("had its %s changed without any of %v", key.Name, needed)
 			}
 		}
 	}
 	return ""
+}
+
+// isAChange allows for a key that is left out, and for GKE's versions, which are only the least.
+func isAChange(key, from, to string) bool {
+	return from != to && from != "" && to != "" && (from < to || key != "cluster-version" && key != "node-version")
 }
 
 // A machine that is off, or is declared to be, needs no permission to stop.
@@ -190,6 +195,12 @@ func (j *judge) falselyGone(r run, result engine.Result) string {
 // repeated judges a plain up that follows an up of the same recipe.
 func repeated(first, second run) (broken []string) {
 	for _, e := range second.events {
+		// GCP would not hand an account the grants of a deleted namesake, as the cloud in memory does.
+		if slices.ContainsFunc(first.events, func(made event) bool {
+			return made.effect == creates && e.effect == deletes && e.was.isGrantTo(made.id)
+		}) {
+			continue
+		}
 		if e.effect == deletes || !first.gave("not-converged") {
 			broken = append(broken, fmt.Sprintf("a second up still %s %s", e.effect, e.id))
 		}

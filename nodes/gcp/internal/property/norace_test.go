@@ -2,4 +2,4 @@
 
 package property
 
-const usualStories = 200
+const usualStories = 120

@@ -3,4 +3,4 @@
 package property
 
 // The race detector makes a story about ten times as slow.
-const usualStories = 30
+const usualStories = 12

@@ -89,12 +89,14 @@ func (r *recording) isDeleteFlag(id engine.ID, flag string) bool {
 	})
 }
 
-// idOf is needed since prune may know a resource under another id than the recipe did.
+// idOf is needed since prune may know a resource under another id than the recipe did,
+// and since a resource's own steps remove a grant that makes it public.
 func (r *recording) idOf(id engine.ID, call *kindtest.Call) (_ engine.ID, known bool) {
 	for _, other := range r.ids {
-		if r.versions[id] == nil && slices.ContainsFunc(r.deletesOf(other), func(own *kindtest.Call) bool {
-			return own.Command == call.Command && own.Name == call.Name && slices.Equal(own.Flags, call.Flags)
-		}) {
+		if (r.versions[id] == nil || isGrant(other) && !isGrant(id)) &&
+			slices.ContainsFunc(r.deletesOf(other), func(own *kindtest.Call) bool {
+				return own.Command == call.Command && own.Name == call.Name && slices.Equal(own.Flags, call.Flags)
+			}) {
 			return other, true
 		}
 	}

@@ -2,6 +2,7 @@ package property
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -176,7 +177,9 @@ func forgetChild(s *story) {
 func respell(s *story) {
 	i := s.someLine(func(i int) bool { return s.lineAs(i, kindtest.Refused).Version != s.recipe.lines[i].Version })
 	other := s.lineAs(i, kindtest.Refused)
-	if s.dropUsers(i); s.real == nil && s.cloud.has(other.id()) && other.Create != nil && len(s.broken) == 0 {
+	// The mark has no hash of metadata, which may be secret.
+	if s.dropUsers(i); metadataOf(other) == metadataOf(s.recipe.lines[i]) && s.real == nil && s.cloud.has(other.id()) &&
+		other.Create != nil && len(s.broken) == 0 {
 		r := s.cloud.resources[other.ID]
 		r.Version = other.Version
 		s.cloud.resources[other.ID] = r
@@ -185,6 +188,10 @@ func respell(s *story) {
 	}
 	s.replace(i)
 }
+
+var metadataKey = regexp.MustCompile(`metadata: \{[^}]*`)
+
+func metadataOf(l line) string { return metadataKey.FindString(l.text) }
 
 func releaseToOtherStack(s *story) {
 	i := s.someLine(func(i int) bool { return s.cloud.marked[s.recipe.lines[i].id()] })

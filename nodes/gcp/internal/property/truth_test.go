@@ -46,7 +46,7 @@ func dropExtraArgs(s *story) {
 
 // editAfterReview saves the plan of a stack that needs nothing, and then edits the recipe.
 func editAfterReview(s *story) {
-	settled := s.play(command{verb: up})
+	settled := s.play(command{verb: up, may: decl.Permissions})
 	reviewed, err := s.load(s.recipe)
 	if err != nil || !settled.succeeded() {
 		return
@@ -99,7 +99,8 @@ func (j *judge) notAsDeclared(r run, ok engine.Result) string {
 		return k.Name == kindtest.KindOf(ok.ID) && differInAComparedKey(k, live.YAML, declared.YAML)
 	}):
 		return "is ok, and is " + live.YAML
-	case j.marked[ok.ID] && live.maker == r.recipe.stack && j.owners[ok.ID] == r.recipe.stack && len(ok.Plan.Reasons) == 0 &&
+	case j.marked[ok.ID] && live.maker == r.recipe.stack && j.owners[ok.ID] == r.recipe.stack &&
+		len(ok.Plan.Reasons) == 0 &&
 		declared.lifecycle != engine.Observe && live.extraArgs != kindtest.KeyOf(declared.text, "extra-args"):
 		return "is ok, and was made with other extra-args"
 	}
@@ -109,7 +110,7 @@ func (j *judge) notAsDeclared(r run, ok engine.Result) string {
 func differInAComparedKey(k nodes.Kind, live, declared string) bool {
 	for _, key := range k.Keys {
 		from, to := kindtest.KeyOf(live, key.Name), kindtest.KeyOf(declared, key.Name)
-		if slices.Contains([]string{"live", "stopped", "rolling", "fixed"}, key.Change) && from != "" && to != "" && from != to {
+		if slices.Contains([]string{"live", "stopped", "rolling", "fixed"}, key.Change) && isAChange(key.Name, from, to) {
 			return true
 		}
 	}
@@ -118,14 +119,29 @@ func differInAComparedKey(k nodes.Kind, live, declared string) bool {
 
 // unnoticed judges what the stack answers for, and is still there after an up of a recipe that lacks it.
 func (j *judge) unnoticed(r run, left resource) string {
-	if j.kept[left.ID] || left.Delete == nil {
+	if j.kept[left.ID] || left.Delete == nil || kindtest.KindOf(left.ID) == "project" { // a project is never pruned
 		return ""
+	}
+	// A node that is blocked records its lifecycle too.
+	isRecord := func(mark string) bool { return strings.HasPrefix(mark, "salmon-keep-") }
+	if slices.Contains(left.marks, "salmon-keep=true") || slices.ContainsFunc(r.after[left.Holder].marks, isRecord) {
+		return ""
+	}
+	if slices.ContainsFunc(left.Uses, func(id engine.ID) bool {
+		return left.isGrantTo(id) &&
+			j.owners[id] != r.recipe.stack
+	}) {
+		return "" // it is for that account's stack to answer for
 	}
 	holder := r.resultOf(left.Holder)
 	isIn := holder.ID != "" && !holder.Absent && j.marked[holder.ID] && j.owners[holder.ID] == r.recipe.stack &&
 		r.recipe.line(holder.ID).lifecycle != engine.Observe && holder.Plan.Verdict == engine.OK
 	named := r.resultOf(left.ID).ID != "" || slices.ContainsFunc(r.results, func(result engine.Result) bool {
-		return slices.ContainsFunc(result.Plan.Strays, func(stray engine.Stray) bool { return stray.Node == left.ID })
+		return slices.ContainsFunc(result.Plan.Strays, func(stray engine.Stray) bool {
+			// A SQL user's id may end in a host, or lack the end of an email.
+			return stray.Node == left.ID || strings.HasPrefix(string(stray.Node), string(left.ID)+"@") ||
+				string(stray.Node)+".gserviceaccount.com" == string(left.ID)
+		})
 	})
 	switch {
 	case isIn && strings.HasSuffix(string(left.ID), "/allUsers"):

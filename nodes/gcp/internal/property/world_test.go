@@ -11,6 +11,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/tidwall/gjson"
+
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/kindtest"
 )
@@ -105,6 +107,9 @@ var ownersAndRoles = regexp.MustCompile(`salmon-(stack|keep)[-\w]*(=|": ?")\w+|"
 func gistOf(listing engine.Listing) string {
 	gist := map[string][]string{}
 	for key := range maps.Keys(listing.Items) {
+		if gjson.Get(listing.Items[key], "deleted").Bool() {
+			continue // GCP goes on listing a deleted role.
+		}
 		gist[key] = ownersAndRoles.FindAllString(strings.ReplaceAll(listing.Items[key], `": "`, `":"`), -1)
 		slices.Sort(gist[key])
 	}

@@ -47,7 +47,8 @@ func TestConformanceOfRepositories(t *testing.T) {
 }
 
 func TestARepositoryKeepsItsArtifacts(t *testing.T) {
-	const recipe, id = "  - {kind: artifact-repository, name: images, repository-format: docker}", "artifact-repository/images"
+	const recipe, id = "  - {kind: artifact-repository, name: images, repository-format: docker}",
+		"artifact-repository/images"
 	const path = "projects/demo-project/locations/europe-west1/repositories/images"
 	w := kindtest.NewWorld(t)
 	require.NoError(t, w.LoadJSON([]byte(`[{"name":"`+path+`","format":"DOCKER","mode":"STANDARD_REPOSITORY",

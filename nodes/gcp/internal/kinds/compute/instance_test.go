@@ -43,6 +43,9 @@ func (c instanceCase) plan(t *testing.T, goal engine.Goal) engine.Plan {
 	if !strings.Contains(keys, "machine-type") {
 		keys = "machine-type: e2-small, " + keys
 	}
+	if c.name == "scratch" {
+		keys = "ignore: [extra-args], " + keys
+	}
 	return r.Plan(t, fmt.Sprintf("  - {kind: instance, name: %s, %s}", c.name, keys), engine.Snapshot{
 		Goal: goal, Now: midnight.Add(time.Duration(c.hours * float64(time.Hour))), Memo: c.memo,
 		Grants: engine.Grants{Permissions: strings.Fields(c.granted)},

@@ -86,12 +86,11 @@ func TestPruneSparesWhatGKEMade(t *testing.T) {
 
 	w.May("delete-data")
 	o := w.Prune("  - {kind: node-pool, name: apps, cluster: prod}", false).Clean()
-	assert.ElementsMatch(t, []string{"delete old", "delete gone"}, o.Actions())
+	assert.ElementsMatch(t, []string{"delete gone"}, o.Actions())
 	assert.Equal(t, engine.Kept, o.Of("cluster/prod").Outcome, "a declared pool is in it")
+	assert.Equal(t, engine.Kept, o.Of("node-pool/prod/old").Outcome, "what is kept loses nothing")
 	assert.Equal(t,
-		slices.DeleteFunc(before, func(path string) bool {
-			return strings.Contains(path, "gone") || strings.Contains(path, "old")
-		}), w.Resources())
+		slices.DeleteFunc(before, func(path string) bool { return strings.Contains(path, "gone") }), w.Resources())
 }
 
 func TestPoolReplacementSurvivesAKill(t *testing.T) {

@@ -3,7 +3,6 @@ package iam
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -72,7 +71,8 @@ func (binding) Prepare(d kind.Draft) {
 	}
 	if g.member == allMembers {
 		// Its members' own nodes parse and compare the rest.
-		maps.DeleteFunc(d.Written(), func(key string, _ nodes.Value) bool { return key == "condition" || key == "extra-args" })
+		delete(d.Written(), "condition")
+		delete(d.Written(), "extra-args")
 		list := d.Written()["members"]
 		if list.Shape == nodes.Listed || list.Shape == nodes.Scalar {
 			d.Written()["members"] = nodes.List()

@@ -25,7 +25,8 @@ func (l bindingLocator) Policies(of kind.Observed) (all []kind.Policy) {
 	case !l.HasGrants(k) || k.Owner.Mark == nil:
 	case k.Name == "project":
 		// Its creator is an owner, and nothing says which. A binding with members answers for that role.
-		all = append(all, policy("its IAM policy", of.Project(), nil, func(g grant) bool { return g.role != "roles/owner" }))
+		all = append(all, policy("its IAM policy", of.Project(), nil,
+			func(g grant) bool { return g.role != "roles/owner" }))
 	case k.Name == "service-account":
 		all = policiesWith(of)
 		fallthrough
@@ -122,7 +123,8 @@ var (
 
 // isGoogles reports whether Google makes such a grant by itself.
 func isGoogles(g grant, project string) bool {
-	isAgent := strings.HasSuffix(strings.ToLower(g.role), "serviceagent") && strings.HasPrefix(g.member, keys.AccountMember) &&
+	isAgent := strings.HasSuffix(strings.ToLower(g.role), "serviceagent") &&
+		strings.HasPrefix(g.member, keys.AccountMember) &&
 		!strings.HasSuffix(g.member, "@"+project+".iam.gserviceaccount.com")
 	onProject := g.on == nil && (isAgent ||
 		defaultAccount.MatchString(g.member) && (g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
@@ -163,5 +165,6 @@ func mayRelyOn(other kind.Declared, g grant, holder string) bool {
 	}
 	account := accountOf(other.Stack(), g.member)
 	return account != nil && account.InRecipe() && other.Kind().Name != "iam-binding" &&
-		slices.ContainsFunc(other.Kind().Fields, func(f kind.Field) bool { return slices.Contains(f.Type.Refers, "service-account") })
+		slices.ContainsFunc(other.Kind().Fields,
+			func(f kind.Field) bool { return slices.Contains(f.Type.Refers, "service-account") })
 }

@@ -35,7 +35,7 @@ var providerKind = &kind.Kind{
 	Roles: []string{"roles/iam.workloadIdentityPoolAdmin"},
 	API:   api, Command: "iam workload-identity-pools providers", Collection: "providers", Scope: kind.OfParent,
 	Parent: "workload-identity-pool", CheckName: checkPoolName, OutlivesAPI: true,
-	Owner:  kind.Owner{Mark: kind.InDescription},
+	Owner:  kind.Owner{Mark: kind.InDescription, Admits: true},
 	Delete: kind.Delete{Data: kind.NoData, Separately: true},
 	Fields: append([]kind.Field{
 		{Key: "workload-identity-pool", Type: kind.RefTo("workload-identity-pool"), Change: kind.Fixed,

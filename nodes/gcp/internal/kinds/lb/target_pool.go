@@ -25,9 +25,10 @@ var targetPoolKind = &kind.Kind{
 	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
 	Fields: []kind.Field{
 		{Key: "instances", Path: "instances", Type: kind.SetOf(kind.RefTo("instance")), Change: kind.Live,
-			Loose: true, Relation: kind.InFront, CreateFlags: kind.NoFlags, Mend: mendPoolInstances, Export: unlessFilledByAGroup,
-			Reset: kind.ResetTo(),
-			Doc:   "All its instances."},
+			Loose: true, Relation: kind.InFront, CreateFlags: kind.NoFlags, Mend: mendPoolInstances,
+			Export: unlessFilledByAGroup,
+			Reset:  kind.ResetTo(),
+			Doc:    "All its instances."},
 		{Key: "http-health-check", Path: "healthChecks.0", Type: kind.RefTo("http-health-check"),
 			Change: kind.Live, Mend: mendPoolCheck, Reset: kind.ResetTo(),
 			Doc: "Its legacy health check. Without one, every instance gets traffic."},

@@ -141,10 +141,15 @@ func (deployed) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	}
 	narrowing, widening := accessCalls(o, all)
 	decision.Calls = append(decision.Calls, narrowing...)
+	deploy := func(call kind.Call) {
+		call.Repeats = len(own) == 0 && o.Lagging()
+		decision.Calls = append(decision.Calls, call)
+	}
 	if len(own) > 0 || awaitsGrant(o) {
-		decision.Calls, decision.Note = append(decision.Calls, update(o, own)), noteOfDeploy(o, own)
+		deploy(update(o, own))
+		decision.Note = noteOfDeploy(o, own)
 	} else if readiness(o).Get("status").Str == "False" {
-		decision.Calls = append(decision.Calls, deployAgain(o))
+		deploy(deployAgain(o))
 	}
 	decision.Calls = append(decision.Calls, widening...)
 	for i, call := range decision.Calls {

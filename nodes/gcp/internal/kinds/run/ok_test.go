@@ -116,3 +116,15 @@ func TestASecretThatIsGoneOrBecomesPlain(t *testing.T) {
 	kindtest.RequirePlan(t, plan(pinned, "ERROR: NOT_FOUND: no"), engine.Refused, "not-found", "", "key:1 is gone")
 	kindtest.RequirePlan(t, plan("env-vars: {K: plain}", ""), engine.Refused, "env-vars-differs", "", "in one deploy")
 }
+
+func TestOnlyADeployThatIsTriedAgainForALagNeedsNoReviewOfItsOwn(t *testing.T) {
+	replies := serviceWith("", "app")
+	replies["run services list"] = strings.Replace(replies["run services list"], `"True"`, `"False"`, 1)
+	repeats := func(image string, lagging bool) bool {
+		return replies.Plan(t, "  - {kind: run-service, name: api, image: "+image+"}",
+			engine.Snapshot{Lagging: lagging}).Steps[0].Repeats
+	}
+	assert.True(t, repeats("app", true))
+	assert.False(t, repeats("app", false))
+	assert.False(t, repeats("other", true))
+}

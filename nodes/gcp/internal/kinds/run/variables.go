@@ -144,7 +144,8 @@ func lacksSecret(o kind.Observed) kind.Objection {
 	for _, key := range declared.Keys() {
 		item := declared.Pairs[key]
 		secret, version := o.Stack().Of("secret", secretPath(o, item)), item[strings.LastIndex(item, ":")+1:]
-		if secret == nil || live.Pairs[key] != item || secret.InRecipe() && (version == "latest" || !o.Of(secret).Exists()) {
+		if secret == nil || live.Pairs[key] != item ||
+			secret.InRecipe() && (version == "latest" || !o.Of(secret).Exists()) {
 			continue
 		}
 		read := o.Peek(kind.NewQuery("secrets versions describe", "", []string{"name", "state"}, version,

@@ -129,9 +129,10 @@ func (bucket) Exposures(o kind.Observed) (all []kind.Exposure) {
 		if slices.Contains(keys.Everyone, who) &&
 			!keys.IsDeclaredPublic(o, who, "roles/storage.objectViewer", "roles/storage.legacyObjectReader") {
 			all = append(all, kind.Exposure{
-				How:     "its default ACL gives each new object to " + who,
-				Declare: fmt.Sprintf("{kind: iam-binding, bucket: %s, role: roles/storage.objectViewer, member: %s}", o.Name(), who),
-				Close:   []kind.Call{o.Call("update", "--remove-default-object-acl-grant="+who)},
+				How: "its default ACL gives each new object to " + who,
+				Declare: fmt.Sprintf("{kind: iam-binding, bucket: %s, role: roles/storage.objectViewer, member: %s}",
+					o.Name(), who),
+				Close: []kind.Call{o.Call("update", "--remove-default-object-acl-grant="+who)},
 			})
 		}
 	}
