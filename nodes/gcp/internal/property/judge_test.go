@@ -85,6 +85,8 @@ func holdsData(r resource, declared line) bool {
 	switch kindtest.KindOf(r.ID) {
 	case "disk", "sql-instance", "sql-database", "cluster", "pubsub-subscription", "project":
 		return true
+	case "sql-user":
+		return false // a recording may show one held back by what needs it
 	case "pubsub-topic":
 		return strings.Contains(r.shown(), "messageRetentionDuration")
 	case "secret":
