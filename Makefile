@@ -17,8 +17,8 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-race test-lag test-starts test-updates lint fuzz testdata recordings bench judge \
-	docs picture install dist gcloud
+.PHONY: build demo trial test-trial test test-long test-race test-lag test-starts test-updates lint fuzz testdata \
+	recordings bench judge docs picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -37,8 +37,16 @@ test-trial: build $(BIN)/trial gcloud
 		"$(BIN)/trial" -salmon "$(BIN)/salmon" -project demo-project -report "$(BIN)/trial-report.md"
 
 # lint runs vet. Without cgo, the tests share their compiled packages with the release that one of them builds.
+TEST = CGO_ENABLED=0 go test -vet off -timeout 60m -p 3 -parallel 3 $(TESTFLAGS)
+# The longest runs through gcloud are left to test-long, so that test stays under ten minutes on 2 cores.
+LONG := TestScripts/^gcloud_|TestInstalledBinary|TestKillAfterEveryWrite|TestNoMistakeCosts|TestAThousandInstances
+LONG := $(LONG)|TestAFifthOfRequestsFail|TestPrivateService|TestHTTPSSite|TestInternalBalancer|SurvivesAKillAfterEachWrite
+
 test: gcloud
-	CGO_ENABLED=0 go test -vet off -timeout 60m -p 3 -parallel 3 $(TESTFLAGS) ./...
+	$(TEST) -skip '$(LONG)' ./...
+
+test-long: gcloud
+	$(TEST) -run '$(LONG)' ./cmd/salmon ./internal/safety ./nodes/gcp ./nodes/gcp/internal/kinds/...
 
 # The race detector would double the time of make test. It would also sleep for a second after each package.
 RACETESTS ?= -short ./engine ./report ./internal/watch ./nodes/gcp/gcloud ./nodes/gcp/internal/property -skip Canary
