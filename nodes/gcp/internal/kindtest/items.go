@@ -143,7 +143,7 @@ func (all items) least(it *item, declared keys, edit []string) keys {
 		value, has := declared[f.Key]
 		inPlace := f.Change == kind.Live || f.Change == kind.Stopped || f.Change == kind.Rolling
 		switch {
-		case !has || !inPlace || f.Initial != "" || f.Off != "":
+		case !has || !inPlace || f.Initial != "" || f.Off != "" || f.Grant != "":
 		case !slices.Contains(edit, f.Key):
 			delete(declared, f.Key)
 			if without := all.load(it, declared); without == nil || without.Has(f.Key) { // It may have a default.

@@ -33,6 +33,7 @@ func TestConformanceOfAccounts(t *testing.T) {
     condition: {title: for now, expression: "resource.name in ['a@b', '<one|two>']", description: "a, b"}
     may: [replace]
 `,
+		NotDropped: []string{"service-account/the-old.disabled"},
 		NotPruned: []string{
 			"iam-binding/service-account/the-app/roles/iam.serviceAccountUser/user:ann@example.com if for now"},
 	}.Run(t)

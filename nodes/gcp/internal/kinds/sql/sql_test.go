@@ -37,7 +37,7 @@ func TestConformanceOfSQL(t *testing.T) {
 			"sql-instance.enable-point-in-time-recovery": `LogStorageState`,
 			"sql-instance.backup-start-time":             `backupConfiguration\.enabled`,
 		},
-		NotDropped: []string{"sql-user/db/app@demo-project.iam.gserviceaccount.com.type"},
+		NotDropped: []string{"sql-user/db/shop-app@demo-project.iam.gserviceaccount.com.type"},
 		Recipe: `
   - kind: sql-instance
     name: db
