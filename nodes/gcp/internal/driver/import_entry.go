@@ -78,11 +78,11 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 			e.ignored = append(e.ignored, f.Key)
 		}
 	}
-	switch {
-	case err == nil && s.isChosen(f, v) && v.Empty():
+	switch chosen := err == nil && s.isChosen(f, v); {
+	case chosen && v.Empty():
 		e.keys = append(e.keys, entryKey{f.Key, nodes.List()})
 		return
-	case err == nil && !s.isChosen(f, v) && (v.Empty() || isUsual(f, v)):
+	case err == nil && !chosen && (v.Empty() || isUsual(f, v)):
 		return
 	case err == nil && f.Type.Secret && len(v.Pairs) == 0:
 		leaveOut(fmt.Sprintf("Its %s is left out, since it is a secret.", f.Key))

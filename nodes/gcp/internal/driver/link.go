@@ -27,11 +27,12 @@ func (st *stack) link() {
 			n.dependOn(st.byPath[project])
 			n.dependOn(st.byPath[kind.APIPath(n.Project(), n.kind.API)])
 		}
-		n.meta.After = n.links().After
+		links := n.links()
+		n.meta.After = links.After
 		for _, name := range n.references() {
 			// A need that only orders the two is no reason for an absent node to exist.
 			if need := st.provider(name); need != nil &&
-				(!need.Absent() || n.Absent() || !slices.Contains(n.links().Needs, name)) {
+				(!need.Absent() || n.Absent() || !slices.Contains(links.Needs, name)) {
 				n.dependOn(need)
 			}
 			for _, opener := range openers[name] {

@@ -60,8 +60,7 @@ func (p *pruning) findStrays(root *situation) {
 		if n.Absent() || !n.mayHoldStrays() {
 			continue
 		}
-		s := root.beside(n)
-		s.failed = new(error)
+		s := root.beside(n).apart()
 		if s.observe(); isLasting(*s.failed) {
 			continue // the search of its kind tells of that
 		}

@@ -55,7 +55,10 @@ func (s *situation) exposures(w within) (all []exposure) {
 		}
 	}
 	for _, f := range s.kind.Fields {
-		if ranges := s.strayEntries(&f); f.Access && s.owns() && kind.CoverEveryone(ranges) {
+		if !f.Access || !s.owns() {
+			continue
+		}
+		if ranges := s.strayEntries(&f); kind.CoverEveryone(ranges) {
 			how, id := fmt.Sprintf("its %s are %s", f.Key, kind.SomeOf(ranges)), strayEntry{s.node, &f, "*"}.Meta().ID
 			if at := slices.IndexFunc(ranges, func(one string) bool { return kind.CoverEveryone([]string{one}) }); at >= 0 {
 				id = strayEntry{s.node, &f, ranges[at]}.Meta().ID

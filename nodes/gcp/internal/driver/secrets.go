@@ -183,8 +183,7 @@ func (s *situation) otherSecrets() (secrets []redact.Secret) {
 	if s.secrecy == nil {
 		return nil
 	}
-	quiet := *s
-	quiet.failed = new(error) // A key that the plan did without need not be readable.
+	quiet := s.apart() // A key that the plan did without need not be readable.
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		taken := s.secrecy.taken[f.Key]

@@ -152,6 +152,13 @@ func (s *situation) beside(n *node) *situation {
 	return &situation{node: n, reading: s.reading, failed: s.failed}
 }
 
+// apart returns the same situation, in which a read may fail without failing the plan.
+func (s *situation) apart() *situation {
+	apart := *s
+	apart.failed = new(error)
+	return &apart
+}
+
 func (s *situation) As(item gjson.Result) kind.Observed {
 	other := s.beside(s.node)
 	other.live = item

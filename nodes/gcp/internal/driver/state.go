@@ -47,8 +47,7 @@ func (s *situation) goneTarget(f *kind.Field) kind.Declared {
 			if d := target.Kind().Delete; d.Never != "" || (d.Guarded || d.UsersAt != "") && !f.Loose {
 				continue // GCP would not have let it go.
 			}
-			apart := *s
-			if apart.failed = new(error); !apart.Of(target).Exists() && *apart.failed == nil {
+			if apart := s.apart(); !apart.Of(target).Exists() && *apart.failed == nil {
 				return target
 			}
 		}

@@ -58,8 +58,8 @@ func (s *situation) isStray() bool {
 
 func (s *situation) asStray() engine.Stray {
 	// What is read only for the advice must not fail a plan.
-	apart := *s
-	apart.failed, apart.reading = new(error), &reading{snapshot: s.snapshot}
+	apart := s.apart()
+	apart.reading = &reading{snapshot: s.snapshot}
 	id := s.shortID() + engine.ID(s.suffix)
 	remove := pruneCommand(id)
 	if apart.dataHeld() != "" {

@@ -60,9 +60,8 @@ func (s *situation) straysWithin() (w within) {
 
 // look lets the verdict stand if a read is refused for a lasting cause. Any other failure makes it unknown.
 func (w *within) look(s *situation, what, ignore string, read func(*situation)) {
-	apart := *s
-	apart.failed = new(error)
-	if read(&apart); !isLasting(*apart.failed) {
+	apart := s.apart()
+	if read(apart); !isLasting(*apart.failed) {
 		s.Fail(*apart.failed)
 		return
 	}

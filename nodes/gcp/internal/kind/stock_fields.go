@@ -47,12 +47,6 @@ func WithoutKeys(prefixes ...string) func(Observed, Value) Value {
 	}
 }
 
-// CommandLine spells a call for a person to run.
-func CommandLine(call Call) string {
-	words := append([]string{"gcloud", call.Track, call.Group, call.Verb, call.Name}, call.Flags...)
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
-}
-
 // ByHand is the WhyFixed of a key that has no flag in any update, and that gcloud changes only from a whole file.
 func ByHand(how string) func(Observed, Change) string {
 	return func(Observed, Change) string { return "salmon does not change that in place, but " + how }

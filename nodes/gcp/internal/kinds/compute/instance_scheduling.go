@@ -44,7 +44,7 @@ func changePreemptible(o kind.Observed, c kind.Change) string {
 	if c.Declared.Text() == "true" {
 		flags = append(flags, "--no-restart-on-failure", "--maintenance-policy=TERMINATE")
 	}
-	return kind.CommandLine(o.Call("set-scheduling", flags...)) + ", once it is stopped"
+	return o.Call("set-scheduling", flags...).String() + ", once it is stopped"
 }
 
 // needsGrantedCapacity keeps an instance from being deleted for one that nothing shows GCP would create.

@@ -123,7 +123,7 @@ func howToDelete(record kind.Declared) string {
 	if strings.HasPrefix(call.Name, "*") {
 		call.Name = "'" + call.Name + "'"
 	}
-	return kind.CommandLine(call)
+	return call.String()
 }
 
 func (record) State(o kind.Observed) kind.State {

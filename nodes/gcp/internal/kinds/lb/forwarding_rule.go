@@ -127,7 +127,7 @@ func repointRule(o kind.Observed, c kind.Change) string {
 		c.Live.Empty() && o.Live("target-pool").Empty() {
 		return ""
 	}
-	return kind.CommandLine(o.Call("set-target", c.Field.CreateFlags(o, c.Declared)...))
+	return o.Call("set-target", c.Field.CreateFlags(o, c.Declared)...).String()
 }
 
 func subnetFlags(o kind.Observed, v kind.Value) []string {

@@ -26,7 +26,7 @@ func migrateScheme(o kind.Observed, c kind.Change) string {
 	if o.Place().Region != "" || kind.Set(c.Live.Text(), c.Declared.Text()).Text() != "EXTERNAL,EXTERNAL_MANAGED" {
 		return ""
 	}
-	return kind.CommandLine(o.Call("update", c.Field.Flags(o, c.Declared)...)) +
+	return o.Call("update", c.Field.Flags(o, c.Declared)...).String() +
 		", after the stages of Google's guide to migrating from the classic load balancer"
 }
 

@@ -30,7 +30,7 @@ var networkKind = &kind.Kind{
 				"and its subnets stay: declare or delete them before a down."},
 		{Key: "mtu", Path: "mtu", Type: kind.Number(1300, 8896), Change: kind.Fixed, Absent: "1460",
 			InPlace: func(o kind.Observed, c kind.Change) string {
-				return kind.CommandLine(o.Call("update", "--mtu="+c.Declared.Text())) +
+				return o.Call("update", "--mtu="+c.Declared.Text()).String() +
 					", once every instance on it is stopped"
 			},
 			Doc: "The largest packet, in bytes. The network is never replaced for this alone."},
@@ -83,7 +83,7 @@ func convertLegacy(o kind.Observed, c kind.Change) string {
 	if c.Declared.Text() != "custom" {
 		return ""
 	}
-	return kind.CommandLine(o.Call("update", "--switch-to-custom-subnet-mode")) + ", if it is used in one region only"
+	return o.Call("update", "--switch-to-custom-subnet-mode").String() + ", if it is used in one region only"
 }
 
 // customSubnets leaves out those that an auto-mode network made, which have its name and go with it.

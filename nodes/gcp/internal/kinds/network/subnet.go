@@ -135,7 +135,7 @@ var subnetPurpose = kind.Enum(
 
 func endMigration(o kind.Observed, c kind.Change) string {
 	if c.Live.Text() == "PEER_MIGRATION" && c.Declared.Text() == "PRIVATE" {
-		return kind.CommandLine(o.Call("update", "--purpose=PRIVATE"))
+		return o.Call("update", "--purpose=PRIVATE").String()
 	}
 	return ""
 }
