@@ -37,13 +37,16 @@ test-trial: build $(BIN)/trial gcloud
 		"$(BIN)/trial" -salmon "$(BIN)/salmon" -project demo-project -report "$(BIN)/trial-report.md"
 
 # lint runs vet. Without cgo, the tests share their compiled packages with the release that one of them builds.
-TEST = CGO_ENABLED=0 go test -vet off -timeout 60m -p 3 -parallel 3 $(TESTFLAGS)
-# The longest runs through gcloud are left to test-long, so that test stays under ten minutes on 2 cores.
+# Inlining and debug data take longer to compile than they save. gcloud often sleeps, so more tests run than cores.
+TEST = CGO_ENABLED=0 GOGC=400 GOFLAGS="$$(go env GOFLAGS) '-gcflags=salmon/...=-l -dwarf=false -c=1'" \
+	go test -vet off -timeout 60m -p 4 -parallel 4 $(TESTFLAGS)
+# The longest runs through gcloud are left to test-long.
 LONG := TestScripts/^gcloud_|TestInstalledBinary|TestKillAfterEveryWrite|TestNoMistakeCosts|TestAThousandInstances
 LONG := $(LONG)|TestAFifthOfRequestsFail|TestPrivateService|TestHTTPSSite|TestInternalBalancer|SurvivesAKillAfterEachWrite
 
+# The slow packages start first, so that none is left to run alone at the end.
 test: gcloud
-	$(TEST) -skip '$(LONG)' ./...
+	SALMON_BUDGET=1 $(TEST) -skip '$(LONG)' ./nodes/gcp/internal/property ./nodes/... ./cmd/... ./internal/warm ./...
 
 test-long: gcloud
 	$(TEST) -run '$(LONG)' ./cmd/salmon ./internal/safety ./nodes/gcp ./nodes/gcp/internal/kinds/...

@@ -82,7 +82,8 @@ func (s *story) run(c command, loaded *recipes.Recipe) run {
 	defer kill()
 	stop := make(chan struct{})
 	// The clock is real, and some faults last.
-	e := engine.Engine{Backends: gcp.Backends(s.box.CLI()), Stop: stop, Lag: time.Second}
+	e := engine.Engine{Backends: gcp.Backends(nil), Stop: stop, Lag: time.Second}
+	e.Backends["gcloud"] = s.box.Backend()
 	if c.killAt > 0 {
 		e.Jobs = 1 // or another call's request could land after the run
 	}

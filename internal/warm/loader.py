@@ -11,6 +11,7 @@ import base64
 import contextlib
 import gc
 import importlib
+import itertools
 import json
 import os
 import runpy
@@ -133,9 +134,9 @@ def prepare(tree: Tree | None, order: Order) -> None:
     known = len(sys.modules)
     import_all(order["modules"])
     load_command(tree, order["words"])
-    if len(sys.modules) > known:
-        gc.freeze()  # or a fork's collector would write to, and so copy, every page
-    gc.collect()  # or what each order leaves would pile up under serve
+    if len(sys.modules) == known:
+        gc.collect()  # or what each order leaves would pile up under serve
+    gc.freeze()  # or a fork's collector would write to, and so copy, every page
 
 
 def serve() -> None:
@@ -189,13 +190,15 @@ def become_call(tree: Tree | None, line: socket.socket, group: int, streams: lis
     send(line, {})
     adopt(json.loads(receive(line)))
     renew()
-    loaded = set(sys.modules)
+    loaded = len(sys.modules)
     gc.set_threshold(100_000)
     gc.enable()
     status = run(tree)
     os.close(1)
     os.close(2)
-    imported = [name for name in list(sys.modules) if name not in loaded and not name.startswith("__")]
+    # To look at the older names would count references to them, and so copy their pages.
+    newest = list(itertools.islice(reversed(sys.modules), max(0, len(sys.modules) - loaded)))
+    imported = [name for name in reversed(newest) if not name.startswith("__")]
     send(line, {"exit": status, "modules": imported})
     os._exit(status)
 

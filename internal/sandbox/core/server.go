@@ -28,6 +28,8 @@ type Options struct {
 	ListLag time.Duration
 	// APIsOff starts each project with only the APIs that a new one has on GCP.
 	APIsOff bool
+	// Intercept, if set, puts a test's handler in front of the sandbox's.
+	Intercept func(http.Handler) http.Handler
 }
 
 // A Server is a running sandbox.
@@ -78,6 +80,9 @@ func Start(options Options, install func(*Server)) (*Server, error) {
 	s.http = &http.Server{
 		Handler: http.HandlerFunc(s.serveHTTP), ReadHeaderTimeout: time.Minute,
 		ErrorLog: log.New(io.Discard, "", 0), // A client that distrusts a tunnel says so itself.
+	}
+	if options.Intercept != nil {
+		s.http.Handler = options.Intercept(s.http.Handler)
 	}
 	go s.http.Serve(listener) //nolint:errcheck // It ends only when Close is called.
 	return s, nil

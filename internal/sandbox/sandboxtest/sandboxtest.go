@@ -2,10 +2,13 @@
 package sandboxtest
 
 import (
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -22,8 +25,15 @@ type Sandbox struct {
 	Environ []string
 
 	t testing.TB
+	// config is the folder of its gcloud.
+	config string
 	// cleared are the requests that ClearRequests has taken from the server.
 	cleared []sandbox.Request
+	// handler is the server's own. reads are those under way, by their access token.
+	handler http.Handler
+	reads   sync.Map
+	// ran and replayed count the calls of gcloud.
+	ran, replayed atomic.Int64
 }
 
 // New starts a sandbox. It skips the test under -short, and fails it when
@@ -36,12 +46,14 @@ func New(t testing.TB, options sandbox.Options) *Sandbox {
 	_, err := exec.LookPath("gcloud")
 	require.NoError(t, err, "this test runs the real gcloud: use `make test`, or `go test -short` to leave it out")
 
-	dir := t.TempDir()
-	server, err := sandbox.Start(options)
+	s := &Sandbox{t: t, config: t.TempDir()}
+	options.Intercept = s.intercept
+	s.Server, err = sandbox.Start(options)
 	require.NoError(t, err)
-	t.Cleanup(func() { require.NoError(t, server.Close()) })
-	s := &Sandbox{Server: server, Environ: server.Env(dir, os.Environ()), t: t}
+	t.Cleanup(func() { require.NoError(t, s.Close()) })
+	s.Environ = s.Env(s.config, os.Environ())
 	t.Cleanup(s.saveTranscript)
+	s.holdToBudget()
 	return s
 }
 
@@ -72,6 +84,7 @@ type Result struct {
 // TryGcloud runs gcloud with --quiet, however that ends.
 func (s *Sandbox) TryGcloud(args ...string) Result {
 	s.t.Helper()
+	s.ran.Add(1)
 	result, err := run(s.t.Context(),
 		proc.Command{Argv: append([]string{"gcloud", "--quiet"}, args...), Env: s.Environ})
 	require.NoError(s.t, err)

@@ -43,8 +43,8 @@ func newWorld(t *testing.T, options ...sandbox.Options) *World {
 	t.Helper()
 	w := &World{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), T: t}
 	w.Engine.Lag = ShortLag
-	w.Engine.Backends = gcp.Backends(w.CLI())
-	w.lists = &usedLists{Backend: w.Engine.Backends["gcloud"]}
+	w.Engine.Backends = gcp.Backends(nil)
+	w.lists = &usedLists{Backend: w.Backend()}
 	w.Engine.Backends["gcloud"] = w.lists
 	maps.Copy(w.Engine.Backends, command.Backends())
 	return w

@@ -86,8 +86,9 @@ func TestNothingIsLostThroughGcloud(t *testing.T) {
 	for seed := range seeds([]uint64{3}, 3) {
 		require.Zero(t, seed%3, "only the application's stories need nothing set up in the sandbox")
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			box := sandboxtest.New(t, sandbox.Options{})
-			s := newStory(newWorld(recordingFor(all, seed), gcp.Backends(box.CLI())), seed)
+			backends := gcp.Backends(nil)
+			backends["gcloud"] = sandboxtest.New(t, sandbox.Options{}).Backend()
+			s := newStory(newWorld(recordingFor(all, seed), backends), seed)
 			s.tell(scenesInAStory)
 			conclude(t, s, seed)
 		})
