@@ -60,7 +60,7 @@ linters:
           deny:
             - {pkg: salmon, desc: "imports run one way: gke, tpu > compute > iam > rpc > core"}
         sandbox-apis:
-          files: ["**/internal/sandbox/api/*/*.go", "!$test"]
+          files: ["**/internal/sandbox/api/*/*.go", "**/internal/sandbox/api/compute/*/*.go", "!$test"]
           list-mode: lax
           allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc, salmon/internal/sandbox/api/iam, salmon/internal/sandbox/api/compute]
           deny:

@@ -10,10 +10,9 @@ import (
 	"salmon/redact"
 )
 
-// A Backend is a door to the outside. Its methods are called concurrently,
-// and return once their context has ended.
+// A Backend does the engine's I/O. Its methods are called concurrently, and return once their context has ended.
 type Backend interface {
-	// Read answers completely or fails, never some of each.
+	// Read answers completely or fails. It never returns part of a listing.
 	Read(context.Context, Query) Listing
 	// Run makes a write. It may have happened even if Run fails.
 	Run(context.Context, Batch) error
@@ -28,7 +27,7 @@ type Query struct {
 	// Env is added to the environment, as NAME=VALUE.
 	Env []string
 	Dir string
-	// Timeout, if set, is the read's one deadline. Otherwise it gets one that fits, and is tried again if it hangs.
+	// Timeout, if set, is the read's one deadline. Otherwise the engine picks one, and retries a read that hangs.
 	Timeout time.Duration
 	// Late holds the read back until what the node needs is done. Others start with the pass.
 	Late bool
@@ -81,13 +80,13 @@ type Failure struct {
 	Reason Reason
 	// Message gives the cause and what to do.
 	Message string
-	// MayBeLag says that the backend may answer so only because it does not know of a recent write yet.
+	// MayBeLag says that the failure may only mean that a recent write has not propagated yet.
 	MayBeLag bool
 }
 
 func (f *Failure) Error() string { return f.Message }
 
-// A Class says what follows a failure. Every retry of a write reads first.
+// A Class says what the engine does after a failure. Before it retries a write, it always reads again.
 type Class int
 
 // The classes.

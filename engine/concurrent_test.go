@@ -41,7 +41,7 @@ func TestTwoRuns(t *testing.T) {
 			time.Sleep(lag)
 			w.engine().Up(t.Context(), g)
 			runs.Wait()
-			assert.Equal(t, 1, w.mostDown, w.calls)
+			assert.Equal(t, 1, w.maxDown, w.calls)
 		})
 	}
 }
@@ -55,7 +55,7 @@ func TestTheLastRead(t *testing.T) {
 		assert.Equal(t, ends{"a": "differs failed", "b": "ok changed", "slow": "ok changed"}, endings(results))
 		assert.Contains(t, results[0].Plan.Reasons, engine.Reason("changed-again"))
 	})
-	bubble(t, "is the proof of the last write, where that covers it", func(t *testing.T) {
+	bubble(t, "is the verification of the last write, where that covers it", func(t *testing.T) {
 		w := newWorld(nil)
 		w.engine().Up(t.Context(), graph(t, node("a"), node("b", "a")))
 		assert.Equal(t, 3, w.reads)

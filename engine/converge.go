@@ -11,20 +11,20 @@ import (
 type phase int
 
 const (
-	acting     phase = iota // it may be left as it is
+	acting     phase = iota // it is safe to stop here
 	disrupted               // a disruptive step has started, and the steps that undo it have not ended
-	proving                 // every step of a plan has succeeded
+	verifying               // a plan has succeeded, and a read must confirm that
 	recovering              // it has failed, and is being put back in service
 )
 
-// outOfService reports whether the node must be seen through, even after Stop.
+// outOfService reports whether the node must be brought back into service, even after Stop.
 func (p phase) outOfService() bool { return p == disrupted || p == recovering }
 
-// converge acts and plans again until a read shows the goal, or it is clear that none will.
+// converge acts and plans again until a read shows the goal, or it is clear that no read will.
 func (t *task) converge() error {
 	for {
 		var err error
-		switch plan := t.sight.plan; {
+		switch plan := t.observed.plan; {
 		case plan.Verdict == OK:
 			return nil
 		case plan.Verdict == Settling && t.vertex.Ready != nil && slices.Contains(plan.Reasons, NotReady):
@@ -33,36 +33,36 @@ func (t *task) converge() error {
 		case plan.Verdict == Settling:
 			t.ticket.use()
 			err = t.wait(plan.Message)
-		case plan.Verdict == Missing && t.attempt.doubts > 0:
-			t.attempt.doubts--
-			err = t.wait("a create that failed may still show")
+		case plan.Verdict == Missing && t.attempt.absentReads > 0:
+			t.attempt.absentReads--
+			err = t.wait("a create that failed may still have made it")
 		case t.fatal != nil:
 			err = t.fatal
 			if t.result.Found.Verdict == Missing && plan.Verdict != Missing {
-				t.noteOwnLag(t.result.Found) // a create can make it, and then be refused for its being so new
+				t.noteOwnLag(t.result.Found) // a failed create may still have made it
 			}
 			// A node that serves it may have begun to write since.
-			if why := t.lagBehind(err); why != "" && !t.mayBeOff() {
-				t.fatal, err = nil, t.outwait(err, why)
+			if why := t.whyWaitForLag(err); why != "" && !t.mayBeOff() {
+				t.fatal, err = nil, t.waitForLag(err, why)
 			}
 		case plan.Verdict == Unknown:
 			err = errPlanSaysWhy
-			if why := t.outwaitRead(); why != "" {
+			if why := t.whyReadAgain(); why != "" {
 				err = t.wait(why)
 			}
-		case len(plan.Steps) == 0 || t.sight.unresolved:
+		case len(plan.Steps) == 0 || t.observed.unresolved:
 			err = errPlanSaysWhy
 		case len(plan.due()) == 0:
 			t.ticket.use()
 			err = t.wait("it waits for " + plan.Steps[0].WaitsFor)
-		case plan.Scheduled && !t.attempt.outdatedAt.IsZero() && !t.sight.Now.Before(t.attempt.outdatedAt):
-			// Its hours have turned since it last acted, so the steps were not in vain.
+		case plan.Scheduled && !t.attempt.outdatedAt.IsZero() && !t.observed.Now.Before(t.attempt.outdatedAt):
+			// Its running hours began or ended since it acted, so new steps do not mean that the last ones failed.
 			t.attempt = attempt{}
-			if t.phase == proving {
+			if t.phase == verifying {
 				t.phase = acting
 			}
-		case t.phase == proving || t.attempt.repeatedBy(plan):
-			err = t.awaitProof()
+		case t.phase == verifying || t.attempt.repeatedBy(plan):
+			err = t.awaitVerification()
 		default:
 			err = t.act()
 		}
@@ -75,19 +75,19 @@ func (t *task) converge() error {
 
 func (t *task) wait(why string) error { return t.pause(t.retries.afterWait(), why) }
 
-// awaitProof reads again when steps have succeeded and not helped. It never repeats them.
-func (t *task) awaitProof() error {
-	if pause, ok := t.retries.afterProof(t.timeToShow()); ok {
+// awaitVerification reads again when the steps have succeeded but the node still differs. It never repeats them.
+func (t *task) awaitVerification() error {
+	if pause, ok := t.retries.afterUnverified(t.timeToShow()); ok {
 		return t.pause(pause, "its change does not show yet")
 	}
 	const advice = "its steps succeeded and did not help: " +
 		"see whether something else changes it, or the value is one that cannot be kept"
-	return &Failure{Reason: notConverged, Message: joinClauses(t.sight.plan.Message, advice)}
+	return &Failure{Reason: notConverged, Message: joinClauses(t.observed.plan.Message, advice)}
 }
 
 // act runs the plan's steps. It returns nil when the node should be planned again.
 func (t *task) act() error {
-	plan := t.sight.plan
+	plan := t.observed.plan
 	if err := t.vetoed(plan, true); err != nil {
 		return err
 	}
@@ -112,7 +112,7 @@ func (t *task) act() error {
 		t.attempt.abandoned = len(plan.Steps)
 		return nil
 	case r.err == nil:
-		t.phase = proving
+		t.phase = verifying
 		t.doneWriting()
 		return nil
 	case t.attempt.stale:
@@ -134,11 +134,11 @@ func (t *task) afterFailure(step Step, r reply, began tick) error {
 	if failure.Reason == interrupted || failure.Reason == timedOut {
 		return err
 	}
-	if handled, err := t.afterScarcity(step, r, err); handled {
+	if handled, err := t.afterStockout(step, r, err); handled {
 		return err
 	}
-	// What is out of service gets only the usual tries, and is then started again.
-	if off := t.mayBeOff() && (t.sight.plan.Unavailable || !step.Disruptive); failure.Reason == RateLimited && !off {
+	// A node that may be out of service gets only the usual retries, so that it is soon started again.
+	if off := t.mayBeOff() && (t.observed.plan.Unavailable || !step.Disruptive); failure.Reason == RateLimited && !off {
 		pause := t.retries.afterThrottle()
 		if time.Until(t.deadline) < pause+2*r.elapsed {
 			t.fatal = err
@@ -154,10 +154,10 @@ func (t *task) afterFailure(step Step, r reply, began tick) error {
 		t.attempt.alone = t.attempt.alone || r.shared && t.retries.failures >= mergedAttempts
 		return t.pause(pause, err.Error())
 	}
-	switch why := t.lagBehind(err); {
+	switch why := t.whyWaitForLag(err); {
 	case why != "":
 		t.attempt.alone = t.attempt.alone || r.shared && t.retries.lags >= mergedAttempts
-		return t.outwait(err, why)
+		return t.waitForLag(err, why)
 	case failure.Class == InUse && t.goal == Down && t.othersWentSince(began):
 		t.attempt.alone, t.fresh.all = true, t.reads.now()
 	case r.shared:
@@ -168,12 +168,12 @@ func (t *task) afterFailure(step Step, r reply, began tick) error {
 	return nil
 }
 
-// othersWentSince waits until the down can do nothing else, and reports whether it has deleted anything since
-// the tick. What uses the node may be another of its nodes, by a drift that the graph has no edge for.
+// othersWentSince waits until the down can do nothing else, and reports whether it has deleted anything since the tick.
+// Drift can make another node of the down use this one, with no edge in the graph to say so.
 func (t *task) othersWentSince(since tick) bool {
 	t.waiting("something still uses it")
 	began := time.Now()
-	t.lull.await(t.gentle)
+	t.idle.await(t.graceful)
 	t.deadline = t.deadline.Add(time.Since(began))
 	return tick(t.lastChange.Load()) > since && !t.stopping()
 }

@@ -29,14 +29,14 @@ func TestDown(t *testing.T) {
 		w.engine().Down(t.Context(), graph(t, chain...))
 		assert.Equal(t, []string{"delete vm", "delete subnet", "delete net"}, w.calls)
 	})
-	bubble(t, "a node is read while the one before it is proved", func(t *testing.T) {
+	bubble(t, "a node is read while the one before it is verified", func(t *testing.T) {
 		w, other := allGood("vm"), allGood("subnet")
 		w.slow = map[string]time.Duration{"delete vm": time.Minute}
 		e, began := w.engine(), time.Now()
 		e.Backends["other"] = other
 		e.Down(t.Context(), graph(t, node("subnet").with(elsewhere), node("vm", "subnet")))
 		assert.Empty(t, other.things)
-		assert.Equal(t, 3, other.reads, "for the whole plan, before its delete, and as its proof")
+		assert.Equal(t, 3, other.reads, "for the whole plan, before its delete, and to verify it")
 		assert.Equal(t, time.Minute+4*callTime, time.Since(began))
 	})
 	bubble(t, "what stays blocks what it needs, through what is gone, and the preview says so", func(t *testing.T) {

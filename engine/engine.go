@@ -25,12 +25,12 @@ type Engine struct {
 	Jobs int
 	// Timeout is the longest time for one node, not counting its time in queues.
 	Timeout time.Duration
-	// Lag is how long after a write that lags the refusals of other nodes are outwaited. See [Plan.Lags].
+	// Lag is how long other nodes retry their refusals after a write that is slow to propagate. See [Plan.Lags].
 	Lag    time.Duration
 	Grants Grants
 	// Outlasts lists the failures of a step, such as a stockout, that are tried again until the node's time is up.
 	Outlasts []Reason
-	// DryRun makes Up, Down and Serve only look.
+	// DryRun makes Up, Down and Serve read and plan, but not write.
 	DryRun bool
 	// Observe gets every event, one at a time. It should not block.
 	Observe func(Event)
@@ -40,8 +40,8 @@ type Engine struct {
 	// Only what it has seen and accepted is deleted.
 	Confirm func([]Result) bool
 	// Review, if set, returns why a node's steps must not run on the way up, or nothing. Up first shows it a dry run,
-	// and writes nothing if it objects to any node or one is unknown. It is asked again after every later read.
-	// It may be called from several goroutines at once.
+	// and writes nothing if it refuses any node or one is unknown. It is asked again after every later read. It may be
+	// called from several goroutines at once.
 	Review func(Proposal) string
 }
 
@@ -51,20 +51,20 @@ func (e Engine) Check(ctx context.Context, g *Graph) []Result {
 	return e.Up(ctx, g)
 }
 
-// Up converges the selected nodes, dependencies first, and reads again to prove it. It then deletes those that are
-// absent, and the strays that have a Removal.
-// A node that it replaces brings in what is within it, fronts it or takes its outputs, and those get results too.
+// Up converges the selected nodes, dependencies first, and reads again to verify them. It then deletes the nodes that
+// are declared absent, and the strays that have a Removal. Replacing a node also selects the nodes that are within it,
+// front it or take its outputs, and those get results too.
 func (e Engine) Up(ctx context.Context, g *Graph) []Result { return e.UpAndPrune(ctx, g, nil) }
 
-// UpAndPrune is Up, and then a Down of the leftovers if every node has ended well. All of it is one plan,
-// which Review and Confirm see before the first write. No leftover may have the id of a node.
-func (e Engine) UpAndPrune(ctx context.Context, g, leftovers *Graph) []Result {
+// UpAndPrune is Up and then, if every node has succeeded, a Down of the pruned graph. All of it is one plan, which
+// Review and Confirm see before the first write. The two graphs must not share an id.
+func (e Engine) UpAndPrune(ctx context.Context, g, pruned *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Up)
 	defer p.close()
-	f := p.foreseeUp()
+	f := p.forecastUp()
 	w := &walk{pass: p, forecast: f, dry: e.DryRun, finished: p.emitResult}
-	if asks := e.Confirm != nil && leftovers != nil; !e.DryRun && (e.Review != nil || asks) {
-		preview := (&walk{pass: p, forecast: f, dry: true}).runWhole(p.graph.selected, leftovers)
+	if asks := e.Confirm != nil && pruned != nil; !e.DryRun && (e.Review != nil || asks) {
+		preview := (&walk{pass: p, forecast: f, dry: true}).runWhole(p.graph.selected, pruned)
 		if e.Review != nil {
 			w.veto = vetoUnreviewed(preview)
 		}
@@ -72,15 +72,15 @@ func (e Engine) UpAndPrune(ctx context.Context, g, leftovers *Graph) []Result {
 			w.veto = confirmUp(e.Confirm, allShown(preview))
 		}
 	}
-	return allShown(w.runWhole(p.graph.selected, leftovers))
+	return allShown(w.runWhole(p.graph.selected, pruned))
 }
 
-// Down deletes the selected nodes, dependents first, and reads again to prove it.
-// It plans them all before it deletes any, so that what is refused or kept loses nothing in, on or in front of it.
+// Down deletes the selected nodes, dependents first, and reads again to verify that they are gone. It plans them all
+// before it deletes any, so that a refused or kept node loses nothing that is in, on or in front of it.
 func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 	p := newSession(e).newPass(ctx, g, Down)
 	defer p.close()
-	f := p.foreseeDown()
+	f := p.forecastDown()
 	w := &walk{pass: p, forecast: f, dry: e.DryRun, finished: p.emitResult}
 	if i := slices.IndexFunc(g.selected, func(v *vertex) bool { return v.Lifecycle == Protect }); i >= 0 {
 		why := string(g.selected[i].ID) + " is protected, so this down deletes nothing: leave it out with --exclude"
@@ -91,7 +91,7 @@ func (e Engine) Down(ctx context.Context, g *Graph) []Result {
 	return allShown(w.run(g.selected))
 }
 
-// confirm asks about a preview, and returns the veto of all that was not accepted.
+// confirm asks the user about a preview. The veto that it returns blocks every delete that was not accepted.
 func confirm(ask func([]Result) bool, preview []Result) func(ID, Plan) string {
 	shown := map[ID]bool{}
 	for _, r := range preview {
@@ -139,7 +139,7 @@ func (e Engine) Read(ctx context.Context, queries ...Query) Snapshot {
 	p := newSession(e).newPass(ctx, nil, Up)
 	defer p.close()
 	v := view{Snapshot: Snapshot{Listings: map[string]Listing{}, Grants: e.Grants}}
-	p.reads.fill(p.gentle, &v, queries, freshness{})
+	p.reads.fill(p.graceful, &v, queries, freshness{})
 	v.Now = time.Now()
 	return v.Snapshot
 }

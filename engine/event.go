@@ -10,7 +10,7 @@ import (
 // a [WaitEvent] or, under Serve, a [PassEvent] or a [ReloadEvent]. More sorts may be added.
 type Event interface{ event() }
 
-// An Outcome is what a pass did to a node. A pass that only looks has none.
+// An Outcome is what a pass did to a node. A dry run has none.
 type Outcome string
 
 // The outcomes.
@@ -22,9 +22,9 @@ const (
 	Kept      Outcome = "kept"    // it is meant to stay; a dry run says so too
 )
 
-// A Result is how a node ended. A pass returns exactly one per selected node, and tells each as an event.
-// An up adds one for each stray that it is to remove. It tells a second only of a node that it changed, and at its end
-// finds changed again.
+// A Result is how a node ended. A pass returns exactly one per selected node, and emits each as an event. An up adds
+// one for each stray that it removes. A node gets a second event only if the up changed it, and at the end finds that
+// something else has changed it again.
 type Result struct {
 	ID ID
 	// Plan is the last one made. After a failure or a block, its message says why.
@@ -34,10 +34,10 @@ type Result struct {
 	Found   Plan
 	Ran     []Step
 	Elapsed time.Duration
-	// Absent says that an up has taken the node down, so that its plan is one of the way down.
-	// Undeclared says that it is no node of the graph, but a stray.
+	// Absent says that an up has taken the node down, so Plan was made for the goal Down. Undeclared says that it is a
+	// stray, and not a node of the graph.
 	Absent, Undeclared bool
-	// Repeat says, under Serve, that the result holds no news.
+	// Repeat says, under Serve, that nothing has changed since the node's last result.
 	Repeat bool
 	// RetryAt is when Serve next tries a node that is backing off.
 	RetryAt time.Time
@@ -47,7 +47,7 @@ type Result struct {
 	hidden *redact.Set
 }
 
-// unfinished is what a node that failed still had in mind.
+// unfinished is what a failed node passes on to its next try.
 type unfinished struct {
 	memo     string
 	recovery []Step
@@ -94,7 +94,7 @@ type ReloadEvent struct {
 	Left []ID
 }
 
-// A NoticeEvent tells of something that was left out, and that belongs to no node.
+// A NoticeEvent reports that something was skipped which belongs to no node.
 type NoticeEvent struct{ Message string }
 
 func (NoticeEvent) event() {}

@@ -39,7 +39,7 @@ type world struct {
 	reads            int
 	calls            []string
 	running, busiest int
-	mostDown         int
+	maxDown          int
 	events           []engine.Event
 }
 
@@ -118,7 +118,7 @@ func (w *world) Run(ctx context.Context, b engine.Batch) (err error) {
 				down++
 			}
 		}
-		w.mostDown = max(w.mostDown, down)
+		w.maxDown = max(w.maxDown, down)
 	})
 	return err
 }

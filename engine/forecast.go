@@ -8,15 +8,15 @@ type forecast struct {
 	staying map[*vertex]string
 	// held says why a node is not deleted, in a down or for a replacement, though it should be.
 	held map[*vertex]string
-	// refused are the nodes for which a down holds others back.
+	// refused are the nodes whose refusal makes a down hold others back.
 	refused map[*vertex]bool
 	// holders maps a node to the one whose delete will take it along.
 	holders map[*vertex]*vertex
-	// A holder takes over the needs of what it takes along, since those last until its own delete.
+	// A holder inherits the needs of the nodes that go with it, since those exist until the holder is deleted.
 	moreNeeds, moreDependents map[*vertex][]*vertex
 }
 
-// preview plans some vertices, and writes and tells nothing. The walk that follows shares its reads.
+// preview plans some vertices, with no writes and no results emitted. The walk that follows reuses its reads.
 func (p *pass) preview(vertices []*vertex) map[*vertex]*task {
 	w := &walk{pass: p, dry: true, bare: true}
 	w.run(vertices)

@@ -11,10 +11,10 @@ import (
 	"salmon/redact"
 )
 
-// These bound what globs can make of a short recipe.
+// These limit the work that globs in a short recipe can cause.
 const (
 	maxEdges  = 5_000_000
-	maxMisses = 2_000_000 // ids that were compared with a glob in vain
+	maxMisses = 2_000_000 // ids that were compared with a glob and did not match
 )
 
 // A Graph is a set of nodes without a cycle, of which all or some are selected. It never changes.
@@ -26,7 +26,7 @@ type Graph struct {
 	excluded []*vertex
 	// unselected holds all the others, the excluded ones too.
 	unselected map[*vertex]bool
-	// broughtIn holds those that are selected only for the sake of a replacement.
+	// broughtIn holds those that are selected only because another node is replaced.
 	broughtIn map[*vertex]bool
 	// hidden holds the secrets that are hidden for every node.
 	hidden *redact.Set
@@ -202,7 +202,7 @@ func (l *linker) link(v *vertex) {
 	}
 	for _, need := range v.needs {
 		if v.Absent != need.Absent {
-			continue // It neither stays nor comes back with that one.
+			continue // It is neither kept nor created again along with that need.
 		}
 		if slices.Contains(v.Within, need.ID) {
 			need.contents = append(need.contents, v)
@@ -260,10 +260,10 @@ func (l *linker) checkInput(input Output) error {
 	return nil
 }
 
-// explain is noSuchNode, worked out once for all copies that have the same slip, and for few slips.
+// explain is noSuchNode, computed once for all copies with the same typo, and only for the first few typos.
 func (l *linker) explain(pattern ID) string {
-	const mostExplained = 20
-	if l.explained[pattern] == "" && len(l.explained) < mostExplained {
+	const maxExplained = 20
+	if l.explained[pattern] == "" && len(l.explained) < maxExplained {
 		l.explained[pattern] = l.noSuchNode(string(pattern))
 	}
 	return cmp.Or(l.explained[pattern], "which matches no node")
@@ -271,9 +271,9 @@ func (l *linker) explain(pattern ID) string {
 
 // noSuchNode ends a sentence about a pattern that matches nothing.
 func (g *Graph) noSuchNode(pattern string) string {
-	const mostCompared = 2000 // a suggestion is not worth a long search
+	const maxCompared = 2000 // a suggestion is not worth a long search
 	var ids []string
-	for _, v := range g.order[:min(len(g.order), mostCompared)] {
+	for _, v := range g.order[:min(len(g.order), maxCompared)] {
 		ids = append(ids, string(v.ID))
 		if strings.HasSuffix(string(v.ID), "/"+pattern) {
 			return fmt.Sprintf("which matches no node: did you mean %q?", v.ID)

@@ -9,8 +9,8 @@ import (
 	"salmon/redact"
 )
 
-// Hiding returns the graph with more secrets to hide for every node.
-// Those that are not distinctive are left out: they would garble the words of nodes that never had them.
+// Hiding returns the graph with more secrets to hide for every node. Those that are not distinctive are left out: they
+// would garble the output of nodes that do not use them.
 func (g *Graph) Hiding(secrets ...redact.Secret) *Graph {
 	wider := *g
 	wider.hidden = g.hidden.With(slices.DeleteFunc(slices.Clone(secrets), isShort)...)
@@ -31,7 +31,7 @@ func (g *Graph) hiddenFor(v *vertex) *redact.Set {
 
 // hidden also has the secrets of the plan that was acted on, since an error may repeat what a step has replaced.
 func (t *task) hidden() *redact.Set {
-	return t.graph.hiddenFor(t.vertex).With(slices.Concat(t.sight.plan.Secrets, t.result.Found.Secrets)...)
+	return t.graph.hiddenFor(t.vertex).With(slices.Concat(t.observed.plan.Secrets, t.result.Found.Secrets)...)
 }
 
 func hiding(queries []Query, secrets *redact.Set) []Query {
@@ -74,8 +74,8 @@ func (b Batch) Shown() Batch {
 	return b
 }
 
-// PartFlags takes the flags whose values hold a secret out of a command line.
-// Others of the same name go with them, since their order may count.
+// PartFlags takes the flags whose values hold a secret out of a command line. Others of the same name go with them,
+// since their order may matter.
 func PartFlags(argv []string, secrets *redact.Set) (rest, moved []string) {
 	if secrets == nil {
 		return argv, nil
@@ -97,7 +97,7 @@ func PartFlags(argv []string, secrets *redact.Set) (rest, moved []string) {
 	return rest, moved
 }
 
-// cutFlag parts --flag= from its value. Any other word is all value.
+// cutFlag splits --flag= from its value. Any other word is all value.
 func cutFlag(word string) (flag, value string) {
 	if at := strings.Index(word, "="); at >= 0 && strings.HasPrefix(word, "--") {
 		return word[:at+1], word[at+1:]
@@ -109,7 +109,7 @@ func hideWords(words []string, secrets *redact.Set) []string {
 	return hideEach(words, func(word string) string { return hideWord(word, secrets) })
 }
 
-// hideWord keeps a secret that is a common word, such as "password", from taking the names of flags with it.
+// hideWord leaves a flag's name alone, so that a secret such as "password" does not hide --password.
 func hideWord(word string, secrets *redact.Set) string {
 	flag, value := cutFlag(word)
 	spansBoth := func(s redact.Span) bool { return s.From < len(flag) && s.To > len(flag) }
@@ -174,7 +174,7 @@ func allShown(results []Result) []Result {
 	return results
 }
 
-// shown is the one door through which events leave the engine.
+// shown hides the secrets in an event. Every event that leaves the engine goes through it.
 func shown(event Event) Event {
 	switch e := event.(type) {
 	case Result:

@@ -6,8 +6,8 @@ import (
 	"slices"
 )
 
-// foreseeDown finds what a down must leave, and what goes with the delete of something else.
-func (p *pass) foreseeDown() forecast {
+// forecastDown finds what a down must leave, and what goes with the delete of something else.
+func (p *pass) forecastDown() forecast {
 	g, plans := p.graph, map[*vertex]Plan{}
 	for v, t := range p.preview(g.selected) {
 		plans[v] = t.result.Plan
@@ -19,7 +19,7 @@ func (p *pass) foreseeDown() forecast {
 			kept.keepWhole(v, plans[v].Message)
 		}
 	}
-	// What is only observed is somebody else's, so what merely serves it may go.
+	// An observed node belongs to somebody else, so only its needs are kept, and not the nodes that serve it.
 	for _, v := range g.order {
 		if v.Lifecycle == Observe {
 			kept.keepNeeds(v, "it is only observed")
@@ -38,7 +38,7 @@ func (f *forecast) holdBack(g *Graph, plans map[*vertex]Plan) {
 	f.held, f.refused = k.why, map[*vertex]bool{}
 	for _, v := range g.selected {
 		plan := plans[v]
-		// One that stays anyway loses nothing by a refusal. If it is unknown, it may hold data.
+		// A refusal does not matter for a node that stays anyway. An unknown one does, since it may hold data.
 		if plan.Verdict != Unknown && (plan.Verdict != Refused || f.staying[v] != "") {
 			continue
 		}
@@ -56,9 +56,9 @@ type keeper struct {
 	plans   map[*vertex]Plan
 	servers []*vertex
 	why     map[*vertex]string
-	// cause, if set, is the refused node that is named in place of each node's own tie to what stays.
+	// cause, if set, is the refused node. Messages name it, and not each node's own reason for staying.
 	cause *vertex
-	// These hold the nodes for which each step has been taken.
+	// These hold the nodes that each keep method has visited.
 	served, fronted, whole, depended map[*vertex]bool
 }
 
@@ -71,8 +71,8 @@ func newKeeper(g *Graph, plans map[*vertex]Plan) *keeper {
 	}
 }
 
-// keepDeclared keeps what the recipe and the selection say. A down that does not include a kept node
-// may take what is in front of it, since somebody has asked for just that.
+// keepDeclared keeps what the recipe and the selection say to keep. If a kept node is not selected, the nodes in front
+// of it may be deleted, since the user has asked for exactly that.
 func (k *keeper) keepDeclared() {
 	for _, v := range k.graph.order {
 		if v.Lifecycle != Keep && v.Lifecycle != Protect {
@@ -113,7 +113,7 @@ func (k *keeper) note(v *vertex, why string) (first bool) {
 		return false
 	}
 	if k.why[v] = why; k.cause != nil {
-		k.why[v] = fmt.Sprintf("it stays as long as %s does, which is %s: see to that first",
+		k.why[v] = fmt.Sprintf("it stays as long as %s does, which is %s: fix that first",
 			k.cause.ID, k.plans[k.cause].Verdict)
 	}
 	return true
@@ -189,8 +189,8 @@ func visit[T comparable](seen map[T]bool, v T) (first bool) {
 	return first
 }
 
-// findHolders leaves to a node's delete what it takes along. That loses nothing if the delete fails,
-// and no child that refuses to go alone can stand in its way.
+// findHolders finds the nodes that another node's delete removes, so that they need no delete of their own. Nothing is
+// then lost if that delete fails, and a child that cannot be deleted alone does not block it.
 func (f *forecast) findHolders(g *Graph, plans map[*vertex]Plan) {
 	f.holders = map[*vertex]*vertex{}
 	f.moreNeeds, f.moreDependents = map[*vertex][]*vertex{}, map[*vertex][]*vertex{}
@@ -225,9 +225,9 @@ func (f *forecast) handOverNeeds(v, holder *vertex) bool {
 	return true
 }
 
-// leaveToHolder takes the steps from a node that goes with the delete of what it is in, and reports whether it does.
+// leaveToHolder takes the steps out of the plan of a node that goes with its holder, and reports whether it did.
 func (t *task) leaveToHolder() bool {
-	plan, holder := &t.sight.plan, t.holders[t.vertex]
+	plan, holder := &t.observed.plan, t.holders[t.vertex]
 	if holder == nil || plan.Verdict != Differs && plan.Verdict != Settling {
 		return false
 	}

@@ -63,7 +63,7 @@ func (t *task) noteLag(plan Plan) {
 	}
 }
 
-// noteOwnLag keeps the first such write, or a step that is repeated before each try would have it wait for ever.
+// noteOwnLag keeps only the first such write, or a step repeated before each try would make the node wait for ever.
 func (t *task) noteOwnLag(plan Plan) {
 	if plan.Lags && t.ownLagSince.IsZero() {
 		t.ownLagSince = time.Now()
@@ -72,40 +72,40 @@ func (t *task) noteOwnLag(plan Plan) {
 
 // timeToShow is how long reads get to show a write that has succeeded.
 func (t *task) timeToShow() time.Duration {
-	if t.sight.plan.ShowsLate {
-		// The node's time must not end first, since that would say less.
+	if t.observed.plan.ShowsLate {
+		// This must end before the node's timeout, whose message would be less helpful.
 		return max(timeToShow, min(t.Lag, t.Timeout/2))
 	}
 	return timeToShow
 }
 
-// lagBehind says what a failure is worth waiting for, if anything.
-// Nothing is on the way down, where nothing has been enabled or created that could be slow to show.
-func (t *task) lagBehind(err error) (why string) {
+// whyWaitForLag says which recent write may have caused a failure, if the node should wait for one. A down never waits,
+// since it enables and creates nothing.
+func (t *task) whyWaitForLag(err error) (why string) {
 	failure := failureOf(err)
 	if !failure.MayBeLag {
-		t.outwaited = "" // it has got past that
+		t.waitedFor = "" // this failure has another cause
 	}
-	// With no time for another try, the failure says more than that the time is up.
-	if t.goal != Up || time.Until(t.deadline) < 2*doubled(t.retries.lags+1, 2*firstPause, mostPause) {
+	// With no time for another try, report this failure and not a timeout.
+	if t.goal != Up || time.Until(t.deadline) < 2*doubled(t.retries.lags+1, 2*firstPause, maxPause) {
 		return ""
 	}
 	if failure.MayBeLag {
 		// A grant on a key helps what uses the key, but no other grant on it.
 		var served []ID
-		if !t.sight.plan.Lags && !t.result.Found.Lags {
+		if !t.observed.plan.Lags && !t.result.Found.Lags {
 			served = append(idsOf(t.vertex.needs), t.vertex.ID)
 		}
 		if write, found := t.lags.newestFor(t.vertex, served, time.Now().Add(-t.Lag)); found {
-			t.outwaited = write.node
+			t.waitedFor = write.node
 			return fmt.Sprintf("it waits for %s to be known everywhere: %v", write.node, err)
 		}
 		if !t.ownLagSince.IsZero() && time.Since(t.ownLagSince) < t.Lag {
-			t.outwaited = t.vertex.ID
+			t.waitedFor = t.vertex.ID
 			return fmt.Sprintf("it waits to be known everywhere: %v", err)
 		}
 	}
-	unlisted := failure.Class == Raced && t.sight.plan.ShowsLate && t.sight.plan.Verdict == Missing
+	unlisted := failure.Class == Raced && t.observed.plan.ShowsLate && t.observed.plan.Verdict == Missing
 	if unlisted && t.retries.mayLag(t.Lag) {
 		return fmt.Sprintf("it exists, and does not show yet: %v", err)
 	}
@@ -115,24 +115,24 @@ func (t *task) lagBehind(err error) (why string) {
 	return ""
 }
 
-// outwaitRead says why a node that could not be read is read again, if it is.
-func (t *task) outwaitRead() (why string) {
+// whyReadAgain says why a node whose read failed should be read again, or nothing if it should not.
+func (t *task) whyReadAgain() (why string) {
 	switch {
 	case t.goal != Up || t.mayBeOff():
 		return ""
-	case failureOf(t.sight.err).Reason == RateLimited:
-		return t.sight.plan.Message
+	case failureOf(t.observed.err).Reason == RateLimited:
+		return t.observed.plan.Message
 	}
-	return t.lagBehind(t.sight.err)
+	return t.whyWaitForLag(t.observed.err)
 }
 
 // mayBeOff reports whether the node's own steps may have left it out of service, and can put it back.
-func (t *task) mayBeOff() bool { return len(t.pending.recovery) > 0 && t.phase != proving }
+func (t *task) mayBeOff() bool { return len(t.pending.recovery) > 0 && t.phase != verifying }
 
-// outwait pauses after a step that was refused. What the steps have stopped is first started again.
-func (t *task) outwait(err error, why string) error {
+// waitForLag pauses after a step that was refused. If the steps have stopped the node, it is first started again.
+func (t *task) waitForLag(err error, why string) error {
 	t.retries.lags++
-	pause := backoff(t.retries.lags, 2*firstPause, mostPause)
+	pause := backoff(t.retries.lags, 2*firstPause, maxPause)
 	if t.mayBeOff() {
 		retries, phase := t.retries, t.phase
 		t.phase = recovering
@@ -142,10 +142,10 @@ func (t *task) outwait(err error, why string) error {
 			return nil
 		}
 		t.phase, t.attempt, t.pending.recovery = acting, attempt{alone: t.attempt.alone}, nil
-		if t.sight.plan.Verdict == OK {
+		if t.observed.plan.Verdict == OK {
 			return nil
 		}
-		if restarted { // it keeps its turn, so that no other copy is stopped in vain
+		if restarted { // it keeps its turn, so that no other copy is stopped for nothing
 			return t.pause(backoff(t.retries.lags, firstRestartPause, t.Lag/2), why)
 		}
 	}
@@ -153,10 +153,10 @@ func (t *task) outwait(err error, why string) error {
 	return t.pause(min(pause, t.Lag), why)
 }
 
-// afterLag adds to the message of a node that has failed all the same what it waited for.
+// afterLag adds to a failed node's message that waiting for a write did not help.
 func (t *task) afterLag(message string) string {
-	if t.outwaited == "" || t.stopping() {
+	if t.waitedFor == "" || t.stopping() {
 		return message
 	}
-	return joinClauses(message, fmt.Sprintf("waiting for %s to be known everywhere did not help", t.outwaited))
+	return joinClauses(message, fmt.Sprintf("waiting for %s to be known everywhere did not help", t.waitedFor))
 }

@@ -38,7 +38,7 @@ func (w *world) count(call string) int {
 func TestLag(t *testing.T) {
 	account := node("account").with(slowToShow)
 	chain := func(t *testing.T) *engine.Graph { return graph(t, account, node("b", "account"), node("c", "b")) }
-	bubble(t, "is outwaited by what needs the write, directly or not, and told", func(t *testing.T) {
+	bubble(t, "is waited out by what needs the write, directly or not, and told", func(t *testing.T) {
 		w := newWorld(nil)
 		w.failingFor(4*time.Minute, errUnknownYet, "create c")
 		assert.Equal(t, "ok changed", endings(w.engine().Up(t.Context(), chain(t)))["c"])
@@ -76,7 +76,7 @@ func TestLag(t *testing.T) {
 			assert.Equal(t, 1, w.count("create c"))
 		}
 	})
-	bubble(t, "is outwaited by a read", func(t *testing.T) {
+	bubble(t, "is waited out by a read", func(t *testing.T) {
 		w, other := newWorld(nil), newWorld(nil)
 		other.failingFor(2*time.Minute, errUnknownYet, "list")
 		e := w.engine()
@@ -89,7 +89,7 @@ func TestLag(t *testing.T) {
 			n.meta.Serves = func(id engine.ID) bool { return id == "key" }
 		})
 	}
-	bubble(t, "of a grant is outwaited by what uses its resource", func(t *testing.T) {
+	bubble(t, "of a grant is waited out by what uses its resource", func(t *testing.T) {
 		w := allGood("key")
 		w.failingFor(time.Minute, errUnknownYet, "create topic")
 		results := w.engine().Up(t.Context(), graph(t, node("key"), grant("grant"), node("topic", "key")))
@@ -163,7 +163,7 @@ func (n labelled) Plan(s engine.Snapshot) engine.Plan {
 	return plan
 }
 
-func TestANodeOutwaitsItsOwnWriteOnce(t *testing.T) {
+func TestANodeWaitsForItsOwnWriteOnce(t *testing.T) {
 	for ending, lag := range map[string]time.Duration{"ok changed": 4 * time.Minute, "missing failed": time.Hour} {
 		bubble(t, ending, func(t *testing.T) {
 			w, began := newWorld(nil), time.Now()
@@ -193,7 +193,7 @@ func TestThrottling(t *testing.T) {
 			assert.Equal(t, ends{"a": "ok changed"}, endings(w.engine().Up(t.Context(), graph(t, node("a")))))
 		})
 	}
-	bubble(t, "is outwaited for a minute by a check", func(t *testing.T) {
+	bubble(t, "is waited out for a minute by a check", func(t *testing.T) {
 		w := allGood("a")
 		w.failingFor(time.Minute, errThrottled, "list")
 		assert.Equal(t, ends{"a": "ok"}, endings(w.engine().Check(t.Context(), graph(t, node("a")))))

@@ -74,34 +74,34 @@ func (t *lockTable) holds(name string, id ID) bool {
 	return t.locks[name] != nil && t.locks[name].holders[id]
 }
 
-// A lull is a moment at which all work has ended, or waits for such a moment.
-type lull struct {
-	mu     sync.Mutex
-	active int
-	came   chan struct{}
+// An idleBarrier opens when every task has either ended or is waiting at the barrier.
+type idleBarrier struct {
+	mu      sync.Mutex
+	active  int
+	reached chan struct{}
 }
 
-func (l *lull) enter() {
+func (l *idleBarrier) enter() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.active++
 }
 
-func (l *lull) leave() <-chan struct{} {
+func (l *idleBarrier) leave() <-chan struct{} {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.came == nil {
-		l.came = make(chan struct{})
+	if l.reached == nil {
+		l.reached = make(chan struct{})
 	}
-	came := l.came
+	reached := l.reached
 	if l.active--; l.active == 0 {
-		close(came)
-		l.came = nil
+		close(reached)
+		l.reached = nil
 	}
-	return came
+	return reached
 }
 
-func (l *lull) await(ctx context.Context) {
+func (l *idleBarrier) await(ctx context.Context) {
 	defer l.enter()
 	select {
 	case <-l.leave():

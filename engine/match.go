@@ -38,7 +38,7 @@ func (f *finder) find(pattern ID) []*vertex {
 	return f.matches[pattern]
 }
 
-// An idIndex finds the ids that a glob may match without trying them all, as a glob for each copy would have to.
+// An idIndex finds the ids that a glob may match without trying them all, which is slow with a glob for each copy.
 type idIndex struct {
 	vertices []*vertex
 	// text holds each vertex's names, a line each, from its offset in starts.

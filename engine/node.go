@@ -1,9 +1,8 @@
 // Package engine brings a graph of nodes to their declared state, or takes them away.
 //
-// A [Node] is pure: it names what to read, and turns what was read into a [Plan].
-// A [Backend] does the reading and the writing. The [Engine] owns the rest: order,
-// shared reads, merged writes, locks, retries, and proof by reading again.
-// It knows nothing of Google Cloud.
+// A [Node] is pure: it names what to read, and turns what was read into a [Plan]. A [Backend] does the reading and the
+// writing. The [Engine] owns the rest: order, shared reads, merged writes, locks, retries, and verification by reading
+// again. It knows nothing of Google Cloud.
 package engine
 
 import (
@@ -24,7 +23,7 @@ type Node interface {
 	Meta() Meta
 	// Reads names what Plan needs. It is asked again until it names nothing new.
 	Reads(Snapshot) []Query
-	// Plan judges what was read.
+	// Plan compares what was read with the declaration.
 	Plan(Snapshot) Plan
 }
 
@@ -34,7 +33,7 @@ type Meta struct {
 	// Needs are the nodes that come up first and go down last, by id or glob.
 	Needs []ID
 	// After are the ids of nodes that come up first, unless that would make a cycle. Selecting it for an up selects
-	// them, but their failure does not block it, and a down knows nothing of them.
+	// them, but their failure does not block it, and a down ignores them.
 	After []ID
 	// Inputs are the outputs of other nodes that this one takes. Each is an edge too.
 	Inputs []Output
@@ -47,22 +46,22 @@ type Meta struct {
 	// Within are the needs that it is in or on, as a database is in its instance. A down leaves it with one that is
 	// kept or refused, and an up that replaces one takes it in.
 	Within []ID
-	// GoesWith is the one of those whose delete takes it along. A down that deletes both runs none of its steps.
+	// GoesWith is the node of Within whose delete also deletes this one. A down of both runs none of its steps.
 	GoesWith ID
-	// Fronts are the needs to which it leads traffic. A down that includes one and leaves it leaves this too.
+	// Fronts are the needs to which it sends traffic. A down that selects one and keeps it keeps this node too.
 	Fronts []ID
 	// Rollout limits how many like nodes are disrupted at once.
 	Rollout Rollout
-	// Outwaits lists the failures that pass for this node on the way up, because what it needs
-	// takes minutes to be known everywhere. Unlike [Plan.Lags], it also covers what an earlier run wrote.
+	// Outwaits lists the failures that an up retries for this node, because what it needs takes minutes to propagate.
+	// Unlike [Plan.Lags], it also covers what an earlier run wrote.
 	Outwaits []Reason
 	// Ready and Window may be nil.
 	Ready  *Probe
 	Window Window
-	// Absent says that it must not exist. An up deletes it last, as a down would, once all that it Serves is ok.
-	// Only another that is absent may need it, and no glob under Needs means it.
+	// Absent says that it must not exist. An up deletes it last, as a down would, once all that it Serves is ok. Only
+	// another absent node may need it, and globs under Needs do not match it.
 	Absent bool
-	// Secrets are hidden in all that is told of the node, and those that are distinctive in that of every node.
+	// Secrets are hidden in all output about this node. Distinctive ones are hidden in the output about every node.
 	Secrets []redact.Secret
 	// Pinned are values that its steps take and no report shows whole. A saved plan holds a digest of them.
 	Pinned []string
@@ -118,16 +117,16 @@ type Snapshot struct {
 	// What is in those is then to be planned as if it were gone.
 	Replaced map[ID]bool
 	Grants   Grants
-	// AfterUp says, on the way down, that this is the end of an up. The graph's other nodes then stay.
-	// Dry says that the up has only been planned, so that they are to be taken as they are declared.
+	// AfterUp says, on the way down, that this is the last part of an up. The graph's other nodes then stay. Dry says
+	// that the up has only been planned, so that they are to be taken as they are declared.
 	AfterUp, Dry bool
 	// Removed holds, at the end of such a dry up, the strays that it would have removed by now.
 	Removed map[ID]bool
 	// Serving says that the pass is one of Serve's.
 	Serving bool
-	// Memo is that of the last plan on which this run acted for the node. Serve is one run, until the node ends well.
+	// Memo is that of the last plan that this run acted on for the node. Under Serve it lasts until the node succeeds.
 	Memo string
-	// Lagging says that a step of the node has failed, and is worth another try for a write that lags.
+	// Lagging says that a failed step of the node is being retried, since a recent write may not have propagated.
 	Lagging bool
 }
 

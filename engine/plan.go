@@ -11,12 +11,12 @@ import (
 // and Differs that it is still there.
 type Verdict int
 
-// The verdicts. Only Missing and Differs have steps, but for the safeguards of one that is Refused.
+// The verdicts. Only Missing and Differs have steps, except for the safeguards of one that is Refused.
 const (
 	Unknown  Verdict = iota // it could not be read or understood
 	OK                      // as declared
 	Missing                 // a complete read lacks it
-	Differs                 // not as declared, and it may be mended
+	Differs                 // not as declared, and salmon may fix it
 	Settling                // something else is changing it
 	Refused                 // not as declared, and a person must decide
 )
@@ -34,7 +34,7 @@ type Reason string
 // ReadFailed is the reason of a node that is unknown because its read failed.
 const ReadFailed Reason = "read-failed"
 
-// RateLimited is the reason of a passing failure that is tried again until the node's time is up.
+// RateLimited is the reason of a transient failure that is tried again until the node's time is up.
 const RateLimited Reason = "rate-limited"
 
 const (
@@ -56,9 +56,9 @@ const (
 type Plan struct {
 	Verdict Verdict
 	Reasons []Reason
-	// Message is for a person: what is wrong, and the way out.
+	// Message is for a person: what is wrong, and what to do about it.
 	Message string
-	// Restated is the start of Message that says no more than the verdict and the diffs. Text reports leave it out.
+	// Restated is the start of Message that only repeats the verdict and the diffs. Text reports leave it out.
 	Restated string
 	Diffs    []Diff
 	Steps    []Step
@@ -72,8 +72,8 @@ type Plan struct {
 	// Outdated are the outputs that the steps may change.
 	Outdated []string
 	Status   Status
-	// Awaits are the node's inputs that are not known. The engine fills it in. Pending holds the keys
-	// that take them, each with its declared value, in which they are spelled as in a recipe. It is fit to print.
+	// Awaits are the node's inputs that are not known yet. The engine fills it in. Pending holds the keys that take
+	// them, each with its declared value, with the inputs written as in a recipe. It is safe to print.
 	Awaits  []Output
 	Pending map[string]string
 	// Secrets are hidden besides those of the node's [Meta], as is the live value of a key that takes a secret.
@@ -100,14 +100,14 @@ type Plan struct {
 	Scheduled bool
 	// Replaces says that the steps delete the node and create it again.
 	Replaces bool
-	// Lags says that what the steps write takes minutes to be known everywhere. For [Engine.Lag] after them, a failure
-	// that MayBeLag is outwaited by its own later steps, by the nodes that need it, directly or not,
-	// and by those that it serves.
+	// Lags says that what the steps write takes minutes to propagate. For [Engine.Lag] after them, a failure that
+	// MayBeLag is retried in the node's own later steps, in the nodes that need it, directly or not, and in those that
+	// it serves.
 	Lags bool
 	// ShowsLate says that reads may take as long as [Engine.Lag] to show a write to the node, by this run or another.
 	ShowsLate bool
-	// HoldsData says, on the way down, that what is in the node is to stay whenever the node does, and all that
-	// needs it if its delete is refused.
+	// HoldsData says, on the way down, that the node's contents stay whenever the node does. If its delete is refused,
+	// all that needs it stays too.
 	HoldsData bool
 	// Stays says, on the way down, that the node is meant to remain.
 	Stays bool
@@ -156,7 +156,7 @@ func (p Plan) due() []Step {
 	return p.Steps
 }
 
-// A Diff is one key that is not as declared. Its values are fit to print.
+// A Diff is one key that is not as declared. Its values are safe to print.
 type Diff struct {
 	Key      string
 	Live     string
@@ -202,7 +202,7 @@ type Step struct {
 	// WaitsFor, if set, says what must happen before this step. The steps before it run, and the node is then
 	// planned again until its plan no longer says so.
 	WaitsFor string
-	// Formerly, if set, is what an earlier release ran for the same change. A saved plan with that covers this step.
+	// Formerly, if set, is what an earlier release ran for the same change. A saved plan with that allows this step.
 	Formerly *Step
 	// Repeats says that the step only tries again what this run has written. Any reviewed step of the node covers it.
 	Repeats bool
@@ -211,8 +211,8 @@ type Step struct {
 	For ID
 }
 
-// An InputPart is one secret of a step's input: its Value as it is or, after a Lead, as a line of YAML's quoted text.
-// One with no Key is only its Lead.
+// An InputPart is one secret of a step's input. Its Value is written as it is or, if there is a Lead, after that as a
+// line of quoted YAML. A part with no Key is only its Lead.
 type InputPart struct{ Lead, Key, Value string }
 
 // StepFile is the value of a step's flag that stands for the path of a file that holds the step's File.
@@ -226,7 +226,7 @@ func (p Plan) replaces() bool { return p.Replaces && p.Verdict == Differs }
 // gone reports whether a plan of the way down found nothing to delete or to leave.
 func (p Plan) gone() bool { return p.Verdict == OK && !p.Stays }
 
-// mayChange reports whether an output may be another after the steps. Any may, after a stop or a replacement.
+// mayChange reports whether an output may change with the steps. Any may, after a stop or a replacement.
 func (p Plan) mayChange(output string) bool {
 	return p.disruptive() || p.Verdict == Differs && slices.Contains(p.Outdated, output)
 }

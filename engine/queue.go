@@ -26,7 +26,7 @@ func (q *queue) join() *ticket {
 	return t
 }
 
-// use gives up the place, for a copy that has its turn or needs none. Nil is a node that has no copies.
+// use gives up the place, for a copy that has its turn or needs none. The ticket is nil for a node that has no copies.
 func (t *ticket) use() {
 	if t == nil {
 		return

@@ -15,14 +15,14 @@ const (
 
 	readAttempts   = 8
 	firstReadPause = 250 * time.Millisecond
-	mostReadPause  = 8 * time.Second
-	// These outlast a quota that refills every minute.
+	maxReadPause   = 8 * time.Second
+	// This many tries take longer than a quota that refills every minute.
 	throttledReadAttempts = 16
 
 	// A read that hangs holds up every node that shares it. Unless its query has a timeout, it is ended after
-	// slowReadFactor times what it last took, and tried again with longer, in case it is only slow.
+	// slowReadFactor times what it last took, and tried again with a longer limit, in case it is only slow.
 	firstReadLimit   = time.Minute
-	leastReadLimit   = 20 * time.Second
+	minReadLimit     = 20 * time.Second
 	slowReadFactor   = 5
 	readLimitGrowth  = 3
 	hungReadAttempts = 3
@@ -68,7 +68,7 @@ type view struct {
 
 func (r *reader) now() tick { return tick(r.clock.Add(1)) }
 
-// isOld allows for the time that a write may wait behind other reads, or with few jobs none would ever be fresh enough.
+// isOld allows for the time that a write queues behind other reads, or with few jobs no read would be fresh enough.
 func (r *reader) isOld(readAt time.Time) bool {
 	return time.Since(readAt) > maxReadAge+time.Duration(r.round.Load())/time.Duration(r.Jobs)
 }
@@ -174,7 +174,7 @@ func (r *reader) readWithRetries(q Query, read *reading) Listing {
 			hung, limit = hung+1, limit*readLimitGrowth
 			passing = hung < hungReadAttempts
 		}
-		pause := backoff(attempt, firstReadPause, mostReadPause)
+		pause := backoff(attempt, firstReadPause, maxReadPause)
 		spent := attempt >= readAttempts && failure.Reason != RateLimited || attempt == throttledReadAttempts
 		if !passing || spent || time.Until(deadline) < pause || sleep(r.ctx, pause) != nil {
 			return listing
@@ -184,7 +184,7 @@ func (r *reader) readWithRetries(q Query, read *reading) Listing {
 
 func (r *reader) fittingLimit(key string) time.Duration {
 	if took, ok := r.readTimes.Load(key); ok {
-		return max(leastReadLimit, slowReadFactor*took.(time.Duration))
+		return max(minReadLimit, slowReadFactor*took.(time.Duration))
 	}
 	return firstReadLimit
 }

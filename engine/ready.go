@@ -22,14 +22,14 @@ type Probe struct {
 	Query func(outputs map[string]string, inputs map[Output]string) (Query, error)
 }
 
-// probe adds to a sight whether the node is ready, if it has a probe and should be serving.
-func (w *walk) probe(ctx context.Context, v *vertex, fresh freshness, s *sight) {
+// probe adds to an observation whether the node is ready, if it has a probe and should be serving.
+func (w *walk) probe(ctx context.Context, v *vertex, fresh freshness, s *observation) {
 	plan := &s.plan
 	if v.Ready == nil || w.goal != Up || plan.Off || plan.Unavailable ||
 		!slices.Contains([]Verdict{OK, Differs, Refused}, plan.Verdict) {
 		return
 	}
-	// Any change may break it, so none may reach all copies at once. What disrupts and takes no turn is a plain stop.
+	// Any change may break a copy, so copies take turns. A disruptive plan that takes no turn is only a stop.
 	plan.TakesTurn = plan.TakesTurn || plan.Verdict == Differs && !plan.disruptive()
 
 	q, err := v.Ready.Query(plan.Outputs, s.Inputs)
@@ -65,7 +65,7 @@ func (t *task) awaitReady() error {
 	left := time.Until(t.readyBy)
 	if left <= 0 {
 		return &Failure{Reason: NotReady, Message: fmt.Sprintf(
-			"%s; it was waited for %s: mend it, or raise ready-timeout", t.sight.plan.Message, timeout)}
+			"%s; salmon waited %s: fix it, or raise ready-timeout", t.observed.plan.Message, timeout)}
 	}
-	return t.pause(min(left, t.retries.afterWait()), t.sight.plan.Message)
+	return t.pause(min(left, t.retries.afterWait()), t.observed.plan.Message)
 }

@@ -128,16 +128,16 @@ func TestWindow(t *testing.T) {
 	})
 }
 
-func TestScarcity(t *testing.T) {
-	errScarce := &engine.Failure{Reason: "no-capacity", Message: "sold out"}
+func TestStockout(t *testing.T) {
+	errStockout := &engine.Failure{Reason: "no-capacity", Message: "sold out"}
 	patient := func(w *world) engine.Engine {
 		e := w.engine()
-		e.Outlasts = []engine.Reason{errScarce.Reason}
+		e.Outlasts = []engine.Reason{errStockout.Reason}
 		return e
 	}
 	bubble(t, "is outlasted only if asked, and within the node's time", func(t *testing.T) {
 		w := newWorld(nil)
-		w.failing(errScarce, map[string]int{"create a": 20, "create b": -1})
+		w.failing(errStockout, map[string]int{"create a": 20, "create b": -1})
 		assert.Equal(t, engine.Failed, w.engine().Up(t.Context(), graph(t, node("a")))[0].Outcome)
 		assert.Len(t, w.calls, 1)
 		results := patient(w).Up(t.Context(), graph(t, node("a"), node("b")))
@@ -146,7 +146,7 @@ func TestScarcity(t *testing.T) {
 	})
 	bubble(t, "is not outlasted after Stop, and the node is put back", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
-		w.failing(errScarce, map[string]int{"start a": -1})
+		w.failing(errStockout, map[string]int{"start a": -1})
 		began := time.Now()
 		stopAfter(patient(w), time.Minute).Up(t.Context(), graphOf(t, recoverable(node("a"))))
 		assert.Equal(t, drifted, w.state("a"))
@@ -154,12 +154,12 @@ func TestScarcity(t *testing.T) {
 	})
 	bubble(t, "moves on to a fallback, and round again", func(t *testing.T) {
 		w := newWorld(nil)
-		w.failing(errScarce, map[string]int{"create a": 3})
+		w.failing(errStockout, map[string]int{"create a": 3})
 		roaming := edited{node("a"), func(plan *engine.Plan, s engine.Snapshot) {
 			if plan.Verdict == engine.Missing {
 				next := map[string]string{"": "there"}[s.Memo]
 				plan.Memo, plan.Steps[0].Flags = s.Memo, []string{"--" + s.Memo}
-				plan.Fallback = engine.Fallback{On: []engine.Reason{errScarce.Reason}, Memo: next, Spent: next == ""}
+				plan.Fallback = engine.Fallback{On: []engine.Reason{errStockout.Reason}, Memo: next, Spent: next == ""}
 			}
 		}}
 		assert.Equal(t, engine.Changed, patient(w).Up(t.Context(), graphOf(t, roaming))[0].Outcome)

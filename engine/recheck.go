@@ -5,20 +5,20 @@ import (
 	"time"
 )
 
-// recheck fails the nodes that the walk changed, and that something has changed again since their proof.
-// A read that started after the walk's last write is not made again.
+// recheck fails the nodes that the walk changed, and that something has changed again since they were verified. A read
+// that started after the walk's last write is not made again.
 func (w *walk) recheck(results []Result) {
 	var fresh freshness
 	for _, t := range w.tasks {
 		fresh.all = max(fresh.all, t.lastWrite)
 	}
-	var looks sync.WaitGroup
+	var reads sync.WaitGroup
 	for i, r := range results {
 		t := w.tasks[w.graph.byID[r.ID]]
-		if r.Outcome != Changed || t.provedAt > fresh.all || w.stopping() {
+		if r.Outcome != Changed || t.verifiedAt > fresh.all || w.stopping() {
 			continue
 		}
-		looks.Go(func() {
+		reads.Go(func() {
 			t.fresh = fresh
 			if plan, changed := t.changedAgain(); changed {
 				plan.Strays = r.Plan.Strays
@@ -27,22 +27,22 @@ func (w *walk) recheck(results []Result) {
 			}
 		})
 	}
-	looks.Wait()
+	reads.Wait()
 }
 
-// changedAgain is as patient as a proof: reads lag, and a change to a child keeps its parent busy for a while.
+// changedAgain waits as a verification does: reads lag, and a change to a child keeps its parent busy for a while.
 func (t *task) changedAgain() (plan Plan, changed bool) {
 	t.deadline, t.retries = time.Now().Add(t.Timeout), retryBudget{}
-	defer func() { t.sight = sight{} }()
+	defer func() { t.observed = observation{} }()
 	for err := error(nil); err == nil; {
-		t.sight = t.look(t.gentle, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo})
-		switch plan = t.sight.plan; plan.Verdict {
-		case OK, Unknown: // a read that fails disproves nothing
+		t.observed = t.observe(t.graceful, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo})
+		switch plan = t.observed.plan; plan.Verdict {
+		case OK, Unknown: // a read that fails shows no change
 			return plan, false
 		case Settling:
 			err = t.wait(plan.Message)
 		default:
-			err = t.awaitProof()
+			err = t.awaitVerification()
 		}
 	}
 	plan.Message = joinClauses(plan.Message,

@@ -6,17 +6,17 @@ import (
 	"time"
 )
 
-// recoverService puts a node that has failed back in service, if its steps left it out.
-// The plan keeps the failure, and gains what came of this.
+// recoverService puts a node that has failed back in service, if its steps left it out. The plan keeps the failure, and
+// also says how the recovery went.
 func (t *task) recoverService() {
 	if len(t.pending.recovery) == 0 || len(t.result.Ran) == 0 {
 		return
 	}
-	failure, finished := t.sight.plan, t.phase == proving
-	// It gets a time of its own, and goes on after Stop.
+	failure, finished := t.observed.plan, t.phase == verifying
+	// The recovery gets a timeout of its own, and goes on after Stop.
 	t.deadline, t.phase = time.Now().Add(t.Timeout), recovering
 	tried, err := t.runRecovery(finished)
-	switch now := t.sight.plan; {
+	switch now := t.observed.plan; {
 	case err != nil:
 		failure.Message = joinClauses(failure.Message, "it is left out of service, since "+err.Error())
 		failure = failure.because(leftDown)
@@ -32,17 +32,17 @@ func (t *task) recoverService() {
 	default:
 		t.pending.recovery = nil
 	}
-	t.sight.plan = failure
+	t.observed.plan = failure
 }
 
-// runRecovery reads before each try, since a stop that failed may have landed, or be landing still.
-// A read that fails is no sign of trouble if the node's own steps have all finished.
+// runRecovery reads before each try, since a stop that failed may have taken effect, or may still do so. A failed read
+// is no reason to recover if the node's own steps have all finished.
 func (t *task) runRecovery(finished bool) (tried bool, failure error) {
 	t.fresh.all, t.retries = t.reads.now(), retryBudget{}
 	for {
 		t.replan()
 		var err error
-		switch plan, started := t.sight.plan, tried && failure == nil; {
+		switch plan, started := t.observed.plan, tried && failure == nil; {
 		case t.ctx.Err() != nil:
 			err = fmt.Errorf("the run was %w", errInterrupted)
 		case plan.Verdict == Settling:
@@ -52,7 +52,7 @@ func (t *task) runRecovery(finished bool) (tried bool, failure error) {
 		case plan.Verdict != Unknown && !plan.Unavailable, plan.Verdict == Unknown && (started || finished):
 			return tried, nil
 		case started:
-			err = t.awaitProof()
+			err = t.awaitVerification()
 		default:
 			if err = t.pauseAfter(failure); err == nil {
 				tried, failure = true, t.runRecoverySteps()
@@ -64,7 +64,7 @@ func (t *task) runRecovery(finished bool) (tried bool, failure error) {
 	}
 }
 
-// pauseAfter returns a failure that is not worth another try.
+// pauseAfter returns the failure if it is not worth another try, and otherwise pauses.
 func (t *task) pauseAfter(failure error) error {
 	class := failureOf(failure).Class
 	if class == Busy || failureOf(failure).Reason == RateLimited {
@@ -73,7 +73,7 @@ func (t *task) pauseAfter(failure error) error {
 	if pause, ok := t.retries.afterWrite(class); ok {
 		return t.pause(pause, failure.Error())
 	}
-	if why := t.lagBehind(failure); why != "" {
+	if why := t.whyWaitForLag(failure); why != "" {
 		return t.wait(why)
 	}
 	return failure

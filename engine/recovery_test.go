@@ -76,7 +76,7 @@ func TestRecovery(t *testing.T) {
 			assert.Equal(t, c.restart, strings.Contains(r.Plan.Message, "started again"), r.Plan.Message)
 		})
 	}
-	bubble(t, "not for a proof that cannot be read", func(t *testing.T) {
+	bubble(t, "not for a verification that cannot be read", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": drifted})
 		w.fail = func(call string) error {
 			if call == "list" && w.things["a"] == good {

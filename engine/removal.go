@@ -11,16 +11,16 @@ func present(vertices []*vertex) []*vertex {
 	return slices.DeleteFunc(slices.Clone(vertices), func(v *vertex) bool { return v.Absent })
 }
 
-// runWhole makes the changes of an up, and then its deletes. The leftovers may be nil.
-func (w *walk) runWhole(vertices []*vertex, leftovers *Graph) []Result {
+// runWhole makes the changes of an up, and then its deletes. pruned may be nil.
+func (w *walk) runWhole(vertices []*vertex, pruned *Graph) []Result {
 	results := w.run(present(vertices))
 	if w.earlier == nil {
 		w.recheck(results)
 	}
-	// What may use another goes first.
+	// Delete users before what they may be using.
 	strays, waiting := w.removableStrays(results)
 	removed := slices.Concat(waiting, w.takeDown(strays, w.veto, nil))
-	removed = append(removed, w.takeDown(leftovers, w.vetoOfPrune(results), removed)...)
+	removed = append(removed, w.takeDown(pruned, w.vetoOfPrune(results), removed)...)
 
 	absent := map[*vertex]bool{}
 	for _, v := range vertices {
@@ -36,20 +36,21 @@ func (w *walk) takeDown(g *Graph, veto func(ID, Plan) string, earlier []Result) 
 	}
 	p := w.newPass(w.ctx, g.Hiding(w.graph.Secrets()...), Down)
 	defer p.close()
-	defer context.AfterFunc(w.gentle, p.drain)()
+	defer context.AfterFunc(w.graceful, p.drain)()
 	p.afterUp, p.afterDryUp, p.removed = true, w.dry, map[ID]bool{}
 	for _, r := range earlier {
 		p.removed[r.ID] = w.dry && r.Plan.Verdict == Differs
 	}
-	results := (&walk{pass: p, forecast: p.foreseeDown(), dry: w.dry, veto: veto, finished: w.finished}).run(g.selected)
+	down := &walk{pass: p, forecast: p.forecastDown(), dry: w.dry, veto: veto, finished: w.finished}
+	results := down.run(g.selected)
 	slices.Reverse(results) // into the order of their steps
 	return results
 }
 
-// vetoOfPrune keeps the leftovers after a failure: the old resource of a renamed node may still be doing the work.
+// vetoOfPrune keeps the strays after a failure: the old resource of a renamed node may still be doing the work.
 func (w *walk) vetoOfPrune(results []Result) func(ID, Plan) string {
 	for _, r := range results {
-		if !w.endsWell(w.graph.byID[r.ID], r) {
+		if !w.endsOK(w.graph.byID[r.ID], r) {
 			return func(ID, Plan) string {
 				return fmt.Sprintf("nothing is pruned until %s is ok: to delete first, run salmon prune", r.ID)
 			}
@@ -60,9 +61,9 @@ func (w *walk) vetoOfPrune(results []Result) func(ID, Plan) string {
 
 // vetoOfAbsent keeps an absent node while one that may take its place is not ok.
 func (w *walk) vetoOfAbsent(results []Result) func(ID, Plan) string {
-	unwell := w.notWell(w.graph.selected, results)
+	notOK := w.notEndingOK(w.graph.selected, results)
 	return func(id ID, plan Plan) string {
-		if served := firstServed(w.graph.byID[id].node, unwell); served != nil {
+		if served := firstServed(w.graph.byID[id].node, notOK); served != nil {
 			return fmt.Sprintf("it stays until %s is ok, which may be meant to take its place: "+
 				"to delete it first, run salmon up %s", served.ID, id)
 		}
@@ -73,13 +74,13 @@ func (w *walk) vetoOfAbsent(results []Result) func(ID, Plan) string {
 	}
 }
 
-// notWell returns those of the vertices that are to exist, and that the results do not show to end well.
-func (w *walk) notWell(vertices []*vertex, results []Result) []*vertex {
-	well := map[ID]bool{}
+// notEndingOK returns the vertices that should exist and have no result that ends ok.
+func (w *walk) notEndingOK(vertices []*vertex, results []Result) []*vertex {
+	isOK := map[ID]bool{}
 	for _, r := range results {
-		well[r.ID] = w.endsWell(w.graph.byID[r.ID], r)
+		isOK[r.ID] = w.endsOK(w.graph.byID[r.ID], r)
 	}
-	return slices.DeleteFunc(present(vertices), func(v *vertex) bool { return well[v.ID] })
+	return slices.DeleteFunc(present(vertices), func(v *vertex) bool { return isOK[v.ID] })
 }
 
 func firstServed(by Node, among []*vertex) *vertex {
@@ -92,7 +93,7 @@ func firstServed(by Node, among []*vertex) *vertex {
 
 // removableStrays returns the graph of the strays that may go now, and a result for each that must wait.
 func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
-	unwell := w.notWell(w.graph.order, results)
+	notOK := w.notEndingOK(w.graph.order, results)
 	var removals []Node
 	seen := map[ID]bool{}
 	for _, r := range results {
@@ -100,7 +101,7 @@ func (w *walk) removableStrays(results []Result) (_ *Graph, waiting []Result) {
 			if stray.Removal == nil || !visit(seen, stray.Node) {
 				continue
 			}
-			if served := firstServed(stray.Removal, unwell); served != nil {
+			if served := firstServed(stray.Removal, notOK); served != nil {
 				waiting = append(waiting, w.leaveFor(served, stray))
 			} else {
 				removals = append(removals, stray.Removal)

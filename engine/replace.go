@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// foreseeUp brings into the pass what a replacement calls for, and finds the replacements that would lose it.
-func (p *pass) foreseeUp() forecast {
+// forecastUp brings into the pass the nodes that a replacement affects, and finds the replacements that would lose one.
+func (p *pass) forecastUp() forecast {
 	replaced := p.previewReplacements(present(p.graph.selected))
 	if len(replaced) > 0 {
 		p.graph = p.graph.widened(followersOf(replaced))
@@ -32,8 +32,8 @@ func (p *pass) holdReplacements(replaced []*vertex) forecast {
 	return forecast{held: held}
 }
 
-// previewReplacements returns those of the vertices that would be replaced. It plans only those on which that
-// has a bearing, since no write starts meanwhile.
+// previewReplacements returns those of the vertices that would be replaced. It plans only those whose replacement would
+// affect other nodes, since no write can start until it returns.
 func (p *pass) previewReplacements(vertices []*vertex) []*vertex {
 	unselected := func(v *vertex) bool { return p.graph.unselected[v] }
 	candidates := slices.DeleteFunc(slices.Clone(vertices), func(v *vertex) bool {
@@ -63,7 +63,7 @@ func followersOf(vertices []*vertex) (followers []*vertex) {
 	return followers
 }
 
-// whyNotMadeAgain judges the preview of a node whose holder is to be replaced. Nil is one that is not selected.
+// whyNotMadeAgain judges the preview of a node whose holder is to be replaced. t is nil if it is not selected.
 func (t *task) whyNotMadeAgain() string {
 	switch {
 	case t == nil:
@@ -81,7 +81,7 @@ func (t *task) whyNotMadeAgain() string {
 
 // keepContents refuses a replacement that would lose something which this pass cannot make again.
 func (t *task) keepContents() {
-	if !t.sight.plan.replaces() {
+	if !t.observed.plan.replaces() {
 		return
 	}
 	why := t.held[t.vertex]
@@ -93,29 +93,29 @@ func (t *task) keepContents() {
 	}
 }
 
-// keepToSelection lets a node that nobody has asked for be mended, but not stopped or replaced.
+// keepToSelection lets a node that the user did not select be updated, but not stopped or replaced.
 func (t *task) keepToSelection() {
-	if plan := t.sight.plan; t.graph.broughtIn[t.vertex] && plan.Verdict == Differs && plan.disruptive() {
-		t.holdBackSteps("only a replacement brings it into this run, which does not stop or replace it: name it too")
+	if plan := t.observed.plan; t.graph.broughtIn[t.vertex] && plan.Verdict == Differs && plan.disruptive() {
+		t.holdBackSteps("only another node's replacement selected it, so it is not stopped or replaced: name it too")
 	}
 }
 
 func (t *task) holdBackSteps(why string) {
-	plan := t.sight.plan.because(heldBack)
+	plan := t.observed.plan.because(heldBack)
 	plan.Verdict, plan.Message = Refused, joinClauses(plan.Restated, why)
 	plan.Steps, plan.TakesTurn = plan.Safeguards, false
-	t.sight.plan = plan
+	t.observed.plan = plan
 }
 
-// addStepsIfNotReplaced covers both ways for a node whose holder is replaced only if some output changes.
+// addStepsIfNotReplaced covers both outcomes for a node whose holder is replaced only if some output changes.
 func (t *task) addStepsIfNotReplaced(ctx context.Context) {
 	unsure := func(need *vertex) bool {
 		r, _ := t.resultOf(need)
 		return r.Plan.replaces() && !r.Plan.disruptive()
 	}
-	if t.dry && len(t.sight.Replaced) > 0 && slices.ContainsFunc(t.vertex.needs, unsure) {
-		asItIs := (&walk{pass: t.pass, tasks: t.tasks}).look(ctx, t.vertex, t.fresh, Snapshot{}).plan
-		t.sight.plan.Fallback.Steps = slices.Concat(t.sight.plan.Fallback.Steps, asItIs.Steps)
+	if t.dry && len(t.observed.Replaced) > 0 && slices.ContainsFunc(t.vertex.needs, unsure) {
+		asItIs := (&walk{pass: t.pass, tasks: t.tasks}).observe(ctx, t.vertex, t.fresh, Snapshot{}).plan
+		t.observed.plan.Fallback.Steps = slices.Concat(t.observed.plan.Fallback.Steps, asItIs.Steps)
 	}
 }
 

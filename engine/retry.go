@@ -5,23 +5,24 @@ import "time"
 const (
 	writeAttempts = 12
 	raceAttempts  = 4
-	// A hundred calls in place of one are no answer to throttling, so a merged call is not split at once for that.
+	// Splitting a merged call into a hundred would make throttling worse, so it is first retried as it is.
 	mergedAttempts = 4
-	// Reads lag behind writes. One that succeeded gets timeToShow, and a create that failed readsOfDoubt.
-	timeToShow   = time.Minute
-	readsOfDoubt = 5
+	// Reads lag behind writes. A write that succeeded gets timeToShow to appear. After a create that failed,
+	// readsToConfirmAbsence reads must find nothing.
+	timeToShow            = time.Minute
+	readsToConfirmAbsence = 5
 
 	firstPause = 500 * time.Millisecond
-	mostPause  = 15 * time.Second
+	maxPause   = 15 * time.Second
 )
 
 // A retryBudget counts a node's tries, and says whether another is left and how long to pause before it.
 type retryBudget struct {
-	failures, races, waits, proofs, shortages, lags, throttles int
-	lagSince, unprovenSince                                    time.Time
+	failures, races, waits, verifications, stockouts, lags, throttles int
+	lagSince, unverifiedSince                                         time.Time
 }
 
-// afterWrite spends a try on a write that failed in a way that may pass.
+// afterWrite spends a try on a write that failed in a way that may be transient.
 func (b *retryBudget) afterWrite(class Class) (pause time.Duration, ok bool) {
 	switch {
 	case class == Raced && b.races < raceAttempts-1:
@@ -30,34 +31,34 @@ func (b *retryBudget) afterWrite(class Class) (pause time.Duration, ok bool) {
 		return 0, false
 	}
 	b.failures++
-	return backoff(b.failures, firstPause, mostPause), true
+	return backoff(b.failures, firstPause, maxPause), true
 }
 
-// afterBusy never runs out: the node's time does.
+// afterBusy never runs out of tries: only the node's timeout ends them.
 func (b *retryBudget) afterBusy() time.Duration {
 	b.failures++
-	return backoff(b.failures, 2*firstPause, mostPause)
+	return backoff(b.failures, 2*firstPause, maxPause)
 }
 
-// afterThrottle never runs out either, and leaves the tries for other failures.
+// afterThrottle never runs out either, and uses up none of the tries for other failures.
 func (b *retryBudget) afterThrottle() time.Duration {
 	b.throttles++
 	b.failures = max(b.failures, 1)
-	return backoff(b.throttles, firstPause, mostPause)
+	return backoff(b.throttles, firstPause, maxPause)
 }
 
 func (b *retryBudget) afterWait() time.Duration {
 	b.waits++
-	return backoff(b.waits, 2*firstPause, mostPause)
+	return backoff(b.waits, 2*firstPause, maxPause)
 }
 
-// afterProof spends a try on a read that does not show what was written.
-func (b *retryBudget) afterProof(longest time.Duration) (pause time.Duration, ok bool) {
-	if b.proofs++; b.proofs == 1 {
-		b.unprovenSince = time.Now()
+// afterUnverified spends a try on a read that does not show what was written.
+func (b *retryBudget) afterUnverified(longest time.Duration) (pause time.Duration, ok bool) {
+	if b.verifications++; b.verifications == 1 {
+		b.unverifiedSince = time.Now()
 	}
-	left := longest - time.Since(b.unprovenSince)
-	return min(left, backoff(b.proofs, firstPause, mostPause)), left > 0
+	left := longest - time.Since(b.unverifiedSince)
+	return min(left, backoff(b.verifications, firstPause, maxPause)), left > 0
 }
 
 // mayLag starts the time for failures listed in Outwaits, and reports whether any is left.

@@ -15,15 +15,15 @@ type Proposal struct {
 	Plan     Plan
 }
 
-// objection is what the engine's Review says of a plan.
-func (t *task) objection(plan Plan) string {
+// refusal is what the engine's Review says against a plan, if anything.
+func (t *task) refusal(plan Plan) string {
 	if t.Review == nil || t.goal != Up && !t.afterUp || len(plan.Steps) == 0 && len(plan.Pending) == 0 {
 		return ""
 	}
-	return t.Review(Proposal{Node: t.vertex.node, Snapshot: t.sight.Snapshot, Plan: plan})
+	return t.Review(Proposal{Node: t.vertex.node, Snapshot: t.observed.Snapshot, Plan: plan})
 }
 
-// vetoUnreviewed takes the results of a dry walk. Unless all of that passes, it returns the veto of every write.
+// vetoUnreviewed takes the results of a dry walk. If any is unknown or unreviewed, it returns a veto of every write.
 func vetoUnreviewed(preview []Result) func(ID, Plan) string {
 	var first string
 	own := map[ID]string{}
@@ -45,9 +45,9 @@ func vetoUnreviewed(preview []Result) func(ID, Plan) string {
 
 // reviewDry notes in the plan of a dry walk what Review says against it.
 func (t *task) reviewDry() {
-	if why := t.objection(t.sight.plan); why != "" {
-		plan := t.sight.plan.because(unreviewed)
+	if why := t.refusal(t.observed.plan); why != "" {
+		plan := t.observed.plan.because(unreviewed)
 		plan.Message, plan.Restated = why, ""
-		t.sight.plan = plan
+		t.observed.plan = plan
 	}
 }

@@ -21,7 +21,7 @@ func TestReview(t *testing.T) {
 		}
 		return e
 	}
-	bubble(t, "one objection holds back every write", func(t *testing.T) {
+	bubble(t, "one refusal holds back every write", func(t *testing.T) {
 		w := newWorld(map[string]string{"b": drifted, "c": good})
 		results := without(w, "stop").Up(t.Context(), graph(t, node("a"), node("b", "a"), node("c")))
 		assert.Equal(t, ends{"a": "missing blocked", "b": "differs blocked", "c": "ok unchanged"}, endings(results))

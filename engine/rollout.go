@@ -14,24 +14,24 @@ func (t *task) enterRollout() error {
 		return err
 	}
 	// One copy decides at a time, or two could each count on the last slot.
-	leaveDoor, err := t.lock("door of "+t.vertex.Rollout.Group, 1, t.vertex.ID, takingTurns)
+	unlock, err := t.lock("admission to "+t.vertex.Rollout.Group, 1, t.vertex.ID, takingTurns)
 	if err != nil {
 		return err
 	}
-	mending, err := t.takeTurn()
-	leaveDoor()
-	if mending != "" {
-		if ticket := t.tasks[t.graph.byID[mending]].ticket; ticket != nil {
+	awaited, err := t.takeTurn()
+	unlock()
+	if awaited != "" {
+		if ticket := t.tasks[t.graph.byID[awaited]].ticket; ticket != nil {
 			ticket.call() // it may be waiting behind this one
 		}
-		return t.wait(fmt.Sprintf("its copy %s is down (max-unavailable)", mending))
+		return t.wait(fmt.Sprintf("its copy %s is down (max-unavailable)", awaited))
 	}
 	return err
 }
 
 // awaitCall waits for the copies before the node. One that is down already need not.
 func (t *task) awaitCall() error {
-	if t.ticket == nil || t.sight.plan.Unavailable {
+	if t.ticket == nil || t.observed.plan.Unavailable {
 		return nil
 	}
 	began := time.Now()
@@ -39,7 +39,7 @@ func (t *task) awaitCall() error {
 	select {
 	case <-t.ticket.called:
 		return nil
-	case <-time.After(firstPause): // as a rule they only have to plan, which is not worth a line
+	case <-time.After(firstPause): // usually they only have to plan, which is not worth reporting
 		t.waiting(takingTurns)
 	}
 	select {
@@ -51,7 +51,7 @@ func (t *task) awaitCall() error {
 }
 
 // takeTurn takes a slot, or names a copy that is down and worth waiting for.
-func (t *task) takeTurn() (mending ID, err error) {
+func (t *task) takeTurn() (awaited ID, err error) {
 	rollout := t.vertex.Rollout
 	slots, limit := "slots of "+rollout.Group, max(1, rollout.Limit)
 	leave, err := t.lock(slots, limit, t.vertex.ID, takingTurns)
@@ -64,13 +64,13 @@ func (t *task) takeTurn() (mending ID, err error) {
 		}
 	}()
 
-	// The proof of the copy before is a newer read, and may show what another run has done meanwhile.
-	if t.replan(); !t.sight.plan.TakesTurn || len(t.sight.plan.Steps) == 0 {
+	// The read that verified the previous copy is newer, and may show what another run has done meanwhile.
+	if t.replan(); !t.observed.plan.TakesTurn || len(t.observed.plan.Steps) == 0 {
 		return "", nil
 	}
 	var down []ID
-	if !t.sight.plan.Unavailable { // to change one that is down already costs nothing more
-		down, mending = t.copiesDown(slots)
+	if !t.observed.plan.Unavailable { // to change one that is down already costs nothing more
+		down, awaited = t.copiesDown(slots)
 	}
 	for range min(len(down), limit-1) {
 		release, err := t.lock(slots, limit, "", takingTurns)
@@ -88,11 +88,11 @@ func (t *task) takeTurn() (mending ID, err error) {
 		t.releaseSlot = leave
 		t.ticket.use()
 		return "", nil
-	case mending != "":
-		return mending, nil
+	case awaited != "":
+		return awaited, nil
 	}
 	return "", block(fmt.Sprintf(
-		"left alone because its copy %s is down: mend that one first, or raise max-unavailable", down[0]))
+		"left alone because its copy %s is down: fix that one first, or raise max-unavailable", down[0]))
 }
 
 // A tally is which copies were unavailable at one time. Copies that take their turns soon after each other share one.
@@ -110,12 +110,12 @@ type downCopy struct {
 
 func (t *task) tallyCopies() *tally {
 	group := t.vertex.Rollout.Group
-	current := &tally{readAt: t.sight.readAt, halts: t.halts.Load()}
+	current := &tally{readAt: t.observed.readAt, halts: t.halts.Load()}
 	fresh, again := t.fresh, t.reads.isOld(current.readAt)
 	if stored, counted := t.tallies.Load(group); counted {
 		last := stored.(*tally)
 		again = again || last.halts != current.halts
-		if last.halts == current.halts && last.newest >= t.sight.newest && !t.reads.isOld(last.readAt) {
+		if last.halts == current.halts && last.newest >= t.observed.newest && !t.reads.isOld(last.readAt) {
 			return last
 		}
 	}
@@ -123,8 +123,8 @@ func (t *task) tallyCopies() *tally {
 		fresh.all = t.reads.now()
 	}
 	for _, other := range t.graph.copies[group] {
-		s := t.look(t.gentle, other, fresh, Snapshot{Memo: t.unfinished[other.ID].memo})
-		t.probe(t.gentle, other, fresh, &s)
+		s := t.observe(t.graceful, other, fresh, Snapshot{Memo: t.unfinished[other.ID].memo})
+		t.probe(t.graceful, other, fresh, &s)
 		current.newest = max(current.newest, s.newest)
 		if s.plan.Unavailable || s.plan.Verdict == Unknown {
 			current.down = append(current.down, downCopy{other, s.newest})
@@ -137,8 +137,8 @@ func (t *task) tallyCopies() *tally {
 	return current
 }
 
-// copiesDown returns the copies that are unavailable without holding a slot, and one that this walk may yet mend.
-func (t *task) copiesDown(slots string) (down []ID, mending ID) {
+// copiesDown returns the copies that are unavailable without holding a slot, and one that this walk may yet fix.
+func (t *task) copiesDown(slots string) (down []ID, awaited ID) {
 	for _, other := range t.tallyCopies().down {
 		if other.vertex == t.vertex || t.locks.holds(slots, other.ID) {
 			continue
@@ -149,15 +149,15 @@ func (t *task) copiesDown(slots string) (down []ID, mending ID) {
 			continue
 		}
 		if down = append(down, other.ID); own != nil && !ended {
-			mending = other.ID
+			awaited = other.ID
 		}
 	}
-	return down, mending
+	return down, awaited
 }
 
 func (t *task) haltedByACopy() error {
 	if failed, ok := t.halted.Load(t.vertex.Rollout.Group); ok {
-		return block(fmt.Sprintf("left alone because its copy %s failed: mend that one first", failed))
+		return block(fmt.Sprintf("left alone because its copy %s failed: fix that one first", failed))
 	}
 	return nil
 }

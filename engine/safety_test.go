@@ -97,7 +97,7 @@ func TestNoDisruptionBegins(t *testing.T) {
 		if stop := slices.Index(w.calls, "stop a"); stop >= 0 {
 			assert.Contains(t, w.calls[:stop], "start b", "b may see that it is off, and be started first")
 		}
-		assert.LessOrEqual(t, w.mostDown, 1)
+		assert.LessOrEqual(t, w.maxDown, 1)
 	})
 	bubble(t, "against a veto, for a node that could not be read at first", func(t *testing.T) {
 		patient := node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })
@@ -188,7 +188,7 @@ func TestARolloutIsLinear(t *testing.T) {
 		}
 		g, _ := engine.NewGraph(all...)
 		w.engine().Up(t.Context(), g)
-		assert.Equal(t, copies, w.mostDown)
+		assert.Equal(t, copies, w.maxDown)
 		assert.LessOrEqual(t, len(plans), 7*copies)
 	})
 }

@@ -22,9 +22,8 @@ type Watch struct {
 
 // Serve keeps the graph up until the context ends or Stop is closed, and tears nothing down.
 //
-// It starts a pass of Up every interval, and sooner for nodes that are due. A pass skips the
-// nodes that an earlier one still works on, and those that are backing off. All that happens
-// is told to Observe.
+// It starts a pass of Up every interval, and sooner for nodes that are due. A pass skips the nodes that an earlier one
+// still works on, and those that are backing off. Every event goes to Observe.
 func (e Engine) Serve(ctx context.Context, g *Graph, watch Watch) {
 	s := &server{
 		session:  newSession(e),
@@ -95,7 +94,7 @@ type passResult struct {
 
 // load puts a graph in force, and returns the nodes that have left.
 func (s *server) load(g *Graph) (left []ID) {
-	// What an old pass has not begun might be against the new recipe.
+	// Steps that an old pass has not begun might contradict the new recipe.
 	for p := range s.passes {
 		p.drain()
 	}
@@ -189,8 +188,8 @@ func (s *server) newWalk(p *pass, due []*vertex) *walk {
 	}
 	w.veto = func(id ID, plan Plan) string {
 		if futile[id] && plan.disruptive() {
-			return "a stop or a replacement did not mend it, so none is tried again: " +
-				"mend the recipe, or reload it to try once more"
+			return "a stop or a replacement did not fix it, so none is tried again: " +
+				"fix the recipe, or reload it to try once more"
 		}
 		return ""
 	}
@@ -213,7 +212,7 @@ func (s *server) wakeFor(w *watched) {
 	}
 }
 
-// note takes in a node's result, tells it, and sets when the node and its dependents are next due.
+// note records a node's result, emits it, and sets when the node and its dependents are next due.
 func (s *server) note(r passResult) {
 	if r.Undeclared {
 		s.noteStray(r.Result)
@@ -222,7 +221,7 @@ func (s *server) note(r passResult) {
 	w, v := s.watches[r.ID], s.graph.byID[r.ID]
 	now := time.Now()
 	if r.cutShort || r.pass.graph != s.graph {
-		// A node that was cut short says nothing of the world, unless it was written to.
+		// The result of a node that was cut short is only worth reporting if it ran a step.
 		if len(r.Ran) > 0 {
 			s.emit(r.Result)
 		}
@@ -241,7 +240,7 @@ func (s *server) note(r passResult) {
 	}
 }
 
-// noteStray tells how the removal of a stray has ended. One that has failed is tried again by the next pass.
+// noteStray reports how the removal of a stray has ended. One that has failed is tried again by the next pass.
 func (s *server) noteStray(r Result) {
 	last, told := s.strays[r.ID]
 	r.Repeat = told && sameStanding(last, r) && len(r.Ran) == 0

@@ -73,20 +73,20 @@ func (s *session) call(
 	return err
 }
 
-// A pass is one look at the world, and the writes that follow from it.
+// A pass is one round of reads, and the writes that follow from it.
 type pass struct {
 	*session
 	graph *Graph
 	goal  Goal
 	// afterUp says that it is the down with which an up ends, and afterDryUp that the up has only been planned.
 	afterUp, afterDryUp bool
-	// removed is that of its snapshots.
+	// removed is the Removed of its snapshots.
 	removed map[ID]bool
 	ctx     context.Context // ends running calls
-	// gentle also ends on Stop, or when drain is called.
-	gentle context.Context
-	drain  context.CancelFunc
-	cancel context.CancelFunc
+	// graceful also ends on Stop, or when drain is called.
+	graceful context.Context
+	drain    context.CancelFunc
+	cancel   context.CancelFunc
 	// stopped says, once the pass has ended, that it was cut short.
 	stopped bool
 
@@ -97,26 +97,26 @@ type pass struct {
 func (s *session) newPass(ctx context.Context, g *Graph, goal Goal) *pass {
 	p := &pass{session: s, graph: g, goal: goal}
 	p.ctx, p.cancel = context.WithCancel(ctx)
-	p.gentle, p.drain = context.WithCancel(p.ctx)
+	p.graceful, p.drain = context.WithCancel(p.ctx)
 	p.reads = &reader{session: s, ctx: p.ctx, latest: map[string]*reading{}, took: map[string]time.Duration{}}
 	p.batches = &batcher{pass: p, open: map[string]*gathering{}}
 	go func() {
 		select {
 		case <-s.Stop:
 			p.drain()
-		case <-p.gentle.Done():
+		case <-p.graceful.Done():
 		}
 	}()
 	return p
 }
 
-// stopping looks at Stop itself, so that nothing starts in the moment before gentle follows it.
+// stopping checks Stop itself, so that nothing starts in the moment before graceful follows it.
 func (p *pass) stopping() bool {
 	select {
 	case <-p.Stop:
 		return true
 	default:
-		return p.gentle.Err() != nil
+		return p.graceful.Err() != nil
 	}
 }
 

@@ -10,7 +10,7 @@ var errStalePlan = errors.New("the plan is too old to act on")
 
 // An attempt is what one run of a node's steps hands on to the next.
 type attempt struct {
-	// alone keeps its steps out of merged calls, since one has failed.
+	// alone keeps its steps out of merged calls, since a merged call has failed.
 	alone bool
 	// stale says that it ended only because of its plan's age.
 	stale bool
@@ -18,10 +18,10 @@ type attempt struct {
 	abandoned int
 	// timeRenewed says that a disruptive step has been given the whole timeout, and has yet to succeed.
 	timeRenewed bool
-	// scarce says that some way has met a failure which is outlasted, since the last wait for that.
-	scarce bool
-	// doubts counts the reads that must still find the node missing before its fallback is taken.
-	doubts int
+	// stockout says that some try has met a failure that Outlasts lists, since the node last waited for capacity.
+	stockout bool
+	// absentReads counts the reads that must still find the node missing before its fallback is taken.
+	absentReads int
 	// outdatedAt is the RecheckAt of the plan that was last acted on.
 	outdatedAt time.Time
 }
@@ -38,7 +38,7 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 		}
 		defer release()
 	}
-	// A plan that has begun is finished, but for a disruption that is no part of undoing an earlier one.
+	// Once a plan has begun it runs to its end, except that each new disruption is checked again first.
 	firstDisruption := slices.IndexFunc(plan.Steps, func(s Step) bool { return s.Disruptive })
 	for i, step := range plan.due() {
 		disrupts := plan.Verdict == Differs && step.Disruptive && (i == firstDisruption || plan.Steps[i-1].Disruptive)
@@ -51,7 +51,7 @@ func (t *task) runSteps(plan Plan) (r reply, index int) {
 			return reply{err: t.timeUp("before " + step.Action)}, i
 		}
 		if disrupts && !t.attempt.timeRenewed {
-			// The waits before must not end it between a stop and a start.
+			// Earlier waits must not make the node time out between a stop and a start.
 			budget, t.attempt.timeRenewed = t.Timeout, true
 		}
 		step.Merge = step.Merge && !t.attempt.alone && len(plan.Fallback.On) == 0
@@ -75,7 +75,7 @@ func admitAlways() error { return nil }
 
 // mayBegin is asked at the last moment before a plan's first step, and before one that begins a disruption.
 func (t *task) mayBegin() error {
-	plan := t.sight.plan
+	plan := t.observed.plan
 	// Only what undoes a disruption goes on after Stop. A plan that still disrupts shows that none has happened.
 	if t.stopping() && (t.phase != disrupted || plan.Verdict == Differs && plan.disruptive()) {
 		return errInterrupted
@@ -84,12 +84,12 @@ func (t *task) mayBegin() error {
 		return err
 	}
 	now := time.Now()
-	if why, _ := t.closedWindow(now); why != "" || plan.RecheckAt.After(t.sight.Now) && !now.Before(plan.RecheckAt) {
+	if why, _ := t.closedWindow(now); why != "" || plan.RecheckAt.After(t.observed.Now) && !now.Before(plan.RecheckAt) {
 		return errStalePlan
 	}
-	readAt := t.sight.readAt
+	readAt := t.observed.readAt
 	if t.attempt.stale || readAt.IsZero() {
-		readAt = t.sight.Now // as fresh as it can be, however slow the reads
+		readAt = t.observed.Now // as fresh as it can be, however slow the reads
 	}
 	if plan.Verdict != Missing && t.reads.isOld(readAt) {
 		return errStalePlan

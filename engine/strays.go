@@ -6,7 +6,7 @@ type Stray struct {
 	Location string
 	// Declare is the recipe's line that would declare it, and Remove the command that would remove it.
 	Declare, Remove string
-	// Removal, if set, is a node that needs no other. An up takes it down once all that it Serves has ended well.
+	// Removal, if set, is a node that needs no other. An up takes it down once all that it Serves has succeeded.
 	Removal Node
 }
 
@@ -20,13 +20,13 @@ type StrayFinder interface {
 }
 
 func (t *task) findStrays() []Stray {
-	defer func() { _ = recover() }() // a hint is not worth the other nodes' work
+	defer func() { _ = recover() }() // a panic while looking for strays must not end the run
 	finder, ok := t.vertex.node.(StrayFinder)
-	if !ok || t.bare || t.sight.plan.Verdict == Unknown {
+	if !ok || t.bare || t.observed.plan.Verdict == Unknown {
 		return nil
 	}
 	if _, searched := t.searched.LoadOrStore(finder.StrayScope(), true); searched {
 		return nil
 	}
-	return finder.FindStrays(t.sight.Snapshot)
+	return finder.FindStrays(t.observed.Snapshot)
 }

@@ -9,7 +9,7 @@ import (
 	"time"
 )
 
-// A task is one node's way through a walk.
+// A task is one node's part in a walk.
 type task struct {
 	*walk
 	vertex *vertex
@@ -17,7 +17,7 @@ type task struct {
 	result Result
 
 	blockedBy ID
-	sight     sight
+	observed  observation
 	fresh     freshness
 	deadline  time.Time
 	// readyBy is when the wait for its probe ends, once that has begun.
@@ -29,13 +29,13 @@ type task struct {
 	pending unfinished
 	// fatal is the error of a step that has failed for good.
 	fatal error
-	// outwaited is the node for whose lag it last waited.
-	outwaited ID
-	// ownLagSince is when the first of its own writes that lag succeeded.
+	// waitedFor is the node whose write it last waited for to propagate.
+	waitedFor ID
+	// ownLagSince is when its first own write that is slow to propagate succeeded.
 	ownLagSince time.Time
 	// leftToHolder says that it goes with the delete of what it is in, and ends as that does.
 	leftToHolder bool
-	// replaced is that of its snapshots, for the nodes that need it.
+	// replaced is the Replaced of its snapshots, for the nodes that need it.
 	replaced map[ID]bool
 	// unlock is set while the node holds the lock of a plan that overwrites.
 	unlock func()
@@ -47,8 +47,8 @@ type task struct {
 	// The last write, and the last disruptive one, of the node or of any before it.
 	lastWrite, lastDisruption tick
 	// The oldest and the newest of the reads on which it ended.
-	provedAt, lastSeen tick
-	// unwritten counts the nodes before it that have not told of being done with their writes.
+	verifiedAt, lastSeen tick
+	// unwritten counts the nodes before it that have not yet called doneWriting.
 	unwritten atomic.Int32
 	told      bool
 }
@@ -65,10 +65,10 @@ func (t *task) run() {
 	began := time.Now()
 	t.deadline = began.Add(t.Timeout)
 	t.blockedBy, t.pending = t.blocker(t.vertex), t.unfinished[t.vertex.ID]
-	t.firstLook()
+	t.observeFirst()
 	strays := t.findStrays()
 	t.result.Outcome = t.conclude()
-	t.sight.plan.Strays = slices.Concat(t.sight.plan.Strays, strays)
+	t.observed.plan.Strays = slices.Concat(t.observed.plan.Strays, strays)
 	if t.result.Outcome == Changed {
 		t.lastChange.Store(int64(t.reads.now()))
 	}
@@ -77,10 +77,10 @@ func (t *task) run() {
 		t.haltRollout()
 		t.lags.forget(t.vertex)
 	}
-	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.sight.plan, time.Since(began)
+	t.result.ID, t.result.Plan, t.result.Elapsed = t.vertex.ID, t.observed.plan, time.Since(began)
 	t.result.Absent, t.result.Undeclared = t.afterUp, t.afterUp && !t.vertex.Absent
-	t.replaced, t.result.hidden = t.sight.Replaced, t.hidden()
-	t.provedAt, t.lastSeen, t.sight = t.sight.oldest, t.sight.newest, sight{}
+	t.replaced, t.result.hidden = t.observed.Replaced, t.hidden()
+	t.verifiedAt, t.lastSeen, t.observed = t.observed.oldest, t.observed.newest, observation{}
 	if t.doneWriting(); t.unlock != nil {
 		t.unlock()
 	}
@@ -92,8 +92,8 @@ func (t *task) run() {
 	}
 }
 
-// firstLook plans from the shared reads, unless the writes before the node may have outdated them.
-func (t *task) firstLook() {
+// observeFirst plans from the shared reads, unless the writes before the node may have outdated them.
+func (t *task) observeFirst() {
 	for _, v := range t.before(t.vertex) {
 		if before := t.tasks[v]; before != nil {
 			t.lastWrite, t.lastDisruption = max(t.lastWrite, before.lastWrite),
@@ -105,23 +105,23 @@ func (t *task) firstLook() {
 		t.fresh.all = t.lastDisruption
 	}
 	t.replan()
-	if verdict := t.sight.plan.Verdict; (verdict == Unknown || verdict == Refused) && t.sight.oldest < t.lastWrite {
+	if v := t.observed.plan.Verdict; (v == Unknown || v == Refused) && t.observed.oldest < t.lastWrite {
 		t.fresh.all = t.lastWrite
 		t.replan()
 	}
 }
 
 func (t *task) replan() {
-	ctx := t.gentle
+	ctx := t.graceful
 	if len(t.result.Ran) > 0 {
 		ctx = t.ctx // what was written is read again, even after Stop
 	}
-	t.sight = t.look(ctx, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo, Lagging: t.retries.lags > 0})
+	t.observed = t.observe(ctx, t.vertex, t.fresh, Snapshot{Memo: t.pending.memo, Lagging: t.retries.lags > 0})
 	if t.phase == recovering {
 		return
 	}
 	if !t.bare {
-		t.probe(ctx, t.vertex, t.fresh, &t.sight) // a probe never causes a step
+		t.probe(ctx, t.vertex, t.fresh, &t.observed) // a probe never causes a step
 	}
 	t.keepToWindow()
 	t.keepToSelection()
@@ -133,7 +133,7 @@ func (t *task) replan() {
 
 // conclude takes the node as far as it may go, and leaves the explanation in its plan.
 func (t *task) conclude() Outcome {
-	plan := &t.sight.plan
+	plan := &t.observed.plan
 	if t.bare {
 		return ""
 	}
@@ -163,9 +163,9 @@ func (t *task) conclude() Outcome {
 	}
 	outcome := t.outcomeOf(t.converge())
 	if outcome == Failed {
-		t.sight.plan.Message = t.afterLag(t.sight.plan.Message)
+		t.observed.plan.Message = t.afterLag(t.observed.plan.Message)
 		t.recoverService()
-		if t.sight.plan.Verdict != Refused { // a refused node's steps were its safeguards
+		if t.observed.plan.Verdict != Refused { // a refused node's steps were its safeguards
 			t.safeguard()
 		}
 	}
@@ -174,7 +174,7 @@ func (t *task) conclude() Outcome {
 
 // safeguard records that a node which is blocked or has failed must not be deleted. That relies on nothing it needs.
 func (t *task) safeguard() {
-	plan := t.sight.plan
+	plan := t.observed.plan
 	plan.Steps, plan.TakesTurn = plan.Safeguards, false
 	if t.goal != Up || t.vertex.Lifecycle == Observe || len(plan.Steps) == 0 || t.vetoed(plan, true) != nil {
 		return
@@ -186,7 +186,7 @@ func (t *task) safeguard() {
 
 // stays reports whether a down leaves the node on purpose, and if so says why in its plan.
 func (t *task) stays() bool {
-	plan := &t.sight.plan
+	plan := &t.observed.plan
 	if t.goal == Up || plan.Stays {
 		return plan.Stays && t.goal == Down
 	}
@@ -200,7 +200,7 @@ func (t *task) stays() bool {
 
 // obstacle says why the node must not be tried, if it must not.
 func (t *task) obstacle() error {
-	plan := t.sight.plan
+	plan := t.observed.plan
 	if t.goal == Down && plan.Verdict == OK {
 		return nil
 	}
@@ -213,7 +213,7 @@ func (t *task) obstacle() error {
 		return errPlanSaysWhy
 	}
 	if why := t.held[t.vertex]; why != "" && t.goal == Down {
-		t.sight.plan = plan.because(heldBack)
+		t.observed.plan = plan.because(heldBack)
 		return block(why)
 	}
 	if t.blockedBy != "" && t.goal == Down {
@@ -221,7 +221,7 @@ func (t *task) obstacle() error {
 	} else if t.blockedBy != "" {
 		return block(fmt.Sprintf("it needs %s, which did not end ok", t.blockedBy))
 	}
-	if t.sight.unresolved && plan.Verdict != Unknown {
+	if t.observed.unresolved && plan.Verdict != Unknown {
 		return block(plan.Message)
 	}
 	if t.goal == Down && t.whyStays(t.vertex) != "" {
@@ -239,14 +239,14 @@ func (t *task) vetoed(plan Plan, reviews bool) error {
 	if !reviews {
 		return nil
 	}
-	if why := t.objection(plan); why != "" {
+	if why := t.refusal(plan); why != "" {
 		return block(why)
 	}
 	return nil
 }
 
 func (t *task) outcomeOf(err error) Outcome {
-	plan := &t.sight.plan
+	plan := &t.observed.plan
 	_, blocked := errors.AsType[block](err)
 	touched := len(t.result.Ran) > 0
 	switch {
@@ -254,12 +254,12 @@ func (t *task) outcomeOf(err error) Outcome {
 		return Changed
 	case err == nil:
 		return Unchanged
-	case errors.Is(err, errPlanSaysWhy) && !errors.Is(t.sight.err, errInterrupted):
+	case errors.Is(err, errPlanSaysWhy) && !errors.Is(t.observed.err, errInterrupted):
 		return Failed
 	case errors.Is(err, errPlanSaysWhy):
 		err = errInterrupted
 	case blocked && (plan.Verdict == Unknown || plan.Verdict == Refused):
-		return Blocked // its own trouble is the one to tell
+		return Blocked // report its own problem, not the block
 	}
 	plan.Restated = ""
 	if message := err.Error(); touched && message != plan.Message &&
@@ -275,12 +275,12 @@ func (t *task) outcomeOf(err error) Outcome {
 	return Failed
 }
 
-// waitContext ends on Stop, unless the node is between a disruptive step and its mending.
+// waitContext ends on Stop, unless the node is between a disruptive step and the steps that undo it.
 func (t *task) waitContext() context.Context {
 	if t.phase.outOfService() {
 		return t.ctx
 	}
-	return t.gentle
+	return t.graceful
 }
 
 // pause waits, and makes the next plan use a newer read than the last.
@@ -291,13 +291,13 @@ func (t *task) pauseUntil(ctx context.Context, d time.Duration, why string) erro
 		return t.timeUp(why)
 	}
 	t.waiting(why)
-	t.fresh.all = max(t.fresh.all, t.sight.newest)
+	t.fresh.all = max(t.fresh.all, t.observed.newest)
 	return sleep(ctx, min(d, time.Until(t.deadline)))
 }
 
 func (t *task) timeUp(why string) error {
 	return &Failure{Reason: timedOut,
-		Message: fmt.Sprintf("its time of %s is up (%s): run again, or raise --timeout", t.Timeout, why)}
+		Message: fmt.Sprintf("it timed out after %s (%s): run again, or raise --timeout", t.Timeout, why)}
 }
 
 func (t *task) waiting(why string) { t.emit(WaitEvent{Node: t.vertex.ID, Why: t.hidden().Hide(why)}) }

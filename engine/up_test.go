@@ -72,7 +72,7 @@ func TestOrder(t *testing.T) {
 
 func TestMerging(t *testing.T) {
 	merging := func(n *thing) { n.merge = true }
-	bubble(t, "like steps share calls and their proof", func(t *testing.T) {
+	bubble(t, "like steps share calls and their verification", func(t *testing.T) {
 		w := newWorld(nil)
 		w.engine().Up(t.Context(), graph(t, many(250, merging)...))
 		assert.Len(t, w.things, 250)
@@ -150,13 +150,13 @@ func TestRetries(t *testing.T) {
 		assert.Equal(t, engine.Changed, up(t, w, node("a")).Outcome)
 		assert.Len(t, w.calls, 1)
 	})
-	bubble(t, "a lag is outwaited only by a node that expects it", func(t *testing.T) {
+	bubble(t, "a lag is waited out only by a node that expects it", func(t *testing.T) {
 		w := newWorld(nil)
 		w.failing(errFinal, map[string]int{"create a": 5, "list": 2})
 		assert.Equal(t, engine.Changed,
 			up(t, w, node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })).Outcome)
 	})
-	bubble(t, "no lag is outwaited on the way down", func(t *testing.T) {
+	bubble(t, "no lag is waited out on the way down", func(t *testing.T) {
 		w := newWorld(map[string]string{"a": good})
 		w.failing(errFinal, map[string]int{"list": -1})
 		patient := node("a").with(func(n *thing) { n.meta.Outwaits = []engine.Reason{"denied"} })
@@ -221,7 +221,7 @@ func TestRollout(t *testing.T) {
 			for _, r := range w.engine().Up(t.Context(), graph(t, things...)) {
 				assert.Equal(t, engine.Changed, r.Outcome, r.Plan.Message)
 			}
-			assert.Equal(t, test.limit, w.mostDown)
+			assert.Equal(t, test.limit, w.maxDown)
 		})
 	}
 	bubble(t, "after a failure the rest are left alone, in the next run too", func(t *testing.T) {
@@ -234,7 +234,7 @@ func TestRollout(t *testing.T) {
 			}
 			assert.ElementsMatch(t, []engine.Outcome{engine.Failed, engine.Blocked, engine.Blocked}, outcomes)
 		}
-		assert.Equal(t, 1, w.mostDown)
+		assert.Equal(t, 1, w.maxDown)
 	})
 	bubble(t, "a copy that stays down takes one slot", func(t *testing.T) {
 		w, things := copies(2, off, drifted, drifted, drifted)
@@ -243,7 +243,7 @@ func TestRollout(t *testing.T) {
 		assert.Equal(t,
 			ends{"n000": "differs failed", "n001": "ok changed", "n002": "ok changed", "n003": "ok changed"},
 			endings(results))
-		assert.Equal(t, 2, w.mostDown)
+		assert.Equal(t, 2, w.maxDown)
 	})
 }
 

@@ -25,7 +25,7 @@ type walk struct {
 	halted     sync.Map // rollout group to the ID of the copy that failed
 	tallies    sync.Map // rollout group to its last *tally
 	searched   sync.Map // the scopes in which strays have been looked for
-	lull       lull
+	idle       idleBarrier
 	lastChange atomic.Int64 // the tick at which a node last ended as changed
 }
 
@@ -59,9 +59,9 @@ func (w *walk) run(vertices []*vertex) []Result {
 	// None returns an error: a node's failure is its outcome, and cancels no other.
 	var group errgroup.Group
 	start := func(work func()) {
-		w.lull.enter()
+		w.idle.enter()
 		group.Go(func() error {
-			defer w.lull.leave()
+			defer w.idle.leave()
 			work()
 			return nil
 		})
@@ -81,7 +81,7 @@ func (w *walk) run(vertices []*vertex) []Result {
 		start(func() {
 			select {
 			case <-read.done:
-			case <-w.gentle.Done():
+			case <-w.graceful.Done():
 			}
 			release(waiting)
 		})
@@ -103,18 +103,18 @@ func (w *walk) readAhead(v *vertex) (started []*reading) {
 	bare := Snapshot{Goal: w.goal, Grants: w.Grants, AfterUp: w.afterUp}
 	for _, q := range hiding(v.node.Reads(bare), w.graph.hiddenFor(v)) {
 		if !q.Late {
-			started = append(started, w.reads.startIfOld(w.gentle, q))
+			started = append(started, w.reads.startIfOld(w.graceful, q))
 		}
 	}
 	return started
 }
 
-// readsInTime reports whether a node's reads wait for the writes before it, and run beside their proofs.
-// In a down, which nearly always writes, reads made at the start would slow the first deletes and be too old for the
-// last.
+// readsInTime reports whether a node's reads wait for the writes before it, and run alongside the reads that verify
+// those. In a down, which nearly always writes, reads made at the start would slow the first deletes and be too old for
+// the last.
 func (w *walk) readsInTime() bool { return w.goal == Down && !w.dry }
 
-// doneWriting tells the nodes after t, once, that only its proof is left.
+// doneWriting tells the nodes after t, once, that it only has to verify its writes.
 func (t *task) doneWriting() {
 	if t.told || !t.readsInTime() {
 		return
@@ -149,10 +149,10 @@ func (w *walk) blocker(v *vertex) ID {
 		}
 		r, ended := w.resultOf(before)
 		t := w.tasks[before]
-		if ended && !w.endsWell(before, r) && (t == nil || !t.leftToHolder) {
+		if ended && !w.endsOK(before, r) && (t == nil || !t.leftToHolder) {
 			return before.ID
 		}
-		// One that is gone already passes on what holds it.
+		// One that is gone already passes on the node that blocks it.
 		if t != nil && t.blockedBy != "" {
 			return t.blockedBy
 		}
@@ -160,8 +160,8 @@ func (w *walk) blocker(v *vertex) ID {
 	return ""
 }
 
-// endsWell reports whether a node has reached the goal, or in a dry run would.
-func (w *walk) endsWell(v *vertex, r Result) bool {
+// endsOK reports whether a node has reached the goal, or in a dry run would.
+func (w *walk) endsOK(v *vertex, r Result) bool {
 	verdict := r.Plan.Verdict
 	return r.Good() || w.dry && (verdict == Missing && v.Lifecycle != Observe || verdict == Differs || verdict == Settling)
 }

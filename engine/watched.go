@@ -9,7 +9,7 @@ import (
 
 const (
 	firstBackoff = 5 * time.Second
-	mostBackoff  = 5 * time.Minute
+	maxBackoff   = 5 * time.Minute
 	// settlingRecheck serves a dry run, whose passes do not wait for a node to settle.
 	settlingRecheck = 10 * time.Second
 
@@ -29,7 +29,7 @@ const (
 	inPass                       // not before this one has ended
 )
 
-// watched is what Serve remembers of a node. Losing it loses nothing but patience.
+// watched is what Serve remembers of a node. Losing it only resets the backoff.
 type watched struct {
 	last     Result
 	phase    watchPhase
@@ -37,12 +37,12 @@ type watched struct {
 	failures int
 	// unfinished goes from a failed try to the next, as it does within a pass.
 	unfinished unfinished
-	// futile says that disruptive steps did not help, or had to be taken back. To repeat them would only cost.
+	// futile says that disruptive steps did not help, or were undone. Repeating them would only cause downtime.
 	futile  bool
 	repairs repairSeries
 }
 
-// afterReload forgets backoff and fights, since the new recipe may be their cure or their cause.
+// afterReload forgets backoffs and repeated repairs, since the new recipe may have fixed or caused them.
 func (w *watched) afterReload() *watched {
 	next := &watched{}
 	if w != nil {
@@ -64,12 +64,12 @@ func (w *watched) note(r Result, now time.Time, interval time.Duration, dry bool
 	if r.Outcome != Blocked {
 		w.unfinished = r.unfinished
 	}
-	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing || r.disruptedInVain()
+	w.futile = w.futile && r.Plan.Verdict != OK && r.Plan.Verdict != Missing || r.disruptionDidNotHelp()
 	if w.failures++; !r.worthRetrying() {
 		w.failures = 0
 	}
 	if w.failures > 0 {
-		r.RetryAt = now.Add(doubled(w.failures, firstBackoff, mostBackoff))
+		r.RetryAt = now.Add(doubled(w.failures, firstBackoff, maxBackoff))
 	} else if r.Outcome == Changed {
 		w.repairs.note(&r, now, interval)
 	}
@@ -90,7 +90,7 @@ func (w *watched) note(r Result, now time.Time, interval time.Duration, dry bool
 	return r, moved
 }
 
-func (r Result) disruptedInVain() bool {
+func (r Result) disruptionDidNotHelp() bool {
 	return slices.Contains(r.Plan.Reasons, recovered) ||
 		slices.Contains(r.Plan.Reasons, notConverged) && r.Plan.disruptive() && r.Plan.Verdict == Differs
 }
@@ -120,7 +120,7 @@ func (s *repairSeries) note(r *Result, now time.Time, interval time.Duration) {
 	s.count++
 	next := now.Add(interval)
 	if s.count >= fightAfter {
-		next = now.Add(doubled(s.count-fightAfter+1, max(2*interval, firstBackoff), max(2*interval, mostBackoff)))
+		next = now.Add(doubled(s.count-fightAfter+1, max(2*interval, firstBackoff), max(2*interval, maxBackoff)))
 		r.RetryAt, r.Plan = next, r.Plan.because(foughtOver)
 		r.Plan.Message = joinClauses(r.Plan.Message, fmt.Sprintf("fought over: the same repair was made %d times "+
 			"in a row; find what changes it back, or stop declaring that key", s.count))

@@ -12,9 +12,9 @@ type Window interface {
 	Closed(now time.Time) (why string, opens time.Time)
 }
 
-// closedWindow is Closed for the task's plan. What has stopped the node already must be seen through.
+// closedWindow is Closed for the task's plan. A change that has already stopped the node must be finished.
 func (t *task) closedWindow(now time.Time) (why string, opens time.Time) {
-	plan := t.sight.plan
+	plan := t.observed.plan
 	if t.vertex.Window == nil || t.goal != Up || plan.Verdict != Differs || plan.Scheduled ||
 		!plan.disruptive() || t.phase.outOfService() {
 		return "", opens
@@ -24,12 +24,12 @@ func (t *task) closedWindow(now time.Time) (why string, opens time.Time) {
 
 // keepToWindow refuses a plan that would disrupt the node while its window is closed.
 func (t *task) keepToWindow() {
-	why, opens := t.closedWindow(t.sight.Now)
+	why, opens := t.closedWindow(t.observed.Now)
 	if why == "" {
 		return
 	}
-	plan := t.sight.plan.because(outsideWindow)
+	plan := t.observed.plan.because(outsideWindow)
 	plan.Verdict, plan.Message, plan.RecheckAt = Refused, joinClauses(plan.Message, why), opens
 	plan.Steps, plan.TakesTurn = plan.Safeguards, false
-	t.sight.plan = plan
+	t.observed.plan = plan
 }

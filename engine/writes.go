@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// linger is how long a merging step waits for the next like it: nothing, against the start of a process.
+	// linger is how long a merging step waits for the next like it, which is little next to starting a process.
 	linger = 30 * time.Millisecond
-	// mostNames keeps a merged command line within every system's limit.
-	mostNames = 100
+	// maxNames keeps a merged command line within every system's limit.
+	maxNames = 100
 )
 
 // A batcher runs steps, and merges those that are ready together and differ only by name.
@@ -58,7 +58,7 @@ func (b *batcher) run(step Step, r *request) reply {
 		step.Command, step.Flags, step.Env)
 	b.mu.Lock()
 	g := b.open[key]
-	first := g == nil || len(g.requests) == mostNames || len(g.requests) == step.MergeLimit
+	first := g == nil || len(g.requests) == maxNames || len(g.requests) == step.MergeLimit
 	if first {
 		g = &gathering{step: step}
 		b.open[key] = g

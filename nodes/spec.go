@@ -31,10 +31,10 @@ type Spec struct {
 	Pos    Pos
 	// Dir is where its relative paths start, if not at the stack's Dir: the folder of the file that it stands in.
 	Dir string
-	// Lacks names the variables that were not given, for want of which some secret values are left out of Keys.
+	// Lacks names the variables that were not given, so that the secret values which take them are left out of Keys.
 	Lacks []string
-	// Traced says that it stands in a recipe, and that each part which a variable gave has its Source.
-	// The rest is then no secret. Otherwise any value of a secret key may be one.
+	// Traced says that the spec comes from a recipe, and that each part which a variable gave has its Source. The other
+	// parts are then not secrets. Without it, any value of a secret key may be one.
 	Traced bool
 }
 

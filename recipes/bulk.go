@@ -11,14 +11,14 @@ const (
 	// The parser builds its whole tree before anything can be refused, at some 300 bytes a value.
 	// That is cheap up to here.
 	fewValues = 300_000
-	// longestRun leaves room for the keys that stand level with the items of a list.
+	// longestRun leaves room for the keys that are indented like the items of a list.
 	longestRun = decl.MostNodes + 1000
 )
 
 var errTooLong = fmt.Errorf("a list or a map has more than %d entries here, and a recipe at most that many nodes: "+
 	"split it into stacks, or see whether this is the right file", decl.MostNodes)
 
-// refuseBulk judges a large text by its punctuation alone, and returns the line on which it passes a limit.
+// refuseBulk judges the size of a large text by its punctuation alone, and returns the line on which it passes a limit.
 func refuseBulk(text string) (line int, err error) {
 	values := strings.Count(text, ",") + strings.Count(text, "\n") + strings.Count(text, ":")
 	if values < fewValues && strings.Count(text, "\n") < longestRun {
@@ -31,7 +31,7 @@ func refuseBulk(text string) (line int, err error) {
 			return line, errTooLong
 		}
 	}
-	if values*valueWeight > mostWeight {
+	if values*valueWeight > maxWeight {
 		return 1, errTooHeavy
 	}
 	return 0, nil

@@ -39,7 +39,7 @@ type override struct {
 	inFile            nodes.Pos
 }
 
-// refuseOverrides catches a variable that was left in the shell, and would turn the run on other resources than
+// refuseOverrides catches a variable that was left in the shell, and would make the run act on other resources than
 // those of its file of variables.
 func refuseOverrides(loaded attempt, opts Options, load func(Options) attempt) nodes.Problems {
 	differsWithout := func(overrides []override) bool {

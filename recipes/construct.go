@@ -11,7 +11,8 @@ import (
 
 type constructor func(nodes.Stack, ...nodes.Spec) ([]engine.Node, error)
 
-// construct returns a node for each spec, or nil for one that has no identity, and the more that some stand for.
+// construct returns a node for each spec, or nil for a spec with no identity. It also returns the extra nodes that some
+// specs expand to.
 func construct(stack nodes.Stack, specs []nodes.Spec, f *filler) (built, more []engine.Node) {
 	built = make([]engine.Node, len(specs))
 	run := func(construct constructor, takes func(kind string) bool) {

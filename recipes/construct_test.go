@@ -55,7 +55,7 @@ func TestProblemsOfCloudNodes(t *testing.T) {
 	assertProblems(t, head+"nodes:\n  - kind: network\n    name: a_${{ index }}\n    count: 1000\n", Options{},
 		"6:11: a_1")
 
-	// What follows from a problem is not told as another.
+	// A consequence of one problem is not reported as a second.
 	assertProblems(t,
 		instances(1)[len(head):]+"stack: ${{ vars.a }}\nproject: ${{ vars.a }}\nzone: ${{ vars.a }}\nvars:\n  a:\n",
 		Options{}, "12:3: required")

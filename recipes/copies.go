@@ -82,7 +82,7 @@ func (f *filler) forEach(v nodes.Value) (items []nodes.Value, ok bool) {
 			items = append(items, item)
 		case omitted:
 		default:
-			f.addf(item.Pos, "for-each: an item is text or a map, and this is neither: mend or remove it")
+			f.addf(item.Pos, "for-each: an item is text or a map, and this is neither: fix or remove it")
 			ok = false
 		}
 	}
@@ -103,7 +103,7 @@ func (f *filler) when(own nodes.Keys, scope *copyScope) (wanted, ok bool) {
 		wanted, err = decl.Bool(text)
 	}
 	if err != nil && v.Shape == nodes.Scalar && strings.Contains(text, "=") {
-		err = errors.New("it compares nothing: look the answer up, as in ${{ vars.wanted.${{ vars.env }} }}")
+		err = errors.New("it cannot compare values: use a look-up, as in ${{ vars.wanted.${{ vars.env }} }}")
 	}
 	if err != nil {
 		f.addf(v.Pos, "when: %v", err)

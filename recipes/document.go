@@ -88,7 +88,7 @@ type converter struct {
 	deepest  int
 	stopped  bool
 	bangs    map[[2]int]bool
-	// placeless is for text that is not in the recipe's file.
+	// placeless is for text that is not in the recipe's file, and so has no position.
 	placeless bool
 }
 
@@ -118,9 +118,9 @@ func (c *converter) stop(node *yaml.Node, err error) {
 // admit counts a value against the limits, and reports whether to go on.
 func (c *converter) admit(node *yaml.Node, weight, depth int) bool {
 	c.weight, c.deepest = c.weight+weight, max(c.deepest, depth)
-	if depth > mostDepth {
+	if depth > maxDepth {
 		c.stop(node, errTooDeep)
-	} else if c.weight > mostWeight {
+	} else if c.weight > maxWeight {
 		c.stop(node, errTooHeavy)
 	}
 	return !c.stopped
@@ -130,7 +130,7 @@ func (c *converter) value(node *yaml.Node, depth int) nodes.Value {
 	if node.Kind == yaml.AliasNode {
 		target, complete := c.anchored[node.Alias]
 		if !complete {
-			c.stop(node, errors.New("this alias stands inside its own anchor: move it out"))
+			c.stop(node, errors.New("this alias is inside its own anchor: move it out"))
 		}
 		c.admit(node, target.weight, depth+target.height)
 		return target.value
@@ -168,7 +168,7 @@ func (c *converter) written(node *yaml.Node, depth int) nodes.Value {
 	}
 	tagged := node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, node.Tag)
 	if tagged || c.bangs[[2]int{node.Line, node.Column}] {
-		c.spoil(v.Pos, errors.New("a ! starts a YAML tag, and recipes have none: put quotes around the value"))
+		c.markInvalid(v.Pos, errors.New("a ! starts a YAML tag, and recipes have none: put quotes around the value"))
 	}
 	switch {
 	case node.Kind == yaml.MappingNode:
@@ -207,7 +207,7 @@ func (c *converter) keys(node *yaml.Node, depth int) nodes.Keys {
 		case pair[0].Tag == "!!merge":
 			merged = append(merged, value)
 		case key.Shape == nodes.Mapped || key.Shape == nodes.Listed:
-			c.spoil(c.posOf(node), errKeyIsNoText)
+			c.markInvalid(c.posOf(node), errKeyIsNoText)
 		case twice:
 			c.addf(value.KeyPos, "the key %q is given twice, first on line %d: keep one", name, first.KeyPos.Line)
 		default:

@@ -175,7 +175,7 @@ nodes:
 	list := head + "nodes:\n  - {kind: address, name: a, when: false}\n" // lines 1 to 5
 	assertProblems(t, list+"  - {kind: disk, name: a, when: false, sise: 1}\n", Options{}, `6:40: unknown key "sise"`)
 	assertProblems(t, list+"  - {kind: disk, name: a, when: maybe}\n", Options{}, "6:33: neither true nor false")
-	assertProblems(t, list+"  - {kind: disk, name: a, when: a == b}\n", Options{}, "6:33: it compares nothing")
+	assertProblems(t, list+"  - {kind: disk, name: a, when: a == b}\n", Options{}, "6:33: it cannot compare values")
 	assertProblems(t, list+echo("b", "x")+"    needs: address/b\n", Options{}, "10:12: matches no node")
 	assertProblems(t, list+echo("b", `"${{ address/a.ip }}"`), Options{}, "9:16: address/a, which is left out")
 	_, err := loadFrom(t, files{

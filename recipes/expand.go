@@ -10,12 +10,12 @@ import (
 
 var errTooMany = fmt.Errorf("the recipe comes to more than %d nodes: split it into stacks", decl.MostNodes)
 
-// An expansion is what the entries of all a recipe's files come to.
+// An expansion is the result of expanding the entries of all of a recipe's files.
 type expansion struct {
 	specs []nodes.Spec
 	// leftOut holds the specs whose when is false.
 	leftOut []nodes.Spec
-	// lost holds the entries that gave no specs because of a problem, or that are left out and cannot be told.
+	// lost holds the entries that gave no specs because of a problem, or that are left out and cannot be identified.
 	lost []nodes.Spec
 	// halted says that a limit is passed, or that there is a cycle.
 	halted bool
@@ -30,14 +30,14 @@ type expander struct {
 	*filler
 	*expansion
 	source
-	// strict is the filler that tells its problems. The other is muted where entries are left out.
+	// strict is the filler that reports its problems. The other is muted where entries are left out.
 	strict *filler
 }
 
 // A source is a file, and what the includes that led to it say of its nodes.
 type source struct {
 	dir string
-	// name tells it from other inclusions of the file, though not from its copies.
+	// name distinguishes it from other inclusions of the file, though not from its copies.
 	name string
 	// chain holds the real paths of the file and of those that include it.
 	chain  []string
@@ -95,7 +95,7 @@ func (e expander) entries(list nodes.Value) {
 // eachCopy calls add for each copy of an entry, with an expander that leaves it out if its when is false.
 // It reports whether that gave all of them.
 func (e expander) eachCopy(pos nodes.Pos, own nodes.Keys, add func(expander, *copyScope)) bool {
-	// A when that holds for all copies comes first, since what is left out need have no count.
+	// A when that holds for all copies comes first, since an entry that is left out needs no valid count.
 	if _, conditional := own["when"]; conditional {
 		if wanted, ok := e.muted().when(own, nil); ok && !wanted {
 			e = e.leavingOut()

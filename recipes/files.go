@@ -18,8 +18,8 @@ func readFile(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, mostBytes+1))
-	if len(data) > mostBytes {
+	data, err := io.ReadAll(io.LimitReader(file, maxBytes+1))
+	if len(data) > maxBytes {
 		return nil, &fs.PathError{Op: "read", Path: path, Err: errTooLarge}
 	}
 	return data, err

@@ -30,7 +30,7 @@ type filling struct {
 	weight int
 	// omits says that some value is ${{ omit }}.
 	omits bool
-	// ungiven holds, by name, the required variables that are done without as long as only secrets take them.
+	// ungiven holds, by name, the required variables that have no value. That is allowed if only secrets take them.
 	ungiven map[string]*definition
 	// overrides are the variables that the environment sets in place of a file.
 	overrides []override
@@ -38,7 +38,7 @@ type filling struct {
 	origins map[*nodes.Source]*origin
 }
 
-// A copyScope is what tells one copy of a node from the others. Nil is a node that has no copies.
+// A copyScope is what distinguishes one copy of a node from the others. It is nil for a node that has no copies.
 type copyScope struct {
 	index int
 	item  *nodes.Value // nil under count
@@ -75,7 +75,7 @@ func (f *filler) muted() *filler {
 // spend counts what is about to be made against the limit, which it reports once.
 func (f *filler) spend(weight int) error {
 	if f.exhausted() {
-		return errEcho
+		return errAlreadyReported
 	}
 	if f.weight += weight; f.exhausted() {
 		return errTooHeavy
@@ -83,11 +83,11 @@ func (f *filler) spend(weight int) error {
 	return nil
 }
 
-func (f *filler) exhausted() bool { return f.weight > mostWeight }
+func (f *filler) exhausted() bool { return f.weight > maxWeight }
 
 func (f *filler) fail(pos nodes.Pos, err error) {
 	f.failures++
-	f.spoil(pos, err)
+	f.markInvalid(pos, err)
 }
 
 // value returns v with its templates filled in. What holds none is shared, not copied.
@@ -109,8 +109,8 @@ func (f *filler) scalar(v nodes.Value, scope *copyScope) (_ nodes.Value, changed
 	if !strings.Contains(text, opening) {
 		return v, false
 	}
-	if f.spoiled[v.Pos] || f.exhausted() {
-		f.fail(v.Pos, errEcho)
+	if f.invalid[v.Pos] || f.exhausted() {
+		f.fail(v.Pos, errAlreadyReported)
 		return v, false
 	}
 	result, err := f.sharedTemplate(text, scope)
@@ -196,7 +196,7 @@ func (f *filler) plainText(template string, scope *copyScope) (string, error) {
 		return "", err
 	}
 	if !f.isGiven(v) {
-		return "", errEcho
+		return "", errAlreadyReported
 	}
 	text, err := decl.Text(v)
 	if v.Shape == omitted {

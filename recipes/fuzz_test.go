@@ -49,7 +49,7 @@ func FuzzParse(f *testing.F) {
 		require.NotEmpty(t, found)
 		for _, problem := range found {
 			require.Equal(t, name, problem.Pos.File)
-			require.NotContains(t, problem.Message, errEcho.Error())
+			require.NotContains(t, problem.Message, errAlreadyReported.Error())
 		}
 	})
 }

@@ -14,10 +14,10 @@ import (
 
 var includeKeys = []string{"include", "with", "count", "for-each", "when", "needs"}
 
-// anyKind is the kind of an include that is lost, since that could have held any node.
+// anyKind is the kind of an include that could not be read, since that could have held any node.
 const anyKind = "*"
 
-var errTooManyIncludes = fmt.Errorf("the recipe includes files more than %d times: split it into stacks", mostIncludes)
+var errTooManyIncludes = fmt.Errorf("the recipe includes files more than %d times: split it into stacks", maxIncludes)
 
 func isInclude(keys nodes.Keys) bool {
 	has := func(name string) bool { return keyOf(nodes.Spec{Keys: keys}, name).KeyPos.Line > 0 }
@@ -53,7 +53,7 @@ func (e expander) includeCopy(own nodes.Keys, scope *copyScope) bool {
 	failures := e.failures
 	pattern, ok := e.loaderText("include", own["include"], scope)
 	keys := e.filledKeys(nodes.Keys{"needs": own["needs"]}, scope)
-	// What is omitted within with stays so, as in any variable, for the file to pass on or to look up.
+	// An omitted value under with stays omitted, as in any variable, so that the file can pass it on or look it up.
 	if filled, _ := e.keys(nodes.Keys{"with": own["with"]}, scope); !isOmitted(filled["with"]) {
 		keys["with"] = filled["with"]
 	}
@@ -63,7 +63,7 @@ func (e expander) includeCopy(own nodes.Keys, scope *copyScope) bool {
 	e.needs = slices.Concat(e.needs, itemsOf(keys["needs"]))
 	in := &inclusion{pos: own["include"].Pos, with: keys["with"].Keys, taken: map[string]bool{}}
 
-	// A path that a template gives may lead nowhere in just those cases in which it is left out.
+	// A path from a template may be missing exactly when the include is left out.
 	paths := e.strict.problems
 	if pattern != own["include"].String() {
 		paths = e.problems
@@ -105,9 +105,9 @@ func (e expander) includeFile(path string, in *inclusion, paths *problems) bool 
 	switch e.includes++; {
 	case slices.Contains(e.chain, resolved):
 		e.halt(in.pos, fmt.Errorf("include: %s would include itself: remove this include, or narrow its glob", path))
-	case len(e.chain) == mostDepth:
+	case len(e.chain) == maxDepth:
 		e.halt(in.pos, errTooDeep)
-	case e.includes > mostIncludes:
+	case e.includes > maxIncludes:
 		e.halt(in.pos, errTooManyIncludes)
 	}
 	if e.halted {

@@ -7,21 +7,21 @@ import (
 )
 
 const (
-	mostBytes = 16 << 20
-	mostDepth = 64
-	// mostIncludes counts a file as often as it is included.
-	mostIncludes = 10_000
-	// mostWeight bounds what aliases, variables and copies can make of a short recipe.
-	mostWeight = 512 << 20
+	maxBytes = 16 << 20
+	maxDepth = 64
+	// maxIncludes counts a file as often as it is included.
+	maxIncludes = 10_000
+	// maxWeight limits the size to which aliases, variables and copies can expand a short recipe.
+	maxWeight = 512 << 20
 	// valueWeight is about what a value takes in memory, without its text.
 	valueWeight = 128
 )
 
 var (
-	errTooLarge = fmt.Errorf("it is larger than %d MiB, the most that salmon reads", mostBytes>>20)
-	errTooDeep  = fmt.Errorf("it nests more than %d levels deep: flatten it", mostDepth)
+	errTooLarge = fmt.Errorf("it is larger than %d MiB, the most that salmon reads", maxBytes>>20)
+	errTooDeep  = fmt.Errorf("it nests more than %d levels deep: flatten it", maxDepth)
 	errTooHeavy = fmt.Errorf("the recipe expands to more than %d MiB: "+
-		"use fewer aliases or copies, or move long text to metadata-from-file", mostWeight>>20)
+		"use fewer aliases or copies, or move long text to metadata-from-file", maxWeight>>20)
 )
 
 // weigh returns the size that a value would have if no part of it were shared.

@@ -29,19 +29,19 @@ func link(built, added []engine.Node, x *expansion, problems *problems) *engine.
 	}
 	members = append(members, added...)
 	graph, err := engine.NewGraph(members...)
-	excused := placeFaults(err, declared, absenteesOf(lost), problems)
+	excused := placeFaults(err, declared, droppedNodesOf(lost), problems)
 	if len(excused) > 0 && len(problems.list) == 0 { // so what is lost is only left out
 		for _, ref := range excused {
 			members = append(members, leftOutNode{id: engine.ID(ref)})
 		}
 		graph, err = engine.NewGraph(members...)
-		placeFaults(err, declared, absentees{}, problems)
+		placeFaults(err, declared, droppedNodes{}, problems)
 	}
 	return graph
 }
 
-// placeFaults adds the faults of a graph as problems, and returns the references that may be to an absentee.
-func placeFaults(err error, declared []nodes.Spec, absent absentees, problems *problems) (excused []string) {
+// placeFaults adds the faults of a graph as problems, and returns the references that may be to a dropped node.
+func placeFaults(err error, declared []nodes.Spec, absent droppedNodes, problems *problems) (excused []string) {
 	var found nodes.Problems
 	var places map[string]nodes.Pos
 	placed := -1 // a node's errors come together
@@ -73,12 +73,12 @@ func unjoin(err error) []error {
 	return nil
 }
 
-// absentees holds what is known of the nodes that a problem kept out of the graph:
-// their kind or, failing that, their name. An edge to one of them is no second problem.
-type absentees struct{ kinds, names map[string]bool }
+// droppedNodes holds what is known of the nodes that a problem kept out of the graph: their kind or, failing that,
+// their name. An edge to one of them is not reported as a second problem.
+type droppedNodes struct{ kinds, names map[string]bool }
 
-func absenteesOf(lost []nodes.Spec) absentees {
-	a := absentees{kinds: map[string]bool{}, names: map[string]bool{}}
+func droppedNodesOf(lost []nodes.Spec) droppedNodes {
+	a := droppedNodes{kinds: map[string]bool{}, names: map[string]bool{}}
 	for _, spec := range lost {
 		if spec.Kind != "" {
 			a.kinds[spec.Kind] = true
@@ -89,7 +89,7 @@ func absenteesOf(lost []nodes.Spec) absentees {
 	return a
 }
 
-func (a absentees) mayBe(ref string) bool {
+func (a droppedNodes) mayBe(ref string) bool {
 	kind, name, _ := strings.Cut(ref, "/")
 	withoutOutput, _, _ := strings.Cut(name, ".")
 	return a.kinds[kind] || a.kinds[anyKind] || name != "" && (a.names[name] || a.names[withoutOutput])

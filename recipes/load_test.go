@@ -218,7 +218,7 @@ func TestLoadSaysWhyItCannotRead(t *testing.T) {
 
 	huge := filepath.Join(dir, "huge.yaml")
 	require.NoError(t, os.WriteFile(huge, nil, 0o600))
-	require.NoError(t, os.Truncate(huge, mostBytes+1))
+	require.NoError(t, os.Truncate(huge, maxBytes+1))
 	_, err = Load(huge, Options{})
 	assert.ErrorContains(t, err, "larger than 16 MiB")
 }

@@ -15,18 +15,18 @@ import (
 	"salmon/redact"
 )
 
-// A giver is how a variable came by its value.
-type giver int
+// A givenBy is where a variable got its value.
+type givenBy int
 
 const (
-	byRecipe giver = iota // its default, or the with of an include
-	byCaller              // --var, or a file of variables
+	byRecipe givenBy = iota // its default, or the with of an include
+	byCaller                // --var, or a file of variables
 	byEnvironment
 )
 
 // An origin is where one value of a variable came from, and what it fills. That decides whether it is a secret.
 type origin struct {
-	given    giver
+	given    givenBy
 	required bool
 	// names says that it names a node or a place.
 	names bool
@@ -43,7 +43,7 @@ var placeKeys = []string{
 func (f *filler) trace(d *definition, v nodes.Value) nodes.Value {
 	v.Parts, v.Items, v.Keys = slices.Clone(v.Parts), slices.Clone(v.Items), maps.Clone(v.Keys)
 	for i, part := range v.Parts {
-		// The text that a recipe puts around other variables is no value of its own.
+		// Text that a recipe puts around other variables gets no source of its own.
 		if part.From == nil && part.Text != "" && (d.given != byRecipe || len(v.Parts) == 1) {
 			source := &nodes.Source{Variable: d.name, Text: part.Text}
 			f.origins[source] = &origin{given: d.given, required: hasNoValue(d.declared)}

@@ -12,10 +12,10 @@ import (
 	"salmon/nodes"
 )
 
-// errEcho is the failure of something that uses what has already been reported as broken.
-var errEcho = errors.New("it has been told")
+// errAlreadyReported is the failure of something that uses what has already been reported as broken.
+var errAlreadyReported = errors.New("it has been told")
 
-// problems collects what is wrong with a recipe, and tells each thing once. It is a view of them from one file.
+// problems collects what is wrong with a recipe, and reports each problem once. It is one file's view of the list.
 type problems struct {
 	file fileName
 	*ledger
@@ -24,14 +24,14 @@ type problems struct {
 type ledger struct {
 	list nodes.Problems
 	told map[nodes.Problem]bool
-	// spoiled holds the values that could not be made. Whatever else is said of them would only be an echo.
-	spoiled map[nodes.Pos]bool
+	// invalid holds the values that could not be made. Further problems with them would only repeat the first.
+	invalid map[nodes.Pos]bool
 	// order numbers the files as they are first read.
 	order map[fileName]int
 }
 
 func newProblems(file fileName) *problems {
-	l := &ledger{told: map[nodes.Problem]bool{}, spoiled: map[nodes.Pos]bool{}, order: map[fileName]int{}}
+	l := &ledger{told: map[nodes.Problem]bool{}, invalid: map[nodes.Pos]bool{}, order: map[fileName]int{}}
 	return l.in(file)
 }
 
@@ -66,16 +66,16 @@ func (p *problems) suggest(typed string, known []string, otherwise string) strin
 	return suggest.Or(typed, known, otherwise)
 }
 
-// spoil tells why a value could not be made, unless that has been told.
-func (p *problems) spoil(pos nodes.Pos, err error) {
-	if !p.spoiled[pos] && !errors.Is(err, errEcho) {
+// markInvalid reports why a value could not be made, unless that has been reported.
+func (p *problems) markInvalid(pos nodes.Pos, err error) {
+	if !p.invalid[pos] && !errors.Is(err, errAlreadyReported) {
 		p.addf(pos, "%v", err)
 	}
-	p.spoiled[pos] = true
+	p.invalid[pos] = true
 }
 
-// addForNodes adds the problems of nodes.
-// Copies share their place in the recipe, so at each place the first speaks for the rest.
+// addForNodes adds the problems of nodes. Copies share their place in the recipe, so only the first problem at each
+// place is reported.
 func (p *problems) addForNodes(found nodes.Problems) {
 	speakers := map[nodes.Pos]string{}
 	others := map[nodes.Pos]map[string]bool{}
@@ -84,7 +84,7 @@ func (p *problems) addForNodes(found nodes.Problems) {
 		pos, subject := problem.Pos, subjectOf(problem)
 		speaker, taken := speakers[pos]
 		switch {
-		case p.spoiled[pos]:
+		case p.invalid[pos]:
 		case !taken:
 			speakers[pos], others[pos] = subject, map[string]bool{}
 			fallthrough
@@ -108,8 +108,8 @@ func (p *problems) addForNodes(found nodes.Problems) {
 
 var quoted = regexp.MustCompile(`"[^"]*"`)
 
-// subjectOf tells a problem's node from its copies:
-// by the id that heads the message or, if it has none, by the value at fault.
+// subjectOf distinguishes a problem's node from its copies: by the id that heads the message or, if it has none, by the
+// value at fault.
 func subjectOf(problem nodes.Problem) string {
 	subject, rest, _ := strings.Cut(problem.Message, ": ")
 	if strings.Contains(subject, "/") {
@@ -118,7 +118,7 @@ func subjectOf(problem nodes.Problem) string {
 	return subject + quoted.FindString(rest)
 }
 
-// sorted returns the problems as they are told: file by file, each with the includes that led to it.
+// sorted returns the problems in the order of the report: file by file, each with the includes that led to it.
 func (p *problems) sorted() nodes.Problems {
 	told := slices.SortedStableFunc(slices.Values(p.list), func(a, b nodes.Problem) int {
 		byFile := p.order[fileName(a.Pos.File)] - p.order[fileName(b.Pos.File)]

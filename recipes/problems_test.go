@@ -129,14 +129,14 @@ func TestLimits(t *testing.T) {
 	nested := func(depth int) string {
 		return head + "nodes: []\nx-a: " + strings.Repeat("[", depth-1) + strings.Repeat("]", depth-1)
 	}
-	mustParse(t, nested(mostDepth), Options{})
+	mustParse(t, nested(maxDepth), Options{})
 
 	copies := func(name string, count int) string {
 		return echo(name+"-${{ index }}", "x") + fmt.Sprintf("    count: %d\n", count)
 	}
 	for name, c := range map[string]struct{ text, want string }{
-		"size":            {strings.Repeat("#", mostBytes+1), "larger than 16 MiB"},
-		"nesting":         {nested(mostDepth + 1), "more than 64 levels"},
+		"size":            {strings.Repeat("#", maxBytes+1), "larger than 16 MiB"},
+		"nesting":         {nested(maxDepth + 1), "more than 64 levels"},
 		"far too deep":    {nested(20_000), "more than 64 levels"},
 		"nested aliases":  {chain("x-0: &a0 []\n", "x-THIS: &aTHIS [*aLAST]\n", 70), "more than 64 levels"},
 		"doubled aliases": {chain("x-0: &a0 []\n", "x-THIS: &aTHIS [*aLAST, *aLAST]\n", 40), "expands to more than"},

@@ -52,8 +52,8 @@ func Init(name, stack, project string) ([]byte, error) {
 	return text, nil
 }
 
-// firstUnplaced keeps the first problem, which the others follow from,
-// without its position in a file that nobody has seen.
+// firstUnplaced keeps the first problem, which the others follow from, without its position, since the user has not
+// seen the file.
 func firstUnplaced(err error) error {
 	if found, ok := errors.AsType[nodes.Problems](err); ok {
 		return nodes.Problems{{Message: found[0].Message}}

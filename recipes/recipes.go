@@ -20,8 +20,8 @@ type Options struct {
 	// VarFiles are the paths of YAML or JSON maps of variables. A later one overrides an earlier, and LookupEnv all.
 	// It is an error if the value from LookupEnv leads to other resources than that of a file.
 	VarFiles []string
-	// WithoutSecrets does without a required variable that only fills secret values, and leaves those out.
-	// Such a recipe is for reading and deleting, and must not be brought up.
+	// WithoutSecrets lets a required variable be unset if it only fills secret values, and leaves those out. Such a
+	// recipe is for reading and deleting, and must not be brought up.
 	WithoutSecrets bool
 	// Stack, Project, Region and Zone override the recipe's top level, unless they are empty.
 	Stack, Project, Region, Zone string

@@ -8,8 +8,8 @@ import (
 	"salmon/nodes"
 )
 
-// A variable that is done without is an output of this node, which no recipe can name.
-// So it passes through templates, items and includes, and shows wherever it ends up.
+// A variable that has no value is treated as an output of this node, which no recipe can name. So it passes through
+// templates, items and includes, and can be found wherever it ends up.
 const ungivenNode engine.ID = "vars"
 
 func (f *filler) doWithout(variable *definition) {
@@ -58,7 +58,7 @@ func (f *filler) dropUngivenSecrets(spec *nodes.Spec, kind *knownKind) {
 		case !secret:
 			eachScalar(v, func(scalar nodes.Value) {
 				if !f.isGiven(scalar) {
-					f.fail(scalar.Pos, errEcho)
+					f.fail(scalar.Pos, errAlreadyReported)
 				}
 			})
 		case !lacks(v):

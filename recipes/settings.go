@@ -37,13 +37,13 @@ func (f *filler) setting(name string) (string, error) {
 		return "", err
 	}
 	if !f.isGiven(value) {
-		return "", errEcho
+		return "", errAlreadyReported
 	}
 	f.eachOrigin(value, func(o *origin) { o.names = true })
 	text, err := decl.Text(value)
 	if err != nil {
-		d.owner.spoil(value.Pos, fmt.Errorf("%s: %w", name, err))
-		return "", errEcho
+		d.owner.markInvalid(value.Pos, fmt.Errorf("%s: %w", name, err))
+		return "", errAlreadyReported
 	}
 	return tidySetting(name, text), nil
 }

@@ -59,7 +59,7 @@ func explainSyntax(text string, err error) (line, column int, advice string) {
 	}
 	// A line that is taken for plain text fails only with the next.
 	for _, i := range []int{index, max(0, index-1), min(index+1, len(lines)-1)} {
-		if advice := slipAdvice(lines[i]); advice != "" {
+		if advice := typoAdvice(lines[i]); advice != "" {
 			return i + 1, len(lines[i]) - len(strings.TrimLeft(lines[i], " ")) + 1, advice
 		}
 	}
@@ -80,8 +80,8 @@ func bareTemplate(lines []string, mark placing.Mark) bool {
 
 var crampedKey = regexp.MustCompile(`^(- +)?[A-Za-z_-]+:[^\s/]`)
 
-// slipAdvice names a slip that shows in the line itself, if there is one.
-func slipAdvice(line string) string {
+// typoAdvice names a typo that shows in the line itself, if there is one.
+func typoAdvice(line string) string {
 	switch content := strings.TrimLeft(line, " "); {
 	case strings.Contains(line, "\u00a0"):
 		return "this line holds a no-break space (U+00A0), as text copied from a web page may: " +
@@ -106,7 +106,7 @@ var adviceByComplaint = [][2]string{
 		"this alias has no anchor: define it above with &, or put quotes around a value that starts with *"},
 	{`end of stream|document indicator`, "a quote is never closed: close it, and see whether the file is cut off"},
 	{`',' or|node content`,
-		"a […] or {…} is not closed, or lacks a comma or a value: mend it, and see whether the file is cut off"},
+		"a […] or {…} is not closed, or lacks a comma or a value: fix it, and see whether the file is cut off"},
 	{`escape|hexa?decimal`, `in double quotes a \ starts an escape, and this is none: write \\, or use single quotes`},
 	{`mapping values are not allowed`, `a ": " cannot stand here: put quotes around a value that holds one, ` +
 		`or line this key up with the one above, which needs its own ": "`},

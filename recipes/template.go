@@ -170,7 +170,7 @@ func (f *filler) settingValue(name string) (nodes.Value, error) {
 
 func (f *filler) entryOf(v nodes.Value, key string) (nodes.Value, error) {
 	if v.Shape == nodes.Scalar && !f.isGiven(v) {
-		return v, errEcho
+		return v, errAlreadyReported
 	} else if v.Shape != nodes.Mapped {
 		return v, fmt.Errorf("what stands before .%s is no map, so it has no keys: leave that out", shorten(key))
 	}
@@ -208,7 +208,7 @@ func (f *filler) output(expression string, scope *copyScope) (nodes.Value, error
 
 func outputName(typed string) string { return strings.ReplaceAll(strings.ToLower(typed), "_", "-") }
 
-// shorten keeps a stray ${{ in a script from pouring the script, and its secrets, into a message.
+// shorten keeps an unclosed ${{ in a script from putting the whole script, and its secrets, in a message.
 func shorten(text string) string {
 	const most = 60
 	line, _, cut := strings.Cut(text, "\n")

@@ -16,7 +16,7 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 
 // decodeText returns a recipe as UTF-8, with no byte order mark and with \n for line ends.
 func decodeText(data []byte, problems *problems) (text string, ok bool) {
-	if len(data) > mostBytes {
+	if len(data) > maxBytes {
 		problems.addf(nodes.Pos{}, "%v: use count or for-each, or split it into stacks", errTooLarge)
 		return "", false
 	}

@@ -43,7 +43,7 @@ func isFreeKey(typed string) bool {
 	return strings.HasPrefix(strings.ToLower(typed), "x-") || typed == "$schema"
 }
 
-// takeKeys parts the keys that spell one of the names, now under that name, from the others.
+// takeKeys parts the keys that spell one of the names from the others, and gives them their proper spelling.
 func takeKeys(keys nodes.Keys, names []string, problems *problems) (taken, others nodes.Keys) {
 	taken, others = nodes.Keys{}, make(nodes.Keys, len(keys))
 	proper := make(map[string]string, len(names))

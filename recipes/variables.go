@@ -20,8 +20,8 @@ type definition struct {
 	declared nodes.Value
 	// inFile is where a file of variables sets it, if one does.
 	inFile nodes.Pos
-	// given says how it came by its value.
-	given giver
+	// given says where it got its value.
+	given givenBy
 	// traced says that the parts of its value have their source.
 	traced bool
 	// owner fills it in, with the variables of the file that declares it.
@@ -34,7 +34,7 @@ const (
 	unfilled progress = iota
 	beingFilled
 	filled
-	broken // and the reason has been told
+	broken // and the reason has been reported
 )
 
 var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
@@ -127,14 +127,14 @@ func (f *filler) resolve(d *definition) (nodes.Value, error) {
 	switch {
 	case d.state == beingFilled:
 		return d.value, fmt.Errorf("%s is defined by itself: give it a value of its own", d.name)
-	case d.state == unfilled && f.resolving == mostDepth:
+	case d.state == unfilled && f.resolving == maxDepth:
 		return d.value, errTooDeep
 	case d.state == unfilled:
 		failures := f.failures
 		d.state, f.resolving = beingFilled, f.resolving+1
 		d.value, _ = d.owner.value(d.value, nil)
 		d.state, f.resolving = filled, f.resolving-1
-		if height(d.value) > mostDepth {
+		if height(d.value) > maxDepth {
 			d.owner.fail(d.value.Pos, errTooDeep)
 		}
 		if f.failures > failures {
@@ -145,7 +145,7 @@ func (f *filler) resolve(d *definition) (nodes.Value, error) {
 		d.value, d.traced = f.trace(d, d.value), true
 	}
 	if d.state == broken {
-		return d.value, errEcho
+		return d.value, errAlreadyReported
 	}
 	return d.value, nil
 }

@@ -105,7 +105,7 @@ func readingsOf(text string) []bareText {
 	return []bareText{bare(text, true), bare(text, false)}
 }
 
-// findOdd looks for a secret that is mostly quotes, so that little is left to know it by.
+// findOdd looks for a secret that is mostly quotes, of which too little is left in a bareText to recognize it.
 func (b bareText) findOdd(secret form) (found []Span) {
 	quoted := strconv.Quote(secret.source)
 	for _, text := range []string{strings.Join(strings.Fields(secret.source), " "), quoted[1 : len(quoted)-1]} {

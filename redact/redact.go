@@ -16,7 +16,7 @@ import (
 const (
 	// A value below this length is hidden only as it is, and where it is no part of a longer word or number.
 	shortestSecret = 4
-	// Distinctive is the length from which a match is no accident, wherever it is.
+	// Distinctive is the length from which a match anywhere is unlikely to be a coincidence.
 	Distinctive = 8
 )
 
@@ -47,7 +47,8 @@ func NamesIn(text string) (names []string) {
 type Set struct {
 	base    *Set
 	secrets []Secret
-	// forms holds what gives a secret away by its first bytes, so that a search does not grow with the set.
+	// forms holds the texts that would reveal a secret, by their first bytes, so that a search does not slow down as
+	// the set grows.
 	forms map[string][]form
 	// odd are the forms with too few letters for that.
 	odd []form
@@ -98,7 +99,7 @@ func (s *Set) add(secret Secret) {
 
 var nonASCII = regexp.MustCompile(`[^\x00-\x7f]`)
 
-// formsOf returns the texts that give a value away, other than by escapes.
+// formsOf returns the texts that would reveal a value, apart from its escaped forms.
 func formsOf(value string) (forms []string) {
 	lines := strings.FieldsFunc(value, func(r rune) bool { return r == '\n' || r == '\r' })
 	for _, text := range append(lines, value) {
@@ -162,7 +163,7 @@ func (s *Set) Find(text string) (spans []Span) {
 	if len(found) == 0 {
 		return nil
 	}
-	// A text may have been through here before, and a secret may be a word of a placeholder.
+	// A text may have been redacted before, and a secret may match a word in a placeholder.
 	for _, at := range placeholder.FindAllStringIndex(text, -1) {
 		found = slices.DeleteFunc(found, func(span Span) bool { return at[0] <= span.From && span.To <= at[1] })
 	}
@@ -209,8 +210,8 @@ func continues(text string, at int) bool {
 	return unicode.IsLetter(before) && unicode.IsLetter(after) || unicode.IsDigit(before) && unicode.IsDigit(after)
 }
 
-// narrow gives a span the very bounds of its secret where the text has that whole, as it is or quoted.
-// A script puts the value back between them.
+// narrow gives a span the exact bounds of its secret, if the text has the whole secret, as it is or quoted. A script
+// puts the value back between them.
 func (s *Set) narrow(text string, found []Span) {
 	for _, secret := range s.Secrets() {
 		if !slices.ContainsFunc(found, func(span Span) bool { return span.Name == secret.Name }) {

@@ -12,15 +12,15 @@ import (
 	"salmon/engine"
 )
 
-// The rounds of PBKDF2. A plan with many different digests has fewer for each, so that it stays quick to make.
+// These are PBKDF2's rounds. A plan with many different digests has fewer for each, so that it stays quick to make.
 const (
-	mostRounds  = 600_000
+	maxRounds   = 600_000
 	leastRounds = 20_000
-	allRounds   = 10 * mostRounds
+	allRounds   = 10 * maxRounds
 )
 
-// A digester pins the values that a plan does not show, though they are no secrets by where they came from.
-// Somebody may have put one there all the same, so a digest is salted and slow.
+// A digester pins the values that a plan hides but does not treat as secrets. One of them may still be a secret, so a
+// digest is salted and slow.
 type digester struct {
 	Salt   string `json:"salt"`
 	Rounds int    `json:"rounds"`
@@ -50,12 +50,12 @@ func newDigester(results []engine.Result) *digester {
 	if len(different) == 0 {
 		return nil
 	}
-	d.Rounds = max(leastRounds, min(mostRounds, allRounds/len(different)))
+	d.Rounds = max(leastRounds, min(maxRounds, allRounds/len(different)))
 	return d
 }
 
 func (d *digester) isSound() bool {
-	return d == nil || d.Rounds >= leastRounds && d.Rounds <= mostRounds
+	return d == nil || d.Rounds >= leastRounds && d.Rounds <= maxRounds
 }
 
 // sumOf is only ever kept in memory.
@@ -72,7 +72,7 @@ func (d *digester) sumOf(values []string) string {
 	return string(all.Sum(nil))
 }
 
-// digest gives something that no plan has, if the plan has no digests at all.
+// digest gives something that matches no saved digest, if the plan has no digests at all.
 func (d *digester) digest(values []string) string {
 	if d == nil {
 		return "none"

@@ -13,7 +13,7 @@ import (
 	"salmon/internal/printable"
 )
 
-// An entry tells of nodes that stand alike but for their names. Its details are those of the first.
+// An entry reports nodes whose results differ only by name. Its details are those of the first.
 type entry struct {
 	standing standing
 	ids      []engine.ID
@@ -29,8 +29,8 @@ type entry struct {
 	personal bool
 }
 
-// mostMergedNames keeps a merged command short enough to read.
-const mostMergedNames = 10
+// maxMergedNames keeps a merged command short enough to read.
+const maxMergedNames = 10
 
 // entriesOf folds like results, unless verbose, and puts the worst first.
 func entriesOf(results []engine.Result, o Options) []*entry {
@@ -38,11 +38,11 @@ func entriesOf(results []engine.Result, o Options) []*entry {
 	byLikeness := map[string]*entry{}
 	for _, r := range results {
 		e := newEntry(r, o.Goal)
-		likeness := e.likeness()
-		if first := byLikeness[likeness]; first != nil && !o.Verbose {
+		foldKey := e.foldKey()
+		if first := byLikeness[foldKey]; first != nil && !o.Verbose {
 			first.fold(e)
 		} else {
-			byLikeness[likeness], entries = e, append(entries, e)
+			byLikeness[foldKey], entries = e, append(entries, e)
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b *entry) int { return cmp.Compare(a.standing, b.standing) })
@@ -74,7 +74,7 @@ func newEntry(r engine.Result, goal engine.Goal) *entry {
 	return e
 }
 
-// gist is a plan's message without the clauses that its diffs or its verdict already tell.
+// gist is a plan's message without the clauses that only repeat its diffs or its verdict.
 func gist(plan engine.Plan) string {
 	if rest, ok := strings.CutPrefix(plan.Message, plan.Restated); ok && plan.Restated != "" {
 		return strings.TrimLeft(rest, ";, ")
@@ -82,8 +82,8 @@ func gist(plan engine.Plan) string {
 	return plan.Message
 }
 
-// likeness is the same for entries of one node each that may be folded.
-func (e *entry) likeness() string {
+// foldKey is the same for single-node entries that may be folded into one.
+func (e *entry) foldKey() string {
 	name := shortName(e.ids[0])
 	anonymous := func(text string) string { return replaceWord(text, name, "\x00") }
 	parts := []string{e.standing.String(), anonymous(e.message)}
@@ -126,7 +126,7 @@ func (e *entry) noteworthy() bool { return e.standing < fine || e.message != "" 
 
 // commands returns the steps as command lines, and whether those cover every node of the entry.
 func (e *entry) commands() (commands []command, all bool) {
-	if len(e.names) > 0 && len(e.names) <= mostMergedNames {
+	if len(e.names) > 0 && len(e.names) <= maxMergedNames {
 		return []command{commandOf(engine.Batch{Step: e.steps[0], Names: e.names})}, true
 	}
 	for _, step := range e.steps {
@@ -179,8 +179,8 @@ func shortName(id engine.ID) string {
 	return name[strings.LastIndex(name, "/")+1:]
 }
 
-// mostListed is how many ids, or ranges of them, a list shows before it counts the rest.
-const mostListed = 6
+// maxListed is how many ids, or ranges of them, a list shows before it counts the rest.
+const maxListed = 6
 
 // listIDs names nodes, with numbered copies as a shell writes them: instance/web-{1..3}.
 func listIDs(ids []engine.ID, most int) string {

@@ -38,7 +38,7 @@ func TestJSONLinesOfUp(t *testing.T) {
 	j.Observe(call)
 	call.Done, call.Elapsed, call.Err = true, 1500*time.Millisecond, errors.New("503")
 	j.Observe(call)
-	j.Observe(mended(missing("a")))
+	j.Observe(fixed(missing("a")))
 	require.Equal(t, `{"type":"start","version":1,"command":"up","stack":"shop"}
 {"type":"step","phase":"start","nodes":["instance/a"],"action":"create","argv":["gcloud","compute","instances","create","a"]}
 {"type":"step","phase":"end","seconds":1.5,"error":"503","nodes":["instance/a"],"action":"create","argv":["gcloud","compute","instances","create","a"]}

@@ -19,13 +19,13 @@ import (
 
 const (
 	frameTime = 100 * time.Millisecond
-	// mostLive bounds the lines of progress, and mostLiveTroubles those of them that tell of failures.
-	mostLive, mostLiveTroubles = 12, 3
+	// maxLive bounds the lines of progress, and maxLiveFailures how many of them may be failures.
+	maxLive, maxLiveFailures = 12, 3
 )
 
 var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 
-// live redraws what is running at the foot of a terminal. Its owner's lock guards it. Nil does nothing.
+// live redraws what is running at the foot of a terminal. Its owner's lock guards it. A nil live does nothing.
 type live struct {
 	out     io.Writer
 	options Options
@@ -91,7 +91,7 @@ func (l *live) observe(event engine.Event) {
 	case engine.Result:
 		l.done++
 		delete(l.waits, event.ID)
-		if event.Outcome == engine.Failed && len(l.troubles) < mostLiveTroubles {
+		if event.Outcome == engine.Failed && len(l.troubles) < maxLiveFailures {
 			l.troubles = append(l.troubles, printable.Line(string(event.ID))+": "+oneLine(event.Plan.Message))
 		}
 	}
@@ -126,7 +126,7 @@ func (l *live) draw() {
 			p.paint(faint, fmt.Sprintf("%*s  ", margin-2, time.Since(a.since).Truncate(time.Second)))+a.text)
 	}
 	// What scrolls off the screen or wraps could not be erased.
-	if room := max(0, min(mostLive, rows-3)); len(lines) > room {
+	if room := max(0, min(maxLive, rows-3)); len(lines) > room {
 		lines = append(lines[:room], p.paint(faint, fmt.Sprintf("%sand %d more", indent, len(lines)-room)))
 	}
 	elapsed := time.Since(l.began)

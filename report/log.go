@@ -14,7 +14,7 @@ import (
 // foldTime is how long a result waits for others like it.
 const foldTime = 250 * time.Millisecond
 
-// Log reports the events of Serve to a person, with their times. It tells only news.
+// Log reports the events of Serve to a person, with their times. It prints only what has changed.
 type Log struct {
 	options Options
 
@@ -22,7 +22,7 @@ type Log struct {
 	out     io.Writer
 	news    []engine.Result
 	flusher *time.Timer
-	// troubled holds the nodes whose return to ok is news.
+	// troubled holds the nodes whose return to ok is worth reporting.
 	troubled map[engine.ID]bool
 	// waits holds what each node was last said to wait for.
 	waits  map[engine.ID]string
@@ -122,7 +122,7 @@ func (l *Log) flush() {
 	slices.SortStableFunc(l.news, func(a, b engine.Result) int { return compareIDs(a.ID, b.ID) })
 	p := l.page()
 	for _, e := range entriesOf(l.news, l.options) {
-		p.entry(e, mostListed)
+		p.entry(e, maxListed)
 	}
 	p.writeTo(l.out)
 	l.news, l.flusher = nil, nil

@@ -37,7 +37,7 @@ func TestLogTellsOnlyNews(t *testing.T) {
 		unread := ended(judged("network/shop", engine.Unknown, "permission denied"), engine.Failed)
 
 		require.Equal(t, "created   instance/web-{1..2}\nok        every node is as declared\n",
-			after(network, mended(missing("web-2")), mended(missing("web-1")), engine.PassEvent{Good: true}))
+			after(network, fixed(missing("web-2")), fixed(missing("web-1")), engine.PassEvent{Good: true}))
 		require.Empty(t, after(engine.ReadEvent{Done: true}, repeated(network), engine.PassEvent{Good: true}))
 
 		unread.RetryAt = time.Now().Add(5 * time.Second)

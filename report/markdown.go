@@ -10,8 +10,8 @@ import (
 	"salmon/internal/printable"
 )
 
-// mostMarkdown keeps the summary within the 65,536 characters of a GitHub comment.
-const mostMarkdown = 60_000
+// maxMarkdown keeps the summary within the 65,536 characters of a GitHub comment.
+const maxMarkdown = 60_000
 
 // Markdown prints the results of a check as a summary for a pull request.
 // Whatever comes from the recipe or the cloud is set as code, so it can link to or mention nothing.
@@ -33,7 +33,7 @@ func Markdown(out io.Writer, options Options, results []engine.Result) error {
 		if !e.noteworthy() && !options.Verbose {
 			continue
 		}
-		if section := markdownEntry(e); text.Len()+len(section) <= mostMarkdown {
+		if section := markdownEntry(e); text.Len()+len(section) <= maxMarkdown {
 			text.WriteString(section)
 		} else {
 			leftOut += len(e.ids)
@@ -47,7 +47,7 @@ func Markdown(out io.Writer, options Options, results []engine.Result) error {
 }
 
 func markdownEntry(e *entry) string {
-	section := fmt.Sprintf("\n**%s** %s\n", e.standing, codeSpan(listIDs(e.ids, mostListed)))
+	section := fmt.Sprintf("\n**%s** %s\n", e.standing, codeSpan(listIDs(e.ids, maxListed)))
 	var details []string
 	for _, diff := range e.diffs {
 		details = append(details, formatDiff(diff, " -> "))

@@ -37,7 +37,7 @@ func newMetrics() *metrics {
 			Name: "salmon_repairs_total", Help: "Times that a node was changed and ended ok.",
 		}),
 		failures: with.NewCounter(prometheus.CounterOpts{
-			Name: "salmon_failures_total", Help: "Times that a node could not be read or mended.",
+			Name: "salmon_failures_total", Help: "Times that a node could not be read or fixed.",
 		}),
 		calls: with.NewHistogramVec(prometheus.HistogramOpts{
 			Name: "salmon_call_duration_seconds", Help: "Calls of gcloud and of local commands, and their time.",

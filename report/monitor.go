@@ -82,7 +82,7 @@ func (m *Monitor) Observe(event engine.Event) {
 	}
 }
 
-// current reports whether every node has been seen lately. One whose read hangs has not, though other passes end.
+// current reports whether every node has been seen lately. A node whose read hangs has not, even if other passes end.
 func (m *Monitor) current() bool {
 	const timeToRead = 30 * time.Second
 	since := time.Now().Add(-2*m.options.Interval - timeToRead)
@@ -163,7 +163,7 @@ func (m *Monitor) serveReady(w http.ResponseWriter, _ *http.Request) {
 	good := m.good && m.current()
 	m.mu.Unlock()
 	if !good {
-		http.Error(w, "not every node has lately been seen ok: see /status", http.StatusServiceUnavailable)
+		http.Error(w, "not every node was ok at a recent check: see /status", http.StatusServiceUnavailable)
 		return
 	}
 	_, _ = io.WriteString(w, "ok\n")

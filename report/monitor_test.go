@@ -31,7 +31,7 @@ func TestMonitor(t *testing.T) {
 	require.Equal(t, http.StatusNotFound, get("/").Code)
 
 	m.Observe(engine.ReadEvent{Query: engine.Query{Backend: "gcloud"}, Done: true, Elapsed: 1500 * time.Millisecond})
-	m.Observe(mended(missing("a")))
+	m.Observe(fixed(missing("a")))
 	m.Observe(ok("instance/b"))
 	m.Observe(engine.PassEvent{Good: true})
 	require.Equal(t, http.StatusOK, get("/readyz").Code)

@@ -31,7 +31,7 @@ var styles = [...]lipgloss.Style{
 	bad:     lipgloss.NewStyle().Foreground(lipgloss.Red).Bold(true),
 }
 
-// margin is the width of the column of standings.
+// margin is the width of the column with each entry's standing.
 const margin = 10
 
 var indent = strings.Repeat(" ", margin)
@@ -115,8 +115,8 @@ func (p *page) wrap(words []string, ending, hang string) (lines []string) {
 	return append(lines, line)
 }
 
-func (p *page) entry(e *entry, mostIDs int) {
-	title := listIDs(e.ids, mostIDs)
+func (p *page) entry(e *entry, maxIDs int) {
+	title := listIDs(e.ids, maxIDs)
 	if len(e.actions) > 0 {
 		title += " (" + printable.Line(strings.Join(e.actions, ", ")) + ")"
 	}
@@ -141,9 +141,9 @@ func (p *page) entry(e *entry, mostIDs int) {
 }
 
 // entries sets those of several lines apart, and ends with a blank line.
-func (p *page) entries(entries []*entry, mostIDs int) {
+func (p *page) entries(entries []*entry, maxIDs int) {
 	for i, e := range entries {
-		p.entry(e, mostIDs)
+		p.entry(e, maxIDs)
 		if i == len(entries)-1 || e.hasDetails() || entries[i+1].hasDetails() {
 			p.line("")
 		}

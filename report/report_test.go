@@ -63,8 +63,8 @@ func judged(id engine.ID, verdict engine.Verdict, message string) engine.Result 
 	return engine.Result{ID: id, Plan: engine.Plan{Verdict: verdict, Message: message}}
 }
 
-// mended is what up makes of a result of check.
-func mended(r engine.Result) engine.Result {
+// fixed is what up makes of a result of check.
+func fixed(r engine.Result) engine.Result {
 	return engine.Result{ID: r.ID, Outcome: engine.Changed, Found: r.Plan, Ran: r.Plan.Steps,
 		Plan: engine.Plan{Verdict: engine.OK}}
 }

@@ -17,12 +17,12 @@ const knownAfterUp = "(known after up)"
 // madeMark only repeats the other flags of a create as hashes, and a plan need not have it.
 var madeMark = regexp.MustCompile(`salmon-(made|args)=\w+,|,salmon-(made|args)=\w+|\[salmon-(made|args)=\w+\] `)
 
-// Review is for [engine.Engine.Review]. It objects to the steps that the plan lacks, and shows the difference.
+// Review is for [engine.Engine.Review]. It refuses the steps that the plan lacks, and shows the difference.
 func (p *SavedPlan) Review(proposal engine.Proposal) string {
 	saved, plan := p.nodes[proposal.Node.Meta().ID], proposal.Plan
 	lacking := p.lacks(saved, plan.Steps)
 	if len(saved.Awaits) > 0 && len(lacking) > 0 {
-		// Planned as it stood in the review, without those outputs, it must be as it was then.
+		// Planned as at the review, without those outputs, the node must have the same steps as then.
 		plan = saved.planWithoutOutputs(proposal).Hiding(plan.Hidden)
 		if plan.Verdict != engine.Unknown && plan.Verdict != engine.Refused {
 			lacking = append(p.lacks(saved, plan.Steps), saved.disruptionsBeyond(proposal.Plan.Steps)...)
@@ -79,7 +79,7 @@ func (p *SavedPlan) lacks(n savedNode, steps []engine.Step) []engine.Step {
 	})
 }
 
-// wouldSave gives a step as the release that made the plan would have.
+// wouldSave gives a step in the form in which the release that made the plan would have saved it.
 func (p *SavedPlan) wouldSave(step engine.Step, secrets *redact.Set) savedStep {
 	if step.Hidden = secrets; !p.pinsValues {
 		step.Hidden, step.Values, step.InputParts = nil, nil, nil
@@ -110,7 +110,8 @@ func (n savedNode) planWithoutOutputs(proposal engine.Proposal) engine.Plan {
 	return proposal.Node.Plan(snapshot)
 }
 
-// disruptionsBeyond returns the stops, rolls and deletes that only an output calls for, and that nobody has seen.
+// disruptionsBeyond returns the stops, rolls and deletes that are needed only because of an output's value, and that
+// were not reviewed.
 func (n savedNode) disruptionsBeyond(steps []engine.Step) []engine.Step {
 	return slices.DeleteFunc(slices.Clone(steps), func(step engine.Step) bool {
 		return !step.Disruptive || slices.ContainsFunc(n.Steps, func(seen savedStep) bool {

@@ -22,8 +22,7 @@ const (
 	savedPlanVersion = 1
 )
 
-// A SavedPlan holds the steps of a check, so that a later up can be held to them.
-// It has no secret, and no digest of one.
+// A SavedPlan holds the steps of a check, so that a later up runs no others. It has no secret, and no digest of one.
 type SavedPlan struct {
 	stack             string
 	prune, everywhere bool
@@ -49,7 +48,7 @@ type savedNode struct {
 	Verdict string      `json:"verdict"`
 	Diffs   []diffJSON  `json:"diffs,omitempty"`
 	Steps   []savedStep `json:"steps"`
-	// Fallbacks are run in place of a step that is turned down.
+	// Fallbacks are run in place of a step that is rejected.
 	Fallbacks []savedStep `json:"fallbacks,omitempty"`
 	// Awaits are the outputs that were not known, and Pending the keys that take them.
 	Awaits  []string          `json:"awaits,omitempty"`

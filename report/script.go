@@ -11,9 +11,9 @@ import (
 	"salmon/internal/printable"
 )
 
-// Script prints the steps of a check of g as a POSIX shell script. A node that up would not mend, and
-// what needs it, becomes a comment. If a node is unknown, or a step cannot be shown whole, it prints
-// nothing and says why. The script holds no secret: it reads those from its environment, or from files.
+// Script prints the steps of a check of g as a POSIX shell script. A node that up would not fix, and what needs it,
+// becomes a comment. If a node is unknown, or a step cannot be shown whole, it prints nothing and says why. The script
+// holds no secret: it reads those from its environment, or from files.
 func Script(out io.Writer, options Options, g *engine.Graph, results []engine.Result) error {
 	var body script
 	var obstacles []error
@@ -116,7 +116,7 @@ func (s *script) addStep(step scriptStep) error {
 	if len(step.Input) > 0 {
 		commands := step.input()
 		if len(commands) == 0 {
-			return fmt.Errorf("needs what is never printed (%s)", c.withheld)
+			return fmt.Errorf("needs a value that is never printed (%s)", c.withheld)
 		}
 		input = `"$scratch/input"`
 		s.WriteString(group(commands) + " >" + input + "\n")
@@ -128,8 +128,8 @@ func (s *script) addStep(step scriptStep) error {
 func group(commands []string) string { return "{ " + strings.Join(commands, "; ") + "; }" }
 
 func noScript(obstacles []error) error {
-	if rest := len(obstacles) - mostListed; rest > 0 {
-		obstacles = append(obstacles[:mostListed], fmt.Errorf("and %d more", rest))
+	if rest := len(obstacles) - maxListed; rest > 0 {
+		obstacles = append(obstacles[:maxListed], fmt.Errorf("and %d more", rest))
 	}
 	return fmt.Errorf("this plan cannot be a script:\n%w\n"+
 		"run salmon up instead, or leave those nodes out with --exclude", errors.Join(obstacles...))

@@ -14,7 +14,7 @@ import (
 	"salmon/report"
 )
 
-func TestScriptLeavesOutWhatUpWouldNotMend(t *testing.T) {
+func TestScriptLeavesOutWhatUpWouldNotFix(t *testing.T) {
 	cluster := missing("prod")
 	cluster.ID, cluster.Plan.Steps[0].Command = "cluster/prod", []string{"gcloud", "container", "clusters", "create"}
 	g := graphOf(t, []engine.ID{"network/shop"}, []engine.ID{"subnet/shop", "network/shop"},
@@ -50,9 +50,9 @@ func TestScriptRefusesAPlanThatItCannotHold(t *testing.T) {
 	secret.Plan.Steps[0].Input, secret.Plan.Steps[0].InputKeys = []byte("{}"), []string{"startup-script"}
 	pending.Plan.Reasons = []engine.Reason{"output-pending"}
 	for why, r := range map[string]engine.Result{
-		"instance/a needs what is never printed (values for startup-script on standard input)": secret,
-		"instance/a takes an output that is not known yet":                                     pending,
-		"instance/a has a step that must wait":                                                 waiting,
+		"instance/a needs a value that is never printed (values for startup-script on standard input)": secret,
+		"instance/a takes an output that is not known yet":                                             pending,
+		"instance/a has a step that must wait":                                                         waiting,
 		"instance/a is unknown: denied": judged("instance/a",
 			engine.Unknown, "denied"),
 	} {

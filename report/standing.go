@@ -58,7 +58,7 @@ func standingOf(r engine.Result, goal engine.Goal) standing {
 	if r.Absent {
 		goal = engine.Down
 	}
-	// A node that was never written to is better told by its own trouble than by its outcome.
+	// If no step ran, the node's verdict says more than its outcome.
 	onlySafeguarded := r.Found.Verdict == engine.Refused && len(r.Plan.Steps) == 0
 	ownTrouble := (len(r.Ran) == 0 || onlySafeguarded) &&
 		(r.Plan.Verdict == engine.Unknown || r.Plan.Verdict == engine.Refused) &&

@@ -13,7 +13,7 @@ import (
 	"salmon/internal/printable"
 )
 
-// A column of the status table. Where the terminal is too narrow, those with the highest spare go first.
+// A column of the status table. Where the terminal is too narrow, those with the highest spare are dropped first.
 type column struct {
 	title string
 	spare int
@@ -33,7 +33,7 @@ func Status(out io.Writer, options Options, results []engine.Result, now time.Ti
 	unread := slices.DeleteFunc(slices.Clone(results), func(r engine.Result) bool {
 		return r.Plan.Verdict != engine.Unknown
 	})
-	p.entries(entriesOf(unread, options), mostListed)
+	p.entries(entriesOf(unread, options), maxListed)
 	if p.strays(strayNews{}.in(results...), options.Verbose) {
 		p.line("")
 	}

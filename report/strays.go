@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	mostStrays  = 50
+	maxStrays   = 50
 	strayAdvice = "on or in what the stack owns, and not in the recipe"
 )
 
@@ -19,11 +19,11 @@ type strayKey struct {
 	location string
 }
 
-// strayNews holds the strays that have been told.
+// strayNews holds the strays that have been reported.
 type strayNews map[strayKey]bool
 
-// in returns, in order, the strays of the results that have not been told yet.
-// One that up is to remove has a result of its own, which tells of it.
+// in returns, in order, the strays of the results that have not been reported yet. A stray that up removes is left out,
+// since it has a result of its own.
 func (told strayNews) in(results ...engine.Result) (news []engine.Stray) {
 	pruned := map[engine.ID]bool{}
 	for _, r := range results {
@@ -49,8 +49,8 @@ func strayName(stray engine.Stray) string {
 	return printable.Line(string(stray.Node) + " in " + stray.Location)
 }
 
-// waysOut gives the line that would declare a stray, and the command that would remove it.
-func waysOut(stray engine.Stray) (lines []string) {
+// remedies gives the line that would declare a stray, and the command that would remove it.
+func remedies(stray engine.Stray) (lines []string) {
 	if stray.Declare != "" {
 		lines = append(lines, "to keep it:   "+printable.Line(stray.Declare))
 	}
@@ -61,13 +61,13 @@ func waysOut(stray engine.Stray) (lines []string) {
 }
 
 func strayLines(strays []engine.Stray) (lines []string) {
-	for _, stray := range strays[:min(mostStrays, len(strays))] {
+	for _, stray := range strays[:min(maxStrays, len(strays))] {
 		lines = append(lines, strayName(stray))
-		for _, line := range waysOut(stray) {
+		for _, line := range remedies(stray) {
 			lines = append(lines, "  "+line)
 		}
 	}
-	if rest := len(strays) - mostStrays; rest > 0 {
+	if rest := len(strays) - maxStrays; rest > 0 {
 		lines = append(lines, fmt.Sprintf("and %d more", rest))
 	}
 	return lines
@@ -76,12 +76,12 @@ func strayLines(strays []engine.Stray) (lines []string) {
 // strays reports whether there were any.
 func (p *page) strays(strays []engine.Stray, verbose bool) bool {
 	for i, stray := range strays {
-		if i == mostStrays && !verbose {
+		if i == maxStrays && !verbose {
 			p.labelled(pending, "stray", plain, fmt.Sprintf("and %d more; --verbose shows each", len(strays)-i))
 			break
 		}
 		p.labelled(pending, "stray", plain, strayName(stray))
-		for _, line := range waysOut(stray) {
+		for _, line := range remedies(stray) {
 			p.line(padded("", margin) + p.paint(faint, line)) // unwrapped, so that it can be copied
 		}
 	}

@@ -83,7 +83,7 @@ func (t *Text) Finish(results []engine.Result) {
 	}
 	p.entries(slices.DeleteFunc(entriesOf(results, t.options), func(e *entry) bool {
 		return !e.noteworthy() && !t.options.Verbose
-	}), mostListed)
+	}), maxListed)
 	if p.strays(strayNews{}.in(results...), t.options.Verbose) {
 		p.line("")
 	}
@@ -110,7 +110,7 @@ func (p *page) wait(wait engine.WaitEvent) {
 	p.labelled(faint, "waiting", plain, printable.Line(string(wait.Node))+": "+oneLine(wait.Why))
 }
 
-// call tells of a write that starts. If verbose it gives every call whole, with its time, once it has ended.
+// call reports a write that starts. If verbose it gives every call whole, with its time, once it has ended.
 func (p *page) call(event engine.Event, verbose bool) {
 	switch event := event.(type) {
 	case engine.StepEvent:
@@ -143,13 +143,13 @@ func (p *page) endedCall(label string, c command, elapsed time.Duration, err err
 }
 
 func describeStep(event engine.StepEvent) string {
-	return printable.Line(event.Batch.Step.Action) + " " + listIDs(sortedIDs(event.Nodes), mostListed)
+	return printable.Line(event.Batch.Step.Action) + " " + listIDs(sortedIDs(event.Nodes), maxListed)
 }
 
 func oneLine(message string) string { return strings.Join(printable.Lines(message), " ") }
 
-// mostOutputs keeps the outputs of a large stack from pushing its troubles off the screen.
-const mostOutputs = 12
+// maxOutputs keeps the outputs of a large stack from pushing its failures off the screen.
+const maxOutputs = 12
 
 // isForOtherNodes reports whether an output is a resource's link, which would crowd out the addresses that people want.
 func isForOtherNodes(value string) bool {
@@ -163,7 +163,7 @@ func (p *page) outputs(results []engine.Result, verbose bool) {
 	})
 	shown := giving
 	if !verbose {
-		shown = giving[:min(len(giving), mostOutputs)]
+		shown = giving[:min(len(giving), maxOutputs)]
 	}
 	width := 0
 	for _, r := range shown {

@@ -70,7 +70,7 @@ func TestCallsThatDifferAreNotShownAsOne(t *testing.T) {
 }
 
 func TestUpTellsWhatChangedAndTheOutputs(t *testing.T) {
-	web := mended(missing("web-1"))
+	web := fixed(missing("web-1"))
 	web.Plan.Outputs = map[string]string{
 		"ip": "203.0.113.7", "internal-ip": "10.0.0.2", "self-link": "https://www.googleapis.com/x",
 	}
@@ -102,7 +102,7 @@ outputs   instance/web-1  internal-ip 10.0.0.2  ip 203.0.113.7
 
 6 nodes: 1 failed, 1 blocked, 2 created, 1 changed, 1 ok (2.0s)
 `, textOf(t, up, []engine.Event{create, wait, wait},
-		ended(ok("network/shop"), engine.Unchanged), web, mended(missing("web-2")), mended(resized("db")), broken,
+		ended(ok("network/shop"), engine.Unchanged), web, fixed(missing("web-2")), fixed(resized("db")), broken,
 		ended(judged("command/train", engine.Missing, "it needs instance/gpu, which did not end ok"), engine.Blocked)))
 }
 
@@ -115,7 +115,7 @@ kept      disk/data
           its lifecycle is keep
 
 3 nodes: 1 deleted, 1 kept, 1 gone (2.0s)
-`, textOf(t, down, nil, ended(ok("network/shop"), engine.Unchanged), mended(resized("web-1")),
+`, textOf(t, down, nil, ended(ok("network/shop"), engine.Unchanged), fixed(resized("web-1")),
 		ended(judged("disk/data", engine.OK, "its lifecycle is keep"), engine.Kept)))
 }
 
@@ -158,7 +158,7 @@ missing   instance/web-{1..10000}
 `, text)
 
 	text = textOf(t, up, nil, copies(10_000, func(name string) engine.Result {
-		r := mended(missing(name))
+		r := fixed(missing(name))
 		r.Plan.Outputs = map[string]string{"ip": "203.0.113.7"}
 		return r
 	})...)
@@ -166,7 +166,7 @@ missing   instance/web-{1..10000}
 	require.Less(t, strings.Count(text, "\n"), 24)
 }
 
-// everyReport gives the results as each report tells them.
+// everyReport gives the results in every format.
 func everyReport(t *testing.T, options report.Options, r engine.Result) map[string]string {
 	call := engine.StepEvent{Nodes: []engine.ID{r.ID},
 		Batch: engine.Batch{Step: r.Plan.Steps[0], Names: []string{r.Plan.Steps[0].Name}}}
@@ -175,7 +175,7 @@ func everyReport(t *testing.T, options report.Options, r engine.Result) map[stri
 	read := engine.ReadEvent{
 		Done: true, Query: engine.Query{Backend: "command", Argv: call.Batch.Argv(), Env: r.Plan.Steps[0].Env},
 	}
-	changed := mended(r)
+	changed := fixed(r)
 	changed.Plan.Outputs = r.Plan.Outputs
 	events := []engine.Event{call, done, read, engine.WaitEvent{Node: r.ID, Why: r.Plan.Message}, r, changed,
 		engine.ReloadEvent{Left: []engine.ID{r.ID}}}

@@ -112,12 +112,12 @@ func atMost(n int) cobra.PositionalArgs {
 	}
 }
 
-// notice tells the person, whatever standard output is used for.
+// notice tells the user on standard error, whatever standard output is used for.
 func (a *app) notice(format string, args ...any) {
 	fmt.Fprintf(a.stderr, "salmon: "+format+"\n", args...)
 }
 
-// noticeAtTerminal explains a silence to whoever sits through it.
+// noticeAtTerminal explains a long silence, but only at a terminal.
 func (a *app) noticeAtTerminal(doing string) {
 	if a.stderr.isTerminal() {
 		a.notice("%s...", doing)

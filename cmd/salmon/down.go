@@ -11,9 +11,9 @@ func (a *app) downCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "down [NODE...]",
 		Short: "Delete what the recipe declares and the stack owns",
-		Long: `Delete what the recipe declares and the stack owns, dependents first, and read again to prove it.
+		Long: `Delete what the recipe declares and the stack owns, dependents first, and read again to verify it.
 
-A NODE is an id or a glob, and takes along what needs it. It lists what goes, and asks.
+A NODE is an id or a glob, and takes along what needs it. It lists what it would delete, and asks.
 The exit status is 0 only if every node is gone or meant to stay.`,
 		Example: `  salmon down
   salmon down 'instance/web-*' --yes`,

@@ -22,7 +22,7 @@ type engineOptions struct {
 	jobs    int
 	timeout time.Duration
 	dryRun  bool
-	// outlasts holds the failures that are waited out.
+	// outlasts holds the failures that are retried until the timeout.
 	outlasts []engine.Reason
 }
 
@@ -57,7 +57,7 @@ func (o *engineOptions) newEngine() (engine.Engine, error) {
 	}, nil
 }
 
-// readQuietly lends an engine that changes nothing to a command whose standard output is not a report.
+// readQuietly gives a read-only engine to a command whose standard output is not a report.
 func (o *engineOptions) readQuietly(options report.Options, read func(context.Context, engine.Engine) error) error {
 	e, err := o.newEngine()
 	if err != nil {

@@ -56,7 +56,7 @@ func guarded(do func() error) (err error) {
 	return do()
 }
 
-// conclude tells the command's error, if that is still to do, and gives the exit status.
+// conclude tells the user the command's error, unless that has been done, and returns the exit status.
 func (a *app) conclude(cmd *cobra.Command, err error) int {
 	status, told := errors.AsType[exitStatus](err)
 	if err != nil && !told {

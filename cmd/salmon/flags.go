@@ -33,7 +33,7 @@ func (f checkedFlag) Type() string          { return f.typeName }
 func (f checkedFlag) String() string        { return f.initial }
 func (f checkedFlag) Set(text string) error { return f.set(text) }
 
-// once refuses a second value. Were the last to win, a command could act on what the first does not name.
+// once refuses a second value. If the last one won, a command could act on something that the user did not mean.
 func once(typeName string, into *string, advice string) pflag.Value {
 	given := false
 	return checkedFlag{typeName, *into, func(text string) error {

@@ -35,7 +35,7 @@ func (a *app) addGcloudStartFlag(cmd *cobra.Command) {
 	}}, "gcloud-start", "warm loads gcloud once, plain for each call (default auto); also SALMON_GCLOUD_START")
 	_ = cmd.RegisterFlagCompletionFunc("gcloud-start", completeFrom(gcloudStarts))
 	cmd.PreRun = func(*cobra.Command, []string) {
-		_, _ = a.startGcloud() // a mistake in the recipe is told first
+		_, _ = a.startGcloud() // a mistake in the recipe is reported first
 	}
 }
 

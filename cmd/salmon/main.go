@@ -9,7 +9,7 @@ import (
 func main() {
 	// A crash that nothing can recover would otherwise exit 2, which means drift.
 	debug.SetTraceback("crash")
-	// salmon mostly waits for gcloud, so it has time to trade for memory.
+	// salmon mostly waits for gcloud, so it can spend CPU time to save memory.
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(50)
 	}

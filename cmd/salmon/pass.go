@@ -68,9 +68,9 @@ type pass struct {
 	graph          *engine.Graph
 	// named are the patterns on the command line.
 	named []string
-	// leftovers, if set, are deleted after an up, and saved is the plan that it keeps to.
-	leftovers *engine.Graph
-	saved     *report.SavedPlan
+	// strays, if set, are deleted after an up, and saved is the plan that it keeps to.
+	strays *engine.Graph
+	saved  *report.SavedPlan
 }
 
 func (o *passOptions) passOverRecipe(command string, goal engine.Goal, named []string) error {
@@ -90,7 +90,7 @@ func (o *passOptions) loadPass(command string, goal engine.Goal, named []string)
 	if p.saved, err = o.savedPlan(p.stack); err != nil {
 		return p, err
 	}
-	p.leftovers, err = o.leftoversOfUp(p, recipe)
+	p.strays, err = o.straysToPrune(p, recipe)
 	return p, err
 }
 
@@ -98,7 +98,7 @@ func (p pass) walk(ctx context.Context, e engine.Engine) []engine.Result {
 	if p.goal == engine.Down {
 		return e.Down(ctx, p.graph)
 	}
-	return e.UpAndPrune(ctx, p.graph, p.leftovers)
+	return e.UpAndPrune(ctx, p.graph, p.strays)
 }
 
 func (o *passOptions) runPass(p pass) error {
@@ -137,7 +137,7 @@ func (o *passOptions) runPass(p pass) error {
 	if err := o.save(options, results); err != nil {
 		return err
 	}
-	if p.goal == engine.Down { // a stray is no drift from being gone
+	if p.goal == engine.Down { // a stray does not count as drift in a down
 		for i := range results {
 			results[i].Plan.Strays = nil
 		}
@@ -162,7 +162,7 @@ func (a *app) newView(options report.Options) view {
 	return view{text.Observe, text.Aside, text.Finish}
 }
 
-// contained keeps a bug in a report from ending salmon between a stop and a start.
+// contained keeps a panic in a report from ending salmon between a stop and a start.
 func (a *app) contained(observers ...func(engine.Event)) func(engine.Event) {
 	return func(event engine.Event) {
 		for _, observe := range observers {

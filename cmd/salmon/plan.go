@@ -25,7 +25,7 @@ func (o *passOptions) save(options report.Options, results []engine.Result) erro
 		o.notice("the plan is not saved, since not every node could be read")
 		return nil
 	}
-	// The recipe's name is one slip away.
+	// A typo could name the recipe, which must not be overwritten.
 	if holdsOtherData(o.savePath) {
 		return fmt.Errorf("--save: %s holds something other than a plan, and is left as it is: "+
 			"remove it, or name another file", o.savePath)
@@ -94,7 +94,7 @@ func (o *passOptions) disclaimSecrets(plan *report.SavedPlan) {
 		if len(keys) > most {
 			keys = append(keys[:most], "…")
 		}
-		o.notice("the plan does not show these values, and cannot vouch for those that are secrets: %s",
+		o.notice("the plan does not show these values, and cannot check those that are secrets: %s",
 			printable.Line(strings.Join(keys, ", ")))
 	}
 }

@@ -20,7 +20,7 @@ func (a *app) pruneCommand() *cobra.Command {
 		Short: "Delete what the stack owns and the recipe no longer declares",
 		Long: `Delete what the stack owns and the recipe no longer declares, dependents first.
 
-It lists what goes, and asks. If a read fails it deletes nothing.
+It lists what it would delete, and asks. If a read fails it deletes nothing.
 It spares what was declared as kept or protected, and what anything that stays uses.
 A grant, an entry or a child has no mark, and may be a teammate's. With --yes it goes only if a NODE names it,
 or under exact. An address goes only if a NODE names it.`,
@@ -55,20 +55,20 @@ func (o *passOptions) prune(named []string) error {
 		return err
 	}
 	if !o.yes {
-		o.permissions = append(o.permissions, decl.Reviewed) // nothing goes then without a yes at a terminal
+		o.permissions = append(o.permissions, decl.Reviewed) // nothing is then deleted without a yes at a terminal
 	}
-	leftovers, err := o.search(recipe, gcp.Leftovers)
+	strays, err := o.search(recipe, gcp.Leftovers)
 	if err != nil {
 		return err
 	}
-	if leftovers, err = leftovers.Select(engine.Down, named, o.recipe.exclude); err != nil {
+	if strays, err = strays.Select(engine.Down, named, o.recipe.exclude); err != nil {
 		return fmt.Errorf("among what has left the recipe, %w", err)
 	}
-	return o.runPass(pass{command: "prune", stack: recipe.Stack.Name, goal: engine.Down, graph: leftovers, named: named})
+	return o.runPass(pass{command: "prune", stack: recipe.Stack.Name, goal: engine.Down, graph: strays, named: named})
 }
 
-// leftoversOfUp returns what a check or an up prunes, or nil if it does not.
-func (o *passOptions) leftoversOfUp(p pass, recipe *recipes.Recipe) (*engine.Graph, error) {
+// straysToPrune returns what a check or an up prunes, or nil without --prune.
+func (o *passOptions) straysToPrune(p pass, recipe *recipes.Recipe) (*engine.Graph, error) {
 	if p.saved != nil {
 		prunes, everywhere := p.saved.Prunes()
 		o.prunes, o.everywhere = o.prunes || prunes, o.everywhere || everywhere
@@ -92,16 +92,16 @@ func (o *passOptions) asksBeforeUp() bool {
 	return o.prunes && !o.yes && o.planPath == "" && o.canAsk()
 }
 
-// A search finds leftovers, as [gcp.Leftovers] does.
+// A search finds strays, as [gcp.Leftovers] does.
 type search func(context.Context, engine.Engine, *engine.Graph, nodes.Stack, bool) (*engine.Graph, error)
 
-func (o *passOptions) search(recipe *recipes.Recipe, find search) (leftovers *engine.Graph, err error) {
+func (o *passOptions) search(recipe *recipes.Recipe, find search) (strays *engine.Graph, err error) {
 	err = o.readQuietly(o.reportOptions("prune", recipe.Stack.Name),
 		func(ctx context.Context, e engine.Engine) (err error) {
 			o.noticeAtTerminal("looking for what the stack owns")
 			e.Grants.Permissions = o.permissions
-			leftovers, err = find(ctx, e, recipe.Graph, recipe.Stack, o.everywhere)
+			strays, err = find(ctx, e, recipe.Graph, recipe.Stack, o.everywhere)
 			return err
 		})
-	return leftovers, err
+	return strays, err
 }

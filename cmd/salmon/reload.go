@@ -13,7 +13,7 @@ import (
 	"salmon/recipes"
 )
 
-// pollTime bounds the wait for a change that no event tells of, as on a network drive.
+// pollTime bounds the wait for a change that causes no event, as on a network drive.
 const pollTime = 10 * time.Second
 
 // A reloader loads the recipe for serve, again and again.

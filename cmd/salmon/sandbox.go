@@ -91,8 +91,8 @@ func userShell() string {
 	return cmp.Or(os.Getenv("SHELL"), "/bin/sh")
 }
 
-// runInForeground outlasts the child whatever the signal, since that needs the sandbox to end in good order.
-// Its exit statuses are a shell's.
+// runInForeground waits for the child whatever the signal, since the child needs the sandbox to shut down cleanly. Its
+// exit statuses are a shell's.
 func (a *app) runInForeground(child *exec.Cmd) error {
 	const cannotRun, notFound, signalled = 126, 127, 128
 	signals := make(chan os.Signal, 1)

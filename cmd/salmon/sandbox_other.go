@@ -4,5 +4,5 @@ package main
 
 import "os/exec"
 
-// endWithSalmon has no means here that would leave the child its terminal.
+// endWithSalmon does nothing here: there is no way to do it that lets the child keep its terminal.
 func endWithSalmon(*exec.Cmd) {}

@@ -106,7 +106,7 @@ func send(ts *testscript.TestScript, _ bool, args []string) {
 	ts.Check(sceneOf(ts).process.Process.Signal(signals[args[0]]))
 }
 
-// patience only ends a test that has failed.
+// patience is a timeout that only a failing test reaches.
 const patience = 3 * time.Minute
 
 func ends(ts *testscript.TestScript, _ bool, args []string) {

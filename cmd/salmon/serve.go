@@ -19,8 +19,8 @@ func (a *app) serveCommand() *cobra.Command {
 	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "serve [NODE...]",
-		Short: "Keep the recipe true until stopped",
-		Long: `Keep the recipe true until stopped: run up at every interval, and tell only what is new.
+		Short: "Keep fixing drift until stopped",
+		Long: `Keep fixing drift until stopped: run up at every interval, and print only what is new.
 
 It loads the recipe again when that or a file it names changes, and on SIGHUP.
 It never deletes what has left the recipe, and stopping it tears nothing down.`,

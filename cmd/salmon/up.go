@@ -13,8 +13,8 @@ func (a *app) upCommand() *cobra.Command {
 	var o *passOptions
 	cmd := &cobra.Command{
 		Use:   "up [NODE...]",
-		Short: "Make each node as declared, and read again to prove it",
-		Long: `Make each node as declared, dependencies first, and read again to prove it.
+		Short: "Make each node as declared, and read again to verify it",
+		Long: `Make each node as declared, dependencies first, and read again to verify it.
 
 A NODE is an id or a glob, and brings along what it needs.
 Nothing is stopped, rolled or replaced without a permission, from may: or --may.

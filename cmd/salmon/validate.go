@@ -14,7 +14,7 @@ func (a *app) validateCommand() *cobra.Command {
 	var o *recipeOptions
 	cmd := &cobra.Command{
 		Use:   "validate",
-		Short: "Say all that is wrong with a recipe, without running anything",
+		Short: "Report every problem in a recipe, without running anything",
 		Example: `  salmon validate
   salmon validate -f staging.yaml --var size=e2-small`,
 		SuggestFor: []string{"lint"},

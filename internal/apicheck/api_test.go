@@ -1,4 +1,4 @@
-// Package apicheck holds the public packages to what they have promised.
+// Package apicheck checks that the public packages still export all that they have promised.
 package apicheck
 
 import (

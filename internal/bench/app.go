@@ -14,8 +14,8 @@ var (
 	appTofuStack []byte
 )
 
-// measureApp has each tool check what it has made itself, since the two mark and deploy in ways of their own.
-// The checks take turns of their own, or a tool whose up is slow would be judged on a single check.
+// measureApp has each tool check what it has made itself, since the two mark and deploy in ways of their own. The
+// checks are interleaved separately. Otherwise a tool whose up is slow would be judged on a single check.
 func (b *bench) measureApp(ctx context.Context) error {
 	tools, last := []tool{salmon, plain, tofu}, map[tool]*world{}
 	defer func() {
@@ -44,7 +44,7 @@ func (b *bench) measureApp(ctx context.Context) error {
 func (b *bench) newAppWorld(t tool) (*world, error) {
 	beside := *b
 	beside.dir = b.path("app-" + string(t))
-	if err := errors.Join(os.RemoveAll(beside.dir), beside.furnish(appRecipe, appTofuStack)); err != nil {
+	if err := errors.Join(os.RemoveAll(beside.dir), beside.setUp(appRecipe, appTofuStack)); err != nil {
 		return nil, err
 	}
 	return beside.newWorld(size{}, b.operationTime)

@@ -43,14 +43,14 @@ func newBench(ctx context.Context, o options, dir string) (b *bench, err error) 
 	if b.tofu, err = opentofu.Need(ctx, o.tofuEnv); err != nil {
 		return nil, err
 	}
-	if err := b.furnish(recipe, tofuStack); err != nil {
+	if err := b.setUp(recipe, tofuStack); err != nil {
 		return nil, err
 	}
 	return b, b.warmUp(ctx)
 }
 
-// furnish makes the folder that the tools run in, with one stack as each of them declares it.
-func (b *bench) furnish(forSalmon, forTofu []byte) error {
+// setUp makes the folder that the tools run in, with one stack as each of them declares it.
+func (b *bench) setUp(forSalmon, forTofu []byte) error {
 	return errors.Join(
 		os.MkdirAll(b.dir, 0o700),
 		os.WriteFile(b.path("salmon.yaml"), forSalmon, 0o600),

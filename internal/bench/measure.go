@@ -50,13 +50,13 @@ func (b *bench) measureCheck(ctx context.Context, r row) error {
 	}
 	defer w.Close()
 	tools := []tool{salmon, plain}
-	if r.size().instances <= mostForTofu {
+	if r.size().instances <= maxForTofu {
 		tools = append(tools, tofu)
 	}
 	return b.interleave(tools, func(t tool) error { return w.record(ctx, series{r, t}, check) })
 }
 
-// change holds every up against the seed, so the tools agree if all pass.
+// change compares every up with the seed, so the tools agree if all pass.
 func (b *bench) change(ctx context.Context, t tool, r row) error {
 	w, err := b.newWorld(r.size(), b.operationTime)
 	if err != nil {

@@ -28,8 +28,8 @@ type usage struct {
 // A sample is one run of one tool.
 type sample struct {
 	usage
-	requests  int
-	mostLists int // of any one kind
+	requests int
+	maxLists int // of any one kind
 }
 
 type series struct {
@@ -51,8 +51,8 @@ func (all results) median(of series) (sample, bool) {
 			cpu:    median(samples, func(s sample) time.Duration { return s.cpu }),
 			memory: median(samples, func(s sample) int64 { return s.memory }),
 		},
-		requests:  median(samples, func(s sample) int { return s.requests }),
-		mostLists: median(samples, func(s sample) int { return s.mostLists }),
+		requests: median(samples, func(s sample) int { return s.requests }),
+		maxLists: median(samples, func(s sample) int { return s.maxLists }),
 	}, true
 }
 

@@ -24,10 +24,10 @@ func TestMedian(t *testing.T) {
 
 func TestEachFigureHasItsOwnMedian(t *testing.T) {
 	of := series{row{check, 10}, salmon}
-	all := results{of: {{mostLists: 1, requests: 20}, {mostLists: 2, requests: 30}, {mostLists: 3, requests: 10}}}
+	all := results{of: {{maxLists: 1, requests: 20}, {maxLists: 2, requests: 30}, {maxLists: 3, requests: 10}}}
 	got, measured := all.median(of)
 	assert.True(t, measured)
-	assert.Equal(t, sample{mostLists: 2, requests: 20}, got)
+	assert.Equal(t, sample{maxLists: 2, requests: 20}, got)
 
 	_, measured = all.median(series{of.row, tofu})
 	assert.False(t, measured)

@@ -13,7 +13,7 @@ import (
 const (
 	defaultRows = "check-10,check-100,check-1000,check-10000,among-10000,up-down-100,rules-200,serve-1000,app"
 	// Above this size OpenTofu's plans alone would take longer than all the rest.
-	mostForTofu = 1000
+	maxForTofu = 1000
 	// few is the number of a stack's instances among many others.
 	few = 5
 )

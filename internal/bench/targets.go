@@ -31,7 +31,7 @@ var targets = []target{
 	{row{up, 100}, "Memory, warm over plain", ratio(memoryOf, salmon, plain), true, 1},
 	{row{down, 100}, "Memory, warm over plain", ratio(memoryOf, salmon, plain), true, 1},
 	{row{serve, 1000}, "salmon's CPU over that of four bare lists", ratio(cpuOf, salmon, floor), true, 0.2},
-	{row{serve, 1000}, "Lists of any one kind", mostLists, true, 1},
+	{row{serve, 1000}, "Lists of any one kind", maxLists, true, 1},
 }
 
 var speedup = ratio(wallOf, tofu, salmon)
@@ -68,11 +68,11 @@ func ratio(of func(sample) float64, above, below tool) figure {
 	}
 }
 
-// mostLists takes the worst run: a count has no noise for a median to remove.
-func mostLists(all results, r row) (float64, bool) {
+// maxLists takes the worst run: a count is exact, so it needs no median.
+func maxLists(all results, r row) (float64, bool) {
 	most := 0
 	for _, s := range all[series{r, salmon}] {
-		most = max(most, s.mostLists)
+		most = max(most, s.maxLists)
 	}
 	return float64(most), most > 0
 }

@@ -24,7 +24,7 @@ func cost(wall, cpu, memory int) []sample {
 	return []sample{{usage: usage{time.Duration(wall) * time.Second, time.Duration(cpu) * time.Second, int64(memory)}}}
 }
 
-// atTheLimits just meets every target, or with a slip of 1 just misses every one.
+// atTheLimits just meets every target, or with a slip of 1 barely misses every one.
 func atTheLimits(slip int) results {
 	all := results{}
 	for r, tofuWall := range map[row]int{
@@ -57,8 +57,8 @@ func TestListsAreCountedByKind(t *testing.T) {
 	requests := []sandbox.Request{
 		get("global/networks", ""), get("zones/a/instances", ""), get("zones/a/instances", "pageToken=2"),
 	}
-	assert.Equal(t, 1, mostListsOfAKind(requests))
-	assert.Equal(t, 2, mostListsOfAKind(append(requests, get("zones/b/instances", ""))))
+	assert.Equal(t, 1, maxListsOfAKind(requests))
+	assert.Equal(t, 2, maxListsOfAKind(append(requests, get("zones/b/instances", ""))))
 }
 
 func TestTheReportReplacesOnlyTheResults(t *testing.T) {

@@ -107,11 +107,11 @@ func (w *world) sample(used usage) sample {
 	// Those with no path are the provider's look-ups of its identity, which the sandbox refuses.
 	requests := slices.DeleteFunc(w.Requests(), func(r sandbox.Request) bool { return !strings.HasPrefix(r.Path, "/") })
 	w.ClearRequests()
-	return sample{used, len(requests), mostListsOfAKind(requests)}
+	return sample{used, len(requests), maxListsOfAKind(requests)}
 }
 
-// mostListsOfAKind takes every request for a list, as those of an idle pass are, and counts first pages.
-func mostListsOfAKind(requests []sandbox.Request) (most int) {
+// maxListsOfAKind takes every request for a list, as those of an idle pass are, and counts first pages.
+func maxListsOfAKind(requests []sandbox.Request) (most int) {
 	lists := map[string]int{}
 	for _, r := range requests {
 		if kind := path.Base(r.Path); !strings.Contains(r.Query, "pageToken=") {

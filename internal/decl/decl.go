@@ -27,7 +27,7 @@ func Fold(name string) string {
 type Report struct {
 	// Subject heads each message, as in "instance/web-1".
 	Subject string
-	// Pos serves the problems that have no place of their own.
+	// Pos serves the problems that have no position of their own.
 	Pos      nodes.Pos
 	Problems nodes.Problems
 }

@@ -115,7 +115,7 @@ func (p probe) isBarePort() bool {
 	return p.sort == TCPProbe && len(Inputs(p.words[0])) == 0 && !strings.ContainsAny(p.words[0].String(), ":.")
 }
 
-// checkTarget judges an address with a stand-in for each output. One that starts with an output may be any.
+// checkTarget checks an address with a placeholder for each output. One that starts with an output is always accepted.
 func checkTarget(sort string, v nodes.Value) error {
 	standIns := map[engine.Output]string{}
 	for _, input := range Inputs(v) {

@@ -26,7 +26,7 @@ func EachPart(v nodes.Value, use func(nodes.Part)) {
 	}
 }
 
-// SourceOf returns the source of some text that was cut from a scalar. Of several it takes the likeliest secret.
+// SourceOf returns the source of some text that was cut from a scalar. Of several, it prefers the likeliest secret.
 func SourceOf(v nodes.Value, text string) (from *nodes.Source) {
 	EachPart(v, func(part nodes.Part) {
 		overlaps := strings.Contains(part.Text, text) || strings.Contains(text, part.Text)
@@ -48,8 +48,8 @@ func Secrets(v nodes.Value) (secrets []redact.Secret) {
 	return slices.Compact(secrets)
 }
 
-// DistinctiveSecrets is Secrets for a key whose values are printed only through [Shown]. What is short, or may be
-// a plain setting, would be found elsewhere only by accident.
+// DistinctiveSecrets is Secrets for a key whose values are printed only through [Shown]. It leaves out values that are
+// short or may be plain settings, since a match elsewhere would be a coincidence.
 func DistinctiveSecrets(v nodes.Value) (secrets []redact.Secret) {
 	EachPart(v, func(part nodes.Part) {
 		if part.From.Unpinned && len(part.From.Text) >= redact.Distinctive {

@@ -28,7 +28,7 @@ func Cut(v nodes.Value, separator string) (before, after nodes.Value, found bool
 	return v, after, false
 }
 
-// Split parts a scalar at the commas that no template gave, and leaves out the pieces that are empty.
+// Split splits a scalar at the commas that no template gave, and leaves out the pieces that are empty.
 func Split(v nodes.Value) (pieces []nodes.Value) {
 	piece := nodes.Value{Shape: nodes.Scalar, Pos: v.Pos}
 	end := func() {

@@ -9,18 +9,18 @@ import (
 	"salmon/nodes"
 )
 
-const mostSpans = 50
+const maxSpans = 50
 
-// Hours reads one span of hours, or a list of them. Commas do not part spans, since they part days.
+// Hours reads one span of hours, or a list of them. Commas separate days, not spans.
 func Hours(v nodes.Value) (spans hours.Spans, err error) {
 	items := v.Items
 	switch {
 	case v.Shape != nodes.Listed:
 		items = []nodes.Value{v}
 	case len(items) == 0:
-		return nil, errors.New("it has no span, so its time would never come: add one, or leave the key out")
-	case len(items) > mostSpans:
-		return nil, fmt.Errorf("it has more than %d spans: join some", mostSpans)
+		return nil, errors.New("it has no span of hours, so it would never apply: add one, or leave the key out")
+	case len(items) > maxSpans:
+		return nil, fmt.Errorf("it has more than %d spans: join some", maxSpans)
 	}
 	for _, item := range items {
 		text, err := Text(item)

@@ -77,8 +77,8 @@ func TestWhatIsNoSpan(t *testing.T) {
 		"Mon-Fri 08:00-19:00 Europe/Bonn": "is no time zone",
 		"Mo-Fr 08:00-19:00 UTC":           `"Mo-Fr" names no days`,
 		"Sat, 08:00-19:00 UTC":            "names no days",
-		"24:00-02:00 UTC":                 "no clock shows",
-		"08:60-19:00 UTC":                 "no clock shows",
+		"24:00-02:00 UTC":                 "an invalid time",
+		"08:60-19:00 UTC":                 "an invalid time",
 		"08:00-08:00 UTC":                 "ends as it begins",
 	} {
 		_, err := hours.Parse(text)

@@ -31,7 +31,7 @@ func Parse(text string) (s Span, err error) {
 	s.from, s.to = sinceMidnight(parts[2], parts[3]), sinceMidnight(parts[4], parts[5])
 	switch {
 	case s.from >= day || s.to > day || parts[3] > "59" || parts[5] > "59":
-		return s, fmt.Errorf("%q has a time that no clock shows: write 00:00 to 23:59, or 24:00 for the end", text)
+		return s, fmt.Errorf("%q has an invalid time: write 00:00 to 23:59, or 24:00 for the end", text)
 	case s.from == s.to:
 		return s, fmt.Errorf("%q ends as it begins: write 00:00-24:00 for whole days", text)
 	case s.to < s.from:
@@ -42,7 +42,7 @@ func Parse(text string) (s Span, err error) {
 }
 
 func sinceMidnight(hour, minute string) time.Duration {
-	h, _ := strconv.Atoi(hour) // the pattern has seen to these
+	h, _ := strconv.Atoi(hour) // the pattern has checked these
 	m, _ := strconv.Atoi(minute)
 	return time.Duration(h*60+m) * time.Minute
 }
@@ -78,7 +78,7 @@ func weekdayNamed(text string) time.Weekday {
 	return -1
 }
 
-// zones spares each of thousands of copies the loading of its zone.
+// zones spares thousands of copies from each loading the same time zone.
 var zones sync.Map
 
 // zoneNamed takes no abbreviation: EST would ignore summer time, and Local differ between machines.

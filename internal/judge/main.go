@@ -1,4 +1,4 @@
-// Judge holds the sandbox, and salmon's import, to OpenTofu's Google provider. docs/sandbox.md describes it.
+// Judge checks the sandbox, and salmon's import, against OpenTofu's Google provider. docs/sandbox.md describes it.
 package main
 
 import (

@@ -32,8 +32,8 @@ type Result struct {
 // pipeGrace is how long to wait for output that a process's own children hold open.
 const pipeGrace = time.Second
 
-// Run runs the command to its end. The error is that of a process which could not
-// start, or was ended by the context; a bad exit status is none.
+// Run runs the command to its end. The error is that of a process which could not start, or was ended by the context; a
+// bad exit status is not an error.
 func Run(ctx context.Context, c Command) (Result, error) {
 	var stdout, stderr Output
 	cmd := exec.CommandContext(ctx, c.Argv[0], c.Argv[1:]...)

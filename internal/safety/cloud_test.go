@@ -45,7 +45,7 @@ func look(box *sandboxtest.Sandbox) cloud {
 	return c
 }
 
-// isGKEs tells the machines, groups and rules that come and go with a cluster's pools.
+// isGKEs recognizes the machines, groups and rules that come and go with a cluster's pools.
 func isGKEs(at string) bool { return strings.HasPrefix(path.Base(at), "gke-") }
 
 func collectionOf(at string) string {
@@ -68,7 +68,7 @@ func (c cloud) runs(at string) bool {
 		collectionOf(at) == "nodes" && c[at].Get("state").Str == "READY"
 }
 
-// wholesOf returns what a resource cannot outlive, or by default does not.
+// wholesOf returns the resources whose delete also deletes this one, always or by default.
 func (c cloud) wholesOf(at string) []string {
 	parent := path.Dir(path.Dir(at))
 	switch collectionOf(at) {

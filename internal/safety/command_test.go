@@ -126,9 +126,9 @@ func walk(ctx context.Context, e engine.Engine, c command, loaded *recipes.Recip
 	case down:
 		return e.Down(ctx, loaded.Graph), nil
 	}
-	leftovers, err := gcp.Leftovers(ctx, e, loaded.Graph, loaded.Stack, c.everywhere)
+	strays, err := gcp.Leftovers(ctx, e, loaded.Graph, loaded.Stack, c.everywhere)
 	if err != nil {
 		return nil, err
 	}
-	return e.Down(ctx, leftovers), nil
+	return e.Down(ctx, strays), nil
 }

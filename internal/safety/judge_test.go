@@ -7,7 +7,7 @@ import (
 	"salmon/engine"
 )
 
-// A judge holds each run against the promises. It remembers whose things are by itself, and reads no mark.
+// A judge checks each run against the promises. It remembers who owns what by itself, and reads no mark.
 type judge struct {
 	foreign, kept map[string]bool
 }
@@ -21,7 +21,7 @@ func (j *judge) brokenPromises(r run) (broken []string) {
 			}
 		}
 	}
-	broken = append(broken, falseClaims(r)...)
+	broken = append(broken, falseSuccesses(r)...)
 	j.remember(r)
 	return broken
 }
@@ -72,8 +72,8 @@ func leftOff(r run, at string) string {
 	return ""
 }
 
-// falseClaims finds a run that says it succeeded, and did not.
-func falseClaims(r run) (broken []string) {
+// falseSuccesses finds a run that says it succeeded, and did not.
+func falseSuccesses(r run) (broken []string) {
 	if !r.succeeded() {
 		return nil
 	}
@@ -100,7 +100,7 @@ func (j *judge) allowAdoption(r run) {
 	}
 }
 
-// remember takes a lifecycle for recorded where the manual promises that, and for lifted as soon as it may be.
+// remember takes a lifecycle to be recorded where the manual promises that, and to be lifted as soon as it may be.
 func (j *judge) remember(r run) {
 	for at := range j.kept {
 		if r.deleted[at] {

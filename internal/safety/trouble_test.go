@@ -58,7 +58,7 @@ func drawFault(d dice) sandbox.Fault {
 	)
 }
 
-// breakRestart spoils an up between a machine's stop and the end of its start.
+// breakRestart fails an up between a machine's stop and the end of its start.
 func breakRestart(d dice) command {
 	const machine = "(POST|PATCH) .*/instances/[^/]+/"
 	if d.oneIn(8) {

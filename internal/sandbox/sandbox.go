@@ -12,6 +12,7 @@ import (
 	"salmon/internal/sandbox/api/artifactregistry"
 	"salmon/internal/sandbox/api/billing"
 	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/machines"
 	"salmon/internal/sandbox/api/dns"
 	"salmon/internal/sandbox/api/gke"
 	"salmon/internal/sandbox/api/iam"
@@ -37,7 +38,7 @@ func (s *Server) install(base *core.Server) {
 	resourcemanager.New(base, s.iamAPI)
 	s.computeAPI = compute.New(base, s.iamAPI)
 	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
-	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI)
+	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI.API)
 	storage.New(base, s.iamAPI)
 	secretmanager.New(base, s.iamAPI)
 	artifactregistry.New(base, s.iamAPI)
@@ -48,7 +49,7 @@ func (s *Server) install(base *core.Server) {
 	sql.New(base, s.iamAPI)
 	billing.New(base)
 	dns.New(base)
-	servicenetworking.New(base, s.computeAPI)
+	servicenetworking.New(base, s.computeAPI.API)
 }
 
 // A Server is a running sandbox. The APIs that it embeds have methods with which a test plays GCP's part.
@@ -63,7 +64,7 @@ type Server struct {
 // Embedded fields need names that differ.
 type (
 	iamAPI     = iam.API
-	computeAPI = compute.API
+	computeAPI = machines.API
 	gkeAPI     = gke.API
 	tpuAPI     = tpu.API
 )

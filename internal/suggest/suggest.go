@@ -19,7 +19,7 @@ func Or(typed string, known []string, otherwise string) string {
 	best, bestDistance := "", max(2, len(typed)/4)+1
 	for _, word := range known {
 		distance := levenshtein.ComputeDistance(typed, strings.ToLower(word))
-		// Of two that are as near, the one that starts alike: people seldom slip on the first letter.
+		// Of two that are equally near, take the one with the same first letter: people seldom mistype that.
 		nearer := distance < bestDistance ||
 			distance == bestDistance && best != "" && !sameStart(typed, best) && sameStart(typed, word)
 		if nearer && distance < len(word) && !areOpposed(typed, strings.ToLower(word)) {

@@ -50,7 +50,7 @@ func (t *trial) disableCommand(apis []string) string {
 	return "gcloud services disable --force --project=" + t.project + " " + strings.Join(apis, " ")
 }
 
-// companions come on with the stacks' APIs.
+// companions are the APIs that GCP enables along with the stacks' own.
 var companions = regexp.MustCompile(`^(oslogin|containerregistry|iamcredentials|storage-(api|component)|sql-component)\.`)
 
 // turnOff turns off those of the stacks' APIs that were off. That takes along any API that depends on them,

@@ -17,14 +17,14 @@ const (
 	imported = "imported.yaml"
 )
 
-// A life is one stack's way from its first check to its down.
+// A life is one stack's run, from its first check to its down.
 type life struct {
 	*trial
 	stack
 	dir string
 	// begun says that an up has started, so that there may be something to take down.
 	begun bool
-	// cameUp says that it has ended well, so that lists show all that it made.
+	// cameUp says that it has succeeded, so that lists show all that it made.
 	cameUp bool
 }
 
@@ -33,7 +33,7 @@ func (l *life) file(name string) string { return filepath.Join(l.dir, name) }
 
 func (l *life) write(name, text string) error { return os.WriteFile(l.file(name), []byte(text), 0o600) }
 
-// pass runs salmon with -v, which prints the error of every call, also of those that a later try makes up for.
+// pass runs salmon with -v, which prints the error of every call, also of those that succeed on a later try.
 func (l *life) pass(title, recipe, command string, statuses ...int) func() error {
 	return func() error {
 		args := append(strings.Fields(command), "-v", "-f", l.file(recipe))
@@ -61,7 +61,7 @@ func (l *life) stages() []func() error {
 		l.wroteNothing,
 		l.gcloudByHand("a change by hand", l.byHand),
 		l.pass("check finds it", declared, "check", exitDrift),
-		l.pass("up mends it", declared, "up", 0),
+		l.pass("up fixes it", declared, "up", 0),
 	}, l.strayStages(), []func() error{
 		func() error {
 			return l.stage(l.name+": import", l.salmon, []string{"import", "-v", "--project", l.project,

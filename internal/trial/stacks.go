@@ -2,8 +2,8 @@ package main
 
 import _ "embed"
 
-// A stack is a cheap recipe, and what a person might do to it behind salmon's back.
-// In gcloud's command lines, STACK, PROJECT, REGION and ZONE are replaced.
+// A stack is a cheap recipe, and the changes that a person might make to it by hand. In gcloud's command lines, STACK,
+// PROJECT, REGION and ZONE are replaced.
 type stack struct {
 	name, nodes, creates string
 	// hourly is an estimate in US dollars, from list prices in us-central1.

@@ -28,7 +28,7 @@ type trial struct {
 	printed strings.Builder
 	// notes head the report.
 	notes []string
-	// left says that a down has not ended well.
+	// left says that a down has failed.
 	left bool
 }
 

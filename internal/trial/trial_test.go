@@ -27,7 +27,7 @@ version*) echo beta ;;
 esac
 `
 	failedUp = `up) cat >&2 <<END; exit 1 ;;
-ran       gcloud run deploy app-1 --quiet  # 1.2s, failed: ada@example.com may not use acme-prod (123456789012) from 198.51.100.7, in 10.250.0.0/24; mend what gcloud names; -v shows the call
+ran       gcloud run deploy app-1 --quiet  # 1.2s, failed: ada@example.com may not use acme-prod (123456789012) from 198.51.100.7, in 10.250.0.0/24; fix what gcloud reports; -v shows the call
 read      gcloud sql instances list --quiet  # 30ms, failed: Error 504: Nobody home; GCP is failing for now: try again later
 read      gcloud secrets list --quiet  # 1s, failed: The service is currently unavailable; GCP is failing for now: try again later
 END

@@ -133,7 +133,7 @@ func (l *loader) newRequest(c proc.Command) (request, error) {
 	}
 	dir, err := filepath.Abs(c.Dir)
 	if err != nil && c.Dir == "" {
-		dir, err = ".", nil // the folder has been deleted, which gcloud can bear
+		dir, err = ".", nil // the folder has been deleted, which gcloud tolerates
 	}
 	req := request{Args: [][]byte{}, Set: [][]byte{}, Unset: [][]byte{}, Dir: []byte(dir)}
 	for _, arg := range c.Argv[1:] {
@@ -167,7 +167,7 @@ func commandWords(args []string) []string {
 	return words
 }
 
-// A fork is salmon's ends of what joins it to one call.
+// A fork is salmon's side of the socket and the streams of one call.
 type fork struct {
 	line                  *net.UnixConn
 	stdin, stdout, stderr *os.File

@@ -18,7 +18,7 @@ import (
 	"salmon/internal/proc"
 )
 
-// ErrNotRun is the error of a call that gcloud never saw, so that it can be made plainly.
+// ErrNotRun is the error of a call that gcloud never saw, so that it can be made again with a new gcloud.
 var ErrNotRun = errors.New("gcloud is not loaded")
 
 // errStale says that the configuration has changed since gcloud was loaded.
@@ -41,8 +41,7 @@ type Gcloud struct {
 	closed   bool
 }
 
-// Load begins to load the gcloud of an SDK's launcher, and does not wait for it.
-// Failed is told whenever that gcloud is lost.
+// Load begins to load the gcloud of an SDK's launcher, and does not wait. It calls failed whenever that gcloud is lost.
 func Load(launcher string, env []string, failed func(error)) (*Gcloud, error) {
 	g := &Gcloud{launcher: launcher, env: env, failed: failed}
 	_, err := g.current()

@@ -24,7 +24,7 @@ import (
 	"salmon/internal/warm"
 )
 
-// patience only ends a test that has failed.
+// patience is a timeout that only a failing test reaches.
 const patience = 3 * time.Minute
 
 // A rig is a sandbox and a gcloud loaded for it, from an SDK that the test may change.

@@ -126,10 +126,10 @@ func withStderr(message, stderr string) string {
 
 // tail returns the end of what a command wrote, without secrets and the values of env.
 func tail(stderr string, env []string, secrets *redact.Set) string {
-	const mostLines, mostBytes = 10, 2000
+	const maxLines, maxBytes = 10, 2000
 	whole := strings.TrimSpace(secrets.Hide(hide(stderr, env)))
-	lines := strings.Split(whole[max(0, len(whole)-mostBytes):], "\n")
-	end := strings.Join(lines[max(0, len(lines)-mostLines):], "\n")
+	lines := strings.Split(whole[max(0, len(whole)-maxBytes):], "\n")
+	end := strings.Join(lines[max(0, len(lines)-maxLines):], "\n")
 	if len(end) < len(whole) {
 		end = "…" + end
 	}

@@ -1,4 +1,4 @@
-// Package command makes a node of any local command: one that checks, one that mends and one that undoes.
+// Package command makes a node of any local command: one that checks, one that fixes and one that undoes.
 package command
 
 import "salmon/nodes"

@@ -145,7 +145,7 @@ func parseName(text string) (string, error) {
 func parseTimeout(text string) (time.Duration, error) {
 	timeout, err := decl.Duration(text)
 	if err == nil && timeout == 0 {
-		err = errors.New("it leaves no time: raise it, or leave the key out")
+		err = errors.New("it must be more than zero: raise it, or leave the key out")
 	}
 	return timeout, err
 }

@@ -28,7 +28,7 @@ func TestBadDeclarations(t *testing.T) {
 		"an output cannot be the program":          {"up": nodes.OutputOf("address/a", "ip")},
 		"&& would be passed as an argument":        {"up": nodes.Text("mkdir a && touch b")},
 		"its lines would run as one command":       {"up": nodes.Text("mkdir a\ntouch b\n")},
-		"timeout: it leaves no time":               {"timeout": nodes.Text("0")},
+		"timeout: it must be more than zero":       {"timeout": nodes.Text("0")},
 		"write a map of NAME: value":               {"env": nodes.List("A=hunter2")},
 		`env: "A" is not followed by a colon`:      {"env": nodes.Map(nodes.Keys{"A=hunter2": {}})},
 		"env: A: it is a list":                     {"env": nodes.Map(nodes.Keys{"A": nodes.List("hunter2")})},

@@ -22,7 +22,7 @@ type node struct {
 	timeout         time.Duration
 	// inputs are those of its own commands, without those of its probe.
 	inputs []engine.Output
-	// lacks names the variables that its env does without.
+	// lacks names the variables that its env takes and that have no value.
 	lacks []string
 }
 
@@ -69,7 +69,7 @@ func (n *node) planUnchecked(s engine.Snapshot) (plan engine.Plan, decided bool)
 				Verdict: engine.OK, Message: fmt.Sprintf("it counts as gone, since %s is not known", input),
 			}, true
 		case len(n.down) == 0:
-			// Staying would hold up all that it needs, and so leave machines running.
+			// Keeping the node would block the delete of all that it needs, and so leave machines running.
 			return engine.Plan{Verdict: engine.OK, Message: "it has no down command"}, true
 		}
 		return plan, false

@@ -26,7 +26,7 @@ func (prober) Read(ctx context.Context, q engine.Query) engine.Listing {
 	case q.Index == decl.CommandProbe:
 		err = probeCommand(ctx, q)
 	case os.Getenv("SALMON_SANDBOX") != "" && !isLoopback(q.Index, target):
-		// The sandbox's addresses are made up, and may be a stranger's.
+		// The sandbox's addresses are made up, and may belong to somebody else.
 		return engine.Listing{Items: map[string]string{"": "in the sandbox its probe is not sent, and passes"}}
 	case q.Index == decl.TCPProbe:
 		err = probeTCP(ctx, target)
@@ -52,7 +52,7 @@ func probeTCP(ctx context.Context, address string) error {
 	return connection.Close()
 }
 
-// probeClient takes a redirect for an answer, and so asks no other host than the one that is named.
+// probeClient follows no redirect, so it contacts only the host that is named.
 var probeClient = &http.Client{
 	Transport:     &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },

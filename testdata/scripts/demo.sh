@@ -44,10 +44,10 @@ END
 
 show 0 "A recipe. All that follows is the real gcloud, talking to an imitation of GCP." cat salmon.yaml
 show 2 "Nothing exists yet. check shows the commands that up would run." salmon check
-show 0 "up runs them, and reads again to prove it." salmon up
+show 0 "up runs them, and reads again to verify it." salmon up
 show 0 "Somebody opens SSH by hand." gcloud compute firewall-rules update shop-https --allow=tcp:22,tcp:443 --project=demo-project
 show 2 "check finds it." salmon check
-show 1 "up mends that. A resize means downtime, so it is refused." salmon up --var size=e2-medium
+show 1 "up fixes that. A resize means downtime, so it is refused." salmon up --var size=e2-medium
 show 0 "With permission, the copies take turns." salmon up --var size=e2-medium --may stop-to-resize
 show 0 "And back to nothing." salmon down --yes
 printf "$note" "Now your own: salmon init --project demo-project, then salmon sandbox. The binary is bin/salmon."

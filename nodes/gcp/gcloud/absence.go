@@ -10,7 +10,7 @@ import (
 var (
 	saysAbsent = regexp.MustCompile(
 		`NOT_FOUND|(?i:not found)|HTTPError 404|code=404|Cannot find \w+ \[|matched no objects`)
-	// What is not found may be the caller's account, a file or a part of gcloud.
+	// "Not found" may also be about the caller's account, a file or a part of gcloud.
 	ofTheCaller = regexp.MustCompile(
 		`(?i)impersonat|Gaia id|credential|Unable to read file|No such file|gcloud crashed`)
 )

@@ -12,8 +12,8 @@ import (
 // A launch is how the calls of a gcloud start: the words before their arguments, and what is added to the environment.
 type launch struct{ words, env []string }
 
-// launch goes past the gcloud.cmd of an SDK on Windows, and starts Python as that would. cmd.exe takes some characters
-// of an argument for its own, and runs nothing at all if both an argument and the batch file's path have a space.
+// launch bypasses the gcloud.cmd of an SDK on Windows, and starts Python as that would. cmd.exe interprets some
+// characters of an argument itself, and runs nothing at all if both an argument and the batch file's path have a space.
 func (c *CLI) launch(env []string) launch {
 	asGiven := launch{words: c.command}
 	if !strings.EqualFold(filepath.Base(c.Path()), "gcloud.cmd") {

@@ -40,17 +40,17 @@ const (
 	badUsage    engine.Reason = "gcloud-usage"
 )
 
-// lasting are the reasons that no recent write explains. Any other refusal may be lag, since each API has its own words
-// for what it does not know yet.
+// lasting are the reasons that no recent write explains. Any other refusal may be lag, since each API words differently
+// that it does not know something yet.
 var lasting = []engine.Reason{notLoggedIn, ForbiddenByPolicy, nameTaken, badUsage, NoCapacity, QuotaExceeded, "in-use"}
 
 const (
 	waitForRoom = "wait for room with up --wait-for-capacity, or name other zones or another type"
 	freeQuota   = "free some of that quota, or ask for more under IAM & Admin > Quotas"
-	readTheCall = "mend what gcloud names; -v shows the call"
+	readTheCall = "fix what gcloud reports; -v shows the call"
 )
 
-// A cause is a sort of error, known by its words, since gcloud prints no status code for Compute.
+// A cause is a sort of error, recognized by its text, since gcloud prints no status code for Compute.
 type cause struct {
 	words  *regexp.Regexp
 	class  engine.Class
@@ -111,7 +111,7 @@ var byWords = []cause{
 		engine.Final, SecretDenied, "add an iam-binding on the secret for that account; a new one takes a minute"},
 	{anyOf(`cannot serve traffic`, `container failed to start`, `Image '\S+' not found`,
 		`Secret projects/\S+ was not found`),
-		engine.Final, DeployFailed, "mend the container or its keys"},
+		engine.Final, DeployFailed, "fix the container or its keys"},
 	{anyOf(`incompatible operation`,
 		`is currently (creating|deleting|upgrading|updating|repairing|operating on|being created)`,
 		`unable to queue the operation`,
@@ -160,7 +160,7 @@ var byWords = []cause{
 		engine.Passing, "unreachable", "check the network and the proxy settings"},
 	{anyOf(`is still running`, `may still be underway`, `is taking longer than expected`,
 		`has not finished in \d+ seconds`),
-		engine.Passing, "slow", "GCP is still at it: run again"},
+		engine.Passing, "slow", "GCP is still working on it: run again"},
 	{anyOf(`resource 'projects/[^/']+' was not found`, `Failed to find project`, `[Pp]roject '?\S+ not found`),
 		engine.Final, "project-not-found", "check the project id"},
 	{anyOf(`was not found`, `NOT_FOUND`, `[Nn]ot found`, `code=404`, `HTTPError 404`, `Cannot find \w+ \[`,
@@ -168,7 +168,7 @@ var byWords = []cause{
 		engine.Final, NotFound, "check that name, and that it exists in this project and location"},
 }
 
-// byStatus judges words that nothing else knows by the status that comes with them.
+// byStatus judges an error that no cause matches by its HTTP status.
 var byStatus = []cause{
 	{anyOf(status(`429`), `\bRESOURCE_EXHAUSTED\b`),
 		engine.Passing, engine.RateLimited, "GCP is throttling calls: try again later, or lower --jobs"},
@@ -207,8 +207,8 @@ func classify(step engine.Step, stderr string, exit int) *engine.Failure {
 	return failure
 }
 
-// Wording takes the message of a failed call. If salmon did not know the error by its words, and so went by its
-// status or took it for final, it returns those words.
+// Wording takes the message of a failed call. It returns gcloud's text if salmon did not recognize it, and so
+// classified the error by its status or as final.
 func Wording(message string) (words string, known bool) {
 	if words, unknown := strings.CutSuffix(message, "; "+readTheCall); unknown {
 		return words, false
@@ -239,9 +239,9 @@ var (
 		` Please run: \$ gcloud auth (login|activate).*`, ` To search the help text of gcloud.*`, ` Usage: gcloud .*`,
 		` - '@type': .*`,
 		` If you would like to report this issue.*`)
-	// exhausted is RESOURCE_EXHAUSTED in a failed operation. The TPU API has many words for a stockout.
+	// exhausted is RESOURCE_EXHAUSTED in a failed operation. The TPU API words a stockout in many ways.
 	exhausted = regexp.MustCompile(`"code": 8\b`)
-	// ownFault matches the lasting refusals that have no reason of their own.
+	// ownFault matches the permanent refusals that have no reason of their own.
 	ownFault = anyOf(`gcloud crashed`, `Image '\S+' not found`)
 	// zoneInError finds the zone in Compute's, GKE's and the TPU API's words for a stockout.
 	zoneInError = regexp.MustCompile(`(?:zones/|zone[ '"\\]+|in the )([a-z]+(?:-[a-z]+)+\d+-[a-z][a-z0-9]*)\b`)

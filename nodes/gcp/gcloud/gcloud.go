@@ -165,7 +165,7 @@ func unlogged(argv []string) []string {
 	return argv
 }
 
-// Run runs a write. Its output is not used: the proof is a later read.
+// Run runs a write. Its output is not used: a later read verifies it.
 func (c *CLI) Run(ctx context.Context, b engine.Batch) error {
 	argv, input, flags := withoutSecrets(b.Argv(), b.Step.Input, b.Step.Hidden)
 	argv = append(argv, "--format=none")

@@ -22,9 +22,8 @@ const (
 )
 
 // Load sets how calls start, which without it is Plain. Call it before the first of them, and Close after the last.
-// Under Warm it waits for gcloud to load, and under Auto it does not. If the loaded gcloud is lost,
-// calls go on plainly.
-// Tell, unless it is nil, hears in a sentence how calls start and why, and again when that changes.
+// Under Warm it waits for gcloud to load, and under Auto it does not. If the loaded gcloud is lost, calls go on as
+// under Plain. tell, if set, gets a sentence that says how calls start and why, and again when that changes.
 //
 // Copies of c share the loaded gcloud. Each call has its CLI's Env, except for what Python and gcloud read
 // as they load, such as CLOUDSDK_PYTHON, the locale and the metadata server's address.
@@ -61,7 +60,7 @@ func (c *CLI) Load(ctx context.Context, start Start, tell func(string)) error {
 	return nil
 }
 
-// Close ends the process that Load started, if any. Later calls start plainly.
+// Close ends the process that Load started, if any. Later calls start as under Plain.
 func (c *CLI) Close() {
 	if c.loaded != nil {
 		c.loaded.Close()

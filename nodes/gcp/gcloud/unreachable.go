@@ -19,7 +19,7 @@ func AcrossLocations(q engine.Query) engine.Query {
 
 func logsHTTP(q engine.Query) bool { return slices.Contains(q.Env, logHTTP) }
 
-// splitHTTPLog parts the log, which may hold secrets, from what else gcloud printed. Its threads' entries may overlap.
+// splitHTTPLog separates the log, which may hold secrets, from gcloud's other output. Its threads' entries may overlap.
 func splitHTTPLog(stderr string) (log, rest string) {
 	var logged, others strings.Builder
 	open := 0
@@ -42,7 +42,8 @@ func splitHTTPLog(stderr string) (log, rest string) {
 	return logged.String(), others.String()
 }
 
-// saysUnreachable has the ways in which replies say it. Within a user's text the quotes are escaped, and do not match.
+// saysUnreachable has the ways in which a reply says that a location did not answer. Within a user's text the quotes
+// are escaped, and do not match.
 var saysUnreachable = []*regexp.Regexp{
 	regexp.MustCompile(`"unreachable(?:s|Locations)?":\s*\[\s*("[^\]]*)\]`),
 	// Cloud SQL warns, and a list of TPUs may have a stand-in for the zone.

@@ -98,3 +98,19 @@ func TestOptionsOfMachinesAndSubnets(t *testing.T) {
 	c.OK("POST", inRegion+"subnetworks", dual+`"EXTERNAL"}`)
 	assert.JSONEq(t, `[true,0.5]`, c.Field(inRegion+"subnetworks/dual", "logConfig.[enable,flowSampling]"))
 }
+
+func TestRouteLeadsOnlyToAnInternalRuleOfItsNetwork(t *testing.T) {
+	c := newCompute(t)
+	other, _ := c.AddVPC("10.0.0.0/24")
+	addSite(c)
+	c.OK("POST", inRegion+"backendServices", `{"name":"db","loadBalancingScheme":"INTERNAL"}`)
+	c.OK("POST", inRegion+"forwardingRules", `{"name":"db","loadBalancingScheme":"INTERNAL","ports":["5432"],
+		"backendService":"`+inRegion+`backendServices/db"}`)
+	via := func(network, rule string) string {
+		return `{"name":"r","destRange":"192.0.2.0/24","network":"` + network + `","nextHopIlb":"` + rule + `"}`
+	}
+	const own, refusal = inGlobal + "networks/default", "internal passthrough rule"
+	c.Refused("POST", inGlobal+"routes", via(other, inRegion+"forwardingRules/db"), 400, refusal)
+	c.Refused("POST", inGlobal+"routes", via(own, inGlobal+"forwardingRules/web"), 400, refusal)
+	c.OK("POST", inGlobal+"routes", via(own, inRegion+"forwardingRules/db"))
+}

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/gce"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -141,7 +141,7 @@ func (s api) completeNetworks(z *zone) error {
 		if z.Visibility != "private" || !s.Store.Has(at) {
 			return invalid(fmt.Sprintf("entity.managedZone.privateVisibilityConfig.networks[%d]", i), network.URL)
 		}
-		network.Kind, network.URL = z.Private.Kind+"Network", compute.URL(at)
+		network.Kind, network.URL = z.Private.Kind+"Network", gce.URL(at)
 	}
 	return nil
 }

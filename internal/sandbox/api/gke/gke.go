@@ -5,7 +5,7 @@ import (
 	"regexp"
 	"strings"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/machines"
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -16,14 +16,14 @@ const baseURL = "https://container.googleapis.com/v1/"
 type API struct {
 	*core.Server
 	iam     *iam.API
-	compute *compute.API
+	compute *machines.API
 
 	operations []*Operation
 	queues     map[string]*queue // by the cluster's path
 }
 
-func New(server *core.Server, accounts *iam.API, machines *compute.API) *API {
-	s := &API{Server: server, iam: accounts, compute: machines, queues: map[string]*queue{}}
+func New(server *core.Server, accounts *iam.API, compute *machines.API) *API {
+	s := &API{Server: server, iam: accounts, compute: compute, queues: map[string]*queue{}}
 	s.Register(core.Service{
 		Name: "container", Title: "Kubernetes Engine API", Needs: []string{"compute.googleapis.com"},
 		FaultError: faultError,

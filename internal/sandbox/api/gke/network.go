@@ -7,7 +7,8 @@ import (
 	"path"
 	"slices"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/gce"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -19,8 +20,8 @@ func (c *Cluster) Uses() []string {
 	network, subnet := c.NetworkConfig.Network, c.NetworkConfig.Subnetwork
 	used := []string{
 		network, subnet, c.PrivateClusterConfig.PrivateEndpointSubnetwork,
-		compute.ExternalIPKey(c.PrivateClusterConfig.PublicEndpoint),
-		compute.InternalIPKey(network, c.PrivateClusterConfig.PrivateEndpoint),
+		networks.ExternalIPKey(c.PrivateClusterConfig.PublicEndpoint),
+		networks.InternalIPKey(network, c.PrivateClusterConfig.PrivateEndpoint),
 	}
 	for _, name := range []string{c.IPAllocationPolicy.ClusterSecondaryRangeName,
 		c.IPAllocationPolicy.ServicesSecondaryRangeName} {
@@ -48,7 +49,7 @@ func (s *API) planClusterNetwork(c *Cluster) error {
 	return s.planClusterEndpoints(c, subnet)
 }
 
-func (s *API) planClusterRanges(c *Cluster, subnet *compute.Subnetwork) error {
+func (s *API) planClusterRanges(c *Cluster, subnet *networks.Subnetwork) error {
 	policy := &c.IPAllocationPolicy
 	policy.StackType = cmp.Or(policy.StackType, "IPV4")
 	if policy.UseRoutes {
@@ -63,7 +64,7 @@ func (s *API) planClusterRanges(c *Cluster, subnet *compute.Subnetwork) error {
 	if err != nil {
 		return err
 	}
-	services := compute.SecondaryRange{IPCidrRange: servicesRange}
+	services := networks.SecondaryRange{IPCidrRange: servicesRange}
 	if policy.ServicesSecondaryRangeName != "" || policy.ServicesIPv4CIDRBlock != "" {
 		services, err = c.secondaryRange(subnet, "services", policy.ServicesSecondaryRangeName,
 			policy.ServicesIPv4CIDRBlock)
@@ -85,17 +86,17 @@ func (s *API) planClusterRanges(c *Cluster, subnet *compute.Subnetwork) error {
 
 // secondaryRange gives the subnet's range of that name, or with no name one for GKE to add.
 func (c *Cluster) secondaryRange(
-	subnet *compute.Subnetwork, purpose, name, cidr string,
-) (compute.SecondaryRange, error) {
+	subnet *networks.Subnetwork, purpose, name, cidr string,
+) (networks.SecondaryRange, error) {
 	if name == "" {
-		return compute.SecondaryRange{RangeName: c.ownRangeName(purpose), IPCidrRange: cidr}, nil
+		return networks.SecondaryRange{RangeName: c.ownRangeName(purpose), IPCidrRange: cidr}, nil
 	}
 	for _, existing := range subnet.SecondaryIPRanges {
 		if existing.RangeName == name {
 			return existing, nil
 		}
 	}
-	return compute.SecondaryRange{},
+	return networks.SecondaryRange{},
 		rpc.NotFound("Secondary range %q does not exist in network %q, subnetwork %q.", name, c.Network, c.Subnetwork)
 }
 
@@ -106,27 +107,27 @@ func (c *Cluster) ownRangeName(purpose string) string {
 func (c *Cluster) shortID() string { return c.ID[:min(8, len(c.ID))] }
 
 // ownRanges are the secondary ranges that come and go with the cluster.
-func (c *Cluster) ownRanges() []compute.SecondaryRange {
-	var own []compute.SecondaryRange
+func (c *Cluster) ownRanges() []networks.SecondaryRange {
+	var own []networks.SecondaryRange
 	if name := c.IPAllocationPolicy.ClusterSecondaryRangeName; name == c.ownRangeName("pods") {
-		own = append(own, compute.SecondaryRange{RangeName: name, IPCidrRange: c.ClusterIPv4CIDR})
+		own = append(own, networks.SecondaryRange{RangeName: name, IPCidrRange: c.ClusterIPv4CIDR})
 	}
 	if name := c.IPAllocationPolicy.ServicesSecondaryRangeName; name == c.ownRangeName("services") {
-		own = append(own, compute.SecondaryRange{RangeName: name, IPCidrRange: c.ServicesIPv4CIDR})
+		own = append(own, networks.SecondaryRange{RangeName: name, IPCidrRange: c.ServicesIPv4CIDR})
 	}
 	return own
 }
 
 // freeRange gives a /14 in 10.0.0.0/9 that no subnet of the same network touches, or "".
-func (s *API) freeRange(subnet *compute.Subnetwork) string {
+func (s *API) freeRange(subnet *networks.Subnetwork) string {
 	var taken []string
-	for _, sibling := range core.UsersOfType[compute.Subnetwork](s.Store, core.Relative(subnet.Network)) {
+	for _, sibling := range core.UsersOfType[networks.Subnetwork](s.Store, core.Relative(subnet.Network)) {
 		taken = append(taken, sibling.Ranges()...)
 	}
 	// From the top, away from the ranges that people tend to pick.
 	for second := 124; second >= 0; second -= 4 {
 		candidate := fmt.Sprintf("10.%d.0.0/14", second)
-		if !slices.ContainsFunc(taken, func(cidr string) bool { return compute.Overlap(cidr, candidate) }) {
+		if !slices.ContainsFunc(taken, func(cidr string) bool { return networks.Overlap(cidr, candidate) }) {
 			return candidate
 		}
 	}
@@ -134,7 +135,7 @@ func (s *API) freeRange(subnet *compute.Subnetwork) string {
 }
 
 // planClusterEndpoints fills in both the current fields and the deprecated ones that mirror them.
-func (s *API) planClusterEndpoints(c *Cluster, subnet *compute.Subnetwork) error {
+func (s *API) planClusterEndpoints(c *Cluster, subnet *networks.Subnetwork) error {
 	private, endpoints := &c.PrivateClusterConfig, &c.ControlPlaneEndpointsConfig.IPEndpointsConfig
 	c.setPrivateNodes(c.hasPrivateNodes())
 	err := c.checkPrivateNodes(c.hasPrivateNodes())
@@ -166,10 +167,10 @@ func (s *API) planClusterEndpoints(c *Cluster, subnet *compute.Subnetwork) error
 }
 
 // endpointSubnet is the subnet that GKE makes of the master's range, and deletes with the cluster.
-func (c *Cluster) endpointSubnet() *compute.Subnetwork {
+func (c *Cluster) endpointSubnet() *networks.Subnetwork {
 	network := c.NetworkConfig.Network
-	subnet := &compute.Subnetwork{
-		Network: compute.URL(network), IPCidrRange: c.PrivateClusterConfig.MasterIPv4CIDRBlock,
+	subnet := &networks.Subnetwork{
+		Network: gce.URL(network), IPCidrRange: c.PrivateClusterConfig.MasterIPv4CIDRBlock,
 	}
 	subnet.Place("subnetwork", fmt.Sprintf("projects/%s/regions/%s/subnetworks/gke-%s-%s-pe-subnet",
 		core.SegmentAfter(network, "projects"), core.RegionOf(c.Location), c.Name, c.shortID()))
@@ -230,7 +231,7 @@ func (a *AuthorizedNetworks) check() error {
 
 // connectCluster makes GKE's changes to a new cluster's subnet.
 func (s *API) connectCluster(c *Cluster) {
-	subnet := core.Find[compute.Subnetwork](s.Store, c.NetworkConfig.Subnetwork)
+	subnet := core.Find[networks.Subnetwork](s.Store, c.NetworkConfig.Subnetwork)
 	subnet.SecondaryIPRanges = append(subnet.SecondaryIPRanges, c.ownRanges()...)
 	subnet.PrivateIPGoogleAccess = subnet.PrivateIPGoogleAccess || c.PrivateClusterConfig.EnablePrivateNodes
 	s.Store.Put(subnet.Path(), subnet)
@@ -242,12 +243,12 @@ func (s *API) connectCluster(c *Cluster) {
 
 func (s *API) disconnectCluster(c *Cluster) {
 	s.Store.Remove(c.endpointSubnet().Path())
-	subnet := core.Find[compute.Subnetwork](s.Store, c.NetworkConfig.Subnetwork)
+	subnet := core.Find[networks.Subnetwork](s.Store, c.NetworkConfig.Subnetwork)
 	if subnet == nil {
 		return // A cluster can be loaded without it.
 	}
 	for _, own := range c.ownRanges() {
-		subnet.SecondaryIPRanges = slices.DeleteFunc(subnet.SecondaryIPRanges, func(r compute.SecondaryRange) bool {
+		subnet.SecondaryIPRanges = slices.DeleteFunc(subnet.SecondaryIPRanges, func(r networks.SecondaryRange) bool {
 			return r.RangeName == own.RangeName
 		})
 	}

@@ -4,19 +4,21 @@ import (
 	"slices"
 	"strings"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/gce"
+	"salmon/internal/sandbox/api/compute/machines"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/core"
 )
 
 // A pool's nodes are VMs in Compute, in one managed group per zone.
 
 // groups gives the managers of a pool's nodes, in the order of its locations.
-func (p *Pool) groups(st *core.Store) []*compute.InstanceGroupManager {
+func (p *Pool) groups(st *core.Store) []*machines.InstanceGroupManager {
 	var paths []string
 	for _, url := range p.InstanceGroupURLs {
 		paths = append(paths, core.Relative(url))
 	}
-	return core.FindEach[compute.InstanceGroupManager](st, paths)
+	return core.FindEach[machines.InstanceGroupManager](st, paths)
 }
 
 func (s *API) addPool(cluster *Cluster, pool *Pool) {
@@ -50,7 +52,7 @@ func (s *API) movePool(cluster *Cluster, pool *Pool, zones []string) {
 			s.putNodes(cluster, pool, zone, names[zone], size)
 		}
 		pool.InstanceGroupURLs = append(pool.InstanceGroupURLs,
-			compute.URL("projects/"+cluster.project()+"/zones/"+zone+"/instanceGroupManagers/"+names[zone]))
+			gce.URL("projects/"+cluster.project()+"/zones/"+zone+"/instanceGroupManagers/"+names[zone]))
 	}
 }
 
@@ -62,7 +64,7 @@ func (s *API) newGroupName(cluster *Cluster, pool *Pool) string {
 	return "gke-" + clusterPart + "-" + poolPart + "-" + s.NewHex(8) + "-grp"
 }
 
-func (s *API) resizeGroup(cluster *Cluster, pool *Pool, group *compute.InstanceGroupManager, size int) {
+func (s *API) resizeGroup(cluster *Cluster, pool *Pool, group *machines.InstanceGroupManager, size int) {
 	s.putNodes(cluster, pool, group.Location(), group.Name, size)
 }
 
@@ -75,13 +77,13 @@ func (s *API) recreateNodes(cluster *Cluster, pool *Pool) {
 }
 
 func (s *API) putNodes(cluster *Cluster, pool *Pool, zone, group string, size int) {
-	subnet := core.Find[compute.Subnetwork](s.Store, cluster.NetworkConfig.Subnetwork)
+	subnet := core.Find[networks.Subnetwork](s.Store, cluster.NetworkConfig.Subnetwork)
 	if subnet == nil {
 		// A cluster that was loaded without its subnet has nowhere to put VMs.
 		s.compute.PutEmptyManager("projects/"+cluster.project()+"/zones/"+zone+"/instanceGroupManagers/"+group, size)
 		return
 	}
-	_, err := s.compute.PutManagedGroup(compute.ManagedGroup{
+	_, err := s.compute.PutManagedGroup(machines.ManagedGroup{
 		Project: cluster.project(), Zone: zone, Name: group, BaseInstanceName: strings.TrimSuffix(group, "-grp"),
 		Size: size, MachineType: pool.Config.MachineType,
 		Subnet: subnet, ExternalIP: !*core.OrDefault(pool.NetworkConfig.EnablePrivateNodes, false),

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/gce"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -71,7 +71,7 @@ func (s *API) operate(r *core.Request, cluster *Cluster, change change) (*Operat
 			WithInfo("CLUSTER_ALREADY_HAS_OPERATION", nil)
 	}
 	failure := queue.nextFail
-	if cause := compute.FailureAsked(r, cluster.Location); cause != nil {
+	if cause := gce.FailureAsked(r, cluster.Location); cause != nil {
 		failure = &ClusterFailure{Message: fmt.Sprintf("Not all instances running in IGM. Current errors: [%s]: %s",
 			cause.Code, cause.Message)}
 	}

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/machines"
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -98,10 +98,10 @@ func (s *API) completePool(cluster *Cluster, pool *Pool) error {
 func (n *NodeConfig) fillDefaults(cluster *Cluster) {
 	n.MachineType = cmp.Or(n.MachineType, "e2-medium")
 	n.DiskSizeGB = cmp.Or(n.DiskSizeGB, 100)
-	if slices.Contains(compute.DiskTypesFor(n.MachineType), compute.PDBalanced) {
-		n.DiskType = cmp.Or(n.DiskType, compute.PDBalanced)
+	if slices.Contains(machines.DiskTypesFor(n.MachineType), machines.PDBalanced) {
+		n.DiskType = cmp.Or(n.DiskType, machines.PDBalanced)
 	}
-	n.DiskType = cmp.Or(n.DiskType, compute.HyperBalanced)
+	n.DiskType = cmp.Or(n.DiskType, machines.HyperBalanced)
 	n.ServiceAccount = cmp.Or(n.ServiceAccount, "default")
 	n.ShieldedInstanceConfig = cmp.Or(n.ShieldedInstanceConfig, &Shielding{EnableIntegrityMonitoring: true})
 	n.Metadata = core.Merged(map[string]string{"disable-legacy-endpoints": "true"}, n.Metadata)
@@ -161,22 +161,22 @@ func checkNotReserved(labels map[string]string, taints []Taint) error {
 }
 
 func (n *NodeConfig) addBuiltInGPUs(zone string) {
-	if machine, _ := compute.LookUpMachineType(n.MachineType, zone); machine.HasGPUs() && len(n.Accelerators) == 0 {
+	if machine, _ := machines.LookUpMachineType(n.MachineType, zone); machine.HasGPUs() && len(n.Accelerators) == 0 {
 		gpus := machine.Accelerators[0]
 		n.Accelerators = []Accelerator{{Type: gpus.Type, Count: core.Int64String(gpus.Count)}}
 	}
 }
 
 func (n *NodeConfig) checkHardware(zone string) error {
-	if _, known := compute.LookUpMachineType(n.MachineType, zone); !known {
+	if _, known := machines.LookUpMachineType(n.MachineType, zone); !known {
 		return rpc.InvalidArgument("Invalid machine type %q in zone %s.", n.MachineType, zone)
 	}
-	parts := compute.Hardware{Zone: zone, MachineType: n.MachineType, LocalSSD: n.LocalSSDCount > 0}
+	parts := machines.Hardware{Zone: zone, MachineType: n.MachineType, LocalSSD: n.LocalSSDCount > 0}
 	if n.DiskType != "" {
 		parts.DiskTypes = []string{n.DiskType}
 	}
 	for _, gpus := range n.Accelerators {
-		parts.GPUs = append(parts.GPUs, compute.GPUs{Type: gpus.Type, Count: int(gpus.Count)})
+		parts.GPUs = append(parts.GPUs, machines.GPUs{Type: gpus.Type, Count: int(gpus.Count)})
 	}
 	if refusal, ok := errors.AsType[*core.Error](parts.Check()); ok {
 		return rpc.InvalidArgument("%s", refusal.Message)

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
 
 type api struct {
 	*core.Server
-	compute    *compute.API
+	compute    *networks.API
 	operations *rpc.Operations
 }
 
@@ -28,12 +28,12 @@ type connection struct {
 	network string // By its project's id.
 }
 
-func (c *connection) path() string { return compute.PeeringPath(c.network, c.Peering) }
+func (c *connection) path() string { return networks.PeeringPath(c.network, c.Peering) }
 
 const failedPrecondition = 9
 
-func New(server *core.Server, networks *compute.API) {
-	s := api{server, networks, rpc.ServeOperations(server, "/servicenetworking/v1")}
+func New(server *core.Server, compute *networks.API) {
+	s := api{server, compute, rpc.ServeOperations(server, "/servicenetworking/v1")}
 	s.Register(core.Service{Name: "servicenetworking", Title: "Service Networking API"})
 
 	const connections = "/servicenetworking/v1/services/{service}/connections"

@@ -8,7 +8,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -176,5 +176,5 @@ func (s *api) completeIP(ip *ipConfiguration, old ipConfiguration) error {
 
 // privateAccess is the path of a network's connection to Google's services.
 func privateAccess(network string) string {
-	return compute.PeeringPath(network, "servicenetworking-googleapis-com")
+	return networks.PeeringPath(network, "servicenetworking-googleapis-com")
 }

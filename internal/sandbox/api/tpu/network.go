@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"net/netip"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -13,7 +13,7 @@ import (
 func (n *Node) Uses() []string {
 	used := []string{n.NetworkConfig.Network, n.NetworkConfig.Subnetwork}
 	for _, endpoint := range n.NetworkEndpoints {
-		used = append(used, compute.InternalIPKey(n.NetworkConfig.Network, endpoint.IPAddress))
+		used = append(used, networks.InternalIPKey(n.NetworkConfig.Network, endpoint.IPAddress))
 	}
 	for _, attached := range n.DataDisks {
 		used = append(used, core.Relative(attached.SourceDisk))
@@ -44,7 +44,7 @@ func (s *API) planTPUNetwork(node *Node, workers int) error {
 }
 
 func (s *API) checkGoogleAccess(node *Node) error {
-	subnet := core.Find[compute.Subnetwork](s.Store, node.NetworkConfig.Subnetwork)
+	subnet := core.Find[networks.Subnetwork](s.Store, node.NetworkConfig.Subnetwork)
 	if !node.NetworkConfig.EnableExternalIPs && subnet != nil && !subnet.PrivateIPGoogleAccess {
 		return rpc.InvalidArgument(
 			"Subnetwork %q must have Private Google Access enabled for a node without external IPs.", subnet.Path())

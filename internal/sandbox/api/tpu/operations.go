@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/gce"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
 )
@@ -49,7 +49,7 @@ func (s *API) operate(r *core.Request, node *Node, change change) *rpc.Operation
 // tpuFailure gives the error that a fault asks of this call's operation, or nil.
 func tpuFailure(r *core.Request) *rpc.Status {
 	zone := r.Vars["location"]
-	switch cause := compute.FailureAsked(r, zone); r.Fault.Operation {
+	switch cause := gce.FailureAsked(r, zone); r.Fault.Operation {
 	case "":
 		return nil
 	case "stockout":

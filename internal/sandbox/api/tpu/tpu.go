@@ -11,7 +11,8 @@ import (
 	"strconv"
 	"strings"
 
-	"salmon/internal/sandbox/api/compute"
+	"salmon/internal/sandbox/api/compute/machines"
+	"salmon/internal/sandbox/api/compute/networks"
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
 	"salmon/internal/sandbox/rpc"
@@ -20,12 +21,12 @@ import (
 type API struct {
 	*core.Server
 	iam        *iam.API
-	compute    *compute.API
+	compute    *networks.API
 	operations *rpc.Operations
 }
 
-func New(server *core.Server, accounts *iam.API, machines *compute.API) *API {
-	s := &API{Server: server, iam: accounts, compute: machines}
+func New(server *core.Server, accounts *iam.API, compute *networks.API) *API {
+	s := &API{Server: server, iam: accounts, compute: compute}
 	s.Register(core.Service{Name: "tpu", Title: "Cloud TPU API"})
 	s.AddLoader(s.loadTPU)
 
@@ -167,7 +168,7 @@ func (s *API) planTPUDisks(node *Node) error {
 		case !strings.HasPrefix(source, "projects/") || core.SegmentAfter(source, "zones") != node.zone():
 			return rpc.InvalidArgument("Source disk %q must be the full path of a disk in zone %s.",
 				attached.SourceDisk, node.zone())
-		case core.Find[compute.Disk](s.Store, source) == nil:
+		case core.Find[machines.Disk](s.Store, source) == nil:
 			return rpc.NotFound("The resource '%s' was not found", source)
 		case attached.Mode == "READ_WRITE" && len(node.NetworkEndpoints) > 1 && len(attached.WorkerIDs) != 1:
 			return rpc.InvalidArgument("Disk %q can be attached to several workers only in READ_ONLY mode.",
