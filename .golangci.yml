@@ -53,16 +53,22 @@ linters:
           allow: [salmon/internal/sandbox/core]
           deny:
             - {pkg: salmon, desc: "imports run one way: gke, tpu > compute > iam > rpc > core"}
+        sandbox-regular:
+          files: ["**/internal/sandbox/regular/*.go", "!$test"]
+          list-mode: lax
+          allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc, salmon/internal/discovery$]
+          deny:
+            - {pkg: salmon, desc: "imports run one way: api > regular > rpc > core"}
         sandbox-iam:
           files: ["**/internal/sandbox/api/iam/*.go", "!$test"]
           list-mode: lax
-          allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc]
+          allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc, salmon/internal/sandbox/regular]
           deny:
             - {pkg: salmon, desc: "imports run one way: gke, tpu > compute > iam > rpc > core"}
         sandbox-apis:
           files: ["**/internal/sandbox/api/*/*.go", "**/internal/sandbox/api/compute/*/*.go", "!$test"]
           list-mode: lax
-          allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc, salmon/internal/sandbox/api/iam, salmon/internal/sandbox/api/compute]
+          allow: [salmon/internal/sandbox/core, salmon/internal/sandbox/rpc, salmon/internal/sandbox/regular, salmon/internal/sandbox/api/iam, salmon/internal/sandbox/api/compute]
           deny:
             - {pkg: salmon, desc: "imports run one way: gke, tpu > compute > iam > rpc > core"}
     nolintlint:

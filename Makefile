@@ -18,7 +18,7 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
 .PHONY: build demo trial test-trial test test-long test-race test-lag test-starts test-updates lint fuzz testdata \
-	recordings bench judge docs picture install dist gcloud
+	recordings discovery bench judge docs picture install dist gcloud
 
 build:
 	$(BUILD) -o "$(BIN)/" ./cmd/salmon
@@ -94,6 +94,10 @@ recordings: gcloud
 	$(if $(ONLY),,rm -f nodes/gcp/internal/property/testdata/*.json.gz)
 	SALMON_RECORD=1 go test -count 1 -p 4 -timeout 30m -run 'TestConformance|TestCaptureApplication' \
 		$(or $(ONLY),./nodes/gcp/internal/property ./nodes/gcp/internal/kinds/...)
+
+# Cuts the slices of Google's discovery documents that the overlays and the tests need.
+discovery:
+	go run ./internal/discovery/cut
 
 bench: build gcloud
 	go run ./internal/bench $(BENCHFLAGS)

@@ -2,11 +2,13 @@
 // that the real gcloud can be run without an account.
 //
 // It is written from the APIs' own field docs and from real replies, and knows
-// nothing of its clients. Each API is a package under api, built on core and rpc.
+// nothing of its clients. A regular API is a file under overlays, and any other a package under api.
 package sandbox
 
 import (
+	"embed"
 	"strings"
+	"sync"
 	"time"
 
 	"salmon/internal/sandbox/api/artifactregistry"
@@ -28,10 +30,19 @@ import (
 	"salmon/internal/sandbox/api/storage"
 	"salmon/internal/sandbox/api/tpu"
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 )
 
-// install lists the APIs. One that leans on another comes after it.
-func (s *Server) install(base *core.Server) {
+//go:embed overlays/*.yaml
+var overlayFiles embed.FS
+
+// loadOverlays runs when the first sandbox starts, so salmon's other commands do not pay for it.
+var loadOverlays = sync.OnceValues(func() ([]*regular.Overlay, error) {
+	return regular.Load(overlayFiles, "overlays/*.yaml")
+})
+
+// install adds the APIs. One that needs another comes after it.
+func (s *Server) install(base *core.Server, overlays []*regular.Overlay) {
 	s.Server = base
 	serviceusage.New(base)
 	s.iamAPI = iam.New(base)
@@ -40,11 +51,13 @@ func (s *Server) install(base *core.Server) {
 	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
 	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI.API)
 	storage.New(base, s.iamAPI)
-	secretmanager.New(base, s.iamAPI)
-	artifactregistry.New(base, s.iamAPI)
-	pubsub.New(base, s.iamAPI)
-	scheduler.New(base, s.iamAPI)
-	kms.New(base, s.iamAPI)
+	collections := regular.Serve(base, overlays, s.ServePolicies)
+	s.AddPoolHooks(collections)
+	secretmanager.AddHooks(s.iamAPI, collections)
+	artifactregistry.AddHooks(s.iamAPI, collections)
+	pubsub.AddHooks(s.iamAPI, collections)
+	scheduler.AddHooks(s.iamAPI, collections)
+	kms.AddHooks(base, collections)
 	run.New(base, s.iamAPI)
 	sql.New(base, s.iamAPI)
 	billing.New(base)
@@ -52,7 +65,7 @@ func (s *Server) install(base *core.Server) {
 	servicenetworking.New(base, s.computeAPI.API)
 }
 
-// A Server is a running sandbox. The APIs that it embeds have methods with which a test plays GCP's part.
+// A Server is a running sandbox. The APIs that it embeds have methods with which a test acts as GCP would.
 type Server struct {
 	*core.Server
 	*iamAPI
@@ -84,8 +97,12 @@ var ClusterCertificate = gke.ClusterCertificate
 
 // Start serves an empty sandbox on a free loopback port.
 func Start(options Options) (*Server, error) {
+	overlays, err := loadOverlays()
+	if err != nil {
+		return nil, err
+	}
 	s := &Server{}
-	if _, err := core.Start(options, s.install); err != nil {
+	if _, err := core.Start(options, func(base *core.Server) { s.install(base, overlays) }); err != nil {
 		return nil, err
 	}
 	return s, nil

@@ -7,7 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// The least of Compute that other tests build on.
+// The few Compute resources that other APIs' tests need.
 
 const (
 	// Compute is the base of its paths.
@@ -21,7 +21,7 @@ const (
 	ComputeURL = "https://www.googleapis.com/compute/v1/"
 )
 
-// VMJSON is the least that makes an instance. A member in more replaces the one of its name.
+// VMJSON is the smallest valid instance. A field in more replaces the default of the same name.
 func VMJSON(name string, more ...string) string {
 	members := append([]string{fmt.Sprintf(`"name":%q`, name)}, more...)
 	for key, value := range map[string]string{

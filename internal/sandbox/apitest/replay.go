@@ -75,7 +75,7 @@ func (c Client) Replay(recording Recording) {
 	}
 }
 
-// replayOne gives the disagreements of an exchange's closest reading.
+// replayOne tries each meaning of an exchange's names, and returns the differences of the best match.
 func (c Client) replayOne(names *standIns, exchange gjson.Result, ignored *regexp.Regexp) (closest []string) {
 	want, reply := int(exchange.Get("status").Int()), exchange.Get("response")
 	if want == http.StatusNoContent {
@@ -89,7 +89,7 @@ func (c Client) replayOne(names *standIns, exchange gjson.Result, ignored *regex
 		if status != want {
 			found = []string{fmt.Sprintf("the status is %d, not %d", status, want), answer}
 		} else if want == http.StatusOK && !isOperation(reply) {
-			// A resource that is read under a stand-in answers to it.
+			// The recording used a placeholder name here, so the reply must use it too.
 			if asked, meant := path.Base(targetPath(exchange)),
 				path.Base(targetPath(sent)); reply.Get("name").Str == asked {
 				answer = strings.ReplaceAll(answer, meant+`"`, asked+`"`)

@@ -31,7 +31,8 @@ func (e Enums) toNumbers(body []byte) []byte {
 	})
 }
 
-func wantsEnumNumbers(r *Request) bool {
+// WantsEnumNumbers reports whether the client asks for enums as numbers.
+func (r *Request) WantsEnumNumbers() bool {
 	return strings.Contains(r.Query.Get("$alt"), "enum-encoding=int")
 }
 
@@ -64,6 +65,3 @@ func (e Enums) respell(body []byte, spell func(names []string, value gjson.Resul
 	write("", gjson.ParseBytes(body))
 	return out.Bytes()
 }
-
-// Has reports whether a field can have a value.
-func (e Enums) Has(field, name string) bool { return name != "" && slices.Contains(e[field], name) }

@@ -31,7 +31,7 @@ func (s *Server) Env(dir string, base []string) []string {
 		"http_proxy="+s.URL(),
 		"no_proxy=127.0.0.1,localhost",
 	)
-	// Without this file a call through the proxy fails all the same, only later.
+	// Without this file a call through the proxy still fails, but more slowly.
 	if authority := filepath.Join(dir, "sandbox-ca.pem"); writeAuthority(authority) == nil {
 		env = append(env, "CLOUDSDK_CORE_CUSTOM_CA_CERTS_FILE="+authority)
 	}

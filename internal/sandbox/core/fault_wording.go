@@ -17,7 +17,7 @@ func (s *Server) faultError(r *Request) *Error {
 	} else if word := r.service.FaultError; word != nil {
 		e = cmp.Or(word(r), e)
 	}
-	// A bad token, a rate quota and an API that is off are the front end's to tell, which gives a status for every API.
+	// Google's front end reports a bad token, a rate quota and a disabled API, so these have a status in every API.
 	if r.service.Older && e.Code != http.StatusUnauthorized && e.Details == nil {
 		e.Status = ""
 	}
@@ -70,7 +70,7 @@ func UsualFaultError(r *Request) *Error {
 	return worded("UNKNOWN", "failed", http.StatusText(code))
 }
 
-// badGatewayPage comes from Google's front end, which knows no JSON.
+// badGatewayPage comes from Google's front end, which answers in HTML.
 const badGatewayPage = `<!DOCTYPE html><html lang=en><title>Error 502 (Server Error)!!1</title>
 <p><b>502.</b> <ins>That's an error.</ins>
 <p>The server encountered a temporary error and could not complete your request.<p>Please try again in 30 seconds.`

@@ -10,7 +10,7 @@ import (
 )
 
 // A Fault makes some calls go wrong. Each part of a batch is a call of its own.
-// A call suffers the first fault that picks it.
+// The first fault that matches a call applies.
 type Fault struct {
 	// Match is a regular expression, searched for in "METHOD path?query".
 	Match string `json:"match"`
@@ -26,7 +26,7 @@ type Fault struct {
 
 	// Status is the HTTP error to answer with.
 	Status int `json:"status"`
-	// Error answers with an error that a status alone does not tell: "in-progress", "rate-quota" or "quota-project".
+	// Error answers with an error that has no status of its own: "in-progress", "rate-quota" or "quota-project".
 	Error string `json:"error"`
 	// Drop closes the connection without a reply.
 	Drop bool `json:"drop"`
@@ -112,7 +112,7 @@ func (s *Server) ClearFaults() {
 	s.faults = nil
 }
 
-// pickFault gives the fault that a call suffers, or the zero Fault.
+// pickFault returns the fault that applies to a call, or the zero Fault.
 func (s *Server) pickFault(r *Request) Fault {
 	defer s.Lock()()
 	for _, f := range s.faults {

@@ -36,7 +36,7 @@ func (s *Server) Spread(key string) {
 	}
 }
 
-// IsSpreading reports whether other APIs have yet to hear of what was given to Spread.
+// IsSpreading reports whether the lag that Spread started for a key is still running.
 func (s *Server) IsSpreading(key string) bool { return s.Clock.Now().Before(s.spreading[key]) }
 
 // RequireKnown fails if a project is too new for the API that was called.

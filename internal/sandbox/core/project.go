@@ -6,7 +6,7 @@ import (
 	"strings"
 )
 
-// ByProjectID respells a path that names its project by number, and brings that project into being.
+// ByProjectID replaces the project's number in a path with its id. It creates a project that is new.
 func (s *Server) ByProjectID(at string) string {
 	named := SegmentAfter(at, "projects")
 	if named == "" || named == "-" || named == "_" {
@@ -15,7 +15,7 @@ func (s *Server) ByProjectID(at string) string {
 	return strings.Replace(at, "projects/"+named, "projects/"+s.Project(named).ID, 1)
 }
 
-// ByProjectNumber respells a path as the APIs do that name a project by its number.
+// ByProjectNumber replaces the project's id in a path with its number, as some APIs do.
 func (s *Server) ByProjectNumber(at string) string {
 	named := SegmentAfter(at, "projects")
 	return strings.Replace(at, "projects/"+named, "projects/"+s.Project(named).Number, 1)
@@ -31,7 +31,7 @@ type Project struct {
 }
 
 // Project gives the project with an id or a number. Every project exists: it
-// comes into being when it is first named.
+// is created when it is first named.
 func (s *Server) Project(id string) *Project {
 	if p := s.projects[id]; p != nil {
 		return p

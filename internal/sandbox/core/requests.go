@@ -11,7 +11,7 @@ type Record struct {
 	Query  string `json:"query,omitempty"`
 	// Status is 0 when no reply was sent.
 	Status int `json:"status"`
-	// Write says that the call asked for a change, whatever came of it.
+	// Write says that the call asked for a change, whether or not it succeeded.
 	Write bool `json:"write"`
 	// Batch is the same number for the parts of one batch, and 0 outside any.
 	Batch int `json:"batch,omitempty"`

@@ -27,7 +27,7 @@ var (
 )
 
 // Route serves a pattern such as "POST /NAME/v1/projects/{project}/things/{name}:stop". {name...} also
-// matches slashes. The first match wins. Before the handler runs, {project} has been brought into being,
+// matches slashes. The first match wins. Before the handler runs, {project} exists,
 // and the API is known to be enabled in it.
 func (s *Server) Route(pattern string, handle Handler) {
 	prefix, _, _ := strings.Cut(pattern, "{")
@@ -70,17 +70,22 @@ func (s *Server) newRequest(ctx context.Context, method string, target *url.URL,
 
 var snakeJoint = regexp.MustCompile(`_[a-z]`)
 
+// CamelCase turns a field's name in a proto file into its name in JSON.
+func CamelCase(name string) string {
+	return snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
+}
+
 // queryOf names each parameter as JSON does. Google's APIs also take the name that it has in their protos.
 func queryOf(target *url.URL) url.Values {
 	query := url.Values{}
 	for name, values := range target.Query() {
-		name = snakeJoint.ReplaceAllStringFunc(name, func(joint string) string { return strings.ToUpper(joint[1:]) })
+		name = CamelCase(name)
 		query[name] = append(query[name], values...)
 	}
 	return query
 }
 
-// Decode reads the request's body, which may be empty. A null is as good as nothing, and is never sent back.
+// Decode reads the request's body, which may be empty. A field that is null counts as absent.
 func (r *Request) Decode(into any) error {
 	if len(r.Body) == 0 {
 		return nil
@@ -127,7 +132,7 @@ func (s *Server) dispatch(r *Request) (any, error) {
 		}
 		r.Body = r.service.Enums.toNames(r.Body)
 		value, err := route.handle(r)
-		if err == nil && wantsEnumNumbers(r) {
+		if err == nil && r.service.Enums != nil && r.WantsEnumNumbers() {
 			return Reply{http.StatusOK, r.service.Enums.toNumbers(Encode(value))}, nil
 		}
 		return value, err

@@ -20,11 +20,11 @@ type Service struct {
 	Property string
 	// Version ends the override of an API for which gcloud does not append one, such as "v1/".
 	Version string
-	// ByHost is for an API before whose host gcloud puts a region. It is reached through the proxy.
+	// ByHost is for an API whose host gcloud prefixes with a region. It is reached through the proxy.
 	ByHost bool
 	// Needs names the services that are enabled along with it.
 	Needs []string
-	// Reads matches the paths of its calls that change nothing, though they are no GET.
+	// Reads matches the paths of the calls that change nothing but are not a GET.
 	Reads *regexp.Regexp
 	// Enums are needed only where clients use their numbers.
 	Enums Enums
@@ -38,7 +38,7 @@ type Service struct {
 	UnknownProject func(r *Request, project string) error
 	// OnAtFirst says that it works in a new project before anything is enabled.
 	OnAtFirst bool
-	// IsPublic knows the projects whose resources anyone may use, and in which it is therefore on. Optional.
+	// IsPublic reports whether anyone may use a project's resources. The API is always on there. Optional.
 	IsPublic func(project string) bool
 }
 
@@ -117,7 +117,7 @@ func (s *Server) DisableServices(project string, services ...string) {
 	}
 }
 
-// RequireService fails unless an API is on in a project, and known to be.
+// RequireService fails unless an API is on in a project and its lag has passed.
 func (s *Server) RequireService(p *Project, service string) error {
 	if state := p.services[service]; state != nil && state.enabled && !state.enabling.Refuses(s.Clock.Now()) {
 		return nil

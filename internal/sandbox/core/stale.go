@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// A former is a resource as lists go on showing it until a time. It is nil for one that was not there.
+// A former is an old version of a resource, which lists show until a time. It is nil before a create.
 type former struct {
 	resource Resource
 	until    time.Time

@@ -30,7 +30,7 @@ type Store struct {
 	used      map[string][]string
 	// BuiltIn marks what every project starts with.
 	BuiltIn map[string]bool
-	// OnRemove is told of each path that goes, for state that is kept beside a resource.
+	// OnRemove is called for each removed path, to clean up state that is kept outside the store.
 	OnRemove []func(at string)
 }
 

@@ -18,8 +18,8 @@ import (
 	"time"
 )
 
-// gcloud takes a proxy that refuses it for a passing fault, and tries again for minutes. So the sandbox
-// accepts a CONNECT to an API's host, and is itself the other end. Nothing is ever passed on.
+// When a proxy refuses a connection, gcloud retries for minutes. So the sandbox
+// accepts a CONNECT to an API's host, and answers in its place. Nothing is ever passed on.
 
 // ownDomain has the hosts of the APIs that are reached by host. No name under it can resolve.
 const ownDomain = ".sandbox.invalid"

@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// FirstError gives the first check that failed: an API names one fault at a time.
+// FirstError gives the first check that failed: an API reports one error at a time.
 func FirstError(checks ...error) error {
 	for _, err := range checks {
 		if err != nil {

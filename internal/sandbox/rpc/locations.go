@@ -15,10 +15,7 @@ func LocationPath(r *core.Request) string {
 func FindInLocation[T any](st *core.Store, r *core.Request, collection string) []*T {
 	locations := []string{r.Vars["location"]}
 	if r.Vars["location"] == "-" {
-		locations = nil
-		for _, region := range core.Regions {
-			locations = append(append(locations, region.Name), core.ZonesOf(region.Name)...)
-		}
+		locations = Locations([]string{"regions", "zones"})
 	}
 	var all []*T
 	for _, location := range locations {
@@ -34,15 +31,19 @@ func Within(location string, zones []string) []string {
 	})
 }
 
-// RegionOr makes a check that a path lies in a region, or in one of the other locations.
-func RegionOr(others ...string) func(at string) error {
-	return func(at string) error {
-		if location := core.SegmentAfter(at, "locations"); !core.IsRegion(location) &&
-			!slices.Contains(others, location) {
-			return InvalidArgument("Location '%s' is not a valid location.", location)
+// Locations expands the words "regions" and "zones" in a list of locations.
+func Locations(words []string) []string {
+	all := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "regions" || w == "zones" })
+	for _, region := range core.Regions {
+		if slices.Contains(words, "regions") {
+			all = append(all, region.Name)
 		}
-		return nil
+		if slices.Contains(words, "zones") {
+			all = append(all, core.ZonesOf(region.Name)...)
+		}
 	}
+	slices.Sort(all)
+	return all
 }
 
 // A Location is a google.cloud.location.Location.
@@ -51,22 +52,20 @@ type Location struct {
 	ID   string `json:"locationId"`
 }
 
-// ServeLocations lists the regions and the other locations at a pattern such as
-// "/NAME/v1/projects/{project}/locations".
-func ServeLocations(s *core.Server, pattern string, others ...string) {
+// ServeLocations serves the Locations of some words at a pattern such as "/NAME/v1/projects/{project}/locations".
+func ServeLocations(s *core.Server, pattern string, words ...string) {
 	describe := func(at string) core.Resource { return Location{at, path.Base(at)} }
 	s.Route("GET "+pattern, func(r *core.Request) (any, error) {
 		var paths []string
-		for _, region := range core.Regions {
-			paths = append(paths, r.Path()+"/"+region.Name)
+		for _, location := range Locations(words) {
+			paths = append(paths, r.Path()+"/"+location)
 		}
-		for _, other := range others {
-			paths = append(paths, r.Path()+"/"+other)
-		}
-		slices.Sort(paths)
 		return List(r, "locations", 100, 1000, paths, describe)
 	})
 	s.Route("GET "+pattern+"/{location}", func(r *core.Request) (any, error) {
-		return describe(r.Path()), RegionOr(others...)(r.Path())
+		if !slices.Contains(Locations(words), r.Vars["location"]) {
+			return nil, InvalidArgument("Location '%s' is not a valid location.", r.Vars["location"])
+		}
+		return describe(r.Path()), nil
 	})
 }

@@ -2,7 +2,6 @@ package rpc
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -11,20 +10,13 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-var snake = regexp.MustCompile(`_[a-z]`)
-
-// maskedFields gives the paths of an update mask as JSON spells them.
-func maskedFields(mask string) []string {
-	return strings.Split(snake.ReplaceAllStringFunc(mask, func(s string) string { return strings.ToUpper(s[1:]) }), ",")
-}
-
 // Masked gives a copy of current in which each field of an update mask is as it was sent, or gone if it was not.
 func Masked[T any](current *T, sent gjson.Result, mask string) (next *T, err error) {
 	if mask == "" {
 		return nil, InvalidArgument("The update_mask must be set, and must contain a non-empty paths list.")
 	}
 	next = current
-	for _, field := range maskedFields(mask) {
+	for field := range strings.SplitSeq(core.CamelCase(mask), ",") {
 		values := []string{"null"} // A merge patch would merge a map, so the field is cleared first.
 		if value := sent.Get(field); value.Exists() {
 			values = append(values, value.Raw)

@@ -91,7 +91,7 @@ func (o *Operations) Start(parent string, metadata core.Resource, end func() (co
 }
 
 // Run is Start for a change that only a fault can make fail. commit makes it, and gives the response.
-// One that takes no time is given as ended, which spares gcloud a pause.
+// An operation that takes no time is returned as done, so gcloud does not pause to poll it.
 func (o *Operations) Run(r *core.Request, parent string, metadata core.Resource,
 	commit func() core.Resource,
 ) *Operation {

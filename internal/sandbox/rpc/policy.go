@@ -70,7 +70,7 @@ func CanonicalMember(member string) string {
 	return member
 }
 
-// MarkDeleted keeps a member's bindings, under a name that a new account with its email does not have.
+// MarkDeleted renames a member to deleted:…, so a new account with the same email does not get its roles.
 func (p *Policy) MarkDeleted(member, uniqueID string) {
 	if !p.HasMember(member) {
 		return

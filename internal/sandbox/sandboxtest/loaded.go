@@ -25,7 +25,7 @@ func start() gcloud.Start {
 	return cmp.Or(gcloud.Start(os.Getenv("SALMON_GCLOUD_START")), gcloud.Auto)
 }
 
-// lost ends a run that asks for warm, which would otherwise go on plainly and prove nothing of a warm start.
+// lost fails a run that asks for a warm start. Otherwise it would fall back to a plain one and test nothing.
 func lost(why string) {
 	if start() == gcloud.Warm {
 		panic("SALMON_GCLOUD_START is warm, but " + why)

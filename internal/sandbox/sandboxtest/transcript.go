@@ -30,7 +30,7 @@ var madeUp = regexp.MustCompile(strings.Join([]string{
 	`nonce": ?"\w+"`,
 }, "|"))
 
-// suffixed find the names that end by chance, where their place shows what they are: an autoscaler,
+// suffixed matches names with a random suffix, by the field that they are in: an autoscaler,
 // and in Cloud Run a revision and a secret's volume.
 var suffixed = []*regexp.Regexp{
 	regexp.MustCompile(`/autoscalers/(([\w-]+)-\w{4}) `),
@@ -67,7 +67,7 @@ func (s *Sandbox) Transcript(requests []sandbox.Request) string {
 
 var updateMask = regexp.MustCompile(`updateMask=[^&]*`)
 
-// withSortedMask is for the commands that keep the fields of an update in a Python set, whose order is by chance.
+// withSortedMask is for the commands that keep the fields of an update in a Python set, whose order is random.
 func withSortedMask(query string) string {
 	return updateMask.ReplaceAllStringFunc(query, func(parameter string) string {
 		name, fields, _ := strings.Cut(parameter, "=")

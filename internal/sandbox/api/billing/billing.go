@@ -1,5 +1,5 @@
 // Package billing imitates cloudbilling.googleapis.com: the link from a project to its billing account.
-// Every account exists and is open. Nothing costs anything, and a project without one works all the same.
+// Every account exists and is open. Nothing costs anything, and a project without one still works.
 package billing
 
 import (

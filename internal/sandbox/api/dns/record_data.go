@@ -36,7 +36,7 @@ func (rs *recordSet) complete(z *zone) error {
 	return nil
 }
 
-// namingData gives the form of the data that ends in a name, which needs its final dot.
+// namingData matches the record data that ends in a domain name, which must have a final dot.
 var namingData = map[string]*regexp.Regexp{
 	"CNAME": validDNSName, "NS": validDNSName, "PTR": validDNSName,
 	"MX":  regexp.MustCompile(`^\d+ +\S*\.$`),

@@ -32,7 +32,7 @@ func (rs *recordSet) path() string   { return rs.zone + "/rrsets/" + rs.Name + "
 func (rs *recordSet) title() string  { return rs.Name + " (" + rs.Type + ")" }
 func (rs *recordSet) Uses() []string { return []string{rs.zone} }
 
-// needs reports whether a record set is one of the two that come and go with a zone.
+// needs reports whether a record set is the zone's own SOA or NS, which is created and deleted with it.
 func (z *zone) needs(rs *recordSet) bool {
 	return rs.Name == z.DNSName && (rs.Type == "NS" || rs.Type == "SOA")
 }

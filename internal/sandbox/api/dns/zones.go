@@ -132,7 +132,7 @@ func (s api) completeNetworks(z *zone) error {
 	if z.Private == nil {
 		return nil
 	}
-	if z.Visibility == "private" { // A public zone gives an empty one back as it came.
+	if z.Visibility == "private" { // A public zone returns an empty config as it was sent.
 		z.Private.Kind = "dns#managedZonePrivateVisibilityConfig"
 	}
 	for i := range z.Private.Networks {

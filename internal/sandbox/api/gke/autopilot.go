@@ -7,7 +7,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// takeOver gives an Autopilot cluster the settings and the pools that GKE decides on. With no pods, they are empty.
+// takeOver sets what GKE manages in an Autopilot cluster. Its pools are empty, since no pod runs.
 func (c *Cluster) takeOver() error {
 	if !core.IsRegion(c.Location) {
 		return rpc.InvalidArgument("Autopilot clusters must be regional clusters.")

@@ -159,7 +159,7 @@ func (s *API) changePoolOfCluster(r *core.Request, cluster *Cluster, update Clus
 	return s.changePool(r, cluster, pool, PoolUpdate{NodeVersion: update.NodeVersion, ImageType: update.ImageType})
 }
 
-// refuseUnknown keeps an update that would do nothing here from passing for done.
+// refuseUnknown refuses an update that the sandbox would ignore, so that it does not seem to succeed.
 func refuseUnknown(what string, unknown core.Unknown) error {
 	if len(unknown) > 0 {
 		return core.NotImitated("updating %s of %s", strings.Join(slices.Sorted(maps.Keys(unknown)), ", "), what)
@@ -234,7 +234,7 @@ func (c *Cluster) setMaintenancePolicy(policy MaintenancePolicy) {
 	if policy.Window.Daily.StartTime != "" {
 		policy.Window.Daily.Duration = "PT4H0M0S"
 	}
-	// These are protobuf timestamps, which forget their offset.
+	// These are protobuf timestamps, which keep no time zone.
 	window := &policy.Window.Recurring.Window
 	for _, text := range []*string{&window.StartTime, &window.EndTime} {
 		if t, err := time.Parse(time.RFC3339, *text); err == nil {

@@ -166,7 +166,7 @@ func (s *API) deleteCluster(r *core.Request, cluster *Cluster) (any, error) {
 	}})
 }
 
-// loadGKE stores a cluster with its pools, or a pool, which shows once its cluster is there.
+// loadGKE stores a cluster with its pools, or one pool. A pool is visible once its cluster is loaded.
 func (s *API) loadGKE(link string, data []byte) (bool, error) {
 	var pools []*Pool
 	switch {

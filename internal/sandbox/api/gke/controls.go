@@ -8,7 +8,7 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-// The methods here let a test play GKE's part. They name a cluster as
+// With these methods a test acts as GKE would. They name a cluster as
 // projects/P/locations/L/clusters/NAME, and a pool as that plus /nodePools/NAME.
 
 // AutoUpgradeMaster moves a cluster's master to the next version on offer.
@@ -30,7 +30,7 @@ func (c *Cluster) autoUpgrade() error {
 	return nil
 }
 
-// AutoUpgradePool moves a pool to its master's version. If the two are level,
+// AutoUpgradePool moves a pool to its master's version. If the two are equal,
 // the master moves first. It does not count towards PoolRolls.
 func (s *API) AutoUpgradePool(pool string) error {
 	defer s.Lock()()
@@ -49,7 +49,7 @@ func (s *API) AutoUpgradePool(pool string) error {
 }
 
 // AutoscalePool gives a pool's zones these sizes, in the order of its
-// locations. The last size also goes for any zones that remain.
+// locations. The last size also applies to any further zones.
 func (s *API) AutoscalePool(pool string, size int, more ...int) error {
 	defer s.Lock()()
 	cluster, found, err := s.poolAt(pool)
@@ -79,7 +79,7 @@ func (s *API) PoolRolls(pool string) (int, error) {
 }
 
 // OccupyCluster starts an operation of GKE's own, which lasts until release.
-// The cluster shows status meanwhile: RECONCILING, or RUNNING, with which only
+// Until then the cluster has that status. With RUNNING, only
 // a refusal or the list of operations tells that it is busy.
 func (s *API) OccupyCluster(cluster, status string) (release func(), err error) {
 	defer s.Lock()()

@@ -84,7 +84,7 @@ func (s *API) planClusterRanges(c *Cluster, subnet *networks.Subnetwork) error {
 	return s.compute.CheckRanges(&extended)
 }
 
-// secondaryRange gives the subnet's range of that name, or with no name one for GKE to add.
+// secondaryRange returns the subnet's range of that name. With no name, it returns a new range for GKE to add.
 func (c *Cluster) secondaryRange(
 	subnet *networks.Subnetwork, purpose, name, cidr string,
 ) (networks.SecondaryRange, error) {
@@ -106,7 +106,7 @@ func (c *Cluster) ownRangeName(purpose string) string {
 
 func (c *Cluster) shortID() string { return c.ID[:min(8, len(c.ID))] }
 
-// ownRanges are the secondary ranges that come and go with the cluster.
+// ownRanges are the secondary ranges that are created and deleted with the cluster.
 func (c *Cluster) ownRanges() []networks.SecondaryRange {
 	var own []networks.SecondaryRange
 	if name := c.IPAllocationPolicy.ClusterSecondaryRangeName; name == c.ownRangeName("pods") {
@@ -201,7 +201,7 @@ func (c *Cluster) checkEndpointAccess() error {
 	return networks.check()
 }
 
-// setEndpointAccess changes who can reach the master, as far as asked says anything.
+// setEndpointAccess changes who can reach the master. It keeps the settings that the request leaves out.
 func (c *Cluster) setEndpointAccess(asked IPEndpoints) {
 	private, endpoints := &c.PrivateClusterConfig, &c.ControlPlaneEndpointsConfig.IPEndpointsConfig
 	if networks := asked.AuthorizedNetworksConfig; networks != nil {

@@ -34,7 +34,7 @@ func (s *API) removePool(pool *Pool) {
 	s.Store.Remove(pool.path())
 }
 
-// movePool has a pool run in these zones. The nodes of the zones that stay are left alone.
+// movePool moves a pool to these zones. The nodes of the zones that stay are left alone.
 func (s *API) movePool(cluster *Cluster, pool *Pool, zones []string) {
 	size, names := pool.InitialNodeCount, map[string]string{}
 	for _, group := range pool.groups(s.Store) {
@@ -56,7 +56,7 @@ func (s *API) movePool(cluster *Cluster, pool *Pool, zones []string) {
 	}
 }
 
-// newGroupName cuts long names short as GKE does, so it does not tell whose group it is.
+// newGroupName shortens long names as GKE does, so a group's name does not identify its pool.
 func (s *API) newGroupName(cluster *Cluster, pool *Pool) string {
 	const room = 32
 	poolPart := pool.Name[:min(len(pool.Name), max(room/2, room-len(cluster.Name)))]
@@ -118,7 +118,7 @@ func nodeTags(cluster *Cluster, pool *Pool) []string {
 	return append([]string{"gke-" + cluster.Name + "-" + cluster.shortID() + "-node"}, pool.Config.Tags...)
 }
 
-// assumeGroups gives a loaded pool the managers that it names, for only they know its size.
+// assumeGroups creates the managed groups that a loaded pool names, because they hold its size.
 func (s *API) assumeGroups(pool *Pool) {
 	for _, url := range pool.InstanceGroupURLs {
 		if at := core.Relative(url); !s.Store.Has(at) {

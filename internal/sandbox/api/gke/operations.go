@@ -23,12 +23,12 @@ type Operation struct {
 	Error         *rpc.Status `json:"error,omitempty"`
 
 	byGKE bool
-	// waits counts what has yet to happen before it ends: its time passing, and a test letting go.
+	// waits counts what the operation still waits for: its time to pass, and a test to release it.
 	waits int
 	end   func()
 }
 
-// A gkeQueue lets a cluster run one operation at a time. It is kept by path,
+// A queue lets a cluster run one operation at a time. It is kept by path,
 // so that a test can prepare for a cluster that does not exist yet.
 type queue struct {
 	running  *Operation
@@ -53,7 +53,7 @@ func (s *API) queueOf(cluster string) *queue {
 type change struct {
 	operationType string
 	pool          *Pool  // Nil for a change of the cluster itself.
-	status        string // That of its target meanwhile; by default RECONCILING.
+	status        string // The target's status during the operation. The default is RECONCILING.
 	begin         func() // Optional.
 	apply         func() // Optional. It runs at the end, unless the operation fails.
 }
@@ -134,7 +134,7 @@ func (s *API) newOperation(cluster *Cluster, change change) *Operation {
 	return operation
 }
 
-// targets gives the health of what a change is about. A cluster's pools come and go with it.
+// targets returns the Health of what a change affects. A cluster's create or delete also affects its pools.
 func (s *API) targets(cluster *Cluster, change change) []*Health {
 	if change.pool != nil {
 		return []*Health{&change.pool.Health}

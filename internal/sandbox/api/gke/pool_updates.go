@@ -7,11 +7,11 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// A PoolUpdate replaces each list or map of the pool's, GKE's own entries included, but for gVisor's.
+// A PoolUpdate replaces a pool's lists and maps whole, with GKE's own entries. Only gVisor's entries stay.
 type PoolUpdate struct {
 	Name string `json:"name"` // Repeats the path.
 
-	// Running nodes take these as they are.
+	// These apply to running nodes without re-creating them.
 	Locations       []string         `json:"locations"`
 	UpgradeSettings *UpgradeSettings `json:"upgradeSettings"`
 	NodeLabels      *LabelSet        `json:"labels"`

@@ -110,7 +110,7 @@ func (n *NodeConfig) fillDefaults(cluster *Cluster) {
 	}
 }
 
-// addGKEsOwn adds the labels, taints and scopes that nobody asked for.
+// addGKEsOwn adds the labels, taints and scopes that GKE sets by itself.
 func (n *NodeConfig) addGKEsOwn(cluster *Cluster, others []*Pool) {
 	model := "on-demand"
 	if n.Spot || n.Preemptible {

@@ -73,7 +73,7 @@ type Switch struct {
 	Enabled bool `json:"enabled,omitempty"`
 }
 
-// A Addon has one of the two fields, depending on which add-on it is.
+// An Addon has one of the two fields, depending on which add-on it is.
 type Addon struct {
 	Enabled  bool `json:"enabled,omitempty"`
 	Disabled bool `json:"disabled,omitempty"`

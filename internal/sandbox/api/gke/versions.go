@@ -106,7 +106,7 @@ func (c *Cluster) nodeVersion(asked, current string) (string, error) {
 	}
 }
 
-// newestMatch gives the version that asked stands for, or "". One in use is good even if it is no longer on offer.
+// newestMatch resolves a version or an alias, or returns "". A version in use is valid even if no longer offered.
 func newestMatch(asked string, inUse ...string) string {
 	if slices.Contains(inUse, asked) {
 		return asked

@@ -95,7 +95,7 @@ func accountEmail(id, project string) string {
 }
 
 // AccountIsKnown reports whether another API in a project would accept an
-// account. One that belongs elsewhere is taken to exist.
+// account. An account of another project is assumed to exist.
 func (s *API) AccountIsKnown(project, email string) bool {
 	if account := core.Find[serviceAccount](s.Store, accountPath(projectOfAccount(email), email)); account != nil {
 		return !account.creation.Refuses(s.Clock.Now())

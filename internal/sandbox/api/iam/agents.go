@@ -19,7 +19,7 @@ func (s *API) serveAgents() {
 	const pattern = "POST /serviceusage/v1beta1/projects/{project}/services/{service}:generateServiceIdentity"
 	s.Route(pattern, func(r *core.Request) (any, error) {
 		identity := map[string]string{}
-		// Cloud Storage makes its agent only when it is asked itself.
+		// Cloud Storage's agent can only be created through the Storage API.
 		if service := r.Vars["service"]; lateAgents[service] != "" && service != "storage.googleapis.com" {
 			identity["email"] = s.MakeAgent(s.Project(r.Vars["project"]), service)
 		}
@@ -28,7 +28,7 @@ func (s *API) serveAgents() {
 	})
 }
 
-// MakeAgent brings a project's agent of an API into being, unless it is there, and gives its email.
+// MakeAgent creates a project's service agent for an API if it is missing, and returns its email.
 func (s *API) MakeAgent(p *core.Project, service string) string {
 	email := "service-" + p.Number + "@" + lateAgents[service] + accountDomain
 	if !s.agents[email] {
@@ -40,7 +40,7 @@ func (s *API) MakeAgent(p *core.Project, service string) string {
 
 var agentEmail = regexp.MustCompile(`^service-(\d+)@([-a-z]+)\.iam\.gserviceaccount\.com$`)
 
-// lacksAgent takes the agents of a project that the sandbox has never heard of to exist.
+// lacksAgent reports whether a service agent is missing. Those of an unknown project are assumed to exist.
 func (s *API) lacksAgent(email string) bool {
 	parts := agentEmail.FindStringSubmatch(email)
 	if parts == nil || s.KnownProject(parts[1]) == nil {

@@ -29,7 +29,6 @@ func New(server *core.Server) *API {
 	s.Store.OnRemove = append(s.Store.OnRemove, func(at string) { delete(s.policies, at) })
 	s.serveAccounts()
 	s.serveRoles()
-	s.servePools()
 	s.serveAgents()
 	return s
 }

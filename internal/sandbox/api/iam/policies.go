@@ -13,7 +13,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// PolicyOf gives the policy of the resource at a path. It starts empty, and goes with the resource.
+// PolicyOf gives the policy of the resource at a path. It starts empty, and is deleted with the resource.
 func (s *API) PolicyOf(at string) *rpc.Policy {
 	if s.policies[at] == nil {
 		s.policies[at] = &rpc.Policy{}
@@ -111,7 +111,7 @@ func (s *API) checkBinding(current *rpc.Policy, b rpc.Binding, version int) erro
 }
 
 // Grants reports whether the policy of a resource, or of its project, gives a member a permission: by one
-// of the predefined roles that have it, or by a custom role. Every condition is taken to hold.
+// of the predefined roles that have it, or by a custom role. Conditions are assumed to be true.
 func (s *API) Grants(at, member, permission string, predefined ...string) bool {
 	for _, holder := range []string{at, "projects/" + core.SegmentAfter(at, "projects")} {
 		for _, b := range s.PolicyOf(holder).Bindings {

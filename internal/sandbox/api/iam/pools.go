@@ -1,160 +1,112 @@
 package iam
 
 import (
-	"net/http"
 	"path"
 	"regexp"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
-
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 	"salmon/internal/sandbox/rpc"
 )
 
-const (
-	pools     = "/iam/v1/projects/{project}/locations/{location}/workloadIdentityPools"
-	providers = pools + "/{pool}/providers"
+const noEntity = "Requested entity was not found."
 
-	noEntity = "Requested entity was not found."
-)
-
-// A federation is a workload identity pool, or one of its providers. They live and die alike.
-type federation struct {
-	rpc.Header
-	DisplayName string `json:"displayName,omitempty"`
-	Description string `json:"description,omitempty"`
-	State       string `json:"state"`
-	Disabled    bool   `json:"disabled,omitempty"`
-	ExpireTime  string `json:"expireTime,omitempty"`
-
-	// Only a provider has the rest.
-	Mapping   map[string]string `json:"attributeMapping,omitempty"`
-	Condition string            `json:"attributeCondition,omitempty"`
-	OIDC      *oidc             `json:"oidc,omitempty"`
-	AWS       jsontext.Value    `json:"aws,omitzero"`
-	SAML      jsontext.Value    `json:"saml,omitzero"`
-}
-
-type oidc struct {
-	Issuer    string       `json:"issuerUri"`
-	Audiences []string     `json:"allowedAudiences,omitempty"`
-	Unknown   core.Unknown `json:",embed"`
-}
-
-var validFederationID = regexp.MustCompile(`^[-a-z0-9]{4,32}$`)
-
-func (s *API) servePools() {
-	operations := rpc.ServeOperations(s.Server, pools+"/{target...}")
-	s.ServePolicies(pools + "/{name}")
-	s.Route("GET "+pools+"/{name}:listAttestationRules", func(r *core.Request) (any, error) {
-		if !s.Store.Has(r.Path()) {
-			return nil, rpc.NotFound(noEntity)
-		}
+// AddPoolHooks adds what the overlay of workload identity pools and their providers cannot say.
+func (s *API) AddPoolHooks(all regular.Collections) {
+	pools := all.Of("iam", "projects.locations.workloadIdentityPools")
+	providers := all.Of("iam", "projects.locations.workloadIdentityPools.providers")
+	pools.Handle("listAttestationRules", func(*regular.Call) (any, error) {
 		return struct{}{}, nil // None can be set here.
 	})
-	s.serveFederations(operations, "WorkloadIdentityPool", rpc.Collection[federation]{
-		Pattern: pools, Complete: completeFederation,
-		Parent: func(at string) error {
-			if path.Base(at) != "global" {
-				return rpc.InvalidArgument("The location of a workload identity pool must be global.")
-			}
-			return nil
-		},
-	})
-	s.serveFederations(operations, "WorkloadIdentityPoolProvider", rpc.Collection[federation]{
-		Pattern: providers, Field: "workloadIdentityPoolProviders", Complete: s.completeProvider,
-		Parent: func(at string) error {
-			if !s.Store.Has(at) {
-				return rpc.NotFound(noEntity)
-			}
-			return nil
-		},
-	})
-}
-
-func (s *API) serveFederations(operations *rpc.Operations, message string, c rpc.Collection[federation]) {
-	c.ByNumber, c.ID, c.Missing, c.Taken = true, validFederationID, noEntity, "Requested entity already exists"
-	c.Listed = func(r *core.Request, f *federation) bool { return !f.deleted() || showsDeleted(r) }
-	c.Answer = func(r *core.Request, f *federation, commit func()) (any, error) {
-		if r.Method == http.MethodDelete {
-			if f.deleted() {
-				return nil, rpc.NotFound(noEntity)
-			}
-			commit = func() { s.retire(r.Path(), f) }
+	pools.Complete = checkPoolOrProvider
+	providers.Complete = func(next, current *regular.Resource) error {
+		if pool := pools.Find(path.Dir(path.Dir(next.Path()))); pool != nil && isDeleted(pool) {
+			return rpc.NotFound(noEntity)
 		}
-		return operations.Run(r, f.Name, nil, func() core.Resource {
-			if r.Method == http.MethodPost {
-				s.Spread(f.Name)
-			}
-			commit()
-			return rpc.Any("google.iam.v1."+message, f)
-		}), nil
+		return core.FirstError(checkProvider(next), checkPoolOrProvider(next, current))
 	}
-	s.Route("POST "+c.Pattern+"/{name}:undelete", c.On(func(r *core.Request, f *federation) (any, error) {
-		if !f.deleted() {
-			return nil, rpc.NotNow("%s is not deleted.", f.Name)
+	for _, c := range []*regular.Collection{pools, providers} {
+		c.Written = func(call *regular.Call, r *regular.Resource) {
+			if call.Name == "create" {
+				s.Spread(r.Name())
+			}
 		}
-		return c.Answer(r, f, func() { f.State, f.ExpireTime = "ACTIVE", "" })
-	}))
-	c.Serve(s.Server)
+		s.deleteSoftly(c)
+	}
 }
 
-func (f *federation) deleted() bool { return f.State == "DELETED" }
+func isDeleted(r *regular.Resource) bool { return r.Str("state") == "DELETED" }
 
-// retire keeps what was deleted for 30 days, in which its id is taken.
-func (s *API) retire(at string, f *federation) {
-	due := s.Clock.Now().Add(30 * rpc.Day)
-	f.State, f.ExpireTime = "DELETED", rpc.Time(due)
-	s.Clock.At(due, func() {
-		if f.ExpireTime == rpc.Time(due) {
-			s.Store.RemoveAll(at + "/providers")
-			s.Store.Remove(at)
+// deleteSoftly keeps what was deleted for 30 days, during which its id is taken and it can be undeleted.
+func (s *API) deleteSoftly(c *regular.Collection) {
+	c.Listed = func(call *regular.Call, r *regular.Resource) bool { return !isDeleted(r) || showsDeleted(call.Request) }
+	c.Handle("delete", func(call *regular.Call) (any, error) {
+		r := call.Found
+		if isDeleted(r) {
+			return nil, rpc.NotFound(noEntity)
 		}
+		return c.Write(call, r, func() {
+			due := s.Clock.Now().Add(30 * rpc.Day)
+			r.Set("state", "DELETED")
+			r.Set("expireTime", rpc.Time(due))
+			s.Clock.At(due, func() {
+				if r.Str("expireTime") == rpc.Time(due) {
+					c.Remove(call.Path())
+				}
+			})
+		})
+	})
+	c.Handle("undelete", func(call *regular.Call) (any, error) {
+		r := call.Found
+		if !isDeleted(r) {
+			return nil, rpc.NotNow("%s is not deleted.", r.Name())
+		}
+		return c.Write(call, r, func() {
+			s.Spread(r.Name())
+			r.Set("state", "ACTIVE")
+			r.Clear("expireTime")
+		})
 	})
 }
 
-func completeFederation(next, current *federation) error {
-	next.State = "ACTIVE"
+func checkPoolOrProvider(next, current *regular.Resource) error {
 	switch {
-	case current != nil && current.deleted():
-		return rpc.NotNow("%s is deleted, and cannot be updated.", next.Name)
-	case strings.HasPrefix(path.Base(next.Name), "gcp-"):
+	case current != nil && isDeleted(current):
+		return rpc.NotNow("%s is deleted, and cannot be updated.", next.Name())
+	case strings.HasPrefix(path.Base(next.Name()), "gcp-"):
 		return rpc.InvalidArgument("The prefix gcp- is reserved for use by Google.")
-	case len(next.DisplayName) > 32 || len(next.Description) > 256:
-		return rpc.InvalidArgument("The display name can be at most 32 characters long, and the description 256.")
 	}
 	return nil
 }
 
 var validAttribute = regexp.MustCompile(`^(google\.(subject|groups)|attribute\.[a-z0-9_]{1,100})$`)
 
-func (s *API) completeProvider(next, current *federation) error {
-	for attribute := range next.Mapping {
+func checkProvider(p *regular.Resource) error {
+	mapping := p.Get("attributeMapping").Map()
+	for attribute := range mapping {
 		if !validAttribute.MatchString(attribute) {
 			return rpc.InvalidArgument("Invalid attribute mapping key %q.", attribute)
 		}
 	}
-	switch pool := core.Find[federation](s.Store, s.ByProjectID(path.Dir(path.Dir(next.Name)))); {
-	case pool != nil && pool.deleted():
-		return rpc.NotFound(noEntity)
-	case next.OIDC == nil && next.AWS == nil && next.SAML == nil:
+	switch issuer := p.Str("oidc.issuerUri"); {
+	case !p.Has("oidc") && !p.Has("aws") && !p.Has("saml"):
 		return rpc.InvalidArgument("A provider needs one of oidc, aws and saml.")
-	case next.OIDC == nil:
-	case !strings.HasPrefix(next.OIDC.Issuer, "https://"):
+	case !p.Has("oidc"):
+	case !strings.HasPrefix(issuer, "https://"):
 		return rpc.InvalidArgument("Invalid OIDC issuer URI. The scheme must be https.")
-	case next.Mapping["google.subject"] == "":
+	case mapping["google.subject"].Str == "":
 		return rpc.InvalidArgument("The attribute mapping must include a mapping for google.subject.")
-	case next.Condition == "" && strings.HasPrefix(next.OIDC.Issuer, "https://token.actions.githubusercontent.com"):
+	case !p.Has("attributeCondition") && strings.HasPrefix(issuer, "https://token.actions.githubusercontent.com"):
 		return rpc.InvalidArgument("The attribute condition must reference one of the provider's claims.")
 	}
-	return completeFederation(next, current)
+	return nil
 }
 
 var poolOfMember = regexp.MustCompile(
 	`^principal(?:Set)?://iam\.googleapis\.com/(projects/([^/]+)/locations/global/workloadIdentityPools/[-a-z0-9]+)/`)
 
-// checkPoolOf refuses a member of a pool that is not there. One of an unknown project is taken to exist.
+// checkPoolOf refuses a member of a pool that is not there. Pools of unknown projects are assumed to exist.
 func (s *API) checkPoolOf(member string) error {
 	match := poolOfMember.FindStringSubmatch(member)
 	if match == nil {

@@ -53,7 +53,7 @@ func (s *API) serveRoles() {
 	on("PATCH", "", s.patchRole)
 	on("DELETE", "", s.deleteRole)
 	on("POST", ":undelete", s.undeleteRole)
-	// gcloud asks for these to warn of permissions that are not ready for custom roles. None is known to be.
+	// gcloud asks for these to warn of permissions that are not ready for custom roles. The sandbox lists none.
 	s.Route("POST /iam/v1/permissions:queryTestablePermissions", func(*core.Request) (any, error) {
 		return struct{}{}, nil
 	})

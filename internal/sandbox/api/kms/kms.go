@@ -1,76 +1,141 @@
-// Package kms imitates cloudkms.googleapis.com: key rings, keys, their versions and IAM policies.
-// It holds no key material, and encrypts nothing.
+// Package kms has the hooks for the overlay of cloudkms.googleapis.com.
 package kms
 
 import (
-	"regexp"
+	"path"
+	"slices"
+	"strings"
+	"time"
 
-	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 	"salmon/internal/sandbox/rpc"
 )
 
 const (
-	locations = "/cloudkms/v1/projects/{project}/locations"
-	rings     = locations + "/{location}/keyRings"
-	keys      = rings + "/{ring}/cryptoKeys"
+	symmetric = "ENCRYPT_DECRYPT"
+
+	enabled   = "ENABLED"
+	disabled  = "DISABLED"
+	scheduled = "DESTROY_SCHEDULED"
 )
 
-var otherLocations = []string{"global", "asia", "asia1", "eur3", "eur4", "eur5", "europe", "nam3", "nam4", "us"}
-
-var enums = core.Enums{
-	"purpose":         {1: symmetric, 5: "ASYMMETRIC_SIGN", "ASYMMETRIC_DECRYPT", "RAW_ENCRYPT_DECRYPT", 9: "MAC"},
-	"protectionLevel": {1: "SOFTWARE", "HSM", "EXTERNAL", "EXTERNAL_VPC"},
-	"state":           {1: enabled, disabled, destroyed, scheduled},
-	"algorithm": {
-		1: symmetricAlgorithm, "RSA_SIGN_PSS_2048_SHA256", "RSA_SIGN_PSS_3072_SHA256", "RSA_SIGN_PSS_4096_SHA256",
-		"RSA_SIGN_PKCS1_2048_SHA256", "RSA_SIGN_PKCS1_3072_SHA256", "RSA_SIGN_PKCS1_4096_SHA256",
-		"RSA_DECRYPT_OAEP_2048_SHA256", "RSA_DECRYPT_OAEP_3072_SHA256", "RSA_DECRYPT_OAEP_4096_SHA256",
-		12: "EC_SIGN_P256_SHA256", "EC_SIGN_P384_SHA384", 15: "RSA_SIGN_PSS_4096_SHA512", "RSA_SIGN_PKCS1_4096_SHA512",
-		"RSA_DECRYPT_OAEP_4096_SHA512", "EXTERNAL_SYMMETRIC_ENCRYPTION", "AES_256_GCM", 32: "HMAC_SHA256",
-	},
-}
-
-type api struct {
+type hooks struct {
 	*core.Server
-	keys *rpc.Collection[key]
+	keys, versions *regular.Collection
 }
 
-type ring struct {
-	rpc.Header
-	CreateTime string `json:"createTime"`
+func AddHooks(server *core.Server, all regular.Collections) {
+	const keys = "projects.locations.keyRings.cryptoKeys"
+	s := hooks{server, all.Of("cloudkms", keys), all.Of("cloudkms", keys+".cryptoKeyVersions")}
+	s.keys.Complete, s.keys.Written, s.versions.Complete = completeKey, s.addFirstVersion, s.completeVersion
+	s.keys.Derive = func(key *regular.Resource) {
+		if primary := s.versions.Find(key.Str("primary.name")); primary != nil {
+			key.Set("primary", primary)
+		}
+	}
+	s.keys.Handle("updatePrimaryVersion", s.setPrimary)
+	s.versions.Handle("destroy", s.destroy)
+	s.versions.Handle("restore", func(call *regular.Call) (any, error) {
+		return call.Found, move(call.Found, disabled, scheduled)
+	})
 }
 
-var validID = regexp.MustCompile(`^[-\w]{1,63}$`)
+// algorithmsFor gives, for each purpose, a part of the name of every algorithm that suits it.
+var algorithmsFor = map[string]string{
+	symmetric: "_SYMMETRIC_", "ASYMMETRIC_SIGN": "_SIGN_", "ASYMMETRIC_DECRYPT": "_DECRYPT_",
+	"RAW_ENCRYPT_DECRYPT": "AES_", "MAC": "HMAC_",
+}
 
-func New(server *core.Server, policies *iam.API) {
-	s := &api{Server: server}
-	s.Register(core.Service{Name: "cloudkms", Title: "Cloud Key Management Service (KMS) API", Enums: enums})
-	rpc.ServeLocations(server, locations, otherLocations...)
-	for _, collection := range []string{rings, keys} {
-		policies.ServePolicies(collection + "/{name}")
-		s.Route("DELETE "+collection+"/{name}", func(*core.Request) (any, error) {
-			return nil, core.NotImitated("the delete of a key ring or key")
-		})
+func completeKey(key, _ *regular.Resource) error {
+	purpose := key.Str("purpose")
+	if purpose == symmetric {
+		key.Default("versionTemplate.algorithm", "GOOGLE_SYMMETRIC_ENCRYPTION")
 	}
-	allRings := &rpc.Collection[ring]{
-		Pattern: rings, ID: validID, Missing: "KeyRing %s not found.", Taken: "KeyRing %s already exists.",
-		Parent: rpc.RegionOr(otherLocations...),
-		Complete: func(next, _ *ring) error {
-			next.CreateTime = rpc.Time(s.Clock.Now())
-			return nil
-		},
+	switch rotates := rpc.Duration(key.Str("rotationPeriod")) != 0; {
+	case !strings.Contains(key.Str("versionTemplate.algorithm"), algorithmsFor[purpose]):
+		return rpc.InvalidArgument("CryptoKey.version_template.algorithm must suit the purpose %s.", purpose)
+	case purpose != symmetric && (rotates || key.Has("nextRotationTime")):
+		return rpc.InvalidArgument("Only a key with the purpose ENCRYPT_DECRYPT can be rotated automatically.")
+	case rotates:
+		return rpc.CheckDuration("rotation_period", key.Str("rotationPeriod"), rpc.Day, 876000*time.Hour)
 	}
-	s.keys = &rpc.Collection[key]{
-		Pattern: keys, ID: validID, Missing: "CryptoKey %s not found.", Taken: "CryptoKey %s already exists.",
-		Fixed: []string{"purpose", "destroyScheduledDuration", "versionTemplate.protectionLevel", "importOnly"},
-		Parent: func(at string) error {
-			_, err := allRings.At(at)
-			return err
-		},
-		Complete: s.completeKey, Answer: s.writeKey,
+	return nil
+}
+
+func (s hooks) addFirstVersion(call *regular.Call, key *regular.Resource) {
+	if call.Name != "create" || strings.EqualFold(call.Query.Get("skipInitialVersionCreation"), "true") {
+		return
 	}
-	allRings.Serve(server)
-	s.keys.Serve(server)
-	s.serveVersions()
+	if first, err := s.versions.Add(key.Path() + "/cryptoKeyVersions"); err == nil && key.Str("purpose") == symmetric {
+		key.Set("primary", first)
+	}
+}
+
+func (s hooks) keyOf(version *regular.Resource) (*regular.Resource, error) {
+	return s.keys.At(path.Dir(path.Dir(version.Path())))
+}
+
+func (s hooks) completeVersion(next, current *regular.Resource) error {
+	if current != nil {
+		if state := next.Str("state"); state != enabled && state != disabled {
+			return rpc.InvalidArgument("A version's state can only be set to ENABLED or DISABLED.")
+		}
+		return requireState(current, enabled, disabled)
+	}
+	key, err := s.keyOf(next)
+	if err == nil {
+		next.Set("state", enabled)
+		next.Copy("algorithm", key.Get("versionTemplate.algorithm"))
+		next.Copy("protectionLevel", key.Get("versionTemplate.protectionLevel"))
+	}
+	return err
+}
+
+func (s hooks) setPrimary(call *regular.Call) (any, error) {
+	version, err := s.versions.At(call.Path() + "/cryptoKeyVersions/" + call.Sent.Str("cryptoKeyVersionId"))
+	if err != nil {
+		return nil, err
+	}
+	if call.Found.Str("purpose") != symmetric || version.Str("state") != enabled {
+		return nil, rpc.NotNow("Only an enabled version of a key with the purpose ENCRYPT_DECRYPT can be primary.")
+	}
+	call.Found.Set("primary", version)
+	return call.Found, nil
+}
+
+func requireState(version *regular.Resource, states ...string) error {
+	if state := version.Str("state"); !slices.Contains(states, state) {
+		return rpc.NotNow("The request cannot be fulfilled. Resource %s has value %s in field state.",
+			version.Name(), state)
+	}
+	return nil
+}
+
+func move(version *regular.Resource, to string, from ...string) error {
+	err := requireState(version, from...)
+	if err == nil {
+		version.Set("state", to)
+		version.Clear("destroyTime")
+	}
+	return err
+}
+
+func (s hooks) destroy(call *regular.Call) (any, error) {
+	version := call.Found
+	key, err := s.keyOf(version)
+	if err != nil {
+		return nil, err
+	}
+	if err := move(version, scheduled, enabled, disabled); err != nil {
+		return nil, err
+	}
+	due := s.Clock.Now().Add(rpc.Duration(key.Str("destroyScheduledDuration")))
+	version.Set("destroyTime", rpc.Time(due))
+	s.Clock.At(due, func() {
+		if version.Str("destroyTime") == rpc.Time(due) {
+			version.Set("state", "DESTROYED")
+		}
+	})
+	return version, nil
 }

@@ -53,7 +53,7 @@ func (s api) serveProjects() {
 	on("POST", ":undelete", func(_ *core.Request, p *project) (any, error) { return s.move(p, deleted, active) })
 }
 
-// list knows filters whose terms are all FIELD:VALUE or FIELD=VALUE, where a value may end in a star.
+// list supports filters whose terms are all FIELD:VALUE or FIELD=VALUE, where a value may end in a star.
 func (s api) list(r *core.Request) (any, error) {
 	page, err := core.NewPage(r, "pageSize", 500, 500)
 	if err != nil {

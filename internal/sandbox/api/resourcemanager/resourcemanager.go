@@ -20,7 +20,7 @@ func New(server *core.Server, policies *iam.API) {
 	s := api{server, rpc.ServeOperations(server, "/cloudresourcemanager/v1")}
 	s.Register(core.Service{
 		Name: "cloudresourcemanager", Title: "Cloud Resource Manager API",
-		// It is the caller's own project that needs this API, and a user's login brings one that has it.
+		// This API must be on in the caller's quota project, not in the target. With a user's login it always is.
 		OnAtFirst: true,
 		UnknownProject: func(r *core.Request, project string) error {
 			if strings.HasSuffix(r.URL.Path, "IamPolicy") {

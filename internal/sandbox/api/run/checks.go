@@ -53,7 +53,7 @@ func (s api) complete(at place, o *object) error {
 	return core.FirstError(err, s.completeService(at, o))
 }
 
-// lowerTruths respells the True and False that gcloud sends, which Cloud Run gives back in lower case.
+// lowerTruths puts gcloud's True and False in lower case, as Cloud Run returns them.
 func lowerTruths(annotations map[string]string) {
 	for key, value := range annotations {
 		if strings.HasPrefix(key, annotation) && (value == "True" || value == "False") {
@@ -122,7 +122,7 @@ func (s api) completeService(at place, o *object) error {
 	return nil
 }
 
-// listen gives a service's container its port, and the probe of it.
+// listen adds the default port and startup probe to a service's container.
 func (c *container) listen() {
 	if len(c.Ports) == 0 {
 		c.Ports = []port{{Number: 8080}}
@@ -210,7 +210,7 @@ func (s api) secretPath(at place, o *object, name string) string {
 	return "projects/" + at.project + "/secrets/" + name
 }
 
-// behindAlias gives the path of a secret whose name is an alias that an annotation explains, and else the name.
+// behindAlias returns the path that an annotation gives for a secret's alias. Any other name is returned as it is.
 func behindAlias(name string, annotations map[string]string) string {
 	for entry := range strings.SplitSeq(annotations[secretAliases], ",") {
 		if full, isIt := strings.CutPrefix(entry, name+":"); isIt {

@@ -50,7 +50,7 @@ func (s api) replace(r *core.Request, at place, current *object) (any, error) {
 	return next, s.deploy(r, at, next, current)
 }
 
-// deploy stores a spec that is well formed, and only then finds out whether it can run: one that cannot stays.
+// deploy stores a valid spec and then checks whether it can run. A spec that cannot run stays stored.
 func (s api) deploy(r *core.Request, at place, next, current *object) error {
 	if err := s.complete(at, next); err != nil {
 		return err
@@ -105,7 +105,7 @@ func (s api) report(o *object, outcome condition) {
 	}
 }
 
-// revise makes a revision of a service's template, unless that is as it was.
+// revise makes a revision of a service's template, unless the template is unchanged.
 func (s api) revise(at place, next, current *object) (*object, error) {
 	from := next.Spec.Template
 	in := place{revisions, at.project, at.region, next.Status.LatestCreated}
@@ -145,7 +145,7 @@ func (s api) route(at place, service *object, ready bool) {
 	st.Address.URL = st.URL
 }
 
-// urls gives a service's two addresses: the one that can be foretold, and the older one with a hash.
+// urls gives a service's two addresses: the deterministic one, and the older one with a hash.
 func (s api) urls(at place) []string {
 	return []string{
 		fmt.Sprintf("https://%s-%s.%s.run.app", at.name, s.Project(at.project).Number, at.region),

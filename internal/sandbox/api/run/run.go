@@ -30,7 +30,7 @@ type api struct {
 // A family is services, jobs or revisions.
 type family struct {
 	kind, group, plural string
-	// stored names the collection in the store, where Cloud Scheduler has "jobs".
+	// stored is the collection's name in the store. It cannot be "jobs", which Cloud Scheduler uses.
 	stored string
 }
 
@@ -44,7 +44,7 @@ func (f family) pattern() string {
 	return "/run/apis/" + f.group + "/v1/namespaces/{project}/" + f.plural
 }
 
-// A place is where one of a family is, or would be.
+// A place locates a service, a job or a revision, which need not exist.
 type place struct {
 	family
 	project, region, name string
@@ -70,7 +70,7 @@ func New(server *core.Server, policies *iam.API) {
 	s.Register(core.Service{
 		Name: "run", Title: "Cloud Run Admin API", ByHost: true, Enums: enumsV2, FaultError: faultError,
 	})
-	rpc.ServeLocations(server, locations)
+	rpc.ServeLocations(server, locations, "regions")
 	s.Route("GET "+locations+"/{location}/services", s.list(services))
 	for _, f := range []family{services, jobs} {
 		for _, parent := range []string{locations + "/{location}", locationsV2} {
@@ -114,7 +114,7 @@ func (s api) servePolicies(f family, pattern string) {
 	}))
 }
 
-// list gives one region's, or at the global host those of every region that answers.
+// list covers one region. At the global host it covers every region that is reachable.
 func (s api) list(f family) core.Handler {
 	return func(r *core.Request) (any, error) {
 		reply := struct {

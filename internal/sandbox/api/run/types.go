@@ -33,7 +33,7 @@ type metadata struct {
 	Annotations     map[string]string `json:"annotations,omitempty"`
 }
 
-// matches knows selectors of the form "a = b, c = d".
+// matches supports selectors of the form "a = b, c = d".
 func (m metadata) matches(selector string) bool {
 	for term := range strings.SplitSeq(strings.ReplaceAll(selector, " ", ""), ",") {
 		if key, value, _ := strings.Cut(term, "="); m.Labels[key] != value {
@@ -43,7 +43,7 @@ func (m metadata) matches(selector string) bool {
 	return true
 }
 
-// A spec is any of those that nest: a service's and its revision's, or a job's, its execution's and its task's.
+// A spec serves every level of nesting: service and revision, or job, execution and task.
 type spec struct {
 	Template *template `json:"template,omitempty"`
 	Traffic  []target  `json:"traffic,omitempty"`

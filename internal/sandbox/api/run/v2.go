@@ -30,7 +30,9 @@ const (
 )
 
 type objectV2 struct {
-	rpc.Header
+	Name          string            `json:"name"`
+	Labels        map[string]string `json:"labels,omitempty"`
+	Unknown       core.Unknown      `json:",embed"`
 	Annotations   map[string]string `json:"annotations,omitempty"`
 	UID           string            `json:"uid"`
 	Etag          string            `json:"etag"`
@@ -153,7 +155,7 @@ func (v *objectV2) settings() settings {
 
 func (v *objectV2) toKnative(at place) *object {
 	if v.LaunchStage == "GA" {
-		v.LaunchStage = "" // It goes without saying.
+		v.LaunchStage = "" // The API leaves out the default.
 	}
 	o := &object{
 		Metadata: metadata{Labels: v.Labels, Annotations: core.Merged(v.Annotations, v.settings().annotations())},
@@ -169,7 +171,7 @@ func (v *objectV2) toKnative(at place) *object {
 func (o *object) toV2(at place) *objectV2 {
 	m, name := o.Metadata, "projects/"+at.project+"/locations/"+at.region+"/"+at.plural+"/"+at.name
 	v := &objectV2{
-		Header:      rpc.Header{Name: name, Labels: usersOwn(m.Labels), Unknown: o.onlyV2},
+		Name: name, Labels: usersOwn(m.Labels), Unknown: o.onlyV2,
 		Annotations: usersOwn(m.Annotations), LaunchStage: "GA",
 		UID: m.UID, Etag: m.ResourceVersion, CreateTime: m.Created, UpdateTime: cmp.Or(o.updated, m.Created),
 		Creator: m.Annotations[at.group+"/creator"], LastModifier: m.Annotations[at.group+"/lastModifier"],

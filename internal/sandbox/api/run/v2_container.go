@@ -136,7 +136,7 @@ func (v volume) toV2(annotations map[string]string) volumeV2 {
 	return converted
 }
 
-// aliasFor gives version 1's name for a secret. For a path that is an alias, which it adds to the annotations.
+// aliasFor gives version 1's name for a secret. A full path gets an alias, which is added to the annotations.
 func aliasFor(secret string, annotations map[string]string) string {
 	if !strings.Contains(secret, "/") {
 		return secret

@@ -39,7 +39,7 @@ func text(field *string) setting {
 	return setting{func() string { return *field }, func(value string) { *field = value }}
 }
 
-// asJSON is for a number, a truth value or a list.
+// asJSON is for a number, a boolean or a list.
 func asJSON[T any](field *T) setting {
 	get := func() string {
 		if value := reflect.ValueOf(*field); value.IsZero() || value.Kind() == reflect.Slice && value.Len() == 0 {
@@ -47,11 +47,11 @@ func asJSON[T any](field *T) setting {
 		}
 		return string(core.Encode(field))
 	}
-	// What version 1 took and is no JSON leaves the field unset.
+	// Version 1 accepts text that is not JSON. The field then stays unset.
 	return setting{get, func(value string) { _ = core.Decode([]byte(value), field) }}
 }
 
-// choice is for an enum, whose names spelled gives as the annotation has them.
+// choice is for an enum. spelled gives the annotation's text for each of its values.
 func choice(field *string, spelled map[string]string) setting {
 	return setting{func() string { return spelled[*field] }, func(value string) {
 		for name, spelling := range spelled {

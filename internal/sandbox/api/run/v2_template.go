@@ -61,7 +61,7 @@ func (t *templateV2) settings() settings {
 	}
 }
 
-// toKnative converts a revision's template or an execution's. That has the annotations of its task too.
+// toKnative converts a revision's template or an execution's. An execution's also gets its task's annotations.
 func (t *templateV2) toKnative(f family) *template {
 	converted := &template{Metadata: metadata{Name: t.Revision, Labels: t.Labels}}
 	own, inner := t, &converted.Spec
@@ -85,7 +85,7 @@ func (t *templateV2) toKnative(f family) *template {
 	for _, c := range own.Containers {
 		c.Mounts = slices.DeleteFunc(c.Mounts, func(m mount) bool { return slices.Contains(sockets, m.Name) })
 		inner.Containers = append(inner.Containers, c.toKnative(annotations))
-		// Resources that are given at all must ask for an idle CPU.
+		// Once resources are set, cpuIdle is false unless it is set too.
 		if f == services && c.Resources != nil && !c.Resources.Idle {
 			annotations[throttling] = "false"
 		}

@@ -1,7 +1,6 @@
 package scheduler
 
 import (
-	"cmp"
 	"net/http"
 	"net/url"
 	"slices"
@@ -10,101 +9,84 @@ import (
 
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 	"salmon/internal/sandbox/rpc"
 )
 
-type httpTarget struct {
-	URI     string            `json:"uri"`
-	Method  string            `json:"httpMethod"`
-	Headers map[string]string `json:"headers,omitempty"`
-	Body    string            `json:"body,omitempty"`
-	OIDC    *token            `json:"oidcToken,omitempty"`
-	OAuth   *token            `json:"oauthToken,omitempty"`
-}
+const oidc, oauth = "httpTarget.oidcToken", "httpTarget.oauthToken"
 
-type token struct {
-	Account  string `json:"serviceAccountEmail"`
-	Audience string `json:"audience,omitempty"`
-	Scope    string `json:"scope,omitempty"`
-}
-
-type pubsubTarget struct {
-	Topic      string            `json:"topicName"`
-	Data       string            `json:"data,omitempty"`
-	Attributes map[string]string `json:"attributes,omitempty"`
-}
-
-func (s api) completeTarget(j *job) error {
-	project := core.SegmentAfter(j.Name, "projects")
-	switch http, pubsub, appEngine := j.HTTP != nil, j.PubSub != nil, j.AppEngine != nil; {
+func (s hooks) completeTarget(job, current *regular.Resource) error {
+	switch http, pubsub, appEngine := job.Has("httpTarget"), job.Has("pubsubTarget"), job.Has("appEngineHttpTarget"); {
 	case http && !pubsub && !appEngine:
-		j.Deadline = cmp.Or(j.Deadline, "180s")
-		return core.FirstError(rpc.CheckDuration("attempt_deadline", j.Deadline, 15*time.Second, 30*time.Minute),
-			s.completeHTTP(project, j.HTTP))
+		job.Default("attemptDeadline", "180s")
+		return core.FirstError(
+			rpc.CheckDuration("attempt_deadline", job.Str("attemptDeadline"), 15*time.Second, 30*time.Minute),
+			completeHTTP(job), s.completeToken(job, current))
 	case pubsub && !http && !appEngine:
-		j.Deadline = ""
-		return j.PubSub.check(project)
+		job.Clear("attemptDeadline")
+		return checkMessage(job)
 	case appEngine && !http && !pubsub:
 		return nil
 	}
 	return rpc.InvalidArgument("Job.target must be set to exactly one target.")
 }
 
-func (t *pubsubTarget) check(project string) error {
+func projectOf(job *regular.Resource) string { return core.SegmentAfter(job.Name(), "projects") }
+
+func checkMessage(job *regular.Resource) error {
 	switch {
-	case !strings.HasPrefix(t.Topic, "projects/"+project+"/topics/"):
+	case !strings.HasPrefix(job.Str("pubsubTarget.topicName"), "projects/"+projectOf(job)+"/topics/"):
 		return rpc.InvalidArgument("The topic must be in the same project as the job.")
-	case t.Data == "" && len(t.Attributes) == 0:
+	case !job.Has("pubsubTarget.data") && !job.Has("pubsubTarget.attributes"):
 		return rpc.InvalidArgument("A Pub/Sub message must contain either non-empty data, or at least one attribute.")
 	}
 	return nil
 }
 
-// keepNewToken follows an update. The two tokens are one union field, so setting either clears the other.
-func (t *httpTarget) keepNewToken(old *httpTarget) {
-	switch {
-	case t == nil || old == nil || t.OIDC == nil || t.OAuth == nil:
-	case old.OIDC != nil:
-		t.OIDC = nil
-	case old.OAuth != nil:
-		t.OAuth = nil
-	}
-}
-
-func (s api) completeHTTP(project string, t *httpTarget) error {
-	address, err := url.Parse(t.URI)
+func completeHTTP(job *regular.Resource) error {
+	address, err := url.Parse(job.Str("httpTarget.uri"))
 	if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
 		return rpc.InvalidArgument("HttpTarget.uri must begin with 'http://' or 'https://'.")
 	}
 	if address.Path == "" {
 		address.Path = "/"
-		t.URI = address.String()
+		job.Set("httpTarget.uri", address.String())
 	}
-	t.Method = cmp.Or(t.Method, "POST")
-	added := map[string]string{"User-Agent": "Google-Cloud-Scheduler"}
-	if t.Body != "" {
-		added["Content-Type"] = "application/octet-stream"
-	}
-	t.Headers = core.Merged(added, t.Headers)
-	switch {
-	case t.Body != "" && !slices.Contains([]string{"POST", "PUT", "PATCH"}, t.Method):
-		return rpc.InvalidArgument("A request body is allowed only if the HTTP method is POST, PUT or PATCH.")
-	case t.OIDC != nil && t.OAuth != nil:
-		return rpc.InvalidArgument("Only one of oauth_token and oidc_token can be set.")
-	case t.OIDC != nil:
-		t.OIDC.Audience = cmp.Or(t.OIDC.Audience, t.URI)
-		return s.checkAccount(project, t.OIDC.Account)
-	case t.OAuth != nil && !strings.HasSuffix(address.Hostname(), ".googleapis.com"):
-		return rpc.InvalidArgument("An OAuth token can only be sent to a host under googleapis.com.")
-	case t.OAuth != nil:
-		t.OAuth.Scope = cmp.Or(t.OAuth.Scope, iam.OAuthScope+"cloud-platform")
-		return s.checkAccount(project, t.OAuth.Account)
+	job.Default("httpTarget.headers.User-Agent", "Google-Cloud-Scheduler")
+	if job.Has("httpTarget.body") {
+		job.Default("httpTarget.headers.Content-Type", "application/octet-stream")
+		if !slices.Contains([]string{"POST", "PUT", "PATCH"}, job.Str("httpTarget.httpMethod")) {
+			return rpc.InvalidArgument("A request body is allowed only if the HTTP method is POST, PUT or PATCH.")
+		}
 	}
 	return nil
 }
 
-func (s api) checkAccount(project, email string) error {
-	if s.iam.AccountIsKnown(project, email) {
+func (s hooks) completeToken(job, current *regular.Resource) error {
+	// The two tokens are one union field, so an update that sets one clears the other.
+	for _, old := range []string{oidc, oauth} {
+		if current != nil && current.Has(old) && job.Has(oidc) && job.Has(oauth) {
+			job.Clear(old)
+		}
+	}
+	switch address, err := url.Parse(job.Str("httpTarget.uri")); {
+	case job.Has(oidc) && job.Has(oauth):
+		return rpc.InvalidArgument("Only one of oauth_token and oidc_token can be set.")
+	case job.Has(oidc):
+		job.Default(oidc+".audience", job.Str("httpTarget.uri"))
+		return s.checkAccount(job, oidc)
+	case !job.Has(oauth):
+		return nil
+	case err != nil || !strings.HasSuffix(address.Hostname(), ".googleapis.com"):
+		return rpc.InvalidArgument("An OAuth token can only be sent to a host under googleapis.com.")
+	}
+	job.Default(oauth+".scope", iam.OAuthScope+"cloud-platform")
+	return s.checkAccount(job, oauth)
+}
+
+func (s hooks) checkAccount(job *regular.Resource, token string) error {
+	email := job.Str(token + ".serviceAccountEmail")
+	if s.AccountIsKnown(projectOf(job), email) {
 		return nil
 	}
 	return core.NewError(http.StatusForbidden, "PERMISSION_DENIED", "The principal (user or service account) lacks "+

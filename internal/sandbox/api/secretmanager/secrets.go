@@ -1,110 +1,51 @@
-// Package secretmanager imitates secretmanager.googleapis.com: global secrets, their versions and IAM policies.
+// Package secretmanager has the hooks for the overlay of secretmanager.googleapis.com.
 package secretmanager
 
 import (
-	"regexp"
 	"strconv"
-
-	"github.com/go-json-experiment/json/jsontext"
-	"github.com/tidwall/gjson"
 
 	"salmon/internal/sandbox/api/iam"
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 	"salmon/internal/sandbox/rpc"
 )
 
-const secrets = "/secretmanager/v1/projects/{project}/secrets"
-
-type api struct {
-	*core.Server
-	iam     *iam.API
-	secrets *rpc.Collection[secret]
+type hooks struct {
+	*iam.API
+	secrets, versions *regular.Collection
+	// payloads holds each version's data by its path, since that is no field of the version.
+	payloads map[string][]byte
 }
 
-type secret struct {
-	rpc.Header
-	CreateTime  string                      `json:"createTime"`
-	Etag        string                      `json:"etag"`
-	Replication replication                 `json:"replication"`
-	TTL         string                      `json:"ttl,omitempty"`
-	ExpireTime  string                      `json:"expireTime,omitempty"`
-	DestroyTTL  string                      `json:"versionDestroyTtl,omitempty"`
-	Aliases     map[string]core.Int64String `json:"versionAliases,omitempty"`
-}
-
-type replication struct {
-	Automatic   jsontext.Value `json:"automatic,omitzero"`
-	UserManaged *struct {
-		Replicas []struct {
-			Location string       `json:"location"`
-			Unknown  core.Unknown `json:",embed"`
-		} `json:"replicas"`
-	} `json:"userManaged,omitempty"`
-}
-
-var validID = regexp.MustCompile(`^[-\w]{1,255}$`)
-
-func New(server *core.Server, policies *iam.API) {
-	s := &api{Server: server, iam: policies}
-	s.Register(core.Service{
-		Name: "secretmanager", Title: "Secret Manager API",
-		Enums: core.Enums{"state": {1: enabled, disabled, destroyed}},
-	})
-	s.secrets = &rpc.Collection[secret]{
-		Pattern: secrets, ByNumber: true, ID: validID, Complete: s.complete,
-		Missing: "Secret [%s] not found.", Taken: "Secret [%s] already exists.",
+func AddHooks(accounts *iam.API, all regular.Collections) {
+	s := hooks{
+		accounts, all.Of("secretmanager", "projects.secrets"), all.Of("secretmanager", "projects.secrets.versions"),
+		map[string][]byte{},
 	}
-	policies.ServePolicies(secrets + "/{name}")
-	rpc.ServeLocations(server, "/secretmanager/v1/projects/{project}/locations")
-	s.serveVersions()
-	s.Route("DELETE "+secrets+"/{name}", s.secrets.On(s.delete))
-	s.secrets.Serve(server)
+	s.secrets.Complete = s.completeSecret
+	s.addVersionHooks()
 }
 
-func (s *api) newEtag() string { return strconv.Quote(s.NewHex(14)) }
+func (s hooks) renewEtag(r *regular.Resource) { r.Set("etag", strconv.Quote(s.NewHex(14))) }
 
-func (s *api) complete(next, current *secret) error {
-	now := s.Clock.Now()
-	next.Etag = s.newEtag()
-	if current == nil {
-		next.CreateTime = rpc.Time(now)
-	} else if next.Replication.places() != current.Replication.places() {
+func (s hooks) completeSecret(next, current *regular.Resource) error {
+	s.renewEtag(next)
+	if next.Has("ttl") {
+		next.Set("expireTime", rpc.Time(s.Clock.Now().Add(rpc.Duration(next.Str("ttl")))))
+		next.Clear("ttl")
+	}
+	// The locations of the replicas never change. Their keys may.
+	const locations = "replication.userManaged.replicas.#.location"
+	switch {
+	case current != nil && next.Get(locations).Raw != current.Get(locations).Raw:
 		return rpc.InvalidArgument("Existing secret has a different replication policy, which cannot be changed.")
-	}
-	if next.TTL != "" {
-		next.TTL, next.ExpireTime = "", rpc.Time(now.Add(rpc.Duration(next.TTL)))
-	}
-	key := gjson.GetBytes(next.Replication.Automatic, "customerManagedEncryption.kmsKeyName").Str
-	return core.FirstError(next.Replication.check(), s.iam.CheckKey(key, "gcp-sa-secretmanager"),
-		rpc.CheckDuration("version_destroy_ttl", next.DestroyTTL, rpc.Day, 1000*rpc.Day))
-}
-
-// places is the part of a replication that never changes. Its keys may.
-func (r replication) places() (places string) {
-	if r.UserManaged != nil {
-		for _, replica := range r.UserManaged.Replicas {
-			places += replica.Location + ","
-		}
-	}
-	return places
-}
-
-func (r replication) check() error {
-	if (r.Automatic == nil) == (r.places() == "") {
+	case next.Has("replication.automatic") == next.Has("replication.userManaged.replicas"):
 		return rpc.InvalidArgument("Secret.replication must be either automatic, or have at least one replica.")
 	}
-	if r.UserManaged != nil {
-		for _, replica := range r.UserManaged.Replicas {
-			if !core.IsRegion(replica.Location) {
-				return rpc.InvalidArgument("Unsupported location [%s] in the replication policy.", replica.Location)
-			}
+	for _, replica := range next.Get("replication.userManaged.replicas").Array() {
+		if location := replica.Get("location").Str; !core.IsRegion(location) {
+			return rpc.InvalidArgument("Unsupported location [%s] in the replication policy.", location)
 		}
 	}
-	return nil
-}
-
-func (s *api) delete(r *core.Request, _ *secret) (any, error) {
-	s.Store.RemoveAll(r.Path() + "/versions")
-	s.Store.Remove(r.Path())
-	return struct{}{}, nil
+	return s.CheckKey(next.Str("replication.automatic.customerManagedEncryption.kmsKeyName"), "gcp-sa-secretmanager")
 }

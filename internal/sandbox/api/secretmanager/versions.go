@@ -6,9 +6,9 @@ import (
 	"hash/crc32"
 	"path"
 	"slices"
-	"strings"
 
 	"salmon/internal/sandbox/core"
+	"salmon/internal/sandbox/regular"
 	"salmon/internal/sandbox/rpc"
 )
 
@@ -18,152 +18,119 @@ const (
 	destroyed = "DESTROYED"
 )
 
-type version struct {
-	Name                 string      `json:"name"`
-	CreateTime           string      `json:"createTime"`
-	DestroyTime          string      `json:"destroyTime,omitempty"`
-	ScheduledDestroyTime string      `json:"scheduledDestroyTime,omitempty"`
-	State                string      `json:"state"`
-	Etag                 string      `json:"etag"`
-	Replication          replication `json:"replicationStatus"`
-	HadChecksum          bool        `json:"clientSpecifiedPayloadChecksum,omitempty"`
-
-	data []byte
-}
-
-type payload struct {
-	Data     string            `json:"data"`
-	Checksum *core.Int64String `json:"dataCrc32c,omitempty"`
-}
-
-func checksum(data []byte) core.Int64String {
-	return core.Int64String(crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)))
-}
-
-func (s *api) serveVersions() {
-	s.Route("POST "+secrets+"/{name}:addVersion", s.secrets.On(s.addVersion))
-	s.Route("GET "+secrets+"/{name}/versions", s.listVersions)
-	on := func(method, verb string, handle func(*secret, *version) (any, error)) {
-		s.Route(method+" "+secrets+"/{name}/versions/{version}"+verb, func(r *core.Request) (any, error) {
-			parent, found, err := s.versionAt(r.Path())
-			if err != nil {
-				return nil, err
-			}
-			return handle(parent, found)
-		})
+func (s hooks) addVersionHooks() {
+	s.secrets.Handle("addVersion", s.addVersion)
+	s.versions.Resolve = s.resolve
+	s.versions.Handle("list", s.list)
+	s.versions.Handle("access", s.access)
+	for verb, state := range map[string]string{"enable": enabled, "disable": disabled} {
+		s.versions.Handle(verb, func(call *regular.Call) (any, error) { return call.Found, s.move(call.Found, state) })
 	}
-	on("GET", ":access", access)
-	on("GET", "", func(_ *secret, v *version) (any, error) { return v, nil })
-	on("POST", ":enable", func(_ *secret, v *version) (any, error) { return v, s.move(v, enabled) })
-	on("POST", ":disable", func(_ *secret, v *version) (any, error) { return v, s.move(v, disabled) })
-	on("POST", ":destroy", s.destroy)
+	s.versions.Handle("destroy", s.destroy)
+	s.Store.OnRemove = append(s.Store.OnRemove, func(at string) { delete(s.payloads, at) })
 }
 
-// versionAt finds a version by its number or an alias. The latest is the last one made, whatever its state.
-func (s *api) versionAt(at string) (*secret, *version, error) {
+// resolve replaces an alias with its version's number. The latest is the last one made, whatever its state.
+func (s hooks) resolve(at string) (string, error) {
 	collection, id := path.Dir(at), path.Base(at)
-	parent, _ := s.secrets.At(path.Dir(collection))
-	count := len(s.Store.Paths(collection))
-	if parent == nil || count == 0 {
-		return nil, nil,
-			rpc.NotFound("Secret [%s] not found or has no versions.", s.ByProjectNumber(path.Dir(collection)))
+	secret, numbers := s.secrets.Find(path.Dir(collection)), s.versions.Numbers(collection)
+	if secret == nil || numbers == nil {
+		return "", rpc.NotFound("Secret [%s] not found or has no versions.", s.ByProjectNumber(path.Dir(collection)))
 	}
-	if number, isAlias := parent.Aliases[id]; isAlias {
-		id = fmt.Sprint(number)
+	if number, isAlias := secret.Get("versionAliases").Map()[id]; isAlias {
+		id = number.String()
 	} else if id == "latest" {
-		id = fmt.Sprint(count)
+		id = fmt.Sprint(slices.Max(numbers))
 	}
-	if found := core.Find[version](s.Store, collection+"/"+id); found != nil {
-		return parent, found, nil
-	}
-	return nil, nil, rpc.NotFound("Secret Version [%s] not found.", s.ByProjectNumber(at))
+	return collection + "/" + id, nil
 }
 
-// listVersions gives the newest first, on one page.
-func (s *api) listVersions(r *core.Request) (any, error) {
-	if _, err := s.secrets.At(path.Dir(r.Path())); err != nil {
-		return nil, err
-	}
+// list returns the newest first, on one page.
+func (s hooks) list(call *regular.Call) (any, error) {
 	var reply struct {
-		Versions []*version `json:"versions,omitempty"`
-		Total    int        `json:"totalSize,omitempty"`
+		Versions []*regular.Resource `json:"versions,omitempty"`
+		Total    int                 `json:"totalSize,omitempty"`
 	}
-	reply.Total = len(s.Store.Paths(r.Path()))
-	for i := range reply.Total {
-		reply.Versions = append(reply.Versions, core.Find[version](s.Store, fmt.Sprint(r.Path(), "/", i+1)))
+	for _, number := range slices.Backward(s.versions.Numbers(call.Path())) {
+		reply.Versions = append(reply.Versions, s.versions.Find(fmt.Sprint(call.Path(), "/", number)))
 	}
-	slices.Reverse(reply.Versions)
-	return reply, nil
+	reply.Total = len(reply.Versions)
+	_, err := s.secrets.At(path.Dir(call.Path()))
+	return reply, err
 }
 
-func (s *api) addVersion(r *core.Request, parent *secret) (any, error) {
-	var sent struct {
-		Payload payload `json:"payload"`
-	}
-	if err := r.Decode(&sent); err != nil {
-		return nil, err
-	}
-	// Clients use either alphabet of base64.
-	data, err := base64.RawStdEncoding.DecodeString(
-		strings.NewReplacer("-", "+", "_", "/", "=", "").Replace(sent.Payload.Data))
+func checksum(data []byte) int64 {
+	return int64(crc32.Checksum(data, crc32.MakeTable(crc32.Castagnoli)))
+}
+
+func (s hooks) addVersion(call *regular.Call) (any, error) {
+	data, _ := base64.StdEncoding.DecodeString(call.Sent.Str("payload.data")) // Sent was checked against its schema.
+	sum := call.Sent.Get("payload.dataCrc32c")
 	switch {
-	case err != nil:
-		return nil, rpc.InvalidArgument("Invalid value at 'payload.data' (TYPE_BYTES), Base64 decoding failed.")
 	case len(data) == 0:
 		return nil, rpc.InvalidArgument("Field [payload] is required.")
 	case len(data) > 64<<10:
 		return nil, rpc.InvalidArgument("The secret payload must be no larger than 64KiB.")
-	case sent.Payload.Checksum != nil && *sent.Payload.Checksum != checksum(data):
+	case sum.Exists() && sum.Int() != checksum(data):
 		return nil, rpc.InvalidArgument("Checksum mismatch: the payload was corrupted in transit.")
 	}
-	at := fmt.Sprint(r.Path(), "/versions/", len(s.Store.Paths(r.Path()+"/versions"))+1)
-	added := &version{
-		Name: s.ByProjectNumber(at), CreateTime: rpc.Time(s.Clock.Now()), State: enabled, Etag: s.newEtag(),
-		Replication: parent.Replication, HadChecksum: sent.Payload.Checksum != nil, data: data,
+	version, err := s.versions.Add(call.Path() + "/versions")
+	if err != nil {
+		return nil, err
 	}
-	s.Store.Put(at, added)
-	return added, nil
+	s.payloads[version.Path()] = data
+	s.renewEtag(version)
+	version.Copy("replicationStatus", call.Found.Get("replication"))
+	if sum.Exists() {
+		version.Set("clientSpecifiedPayloadChecksum", true)
+	}
+	return version, nil
 }
 
-func notIn(v *version) error {
-	return rpc.NotNow("Secret Version [%s] is in %s state.", v.Name, v.State)
+func wrongState(version *regular.Resource) error {
+	return rpc.NotNow("Secret Version [%s] is in %s state.", version.Name(), version.Str("state"))
 }
 
-func access(_ *secret, v *version) (any, error) {
-	if v.State != enabled {
-		return nil, notIn(v)
+func (s hooks) access(call *regular.Call) (any, error) {
+	if call.Found.Str("state") != enabled {
+		return nil, wrongState(call.Found)
 	}
-	return struct {
-		Name    string  `json:"name"`
-		Payload payload `json:"payload"`
-	}{v.Name, payload{base64.StdEncoding.EncodeToString(v.data), new(checksum(v.data))}}, nil
+	data, reply := s.payloads[call.Found.Path()], &regular.Resource{}
+	reply.Set("name", call.Found.Name())
+	reply.Set("payload.data", data)
+	reply.Set("payload.dataCrc32c", core.Int64String(checksum(data)))
+	return reply, nil
 }
 
-func (s *api) move(v *version, state string) error {
-	if v.State == destroyed {
-		return notIn(v)
+func (s hooks) move(version *regular.Resource, state string) error {
+	if version.Str("state") == destroyed {
+		return wrongState(version)
 	}
-	v.State, v.Etag, v.ScheduledDestroyTime = state, s.newEtag(), ""
+	s.renewEtag(version)
+	version.Set("state", state)
+	version.Clear("scheduledDestroyTime")
 	if state == destroyed {
-		v.data, v.DestroyTime = nil, rpc.Time(s.Clock.Now())
+		version.Set("destroyTime", rpc.Time(s.Clock.Now()))
 	}
 	return nil
 }
 
 // destroy only disables a version whose secret asks for a delay, until that has passed.
-func (s *api) destroy(parent *secret, v *version) (any, error) {
-	if parent.DestroyTTL == "" {
-		return v, s.move(v, destroyed)
+func (s hooks) destroy(call *regular.Call) (any, error) {
+	version := call.Found
+	delay := s.secrets.Find(path.Dir(path.Dir(call.Path()))).Str("versionDestroyTtl")
+	if delay == "" {
+		return version, s.move(version, destroyed)
 	}
-	if err := s.move(v, disabled); err != nil {
+	if err := s.move(version, disabled); err != nil {
 		return nil, err
 	}
-	due := s.Clock.Now().Add(rpc.Duration(parent.DestroyTTL))
-	v.ScheduledDestroyTime = rpc.Time(due)
+	due := s.Clock.Now().Add(rpc.Duration(delay))
+	version.Set("scheduledDestroyTime", rpc.Time(due))
 	s.Clock.At(due, func() {
-		if v.ScheduledDestroyTime == rpc.Time(due) {
-			_ = s.move(v, destroyed) // A version that is still scheduled is not yet destroyed.
+		if version.Str("scheduledDestroyTime") == rpc.Time(due) {
+			_ = s.move(version, destroyed) // A version that is still scheduled is not yet destroyed.
 		}
 	})
-	return v, nil
+	return version, nil
 }

@@ -18,7 +18,7 @@ type api struct {
 	operations *rpc.Operations
 }
 
-// A connection is kept at the path of its peering, and goes with it. A producer's resource holds it by that path.
+// A connection is stored at its peering's path, and deleted with it. A producer's resource uses that path.
 type connection struct {
 	Network string   `json:"network"`
 	Peering string   `json:"peering"`

@@ -113,7 +113,7 @@ func (u serviceUsage) switchServices(r *core.Request, responseType string, on bo
 		}
 		return rpc.Any("google.api.serviceusage.v1."+responseType, struct{}{}), nil
 	})
-	// One that has already ended is given as such, which spares gcloud a pause before its first poll.
+	// An operation that has already ended is returned as done, so gcloud does not pause to poll it.
 	u.Clock.CatchUp()
 	return operation, nil
 }

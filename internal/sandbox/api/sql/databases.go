@@ -20,7 +20,7 @@ type database struct {
 	Unknown   core.Unknown `json:",embed"`
 }
 
-// child starts a database or a user.
+// child has the fields that databases and users share.
 type child struct {
 	Kind     string `json:"kind"`
 	Name     string `json:"name"`

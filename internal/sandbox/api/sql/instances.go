@@ -48,7 +48,7 @@ type identity struct {
 	SatisfiesPZI   bool            `json:"satisfiesPzi,omitempty"`
 	Master         string          `json:"masterInstanceName,omitempty"`
 	Gemini         map[string]bool `json:"geminiConfig,omitempty"`
-	// Certificate is the server's, and all its members are text.
+	// Certificate is the server's CA certificate. All its fields are strings.
 	Certificate map[string]string `json:"serverCaCert,omitempty"`
 	Encryption  *struct {
 		Kind string `json:"kind,omitempty"`
@@ -228,7 +228,7 @@ func (s *api) assignAddresses(next, current *instance) {
 	assign("PRIVATE", "10.77", next.Settings.IP.PrivateNetwork != "")
 }
 
-// update lays the request over base: the instance for a PATCH, and next to nothing for a PUT.
+// update merges the request into base, which is the instance for a PATCH and almost empty for a PUT.
 func (s *api) update(r *core.Request, in, base *instance) (any, error) {
 	next, err := core.Patched(base, r.Body)
 	if err != nil {

@@ -40,7 +40,7 @@ func inProgress() *core.Error {
 			"Try your request after the current operation is complete.")
 }
 
-// operate starts an operation, of which an instance has one at a time, its databases' and users' included.
+// operate starts an operation. An instance runs one at a time, counting those on its databases and users.
 // finish makes the change, unless a fault has the operation fail.
 func (s *api) operate(r *core.Request, in *instance, kind, target string, finish func()) (any, error) {
 	if in.busy {

@@ -103,7 +103,7 @@ func (s *api) updateUser(r *core.Request, in *instance) (any, error) {
 	return s.operate(r, in, "UPDATE_USER", in.path(), func() { s.Store.Put(at, next) })
 }
 
-// deleteUser succeeds for a name that is there under another host, and leaves that user be.
+// deleteUser succeeds for a name that is there under another host, and does not delete that user.
 func (s *api) deleteUser(r *core.Request, in *instance) (any, error) {
 	name := r.Query.Get("name")
 	if !slices.ContainsFunc(core.FindAll[user](s.Store, r.Path()), func(u *user) bool { return u.Name == name }) {

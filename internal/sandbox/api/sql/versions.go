@@ -90,7 +90,7 @@ func (in *instance) install(current *instance) error {
 	return nil
 }
 
-// usualEdition is the dearer one for the newer versions.
+// usualEdition is Enterprise Plus for the newer versions.
 func (in *instance) usualEdition() string {
 	if in.engine() == postgres && in.Version >= "POSTGRES_16" && in.Version != "POSTGRES_9_6" ||
 		in.Version == "MYSQL_8_4" {

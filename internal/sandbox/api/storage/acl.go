@@ -25,7 +25,7 @@ type team struct {
 	Team          string `json:"team"`
 }
 
-// projected gives a bucket with its lists if the call asks for the full projection, or has that as its usual one.
+// projected adds a bucket's access control lists if the call's projection is full, explicitly or by default.
 func (b *bucket) projected(r *core.Request, usual string) *bucket {
 	if cmp.Or(r.Query.Get("projection"), usual) != "full" || b.IAMConfiguration.Uniform.Enabled {
 		return b

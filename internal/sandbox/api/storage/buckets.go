@@ -33,7 +33,7 @@ type bucket struct {
 	Updated          string            `json:"updated"`
 	Unknown          core.Unknown      `json:",embed"`
 
-	// inEveryProject is for a loaded bucket: its project's number tells nothing of that project's id.
+	// inEveryProject lists a loaded bucket in all projects, since its project's number does not give the id.
 	inEveryProject bool
 }
 

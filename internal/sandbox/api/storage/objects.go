@@ -45,7 +45,7 @@ func (o *object) path() string {
 	return fmt.Sprintf("%s/%s/objects/%s#%d", buckets, o.Bucket, url.PathEscape(o.Name), o.Generation)
 }
 
-// object gives a generation of a name, or with none the live one.
+// object returns one generation of an object, or the live one if none is given.
 func (s api) object(b *bucket, name, generation string) (*object, error) {
 	for _, o := range core.FindAll[object](s.Store, b.objects()) {
 		if o.Name == name && (generation == fmt.Sprint(o.Generation) || generation == "" && o.TimeDeleted == "") {
@@ -115,7 +115,7 @@ func (s api) upload(r *core.Request, b *bucket) (any, error) {
 
 // readParts reads an upload of two parts: the object's JSON, and its data.
 func (o *object) readParts(r *core.Request) error {
-	// gcloud puts the boundary in single quotes, which MIME does not know.
+	// gcloud puts the boundary in single quotes, which MIME does not allow.
 	_, parameters, err := mime.ParseMediaType(strings.ReplaceAll(r.ContentType, "'", `"`))
 	if err != nil {
 		return err
@@ -144,7 +144,7 @@ func (s api) deleteObject(r *core.Request, b *bucket) (any, error) {
 	return core.NoContent, s.retire(b, o, generation != "")
 }
 
-// retire removes an object. A bucket with versioning keeps it as noncurrent, unless it goes for good.
+// retire removes an object. A bucket with versioning keeps it as noncurrent, unless the delete is permanent.
 func (s api) retire(b *bucket, o *object, forGood bool) error {
 	switch now := s.Clock.Now(); {
 	case b.Versioning != nil && b.Versioning.Enabled && !forGood:

@@ -10,7 +10,7 @@ import (
 	"salmon/internal/sandbox/core"
 )
 
-// buckets holds every project's, since their names are global. It is how IAM spells them.
+// buckets is the collection of all projects' buckets, since their names are global. IAM uses the same path.
 const buckets = "projects/_/buckets"
 
 type api struct {

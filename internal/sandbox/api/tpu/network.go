@@ -9,7 +9,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// Uses speaks for the node's VMs, which are in a project of Google's.
+// Uses returns what the node's VMs use. The VMs themselves are in a project of Google's.
 func (n *Node) Uses() []string {
 	used := []string{n.NetworkConfig.Network, n.NetworkConfig.Subnetwork}
 	for _, endpoint := range n.NetworkEndpoints {

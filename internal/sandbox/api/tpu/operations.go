@@ -12,7 +12,7 @@ import (
 // A change is a request that has been found valid.
 type change struct {
 	verb  string
-	state string // The node's meanwhile.
+	state string // The node's state during the operation.
 	apply func()
 	undo  func() // Optional. It runs in place of apply if the operation fails.
 }

@@ -13,7 +13,7 @@ import (
 	"salmon/internal/sandbox/rpc"
 )
 
-// A queuedResource gets its TPUs as soon as it may, unless a stockout fault leaves it waiting.
+// A queuedResource gets its TPUs as soon as its start time allows, unless a stockout fault leaves it waiting.
 type queuedResource struct {
 	Name       string `json:"name"`
 	CreateTime string `json:"createTime"`
