@@ -39,7 +39,7 @@ linters:
         kinds:
           files: ["**/nodes/gcp/internal/kinds/*/*.go", "!$test"]
           list-mode: lax
-          allow: [salmon/nodes/gcp/internal/kind$, salmon/nodes/gcp/internal/keys$]
+          allow: [salmon/nodes/gcp/internal/kind$, salmon/nodes/gcp/internal/keys$, salmon/nodes/gcp/internal/kinds$]
           deny:
             - {pkg: salmon/nodes/gcp/internal, desc: "kinds know the contract and the shared keys, and each other by name only"}
         nodes:

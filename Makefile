@@ -17,7 +17,7 @@ PYTHON_LINT := .tools/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)/bin
 # Last, so that a gcloud of your own comes first.
 export PATH := $(PATH):$(CURDIR)/.tools/gcloud/bin
 
-.PHONY: build demo trial test-trial test test-long test-race test-lag test-starts test-updates lint fuzz testdata \
+.PHONY: kind build demo trial test-trial test test-long test-race test-lag test-starts test-updates lint fuzz testdata \
 	recordings discovery bench judge docs picture install dist gcloud
 
 build:
@@ -88,6 +88,14 @@ fuzz:
 testdata: gcloud
 	SALMON_CAPTURE=1 SALMON_UPDATE=1 go test -count 1 ./nodes/gcp/... -timeout 30m -run 'TestCapture|TestConformance'
 	$(MAKE) recordings
+
+# Writes what testdata and docs would for one kind that has try values.
+kind: gcloud
+	$(if $(KIND),,$(error name the kind, as in: make kind KIND=pubsub-topic))
+	SALMON_UPDATE=1 go test -count 1 -run '^TestConformance$$/^$(KIND)$$' ./nodes/gcp/internal/kinds
+	SALMON_RECORD=1 go test -count 1 -run '^TestConformance$$/^$(KIND)$$' ./nodes/gcp/internal/kinds
+	SALMON_CAPTURE=1 go test -count 1 -run 'TestCapture(Update)?Flags' ./nodes/gcp
+	$(MAKE) docs
 
 # What the property test's cloud is made of. ONLY=./nodes/gcp/internal/kinds/sql records one package's cases.
 recordings: gcloud

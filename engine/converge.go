@@ -63,6 +63,9 @@ func (t *task) converge() error {
 			}
 		case t.phase == verifying || t.attempt.repeatedBy(plan):
 			err = t.awaitVerification()
+		case plan.MayDuplicate && t.observed.readAt.Before(t.pending.showsBy):
+			t.ticket.use()
+			err = t.wait("a create that failed may still have made it")
 		default:
 			err = t.act()
 		}
@@ -131,6 +134,10 @@ func (t *task) act() error {
 // afterFailure decides what follows a failed call. It may have written, so a read always comes next.
 func (t *task) afterFailure(step Step, r reply, began tick) error {
 	failure, err := failureOf(r.err), fmt.Errorf("%s failed: %w", step.Action, r.err)
+	unanswered := failure.Class == Passing && failure.Reason != RateLimited || failure.Reason == timedOut
+	if unanswered && t.observed.plan.MayDuplicate && !step.Disruptive {
+		t.pending.showsBy = time.Now().Add(t.timeToShow())
+	}
 	if failure.Reason == interrupted || failure.Reason == timedOut {
 		return err
 	}

@@ -51,6 +51,8 @@ type Result struct {
 type unfinished struct {
 	memo     string
 	recovery []Step
+	// showsBy is when reads are sure to show a create whose answer was lost, if it was carried out.
+	showsBy time.Time
 }
 
 // Good reports whether the node has reached the goal, or is meant to stay.

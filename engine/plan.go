@@ -106,6 +106,9 @@ type Plan struct {
 	Lags bool
 	// ShowsLate says that reads may take as long as [Engine.Lag] to show a write to the node, by this run or another.
 	ShowsLate bool
+	// MayDuplicate says that the steps create something which the backend would create a second time. After a failure
+	// that may have hidden a success, they are not repeated until reads have had time to show the first.
+	MayDuplicate bool
 	// HoldsData says, on the way down, that the node's contents stay whenever the node does. If its delete is refused,
 	// all that needs it stays too.
 	HoldsData bool

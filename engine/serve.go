@@ -176,7 +176,7 @@ func (s *server) newWalk(p *pass, due []*vertex) *walk {
 	futile := map[ID]bool{}
 	for _, v := range s.graph.selected {
 		watch := s.watches[v.ID]
-		if watch.unfinished.memo != "" || len(watch.unfinished.recovery) > 0 {
+		if left := watch.unfinished; left.memo != "" || len(left.recovery) > 0 || !left.showsBy.IsZero() {
 			w.unfinished[v.ID] = watch.unfinished
 		}
 		if watch.futile {

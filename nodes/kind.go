@@ -6,6 +6,8 @@ type Kind struct {
 	Doc  string
 	// Topic names the page of the reference that has it: as a rule its API, as in "pubsub".
 	Topic string
+	// TopicTitle is the title of that page. One of its kinds is enough to give it.
+	TopicTitle string
 	// Notes are the rules and limits that no key shows.
 	Notes []string
 	// Example is one node as it would stand in a recipe's list.

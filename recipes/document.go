@@ -17,7 +17,7 @@ type fileSort struct{ empty, noMap, severalDocuments string }
 var (
 	recipeFile = fileSort{
 		empty: "the recipe is empty: it needs stack and nodes, as salmon init writes them",
-		noMap: `this is no recipe: that is a map with the keys "stack:" and "nodes:", ` +
+		noMap: `this is not a valid recipe: that is a map with the keys "stack:" and "nodes:", ` +
 			`as salmon init writes it`,
 		severalDocuments: "a recipe is one: remove the --- and list all nodes together",
 	}

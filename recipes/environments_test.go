@@ -124,7 +124,7 @@ func TestProblemsOfIncludes(t *testing.T) {
 			[]string{`p.yaml:5:16: ${{ vars.size }}: this file declares no variable "size"`}},
 		"under the second include only": {
 			"  - {include: p.yaml, with: {name: a}}\n  - {include: p.yaml, with: {name: a b}}\n", service,
-			[]string{`p.yaml:7:11: command: name: "a b" is no name…(included at salmon.yaml:6)`}},
+			[]string{`p.yaml:7:11: command: name: "a b" is not a valid name…(included at salmon.yaml:6)`}},
 		"included twice": {"  - include: p.yaml\n  - include: p.yaml\n", "nodes: [{kind: network, name: a}]",
 			[]string{"p.yaml:1:9: network/a: it is declared twice, " +
 				"first on line 1 of p.yaml as included at salmon.yaml:5:…salmon.yaml:6)"}},

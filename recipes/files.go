@@ -71,7 +71,7 @@ func (s *fileSet) match(dir, pattern string) (paths []string, err error) {
 	}
 	glob := filepath.Join(literalGlob.Replace(filepath.ToSlash(dir)), pattern)
 	if paths, err = filepath.Glob(glob); err != nil {
-		return nil, fmt.Errorf("%q is no glob: close each [, or write [[] for that character", pattern)
+		return nil, fmt.Errorf("%q is not a valid glob: close each [, or write [[] for that character", pattern)
 	}
 	if !slices.Contains(s.globs, glob) {
 		s.globs = append(s.globs, glob)

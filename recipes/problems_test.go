@@ -32,11 +32,11 @@ func TestProblems(t *testing.T) {
 	one := list + echo("a", "x") // lines 5 to 8
 	for name, c := range map[string][]string{
 		"empty":           {"# nothing\n", "1:1: the recipe is empty"},
-		"a bare list":     {"- kind: network\n", "1:1: this is no recipe"},
+		"a bare list":     {"- kind: network\n", "1:1: this is not a valid recipe"},
 		"two documents":   {one + "---\nstack: b\n", "10:1: a second YAML document"},
 		"Latin-1":         {head + "# caf\xe9\n", "4:6: the byte 0xE9 is not UTF-8"},
 		"UTF-16, no BOM":  {"s\x00t\x00", "1:2: byte order mark"},
-		"half of UTF-16":  {"\xff\xfes\x00t", "1:1: this is no recipe"},
+		"half of UTF-16":  {"\xff\xfes\x00t", "1:1: this is not a valid recipe"},
 		"an escape code":  {head + "\x1b[0m", "4:1: U+001B is a control character"},
 		"cut before list": {head, `1:1: has no "nodes:"`},
 		"cut after nodes": {list, "4:1: cut off"},
@@ -66,7 +66,7 @@ func TestProblems(t *testing.T) {
 		"top-level typo":  {one + "regoin: x\n", `9:1: did you mean "region"?`},
 		"no stack":        {"nodes: []\n", `1:1: has no "stack:"`},
 		"blank setting":   {one + "region:\n", "9:8: region: it has no value"},
-		"nodes as a map":  {head + "nodes:\n  kind: network\n", "4:1: it is no list"},
+		"nodes as a map":  {head + "nodes:\n  kind: network\n", "4:1: it is not a valid list"},
 		"no kind":         {list + "  - name: a\n", `5:5: has no "kind:"`},
 		"kind typo":       {list + "  - kind: comand\n", `5:11: unknown kind "comand": did you mean "command"?`},
 		"merge of text":   {one + "    <<: x\n", "9:9: merges maps"},
@@ -104,7 +104,7 @@ func TestProblems(t *testing.T) {
 			"5:5: command/a -> command/b -> command/a"},
 		"need of a bad node": {one + "    needs: command/b\n  - kind: comand\n    name: b\n", "10:11: unknown kind"},
 		"all at once": {one + "    needs: command/z\n    timeout: soon\n  - kind: nothing\nzome: x\n",
-			"9:12: matches no node", "10:14: no duration", "11:11: unknown kind", "12:1: unknown key"},
+			"9:12: matches no node", "10:14: not a valid duration", "11:11: unknown kind", "12:1: unknown key"},
 	} {
 		t.Run(name, func(t *testing.T) { assertProblems(t, c[0], Options{}, c[1:]...) })
 	}

@@ -89,7 +89,7 @@ func typoAdvice(line string) string {
 	case strings.HasPrefix(content, "\t"):
 		return "YAML allows no tab in indentation: indent with spaces"
 	case strings.HasPrefix(content, "```"):
-		return "a Markdown fence is no part of a recipe: remove this line"
+		return "a Markdown fence is not part of a recipe: remove this line"
 	case strings.HasPrefix(content, "//"):
 		return "// starts no comment in a recipe: write # for it"
 	case crampedKey.MatchString(content):
@@ -110,7 +110,7 @@ var adviceByComplaint = [][2]string{
 	{`escape|hexa?decimal`, `in double quotes a \ starts an escape, and this is none: write \\, or use single quotes`},
 	{`mapping values are not allowed`, `a ": " cannot stand here: put quotes around a value that holds one, ` +
 		`or line this key up with the one above, which needs its own ": "`},
-	{`expected ':'`, `this is no "key: value": add the colon and a space, and see whether the file is cut off`},
+	{`expected ':'`, `this is not a "key: value": add the colon and a space, and see whether the file is cut off`},
 	{`expected key|'-' indicator|sequence entries are not allowed|<document start>`,
 		"this line does not fit those above: line it up with its neighbours, " +
 			"and put any quotes around the whole value"},

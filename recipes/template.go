@@ -172,7 +172,7 @@ func (f *filler) entryOf(v nodes.Value, key string) (nodes.Value, error) {
 	if v.Shape == nodes.Scalar && !f.isGiven(v) {
 		return v, errAlreadyReported
 	} else if v.Shape != nodes.Mapped {
-		return v, fmt.Errorf("what stands before .%s is no map, so it has no keys: leave that out", shorten(key))
+		return v, fmt.Errorf("what stands before .%s is not a map, so it has no keys: leave that out", shorten(key))
 	}
 	entry, ok := v.Keys[key]
 	if !ok {

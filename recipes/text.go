@@ -27,7 +27,7 @@ func decodeText(data []byte, problems *problems) (text string, ok bool) {
 		var fault string
 		switch {
 		case r == 0:
-			fault = "a NUL byte is no text: save the file as UTF-8, or as UTF-16 with a byte order mark"
+			fault = "a NUL byte is not valid text: save the file as UTF-8, or as UTF-16 with a byte order mark"
 		case r == utf8.RuneError && !strings.HasPrefix(text[offset:], string(utf8.RuneError)):
 			fault = fmt.Sprintf("the byte 0x%02X is not UTF-8: save the file as UTF-8", text[offset])
 		case unicode.IsControl(r) && r != '\n' && r != '\t':

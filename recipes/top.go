@@ -34,7 +34,7 @@ func readTop(root nodes.Value, names []string, problems *problems) nodes.Keys {
 		problems.addf(list.KeyPos,
 			"nodes: it has no value: list the nodes, or write [] for none, and see whether the file is cut off")
 	case list.Shape != nodes.Listed:
-		problems.addf(list.KeyPos, `nodes: it is no list: start each node with "- kind:"`)
+		problems.addf(list.KeyPos, `nodes: it is not a valid list: start each node with "- kind:"`)
 	}
 	return top
 }

@@ -43,7 +43,7 @@ var variableName = regexp.MustCompile(`^[A-Za-z_][A-Za-z0-9_-]*$`)
 func (f *filler) declareVariables(declared nodes.Value) {
 	f.variables = map[string]*definition{}
 	if declared.Shape == nodes.Scalar || declared.Shape == nodes.Listed {
-		f.addf(declared.KeyPos, `vars: it is no map: write a "name: default" on each line`)
+		f.addf(declared.KeyPos, `vars: it is not a valid map: write a "name: default" on each line`)
 	}
 	for _, name := range decl.Names(declared.Keys) {
 		value := declared.Keys[name]
@@ -53,7 +53,7 @@ func (f *filler) declareVariables(declared nodes.Value) {
 		}
 		if !variableName.MatchString(name) {
 			f.addf(value.KeyPos,
-				"%q is no name for a variable: start with a letter, and use letters, digits, - and _", name)
+				"%q is not a valid name for a variable: start with a letter, and use letters, digits, - and _", name)
 		}
 		f.variables[decl.Fold(name)] = &definition{name: name, value: value, declared: value, owner: f}
 		f.variableNames = append(f.variableNames, name)

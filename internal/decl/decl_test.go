@@ -160,7 +160,7 @@ func TestDuration(t *testing.T) {
 	}
 	for _, text := range []string{"", "h", "-1h", "1h30", "1 1", "28.800", "28,800", "8:00", "1 month", "999999999d"} {
 		_, err := decl.Duration(text)
-		assert.ErrorContains(t, err, "is no duration", text)
+		assert.ErrorContains(t, err, "is not a valid duration", text)
 	}
 }
 

@@ -22,7 +22,7 @@ var (
 // Duration reads 8h, 1d2h, 1.5 hours, or a bare number of seconds.
 func Duration(text string) (time.Duration, error) {
 	const longest = 100 * 365 * 24 * time.Hour
-	bad := fmt.Errorf("%q is no duration: write seconds, or a form like 90m, 8h or 1d2h", text)
+	bad := fmt.Errorf("%q is not a valid duration: write seconds, or a form like 90m, 8h or 1d2h", text)
 	whole := strings.ToLower(strings.TrimSpace(text))
 	var total float64
 	for rest := whole; rest != "" || whole == ""; {

@@ -126,13 +126,13 @@ func checkTarget(sort string, v nodes.Value) error {
 	if sort == TCPProbe {
 		host, port, err := net.SplitHostPort(text)
 		if _, bad := Int(port, 1, lastPort); err != nil || bad != nil || host == "" {
-			return errors.New("it is no address: write PORT or HOST:PORT")
+			return errors.New("it is not a valid address: write PORT or HOST:PORT")
 		}
 		return nil
 	}
 	address, err := url.Parse(text)
 	if !open && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
-		return errors.New("it is no URL: write one such as http://${{ self.ip }}/healthz")
+		return errors.New("it is not a valid URL: write one such as http://${{ self.ip }}/healthz")
 	}
 	return nil
 }

@@ -59,21 +59,20 @@ func findKind(typed string) (nodes.Kind, error) {
 		}
 		names = append(names, kind.Name)
 	}
-	return nodes.Kind{},
-		fmt.Errorf("unknown kind %q: %s", typed, suggest.Or(typed, names, "salmon explain lists the kinds"))
+	return nodes.Kind{}, fmt.Errorf("unknown kind %q: %s", typed,
+		suggest.Or(typed, names, "salmon explain lists the kinds"))
 }
 
 func findKey(kind nodes.Kind, typed string) (nodes.Key, error) {
 	var names []string
 	for _, key := range slices.Concat(kind.Keys, decl.CommonKeys) {
-		if slices.ContainsFunc(spellings(key), func(name string) bool { return decl.Fold(name) == decl.Fold(typed) }) {
+		if slices.ContainsFunc(namesOf(key), func(name string) bool { return decl.Fold(name) == decl.Fold(typed) }) {
 			return key, nil
 		}
 		names = append(names, key.Name)
 	}
-	return nodes.Key{},
-		fmt.Errorf("%s has no key %q: %s", kind.Name, typed,
-			suggest.Or(typed, names, "salmon explain "+kind.Name+" lists its keys"))
+	return nodes.Key{}, fmt.Errorf("%s has no key %q: %s", kind.Name, typed,
+		suggest.Or(typed, names, "salmon explain "+kind.Name+" lists its keys"))
 }
 
 // A row is a term and what is said of it.

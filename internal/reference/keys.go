@@ -8,9 +8,9 @@ import (
 
 // changes says, for each change class, what becomes of a difference.
 var changes = []row{
-	{"live", "It is mended in place."},
-	{"stopped", "It is mended on a stopped instance, if `may` permits."},
-	{"rolling", "GKE re-creates the nodes to mend it, only with `may: [roll-nodes]`."},
+	{"live", "It is updated in place."},
+	{"stopped", "It is updated on a stopped instance, if `may` permits."},
+	{"rolling", "GKE re-creates the nodes to update it, only with `may: [roll-nodes]`."},
 	{"fixed", "It is refused. With `may: [replace]` the resource is deleted and created anew."},
 	{"create", "Nothing happens: the key is only used at creation."},
 }
@@ -24,7 +24,7 @@ func changeDoc(class string) string {
 	return ""
 }
 
-func spellings(key nodes.Key) []string { return append([]string{key.Name}, key.Aliases...) }
+func namesOf(key nodes.Key) []string { return append([]string{key.Name}, key.Aliases...) }
 
 // valueOf says what a key takes, as in "list of CIDR range".
 func valueOf(key nodes.Key) string {
@@ -38,7 +38,7 @@ func valueOf(key nodes.Key) string {
 	}
 }
 
-// meaningOf is a key's doc with all else that its table says, in Markdown.
+// meaningOf is a key's doc, plus whether it is required, its choices, default and aliases, in Markdown.
 func meaningOf(key nodes.Key) string {
 	text := key.Doc
 	if key.Required {

@@ -1,6 +1,7 @@
 package reference
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,26 +16,19 @@ type manual struct{ strings.Builder }
 
 const generated = "<!-- Generated from the kinds' tables by: make docs -->"
 
-// titles are those of the topics, in the order of the index.
-var titles = []row{
-	{"compute", "Compute Engine"}, {"networks", "Networks"}, {"routing", "Routes, peerings and firewall policies"},
-	{"load-balancing", "Load balancing"}, {"dns", "Cloud DNS"}, {"container", "Kubernetes Engine"},
-	{"tpu", "Cloud TPU"},
-	{"storage", "Cloud Storage"}, {"run", "Cloud Run"}, {"sqladmin", "Cloud SQL"}, {"secretmanager", "Secret Manager"},
-	{"artifactregistry", "Artifact Registry"}, {"pubsub", "Pub/Sub"}, {"cloudscheduler", "Cloud Scheduler"},
-	{"cloudkms", "Cloud KMS"}, {"iam", "IAM"}, {"projects", "Projects and their APIs"},
-	{"command", "Your own commands"},
-}
-
 // pages returns the reference by its paths under docs: an index, and a page per topic.
 func pages() map[string]string {
-	topics, byTopic := slices.Clone(titles), map[string][]nodes.Kind{}
+	var topics []row
+	byTopic := map[string][]nodes.Kind{}
 	for _, kind := range recipes.Kinds() {
-		if !slices.ContainsFunc(topics, func(topic row) bool { return topic.term == kind.Topic }) {
-			topics = append(topics, row{kind.Topic, kind.Topic})
+		at := slices.IndexFunc(topics, func(topic row) bool { return topic.term == kind.Topic })
+		if at < 0 {
+			at, topics = len(topics), append(topics, row{kind.Topic, kind.Topic})
 		}
+		topics[at].text = cmp.Or(kind.TopicTitle, topics[at].text)
 		byTopic[kind.Topic] = append(byTopic[kind.Topic], kind)
 	}
+	slices.SortFunc(topics, func(a, b row) int { return strings.Compare(a.text, b.text) })
 	all := map[string]string{}
 	var index [][]string
 	for _, topic := range topics {

@@ -35,8 +35,8 @@ type schema struct {
 
 const templatePattern = `\$\{\{`
 
-// Schema returns the JSON Schema of recipes, for editors. It knows keys by their proper
-// spelling alone, and is looser than the loader about values.
+// Schema returns the JSON Schema of recipes, for editors. It knows keys by their canonical names alone, and is looser
+// than the loader about values.
 func Schema() []byte {
 	setting := func(doc string) *schema { return described(scalar(), doc) }
 	root := schema{
@@ -124,7 +124,7 @@ func kindSchema(kind nodes.Kind) *schema {
 		}
 		s.Properties[key.Name] = keySchema(key)
 		if key.Required { // unless the node is only identified
-			s.AllOf = append(s.AllOf, &schema{AnyOf: unlessMerged(append(spellings(key), "absent", "lifecycle")...)})
+			s.AllOf = append(s.AllOf, &schema{AnyOf: unlessMerged(append(namesOf(key), "absent", "lifecycle")...)})
 		}
 	}
 	return s

@@ -47,9 +47,10 @@ func (s *Server) install(base *core.Server, overlays []*regular.Overlay) {
 	serviceusage.New(base)
 	s.iamAPI = iam.New(base)
 	resourcemanager.New(base, s.iamAPI)
-	s.computeAPI = compute.New(base, s.iamAPI)
+	computeEngine := compute.New(base, s.iamAPI)
+	s.computeAPI = computeEngine
 	s.gkeAPI = gke.New(base, s.iamAPI, s.computeAPI)
-	s.tpuAPI = tpu.New(base, s.iamAPI, s.computeAPI.API)
+	s.tpuAPI = tpu.New(base, s.iamAPI, computeEngine.API)
 	storage.New(base, s.iamAPI)
 	collections := regular.Serve(base, overlays, s.ServePolicies)
 	s.AddPoolHooks(collections)
@@ -62,7 +63,7 @@ func (s *Server) install(base *core.Server, overlays []*regular.Overlay) {
 	sql.New(base, s.iamAPI)
 	billing.New(base)
 	dns.New(base)
-	servicenetworking.New(base, s.computeAPI.API)
+	servicenetworking.New(base, computeEngine.API)
 }
 
 // A Server is a running sandbox. The APIs that it embeds have methods with which a test acts as GCP would.

@@ -8,7 +8,7 @@ const kindName = "command"
 // Kind describes the command node.
 func Kind() nodes.Kind {
 	return nodes.Kind{
-		Name: kindName, Topic: kindName,
+		Name: kindName, Topic: kindName, TopicTitle: "Your own commands",
 		Doc: "Any local command, for a step that is not Google Cloud's.",
 		Notes: []string{
 			"A recipe with commands is code: `salmon check` runs `check`, " +

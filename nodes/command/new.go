@@ -137,7 +137,7 @@ func (n *node) noteSecrets(env nodes.Value, traced bool) {
 func parseName(text string) (string, error) {
 	if text = strings.TrimSpace(text); !namePattern.MatchString(text) {
 		return "", fmt.Errorf(
-			"%q is no name: use up to 128 letters, digits, dots, - and _, and start with a letter or a digit", text)
+			"%q is not a valid name: use up to 128 letters, digits, dots, - and _, and start with a letter or a digit", text)
 	}
 	return text, nil
 }
@@ -171,7 +171,7 @@ func parseEnv(v nodes.Value) (env []nodes.Value, err error) {
 		switch {
 		case !variablePattern.MatchString(name):
 			name, _, _ = strings.Cut(name, "=")
-			err = fmt.Errorf("%q is not followed by a colon, or is no name for a variable: write NAME: value, "+
+			err = fmt.Errorf("%q is not followed by a colon, or is not a valid name for a variable: write NAME: value, "+
 				"with letters, digits and _ in the name", name)
 		case value.Shape != nodes.Scalar:
 			err = fmt.Errorf("%s: %w", name, decl.WrongShape(value, "one value"))

@@ -22,7 +22,7 @@ func spec(changes nodes.Keys) nodes.Spec {
 func TestBadDeclarations(t *testing.T) {
 	for want, changes := range map[string]nodes.Keys{
 		`unknown key "dwon": did you mean "down"?`: {"dwon": nodes.Text("x")},
-		`name: "a/b" is no name`:                   {"name": nodes.Text("a/b")},
+		`name: "a/b" is not a valid name`:          {"name": nodes.Text("a/b")},
 		"up: it names no program":                  {"up": nodes.List()},
 		"down: it has no value":                    {"down": {}},
 		"an output cannot be the program":          {"up": nodes.OutputOf("address/a", "ip")},

@@ -64,9 +64,9 @@ func TestBadProbesAndWindows(t *testing.T) {
 	for want, keys := range map[string]nodes.Keys{
 		"ready: it is one value: write one of": {"ready": nodes.Text("80")},
 		`"ping" is not known`:                  ready("ping", nodes.Text("a")),
-		"tcp: it is no address":                ready("tcp", nodes.Text("10.0.0.1")),
+		"tcp: it is not a valid address":       ready("tcp", nodes.Text("10.0.0.1")),
 		"from 1 to 65535":                      ready("tcp", nodes.Text("70000")),
-		"http: it is no URL":                   ready("http", nodes.Text("/healthz")),
+		"http: it is not a valid URL":          ready("http", nodes.Text("/healthz")),
 		"there is no shell":                    ready("command", nodes.Text("a | b")),
 		"use self under ready alone":           {"env": nodes.Map(nodes.Keys{"A": nodes.OutputOf("self", "ip")})},
 		"change-window: it has no time zone":   {"change-window": nodes.Text("Sat,Sun 02:00-06:00")},

@@ -3,8 +3,6 @@ package gcp_test
 import (
 	"os"
 	"path/filepath"
-	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,22 +12,21 @@ import (
 	"salmon/nodes/gcp"
 )
 
-var caseKinds = regexp.MustCompile(`Conformance\{\s*Kinds: +\[\]string\{([^}]*)\}`)
-
-// The cases are in the kinds' own packages, so that each can be run alone.
+// Each case names its kinds in the first line of its snapshot.
 func TestEveryKindHasAConformanceCase(t *testing.T) {
-	files, err := filepath.Glob(filepath.Join("internal", "kinds", "*", "*_test.go"))
-	require.NoError(t, err)
-	var covered strings.Builder
-	for _, file := range files {
-		text, err := os.ReadFile(file)
+	var covered []string
+	for _, folder := range []string{"", "*"} {
+		files, err := filepath.Glob(filepath.Join("internal", "kinds", folder, "testdata", "TestConformance*.txt"))
 		require.NoError(t, err)
-		for _, found := range caseKinds.FindAllSubmatch(text, -1) {
-			covered.Write(found[1])
+		for _, file := range files {
+			text, err := os.ReadFile(file)
+			require.NoError(t, err)
+			first, _, _ := strings.Cut(string(text), "\n")
+			covered = append(covered, strings.Fields(first)...)
 		}
 	}
 	for _, k := range gcp.Kinds() {
-		assert.Contains(t, covered.String(), strconv.Quote(k.Name))
+		assert.Contains(t, covered, k.Name, "give its keys try values, and run make testdata")
 	}
 }
 

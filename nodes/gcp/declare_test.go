@@ -19,10 +19,10 @@ func TestBadDeclarations(t *testing.T) {
 		rule = "{kind: firewall-rule, name: r, "
 	)
 	for nodes, want := range map[string]string{
-		"{kind: network, name: --project=other}":                          "no valid name",
-		"{kind: network, name: projects/other/global/networks/x}":         "no valid name",
+		"{kind: network, name: --project=other}":                          "not a valid name",
+		"{kind: network, name: projects/other/global/networks/x}":         "not a valid name",
 		"{kind: network, name: a, project: 123456}":                       "not the name or the number",
-		"{kind: network, name: a, project: --x}":                          "no project id",
+		"{kind: network, name: a, project: --x}":                          "not a valid project id",
 		"{kind: network}":                                                 "no name",
 		"{kind: network, name: a}\n  - {kind: network, name: a}":          "declared twice, first on line 5",
 		"{kind: network, name: a, count: 2}":                              "${{ index }}",
@@ -30,17 +30,17 @@ func TestBadDeclarations(t *testing.T) {
 		"{kind: subnet, name: a, network: a, range: 10.0.0.5/24}":         "write 10.0.0.0/24",
 		"{kind: subnet, name: a, range: 10.0.0.0/24}":                     "no network",
 		"{kind: instance, name: vm}":                                      "no machine-type",
-		"{kind: instance, name: vm, machine-type: --zone=x}":              "no machine type",
+		"{kind: instance, name: vm, machine-type: --zone=x}":              "not a valid machine type",
 		"{kind: instance, name: vm, machine-type: a, region: us-east1}":   "no zone",
 		vm + "zone: europe-west1}":                                        "write a zone",
 		vm + "zone: us-east1-b, region: europe-west1}":                    "is not in europe-west1",
 		vm + "machinetype: e2-micro}":                                     "keep one",
 		vm + "tag: [a]}":                                                  `did you mean "tags"?`,
-		vm + "tags: [-x]}":                                                "no valid name",
+		vm + "tags: [-x]}":                                                "not a valid name",
 		vm + "labels: {salmon-stack: other}}":                             "ownership mark",
 		vm + "labels: {salmon-keep: null}}":                               "ownership mark",
 		vm + "labels: {a: }}":                                             "blank",
-		vm + "labels: {a: 'x,salmon-stack=other'}}":                       "no label value",
+		vm + "labels: {a: 'x,salmon-stack=other'}}":                       "not a valid label value",
 		vm + "metadata: 'a=hunter,2'}":                                    "write a map",
 		vm + "metadata: 'a=b,hunter!2=c'}":                                "write a map",
 		vm + "metadata-from-file: {a: nowhere.sh}}":                       "nowhere.sh",
@@ -52,20 +52,20 @@ func TestBadDeclarations(t *testing.T) {
 		vm + "termination-time: 2030-01-01T00:00Z, max-run-duration: 1h}": "exclude each other",
 		vm + "boot-disk-size: 1.5TB}":                                     "whole gigabytes",
 		vm + "subnet: projects/p/regions/us-east1/subnetworks/a}":         "use one region",
-		vm + "subnet: projects/p/global/networks/a}":                      "no path of a subnet",
+		vm + "subnet: projects/p/global/networks/a}":                      "not a valid path of a subnet",
 		vm + "disk: 'name=a,boot=yes'}":                                   "boot",
 		vm + "accelerator: {count: 1}}":                                   "type: it is missing",
 		vm + "provisioning-model: spot, restart-on-failure: true}":        "does not restart",
 		vm + "extra-args: --zone us-east1-b}":                             "would change what salmon sets",
 		vm + "extra-args: [--labels=a=b]}":                                "write labels:",
-		vm + "extra-args: [--no-address]}":                                "write address:",
-		vm + "extra-args: [--hostname=a, second-vm]}":                     "no flag",
-		vm + "extra-args: [--, second-vm]}":                               "no flag",
+		vm + "address: none, extra-args: [--no-address]}":                 "write address:",
+		vm + "extra-args: [--hostname=a, second-vm]}":                     "not a flag",
+		vm + "extra-args: [--, second-vm]}":                               "not a flag",
 		vm + "metadata: {a: '${{ address/web.ip }}'}}":                    "matches no node",
 		vm + "subnet: a}\n  - {kind: subnet, name: a, network: n, range: 10.0.0.0/24, region: us-east1}": "subnet/a is in us-east1",
 		rule + "allow: tcp:22}":                                                           "must name a source",
 		rule + "allow: 'tcp:22,80', source-tags: a}":                                      "write tcp:80",
-		rule + "allow: 'icmp:1', source-tags: a}":                                         "no protocol with ports",
+		rule + "allow: 'icmp:1', source-tags: a}":                                         "not a valid protocol with ports",
 		rule + "allow: tcp, deny: udp, source-tags: a}":                                   "either allows or denies",
 		"{kind: instance-group-member, group: g, instance: zones/us-east1-b/instances/a}": "only instances beside it",
 		"{kind: forwarding-rule, name: a, address: a, target-service-attachment: " +
@@ -82,7 +82,7 @@ func TestBadDeclarations(t *testing.T) {
 	}
 }
 
-func TestSpellingsAgree(t *testing.T) {
+func TestEquivalentValuesAgree(t *testing.T) {
 	createOf := func(keys string) string {
 		plan := kindtest.Replies{"compute instances list": "[]"}.Plan(t, "  - {kind: instance, name: vm, "+keys+"}",
 			engine.Snapshot{})
@@ -113,10 +113,10 @@ func TestSpellingsAgree(t *testing.T) {
 func TestEdgesAndIDs(t *testing.T) {
 	g := kindtest.Load(t, `
   - {kind: instance, name: vm, machine-type: e2-small, subnet: shared, private-network-ip: 10.0.0.9, service-account: the-app}
-  - {kind: instance, name: twin, machine-type: e2-small, network: default}
-  - {kind: instance, name: twin, machine-type: e2-small, zone: us-east1-b}
+  - {kind: instance, name: same, machine-type: e2-small, network: default}
+  - {kind: instance, name: same, machine-type: e2-small, zone: us-east1-b}
   - {kind: instance-group, name: g, zone: us-east1-b}
-  - {kind: instance-group-member, group: g, instance: twin}
+  - {kind: instance-group-member, group: g, instance: same}
   - {kind: address, name: inner, subnet: shared, address: 10.0.0.9}
   - {kind: service, name: compute}
   - {kind: service-account, name: the-app}
@@ -133,10 +133,10 @@ func TestEdgesAndIDs(t *testing.T) {
 	assert.Equal(t, map[engine.ID]string{
 		"instance/vm": "[address/inner service-account/the-app " + api +
 			" shared-vpc-project/demo-project subnet/shared]",
-		"instance/twin@demo-project/europe-west1-b": "[" + api + "]",
-		"instance/twin@demo-project/us-east1-b":     "[" + api + "]",
+		"instance/same@demo-project/europe-west1-b": "[" + api + "]",
+		"instance/same@demo-project/us-east1-b":     "[" + api + "]",
 		"instance-group/g":                          "[" + api + "]",
-		"instance-group-member/g/twin": "[instance-group/g instance/twin@demo-project/us-east1-b " + api +
+		"instance-group-member/g/same": "[instance-group/g instance/same@demo-project/us-east1-b " + api +
 			"]",
 		"address/inner":           "[" + api + " shared-vpc-project/demo-project subnet/shared]",
 		api:                       "[]",

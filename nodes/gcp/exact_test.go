@@ -17,11 +17,11 @@ func TestEveryOptionalKeySaysWhatExactDoes(t *testing.T) {
 			continue
 		}
 		for _, f := range k.Fields {
-			if f.Change == kind.Option || f.Change == kind.AtCreate || f.Required || f.Implied ||
+			if f.Change == kind.Option || f.Change == kind.AtCreate || f.Required || f.EnforceDefault ||
 				f.Type.Form == nodes.FormMap {
 				continue
 			}
-			assert.True(t, f.Reset != nil || f.Initial != "" || f.Absent != "", "%s.%s needs a Reset", k.Name, f.Key)
+			assert.True(t, f.Reset != nil || f.CreateDefault != "" || f.ServerDefault != "", "%s.%s needs a Reset", k.Name, f.Key)
 		}
 	}
 }

@@ -65,14 +65,14 @@ func TestNoUpdateChangesAFixedKey(t *testing.T) {
 		require.Contains(t, updates, k.Name, "run make testdata")
 		for i := range k.Fields {
 			f := &k.Fields[i]
-			if f.Change != kind.Fixed || f.Key == k.Parent || f.InPlace != nil {
+			if f.Change != kind.Fixed || f.Key == k.Path.Parent || f.Check != nil {
 				continue
 			}
 			for verb, flags := range updates[k.Name] {
 				if id := k.Name + "." + f.Key + " " + verb; hasFlagFor(k, f, flags) {
 					found = append(found, id)
 					assert.NotEmpty(t, notWhatItSeems[id], "%s has a flag for this fixed key: make the key live or "+
-						"stopped, give it an InPlace, or say in notWhatItSeems why the flag does not change it", id)
+						"stopped, give it a Check, or say in notWhatItSeems why the flag does not change it", id)
 				}
 			}
 		}

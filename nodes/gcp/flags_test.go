@@ -21,6 +21,7 @@ import (
 var (
 	helpStyle  = regexp.MustCompile("\x1b\\[[0-9;]*m")
 	helpFlag   = regexp.MustCompile(`^--(\[no-\])?([a-z][-a-z0-9]*)`)
+	anyFlag    = regexp.MustCompile(`--(\[no-\])?([a-z][-a-z0-9]*)`)
 	helpChoice = regexp.MustCompile(`(At\s+most|Exactly)\s+one\s+of\s+these\s+(can|must)\s+be\s+specified`)
 )
 
@@ -79,14 +80,26 @@ func (item *helpItem) choices() (lines []string) {
 	return lines
 }
 
+// flagsIn reads the synopsis, which has every flag, however its section is laid out.
+func flagsIn(help string) string {
+	_, synopsis, _ := strings.Cut(helpStyle.ReplaceAllString(help, ""), "\nSYNOPSIS\n")
+	synopsis, _, _ = strings.Cut(synopsis, "\nDESCRIPTION\n")
+	var flags []string
+	for _, found := range anyFlag.FindAllStringSubmatch(synopsis, -1) {
+		flags = append(flags, found[2])
+	}
+	slices.Sort(flags)
+	return strings.Join(slices.Compact(flags), " ")
+}
+
 func TestCaptureFlags(t *testing.T) {
 	w := kindtest.NewCapture(t)
 	var text strings.Builder
 	for _, k := range gcp.Kinds() {
 		steps := kindtest.Replies{}.OrEmpty().Plan(t, k.Example, engine.Snapshot{}).Steps
 		require.NotEmpty(t, steps, k.Name)
-		help := parseHelp(w.Gcloud(append(steps[0].Command[1:], "--help")...))
-		for _, line := range append([]string{strings.Join(help.flags(), " ")}, help.choices()...) {
+		help := w.Gcloud(append(steps[0].Command[1:], "--help")...)
+		for _, line := range append([]string{flagsIn(help)}, parseHelp(help).choices()...) {
 			fmt.Fprintf(&text, "%s: %s\n", k.Name, line)
 		}
 	}
@@ -108,8 +121,7 @@ func TestFlagsThatAreNoKeys(t *testing.T) {
 			"address",
 		"  - {kind: forwarding-rule, name: a, target-tcp-proxy: a}":                        "a command node",
 		"  - {kind: health-check, name: a, protocol: tcp, global: true, region: us-east1}": "remove global",
-		vm + "custom-cpu: 2}": "would change what " +
-			"salmon sets",
+		vm + "custom-cpu: 2}":       "declare a machine-type",
 		vm + "max-cpu-platform: x}": "salmon explain instance",
 		vm + "image: a, extra-args: --source-snapshot=b}": "gcloud refuses --source-snapshot beside " +
 			"--image",
@@ -150,4 +162,61 @@ func TestUsualFlagsMayBeSaidWhereTheyAreTheDefault(t *testing.T) {
 	plan := kindtest.Replies{}.OrEmpty().
 		Plan(t, "  - {kind: health-check, name: a, protocol: tcp, global: true}", engine.Snapshot{})
 	kindtest.RequirePlan(t, plan, engine.Missing, "absent", "create", "--global")
+}
+
+func TestTheFlagOfAKeyInExtraArgs(t *testing.T) {
+	for node, refused := range map[string]bool{
+		"kind: pubsub-topic, name: abc, extra-args: --message-retention-duration=1d":                         false,
+		"kind: pubsub-topic, name: abc, extra-args: --labels=a=b":                                            true,
+		"kind: bucket, name: abc, extra-args: --lifecycle-file=rules.json":                                   true,
+		"kind: workload-identity-pool, name: pool, extra-args: --disabled":                                   true,
+		"kind: secret, name: a, extra-args: --data-file=value.txt":                                           true,
+		"kind: sql-user, name: a, instance: db, password: x, extra-args: --host=10.0.0.1":                    true,
+		"kind: instance-template, name: a, machine-type: e2-small, extra-args: --tags=web":                   true,
+		"kind: queued-resource, name: a, accelerator-type: v2-8, extra-args: --node-id=b":                    true,
+		"kind: subnet, name: a, network: a, range: 10.0.0.0/24, extra-args: --secondary-range=b=10.1.0.0/16": true,
+		"kind: firewall-rule, name: a, allow: icmp, source-tags: a, extra-args: --source-ranges=0.0.0.0/0":   true,
+	} {
+		if _, err := kindtest.TryLoad("  - {" + node + "}"); refused {
+			assert.ErrorContains(t, err, "has a key of its own", node)
+		} else {
+			assert.NoError(t, err, node)
+		}
+	}
+}
+
+func TestAFlagInExtraArgsTakesThePlaceOfSalmonsDefault(t *testing.T) {
+	plan := kindtest.Replies{}.OrEmpty().Plan(t,
+		"  - {kind: pubsub-subscription, name: abc, topic: abc, extra-args: --expiration-period=40d}", engine.Snapshot{})
+	kindtest.RequirePlan(t, plan, engine.Missing, "absent", "create", "--expiration-period=40d|write it as a key")
+	assert.NotContains(t, plan.Steps[0].Flags, "--expiration-period=never")
+}
+
+func TestOnlyAFlagThatStandsInForAKeyLiftsItsRule(t *testing.T) {
+	const route = "  - {kind: route, name: a, network: a, destination-range: 10.0.0.0/8, extra-args: "
+	kindtest.Load(t, route+"--next-hop-vpn-tunnel=a}")
+	_, err := kindtest.TryLoad(route + "--resource-manager-tags=a=b}")
+	assert.ErrorContains(t, err, "no next hop")
+	kindtest.Load(t, "  - {kind: sql-instance, name: a, database-version: POSTGRES_16, tier: db-f1-micro, "+
+		"assign-ip: false, extra-args: --master-instance-name=main}")
+}
+
+func TestExactDoesNotResetAKeyWhoseFlagLeftExtraArgs(t *testing.T) {
+	const node = "  - {kind: pubsub-subscription, name: abc, topic: abc, exact: true"
+	const flag = ", extra-args: --ack-deadline=60}"
+	create := kindtest.Replies{}.OrEmpty().Plan(t, node+flag, engine.Snapshot{}).Steps[0].Flags
+	labels := create[slices.IndexFunc(create, func(flag string) bool { return strings.HasPrefix(flag, "--labels=") })]
+	live := kindtest.Replies{"pubsub subscriptions list": `[{"name":"projects/demo-project/subscriptions/abc",
+		"topic":"projects/demo-project/topics/abc","ackDeadlineSeconds":60,"labels":{"` +
+		strings.NewReplacer("--labels=", "", "=", `":"`, ",", `","`).Replace(labels) + `"}}]`}.OrEmpty()
+	live["pubsub topics list"] = `[{"name":"projects/demo-project/topics/abc"}]`
+	kindtest.RequirePlan(t, live.Plan(t, node+flag, engine.Snapshot{}), engine.OK, "", "", "write it as a key")
+	dropped := live.Plan(t, node+"}", engine.Snapshot{})
+	assert.Equal(t, engine.Refused, dropped.Verdict, dropped.Message)
+	assert.Empty(t, dropped.Steps)
+}
+
+func TestNoneExcludesOtherKeysWhereItIsAName(t *testing.T) {
+	_, err := kindtest.TryLoad("  - {kind: queued-resource, name: a, accelerator-type: v2-8, node-id: b, node-prefix: none}")
+	assert.ErrorContains(t, err, "exclude each other")
 }

@@ -1,7 +1,7 @@
 // Package gcp makes nodes of Google Cloud resources, which are read and changed through gcloud.
 //
-// Every kind is a table. Planning is pure: it turns gcloud's output into a verdict
-// and the command lines that would mend it.
+// Every kind is a table. Planning is pure: it turns gcloud's output into a verdict and the command lines that would fix
+// it.
 package gcp
 
 import (
@@ -13,6 +13,7 @@ import (
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/driver"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 	"salmon/nodes/gcp/internal/kinds/artifacts"
 	"salmon/nodes/gcp/internal/kinds/compute"
 	"salmon/nodes/gcp/internal/kinds/dns"
@@ -20,6 +21,7 @@ import (
 	"salmon/nodes/gcp/internal/kinds/iam"
 	"salmon/nodes/gcp/internal/kinds/kms"
 	"salmon/nodes/gcp/internal/kinds/lb"
+	"salmon/nodes/gcp/internal/kinds/monitoring"
 	"salmon/nodes/gcp/internal/kinds/network"
 	"salmon/nodes/gcp/internal/kinds/project"
 	"salmon/nodes/gcp/internal/kinds/pubsub"
@@ -37,7 +39,7 @@ import (
 //go:embed flags.txt
 var createFlags string
 
-var registry = driver.NewRegistry(
+var registry = driver.NewRegistry(iam.WithTargets(kinds.All(
 	project.Kinds(),
 	iam.Kinds(),
 	network.Kinds(),
@@ -55,14 +57,15 @@ var registry = driver.NewRegistry(
 	scheduler.Kinds(),
 	sql.Kinds(),
 	run.Kinds(),
-).WithFlags(createFlags)
+	monitoring.Kinds(),
+))).WithFlags(createFlags)
 
-// New validates specs and makes their nodes, in the same order. Give it all of a stack's
-// specs at once: a key that names another of them becomes an edge. After those come the nodes
-// that a spec stands for, as an iam-binding does for each of its members.
+// New validates specs and makes their nodes, in the same order. Give it all of a stack's specs at once: a key that
+// names another of them becomes an edge. After those come the nodes that a spec expands into, as an iam-binding does
+// for each of its members.
 //
-// The error is [nodes.Problems]. With it come the nodes that have an identity, and nil for
-// the others, only so that their graph can be checked too.
+// The error is [nodes.Problems]. Even then, the nodes that have an identity are returned, with nil for the others, but
+// only so that their graph can be checked too.
 func New(stack nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 	return registry.New(stack, specs...)
 }
@@ -78,8 +81,8 @@ func Backends(cli *gcloud.CLI) map[string]engine.Backend {
 func Kinds() []nodes.Kind { return registry.Views() }
 
 // Import returns a recipe, as YAML, for what exists in the stack's project: of all kinds, or of those named.
-// It only reads. What the recipe cannot say, an API that is disabled and a kind that the caller may not
-// list are told in comments; any other read that fails is an error.
+// It only reads. What the recipe cannot say, an API that is disabled and a kind that the caller may not list are
+// reported in comments; any other read that fails is an error.
 func Import(ctx context.Context, e engine.Engine, top nodes.Stack, kindsWanted []string) ([]byte, error) {
 	return ImportSelection(ctx, e, top, Selection{Kinds: kindsWanted})
 }
@@ -90,15 +93,15 @@ func Release(declared []engine.Node) (*engine.Graph, error) { return driver.Rele
 
 // Leftovers returns what the stack owns and the declared graph lacks, as a graph for [engine.Engine.Down].
 // It looks in the projects that the stack and its nodes name. It fails if a read does, unless the
-// kind's API is off or the caller may not list it: that is told to the engine's observer.
+// kind's API is off or the caller may not list it: that is reported to the engine's observer.
 //
-// Down leaves a leftover that was created as kept, one that anything which stays may use, and unless
-// everywhere is set one outside the recipe's locations. It leaves an address unless that is granted the permission
-// "named". A grant, an entry or a child with no mark of its own also goes under exact, or with "reviewed".
+// Down leaves a resource that is marked as kept, one that something which stays may use, and, unless everywhere is set,
+// one outside the recipe's locations. It deletes an address only with the permission "named". A grant, an entry or a
+// child with no mark of its own is also deleted under exact, or with "reviewed".
 func Leftovers(
 	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
 ) (*engine.Graph, error) {
-	return registry.Leftovers(ctx, e, declared, top, driver.Search{Everywhere: everywhere})
+	return registry.Undeclared(ctx, e, declared, top, driver.Search{Everywhere: everywhere})
 }
 
 // LeftoversAfterUp is [Leftovers] for [engine.Engine.UpAndPrune]. It takes the declared resources to be as up will
@@ -107,5 +110,5 @@ func Leftovers(
 func LeftoversAfterUp(
 	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, everywhere bool,
 ) (*engine.Graph, error) {
-	return registry.Leftovers(ctx, e, declared, top, driver.Search{Everywhere: everywhere, AfterUp: true})
+	return registry.Undeclared(ctx, e, declared, top, driver.Search{Everywhere: everywhere, AfterUp: true})
 }

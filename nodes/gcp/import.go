@@ -52,13 +52,11 @@ func newChooser(only Selection) (c chooser, err error) {
 	}
 	for _, glob := range c.Names {
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
-			return c, fmt.Errorf("%q is no name or glob: write one such as 'web-*'", glob)
+			return c, fmt.Errorf("%q is not a valid name or glob: write one such as 'web-*'", glob)
 		}
 	}
 	if only.TerraformState != nil {
-		c.state, err = terraform.Parse(only.TerraformState, func(name string) bool {
-			return slices.Contains(known, name)
-		})
+		c.state, err = terraform.Parse(only.TerraformState, registry.Kinds())
 		if err != nil {
 			return c, fmt.Errorf("the Terraform state: %w", err)
 		}
@@ -88,7 +86,7 @@ func (c chooser) Wants(o kind.Observed) bool {
 	})
 }
 
-func (c chooser) Unsurveyed(k *kind.Kind, project string) []string {
+func (c chooser) Undiscovered(k *kind.Kind, project string) []string {
 	switch {
 	case c.state != nil && k.Name == "iam-binding":
 		return c.state.ProjectBindings(project)

@@ -110,7 +110,7 @@ func TestLeftovers(t *testing.T) {
 		Grants: engine.Grants{Permissions: []string{"delete-data"}}}
 	prune := func(recipe string) map[engine.ID]string {
 		loaded := kindtest.Load(t, recipe)
-		// What a selection leaves out is no leftover.
+		// What a selection leaves out still counts as declared.
 		selection := loaded.Graph
 		if none, err := selection.Select(engine.Up, nil, []string{"*"}); err == nil {
 			selection = none
@@ -200,9 +200,9 @@ func TestImportTellsWhatItCannotSay(t *testing.T) {
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": r}}
 	text, err := gcp.Import(t.Context(), e, kindtest.Load(t, "  []").Stack, []string{"instance", "firewall-rule"})
 	require.NoError(t, err)
-	assert.Equal(t, 1, strings.Count(string(text), "No key says"), string(text))
+	assert.Equal(t, 1, strings.Count(string(text), "salmon has no key for"), string(text))
 	assert.Contains(t, string(text),
-		"# No key says its displayDevice.enableDisplay, so one created anew would lack it: true.")
+		"# salmon has no key for displayDevice.enableDisplay, so a re-created one would lack it: true.")
 	assert.Contains(t, string(text),
 		"# Skipped instance/spot, which a recipe cannot express: gcloud's output for labels")
 	for _, node := range kindtest.Load(t, string(text)).Graph.Nodes() {

@@ -161,7 +161,7 @@ func TestNoDiskIsDeletedForOneThatCannotBeMade(t *testing.T) {
 	r["compute disk-types list"] = `[{"name":"pd-ssd"},{"name":"local-ssd"}]`
 	for keys, says := range map[string]string{
 		"type: pd-ssd, size: 70TB":                      "10GB to 64TB",
-		"type: local-ssd":                               "no disk of its own",
+		"type: local-ssd":                               "not a separate disk",
 		"type: pd-ssd, extra-args: --acess-mode=shared": `did you mean "access-mode"`,
 	} {
 		plan := r.Plan(t, "  - {kind: disk, name: data, may: [replace, delete-data], "+keys+"}", engine.Snapshot{})

@@ -57,7 +57,7 @@ func (n projectNumber) Plan(s engine.Snapshot) engine.Plan {
 	case listing.Err != nil:
 		return engine.Unread(listing.Err)
 	case !kind.IsProjectNumber(number):
-		return engine.Unread(kind.Unreadable("projectNumber", errors.New("it is no number")))
+		return engine.Unread(kind.Unreadable("projectNumber", errors.New("it is not a number")))
 	}
 	return engine.Plan{Verdict: engine.OK, Outputs: map[string]string{"number": number}}
 }

@@ -40,7 +40,7 @@ func (s *subject) ours() bool {
 	return !s.exists || s.owner == "shop" || s.owner == "" && s.permits("adopt")
 }
 
-// stuck says that up must refuse it, and mendable that neither it nor what it needs is stuck.
+// stuck says that up must refuse it, and fixable that neither it nor what it needs is stuck.
 func (s *subject) stuck() bool {
 	switch {
 	case !s.exists:
@@ -53,8 +53,8 @@ func (s *subject) stuck() bool {
 	return s.typeDrift && !s.permits("stop-to-resize")
 }
 
-func (s *subject) mendable() bool {
-	return !s.stuck() && !slices.ContainsFunc(s.needs, func(need *subject) bool { return !need.mendable() })
+func (s *subject) fixable() bool {
+	return !s.stuck() && !slices.ContainsFunc(s.needs, func(need *subject) bool { return !need.fixable() })
 }
 
 func drawSubjects(t *rapid.T) (all []*subject) {
@@ -240,8 +240,8 @@ func surviveFaults(t *rapid.T) {
 	pass(engine.Up, 0.2)
 	pass(engine.Up, 0)
 	for _, s := range ref.subjects {
-		require.Equal(t, s.mendable(), ref.good[s.id()], "%+v: %+v", s, ref.plans[s.id()])
-		if found, exists := cloud.resources[s.name]; s.mendable() {
+		require.Equal(t, s.fixable(), ref.good[s.id()], "%+v: %+v", s, ref.plans[s.id()])
+		if found, exists := cloud.resources[s.name]; s.fixable() {
 			require.Equal(t, s.resource(false), found)
 		} else if require.Equal(t, s.exists, exists); exists {
 			require.Equal(t, s.resource(true), found, "what is refused or blocked is untouched")

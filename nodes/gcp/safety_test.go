@@ -60,7 +60,7 @@ func TestNothingIsDisruptedForAChangeThatCannotSucceed(t *testing.T) {
 			small + "subnet: shop, private-network-ip: 10.0.0.254":                              "not among the usable IPs",
 			small + "subnet: shop, private-network-ip: 10.0.0.9":                                "instances/other has 10.0.0.9",
 			small + "address: taken":                                                            "instances/other uses",
-			small + "address: inner":                                                            "is no external address",
+			small + "address: inner":                                                            "is not an external address",
 			small + "address: 192.0.2.77":                                                       "is not reserved",
 			disk + "type: pd-balenced":                                                          `did you mean "pd-balanced"?`,
 			disk + "type: pd-ssd, source-snapshot: nothing":                                     "has no snapshot nothing",

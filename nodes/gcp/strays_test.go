@@ -111,7 +111,7 @@ func TestMembersAndAbsent(t *testing.T) {
 	assert.NotRegexp(t, "bo@|former@", policy)
 }
 
-func TestNothingIsPublicUnsaid(t *testing.T) {
+func TestNothingIsPublicUnlessDeclared(t *testing.T) {
 	const (
 		public = `{"etag":"a","bindings":[{"role":"roles/run.invoker","members":["allAuthenticatedUsers"]}]}`
 		labels = `"labels":{"cloud.googleapis.com/location":"europe-west1","salmon-stack":"shop"}`
@@ -163,11 +163,11 @@ func TestAnEditOfExtraArgsIsNeverSilentlyOK(t *testing.T) {
 	})
 }
 
-func TestSlipsInTheKeysOfAnyNode(t *testing.T) {
+func TestMistakesInTheKeysOfAnyNode(t *testing.T) {
 	const job = "  - {kind: run-job, name: report, image: app, "
 	for recipe, says := range map[string]string{
 		job + "ignore: [imgae]}":                                  `has no "imgae" to ignore: did you mean "image"`,
-		job + `ignore: ["env-vars.[A"]}`:                          "is no glob of entries",
+		job + `ignore: ["env-vars.[A"]}`:                          "is not a valid glob",
 		`  - {kind: iam-binding, role: roles/owner, members: ""}`: "would leave nobody in the role",
 		job + "ignore: [image.x]}":                                "image has no entries",
 		job + "absent: true, lifecycle: keep}":                    "lifecycle: keep forbids that",
@@ -248,4 +248,16 @@ func TestATeammatesProviderInThePoolIsAStray(t *testing.T) {
 	}.Plan(t, "  - {kind: workload-identity-pool, name: github}", engine.Snapshot{})
 	require.Len(t, plan.Strays, 1, plan.Message)
 	assert.Contains(t, plan.Strays[0].Remove, "gcloud iam workload-identity-pools providers delete theirs")
+}
+
+func TestAStandingAdoptCoversTheGrantsOfWhatHoldsNoMark(t *testing.T) {
+	replies := kindtest.Replies{
+		"tasks queues list":           `[{"name":"projects/demo-project/locations/europe-west1/queues/q","state":"RUNNING"}]`,
+		"tasks queues get-iam-policy": `{"etag":"a","bindings":[{"role":"roles/cloudtasks.enqueuer","members":["allUsers"]}]}`,
+	}.OrEmpty()
+	plan := func(keys string) engine.Plan {
+		return replies.Plan(t, "  - {kind: task-queue, name: q"+keys+"}", engine.Snapshot{})
+	}
+	kindtest.RequirePlan(t, plan(", may: [adopt]"), engine.Refused, "public", "", "open to everyone")
+	kindtest.RequirePlan(t, plan(""), engine.OK, "not-owned", "", "nothing on it says whose it is")
 }

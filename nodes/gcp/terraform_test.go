@@ -19,7 +19,7 @@ func TestImportFromTerraform(t *testing.T) {
 	state, err := os.ReadFile("testdata/terraform/terraform.tfstate")
 	require.NoError(t, err)
 	w := kindtest.NewWorld(t)
-	// As in the state, but for web-2 and for the namesakes in other places.
+	// As in the state, but for web-2 and for those of the same name in other places.
 	const global, region = "/compute/v1/" + kindtest.InGlobal, "/compute/v1/" + kindtest.InRegion
 	const inShop = `"name":"shop","network":"` + kindtest.InGlobal + `networks/shop"`
 	w.MustDo("POST", global+"networks", `{"name":"shop","autoCreateSubnetworks":false}`)
@@ -158,11 +158,11 @@ func TestImportAttachmentsFromTerraform(t *testing.T) {
 
 func TestBadSelections(t *testing.T) {
 	for want, only := range map[string]gcp.Selection{
-		"is cut off":            {TerraformState: []byte(`{"version":4,"resources":[{"hunter2`)},
-		"is no state file":      {TerraformState: []byte{}},
-		"it is encrypted":       {TerraformState: []byte(`{"encrypted_data":"hunter2"}`)},
-		"no state of version 4": {TerraformState: []byte(`{"version":3,"modules":[]}`)},
-		"is no name or glob":    {Names: []string{"web-["}},
+		"is cut off":                  {TerraformState: []byte(`{"version":4,"resources":[{"hunter2`)},
+		"is not a state file":         {TerraformState: []byte{}},
+		"it is encrypted":             {TerraformState: []byte(`{"encrypted_data":"hunter2"}`)},
+		"not a state of version 4":    {TerraformState: []byte(`{"version":3,"modules":[]}`)},
+		"is not a valid name or glob": {Names: []string{"web-["}},
 	} {
 		_, err := gcp.ImportSelection(t.Context(), engine.Engine{}, kindtest.Load(t, "  []").Stack, only)
 		if assert.ErrorContains(t, err, want) {
@@ -171,7 +171,7 @@ func TestBadSelections(t *testing.T) {
 	}
 }
 
-func TestANamesakeElsewhereIsNotInTheState(t *testing.T) {
+func TestTheSameNameElsewhereIsNotInTheState(t *testing.T) {
 	const network = kindtest.InGlobal + "networks/shop"
 	e := engine.Engine{Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
 		"projects describe demo-project": `{"projectNumber":"123"}`,

@@ -10,8 +10,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"salmon/engine"
-	"salmon/nodes/gcp"
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
@@ -46,17 +44,15 @@ func TestCaptureUpdateFlags(t *testing.T) {
 		return w.Gcloud(args...)
 	}
 	var text strings.Builder
-	for _, k := range gcp.Kinds() {
-		create := kindtest.Replies{}.OrEmpty().Plan(t, k.Example, engine.Snapshot{}).Steps[0].Command
-		group := regexp.MustCompile(`^gcloud( alpha| beta)? | (create|deploy|enable|import|add|connect)\b.*$`).
-			ReplaceAllString(strings.Join(create, " "), "")
+	for _, k := range kindtest.Kinds(t) {
+		group := k.Command.Group
 		fmt.Fprintf(&text, "%s:\n", k.Name)
 		var capture func(verb string)
 		capture = func(verb string) {
 			page := help(group, verb)
 			names := commandsIn(page)
 			if len(names) == 0 {
-				fmt.Fprintf(&text, "%s: %s: %s\n", k.Name, verb, strings.Join(parseHelp(page).flags(), " "))
+				fmt.Fprintf(&text, "%s: %s: %s\n", k.Name, verb, flagsIn(page))
 			}
 			for _, name := range names {
 				if updateVerb.MatchString(name) && !strings.Contains(name, "iam-policy") ||

@@ -24,7 +24,7 @@ import (
 
 var threeZones = []string{"europe-west1-b", "europe-west1-c", "us-central1-a"}
 
-const roaming = "  - {kind: instance, name: 'gpu-${{ index }}', count: 2, machine-type: e2-small, " +
+const multiZone = "  - {kind: instance, name: 'gpu-${{ index }}', count: 2, machine-type: e2-small, " +
 	"zones: [europe-west1-b, europe-west1-c, us-central1-a]}\n"
 
 // A zonalCloud is a memoryCloud in which a name may be in several zones, and zones run out of machines.
@@ -84,7 +84,7 @@ func (c *zonalCloud) Run(ctx context.Context, b engine.Batch) error {
 }
 
 func TestNoFaultLeavesTwoMachines(t *testing.T) {
-	g := kindtest.Load(t, roaming).Graph
+	g := kindtest.Load(t, multiZone).Graph
 	for seed := range uint64(300) {
 		synctest.Test(t, func(t *testing.T) {
 			c := &zonalCloud{stockouts: 0.6, hiddenUntil: map[string]time.Time{}}
@@ -116,9 +116,9 @@ func TestAMachineInTwoZones(t *testing.T) {
 			"status":"RUNNING","machineType":"e2-small","labels":{"salmon-stack":"shop"}}`, zone))
 	}
 	replies := kindtest.Replies{"compute instances list": "[" + strings.Join(items, ",") + "]"}.OrEmpty()
-	kindtest.RequirePlan(t, replies.Plan(t, roaming, engine.Snapshot{}), engine.Refused, "in-several-zones", "",
+	kindtest.RequirePlan(t, replies.Plan(t, multiZone, engine.Snapshot{}), engine.Refused, "in-several-zones", "",
 		"europe-west1-c and us-central1-a")
-	kindtest.RequirePlan(t, replies.Plan(t, roaming, engine.Snapshot{Goal: engine.Down}), engine.Differs, "exists",
+	kindtest.RequirePlan(t, replies.Plan(t, multiZone, engine.Snapshot{Goal: engine.Down}), engine.Differs, "exists",
 		"delete delete", "--zone=europe-west1-c|--zone=us-central1-a")
 }
 
@@ -164,7 +164,7 @@ func TestPruneLeavesAMachineInALaterZone(t *testing.T) {
 		"compute instances list": `[{"selfLink":"projects/demo-project/zones/us-central1-a/instances/gpu-1",
 			"status":"RUNNING","machineType":"e2-small","labels":{"salmon-stack":"shop"}}]`,
 	}.OrEmpty()}}
-	loaded := kindtest.Load(t, roaming)
+	loaded := kindtest.Load(t, multiZone)
 	left, err := gcp.Leftovers(t.Context(), e, loaded.Graph, loaded.Stack, true)
 	require.NoError(t, err)
 	assert.Empty(t, left.Nodes())

@@ -23,7 +23,7 @@ resource "google_artifact_registry_repository_iam_member" "images" {
 
 output "exceptions" {
   value = {
-    # No key says these, as the imported recipe notes.
+    # salmon has no key for these, as the imported recipe notes.
     differs = { "google_artifact_registry_repository.images" = ["cleanup_policies"] }
   }
 }

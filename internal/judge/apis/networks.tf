@@ -119,7 +119,7 @@ output "exceptions" {
     # Only GCP picks an external IP.
     edits = { "address: ${google_compute_address.nat.address}" = "" }
     differs = {
-      # No key says it, as the imported recipe notes.
+      # salmon has no key for it, as the imported recipe notes.
       "google_compute_router.shop" = ["bgp"]
       # The provider sends the filter "true", and gcloud none.
       "google_compute_subnetwork.shop" = ["log_config[0].filter_expr"]

@@ -1,6 +1,7 @@
 package regular
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -12,7 +13,7 @@ import (
 func (c *Collection) check(at string, next, current *Resource) error {
 	c.fillIn(at, next, current == nil)
 	labels := map[string]string{}
-	for key, value := range next.Get("labels").ForEach {
+	for key, value := range next.Get(cmp.Or(c.rules.Labels, "labels")).ForEach {
 		labels[key.Str] = value.Str
 	}
 	if err := rpc.CheckLabels(labels); err != nil {

@@ -40,6 +40,7 @@ type Collection struct {
 	children  []*Collection
 	// deleted holds when each path was last deleted.
 	deleted map[string]time.Time
+	lastID  uint64
 
 	operations *rpc.Operations
 	// operationsDepth is how many ids of a resource's path start the name of its operations.

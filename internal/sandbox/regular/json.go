@@ -66,7 +66,7 @@ func (o *Overlay) readObject(s *discovery.Schema, path string, object gjson.Resu
 		if err != nil {
 			return nil, err
 		}
-		if s.IsMap() || !isZero(field, string(stored)) {
+		if s.IsMap() || !isZero(field, string(stored)) || slices.Contains(o.KeepsZero, name) {
 			members[name] = stored
 		}
 	}

@@ -26,6 +26,7 @@ type Overlay struct {
 	Package           string                    `yaml:"package"`
 	OperationMetadata string                    `yaml:"operation-metadata"`
 	EnumNumbers       map[string]map[string]int `yaml:"enum-numbers"`
+	KeepsZero         []string                  `yaml:"keeps-zero"`
 	Resources         map[string]*rules         `yaml:"resources"`
 
 	document *discovery.Document
@@ -35,6 +36,8 @@ type Overlay struct {
 type rules struct {
 	ID            pattern           `yaml:"id"`
 	Numbered      bool              `yaml:"numbered"`
+	ServerIDs     bool              `yaml:"server-ids"`
+	Labels        string            `yaml:"labels"`
 	Missing       string            `yaml:"missing"`
 	Taken         string            `yaml:"taken"`
 	Defaults      values            `yaml:"defaults"`

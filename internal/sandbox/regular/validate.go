@@ -32,7 +32,8 @@ func (o *Overlay) validate(resource string) error {
 	}
 	note("defaults", o.validateValues(schema, r.Defaults))
 	note("defaults-if-set", o.validateValues(schema, r.DefaultsIfSet))
-	for word, fields := range map[string][]string{"required": r.Required, "fixed": r.Fixed} {
+	for word, fields := range map[string][]string{"required": r.Required, "fixed": r.Fixed,
+		"labels": strings.Fields(r.Labels)} {
 		for _, field := range fields {
 			_, err := fieldAt(schema, field)
 			note(word, err)

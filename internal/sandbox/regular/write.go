@@ -19,9 +19,13 @@ import (
 // create takes the new id from the path of a PUT, from a parameter such as topicId, or from the name in the body.
 func (c *Collection) create(call *Call) (any, error) {
 	at := call.Path()
-	if c.rules.Numbered {
+	switch {
+	case c.rules.Numbered:
 		at = c.nextPath(at)
-	} else if call.Method == http.MethodPost {
+	case c.rules.ServerIDs:
+		c.lastID += 0x9E3779B97F4A7C15 // The step is odd, so no id comes twice, and large, so they have no order.
+		at += "/" + strconv.FormatUint(c.lastID, 10)
+	case call.Method == http.MethodPost:
 		_, id := path.Split(call.Sent.Name())
 		for _, parameter := range c.methods["create"].Query {
 			if strings.HasSuffix(parameter, "Id") && parameter != "requestId" {

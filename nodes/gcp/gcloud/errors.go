@@ -24,6 +24,9 @@ const (
 // NotFound is the reason of a call that names something which does not exist.
 const NotFound engine.Reason = "not-found"
 
+// NoComponent is the reason of a call that needs gcloud's alpha or beta component, where that is not installed.
+const NoComponent engine.Reason = "no-component"
+
 // ForbiddenByPolicy is the reason of a call that a policy rules out, whatever roles the caller has.
 const ForbiddenByPolicy engine.Reason = "forbidden-by-policy"
 
@@ -134,7 +137,7 @@ var byWords = []cause{
 	{anyOf(`Producer services .* are still using this connection`),
 		engine.Final, "in-use",
 		"delete what has private IPs there; GCP goes on refusing for days after that, so run again later"},
-	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`),
+	{anyOf(`is already being used by`, `RESOURCE_IN_USE_BY_ANOTHER_RESOURCE`, `is still being referenced by`),
 		engine.InUse, "in-use", "remove what uses it first"},
 	{anyOf(`bucket name is not available`),
 		engine.Final, nameTaken, "another project has a bucket of that name: choose another"},

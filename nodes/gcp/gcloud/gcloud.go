@@ -92,7 +92,7 @@ func (c *CLI) checkTrack(track string) error {
 	}
 	_, notSDK := os.Stat(c.inSDK("lib/surface"))
 	if _, missing := os.Stat(c.inSDK("lib/surface/" + track)); notSDK == nil && missing != nil {
-		return &engine.Failure{Reason: badUsage, Message: fmt.Sprintf(
+		return &engine.Failure{Reason: NoComponent, Message: fmt.Sprintf(
 			"it needs gcloud's %s component, which is not installed: run gcloud components install %[1]s", track)}
 	}
 	return nil

@@ -32,7 +32,7 @@ func New(s *core.Server) {
 		Name: "serviceusage", Title: "Service Usage API", FaultError: faultError, UnknownProject: unknownProject,
 		OnAtFirst: true,
 	})
-	// These are on in a new project, though none of their calls is imitated.
+	// These are on in a new project, whether or not an overlay imitates some of their calls.
 	s.Register(core.Service{Name: "logging", Title: "Cloud Logging API", OnAtFirst: true})
 	s.Register(core.Service{Name: "monitoring", Title: "Cloud Monitoring API", OnAtFirst: true})
 

@@ -11,13 +11,13 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (s *situation) Changes() (all kind.Changes) {
+func (s *observed) Changes() (all kind.Changes) {
 	mark := markField(s.kind)
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		declared, managed := s.values[f.Key]
 		isMap := f.Type.Form == nodes.FormMap
-		if !isCompared(f) || f.Key == s.kind.Parent || s.Waits(f.Key) && !isMap || !managed && f != mark {
+		if !f.Change.IsCompared() || f.Key == s.kind.Path.Parent || s.Waits(f.Key) && !isMap || !managed && f != mark {
 			continue
 		}
 		c := kind.Change{Field: f, Live: s.Live(f.Key), Declared: declared}
@@ -30,15 +30,13 @@ func (s *situation) Changes() (all kind.Changes) {
 		if c.Holds(s) {
 			continue
 		}
-		if f.WhyFixed != nil {
-			c.WhyFixed = f.WhyFixed(s, c)
+		if f.Check != nil {
+			c.Obstacle = f.Check(s, c)
 		}
 		all = append(all, c)
 	}
 	return append(all, s.argsChange()...)
 }
-
-func isCompared(f *kind.Field) bool { return f.Change != kind.Option && f.Change != kind.AtCreate }
 
 // unmet returns the entries of a declared map that the live one does not match.
 func unmet(live, declared kind.Value) (rest kind.Value) {
@@ -65,7 +63,7 @@ const (
 	anotherValue = "(another value)"
 )
 
-func (s *situation) diffs(cs kind.Changes) (diffs []engine.Diff) {
+func (s *observed) diffs(cs kind.Changes) (diffs []engine.Diff) {
 	for _, c := range cs {
 		f, shown := c.Field, s.shownEntries(c.Field.Key)
 		if f.Type.Form != nodes.FormMap {
@@ -85,7 +83,7 @@ func (s *situation) diffs(cs kind.Changes) (diffs []engine.Diff) {
 	return diffs
 }
 
-func (s *situation) show(f *kind.Field, v kind.Value, ifSecret string) string {
+func (s *observed) show(f *kind.Field, v kind.Value, ifSecret string) string {
 	if f.Type.Secret && len(v.Items) > 0 {
 		return ifSecret
 	}
@@ -104,11 +102,11 @@ func showEntry(f *kind.Field, v kind.Value, key, ifSecret string) string {
 }
 
 // pendingDiffs shows the keys, and the entries of maps, that wait for an output.
-func (s *situation) pendingDiffs() (diffs []engine.Diff) {
+func (s *observed) pendingDiffs() (diffs []engine.Diff) {
 	for _, key := range decl.Names(s.deferred) {
 		f, pending := s.kind.Field(key), s.deferred[key]
 		var live kind.Value
-		if s.Exists() && isCompared(f) {
+		if s.Exists() && f.Change.IsCompared() {
 			live = s.Live(key)
 		}
 		if f.Type.Form != nodes.FormMap || pending.Shape != nodes.Mapped {
@@ -117,22 +115,21 @@ func (s *situation) pendingDiffs() (diffs []engine.Diff) {
 		}
 		for _, name := range decl.Names(pending.Keys) {
 			if len(decl.Inputs(pending.Keys[name])) > 0 {
-				diffs = append(diffs,
-					engine.Diff{Key: key + "." + name, Live: s.showLiveEntry(f, live, name, hidden),
-						Declared: kind.KnownAfterUp})
+				diffs = append(diffs, engine.Diff{Key: key + "." + name,
+					Live: s.showLiveEntry(f, live, name, hidden), Declared: kind.KnownAfterUp})
 			}
 		}
 	}
 	return diffs
 }
 
-func (s *situation) pendingValues() map[string]string {
+func (s *observed) pendingValues() map[string]string {
 	if len(s.deferred) == 0 {
 		return nil
 	}
 	values := map[string]string{}
 	for key, v := range s.deferred {
-		if values[key] = showPending(v); s.kind.Field(key).Type.Secret {
+		if values[key] = kind.ShowPending(v); s.kind.Field(key).Type.Secret {
 			values[key] = strings.Join(append(decl.Names(v.Keys), hidden), " ")
 			for entry, text := range s.shownEntries(key) {
 				values[key+"."+entry] = text

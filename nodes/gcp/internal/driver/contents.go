@@ -10,9 +10,9 @@ import (
 
 const hasChildren = "has-children"
 
-// holdsOthers objects to a delete that would take along what is kept or another stack's.
-// What the run declares has a plan of its own.
-func (s *situation) holdsOthers() kind.Objection {
+// holdsOthers refuses a delete that would also remove something that is kept, or that another stack owns. Nodes of this
+// run are skipped, since they have their own plans.
+func (s *observed) holdsOthers() kind.Refusal {
 	if s.path == kind.ProjectPath(s.Project()) {
 		return s.projectHoldsOthers()
 	}
@@ -21,15 +21,16 @@ func (s *situation) holdsOthers() kind.Objection {
 			continue
 		}
 		for _, child := range s.children(k) {
-			if o := s.mayNotTake(found{node: child.node, maker: child.maker(), claim: child.Claim()}); o.Message != "" {
-				return o
+			held := found{node: child.node, manager: child.manager(), ownership: child.Ownership()}
+			if r := s.mayNotTake(held); r.Message != "" {
+				return r
 			}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-func (s *situation) projectHoldsOthers() kind.Objection {
+func (s *observed) projectHoldsOthers() kind.Refusal {
 	var unseen []string
 	for _, k := range s.stack.kinds {
 		if k.Owner.Mark == nil || k == s.kind {
@@ -38,32 +39,35 @@ func (s *situation) projectHoldsOthers() kind.Objection {
 		index := s.indexOf(k)
 		unseen = append(unseen, index.denied...)
 		for _, held := range index.all {
-			if o := s.mayNotTake(held); o.Message != "" {
-				return o
+			if r := s.mayNotTake(held); r.Message != "" {
+				return r
 			}
 		}
 	}
 	return s.cannotSee("all that it holds", unseen)
 }
 
-func (s *situation) mayNotTake(held found) kind.Objection {
-	refuse := func(why, wayOut string) kind.Objection {
-		return kind.Objection{Reason: hasChildren, Message: fmt.Sprintf("it holds %s, which %s: %s", held.path, why, wayOut)}
+func (s *observed) mayNotTake(held found) kind.Refusal {
+	refuse := func(why, wayOut string) kind.Refusal {
+		return kind.Refusal{Reason: hasChildren,
+			Message: fmt.Sprintf("it holds %s, which %s: %s", held.path, why, wayOut)}
 	}
-	switch owner := held.claim.Owner; {
-	case held.maker.Name != "" || s.stack.byPath[held.path] != nil:
+	switch owner := held.ownership.Owner; {
+	case held.manager.Name != "" || s.stack.byPath[held.path] != nil:
 	case owner != "" && owner != s.stack.name:
 		return refuse(fmt.Sprintf("belongs to the stack %q", owner), "take that down first")
-	case held.claim.Kept:
+	case held.ownership.Kept:
 		return refuse("is marked to be kept", "declare it with lifecycle: manage, or delete it first")
+	case owner == "" && held.kind.Owner.GrantsAccess && held.parent != nil && held.parent.path == s.path:
+		return refuse("is not the stack's, and lets others in", "delete that first")
 	case owner == "" && held.kind.Delete.Loses != "" && !s.Permitted(decl.Adopt):
 		return refuse("no stack has marked", "delete that first, or pass --may adopt to lose it too")
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// lostForGood names what a replacement takes along and the recipe does not bring back.
-func (s *situation) lostForGood() string {
+// lostForGood names what a replacement deletes and the recipe does not re-create.
+func (s *observed) lostForGood() string {
 	// This only informs, so a read that fails here does not make the plan unknown.
 	seen := *s
 	seen.failed = new(error)
@@ -84,10 +88,10 @@ func (s *situation) lostForGood() string {
 }
 
 // undeclaredSettings are the keys that import would write and the node lacks, and the settings that have no key.
-func (s *situation) undeclaredSettings() (names []string) {
+func (s *observed) undeclaredSettings() (names []string) {
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
-		if !isCompared(f) || f.Path == "" || f.Key == s.kind.Parent {
+		if !f.Change.IsCompared() || f.Path == "" || f.Key == s.kind.Path.Parent {
 			continue
 		}
 		v, err := s.exportField(f)
@@ -103,21 +107,21 @@ func (s *situation) undeclaredSettings() (names []string) {
 			}
 		}
 	}
-	for _, setting := range s.kind.Unsaid {
-		if path, text := s.unsaidSetting(setting); text != "" {
+	for _, setting := range s.kind.Unmanaged {
+		if path, text := s.unmanagedSetting(setting); text != "" {
 			names = append(names, path)
 		}
 	}
 	return names
 }
 
-func (s *situation) undeclaredParts() (ids []string) {
+func (s *observed) undeclaredParts() (ids []string) {
 	for _, k := range s.stack.kinds {
 		if !hasKeyTo(k, s.kind, func(f kind.Field) bool { return f.Relation == kind.PartOf }) {
 			continue
 		}
 		var parts []found
-		if lister, is := k.Locator.(kind.PartLister); is {
+		if lister, is := k.Locator.(kind.PolicyReader); is {
 			for _, part := range lister.PartsOf(s.beside(s.stack.nodeAt(k, s.place, "")), s.node) {
 				n := nodeBehind(part)
 				parts = append(parts, found{node: n, raw: s.of(n).live.Raw})

@@ -9,7 +9,7 @@ import (
 
 const (
 	absent = "it does not exist"
-	// deleted is the memo of a down's plan: what salmon itself has just deleted has not moved.
+	// deleted is the memo of a down's plan, so that salmon does not search other locations for what it just deleted.
 	deleted = "deleted"
 	// created is the memo of a create whose kind has none of its own.
 	created = "created"
@@ -17,8 +17,8 @@ const (
 
 var gone = engine.Plan{Verdict: engine.OK, Reasons: []engine.Reason{"absent"}, Message: absent, Restated: absent}
 
-// planOf spells out a decision about a resource that is to stay.
-func (s *situation) planOf(d kind.Decision) engine.Plan {
+// planOf turns a decision about an existing resource into a plan.
+func (s *observed) planOf(d kind.Decision) engine.Plan {
 	plan := engine.Plan{Verdict: engine.OK, RecheckAt: d.RecheckAt}
 	switch {
 	case d.Refused():
@@ -35,7 +35,7 @@ func (s *situation) planOf(d kind.Decision) engine.Plan {
 	return withNote(withNote(plan, d.Refusal), d.Note)
 }
 
-func (s *situation) fallbackOf(d kind.Decision) engine.Fallback {
+func (s *observed) fallbackOf(d kind.Decision) engine.Fallback {
 	return engine.Fallback{On: d.Fallback.On, Memo: d.Fallback.Memo, Steps: s.steps(d.Fallback.Calls)}
 }
 
@@ -50,7 +50,7 @@ func recovery(d kind.Decision) []kind.Call {
 	return d.Recover
 }
 
-func withNote(plan engine.Plan, note kind.Objection) engine.Plan {
+func withNote(plan engine.Plan, note kind.Refusal) engine.Plan {
 	if note.Reason != "" {
 		plan.Reasons = append(plan.Reasons, note.Reason)
 	}
@@ -62,4 +62,6 @@ func planOfState(state kind.State) engine.Plan {
 	return engine.Plan{Verdict: state.Verdict, Reasons: []engine.Reason{state.Reason}, Message: state.Message}
 }
 
-func refusal(o kind.Objection) engine.Plan { return withNote(engine.Plan{Verdict: engine.Refused}, o) }
+func refusedPlan(r kind.Refusal) engine.Plan {
+	return withNote(engine.Plan{Verdict: engine.Refused}, r)
+}

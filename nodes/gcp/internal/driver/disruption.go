@@ -12,14 +12,14 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// guardDisruption holds a kind's decision to the classes of its keys: a stop or a roll takes its permission,
-// and its turn among the copies.
-func (s *situation) guardDisruption(d kind.Decision) kind.Decision {
+// guardDisruption enforces the change classes on a kind's decision: a stop or a roll needs its permission, and copies
+// take turns.
+func (s *observed) guardDisruption(d kind.Decision) kind.Decision {
 	if d.Refused() || len(d.Calls) == 0 {
 		return d
 	}
 	rolls, stops := d.Changes.OfClass(kind.Rolling), d.Changes.OfClass(kind.Stopped)
-	if status := s.kind.Behavior.Status(s); status.Off || status.Unavailable {
+	if state := s.kind.Behavior.State(s); state.Off || state.Unavailable {
 		stops = nil // It is out of service already.
 	}
 	// One permitted stop serves all the keys that need one.
@@ -27,7 +27,6 @@ func (s *situation) guardDisruption(d kind.Decision) kind.Decision {
 	switch {
 	case len(rolls)+len(stops) == 0:
 		return d
-	case kind.ReplaceStandsIn(s, d.Changes):
 	case len(rolls) > 0 && !s.Permitted(decl.RollNodes):
 		return kind.Refuse(d.Changes, rolls, "that re-creates the nodes: "+kind.HowToPermit(decl.RollNodes))
 	case len(stops) > 0 && !mayStop:
@@ -48,9 +47,9 @@ func permissionToStop(c kind.Change) string {
 	return cmp.Or(c.Field.Permission, decl.StopToReconfigure)
 }
 
-// withWhatOutputsMayCause adds to a plan the stop, roll or replacement that follows if a key which waits for an
-// output turns out to differ. A saved plan then has those steps, and a reviewer has been told.
-func (s *situation) withWhatOutputsMayCause(plan engine.Plan) engine.Plan {
+// withWhatOutputsMayCause adds the stop, roll or replacement that follows if a key that waits for an output turns out
+// to differ. A saved plan then has those steps, and a reviewer sees them.
+func (s *observed) withWhatOutputsMayCause(plan engine.Plan) engine.Plan {
 	if plan.Verdict != engine.OK && plan.Verdict != engine.Differs || plan.Replaces || len(s.deferred) == 0 {
 		return plan
 	}
@@ -62,18 +61,18 @@ func (s *situation) withWhatOutputsMayCause(plan engine.Plan) engine.Plan {
 	condition := fmt.Sprintf("if %s then differs, ", kind.SomeOf(keys))
 	switch {
 	case *supposed.failed != nil || other.Verdict != engine.Differs:
-		return withNote(plan, kind.Objection{Message: condition + "up may refuse it"})
+		return withNote(plan, kind.Note{Message: condition + "up may refuse it"})
 	case other.Replaces:
-		plan = withNote(plan, kind.Objection{Message: condition + "up will " + s.whatReplacingDoes()})
+		plan = withNote(plan, kind.Note{Message: condition + "up will " + s.whatReplacingDoes()})
 	default:
-		plan = withNote(plan, kind.Objection{Message: condition + "up will stop or roll it"})
+		plan = withNote(plan, kind.Note{Message: condition + "up will stop or roll it"})
 	}
 	plan.Replaces, plan.Outdated, plan.Fallback.Steps = other.Replaces, s.meta.Outputs, other.Steps
 	return plan
 }
 
-// supposingOtherOutputs returns the situation in which the disruptive keys that wait for outputs get new values.
-func (s *situation) supposingOtherOutputs() (_ *situation, keys []string) {
+// supposingOtherOutputs observes the node as if the disruptive keys that wait for outputs got new values.
+func (s *observed) supposingOtherOutputs() (_ *observed, keys []string) {
 	n, supposed := *s.node, *s
 	n.values, n.deferred = maps.Clone(n.values), maps.Clone(n.deferred)
 	supposed.node, supposed.failed, supposed.supposing = &n, new(error), true

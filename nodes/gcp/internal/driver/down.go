@@ -9,7 +9,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (s *situation) planDown() engine.Plan {
+func (s *observed) planDown() engine.Plan {
 	switch {
 	case !s.Exists():
 		return gone
@@ -19,15 +19,15 @@ func (s *situation) planDown() engine.Plan {
 		return stays(fmt.Sprintf("%s: to delete it all the same, pass --may %s", s.unchecked, decl.DeleteUnchecked))
 	case s.onlyIfNamed != "" && !s.Permitted(decl.Named) && (s.onlyIfNamed != kind.MayBeByHand || !s.removesStrays()):
 		return stays(onlyIfNamed(s.onlyIfNamed, s.meta.ID))
-	case !s.Claim().Ours:
-		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()})
+	case !s.Ownership().Ours:
+		return refusedPlan(kind.Refusal{Reason: kind.NotOwned, Message: s.whyNotOwned()})
 	case s.heldByMark():
 		return withNote(stays(""), markedKept)
 	}
-	if plan, is := s.planNamesake(); is {
+	if plan, is := s.planSameName(); is {
 		return plan
 	}
-	if why := s.ruleObjects(); why != "" {
+	if why := s.ruleRefuses(); why != "" {
 		return stays(why)
 	}
 	if served := s.servesWhatIsMarked(); served != "" {
@@ -37,12 +37,12 @@ func (s *situation) planDown() engine.Plan {
 		return planOfState(state)
 	}
 	purpose := kind.ForDown
-	if s.leftover {
+	if s.undeclared {
 		purpose = kind.ForPrune
 	}
 	decision := s.deletion(purpose)
 	switch {
-	case decision.Stays != "" && s.kind.EnablesAPIs && s.projectGoesToo():
+	case decision.Stays != "" && s.kind.EnablesAPIs() && s.projectGoesToo():
 		return engine.Plan{Verdict: engine.OK, Message: "it goes with its project"}
 	case decision.Stays != "":
 		return stays(decision.Stays)
@@ -70,7 +70,7 @@ func onlyIfNamed(why string, id engine.ID) string {
 	return why + ": to delete it, name it, as in " + pruneCommand(id)
 }
 
-func (s *situation) projectGoesToo() bool {
+func (s *observed) projectGoesToo() bool {
 	project := s.stack.byPath[kind.ProjectPath(s.Project())]
 	return project != nil && project.meta.Lifecycle == engine.Manage && (!s.snapshot.AfterUp || project.Absent())
 }
@@ -78,7 +78,7 @@ func (s *situation) projectGoesToo() bool {
 func stays(why string) engine.Plan { return engine.Plan{Verdict: engine.OK, Message: why, Stays: true} }
 
 // deletion asks the kind, and adds the guards of every delete.
-func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
+func (s *observed) deletion(purpose kind.Purpose) kind.Decision {
 	if why := s.kind.Delete.Never; why != "" {
 		return kind.Decision{Stays: why}
 	}
@@ -92,21 +92,21 @@ func (s *situation) deletion(purpose kind.Purpose) kind.Decision {
 	return decision.Unless(s.holdsOthers(), s.inUse(purpose), s.holdsData())
 }
 
-// holdsData objects to losing data without the permission.
-func (s *situation) holdsData() kind.Objection {
+// holdsData refuses to lose data without the permission.
+func (s *observed) holdsData() kind.Refusal {
 	data := s.dataHeld()
 	if data == "" || s.Permitted(decl.DeleteData) {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	how := "pass --may " + decl.DeleteData
-	if !s.leftover {
+	if !s.undeclared {
 		how = "add may: [" + decl.DeleteData + "] to the node, or " + how
 	}
-	return kind.Objection{Reason: "holds-data",
+	return kind.Refusal{Reason: "holds-data",
 		Message: fmt.Sprintf("deleting it would lose %s: to permit that, %s", data, how)}
 }
 
-func (s *situation) dataHeld() string {
+func (s *observed) dataHeld() string {
 	if data := s.kind.Delete.Data; data != nil {
 		return data(s)
 	}

@@ -17,7 +17,7 @@ type draft struct {
 	spec   nodes.Spec
 	keys   nodes.Keys
 	report decl.Report
-	// standsIn is the node whose spec stands for this one too, or nil.
+	// standsIn is the node whose spec expanded into this one, or nil.
 	standsIn *node
 }
 
@@ -37,13 +37,13 @@ func newDraft(st *stack, spec nodes.Spec) *draft {
 	return d
 }
 
-// withKeys calls use while the draft has its keys, properly spelled and with the outputs that are known
-// already filled in. They are worked out for each use, since those of 10,000 copies are too large to keep.
+// withKeys calls use while the draft has its keys, under their canonical names and with known outputs filled in. They
+// are computed for each use, since those of 10,000 copies are too large to keep.
 func (d *draft) withKeys(r *decl.Report, use func()) {
 	vocabulary, help := d.stack.vocabularies[d.kind], "salmon explain "+d.kind.Name+" lists its keys"
 	var trial decl.Report
 	if d.keys = vocabulary.Spell(d.spec.Keys, help, &trial); len(trial.Problems) > 0 {
-		d.keys = vocabulary.Spell(d.withoutMereFlags(r), help, r)
+		d.keys = vocabulary.Spell(d.withoutGcloudFlags(r), help, r)
 	}
 	for key, v := range d.keys {
 		if len(decl.Inputs(v)) > 0 {
@@ -57,11 +57,13 @@ func (d *draft) withKeys(r *decl.Report, use func()) {
 func (d *draft) Written() nodes.Keys  { return d.keys }
 func (d *draft) Report() *decl.Report { return &d.report }
 
-func (d *draft) Ref() kind.Ref { return kind.Ref{Place: d.place, Name: d.name, Parent: d.Parent()} }
+func (d *draft) Identity() kind.Identity {
+	return kind.Identity{Place: d.place, Name: d.name, Parent: d.Parent()}
+}
 
 // ReadFile reads a file once, however many copies name it.
 func (d *draft) ReadFile(path string) (string, error) {
-	path = d.LocalPath(path)
+	path = d.Options().LocalPath(path)
 	if text, ok := d.stack.files[path]; ok {
 		return text, nil
 	}
@@ -73,7 +75,7 @@ func (d *draft) ReadFile(path string) (string, error) {
 	return d.stack.files[path], nil
 }
 
-// ResolveAnywhere looks only where the node says that it is itself, if it does.
+// ResolveAnywhere searches everywhere, except that it keeps to the project, region or zone that the node declares.
 func (d *draft) ResolveAnywhere(kindName, text string) (kind.Declared, error) {
 	fitting := slices.DeleteFunc(d.stack.Named(kindName, text), func(other kind.Declared) bool {
 		differs := func(key, own, others string) bool { _, said := d.keys[key]; return said && own != others }
@@ -84,8 +86,8 @@ func (d *draft) ResolveAnywhere(kindName, text string) (kind.Declared, error) {
 	if len(fitting) == 1 {
 		return fitting[0], nil
 	}
-	found, err := d.Resolve(kindName, text)
-	if err == nil && len(fitting) > 1 && !found.InRecipe() {
+	found, err := d.stack.Resolve(d, kindName, text)
+	if err == nil && len(fitting) > 1 && !found.Options().InRecipe() {
 		return nil, fmt.Errorf("%q could be %s or %s: write its path, or give this node the same project and location",
 			text, fitting[0].Path(), fitting[1].Path())
 	}

@@ -13,12 +13,12 @@ import (
 
 // hasOwnEntries reports whether a key is a map that only the recipe should write to.
 func hasOwnEntries(f *kind.Field) bool {
-	return f.Type.Form == nodes.FormMap && !f.IsShared() && isCompared(f) && f.Change != kind.Fixed
+	return f.Type.Form == nodes.FormMap && !f.IsShared() && f.Change.IsCompared() && f.Change != kind.Fixed
 }
 
-// strayEntries returns the entries of a map, or the items that let somebody in, which the recipe lacks.
-func (s *situation) strayEntries(f *kind.Field) []string {
-	if !hasOwnEntries(f) && (!f.Access || !s.isLeftOut(f)) || s.Ignores(f.Key) ||
+// strayEntries returns the live map entries, or items that give access, that the recipe does not declare.
+func (s *observed) strayEntries(f *kind.Field) []string {
+	if !hasOwnEntries(f) && (!f.Access || !f.IsLeftOut(s)) || s.Ignores(f.Key) || s.Options().Passes(f) ||
 		s.Waits(f.Key) && s.deferred[f.Key].Shape != nodes.Mapped {
 		return nil
 	}
@@ -32,7 +32,7 @@ func (s *situation) strayEntries(f *kind.Field) []string {
 }
 
 // declaresEntry looks under all the keys that GCP keeps in one place, as an entry may move from one to another.
-func (s *situation) declaresEntry(f *kind.Field, entry string) bool {
+func (s *observed) declaresEntry(f *kind.Field, entry string) bool {
 	return slices.ContainsFunc(s.kind.Fields, func(other kind.Field) bool {
 		v := s.values[other.Key]
 		_, set := v.Pairs[entry]
@@ -41,8 +41,8 @@ func (s *situation) declaresEntry(f *kind.Field, entry string) bool {
 	})
 }
 
-// without returns the value to declare for a key to lose some of its live entries or items.
-func (s *situation) without(f *kind.Field, entries ...string) kind.Value {
+// without returns the value to declare in order to remove some live entries or items.
+func (s *observed) without(f *kind.Field, entries ...string) kind.Value {
 	if f.Type.Form != nodes.FormMap {
 		return kind.Value{Items: s.Live(f.Key).Minus(kind.Set(entries...))}
 	}
@@ -51,14 +51,14 @@ func (s *situation) without(f *kind.Field, entries ...string) kind.Value {
 	return v
 }
 
-// A strayEntry is an entry or an item as a node, for prune.
+// A strayEntry wraps a stray entry or item as a node, for prune.
 type strayEntry struct {
 	holder *node
 	field  *kind.Field
 	name   string
 }
 
-func (s *situation) allStrayEntries() (all []strayEntry) {
+func (s *observed) allStrayEntries() (all []strayEntry) {
 	for i := range s.kind.Fields {
 		for _, name := range s.strayEntries(&s.kind.Fields[i]) {
 			all = append(all, strayEntry{s.stack.byPath[s.path], &s.kind.Fields[i], name})
@@ -71,7 +71,7 @@ func (e strayEntry) Meta() engine.Meta {
 	return engine.Meta{ID: e.holder.meta.ID + engine.ID("/"+e.field.Key+"."+e.name)}
 }
 
-func (s *situation) entryAsStray(e strayEntry) engine.Stray {
+func (s *observed) entryAsStray(e strayEntry) engine.Stray {
 	live, remove := s.Live(e.field.Key), pruneCommand(e.Meta().ID)
 	written := e.field.Type.Written(s.node, live)
 	if text := live.Pairs[e.name]; e.field.Type.Form == nodes.FormMap {
@@ -100,10 +100,10 @@ func (e strayEntry) Plan(snapshot engine.Snapshot) engine.Plan {
 	return plan
 }
 
-func (e strayEntry) plan(snapshot engine.Snapshot) (engine.Plan, *situation) {
+func (e strayEntry) plan(snapshot engine.Snapshot) (engine.Plan, *observed) {
 	n := e.holder.editable()
 	n.meta.ID, snapshot.Goal = e.Meta().ID, engine.Up // to its holder, this is an update
-	s := newSituation(n, snapshot)
+	s := newObserved(n, snapshot)
 	s.wide = true
 	s.observe()
 	if !s.Exists() || !slices.Contains(s.strayEntries(e.field), e.name) {
@@ -111,23 +111,23 @@ func (e strayEntry) plan(snapshot engine.Snapshot) (engine.Plan, *situation) {
 	}
 	switch state := s.kind.Behavior.State(s); {
 	case !s.owns():
-		return refusal(kind.Objection{Reason: kind.NotOwned, Message: s.whoseItIs()}), s
+		return refusedPlan(kind.Refusal{Reason: kind.NotOwned, Message: s.whyNotOwned()}), s
 	case s.lacksSecrets:
 		return stays("the recipe may declare it with a variable that is not given: give the variables that up takes"), s
 	case !s.removesStrays() && !s.Permitted(decl.Named):
 		return stays(onlyIfNamed(kind.MayBeByHand, n.meta.ID)), s
-	case state.Verdict != engine.OK && !state.Mendable && !state.Retried:
+	case state.Verdict != engine.OK && !state.Fixable && !state.Retried:
 		return planOfState(state), s
 	}
 	return s.planRemoval(e), s
 }
 
 // planRemoval changes that one key, whatever else differs from the recipe.
-func (s *situation) planRemoval(e strayEntry) engine.Plan {
+func (s *observed) planRemoval(e strayEntry) engine.Plan {
 	s.node = s.editable()
 	s.values, s.deferred = map[string]kind.Value{}, nil
 	for _, f := range s.kind.Fields {
-		if f.Required || f.Implied {
+		if f.Required || f.EnforceDefault {
 			s.values[f.Key] = s.Live(f.Key)
 		}
 	}

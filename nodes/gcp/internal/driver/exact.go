@@ -2,7 +2,6 @@ package driver
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"salmon/internal/decl"
@@ -11,10 +10,10 @@ import (
 )
 
 // removesStrays reports whether an up removes the stray grants and entries of the resource.
-func (s *situation) removesStrays() bool { return s.exact || s.Permitted(decl.Reviewed) }
+func (s *observed) removesStrays() bool { return s.exact || s.Permitted(decl.Reviewed) }
 
-// fillUndeclared gives the values of a resource that exists what exact, or a reviewed prune, takes the recipe to say.
-func (s *situation) fillUndeclared() {
+// fillUndeclared adds the values that exact, or a reviewed prune, implies for an existing resource.
+func (s *observed) fillUndeclared() {
 	if !s.removesStrays() || !s.mayChange() || s.kind.Owner.Rule != nil || isVersioned(s.kind) {
 		return
 	}
@@ -34,15 +33,15 @@ func (s *situation) fillUndeclared() {
 	}
 }
 
-func (s *situation) inherits() bool {
-	heir, is := s.kind.Behavior.(kind.Heir)
+func (s *observed) inherits() bool {
+	heir, is := s.kind.Behavior.(kind.Inheritor)
 	return is && heir.Inherits(s)
 }
 
-// isMadeAsDeclared reports whether the resource was created with no fixed key that the recipe has since lost.
-// What it has in the others is then GCP's default, whatever the table says: a project may have defaults of its own.
-func (s *situation) isMadeAsDeclared() bool {
-	made := s.Claim().Made
+// isMadeAsDeclared reports whether every fixed key that the resource was created with is still declared. Its other
+// fixed keys then hold GCP's defaults, whatever the table says: a project may have its own defaults.
+func (s *observed) isMadeAsDeclared() bool {
+	made := s.Ownership().Made
 	if s.kind.Owner.Mark == nil || made == "" {
 		return false
 	}
@@ -50,23 +49,23 @@ func (s *situation) isMadeAsDeclared() bool {
 	return made == kind.None || len(kind.Set(splitHashes(made, hashLength)...).Minus(kind.Set(declared...))) == 0
 }
 
-// isImmutable reports whether not even a person can change a key.
+// isImmutable reports whether a key cannot be changed in place, even by hand.
 func isImmutable(f *kind.Field) bool {
-	return f.Change == kind.Fixed && f.InPlace == nil && f.WhyFixed == nil
+	return f.Change == kind.Fixed && f.Check == nil
 }
 
-// isResettable reports whether a key is one that a recipe may leave out, and that exact then asks the table about.
+// isResettable reports whether a recipe may leave a key out, and exact then looks up its default.
 func isResettable(k *kind.Kind, f *kind.Field) bool {
-	return isCompared(f) && !f.Required && !f.Implied && f.Type.Form != nodes.FormMap && f.Key != k.Parent &&
-		f.Key != k.Qualifier && k.Owner.Rule == nil && !isVersioned(k)
+	return f.Change.IsCompared() && !f.Required && !f.EnforceDefault && f.Type.Form != nodes.FormMap &&
+		f.Key != k.Path.Parent && f.Key != k.Names.Qualifier && k.Owner.Rule == nil && !isVersioned(k)
 }
 
 // resetOf returns GCP's default for a key that is left out, if the resource has another value.
-func (s *situation) resetOf(f *kind.Field) (kind.Value, bool) {
-	if !isResettable(s.kind, f) || !s.isLeftOut(f) {
+func (s *observed) resetOf(f *kind.Field) (kind.Value, bool) {
+	if !isResettable(s.kind, f) || !f.IsLeftOut(s) {
 		return kind.Value{}, false
 	}
-	v := kind.One(cmp.Or(f.Initial, f.Absent))
+	v := kind.One(cmp.Or(f.CreateDefault, f.ServerDefault))
 	known := !v.Empty()
 	if f.Reset != nil {
 		v, known = f.Reset(s)
@@ -74,7 +73,7 @@ func (s *situation) resetOf(f *kind.Field) (kind.Value, bool) {
 	if !known {
 		return v, false
 	}
-	// What import would not write is at the usual default, in whatever spelling.
+	// If import would not write the value, it is some form of the usual default.
 	if written, err := s.exportField(f); err == nil && written.Empty() && (f.Reset == nil || v.Empty()) {
 		return v, false
 	}
@@ -96,18 +95,4 @@ func exactNote(k *kind.Kind) string {
 		return ""
 	}
 	return "exact does not reset " + strings.Join(left, ", ") + "."
-}
-
-func (s *situation) LeavesOut(keys ...string) bool {
-	written := s.beside(cmp.Or(s.asDeclared, s.node))
-	return !slices.ContainsFunc(keys, func(key string) bool {
-		return !written.isLeftOut(cmp.Or(s.kind.Field(key), &kind.Field{Key: key}))
-	})
-}
-
-// isLeftOut reports whether the recipe says nothing of a key: not by itself, by its flag, or under ignore.
-func (s *situation) isLeftOut(f *kind.Field) bool {
-	return !s.Has(f.Key) && !s.Ignores(f.Key) && !slices.ContainsFunc(s.extraArgs, func(arg string) bool {
-		return slices.Contains(flagNamesOf(f), plainFlagName(arg))
-	})
 }

@@ -10,36 +10,26 @@ import (
 	"salmon/redact"
 )
 
-// The mark of a new resource holds a hash of each of its extra-args, since GCP does not say what they came to.
-// Its first half is of the flag's name alone, so that a flag which has become a key is known.
-// These hashes are on users' resources, and can never change.
+// A new resource's mark holds a hash of each of its extra-args, since their effect cannot be read back from GCP. The
+// first half hashes only the flag's name, to recognise a flag that has become a key. These hashes are on users'
+// resources, so the algorithm can never change.
 const (
 	halfArgHash = 3
-	mostArgs    = 63 / (2 * halfArgHash)
+	maxArgs     = 63 / (2 * halfArgHash)
 	anyValue    = "000" // no hash has a zero
 )
 
-// extraArgs stands in a change for the common key.
+// extraArgs is the field that a change of extra-args is reported under.
 var extraArgs = &kind.Field{Key: "extra-args", Type: kind.SetOf(kind.FreeText), Change: kind.Fixed}
-
-// plainFlagName is the same for every spelling of a flag, and for its no- form.
-func plainFlagName(arg string) string { return decl.Fold(strings.TrimPrefix(nameOfFlag(arg), "no-")) }
-
-func flagNamesOf(f *kind.Field) (names []string) {
-	for _, name := range append(f.AliasNames(), f.Key, cmp.Or(f.Flag, f.Key)) {
-		names = append(names, plainFlagName(name))
-	}
-	return names
-}
 
 // hashOfArg leaves out the value of a flag if it is a secret.
 func hashOfArg(arg string, secret bool) string {
-	name := shortHash(halfArgHash, plainFlagName(arg))
+	name := shortHash(halfArgHash, kind.PlainFlagName(arg))
 	if secret {
 		return name + anyValue
 	}
 	_, value, _ := strings.Cut(arg, "=")
-	return name + shortHash(halfArgHash, decl.Fold(nameOfFlag(arg)), value)
+	return name + shortHash(halfArgHash, decl.Fold(kind.NameOfFlag(arg)), value)
 }
 
 func (n *node) holdsSecret(arg string) bool {
@@ -47,29 +37,29 @@ func (n *node) holdsSecret(arg string) bool {
 		func(secret redact.Secret) bool { return strings.Contains(arg, secret.Value) })
 }
 
-// hashesOfArgs is the same in any order. The flags for which there is no more room share the last hash.
+// hashesOfArgs does not depend on the order. Flags that do not fit in a label share the last hash.
 func hashesOfArgs(args []string, isSecret func(string) bool) (hashes []string) {
 	for _, arg := range args {
 		hashes = append(hashes, hashOfArg(arg, isSecret(arg)))
 	}
-	if slices.Sort(hashes); len(hashes) > mostArgs {
-		return append(hashes[:mostArgs-1], shortHash(2*halfArgHash, hashes[mostArgs-1:]...))
+	if slices.Sort(hashes); len(hashes) > maxArgs {
+		return append(hashes[:maxArgs-1], shortHash(2*halfArgHash, hashes[maxArgs-1:]...))
 	}
 	return hashes
 }
 
-func (s *situation) comparesArgs() bool {
-	return s.InRecipe() && !s.leftover && !s.partial && !s.lacksSecrets && !s.Ignores(extraArgs.Key)
+func (s *observed) comparesArgs() bool {
+	return s.InRecipe() && !s.undeclared && !s.partial && !s.lacksSecrets && !s.Ignores(extraArgs.Key)
 }
 
-func (s *situation) recordsArgs() bool { return s.kind.Owner.Mark != nil && s.Claim().Made != "" }
+func (s *observed) recordsArgs() bool { return s.kind.Owner.Mark != nil && s.Ownership().Made != "" }
 
-// argsChange returns the edit of extra-args since the resource was made, if there is one. It shows no value.
-func (s *situation) argsChange() kind.Changes {
-	if !s.comparesArgs() || !s.recordsArgs() || s.Claim().Owner != s.stack.name {
+// argsChange reports an edit of extra-args since the resource was created. It shows no values.
+func (s *observed) argsChange() kind.Changes {
+	if !s.comparesArgs() || !s.recordsArgs() || s.Ownership().Owner != s.stack.name {
 		return nil
 	}
-	recorded := kind.Value{Items: splitHashes(s.Claim().Args, 2*halfArgHash)}
+	recorded := kind.Value{Items: splitHashes(s.Ownership().Args, 2*halfArgHash)}
 	// A variable may be a secret in one run, and be given by --var in the next.
 	declared := kind.Value{Items: hashesOfArgs(s.extraArgs, func(arg string) bool {
 		return slices.Contains(recorded.Items, hashOfArg(arg, true)) ||
@@ -84,29 +74,30 @@ func (s *situation) argsChange() kind.Changes {
 		c.Live = kind.One("(those at its creation)")
 	}
 	for _, arg := range s.extraArgs {
-		c.Declared.Items = append(c.Declared.Items, "--"+nameOfFlag(arg))
+		c.Declared.Items = append(c.Declared.Items, "--"+kind.NameOfFlag(arg))
 	}
 	return kind.Changes{c}
 }
 
 // hasKeyFor reports whether a flag that has left extra-args is declared as a key.
-func (s *situation) hasKeyFor(hash string) bool {
+func (s *observed) hasKeyFor(hash string) bool {
+	written := cmp.Or(s.asDeclared, s.node) // What exact fills in was not moved to a key.
 	return slices.ContainsFunc(s.kind.Fields, func(f kind.Field) bool {
-		return (s.Has(f.Key) || s.Ignores(f.Key)) && slices.ContainsFunc(flagNamesOf(&f), func(name string) bool {
+		return (written.Has(f.Key) || s.Ignores(f.Key)) && slices.ContainsFunc(f.PlainFlagNames(), func(name string) bool {
 			return strings.HasPrefix(hash, shortHash(halfArgHash, name))
 		})
 	})
 }
 
-func (s *situation) argsNotCompared() kind.Objection {
+func (s *observed) argsNotCompared() kind.Refusal {
 	why := "its extra-args are not compared, since nothing records those that it was made with"
 	switch {
 	case len(s.extraArgs) == 0 || !s.comparesArgs() || !s.mayChange():
-		return kind.Objection{}
-	case strings.Contains(s.Claim().Args, anyValue):
+		return kind.Refusal{}
+	case strings.Contains(s.Ownership().Args, anyValue):
 		why = "a value in its extra-args is not compared, since it was a secret and so is not recorded"
 	case s.recordsArgs():
-		return kind.Objection{}
+		return s.keysInExtraArgs()
 	}
-	return kind.Objection{Reason: "not-compared", Message: why + ": to accept that, add ignore: [extra-args]"}
+	return kind.Refusal{Reason: "not-compared", Message: why + ": to accept that, add ignore: [extra-args]"}
 }

@@ -50,7 +50,7 @@ func (r *Registry) WithFlags(text string) *Registry {
 	return r
 }
 
-// named returns the flag that a key stands for, or "". gcloud's help leaves out the no- form of most switches.
+// named returns the flag that matches a key, or "". gcloud's help leaves out the no- form of most switches.
 func (c createFlags) named(key string) string {
 	folded := decl.Fold(key)
 	if rest, negated := strings.CutPrefix(folded, "no"); negated && c.byFold[folded] == "" && c.byFold[rest] != "" {
@@ -59,8 +59,8 @@ func (c createFlags) named(key string) string {
 	return c.byFold[folded]
 }
 
-// keyPlacedBy returns the key whose resource a flag says the place of, as --address-region does, or "".
-// Such a flag would be ignored or refused beside the URL that salmon passes.
+// keyPlacedBy returns the key whose target a flag locates, as --address-region does for address, or "". gcloud would
+// ignore or refuse such a flag beside the URL that salmon passes.
 func keyPlacedBy(k *kind.Kind, flag string) string {
 	for _, f := range k.Fields {
 		if len(f.Type.Refers) > 0 && (flag == "global-"+f.Key || flag == f.Key+"-region" || flag == f.Key+"-zone") {
@@ -70,8 +70,8 @@ func keyPlacedBy(k *kind.Kind, flag string) string {
 	return ""
 }
 
-// withoutMereFlags reports the keys that are flags of gcloud and no keys of salmon's, and returns the others.
-func (d *draft) withoutMereFlags(r *decl.Report) nodes.Keys {
+// withoutGcloudFlags reports the keys that are gcloud flags but not salmon keys, and returns the rest.
+func (d *draft) withoutGcloudFlags(r *decl.Report) nodes.Keys {
 	keys := maps.Clone(d.spec.Keys)
 	for _, typed := range decl.Names(d.spec.Keys) {
 		flag := d.stack.flags()[d.kind.Name].named(typed)
@@ -115,29 +115,24 @@ func asExtraArg(flag string, v nodes.Value) string {
 	return `"--` + flag + `=VALUE"`
 }
 
-func nameOfFlag(arg string) string {
-	flag, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
-	return flag
-}
-
 // checkExtraArgsFit reports an extra flag that gcloud will refuse beside one that the node's keys give.
 func (d *draft) checkExtraArgsFit() {
 	if len(d.extraArgs) == 0 || d.partial || len(d.report.Problems) > 0 {
 		return
 	}
-	d.refuseIgnoredExtraArgs(d.kind.Behavior.Create(newSituation(d.node, engine.Snapshot{})).Calls)
+	d.refuseIgnoredExtraArgs(d.kind.Behavior.Create(newObserved(d.node, engine.Snapshot{})).Calls)
 	bare := *d.node
 	bare.extraArgs = nil
-	calls := d.kind.Behavior.Create(newSituation(&bare, engine.Snapshot{})).Calls
+	calls := d.kind.Behavior.Create(newObserved(&bare, engine.Snapshot{})).Calls
 	if len(calls) == 0 {
 		return
 	}
-	for _, choice := range slices.Concat(d.stack.flags()[d.kind.Name].choices, d.kind.Choices) {
+	for _, choice := range slices.Concat(d.stack.flags()[d.kind.Name].choices, d.kind.Command.Choices) {
 		own, ownAt := firstAmong(calls[0].Flags, choice)
 		if extra, at := firstAmong(d.extraArgs, choice); own != "" && extra != "" && at != ownAt {
 			d.report.Addf(d.spec.Keys["extra-args"].Pos,
-				"extra-args: gcloud refuses --%s beside --%s, which this node's keys give: remove one of them", extra,
-				own)
+				"extra-args: gcloud refuses --%s beside --%s, which this node's keys give: remove one of them",
+				extra, own)
 		}
 	}
 }
@@ -145,7 +140,7 @@ func (d *draft) checkExtraArgsFit() {
 // firstAmong returns the first of the flags that is in a choice, and in which of its alternatives.
 func firstAmong(args []string, choice [][]string) (flag string, alternative int) {
 	for _, arg := range args {
-		flag = nameOfFlag(arg)
+		flag = kind.NameOfFlag(arg)
 		if at := slices.IndexFunc(choice, func(flags []string) bool { return slices.Contains(flags, flag) }); at >= 0 {
 			return flag, at
 		}
@@ -153,22 +148,21 @@ func firstAmong(args []string, choice [][]string) (flag string, alternative int)
 	return "", 0
 }
 
-// mistypedExtraArg objects to a flag that is nearly one of gcloud's.
-// One that is nothing like any may be a newer gcloud's.
-func (s *situation) mistypedExtraArg() kind.Objection {
+// mistypedExtraArg refuses a flag that is close to one of gcloud's. Any other may be from a newer gcloud.
+func (s *observed) mistypedExtraArg() kind.Refusal {
 	if len(s.extraArgs) == 0 {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	known := slices.Sorted(maps.Values(s.stack.flags()[s.kind.Name].byFold))
 	for _, arg := range s.extraArgs {
-		flag := strings.TrimPrefix(nameOfFlag(arg), "no-")
+		flag := strings.TrimPrefix(kind.NameOfFlag(arg), "no-")
 		if slices.Contains(known, flag) || slices.Contains(known, "no-"+flag) {
 			continue
 		}
 		if hint := suggest.Or(flag, known, ""); hint != "" {
-			return kind.Objection{Reason: gcloud.NotFound,
-				Message: fmt.Sprintf("extra-args: gcloud has no --%s: %s", nameOfFlag(arg), hint)}
+			return kind.Refusal{Reason: gcloud.NotFound,
+				Message: fmt.Sprintf("extra-args: gcloud has no --%s: %s", kind.NameOfFlag(arg), hint)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

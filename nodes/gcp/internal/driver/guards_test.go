@@ -22,15 +22,16 @@ const shelves = 20
 // madeUp has kinds that are nothing but tables, and that say as little as they can about their guards.
 func madeUp() *driver.Registry {
 	table := func(name string, owner kind.Owner, fields ...kind.Field) *kind.Kind {
-		return &kind.Kind{Name: name, API: "toys.googleapis.com", Command: name + "s", Collection: name + "s",
-			Scope: kind.OfProject, Owner: owner, Fields: fields}
+		return &kind.Kind{Name: name, API: "toys.googleapis.com", Command: kind.Command{Group: name + "s"},
+			Path: kind.Path{Collection: name + "s", Scope: kind.OfProject}, Owner: owner, Fields: fields,
+			Locator: kind.Listed{}, Behavior: kind.Default{}}
 	}
 	key := func(name string, class kind.Class) kind.Field {
 		return kind.Field{Key: name, Path: name, Type: kind.FreeText, Change: class}
 	}
 	box := kind.Field{Key: "box", Path: "box", Type: kind.RefTo("box"), Change: kind.Fixed}
 	toy := table("toy", kind.Owner{Parent: true}, box)
-	toy.Scope, toy.Parent, toy.Locator = kind.OfParent, "box", kind.Listed{ParentFlag: "--box"}
+	toy.Path.Scope, toy.Path.Parent, toy.Locator = kind.OfParent, "box", kind.Listed{ParentFlag: "--box"}
 	rack := table("rack", kind.Owner{Mark: kind.InLabels}, kind.LabelsField)
 	for i := range shelves {
 		rack.Fields = append(rack.Fields, key(fmt.Sprint("shelf-", i), kind.Fixed))

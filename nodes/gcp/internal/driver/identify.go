@@ -46,16 +46,18 @@ func (d *draft) reportTwice(first nodes.Pos) {
 }
 
 func (d *draft) readCommonKeys() {
-	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, d.LocalPath(""), &d.report)
+	d.meta, d.may = decl.Common(d.keys, d.spec.CopyOf, d.Options().LocalPath(""), &d.report)
 	if _, declared := d.keys["lifecycle"]; !declared {
-		d.meta.Lifecycle = d.kind.Lifecycle
+		if d.kind.Delete.Keep {
+			d.meta.Lifecycle = engine.Keep
+		}
 	} else {
 		d.managed = d.meta.Lifecycle == engine.Manage
 	}
 	if d.Absent() {
 		d.meta.Lifecycle = engine.Manage // whatever its kind's default
 	}
-	d.keepMarked, d.exact = kind.IsKept(d), d.stack.exact
+	d.keepMarked, d.exact = d.Options().IsKept(), d.stack.exact
 	if exact, declared := decl.Scalar(d.keys, "exact", &d.report, decl.Bool); declared {
 		d.exact = exact
 	}
@@ -77,16 +79,16 @@ func (d *draft) locate() bool {
 		name = strings.TrimSpace(name)
 		return name, k.NameError(name)
 	})
-	if k.Parent != "" {
+	if k.Path.Parent != "" {
 		d.locateParent()
 	}
 	sound := func() bool { return len(d.report.Problems) == before }
 	if sound() {
-		ref := k.Locator.Identify(d)
+		id := k.Locator.Identify(d)
 		if sound() {
-			d.refuseIgnoredName(ref)
+			d.refuseIgnoredName(id)
 		}
-		d.place, d.name, d.path, d.parent = ref.Place, ref.Name, ref.Path, nodeBehind(ref.Parent)
+		d.place, d.name, d.path, d.parent = id.Place, id.Name, id.Path, nodeBehind(id.Parent)
 	}
 	if sound() && d.name == "" {
 		d.report.Addf(d.spec.Pos, "it has no name: add name: NAME")
@@ -100,8 +102,8 @@ func (d *draft) locate() bool {
 		d.suffix = suffixOf(k, d.writtenQualifier())
 		d.path = d.stack.childOf(d.parent, k, d.name+d.suffix).path
 	default:
-		d.place = d.place.Within(k.Scope)
-		d.path = k.PathOf(d.place, d.name)
+		d.place = d.place.Within(k.Path.Scope)
+		d.path = k.Path.Of(d.place, d.name)
 	}
 	return true
 }
@@ -130,7 +132,7 @@ func (d *draft) declaredPlace() kind.Place {
 
 // locateParent takes the node's place from its parent.
 func (d *draft) locateParent() {
-	f := d.kind.Field(d.kind.Parent)
+	f := d.kind.Field(d.kind.Path.Parent)
 	if _, declared := d.keys[f.Key]; !declared {
 		d.report.Addf(d.spec.Pos, "it has no %s: add %s: NAME", f.Key, f.Key)
 		return
@@ -149,14 +151,14 @@ func (d *draft) hasPlace() bool {
 	case d.place.Project == "":
 		lacks = "project"
 	case d.path != "":
-	case d.kind.Scope == kind.Zonal && d.place.Zone == "":
+	case d.kind.Path.Scope == kind.Zonal && d.place.Zone == "":
 		lacks = "zone"
 	case d.place.Region != "":
-	case d.kind.Scope == kind.Regional || d.kind.Scope == kind.RegionalOrGlobal:
+	case d.kind.Path.Scope == kind.Regional || d.kind.Path.Scope == kind.RegionalOrGlobal:
 		lacks = "region"
-	case d.kind.Scope == kind.ZonalOrRegional && d.kind.Field("location") == nil:
+	case d.kind.Path.Scope == kind.ZonalOrRegional && d.kind.Field("location") == nil:
 		lacks = "zone"
-	case d.kind.Scope == kind.ZonalOrRegional:
+	case d.kind.Path.Scope == kind.ZonalOrRegional:
 		if !d.stack.broken {
 			d.report.Addf(d.spec.Pos, "it has no location: set location: on this node, or zone: or region: "+
 				"at the top of the recipe, or pass --zone or --region")
@@ -170,12 +172,12 @@ func (d *draft) hasPlace() bool {
 	return lacks == ""
 }
 
-// parseForProblems checks the other keys of a node that has no identity, so that all is told at once.
+// parseForProblems checks the other keys of a node that has no identity, so that all problems are reported at once.
 func (d *draft) parseForProblems() {
 	for i := range d.kind.Fields {
 		if f := &d.kind.Fields[i]; len(f.Type.Refers) == 0 && f.Change != kind.Option {
 			if v, ok := d.keys[f.Key]; ok && len(decl.Inputs(v)) == 0 {
-				_, err := f.Type.ParseValue(d.node, v)
+				_, err := f.Type.Parse(d.node, v)
 				d.report.Check(f.Key, v, err)
 			}
 		}

@@ -1,7 +1,6 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"path"
@@ -14,7 +13,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// readIgnore reads the key ignore, and gives each item its proper spelling.
+// readIgnore reads the key ignore, and normalises each item.
 func (d *draft) readIgnore() {
 	v, declared := d.keys["ignore"]
 	if !declared {
@@ -33,15 +32,15 @@ func (d *draft) readIgnore() {
 			return fmt.Errorf("%q: %s has no entries: write %[2]s alone", item, name)
 		}
 		if _, err := path.Match(glob, ""); err != nil || glob == "" {
-			return fmt.Errorf(`%q is no glob of entries: write one such as %s.GIT_*, with a \ before a [ that is meant`,
-				item, name)
+			return fmt.Errorf(
+				`%q is not a valid glob: write one such as %s.GIT_*, with a \ before a literal [`, item, name)
 		}
 		d.ignore = append(d.ignore, name+"."+glob)
 		return nil
 	}))
 }
 
-// ignorable returns the proper name of what ignore can take, and whether that has entries.
+// ignorable returns the canonical name of an item of ignore, and whether it has entries.
 func (d *draft) ignorable(typed string) (name string, hasEntries bool, err error) {
 	k, is := d.kind, func(name string) bool { return decl.Fold(name) == decl.Fold(typed) }
 	withEntries := map[string]bool{extraArgs.Key: false}
@@ -53,14 +52,15 @@ func (d *draft) ignorable(typed string) (name string, hasEntries bool, err error
 	}
 	for i := range k.Fields {
 		switch f := &k.Fields[i]; {
-		case f.Change != kind.Option && f.Key != k.Parent && f.Key != k.Qualifier && (!k.Nameless || f.Change == kind.Live):
+		case f.Change != kind.Option && f.Key != k.Path.Parent && f.Key != k.Names.Qualifier &&
+			(!k.Names.Derived || f.Change == kind.Live):
 			if withEntries[f.Key] = f.Type.Form == nodes.FormMap; slices.ContainsFunc(f.AliasNames(), is) {
 				typed = f.Key
 			}
 		case is(f.Key):
-			return "", false, errors.New(f.Key +
-				" says which resource it is, or steers salmon, and so cannot be ignored: " +
-				"remove it from the list")
+			return "", false, fmt.Errorf(
+				"%s says which resource it is, or steers salmon, and so cannot be ignored: remove it from the list",
+				f.Key)
 		}
 	}
 	names := slices.Sorted(maps.Keys(withEntries))
@@ -71,18 +71,11 @@ func (d *draft) ignorable(typed string) (name string, hasEntries bool, err error
 		suggest.Or(typed, names, "write one of "+strings.Join(names, ", ")))
 }
 
-func (n *node) Ignores(what string) bool {
-	name, _, _ := strings.Cut(what, ".")
-	flatten := func(text string) string { return strings.ReplaceAll(text, "/", "\x00") } // so that * matches a slash
-	return slices.ContainsFunc(n.ignore, func(item string) bool {
-		matches, _ := path.Match(flatten(item), flatten(what))
-		return matches || item == name
-	})
-}
+func (n *node) Ignores(what string) bool { return n.Options().Ignores(what) }
 
-// dropIgnored takes what somebody else keeps out of the values of a resource that exists.
-// A key that every update must restate gets its live value.
-func (s *situation) dropIgnored() {
+// dropIgnored removes the ignored keys from the values of an existing resource. A key that every update must pass gets
+// its live value.
+func (s *observed) dropIgnored() {
 	if len(s.ignore) == 0 || !s.Exists() {
 		return
 	}
@@ -91,7 +84,7 @@ func (s *situation) dropIgnored() {
 		switch f := &s.kind.Fields[i]; {
 		case s.Ignores(f.Key):
 			delete(n.deferred, f.Key)
-			if delete(n.values, f.Key); f.Required || f.Implied {
+			if delete(n.values, f.Key); f.Required || f.EnforceDefault {
 				n.values[f.Key] = s.Live(f.Key)
 			}
 		case f.Type.Form == nodes.FormMap && s.Has(f.Key):

@@ -17,9 +17,9 @@ import (
 type Chooser interface {
 	WantsKind(*kind.Kind) bool
 	Wants(kind.Observed) bool
-	// Unsurveyed names resources of the project that are wanted if they exist, though a survey passes them by.
-	Unsurveyed(k *kind.Kind, project string) []string
-	// Notes are asked for last, and head the recipe.
+	// Undiscovered names resources of the project that are wanted if they exist, but that discovery does not find.
+	Undiscovered(k *kind.Kind, project string) []string
+	// Notes is called last. Its lines go at the top of the recipe.
 	Notes() []string
 }
 
@@ -32,30 +32,30 @@ func (r *Registry) Import(ctx context.Context, e engine.Engine, top nodes.Stack,
 	if st.place.Project == "" {
 		return nil, errors.New("there is no project to import: pass --project")
 	}
-	st.surveyed = map[string][]string{st.place.Project: nil}
-	var sheet importSheet
-	err := untilRead(ctx, e, st, func(root *situation) {
-		v := newSurvey(root, st.place.Project)
-		sheet = importSheet{stack: st, chooser: chooser, leftOut: map[string]int{}}
+	st.discovered = map[string][]string{st.place.Project: nil}
+	var imp importer
+	err := untilRead(ctx, e, st, func(root *observed) {
+		v := newDiscovery(root, st.place.Project)
+		imp = importer{stack: st, chooser: chooser, leftOut: map[string]int{}}
 		for _, k := range r.kinds {
 			if chooser.WantsKind(k) {
-				sheet.add(v.findWith(k, chooser.Unsurveyed(k, v.project)))
+				imp.add(v.findWith(k, chooser.Undiscovered(k, v.project)))
 			}
 		}
-		sheet.unlisted = v.unlisted
+		imp.unlisted = v.unlisted
 		root.Fail(v.allDenied())
 	})
 	if err != nil {
 		return nil, fmt.Errorf("nothing is imported, since not everything could be read: %w", err)
 	}
-	sheet.liftDefaults()
-	sheet.dropWhatDoesNotLoad()
-	sheet.nameWholes()
-	return sheet.write(), nil
+	imp.liftDefaults()
+	imp.dropWhatDoesNotLoad()
+	imp.useBareNames()
+	return imp.write(), nil
 }
 
 // findWith adds to what find returns those of the names that exist.
-func (v *survey) findWith(k *kind.Kind, names []string) []*situation {
+func (v *discovery) findWith(k *kind.Kind, names []string) []*observed {
 	found := v.find(k)
 	if _, unlisted := v.unlisted[k]; unlisted || len(names) == 0 {
 		return found
@@ -73,51 +73,51 @@ func (v *survey) findWith(k *kind.Kind, names []string) []*situation {
 	return found
 }
 
-// An importSheet is a recipe in the making.
-type importSheet struct {
+// An importer builds the imported recipe.
+type importer struct {
 	stack   *stack
 	chooser Chooser
 	top     kind.Place
 	entries []*entry
-	// leftOut counts what was not made by people, by its kind and maker.
+	// leftOut counts what was not made by people, by its kind and manager.
 	leftOut  map[string]int
 	unlisted map[*kind.Kind]unlisted
 }
 
-// add makes a comment of a resource that cannot be understood, so that the others are still imported.
-func (sheet *importSheet) add(found []*situation) {
+// add turns a resource that cannot be understood into a comment, so that the others are still imported.
+func (imp *importer) add(found []*observed) {
 	for _, s := range found {
 		whole := s.failed
 		s.failed = new(error)
-		if !sheet.chooser.Wants(s) && *s.failed == nil {
+		if !imp.chooser.Wants(s) && *s.failed == nil {
 			continue
 		}
-		maker := s.maker().Name
-		if s.maker().Watched {
-			maker = ""
+		manager := s.manager().Name
+		if s.manager().Observed {
+			manager = ""
 		}
 		e := &entry{node: s.node}
-		if maker == "" {
+		if manager == "" {
 			e = s.asEntry()
 		}
 		if reasonOf(*s.failed) == kind.UnreadableReason {
-			e.skipped, maker = (*s.failed).Error(), ""
+			e.skipped, manager = (*s.failed).Error(), ""
 		} else {
 			*whole = cmp.Or(*whole, *s.failed)
 		}
-		if maker != "" {
-			sheet.leftOut[s.kind.Name+" made by "+maker]++
+		if manager != "" {
+			imp.leftOut[s.kind.Name+" made by "+manager]++
 		} else {
-			sheet.entries = append(sheet.entries, e)
+			imp.entries = append(imp.entries, e)
 		}
 	}
 }
 
 // liftDefaults moves the commonest location to the top, and says where the other nodes are.
-func (sheet *importSheet) liftDefaults() {
+func (imp *importer) liftDefaults() {
 	commonest := func(s kind.Scope) (best string) {
 		counts := map[string]int{}
-		for _, e := range sheet.entries {
+		for _, e := range imp.entries {
 			if location := e.place.Within(s).Location(); usuallyIn(e) == s &&
 				(kind.RegionPattern.MatchString(location) || kind.ZonePattern.MatchString(location)) {
 				if counts[location]++; counts[location] > counts[best] {
@@ -127,20 +127,20 @@ func (sheet *importSheet) liftDefaults() {
 		}
 		return best
 	}
-	sheet.top = sheet.stack.place.At(cmp.Or(commonest(kind.Zonal), commonest(kind.Regional)))
-	for _, e := range sheet.entries {
-		e.keys = append(identityOf(e.node, sheet.top, sheet.nameOfParent), e.keys...)
+	imp.top = imp.stack.place.At(cmp.Or(commonest(kind.Zonal), commonest(kind.Regional)))
+	for _, e := range imp.entries {
+		e.keys = append(identityOf(e.node, imp.top, imp.nameOfParent), e.keys...)
 	}
 }
 
 // identityOf returns the keys that say where a resource is, in a recipe whose top level says top.
 func identityOf(e *node, top kind.Place, nameOf func(parent *node) string) (keys []entryKey) {
-	if !e.kind.Nameless {
+	if !e.kind.Names.Derived {
 		keys = append(keys, entryKey{"name", nodes.Text(e.name)})
 	}
 	switch {
 	case e.parent != nil:
-		keys = append(keys, entryKey{e.kind.Parent, nodes.Text(nameOf(e.parent))})
+		keys = append(keys, entryKey{e.kind.Path.Parent, nodes.Text(nameOf(e.parent))})
 	case e.kind.Field("location") != nil:
 	case e.place.Zone != "" && e.place.Zone != top.Zone:
 		keys = append(keys, entryKey{"zone", nodes.Text(e.place.Zone)})
@@ -152,13 +152,13 @@ func identityOf(e *node, top kind.Place, nameOf func(parent *node) string) (keys
 
 // needsOwnRegion reports whether the recipe's region alone would not make a node of the kind regional.
 func needsOwnRegion(k *kind.Kind) bool {
-	return k.Scope == kind.GlobalOrRegional || k.Scope == kind.ZonalOrRegional
+	return k.Path.Scope == kind.GlobalOrRegional || k.Path.Scope == kind.ZonalOrRegional
 }
 
-// nameOfParent is the bare name if the sheet has just that one of it, else the path.
-func (sheet *importSheet) nameOfParent(parent *node) string {
+// nameOfParent is the bare name if that is unique in the recipe, else the path.
+func (imp *importer) nameOfParent(parent *node) string {
 	var paths []string
-	for _, e := range sheet.entries {
+	for _, e := range imp.entries {
 		if e.kind == parent.kind && e.name == parent.name {
 			paths = append(paths, e.path)
 		}
@@ -169,18 +169,18 @@ func (sheet *importSheet) nameOfParent(parent *node) string {
 	return parent.path
 }
 
-// nameWholes gives a node with no location, such as a grant, the bare name of what it is part of, if the sheet has just
-// that one of it. A path would tie the recipe to this project.
-func (sheet *importSheet) nameWholes() {
-	for _, e := range sheet.entries {
+// useBareNames makes a node with no location, such as a grant, refer to its resource by bare name if that is unique. A
+// path would tie the recipe to this project.
+func (imp *importer) useBareNames() {
+	for _, e := range imp.entries {
 		for i, key := range e.keys {
 			f := e.kind.Field(key.name)
-			if f == nil || f.Relation != kind.PartOf || e.kind.Scope != kind.OfProject || len(f.Type.Refers) == 0 {
+			if f == nil || f.Relation != kind.PartOf || e.kind.Path.Scope != kind.OfProject || len(f.Type.Refers) == 0 {
 				continue
 			}
-			for _, whole := range sheet.entries {
+			for _, whole := range imp.entries {
 				if whole.path == key.value.String() && whole.skipped == "" {
-					e.keys[i].value = nodes.Text(sheet.nameOfParent(whole.node))
+					e.keys[i].value = nodes.Text(imp.nameOfParent(whole.node))
 				}
 			}
 		}
@@ -188,15 +188,15 @@ func (sheet *importSheet) nameWholes() {
 }
 
 // dropWhatDoesNotLoad asks the loader itself, so that the recipe is sure to load.
-func (sheet *importSheet) dropWhatDoesNotLoad() {
+func (imp *importer) dropWhatDoesNotLoad() {
 	for dropped := true; dropped; {
-		entries := slices.DeleteFunc(slices.Clone(sheet.entries), func(e *entry) bool { return e.skipped != "" })
+		entries := slices.DeleteFunc(slices.Clone(imp.entries), func(e *entry) bool { return e.skipped != "" })
 		var specs []nodes.Spec
 		for _, e := range entries {
 			specs = append(specs, e.spec())
 		}
-		st := sheet.stack.emptyStack(sheet.stack.name)
-		st.place, dropped = sheet.top, false
+		st := imp.stack.emptyStack(imp.stack.name)
+		st.place, dropped = imp.top, false
 		for i, d := range st.load(specs) {
 			for _, problem := range d.report.Problems {
 				entries[i].skipped, dropped = strings.TrimPrefix(problem.Message, d.report.Subject+": "), true
@@ -207,7 +207,7 @@ func (sheet *importSheet) dropWhatDoesNotLoad() {
 
 // usuallyIn is the scope whose default location serves the entry.
 func usuallyIn(e *entry) kind.Scope {
-	switch scope := e.kind.Scope; {
+	switch scope := e.kind.Path.Scope; {
 	case scope == kind.RegionalOrGlobal:
 		return kind.Regional
 	case scope == kind.ZonalOrRegional && e.place.Zone != "" && e.kind.Field("location") == nil:

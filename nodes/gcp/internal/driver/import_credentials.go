@@ -9,7 +9,7 @@ import (
 	"salmon/redact"
 )
 
-// withoutCredentials takes them out of the URLs in a key's value, and notes that it has.
+// withoutCredentials strips credentials from the URLs in a key's value, and adds a note.
 func (e *entry) withoutCredentials(key string, v nodes.Value) nodes.Value {
 	rest, found := stripURLs(v)
 	if found {

@@ -14,7 +14,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// An entry is one resource's part of the sheet.
+// An entry is one resource's part of the imported recipe.
 type entry struct {
 	*node
 	keys  []entryKey
@@ -23,7 +23,7 @@ type entry struct {
 	ignored []string
 	// skipped says why it cannot be a node.
 	skipped string
-	// needsStandingAdopt says that the stack could take it over, but not mark it.
+	// needsStandingAdopt says that it cannot be marked, so its node needs may: [adopt] for good.
 	needsStandingAdopt bool
 }
 
@@ -32,7 +32,7 @@ type entryKey struct {
 	value nodes.Value
 }
 
-func (s *situation) asEntry() *entry {
+func (s *observed) asEntry() *entry {
 	e := &entry{node: s.node}
 	if versioned, is := s.kind.Behavior.(kind.Versioned); is {
 		name, whyNot := versioned.NodeName(s)
@@ -42,35 +42,35 @@ func (s *situation) asEntry() *entry {
 		e.node = s.stack.nodeAt(s.kind, s.place, name)
 	}
 	for i := range s.kind.Fields {
-		if f := &s.kind.Fields[i]; f.Key != s.kind.Parent && (f.Path != "" || f.Export != nil) {
+		if f := &s.kind.Fields[i]; f.Key != s.kind.Path.Parent && (f.Path != "" || f.Export != nil) {
 			e.addField(s, f)
 		}
 	}
-	if e.notes = append(e.notes, s.unsaid()...); len(e.ignored) > 0 {
+	if e.notes = append(e.notes, s.unmanaged()...); len(e.ignored) > 0 {
 		e.keys = append(e.keys, entryKey{"ignore", nodes.List(e.ignored...)})
 	}
-	if maker := s.maker(); maker.Watched {
+	if manager := s.manager(); manager.Observed {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Observe))})
 		return e
 	}
-	claim := s.Claim()
-	if claim.Kept && s.kind.Owner.Mark != nil || s.isKeptOnParent() {
+	ownership := s.Ownership()
+	if ownership.Kept && s.kind.Owner.Mark != nil || s.isKeptOnParent() {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text(string(engine.Keep))})
-	} else if claim.Owner != "" && s.kind.Owner.Mark != nil && s.kind.Lifecycle == engine.Keep {
+	} else if ownership.Owner != "" && s.kind.Owner.Mark != nil && s.kind.Delete.Keep {
 		e.keys = append(e.keys, entryKey{"lifecycle", nodes.Text("manage")})
 	}
-	if claim.Owner != "" && claim.Owner != s.stack.name {
+	if ownership.Owner != "" && ownership.Owner != s.stack.name {
 		e.notes = append(e.notes,
-			fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", claim.Owner))
+			fmt.Sprintf("It belongs to the stack %q, and only that one can change it.", ownership.Owner))
 	}
-	e.needsStandingAdopt = claim.Owner == "" && s.kind.Owner.Mark != nil && markField(s.kind).Change != kind.Live
+	e.needsStandingAdopt = ownership.Owner == "" && s.kind.Owner.Mark != nil && markField(s.kind).Change != kind.Live
 	if state := s.state(); state.Verdict != engine.OK {
 		e.notes = append(e.notes, "It will not check ok as it stands: "+state.Message+".")
 	}
 	return e
 }
 
-func (e *entry) addField(s *situation, f *kind.Field) {
+func (e *entry) addField(s *observed, f *kind.Field) {
 	v, err := s.exportField(f)
 	// What is left out must not be lost when somebody adds exact.
 	leaveOut := func(note string) {
@@ -99,12 +99,12 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 	}
 	written := e.withoutCredentials(f.Key, f.Type.Written(s.node, v))
 	if err == nil {
-		_, err = f.Type.ParseValue(s.node, written)
+		_, err = f.Type.Parse(s.node, written)
 	}
 	switch {
 	case err == nil:
 		e.keys = append(e.keys, entryKey{f.Key, written})
-	case f.Required || f.Implied:
+	case f.Required || f.EnforceDefault:
 		e.skipped = fmt.Sprintf("%s: %v", f.Key, err)
 	default:
 		leaveOut(fmt.Sprintf("Its %s is left out: %v.", f.Key, err))
@@ -112,7 +112,7 @@ func (e *entry) addField(s *situation, f *kind.Field) {
 }
 
 // isChosen reports whether an empty list or the usual value is not this resource's default, and so must be written.
-func (s *situation) isChosen(f *kind.Field, v kind.Value) bool {
+func (s *observed) isChosen(f *kind.Field, v kind.Value) bool {
 	emptyList := v.Empty() && f.Type.Form == nodes.FormList && f.Path != "" && s.Live(f.Key).Empty()
 	if f.Reset == nil || !emptyList && (v.Empty() || !isUsual(f, v)) {
 		return false
@@ -125,11 +125,11 @@ var globSpecials = regexp.MustCompile(`[*?[\\]`)
 
 // isUsual reports whether a resource has the value when its key is left out.
 func isUsual(f *kind.Field, v kind.Value) bool {
-	return !f.Required && len(v.Pairs) == 0 && v.Text() == cmp.Or(f.Initial, f.Absent)
+	return !f.Required && len(v.Pairs) == 0 && v.Text() == cmp.Or(f.CreateDefault, f.ServerDefault)
 }
 
 // exportField is the live value without the marks, and without the labels that Google's own tools add.
-func (s *situation) exportField(f *kind.Field) (v kind.Value, err error) {
+func (s *observed) exportField(f *kind.Field) (v kind.Value, err error) {
 	if f.Path != "" {
 		if v, err = s.readField(f); err != nil {
 			return v, err
@@ -155,23 +155,24 @@ func (e *entry) spec() nodes.Spec {
 	return spec
 }
 
-// unsaid tells of each setting that the resource has and no key covers.
-func (s *situation) unsaid() (notes []string) {
+// unmanaged returns a note for each setting of the resource that no key covers.
+func (s *observed) unmanaged() (notes []string) {
 	const longest = 100
-	for _, setting := range s.kind.Unsaid {
-		path, text := s.unsaidSetting(setting)
+	for _, setting := range s.kind.Unmanaged {
+		path, text := s.unmanagedSetting(setting)
 		if text = hideCredentials(text); len(text) > longest {
 			text = strings.ToValidUTF8(text[:longest], "") + "…"
 		}
 		if text != "" {
-			notes = append(notes, fmt.Sprintf("No key says its %s, so one created anew would lack it: %s.", path, text))
+			notes = append(notes,
+				fmt.Sprintf("salmon has no key for %s, so a re-created one would lack it: %s.", path, text))
 		}
 	}
 	return notes
 }
 
-// unsaidSetting reads an item of [kind.Kind.Unsaid]. The text is empty if the setting is not in use.
-func (s *situation) unsaidSetting(setting string) (name, text string) {
+// unmanagedSetting reads an item of [kind.Kind.Unmanaged]. The text is empty if the setting is not in use.
+func (s *observed) unmanagedSetting(setting string) (name, text string) {
 	path, usual, _ := strings.Cut(setting, "=")
 	found := s.Get(path)
 	if text = found.String(); found.Type == gjson.JSON {

@@ -11,40 +11,41 @@ import (
 
 	"salmon/internal/decl"
 	"salmon/nodes"
+	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// write lays the sheet out by hand: the encoder quotes what people write bare, as in [tcp:22], and escapes emoji.
-func (sheet *importSheet) write() []byte {
+// write formats the YAML itself: the encoder quotes what people write bare, as in [tcp:22], and escapes emoji.
+func (imp *importer) write() []byte {
 	var out strings.Builder
 	comment(&out, "",
-		"What exists in "+sheet.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
-	for _, note := range append(sheet.notes(), sheet.chooser.Notes()...) {
+		"What exists in "+imp.top.Project+". See it with salmon check, and take it over with salmon up --may adopt.")
+	for _, note := range append(imp.notes(), imp.chooser.Notes()...) {
 		comment(&out, "", note)
 	}
-	fmt.Fprintf(&out, "\nstack: %s\nproject: %s\n", yamlText(sheet.stack.name), yamlText(sheet.top.Project))
-	if sheet.top.Zone != "" {
-		fmt.Fprintf(&out, "zone: %s\n", sheet.top.Zone)
-	} else if sheet.top.Region != "" {
-		fmt.Fprintf(&out, "region: %s\n", sheet.top.Region)
+	fmt.Fprintf(&out, "\nstack: %s\nproject: %s\n", yamlText(imp.stack.name), yamlText(imp.top.Project))
+	if imp.top.Zone != "" {
+		fmt.Fprintf(&out, "zone: %s\n", imp.top.Zone)
+	} else if imp.top.Region != "" {
+		fmt.Fprintf(&out, "region: %s\n", imp.top.Region)
 	}
 	out.WriteString("\nnodes:")
-	if !slices.ContainsFunc(sheet.entries, func(e *entry) bool { return e.skipped == "" }) {
+	if !slices.ContainsFunc(imp.entries, func(e *entry) bool { return e.skipped == "" }) {
 		out.WriteString(" []\n")
 	}
-	for _, e := range sheet.entries {
+	for _, e := range imp.entries {
 		out.WriteString("\n")
 		e.write(&out)
 	}
 	return []byte(out.String())
 }
 
-func (sheet *importSheet) notes() (notes []string) {
-	if len(sheet.entries) == 0 {
+func (imp *importer) notes() (notes []string) {
+	if len(imp.entries) == 0 {
 		notes = append(notes, "Nothing was found: see whether the project, and any kinds, names or labels, are right.")
 	}
 	var unmarkable []string
-	for _, e := range sheet.entries {
+	for _, e := range imp.entries {
 		if e.skipped == "" && e.needsStandingAdopt && !slices.Contains(unmarkable, e.kind.Name) {
 			unmarkable = append(unmarkable, e.kind.Name)
 		}
@@ -54,21 +55,24 @@ func (sheet *importSheet) notes() (notes []string) {
 			"These kinds cannot be marked now, and need a standing may: [adopt] to be changed or deleted: "+
 				strings.Join(unmarkable, ", ")+".")
 	}
-	if slices.ContainsFunc(sheet.entries, func(e *entry) bool {
+	if slices.ContainsFunc(imp.entries, func(e *entry) bool {
 		image := e.kind.Field("image")
 		return image != nil && image.Change == kind.AtCreate
 	}) {
 		notes = append(notes,
 			"Images are not imported: add image-family and image-project to what salmon may have to create again.")
 	}
-	for _, what := range slices.Sorted(maps.Keys(sheet.leftOut)) {
-		notes = append(notes, fmt.Sprintf("Left out: %s (%d).", what, sheet.leftOut[what]))
+	for _, what := range slices.Sorted(maps.Keys(imp.leftOut)) {
+		notes = append(notes, fmt.Sprintf("Left out: %s (%d).", what, imp.leftOut[what]))
 	}
 	var skipped []string
-	for k, why := range sheet.unlisted {
-		if why.apiOff {
+	for k, why := range imp.unlisted {
+		switch {
+		case why.apiOff:
 			skipped = append(skipped, "Skipped: the API "+k.API+" is disabled.")
-		} else {
+		case reasonOf(why.failure) == gcloud.NoComponent:
+			skipped = append(skipped, "Skipped: the kind "+k.Name+", since "+why.cause(k)+".")
+		default:
 			skipped = append(skipped, "Skipped: the kind "+k.Name+", which you have no permission to list.")
 		}
 	}

@@ -18,25 +18,25 @@ type index struct {
 	// denied names the kinds that could not be listed, and failed is any other read that failed.
 	denied []string
 	failed error
-	// reads are what it was made from, and wanted those that it still lacked.
+	// reads are the listings it was built from, and wanted the ones that were still missing.
 	reads  []answer
 	wanted []engine.Query
 }
 
-// A found resource is one that a search of the whole project has come across.
+// A found resource is one that a search of the whole project returned.
 type found struct {
 	*node
-	maker kind.Maker
-	claim kind.Claim
+	manager   kind.Manager
+	ownership kind.Ownership
 	// raw is how gcloud printed it.
 	raw string
 }
 
-// A use is one reference of a resource that exists.
+// A use is one reference from an existing resource.
 type use struct {
 	found
 	relation kind.Relation
-	loose    bool
+	weak     bool
 }
 
 type answer struct {
@@ -56,7 +56,7 @@ type cachedIndex struct {
 	latest []*index
 }
 
-const mostCached = 6
+const maxCached = 6
 
 func (x *index) naming(target *node) (uses []use) {
 	for _, name := range append([]string{target.path}, target.links().Provides...) {
@@ -66,14 +66,14 @@ func (x *index) naming(target *node) (uses []use) {
 }
 
 // indexOf searches the resource's project for a kind.
-func (s *situation) indexOf(k *kind.Kind) *index {
+func (s *observed) indexOf(k *kind.Kind) *index {
 	stored, _ := s.stack.indexes.LoadOrStore(indexKey{s.Project(), k}, &cachedIndex{})
 	cached := stored.(*cachedIndex)
 	cached.Lock()
 	defer cached.Unlock()
 	at := slices.IndexFunc(cached.latest, func(x *index) bool { return x.isMadeFrom(s.snapshot) })
 	if at < 0 {
-		older := cached.latest[:min(len(cached.latest), mostCached-1)]
+		older := cached.latest[:min(len(cached.latest), maxCached-1)]
 		at, cached.latest = 0, append([]*index{s.stack.newIndex(s.snapshot, s.Project(), k)}, older...)
 	}
 	x := cached.latest[at]
@@ -95,11 +95,11 @@ func isSameMap(a, b map[string]string) bool {
 
 func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind) *index {
 	whole := st.emptyStack(st.name)
-	whole.surveyed = map[string][]string{project: nil}
+	whole.discovered = map[string][]string{project: nil}
 	// The index serves any node, so it gets nothing of the snapshot but the reads.
-	root := newSituation(&node{stack: whole}, engine.Snapshot{Listings: snapshot.Listings, Now: snapshot.Now})
+	root := newObserved(&node{stack: whole}, engine.Snapshot{Listings: snapshot.Listings, Now: snapshot.Now})
 	root.answers = map[string]answer{}
-	x, v := &index{byName: map[string][]use{}}, newSurvey(root, project)
+	x, v := &index{byName: map[string][]use{}}, newDiscovery(root, project)
 	for _, s := range v.find(k) {
 		x.add(s)
 	}
@@ -110,11 +110,11 @@ func (st *stack) newIndex(snapshot engine.Snapshot, project string, k *kind.Kind
 	return x
 }
 
-func (x *index) add(s *situation) {
+func (x *index) add(s *observed) {
 	live := s.asFound()
-	f := found{node: s.node, maker: s.maker(), raw: s.live.Raw}
+	f := found{node: s.node, manager: s.manager(), raw: s.live.Raw}
 	if s.kind.Owner.Mark != nil {
-		f.claim = s.Claim()
+		f.ownership = s.Ownership()
 	}
 	x.all = append(x.all, f)
 	byKeys := map[string]bool{}
@@ -122,8 +122,8 @@ func (x *index) add(s *situation) {
 		field := &s.kind.Fields[i]
 		for _, name := range live.namedBy(field) {
 			name = s.withOwnProjectByID(name)
-			if byKeys[name] = true; field.Key != s.kind.Parent {
-				x.byName[name] = append(x.byName[name], use{f, field.Relation, field.Loose})
+			if byKeys[name] = true; field.Key != s.kind.Path.Parent {
+				x.byName[name] = append(x.byName[name], use{f, field.Relation, field.WeakRef})
 			}
 		}
 	}

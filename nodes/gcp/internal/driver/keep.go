@@ -11,47 +11,47 @@ import (
 
 const kept engine.Reason = "kept"
 
-var markedKept = kind.Objection{
+var markedKept = kind.Refusal{
 	Reason: kept, Message: "it is marked " + kind.KeepLabel + "=true: declare lifecycle: manage to overrule that",
 }
 
 // heldByMark reports whether the resource, or what it lives in, records a lifecycle that the recipe does not overrule.
-func (s *situation) heldByMark() bool {
+func (s *observed) heldByMark() bool {
 	switch {
 	case s.managed || !s.Exists():
 		return false
-	case s.kind.Owner.Mark != nil && s.Claim().Kept, s.isKeptOnParent():
+	case s.kind.Owner.Mark != nil && s.Ownership().Kept, s.isKeptOnParent():
 		return true
 	}
 	return s.parent != nil && !s.leavesKeptParent() && s.of(s.parent).heldByMark()
 }
 
-// leavesKeptParent reports whether a child that should not be there, and holds no data, may go though its parent is kept.
+// leavesKeptParent reports whether a stray or absent child with no data may be deleted though its parent is kept.
 func (n *node) leavesKeptParent() bool {
 	return (n.stray || n.Absent()) && n.kind.Owner.Mark == nil && n.kind.Delete.Data != nil
 }
 
-func (s *situation) isKept() kind.Objection {
+func (s *observed) isKept() kind.Refusal {
 	switch {
-	case kind.IsKept(s):
-		return kind.Objection{
+	case s.Options().IsKept():
+		return kind.Refusal{
 			Reason: kept, Message: fmt.Sprintf("its lifecycle is %s: change that first", s.meta.Lifecycle),
 		}
 	case s.heldByMark():
 		return markedKept
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// servesWhatIsMarked returns a node that this one serves and that only its mark keeps.
-// The engine sees to the declared ones.
-func (s *situation) servesWhatIsMarked() engine.ID {
+// servesWhatIsMarked returns a node that this one serves, and that is kept only by its mark. The engine handles those
+// that the recipe declares as kept.
+func (s *observed) servesWhatIsMarked() engine.ID {
 	serves := s.links().Serves
-	if serves == nil || s.leftover || s.Absent() {
+	if serves == nil || s.undeclared || s.Absent() {
 		return ""
 	}
 	for _, other := range s.stack.placed {
-		if other.kind.Owner.Mark == nil || other.managed || kind.IsKept(other) || !serves(other) {
+		if other.kind.Owner.Mark == nil || other.managed || other.Options().IsKept() || !serves(other) {
 			continue
 		}
 		// Looking for the word is a hundred times as fast as reading the mark.
@@ -62,14 +62,14 @@ func (s *situation) servesWhatIsMarked() engine.ID {
 	return ""
 }
 
-// recordLifecycle is the one write of a node that is refused or blocked: without it,
-// prune would delete what was last declared as kept.
-func (s *situation) recordLifecycle() []kind.Call {
+// recordLifecycle is the only write made for a refused or blocked node. Without it, prune would delete what was last
+// declared as kept.
+func (s *observed) recordLifecycle() []kind.Call {
 	if s.keepMarked && s.recordsOnParent() && s.Exists() {
 		return s.recordOnParent()
 	}
 	f := markField(s.kind)
-	if f == nil || f.Change != kind.Live || !s.Exists() || !s.keepMarked || s.Claim().Kept || !s.mayChange() {
+	if f == nil || f.Change != kind.Live || !s.Exists() || !s.keepMarked || s.Ownership().Kept || !s.mayChange() {
 		return nil
 	}
 	c := kind.Change{Field: f, Live: s.Live(f.Key)}
@@ -80,15 +80,15 @@ func (s *situation) recordLifecycle() []kind.Call {
 }
 
 // notRecorded warns of a lifecycle that holds only as long as the recipe declares the node.
-func (s *situation) notRecorded() kind.Objection {
+func (s *observed) notRecorded() kind.Refusal {
 	f, k := markField(s.kind), s.kind
 	switch {
-	case !s.keepMarked || k.Lifecycle == engine.Keep || k.Delete.Never != "":
-	case f != nil && (!s.Exists() || s.Claim().Kept || !s.mayChange() || s.mayWriteMark(f)):
+	case !s.keepMarked || k.Delete.Keep || k.Delete.Never != "":
+	case f != nil && (!s.Exists() || s.Ownership().Kept || !s.mayChange() || s.mayWriteMark(f)):
 	case f == nil && (s.isKeptOnParent() || s.mayRecordOnParent()):
 	default:
-		return kind.Objection{Reason: "not-recorded", Message: fmt.Sprintf(
+		return kind.Refusal{Reason: "not-recorded", Message: fmt.Sprintf(
 			"its lifecycle cannot be recorded in GCP, so %s holds only while the recipe declares it", s.meta.Lifecycle)}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

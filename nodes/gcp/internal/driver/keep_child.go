@@ -10,9 +10,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A child with no mark of its own records that it is kept as a label of its parent.
-
-// keepLabel is on users' resources, and can never change.
+// keepLabel is the label on its parent with which a child that has no mark records that it is kept.
+// It is on users' resources, so it can never change.
 func (n *node) keepLabel() string {
 	return kind.KeptChildLabel + shortHash(10, n.kind.Name, n.name+n.suffix)
 }
@@ -26,30 +25,30 @@ func (n *node) recordsOnParent() bool {
 	return f != nil && f.Key == "labels" && f.Change == kind.Live
 }
 
-func (s *situation) isKeptOnParent() bool {
+func (s *observed) isKeptOnParent() bool {
 	return s.recordsOnParent() && s.of(s.parent).Live("labels").Pairs[s.keepLabel()] != ""
 }
 
-// mayRecordOnParent is false for a parent that is another's, is stopped, or would have too many labels.
-func (s *situation) mayRecordOnParent() bool {
-	const mostLabels = 60 // GCP takes 64, and the parent's own marks need some
+// mayRecordOnParent is false for a parent that is not ours, is stopped, or would have too many labels.
+func (s *observed) mayRecordOnParent() bool {
+	const maxLabels = 60 // GCP takes 64, and the parent's own marks need some
 	if !s.recordsOnParent() || s.meta.Lifecycle == engine.Observe {
 		return false
 	}
 	parent := s.of(s.parent)
 	labels := kind.Set(append(parent.Live("labels").Keys(), parent.Value("labels").Keys()...)...).Items
 	others := slices.DeleteFunc(slices.Clone(labels), isKeepLabel)
-	if s.keepMarked && max(len(labels), len(others)+s.stack.keptChildren[parent.path]) > mostLabels {
+	if s.keepMarked && max(len(labels), len(others)+s.stack.keptChildren[parent.path]) > maxLabels {
 		return false
 	}
 	return !parent.Exists() && parent.InRecipe() ||
-		parent.Exists() && parent.mayChange() && !parent.kind.Behavior.Status(parent).Off
+		parent.Exists() && parent.mayChange() && !parent.kind.Behavior.State(parent).Off
 }
 
 func isKeepLabel(key string) bool { return strings.HasPrefix(key, kind.KeptChildLabel) }
 
-// recordOnParent gives the calls that make the parent's label say what the recipe does.
-func (s *situation) recordOnParent() (calls []kind.Call) {
+// recordOnParent returns the calls that bring the parent's label in line with the recipe.
+func (s *observed) recordOnParent() (calls []kind.Call) {
 	if !s.recordsOnParent() || s.keepMarked == s.isKeptOnParent() || !s.mayRecordOnParent() {
 		return nil
 	}
@@ -59,14 +58,14 @@ func (s *situation) recordOnParent() (calls []kind.Call) {
 		c.Declared = kind.Value{Pairs: map[string]string{s.keepLabel(): s.kind.Name}}
 	}
 	for _, call := range kind.UpdateCalls(parent, kind.Changes{c}) {
-		call.Bookkeeping = s.keepMarked // Lifting the record is for a reviewer to see.
+		call.Bookkeeping = s.keepMarked // A reviewer should see the label being removed.
 		calls = append(calls, call)
 	}
 	return calls
 }
 
-// withRecordOnParent puts that write first, so that no run leaves a child that is kept and not known to be.
-func (s *situation) withRecordOnParent(plan engine.Plan) engine.Plan {
+// withRecordOnParent writes the label first, so that an interrupted run never leaves a kept child unrecorded.
+func (s *observed) withRecordOnParent(plan engine.Plan) engine.Plan {
 	if plan.Verdict != engine.OK && plan.Verdict != engine.Missing && plan.Verdict != engine.Differs {
 		return plan
 	}
@@ -83,13 +82,13 @@ func (s *situation) withRecordOnParent(plan engine.Plan) engine.Plan {
 		diff.Live, diff.Declared = string(engine.Keep), "manage"
 	}
 	plan.Verdict, plan.Diffs = engine.Differs, append(plan.Diffs, diff)
-	return withNote(plan, kind.Objection{
+	return withNote(plan, kind.Note{
 		Reason: "lifecycle-differs", Message: "its lifecycle is recorded on its " + s.parent.kind.Name,
 	})
 }
 
-// keepsAChild says why a resource stays for a child that it records as kept.
-func (s *situation) keepsAChild() string {
+// keepsAChild says why a resource stays, if its labels record a kept child.
+func (s *observed) keepsAChild() string {
 	if f := markField(s.kind); f == nil || f.Key != "labels" || len(s.stack.childrenOf(s.kind)) == 0 {
 		return ""
 	}
@@ -97,7 +96,7 @@ func (s *situation) keepsAChild() string {
 	if !slices.ContainsFunc(labels.Keys(), isKeepLabel) {
 		return ""
 	}
-	if s.kind.Behavior.Status(s).Off {
+	if s.kind.Behavior.State(s).Off {
 		return "something in it is marked to be kept, and cannot be seen while it is stopped: start it first"
 	}
 	for _, k := range s.stack.childrenOf(s.kind) {

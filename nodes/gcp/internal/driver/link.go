@@ -48,8 +48,8 @@ func (st *stack) link() {
 			st.keptChildren[n.parent.path]++
 		}
 		// Parents were added first, so this reaches grandchildren too.
-		if n.parent != nil && kind.IsKept(n.parent) && n.meta.Lifecycle == engine.Manage && !n.leavesKeptParent() &&
-			!n.Absent() {
+		if n.parent != nil && n.parent.Options().IsKept() && n.meta.Lifecycle == engine.Manage &&
+			!n.leavesKeptParent() && !n.Absent() {
 			n.meta.Lifecycle = engine.Keep
 		}
 		if serves := n.serves(); serves != nil {
@@ -63,7 +63,7 @@ func (st *stack) link() {
 	st.shareLists()
 }
 
-// serves has an absent node wait for the others of its kind, as after a rename. A grant is revoked regardless.
+// serves makes an absent node wait for the others of its kind, as after a rename. A grant is revoked without waiting.
 func (n *node) serves() func(kind.Declared) bool {
 	switch _, grants := n.stack.policyReader(); {
 	case !n.Absent():
@@ -80,7 +80,7 @@ func (n *node) attach() {
 	for i := range n.kind.Fields {
 		f := &n.kind.Fields[i]
 		relation := f.Relation
-		if f.Key == n.kind.Parent {
+		if f.Key == n.kind.Path.Parent {
 			relation = kind.PartOf
 		}
 		if relation == kind.PartOf {
@@ -104,7 +104,7 @@ func (n *node) attach() {
 	if key := (heldKey{n.kind, holder}); n.kind.Owner.Mark == nil {
 		n.stack.held[key] = append(n.stack.held[key], n)
 	}
-	// What has no mark, and goes with another resource, is a way to reach that one.
+	// An unmarked resource that goes with another is a way to reach that one.
 	if with := n.goesWith(); with != nil && with.InRecipe() {
 		n.meta.Fronts = append(n.meta.Fronts, with.meta.ID)
 	}
@@ -138,7 +138,7 @@ func (n *node) namedBy(f *kind.Field) (names []string) {
 	}
 	for _, item := range textsOf(n.values[f.Key]) {
 		for _, name := range f.Type.Names(n, item) {
-			names = append(append(names, name), n.stack.namesakes(f.Type.Refers, name)...)
+			names = append(append(names, name), n.stack.sameName(f.Type.Refers, name)...)
 		}
 	}
 	return names

@@ -9,7 +9,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A Numerous kind's list is tuned to how many nodes share it.
+// A large list is tuned to how many nodes share it.
 const (
 	// Up to fewNodes are looked for on a first page, and by name if the project has more.
 	fewNodes  = 50
@@ -22,7 +22,7 @@ type listKey struct {
 	scope   kind.Scope
 }
 
-// A sharedList is what like nodes have in common.
+// A sharedList is one list read for all nodes of a kind, project and scope.
 type sharedList struct {
 	locations, names []string
 	// fields are those that the nodes' keys need.
@@ -69,7 +69,7 @@ func (n *node) sharedList() *sharedList {
 
 func (n *node) where() kind.Where {
 	w := kind.Where{Locations: []string{n.place.Location()}, Fields: n.stack.projections[n.kind]}
-	if named, surveyed := n.stack.surveyed[n.Project()]; surveyed {
+	if named, discovered := n.stack.discovered[n.Project()]; discovered {
 		w.Locations = kind.LocationsOf(n.listKey().scope, named)
 		w.Everywhere = n.place.Location() == "" || !slices.Contains(w.Locations, n.place.Location())
 	} else if list := n.sharedList(); list != nil {
@@ -78,14 +78,14 @@ func (n *node) where() kind.Where {
 	return w
 }
 
-// Query is the whole list: a situation may make do with less.
+// Query is the full list. An observed node may use a narrower one.
 func (n *node) Query() engine.Query { return n.kind.Locator.List(n, n.where()) }
 
 // Query is the cheapest read that is sure to hold the resource, as far as the snapshot shows.
-func (s *situation) Query() engine.Query {
+func (s *observed) Query() engine.Query {
 	w := s.where()
 	switch list := s.sharedList(); {
-	case !s.kind.Numerous || list == nil:
+	case !s.kind.HasLargeList() || list == nil:
 	case len(list.names) > fewNodes:
 		w.Fields = s.fields()
 	case len(s.onFirstPage()) < firstPage:
@@ -98,8 +98,8 @@ func (s *situation) Query() engine.Query {
 
 var number = regexp.MustCompile(`[0-9]+`)
 
-// withAnyNumber widens the names to the copies that a lower count has left as strays.
-// A list by the stack's label would show all strays, but gcloud hands no such filter on to the server.
+// withAnyNumber turns the names into patterns that also match the copies left behind by a lower count. A filter on the
+// stack's label would show all strays, but gcloud does not pass that to the server.
 func (l *sharedList) withAnyNumber() []string {
 	patterns := make([]string, len(l.names))
 	for i, name := range l.names {
@@ -108,17 +108,17 @@ func (l *sharedList) withAnyNumber() []string {
 	return kind.Set(patterns...).Items
 }
 
-// onFirstPage returns the first page of a Numerous kind's list, if that has been read.
-func (s *situation) onFirstPage() map[string]string {
+// onFirstPage returns the first page of a large list, if that has been read.
+func (s *observed) onFirstPage() map[string]string {
 	w := s.where()
 	w.Limit = firstPage
 	return s.snapshot.Listing(s.kind.Locator.List(s.node, w)).Items
 }
 
-// inSight returns all that the node's reads show of its kind. A list by name leaves out most strays.
-func (s *situation) inSight() map[string]string {
+// visibleItems returns every item of the node's kind that its reads show. A list by name leaves out most strays.
+func (s *observed) visibleItems() map[string]string {
 	items := s.Peek(s.Query()).Items
-	if !s.kind.Numerous || len(s.onFirstPage()) < firstPage {
+	if !s.kind.HasLargeList() || len(s.onFirstPage()) < firstPage {
 		return items
 	}
 	both := maps.Clone(s.onFirstPage())
@@ -127,8 +127,8 @@ func (s *situation) inSight() map[string]string {
 }
 
 // fields are the top-level JSON fields that were read of the resource.
-func (s *situation) fields() []string {
-	if s.kind.Numerous && !s.wide && s.snapshot.Goal == engine.Up {
+func (s *observed) fields() []string {
+	if s.kind.HasLargeList() && !s.wide && s.snapshot.Goal == engine.Up {
 		if list := s.sharedList(); list != nil && len(list.names) > fewNodes {
 			return list.fields
 		}

@@ -10,17 +10,17 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// New validates specs and makes their nodes, in the same order, and then the more that some stand for.
-// With an error, those that have no identity are nil.
+// New validates specs and returns their nodes in the same order, followed by any that they expand into. On an error,
+// nodes that have no identity are nil.
 func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, error) {
 	st, problems := r.newStack(top)
 	drafts := st.load(specs)
 	made := make([]engine.Node, len(drafts))
 	for i, d := range drafts {
 		for _, problem := range d.report.Problems {
-			// One that a node stands for would repeat what is wrong with the keys that they share.
-			if d.standsIn == nil || !slices.ContainsFunc(problems,
-				func(told nodes.Problem) bool { return told.Pos == problem.Pos }) {
+			// An expanded node would repeat the problems of the keys that it shares with its source.
+			samePos := func(reported nodes.Problem) bool { return reported.Pos == problem.Pos }
+			if d.standsIn == nil || !slices.ContainsFunc(problems, samePos) {
 				problems = append(problems, problem)
 			}
 		}
@@ -34,7 +34,7 @@ func (r *Registry) New(top nodes.Stack, specs ...nodes.Spec) ([]engine.Node, err
 	return made, nil
 }
 
-// load returns a draft for each spec, with its own problems, and then those that some stand for.
+// load returns a draft for each spec, with its own problems, followed by those that they expand into.
 func (st *stack) load(specs []nodes.Spec) []*draft {
 	drafts := make([]*draft, len(specs))
 	byKind := map[*kind.Kind][]*draft{}
@@ -57,7 +57,7 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 	for _, k := range st.kinds {
 		for i, d := range byKind[k] {
 			if d.InRecipe() {
-				d.withKeys(&decl.Report{}, d.parse) // what is wrong with their spelling has been told
+				d.withKeys(&decl.Report{}, d.parse) // unknown keys have been reported already
 			}
 			// Copies mostly differ only by name, and may be thousands.
 			if i > 0 && maps.EqualFunc(d.values, byKind[k][i-1].values, kind.Value.Equal) {
@@ -71,12 +71,12 @@ func (st *stack) load(specs []nodes.Spec) []*draft {
 	st.link()
 	for _, d := range drafts {
 		d.checkExtraArgsFit()
-		d.refuseLapsingInputs()
+		d.refuseUnstableInputs()
 	}
 	return drafts
 }
 
-// expand returns the drafts that some of one kind stand for.
+// expand returns the extra drafts that some drafts of one kind expand into.
 func expand(drafts []*draft) (more []*draft) {
 	for _, d := range drafts {
 		if expander, is := d.kind.Behavior.(kind.Expander); is {
@@ -93,8 +93,8 @@ func expand(drafts []*draft) (more []*draft) {
 	return more
 }
 
-// mostSecretBytes bounds what the creates of one run hold for gcloud's standard input.
-const mostSecretBytes = 256 << 20
+// maxSecretBytes bounds what the creates of one run hold for gcloud's standard input.
+const maxSecretBytes = 256 << 20
 
 // A secretBudget counts the secrets of the nodes that cannot share their input with the node before.
 type secretBudget struct {
@@ -116,9 +116,9 @@ func (b *secretBudget) admits(d *draft) bool {
 	if !slices.EqualFunc(secrets, b.last, kind.Value.Equal) {
 		b.spent, b.last = b.spent+size, secrets
 	}
-	if b.spent > mostSecretBytes {
+	if b.spent > maxSecretBytes {
 		d.report.Addf(d.spec.Pos, "the metadata and secrets of the nodes up to here, where they differ, pass %d MB: "+
-			"give all copies the same, or keep the large part in a bucket", mostSecretBytes>>20)
+			"give all copies the same, or keep the large part in a bucket", maxSecretBytes>>20)
 	}
-	return b.spent <= mostSecretBytes
+	return b.spent <= maxSecretBytes
 }

@@ -10,12 +10,12 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// The mark of a new resource holds a short hash of each fixed key that was declared for it. GCP may give a value
-// back in a spelling that salmon does not know, and a replacement would then be repeated by every up.
-// These hashes are on users' resources, and can never change.
+// A new resource's mark holds a short hash of each fixed key that was declared for it. GCP may return a value in a form
+// that salmon does not recognise, and without the hash every up would then replace the resource again. These hashes are
+// on users' resources, so the algorithm can never change.
 const (
 	hashLength = 4
-	mostHashes = 63 / hashLength // as many as a label holds
+	maxHashes  = 63 / hashLength // as many as a label holds
 )
 
 var hashLetters = base32.NewEncoding("abcdefghijklmnopqrstuvwxyz234567")
@@ -33,18 +33,19 @@ func splitHashes(mark string, length int) (hashes []string) {
 }
 
 // hashesOfKeys returns the hash of each key that the mark records, and all of them in order.
-// The keys for which there is no more room share the last one.
+// Keys that do not fit in a label share the last hash.
 func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
 	var keys []string
 	for _, f := range n.kind.Fields {
 		v, declared := n.values[f.Key]
 		secret := f.Type.Secret || n.secrecy.isTakenBy(f.Key) // A hash of it would confirm a guess.
-		if declared && f.Change == kind.Fixed && !secret && f.Key != n.kind.Parent && !n.Waits(f.Key) {
+		if declared && f.Change == kind.Fixed && !secret && f.Key != n.kind.Path.Parent && !n.Waits(f.Key) {
 			keys = append(keys, f.Key)
-			all = append(all, shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...))
+			all = append(all,
+				shortHash(hashLength, slices.Concat([]string{f.Key, kind.JoinPairs(v.Pairs)}, v.Items)...))
 		}
 	}
-	if last := mostHashes - 1; len(all) > mostHashes {
+	if last := maxHashes - 1; len(all) > maxHashes {
 		all = append(all[:last], shortHash(hashLength, all[last:]...))
 	}
 	byKey = map[string]string{}
@@ -54,34 +55,32 @@ func (n *node) hashesOfKeys() (byKey map[string]string, all []string) {
 	return byKey, all
 }
 
-// OwnClaim of a resource that is yet to be made also says what it is made from.
-func (s *situation) OwnClaim() kind.Claim {
-	claim := s.node.OwnClaim()
-	if s.Exists() {
-		return claim
+// MarkOfNew includes the hashes of the fixed keys and extra-args.
+func (st *stack) MarkOfNew(d kind.Declared) kind.Ownership {
+	n := nodeBehind(d)
+	mark := kind.Ownership{Owner: st.name, Name: n.nameInMark(), Kept: n.keepMarked, Made: kind.None,
+		Args: strings.Join(hashesOfArgs(n.extraArgs, n.holdsSecret), "")}
+	if _, hashes := n.hashesOfKeys(); len(hashes) > 0 && !isVersioned(n.kind) {
+		mark.Made = strings.Join(hashes, "")
 	}
-	claim.Made, claim.Args = kind.None, strings.Join(hashesOfArgs(s.extraArgs, s.holdsSecret), "")
-	if _, hashes := s.hashesOfKeys(); len(hashes) > 0 && !isVersioned(s.kind) {
-		claim.Made = strings.Join(hashes, "")
-	}
-	return claim
+	return mark
 }
 
-// madeFromThis objects to replacing a resource for keys that were declared just so when it was made.
-func (s *situation) madeFromThis(cause kind.Changes) kind.Objection {
+// madeFromThis refuses to replace a resource for keys that had these same declared values when it was created.
+func (s *observed) madeFromThis(cause kind.Changes) kind.Refusal {
 	if s.kind.Owner.Mark == nil {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	hashes := splitHashes(s.Claim().Made, hashLength)
+	hashes := splitHashes(s.Ownership().Made, hashLength)
 	declared, _ := s.hashesOfKeys()
 	isReal := func(c kind.Change) bool {
 		return !slices.Contains(hashes, declared[c.Field.Key]) ||
 			c.Field.Dangling != "" && c.Live.Text() == c.Field.Dangling
 	}
 	if slices.ContainsFunc(cause, isReal) {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: "made-as-declared", Message: fmt.Sprintf(
+	return kind.Refusal{Reason: "made-as-declared", Message: fmt.Sprintf(
 		"it was made from this very declaration, so a replacement might end the same: "+
 			"declare the live value or, to delete it and what needs it, run salmon down %s", s.meta.ID)}
 }

@@ -3,8 +3,8 @@ package driver
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/nodes"
@@ -23,11 +23,11 @@ type node struct {
 	suffix string
 	place  kind.Place
 	parent *node
-	// wholes are the declared nodes with which it ends: its parent, and what it is a part of.
+	// wholes are the declared nodes whose delete removes it: its parent, and what it is a part of.
 	wholes []*node
-	// twins are the same node in each of its zones, if it has several.
-	twins []*node
-	// dir is where the paths that it names start.
+	// perZone are the same node in each of its zones, if it has several.
+	perZone []*node
+	// dir is the folder that its relative paths start from.
 	dir string
 
 	// values are the declared keys. One that takes outputs is in deferred too, and here only in part.
@@ -35,9 +35,8 @@ type node struct {
 	deferred  nodes.Keys
 	may       []string
 	extraArgs []string
-	// ignore holds the items of that key.
-	ignore []string
-	exact  bool
+	ignore    []string
+	exact     bool
 	// partial says that the node is only identified, and so may lack keys that a create would need.
 	partial bool
 	// asDeclared is the node as the recipe has it, if ignore or exact has changed this one's values.
@@ -46,40 +45,45 @@ type node struct {
 	lacksSecrets bool
 	// secrecy is nil if it declares no secret key, and takes no secret.
 	secrecy *secrecy
-	// keepMarked says that the resource records its lifecycle beside the mark.
+	// keepMarked says that the resource's mark should record that it is kept.
 	keepMarked bool
-	// managed says that the recipe has lifecycle: manage in so many words, which overrules such a record.
+	// managed says that the recipe explicitly has lifecycle: manage, which overrules that record.
 	managed bool
-	// leftover says that the stack owns it and no longer declares it.
-	leftover bool
-	// stray says that it is a leftover on or in a declared resource, which has shown it to be the stack's to remove.
+	// undeclared says that the stack owns it and no longer declares it.
+	undeclared bool
+	// stray says that it is undeclared, and on or in a declared resource that makes it the stack's to remove.
 	stray bool
-	// spared says why prune leaves it, and onlyIfNamed why prune does unless it is named.
+	// spared says why prune leaves it. onlyIfNamed says why prune leaves it unless it is named.
 	spared, onlyIfNamed string
-	// unchecked says what could be using it that prune could not list.
+	// unchecked names a kind that could be using it, and that prune could not list.
 	unchecked string
 }
 
-func (n *node) Kind() *kind.Kind            { return n.kind }
-func (n *node) Name() string                { return n.name }
-func (n *node) Place() kind.Place           { return n.place }
-func (n *node) Project() string             { return n.place.Project }
-func (n *node) Path() string                { return n.path }
-func (n *node) Parent() kind.Declared       { return orNil(n.parent) }
-func (n *node) Stack() kind.Stack           { return n.stack }
-func (n *node) ID() engine.ID               { return n.meta.ID }
-func (n *node) InRecipe() bool              { return n.meta.ID != "" }
-func (n *node) Leftover() bool              { return n.leftover }
-func (n *node) Lifecycle() engine.Lifecycle { return n.meta.Lifecycle }
-func (n *node) Value(key string) kind.Value { return n.values[key] }
-func (n *node) Text(key string) string      { return n.values[key].Text() }
-func (n *node) IsTrue(key string) bool      { return n.Text(key) == "true" }
-func (n *node) Absent() bool                { return n.meta.Absent }
-func (n *node) LacksSecrets() bool          { return n.lacksSecrets }
-func (n *node) ExtraArgs() []string         { return n.extraArgs }
+func (n *node) Kind() *kind.Kind       { return n.kind }
+func (n *node) Name() string           { return n.name }
+func (n *node) Place() kind.Place      { return n.place }
+func (n *node) Project() string        { return n.place.Project }
+func (n *node) Path() string           { return n.path }
+func (n *node) Parent() kind.Declared  { return orNil(n.parent) }
+func (n *node) Stack() kind.Stack      { return n.stack }
+func (n *node) InRecipe() bool         { return n.meta.ID != "" }
+func (n *node) Text(key string) string { return n.values[key].Text() }
+func (n *node) Absent() bool           { return n.meta.Absent }
 
-func (n *node) OwnClaim() kind.Claim {
-	return kind.Claim{Owner: n.stack.name, Kept: n.keepMarked, Ours: true}
+func (n *node) Options() kind.Options {
+	return kind.Options{
+		ID: n.meta.ID, Lifecycle: n.meta.Lifecycle, KeepMark: n.keepMarked, Absent: n.meta.Absent,
+		Undeclared: n.undeclared, LacksSecrets: n.lacksSecrets, May: n.may, Ignore: n.ignore, ExtraArgs: n.extraArgs,
+		Dir: cmp.Or(n.dir, n.stack.dir), Original: orNil(n.asDeclared),
+	}
+}
+
+func (n *node) Value(key string) kind.Value {
+	v := n.values[key]
+	if n.Waits(key) {
+		v.Pending = new(n.deferred[key])
+	}
+	return v
 }
 
 func (n *node) Has(key string) bool {
@@ -92,25 +96,22 @@ func (n *node) Waits(key string) bool {
 	return deferred
 }
 
-func (n *node) LocalPath(path string) string {
-	if filepath.IsAbs(path) {
-		return filepath.Clean(path)
-	}
-	return filepath.Join(cmp.Or(n.dir, n.stack.dir), path)
-}
-
 func (n *node) Call(verb string, flags ...string) kind.Call {
+	verb = cmp.Or(n.kind.Command.Verbs[verb], verb)
 	call := n.kind.Locator.Call(n, verb)
 	call.Flags = slices.Concat(flags, call.Flags)
-	call.Merge = call.Merge || slices.Contains(n.kind.Merges, verb)
+	call.Merge = call.Merge || slices.Contains(n.kind.Command.Merges, verb)
 	return call
 }
 
 func (n *node) links() kind.Links { return n.kind.Behavior.Links(n) }
 
-// permits reports whether the recipe or this run gives the node a permission.
-func (n *node) permits(grants engine.Grants, permission string) bool {
-	return slices.Contains(n.may, permission) || n.InRecipe() && grants.Allow(n.meta.ID, permission)
+func (n *node) lock() string {
+	if n.kind.Command.Lock == "" {
+		return n.links().Lock
+	}
+	return strings.NewReplacer("{path}", n.path, "{parent}", cmp.Or(n.parent, n).path, "{project}", n.Project()).
+		Replace(n.kind.Command.Lock)
 }
 
 func (n *node) shortID() engine.ID {
@@ -131,7 +132,7 @@ func (n *node) editable() *node {
 
 func (n *node) self() *node { return n }
 
-// nodeBehind undoes the view that a kind was given.
+// nodeBehind unwraps the node from the interface that a kind was given.
 func nodeBehind(d kind.Declared) *node {
 	if d == nil {
 		return nil
@@ -147,17 +148,20 @@ func orNil(n *node) kind.Declared {
 	return n
 }
 
-// settable implements [kind.Values], for a node that has its values to itself.
+// settable implements [kind.Values], for a node whose values are not shared.
 type settable struct{ *node }
 
 func (s settable) Set(key string, v kind.Value) { s.values[key] = v }
 func (s settable) Unset(key string)             { delete(s.values, key) }
 
-// flaws completes the node's values, and judges them together.
-func (n *node) flaws() []kind.Flaw {
+// runRules runs the kind's rules, which also set derived values.
+func (n *node) runRules() []kind.FieldError {
 	if n.partial {
 		return nil
 	}
-	n.kind.Behavior.Normalize(settable{n})
-	return n.kind.Behavior.Validate(n)
+	var errs []kind.FieldError
+	for _, rule := range n.kind.Rules {
+		errs = append(errs, rule(settable{n})...)
+	}
+	return errs
 }

@@ -11,17 +11,17 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// refuseIgnoredName reports a name that has no part in the node's identity: one with which another gives the same.
-func (d *draft) refuseIgnoredName(ref kind.Ref) {
+// refuseIgnoredName reports a name that does not affect the node's identity, which it tests by trying another.
+func (d *draft) refuseIgnoredName(id kind.Identity) {
 	v, declared := d.keys["name"]
-	if !declared || !d.kind.Nameless && ref.Name == d.name {
+	if !declared || !d.kind.Names.Derived && id.Name == d.name {
 		return
 	}
 	renamed := *d.node
 	renamed.name = "x" + d.name
 	trial := &draft{node: &renamed, spec: d.spec, keys: maps.Clone(d.keys)}
 	trial.keys["name"] = nodes.Text(renamed.name)
-	if other := d.kind.Locator.Identify(trial); other.Name != ref.Name || other.Path != ref.Path {
+	if other := d.kind.Locator.Identify(trial); other.Name != id.Name || other.Path != id.Path {
 		return
 	}
 	fix := "remove it"
@@ -33,7 +33,7 @@ func (d *draft) refuseIgnoredName(ref kind.Ref) {
 	d.report.Addf(v.KeyPos, "name: this kind takes no name, so it would be ignored: %s", fix)
 }
 
-// keyThatCouldName returns a key that the node lacks, and that is called after the kind of a node with the name.
+// keyThatCouldName returns an unset key that is named after a kind, if a node of that kind has the name.
 func (d *draft) keyThatCouldName(name string) string {
 	for _, f := range d.kind.Fields {
 		_, declared := d.keys[f.Key]
@@ -44,7 +44,7 @@ func (d *draft) keyThatCouldName(name string) string {
 	return ""
 }
 
-// refuseIgnoredPlace reports a project, region or zone in which neither the resource is, nor any that it names.
+// refuseIgnoredPlace reports a project, region or zone that holds neither the resource nor any that it refers to.
 func (d *draft) refuseIgnoredPlace() {
 	quiet, own := &decl.Report{}, d.place
 	if location := strings.ToLower(d.Text("location")); location != "" && location != own.LocationOrGlobal() {

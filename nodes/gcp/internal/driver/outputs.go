@@ -14,10 +14,10 @@ import (
 )
 
 // fillInputs parses the keys that take outputs, as far as those are known.
-func (s *situation) fillInputs() kind.Objection {
+func (s *observed) fillInputs() kind.Refusal {
 	const badInput = "bad-input"
 	if len(s.deferred) == 0 {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	filled := *s.node
 	filled.values, filled.deferred = maps.Clone(s.values), nodes.Keys{}
@@ -27,57 +27,54 @@ func (s *situation) fillInputs() kind.Objection {
 			filled.deferred[key] = v
 			continue
 		}
-		parsed, err := s.kind.Field(key).Type.ParseValue(s.node, v)
+		parsed, err := s.kind.Field(key).Type.Parse(s.node, v)
 		if err != nil {
-			return kind.Objection{
+			return kind.Refusal{
 				Reason: badInput, Message: fmt.Sprintf("%s, with its outputs filled in: %v", key, err),
 			}
 		}
 		filled.values[key] = parsed
 	}
-	if flaws := filled.flaws(); len(flaws) > 0 {
-		return kind.Objection{Reason: badInput, Message: "with its outputs filled in: " + flaws[0].Message}
+	if errs := filled.runRules(); len(errs) > 0 {
+		return kind.Refusal{Reason: badInput, Message: "with its outputs filled in: " + errs[0].Message}
 	}
 	s.node = &filled
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// refuseLapsingInputs reports a key that would go on holding a value after its source has given that up.
-func (d *draft) refuseLapsingInputs() {
+// refuseUnstableInputs reports a key that takes an output which its source may give up, leaving the key stale.
+func (d *draft) refuseUnstableInputs() {
 	for _, key := range decl.Names(d.deferred) {
 		for _, input := range decl.Inputs(d.deferred[key]) {
-			if why := d.stack.byID[input.Node].whyLapses(input.Name); why != "" {
+			if why := d.stack.byID[input.Node].whyUnstable(input.Name); why != "" {
 				d.report.Addf(d.deferred[key].KeyPos, "%s: it takes %s, but %s", key, input, why)
 			}
 		}
 	}
 }
 
-func (n *node) whyLapses(output string) string {
+func (n *node) whyUnstable(output string) string {
 	if n == nil {
 		return "" // It is no resource.
 	}
 	for _, o := range n.kind.Outputs {
-		if o.Name == output && o.Lapses != nil {
-			return o.Lapses(n)
+		if u := o.Unstable; o.Name == output && n.Has(u.With) && !slices.ContainsFunc(u.Unless, n.Has) {
+			return u.Why
 		}
 	}
 	return ""
 }
 
-func (s *situation) outputs() map[string]string {
+func (s *observed) outputs() map[string]string {
 	if len(s.kind.Outputs) == 0 || !s.Exists() {
 		return nil
 	}
 	outputs := map[string]string{}
 	for _, o := range s.kind.Outputs {
 		var found []string
-		switch {
-		case o.Known != nil:
-			found = []string{o.Known(s.node)}
-		case o.Read != nil:
+		if o.Read != nil {
 			found = []string{o.Read(s)}
-		default:
+		} else {
 			for _, item := range s.Get(o.Path).Array() {
 				found = append(found, item.String())
 			}
@@ -89,11 +86,11 @@ func (s *situation) outputs() map[string]string {
 	return outputs
 }
 
-// withStatus describes the resource. Its location and the usual outputs need no word from its kind.
-func (s *situation) withStatus(plan engine.Plan) engine.Plan {
+// withStatus describes the resource. The location and the usual addresses are filled in for every kind.
+func (s *observed) withStatus(plan engine.Plan) engine.Plan {
 	if plan.Unavailable = true; s.Exists() {
-		status := s.kind.Behavior.Status(s)
-		plan.Status, plan.Off, plan.Unavailable = status.Status, status.Off, status.Unavailable
+		state := s.kind.Behavior.State(s)
+		plan.Status, plan.Off, plan.Unavailable = state.Status, state.Off, state.Unavailable
 	}
 	plan.Status.Location = cmp.Or(plan.Status.Location, s.place.LocationOrGlobal())
 	if plan.Verdict == engine.Unknown {
@@ -108,8 +105,8 @@ func (s *situation) withStatus(plan engine.Plan) engine.Plan {
 	return plan
 }
 
-// outdatedBy returns the outputs that may be others once the changes are made.
-func (s *situation) outdatedBy(all kind.Changes) (names []string) {
+// outdatedBy returns the outputs that the changes may alter.
+func (s *observed) outdatedBy(all kind.Changes) (names []string) {
 	for _, o := range s.kind.Outputs {
 		affects := func(c kind.Change) bool {
 			if o.Follows != nil {
@@ -117,7 +114,7 @@ func (s *situation) outdatedBy(all kind.Changes) (names []string) {
 			}
 			return o.Read != nil || c.Field.Path != "" && strings.HasPrefix(o.Path, c.Field.Path)
 		}
-		if o.Known == nil && slices.ContainsFunc(all, affects) {
+		if !o.Known && slices.ContainsFunc(all, affects) {
 			names = append(names, o.Name)
 		}
 	}

@@ -15,9 +15,9 @@ import (
 func (d *draft) parse() {
 	k, before := d.kind, len(d.report.Problems)
 	d.report.Subject = string(d.meta.ID)
-	for _, key := range slices.Sorted(maps.Keys(k.Rejected)) {
-		if v, ok := d.keys[key]; ok {
-			d.report.Addf(v.KeyPos, "%s: %s", key, k.Rejected[key])
+	for _, key := range slices.Sorted(maps.Keys(k.NoKeys)) {
+		if v, ok := d.keys[key]; ok && k.Field(key) == nil {
+			d.report.Addf(v.KeyPos, "%s: %s", key, k.NoKeys[key])
 		}
 	}
 	d.applyAliases()
@@ -37,8 +37,8 @@ func (d *draft) parse() {
 	d.checkMarkIsNotDeclared()
 	// Rules across keys would only repeat a problem with one of them.
 	if len(d.report.Problems) == before {
-		for _, flaw := range d.flaws() {
-			d.report.Addf(d.keys[flaw.Key].KeyPos, "%s", flaw.Message)
+		for _, invalid := range d.runRules() {
+			d.report.Addf(d.keys[invalid.Key].KeyPos, "%s", invalid.Message)
 		}
 	}
 	if len(d.report.Problems) == before {
@@ -46,15 +46,15 @@ func (d *draft) parse() {
 	}
 }
 
-// isOnlyIdentified reports whether the node is absent, or is observed and too short to be a whole declaration.
+// isOnlyIdentified reports whether the node is absent, or is observed and lacks the keys of a full declaration.
 func (d *draft) isOnlyIdentified() bool {
 	lacksRequired, compares := false, false
 	for i := range d.kind.Fields {
 		f := &d.kind.Fields[i]
 		_, declared := d.keys[f.Key]
 		lacksRequired = lacksRequired || f.Required && !declared
-		compares = compares || declared && isCompared(f) &&
-			!slices.Contains([]string{d.kind.Parent, "region", "location"}, f.Key)
+		compares = compares || declared && f.Change.IsCompared() &&
+			!slices.Contains([]string{d.kind.Path.Parent, "region", "location"}, f.Key)
 	}
 	return d.Absent() || d.meta.Lifecycle == engine.Observe && (lacksRequired || !compares)
 }
@@ -85,7 +85,7 @@ func (d *draft) applyAliases() {
 func (d *draft) parseField(f *kind.Field) {
 	v, declared := d.keys[f.Key]
 	switch {
-	case f.Key == d.kind.Parent:
+	case f.Key == d.kind.Path.Parent:
 		d.values[f.Key] = kind.One(d.parent.path)
 		return
 	case !declared && d.partial:
@@ -93,8 +93,8 @@ func (d *draft) parseField(f *kind.Field) {
 	case !declared && f.Required:
 		d.report.Addf(d.spec.Pos, "it has no %s, which is required: add that key (%s)", f.Key, f.Doc)
 		return
-	case !declared && f.Implied:
-		d.values[f.Key] = kind.One(f.Absent)
+	case !declared && f.EnforceDefault:
+		d.values[f.Key] = kind.One(f.ServerDefault)
 		return
 	case !declared:
 		return
@@ -112,7 +112,7 @@ func (d *draft) parseField(f *kind.Field) {
 			return
 		}
 	}
-	parsed, err := f.Type.ParseValue(d.node, v)
+	parsed, err := f.Type.Parse(d.node, v)
 	if d.report.Check(f.Key, v, err) {
 		d.values[f.Key] = parsed
 	}
@@ -127,7 +127,7 @@ func withoutInputs(v nodes.Value) nodes.Value {
 	return v
 }
 
-// checkMarkIsNotDeclared keeps a recipe from claiming resources for another stack, or giving them up.
+// checkMarkIsNotDeclared keeps a recipe from marking resources as another stack's, or removing the mark.
 func (d *draft) checkMarkIsNotDeclared() {
 	const why = "it is salmon's ownership mark, which it sets by itself: remove it"
 	declared := d.values["labels"]

@@ -11,7 +11,7 @@ import (
 	"salmon/redact"
 )
 
-// A password is a key that cannot be read, and a key of another node that keeps a copy of it.
+// A password pairs a key that cannot be read back with a key of another node that keeps a copy of it.
 type password struct {
 	holder      *node
 	field, copy *kind.Field
@@ -22,7 +22,7 @@ func (st *stack) linkPasswords() {
 	var all []password
 	for _, n := range st.nodes {
 		for i := range n.kind.Fields {
-			if f := &n.kind.Fields[i]; f.SetAgain != nil && n.Text(f.Key) != "" && n.meta.Lifecycle != engine.Observe &&
+			if f := &n.kind.Fields[i]; f.IsPassword() && n.Text(f.Key) != "" && n.meta.Lifecycle != engine.Observe &&
 				!n.Ignores(f.Key) && !n.Absent() {
 				all = append(all, password{holder: n, field: f})
 			}
@@ -59,9 +59,9 @@ func (p password) isKeptBy(n *node) bool {
 		})
 }
 
-// withPasswordsFirst sets the passwords of which a plan writes a copy, as the first steps of that same plan.
-// A label records that the two may differ, in case the run ends between them and the recipe goes back.
-func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
+// withPasswordsFirst makes a plan that writes a copy of a password set the password itself first. A label records that
+// the two may differ, in case the run stops in between and the recipe is then reverted.
+func (s *observed) withPasswordsFirst(plan engine.Plan) engine.Plan {
 	passwords := s.stack.passwords[s.meta.ID]
 	if len(passwords) == 0 || !s.mayChange() {
 		return plan
@@ -69,7 +69,7 @@ func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
 	owed := s.Exists() && s.Live("labels").Pairs[kind.PasswordLabel] != ""
 	if owed && (plan.Verdict == engine.OK || plan.Verdict == engine.Differs) {
 		plan.Verdict = engine.Differs
-		plan = withNote(plan, kind.Objection{Reason: "password-owed",
+		plan = withNote(plan, kind.Note{Reason: "password-owed",
 			Message: "an earlier run may have set another password"})
 	}
 	var resets []engine.Step
@@ -85,19 +85,20 @@ func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
 			continue // It is created with this password.
 		}
 		if why := holder.whyNoReset(); why != "" {
-			refused := refusal(kind.Objection{Reason: "password-not-set", Message: fmt.Sprintf(
+			refused := refusedPlan(kind.Refusal{Reason: "password-not-set", Message: fmt.Sprintf(
 				"its %s holds the %s of %s, which must be set first and cannot be: %s",
 				p.copy.Key, p.field.Key, p.holder.meta.ID, why)})
 			refused.Diffs = plan.Diffs
 			return refused
 		}
-		reset := s.stack.stepOf(p.field.SetAgain(holder))
+		change := kind.Change{Field: p.field, Declared: holder.Value(p.field.Key)}
+		reset := s.stack.stepOf(p.field.Update(holder, change)[0])
 		if reset.For = p.holder.meta.ID; at >= 0 {
-			// The holder may not have existed at the review. Its create and the new copy then stand for this.
+			// A plan saved before the holder existed covers this step with the create and the new copy.
 			reset.Formerly = new(plan.Steps[at])
 		}
-		resets, plan.Lock = append(resets, reset), holder.links().Lock
-		plan = withNote(plan, kind.Objection{
+		resets, plan.Lock = append(resets, reset), holder.lock()
+		plan = withNote(plan, kind.Note{
 			Message: fmt.Sprintf("the %s of %s is set first", p.field.Key, p.holder.meta.ID),
 		})
 	}
@@ -112,30 +113,31 @@ func (s *situation) withPasswordsFirst(plan engine.Plan) engine.Plan {
 	return plan
 }
 
-func (s *situation) relabel(to kind.Value) engine.Step {
+func (s *observed) relabel(to kind.Value) engine.Step {
 	step := s.stack.stepOf(kind.UpdateCall(s, kind.Changes{{Field: s.kind.Field("labels"), Declared: to}}))
 	step.Bookkeeping = true
 	return step
 }
 
-// passwordNotCompared tells of a password whose change nothing would show.
-func (s *situation) passwordNotCompared() kind.Objection {
+// passwordNotCompared warns of a password whose change would go unnoticed.
+func (s *observed) passwordNotCompared() kind.Refusal {
 	for _, f := range s.kind.Fields {
-		if f.SetAgain != nil && s.Text(f.Key) != "" && !s.stack.copied[s.meta.ID] && s.Memo() == "" && s.mayChange() {
-			return kind.Objection{Reason: "not-compared",
+		if f.IsPassword() && s.Text(f.Key) != "" && !s.stack.copied[s.meta.ID] && s.snapshot.Memo == "" &&
+			s.mayChange() {
+			return kind.Refusal{Reason: "not-compared",
 				Message: fmt.Sprintf("its %s cannot be read, so a new one is not set: "+
 					"give a secret the same value, or to accept that add ignore: [%[1]s]", f.Key)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-func (s *situation) whyNoReset() string {
-	if !s.Claim().Ours {
-		return s.whoseItIs()
+func (s *observed) whyNoReset() string {
+	if !s.Ownership().Ours {
+		return s.whyNotOwned()
 	}
 	// A holder that its own node is about to start is no obstacle.
-	if state := s.state(); state.Verdict == engine.Refused && !s.mayBeCured(state) {
+	if state := s.state(); state.Verdict == engine.Refused && !s.mayBeFixed(state) {
 		return state.Message
 	}
 	return ""

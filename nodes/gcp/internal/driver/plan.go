@@ -6,32 +6,34 @@ import (
 	"strings"
 
 	"salmon/engine"
+	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// plan is the one way to a verdict. A read that failed anywhere on that way overrules it.
-func (s *situation) plan() engine.Plan {
-	if len(s.twins) > 0 {
+// plan is the only path to a verdict. Any read that fails on the way makes the verdict unknown.
+func (s *observed) plan() engine.Plan {
+	if len(s.perZone) > 0 {
 		return s.planInZones()
 	}
 	s.observe()
-	s.Claim() // the recipe's own node decides that, before outputs are filled in
+	s.Ownership() // the recipe's own node decides that, before outputs are filled in
 	var plan engine.Plan
 	switch {
 	case *s.failed != nil:
-	case s.Goal() == engine.Down:
+	case s.snapshot.Goal == engine.Down:
 		plan = s.planDown()
 	default:
 		plan = s.planUp()
 	}
 	if plan = s.withStatus(plan); *s.failed != nil {
-		return engine.Unread(*s.failed)
+		return unplanned(*s.failed)
 	}
-	plan.Lock, plan.ShowsLate = cmp.Or(s.links().Lock, plan.Lock), s.kind.Lags
-	return s.withNamesakes(s.withUncompared(plan))
+	plan.Lock, plan.ShowsLate = cmp.Or(s.lock(), plan.Lock), s.kind.Lags
+	plan.MayDuplicate = isFoundByMark(s.kind) && (plan.Verdict == engine.Missing || plan.Replaces)
+	return s.withMoved(s.withUncompared(plan))
 }
 
-func (s *situation) planUp() engine.Plan {
+func (s *observed) planUp() engine.Plan {
 	plan := s.planDeclared()
 	plan.Lags = (plan.Lags || s.kind.Lags) && len(plan.Steps) > 0 && !onlyDescribes(plan)
 	if plan.Verdict != engine.OK && plan.Verdict != engine.Unknown {
@@ -40,7 +42,7 @@ func (s *situation) planUp() engine.Plan {
 	return plan
 }
 
-// onlyDescribes reports whether a plan changes nothing but what is there for people to read, and the mark in it.
+// onlyDescribes reports whether a plan changes only labels, descriptions and titles, including the mark in them.
 func onlyDescribes(plan engine.Plan) bool {
 	return plan.Verdict == engine.Differs && len(plan.Diffs) > 0 &&
 		!slices.ContainsFunc(plan.Diffs, func(diff engine.Diff) bool {
@@ -49,11 +51,11 @@ func onlyDescribes(plan engine.Plan) bool {
 		})
 }
 
-func (s *situation) planDeclared() engine.Plan {
-	if o := s.fillInputs(); o.Message != "" {
-		return refusal(o)
+func (s *observed) planDeclared() engine.Plan {
+	if r := s.fillInputs(); r.Message != "" {
+		return refusedPlan(r)
 	}
-	if !s.spellProjectsByID() {
+	if !s.resolveProjectNumbers() {
 		return engine.Plan{Verdict: engine.Unknown}
 	}
 	var plan engine.Plan
@@ -62,7 +64,7 @@ func (s *situation) planDeclared() engine.Plan {
 		plan = s.withStrays(withNote(s.withWhatOutputsMayCause(s.planExisting()), s.argsNotCompared()))
 		plan = withNote(plan, s.passwordNotCompared())
 	} else {
-		plan = s.planCreate()
+		plan = withNote(s.planCreate(), s.keysInExtraArgs())
 	}
 	plan = s.withPasswordsFirst(plan)
 	plan = withNote(s.withRecordOnParent(s.onlyIfOurs(plan)), s.notRecorded())
@@ -70,7 +72,7 @@ func (s *situation) planDeclared() engine.Plan {
 	return plan
 }
 
-func (s *situation) planCreate() engine.Plan {
+func (s *observed) planCreate() engine.Plan {
 	var decision kind.Decision
 	if !s.partial {
 		decision = s.kind.Behavior.Create(s)
@@ -85,12 +87,12 @@ func (s *situation) planCreate() engine.Plan {
 	}, decision.Note)
 }
 
-func (s *situation) planExisting() engine.Plan {
+func (s *observed) planExisting() engine.Plan {
 	state := s.state()
 	switch {
 	case state.Dead && s.meta.Lifecycle != engine.Observe:
 		return s.planRevival(state)
-	case state.Verdict == engine.Refused && s.mayBeCured(state):
+	case state.Verdict == engine.Refused && s.mayBeFixed(state):
 	case state.Verdict != engine.OK:
 		return planOfState(state)
 	}
@@ -114,44 +116,34 @@ func (s *situation) planExisting() engine.Plan {
 		}
 	}
 	if plan.Verdict == engine.OK && state.Verdict != engine.OK {
-		return planOfState(state) // The changes that might have cured it came to nothing.
+		return planOfState(state) // The changes that might have fixed it needed no calls.
 	}
-	return withNote(plan, kind.Objection{Reason: state.Reason, Message: state.Message})
+	return withNote(plan, kind.Note{Reason: state.Reason, Message: state.Message})
 }
 
 // update asks the kind, and refuses what would disrupt the resource for a change that cannot succeed.
-func (s *situation) update(all kind.Changes) kind.Decision {
+func (s *observed) update(all kind.Changes) kind.Decision {
 	for _, c := range all {
-		if o := s.wouldDrop(c.Field); o.Message != "" {
-			return kind.RefuseFor(all, kind.Changes{c}, o)
+		if unknown := c.Live.Unknown; len(unknown) > 0 {
+			return kind.RefuseFor(all, kind.Changes{c}, kind.Refusal{Reason: kind.WouldDrop,
+				Message: "that would also remove " + kind.SomeOf(unknown) + ", which salmon does not know: " +
+					"make this change with gcloud or in the console, and then declare it"})
 		}
-		if c.Field.WhyNot == nil {
-			continue
-		}
-		if why := c.Field.WhyNot(s, c); why != "" {
-			return kind.Refuse(all, kind.Changes{c}, why)
+		if c.Forbid != "" {
+			return kind.Refuse(all, kind.Changes{c}, c.Forbid)
 		}
 	}
-	decision := s.guardDisruption(s.kind.Behavior.Update(s, all))
+	asked := s
+	if kind.ReplaceStandsIn(s, all) {
+		asked = s.with(decl.RollNodes, decl.StopToReconfigure, decl.StopToResize)
+	}
+	decision := asked.guardDisruption(s.kind.Behavior.Update(asked, all))
 	if len(all) == 0 || decision.Refused() || !slices.ContainsFunc(decision.Calls, isDisruptive) || !s.mayChange() {
 		return decision
 	}
-	if o := s.preflight(kind.Upheaval{Changes: all}); o.Message != "" {
-		o.Message = "that cannot succeed, so it is left as it is: " + o.Message
-		return kind.RefuseFor(all, all, o)
+	if r := s.preflight(kind.Disruption{Changes: all}); r.Message != "" {
+		r.Message = "that cannot succeed, so it is left as it is: " + r.Message
+		return kind.RefuseFor(all, all, r)
 	}
 	return decision
-}
-
-// wouldDrop objects to writing a key whose live value has parts that salmon cannot write back.
-func (s *situation) wouldDrop(f *kind.Field) kind.Objection {
-	if f.Type.Unknown == nil {
-		return kind.Objection{}
-	}
-	unknown := f.Type.Unknown(s.Get(f.Path))
-	if len(unknown) == 0 {
-		return kind.Objection{}
-	}
-	return kind.Objection{Reason: kind.WouldDrop, Message: "that would also remove " + kind.SomeOf(unknown) +
-		", which salmon does not know: make this change with gcloud or in the console, and then declare it"}
 }

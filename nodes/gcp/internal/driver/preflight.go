@@ -8,28 +8,28 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// preflight reads what the calls after a stop or a delete rely on, so that a slip in a name costs nothing.
-func (s *situation) preflight(u kind.Upheaval) kind.Objection {
-	var o kind.Objection
+// preflight checks what the calls after a stop or a delete rely on, so that a typo in a name causes no downtime.
+func (s *observed) preflight(dis kind.Disruption) kind.Refusal {
+	var r kind.Refusal
 	if s.supposing {
-		return o
+		return r
 	}
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
-		if len(f.Type.Refers) == 0 || f.Key == s.kind.Parent || !u.Touches(f.Key) {
+		if len(f.Type.Refers) == 0 || f.Key == s.kind.Path.Parent || !dis.Touches(f.Key) {
 			continue
 		}
 		for _, item := range textsOf(s.values[f.Key]) {
-			o = cmp.Or(o, s.lacksTargetOf(f, item, u))
+			r = cmp.Or(r, s.lacksTargetOf(f, item, dis))
 		}
 	}
-	return cmp.Or(o, s.kind.Behavior.Preflight(s, u))
+	return cmp.Or(r, s.kind.Behavior.Preflight(s, dis))
 }
 
-// lacksTargetOf judges what an item names. What the recipe declares is there by the time the node's turn comes.
-func (s *situation) lacksTargetOf(f *kind.Field, item string, u kind.Upheaval) kind.Objection {
-	if f.Type.Lacks != nil {
-		return f.Type.Lacks(s, f.Key, item)
+// lacksTargetOf checks the resources that an item names. Declared ones will exist by the time this node runs.
+func (s *observed) lacksTargetOf(f *kind.Field, item string, dis kind.Disruption) kind.Refusal {
+	if f.Type.Missing != nil {
+		return f.Type.Missing(s, f.Key, item)
 	}
 	for _, path := range f.Type.Names(s, item) {
 		target := nodeBehind(f.Type.Target(s.stack, path))
@@ -43,13 +43,13 @@ func (s *situation) lacksTargetOf(f *kind.Field, item string, u kind.Upheaval) k
 				beside = append(beside, kind.BaseName(key))
 			}
 			return kind.NotOffered(f.Key, target.path+" does not exist", target.name, beside,
-				"mend the name, or declare it")
+				"fix the name, or declare it")
 		}
 		others := kind.OtherUsers(s, found)
-		if f.Exclusive && len(others) > 0 && (u.Anew || !slices.Contains(s.Live(f.Key).Items, item)) {
-			return kind.Objection{Reason: "in-use",
+		if f.Exclusive && len(others) > 0 && (dis.Anew || !slices.Contains(s.Live(f.Key).Items, item)) {
+			return kind.Refusal{Reason: "in-use",
 				Message: fmt.Sprintf("%s: %s uses %s: name another", f.Key, kind.SomeOf(others), target.path)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

@@ -13,12 +13,12 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// spellProjectsByID rewrites the references that name a project by number, since lists hold ids.
+// resolveProjectNumbers rewrites the references that name a project by number, since lists hold ids.
 // One whose project the caller cannot read stays as it is. It reports false while a read is still to come.
-func (s *situation) spellProjectsByID() bool {
+func (s *observed) resolveProjectNumbers() bool {
 	for fi := range s.kind.Fields {
 		f := &s.kind.Fields[fi]
-		if len(f.Type.Refers) == 0 || f.Key == s.kind.Parent || s.kind.Nameless {
+		if len(f.Type.Refers) == 0 || f.Key == s.kind.Path.Parent || s.kind.Names.Derived {
 			continue
 		}
 		for i, item := range s.values[f.Key].Items {
@@ -44,16 +44,16 @@ func (s *situation) spellProjectsByID() bool {
 
 var pathInItem = regexp.MustCompile(`projects/[^/,"\s]+/[^,"\s]+`)
 
-// withProjectsAsDeclared respells a live path that has the number of a project for its declared id, or the reverse.
-// If the caller may read neither, it takes them for one and the plan says so, since a guess must replace nothing.
-func (s *situation) withProjectsAsDeclared(key string, live kind.Value) kind.Value {
+// withProjectsAsDeclared rewrites a live path to use the project's id or number, whichever is declared. If the caller
+// may read neither, it assumes that they match and notes that, since a guess must not cause a replacement.
+func (s *observed) withProjectsAsDeclared(key string, live kind.Value) kind.Value {
 	t, declared := &s.kind.Field(key).Type, s.values[key].Text()
-	isText := len(t.Refers) == 0 && (t.Secret || t.Name == kind.FreeText.Name || s.kind.Nameless)
+	isText := len(t.Refers) == 0 && (t.Secret || t.Name == kind.FreeText.Name || s.kind.Names.Derived)
 	if isText || !strings.Contains(declared, "projects/") || declared == live.Text() {
 		return live
 	}
 	wanted := pathInItem.FindAllString(declared, -1)
-	respell := func(path string) string {
+	normalise := func(path string) string {
 		if slices.Contains(wanted, path) {
 			return path
 		}
@@ -66,7 +66,7 @@ func (s *situation) withProjectsAsDeclared(key string, live kind.Value) kind.Val
 	}
 	items := make([]string, len(live.Items))
 	for i, item := range live.Items {
-		items[i] = pathInItem.ReplaceAllStringFunc(item, respell)
+		items[i] = pathInItem.ReplaceAllStringFunc(item, normalise)
 	}
 	if !slices.Equal(items, live.Items) {
 		live.Items = t.Collect(items).Items
@@ -74,7 +74,7 @@ func (s *situation) withProjectsAsDeclared(key string, live kind.Value) kind.Val
 	return live
 }
 
-func (s *situation) takesForOne(key, live, declared string) bool {
+func (s *observed) takesForOne(key, live, declared string) bool {
 	same, known := kind.CompareProjects(s, live, declared)
 	note := fmt.Sprintf("the project of %s was not compared: GCP has %s for the declared %s, "+
 		"and you may read neither; if they are one, declare it as %[2]s", key, live, declared)
@@ -84,15 +84,15 @@ func (s *situation) takesForOne(key, live, declared string) bool {
 	return same || !known
 }
 
-func (s *situation) withUncompared(plan engine.Plan) engine.Plan {
-	if s.Goal() == engine.Up && len(s.uncompared) > 0 {
+func (s *observed) withUncompared(plan engine.Plan) engine.Plan {
+	if s.snapshot.Goal == engine.Up && len(s.uncompared) > 0 {
 		plan.Message = kind.Sentence(append([]string{plan.Message}, s.uncompared...)...)
 	}
 	return plan
 }
 
-// withOwnProjectByID respells a path whose project's number is, or may be, that of the resource's own project.
-func (s *situation) withOwnProjectByID(path string) string {
+// withOwnProjectByID puts the id in a path whose project number is, or may be, the resource's own.
+func (s *observed) withOwnProjectByID(path string) string {
 	parts := kind.ProjectInPath.FindStringSubmatch(path)
 	if parts == nil || !kind.IsProjectNumber(parts[2]) {
 		return path
@@ -103,8 +103,8 @@ func (s *situation) withOwnProjectByID(path string) string {
 	return parts[1] + s.Project() + parts[3]
 }
 
-// namesakes returns the paths of the declared nodes that a path with a project's number may mean.
-func (st *stack) namesakes(kindNames []string, path string) (paths []string) {
+// sameName returns the paths of the declared nodes that a path with a project's number may mean.
+func (st *stack) sameName(kindNames []string, path string) (paths []string) {
 	for _, name := range kindNames {
 		for _, other := range st.byName[kindAndName{st.Kind(name), kind.BaseName(path)}] {
 			if other.path != path && kind.SameItem(other.path, path) {

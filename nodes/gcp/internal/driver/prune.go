@@ -13,32 +13,32 @@ import (
 // A Search says how prune looks.
 type Search struct {
 	Everywhere bool
-	// AfterUp takes the declared resources to be as an up will leave them, and leaves their grants and entries to it.
+	// AfterUp treats the declared resources as up will leave them, and leaves their stray grants and entries to up.
 	AfterUp bool
 }
 
-// Leftovers returns what the stack owns and the declared graph lacks, as a graph to take down.
-func (r *Registry) Leftovers(
+// Undeclared returns what the stack owns and the declared graph lacks, as a graph to take down.
+func (r *Registry) Undeclared(
 	ctx context.Context, e engine.Engine, declared *engine.Graph, top nodes.Stack, search Search,
 ) (*engine.Graph, error) {
 	seen, problems := r.newStack(top)
 	if len(problems) > 0 {
 		return nil, problems
 	}
-	// What a selection leaves out is declared all the same.
+	// Nodes outside the selection still count as declared.
 	whole, err := declared.Select(engine.Up, nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	recipe := readRecipe(whole, seen.place)
-	seen.surveyed = recipe.locations
+	seen.discovered = recipe.locations
 	var p *pruning
-	err = untilRead(ctx, e, seen, func(root *situation) {
+	err = untilRead(ctx, e, seen, func(root *observed) {
 		root.snapshot.Grants = e.Grants
 		p = &pruning{Registry: r, declaration: recipe, Search: search, left: map[string]*node{},
 			uses: map[*node][]string{}}
 		for _, project := range slices.Sorted(maps.Keys(recipe.locations)) {
-			p.surveys = append(p.surveys, newSurvey(root, project))
+			p.discoveries = append(p.discoveries, newDiscovery(root, project))
 		}
 		p.findCurrent(root)
 		p.findMarked()
@@ -47,7 +47,7 @@ func (r *Registry) Leftovers(
 		p.spareWhatIsUsed()
 	})
 	if err == nil {
-		err = p.tellUnlisted(e)
+		err = p.reportUnlisted(e)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("nothing is pruned, since not everything could be read: %w", err)
@@ -60,7 +60,7 @@ func (r *Registry) Leftovers(
 	return left.Hiding(declared.Secrets()...), nil
 }
 
-// graphIn puts the leftovers in a stack of their own, so that each is read again by location before it is called gone.
+// graphIn gives the undeclared nodes their own stack, so that each is read again by location before it counts as gone.
 func (p *pruning) graphIn(st *stack) (*engine.Graph, error) {
 	st.recipe = p.byPath
 	var made []engine.Node
@@ -92,10 +92,10 @@ func (p *pruning) graphIn(st *stack) (*engine.Graph, error) {
 	return engine.NewGraph(made...)
 }
 
-// avoidDeclaredIDs keeps a node that has moved, and what it has left behind, apart in one plan.
+// avoidDeclaredIDs gives a moved node's old resource another id, so that one plan can hold both.
 func (p *pruning) avoidDeclaredIDs(st *stack, left []*node) {
 	for _, n := range left {
-		if p.AfterUp && slices.ContainsFunc(p.namesakes[kindAndName{n.kind, n.name}], func(declared *node) bool {
+		if p.AfterUp && slices.ContainsFunc(p.sameName[kindAndName{n.kind, n.name}], func(declared *node) bool {
 			return declared.meta.ID == n.meta.ID
 		}) {
 			delete(st.byID, n.meta.ID)
@@ -105,9 +105,9 @@ func (p *pruning) avoidDeclaredIDs(st *stack, left []*node) {
 	}
 }
 
-// tellUnlisted names the kinds that were denied. It fails if all were, as with a mistyped project.
-func (p *pruning) tellUnlisted(e engine.Engine) error {
-	for _, v := range p.surveys {
+// reportUnlisted names the kinds that were denied. It fails if all were, as with a mistyped project.
+func (p *pruning) reportUnlisted(e engine.Engine) error {
+	for _, v := range p.discoveries {
 		if err := v.allDenied(); err != nil {
 			return err
 		}

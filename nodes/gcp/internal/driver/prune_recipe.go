@@ -11,16 +11,16 @@ import (
 // A declaration is what prune must know of a recipe.
 type declaration struct {
 	nodes []*node
-	// byPath and namesakes hold the same nodes.
-	byPath    map[string]*node
-	namesakes map[kindAndName][]*node
+	// byPath and sameName hold the same nodes.
+	byPath   map[string]*node
+	sameName map[kindAndName][]*node
 	// locations are the zones and regions, by project.
 	locations map[string][]string
 }
 
 func readRecipe(g *engine.Graph, top kind.Place) declaration {
 	d := declaration{
-		byPath: map[string]*node{}, namesakes: map[kindAndName][]*node{}, locations: map[string][]string{},
+		byPath: map[string]*node{}, sameName: map[kindAndName][]*node{}, locations: map[string][]string{},
 	}
 	note := func(p kind.Place) {
 		if known := d.locations[p.Project]; p.Project != "" && !slices.Contains(known, p.Location()) {
@@ -34,7 +34,7 @@ func readRecipe(g *engine.Graph, top kind.Place) declaration {
 				note(n.place)
 				d.nodes, d.byPath[n.path] = append(d.nodes, n), n
 				key := kindAndName{n.kind, n.name}
-				d.namesakes[key] = append(d.namesakes[key], n)
+				d.sameName[key] = append(d.sameName[key], n)
 			}
 		}
 	}
@@ -45,7 +45,7 @@ func readRecipe(g *engine.Graph, top kind.Place) declaration {
 // and a region for its zones where a kind can be in either.
 func (d declaration) covers(n *node) bool {
 	// Compute lists zones and regions apart.
-	eitherPlace := cmp.Or(n.parent, n).kind.Scope == kind.ZonalOrRegional && n.kind.API != kind.ComputeAPI
+	eitherPlace := cmp.Or(n.parent, n).kind.Path.Scope == kind.ZonalOrRegional && n.kind.API != kind.ComputeAPI
 	return n.place.Region == "" || slices.ContainsFunc(d.locations[n.place.Project], func(location string) bool {
 		at := n.place.At(location)
 		return at.Region == n.place.Region &&

@@ -8,7 +8,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// byAnyName holds the leftovers under every name by which something can refer to them.
+// byAnyName holds the undeclared resources under every name by which something can refer to them.
 func (p *pruning) byAnyName() map[string]*node {
 	known := map[string]*node{}
 	for _, n := range p.left {
@@ -19,7 +19,7 @@ func (p *pruning) byAnyName() map[string]*node {
 	return known
 }
 
-// spareWhatIsUsed judges by the whole recipe, and by all that the projects hold.
+// spareWhatIsUsed keeps what is still used by any node of the recipe, or by any resource in the projects.
 func (p *pruning) spareWhatIsUsed() {
 	known := p.byAnyName()
 	spare := func(names []string, why string) {
@@ -35,16 +35,16 @@ func (p *pruning) spareWhatIsUsed() {
 		}
 	}
 	left := p.inOrder()
-	for _, v := range p.surveys {
+	for _, v := range p.discoveries {
 		for _, k := range p.kinds {
 			usable := slices.DeleteFunc(slices.Clone(left), func(n *node) bool {
 				return !refersTo(k, n.kind) || n.kind == p.parentOf(k)
 			})
-			if len(usable) == 0 || escapesPrune(k) {
+			if len(usable) == 0 || isPartlyListed(k) {
 				continue
 			}
 			for _, s := range v.find(k) {
-				if p.left[s.path] != nil || s.maker().Answers {
+				if p.left[s.path] != nil || s.manager().Covers {
 					continue
 				}
 				uses := s.liveReferences(s.asFound())
@@ -67,10 +67,10 @@ func (p *pruning) spareWhatIsUsed() {
 	p.takeAlong()
 }
 
-// escapesPrune reports whether prune's search finds only some of a kind, so that each delete looks for the others.
-func escapesPrune(k *kind.Kind) bool { return k.Parent == "" && k.Owner.Mark == nil }
+// isPartlyListed reports whether prune's search finds only some of a kind, so that each delete must look for the rest.
+func isPartlyListed(k *kind.Kind) bool { return k.Path.Parent == "" && k.Owner.Mark == nil }
 
-// takeAlong lets what has no mark go unnamed with what it goes with. If that stays, the engine keeps both.
+// takeAlong lets an unmarked resource be pruned, unnamed, with the one it goes with. If that one stays, both do.
 func (p *pruning) takeAlong() {
 	for _, n := range p.left {
 		if with := n.goesWith(); with != nil && p.left[with.path] != nil {

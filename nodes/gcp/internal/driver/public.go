@@ -9,8 +9,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// withExposures refuses a resource that is open to everyone unsaid, or closes it before any other step.
-func (s *situation) withExposures(plan engine.Plan, w within) engine.Plan {
+// withExposures refuses a resource that is public without the recipe saying so, or closes it before any other step.
+func (s *observed) withExposures(plan engine.Plan, w within) engine.Plan {
 	if plan.Verdict == engine.Settling {
 		return plan
 	}
@@ -24,9 +24,9 @@ func (s *situation) withExposures(plan engine.Plan, w within) engine.Plan {
 			plan.Reasons = append(plan.Reasons, public)
 			continue
 		}
-		plan = withNote(plan, kind.Objection{Reason: public, Message: fmt.Sprintf(
-			"%s, and the recipe does not say so: if that is meant, declare %s, and else run %s", open, e.Declare,
-			e.remove)})
+		plan = withNote(plan, kind.Note{Reason: public, Message: fmt.Sprintf(
+			"%s, and the recipe does not say so: if that is meant, declare %s, and else run %s",
+			open, e.Declare, e.remove)})
 		plan.Verdict, plan.Steps, plan.TakesTurn = engine.Refused, nil, false
 	}
 	if plan.Reasons = slices.Compact(plan.Reasons); plan.Verdict == engine.Differs {
@@ -43,12 +43,12 @@ type exposure struct {
 	remove string
 }
 
-func (s *situation) exposures(w within) (all []exposure) {
+func (s *observed) exposures(w within) (all []exposure) {
 	for _, g := range w.grants {
 		if g.Public != "" {
 			stray, calls := g.found.asStray(), g.found.kind.Behavior.Delete(g.found, kind.ForPrune).Calls
 			for i := range calls {
-				calls[i].Disruptive = false // closing a door waits for no window
+				calls[i].Disruptive = false // removing public access does not wait for a change window
 			}
 			open := kind.Exposure{How: g.Public, Declare: strings.TrimPrefix(stray.Declare, "- "), Close: calls}
 			all = append(all, exposure{open, stray.Remove})

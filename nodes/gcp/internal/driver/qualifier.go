@@ -8,7 +8,7 @@ import (
 
 // suffixOf is what a qualifier adds to a path. The usual value adds nothing.
 func suffixOf(k *kind.Kind, qualifier string) string {
-	if qualifier == "" || qualifier == k.Field(k.Qualifier).Absent {
+	if qualifier == "" || qualifier == k.Field(k.Names.Qualifier).ServerDefault {
 		return ""
 	}
 	return "@" + qualifier
@@ -16,10 +16,10 @@ func suffixOf(k *kind.Kind, qualifier string) string {
 
 // writtenQualifier is not parsed, since it may take an output.
 func (d *draft) writtenQualifier() string {
-	if d.kind.Qualifier == "" {
+	if d.kind.Names.Qualifier == "" {
 		return ""
 	}
-	return strings.TrimSpace(d.keys[d.kind.Qualifier].String())
+	return strings.TrimSpace(d.keys[d.kind.Names.Qualifier].String())
 }
 
 func (st *stack) Qualified(parent kind.Declared, kindName, name, qualifier string) kind.Declared {
@@ -27,7 +27,7 @@ func (st *stack) Qualified(parent kind.Declared, kindName, name, qualifier strin
 	suffix := suffixOf(k, qualifier)
 	n := st.childOf(nodeBehind(parent), k, name+suffix)
 	if !n.InRecipe() {
-		n.name, n.suffix, n.values = name, suffix, map[string]kind.Value{k.Qualifier: kind.One(qualifier)}
+		n.name, n.suffix, n.values = name, suffix, map[string]kind.Value{k.Names.Qualifier: kind.One(qualifier)}
 	}
 	return n
 }

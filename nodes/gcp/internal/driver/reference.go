@@ -1,9 +1,7 @@
 package driver
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
@@ -18,8 +16,8 @@ func (r *Registry) Views() (views []nodes.Kind) {
 }
 
 func (r *Registry) viewOf(k *kind.Kind) nodes.Kind {
-	view := nodes.Kind{Name: k.Name,
-		Doc: k.Doc, Example: k.Example, Notes: slices.Clone(k.Notes), Roles: slices.Clone(k.Roles)}
+	view := nodes.Kind{Name: k.Name, Doc: k.Docs.Summary, Example: k.Docs.Example, Topic: k.Docs.Page,
+		TopicTitle: k.Docs.Title, Notes: slices.Clone(k.Docs.Notes), Roles: slices.Clone(k.Docs.Roles)}
 	if note := markNote(k); note != "" {
 		view.Notes = append(view.Notes, note)
 	}
@@ -33,11 +31,10 @@ func (r *Registry) viewOf(k *kind.Kind) nodes.Kind {
 	if note := exactNote(k); note != "" {
 		view.Notes = append(view.Notes, note)
 	}
-	view.Topic = cmp.Or(k.Topic, strings.TrimSuffix(k.API, ".googleapis.com"))
 	for _, f := range k.Fields {
 		view.Keys = append(view.Keys, nodes.Key{
 			Name: f.Key, Aliases: f.AliasNames(), Doc: f.Doc, Form: f.Type.Form, Type: f.Type.Name,
-			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.Initial,
+			Choices: slices.Clone(f.Type.Choices), Change: string(f.Change), Required: f.Required, Default: f.CreateDefault,
 			Secret: f.Type.Secret, Mixed: f.Type.Mixed,
 		})
 	}
@@ -53,7 +50,7 @@ func markNote(k *kind.Kind) string {
 	if f == nil {
 		return ""
 	}
-	mark := k.Owner.Mark.Write(kind.Change{Field: f}, true, kind.Claim{Owner: "STACK"})
+	mark := k.Owner.Mark.Write(kind.Change{Field: f}, true, kind.Ownership{Owner: "STACK"})
 	note := "Its ownership mark is " + mark.Text() + " at the end of its " + f.Key
 	if len(mark.Pairs) > 0 {
 		note = "Its ownership mark is the label " + kind.JoinPairs(mark.Pairs)
@@ -66,9 +63,9 @@ func markNote(k *kind.Kind) string {
 
 // looksIntoOtherAPIs reports whether a delete is refused if a list of another API is denied.
 func (r *Registry) looksIntoOtherAPIs(k *kind.Kind) bool {
-	isProject := k.PathOf(kind.Place{Project: "p"}, "p") == kind.ProjectPath("p")
+	isProject := k.Path.Of(kind.Place{Project: "p"}, "p") == kind.ProjectPath("p")
 	return isProject || k.Delete.Never == "" && k.Delete.UsersAt == "" &&
 		slices.ContainsFunc(r.userKinds[k], func(user *kind.Kind) bool {
-			return user.API != k.API && (!k.Delete.Guarded || usesLoosely(user, k))
+			return user.API != k.API && (!k.Delete.Guarded || usesWeakly(user, k))
 		})
 }

@@ -23,19 +23,16 @@ type Registry struct {
 	userKinds map[*kind.Kind][]*kind.Kind
 	// childKinds holds, for each kind, those whose resources live in its own.
 	childKinds map[*kind.Kind][]*kind.Kind
-	// flags gives those of each kind's create command. Most runs never need them.
+	// flags gives the flags of each kind's create command. It is lazy, since most runs never need them.
 	flags func() map[string]createFlags
 }
 
-// NewRegistry takes the kinds of each API package.
-func NewRegistry(packages ...[]*kind.Kind) *Registry {
+func NewRegistry(all []*kind.Kind) *Registry {
 	r := &Registry{
 		byName: map[string]*kind.Kind{}, vocabularies: map[*kind.Kind]decl.Vocabulary{},
 		projections: map[*kind.Kind][]string{},
 	}
-	all := slices.Concat(packages...)
 	for _, k := range all {
-		addDefaults(k)
 		addNegations(k)
 		addGlobalKey(k)
 		r.byName[k.Name], r.vocabularies[k], r.projections[k] = k, vocabularyOf(k), k.Projection()
@@ -70,7 +67,7 @@ func (r *Registry) addAfterItsTargets(k *kind.Kind, seen map[*kind.Kind]bool) {
 	r.kinds = append(r.kinds, k)
 }
 
-// Kind returns the kind of a name that a table gives, so an unknown one is a fault in salmon.
+// Kind panics for an unknown name: only Go code can give one, since the files are checked at the start.
 func (r *Registry) Kind(name string) *kind.Kind {
 	if r.byName[name] == nil {
 		panic("no kind is named " + name)
@@ -78,14 +75,13 @@ func (r *Registry) Kind(name string) *kind.Kind {
 	return r.byName[name]
 }
 
-// Kinds returns all of them.
 func (r *Registry) Kinds() []*kind.Kind { return r.kinds }
 
-// Backends returns those that the kinds bring along.
+// Backends returns the kinds' own backends, besides gcloud.
 func (r *Registry) Backends() map[string]engine.Backend {
 	backends := map[string]engine.Backend{}
 	for _, k := range r.kinds {
-		maps.Copy(backends, k.Backends)
+		maps.Copy(backends, k.Command.Backends)
 	}
 	return backends
 }
@@ -99,10 +95,10 @@ func (r *Registry) names() (names []string) {
 
 // parentOf is nil for a kind that lives in none.
 func (r *Registry) parentOf(k *kind.Kind) *kind.Kind {
-	if k.Parent == "" {
+	if k.Path.Parent == "" {
 		return nil
 	}
-	return r.Kind(k.Field(k.Parent).Type.Refers[0])
+	return r.Kind(k.Field(k.Path.Parent).Type.Refers[0])
 }
 
 func (r *Registry) childrenOf(parent *kind.Kind) []*kind.Kind { return r.childKinds[parent] }
@@ -119,7 +115,7 @@ func (r *Registry) policyReader() (kind.PolicyReader, *kind.Kind) {
 
 // apis returns the kind whose resources are the APIs that are on.
 func (r *Registry) apis() *kind.Kind {
-	return r.kinds[slices.IndexFunc(r.kinds, func(k *kind.Kind) bool { return k.EnablesAPIs })]
+	return r.kinds[slices.IndexFunc(r.kinds, func(k *kind.Kind) bool { return k.EnablesAPIs() })]
 }
 
 func refersTo(k, other *kind.Kind) bool {
@@ -140,22 +136,12 @@ func vocabularyOf(k *kind.Kind) decl.Vocabulary {
 	for _, f := range k.Fields {
 		names = append(append(names, f.Key), f.AliasNames()...)
 	}
-	return decl.NewVocabulary(append(names, slices.Sorted(maps.Keys(k.Rejected))...)...)
+	return decl.NewVocabulary(append(names, slices.Sorted(maps.Keys(k.NoKeys))...)...)
 }
 
 func isVersioned(k *kind.Kind) bool {
 	_, is := k.Behavior.(kind.Versioned)
 	return is
-}
-
-// addDefaults lets a kind be nothing but a table.
-func addDefaults(k *kind.Kind) {
-	if k.Locator == nil {
-		k.Locator = kind.Listed{}
-	}
-	if k.Behavior == nil {
-		k.Behavior = kind.Default{}
-	}
 }
 
 // addNegations lets no-KEY mean KEY: false, as with gcloud's switches.
@@ -168,9 +154,9 @@ func addNegations(k *kind.Kind) {
 	}
 }
 
-// addGlobalKey takes gcloud's --global where that is the default too, since most scripts have it.
+// addGlobalKey accepts gcloud's --global even where it is the default, since most scripts pass it.
 func addGlobalKey(k *kind.Kind) {
-	if k.Scope == kind.GlobalOrRegional && k.Field("global") == nil {
+	if k.Path.Scope == kind.GlobalOrRegional && k.Field("global") == nil {
 		k.Fields = append(slices.Clip(k.Fields), kind.Field{Key: "global", Type: kind.Boolean,
 			Doc: "Says that it is global, as it is anyway without region."})
 	}

@@ -45,12 +45,12 @@ func (r release) Plan(snapshot engine.Snapshot) engine.Plan {
 	return plan
 }
 
-func (r release) plan(snapshot engine.Snapshot) (engine.Plan, *situation) {
-	s := newSituation(r.node, snapshot)
+func (r release) plan(snapshot engine.Snapshot) (engine.Plan, *observed) {
+	s := newObserved(r.node, snapshot)
 	s.wide = true
 	plan := engine.Plan{Verdict: engine.OK, Message: absent}
-	for _, twin := range r.node.inEachZone() {
-		if found := s.of(twin); found.Exists() {
+	for _, inZone := range r.node.inEachZone() {
+		if found := s.of(inZone); found.Exists() {
 			switch own := found.planRelease(); {
 			case own.Verdict == engine.Differs && plan.Verdict == engine.Differs:
 				plan.Steps = append(plan.Steps, own.Steps...)
@@ -60,28 +60,28 @@ func (r release) plan(snapshot engine.Snapshot) (engine.Plan, *situation) {
 		}
 	}
 	if *s.failed != nil {
-		return engine.Unread(*s.failed), s
+		return unplanned(*s.failed), s
 	}
-	plan.Lock = s.links().Lock
+	plan.Lock = s.lock()
 	return plan, s
 }
 
-func (s *situation) planRelease() engine.Plan {
+func (s *observed) planRelease() engine.Plan {
 	f := markField(s.kind)
-	switch owner, state := s.Claim().Owner, s.state(); {
-	case owner == "" && s.Memo() != "":
+	switch owner, state := s.Ownership().Owner, s.state(); {
+	case owner == "" && s.snapshot.Memo != "":
 		return engine.Plan{Verdict: engine.OK,
 			Message: "take it out of this recipe, and let the other stack run up --may adopt"}
 	case owner == "":
 		return engine.Plan{Verdict: engine.OK, Message: "it has no mark"}
 	case owner != s.stack.name:
-		return refusal(kind.Objection{Reason: kind.NotOwned,
+		return refusedPlan(kind.Refusal{Reason: kind.NotOwned,
 			Message: fmt.Sprintf("it belongs to the stack %q: release it from there", owner)})
 	case slices.Contains(s.may, decl.Adopt):
-		return refusal(kind.Objection{Reason: "standing-adopt", Message: "it has may: [adopt], by which the next up " +
-			"or down would take it back: remove that from the node first"})
+		return refusedPlan(kind.Refusal{Reason: "standing-adopt", Message: "it has may: [adopt], " +
+			"by which the next up or down would take it back: remove that from the node first"})
 	case f.Change != kind.Live:
-		return refusal(kind.Objection{Reason: "mark-is-fixed", Message: fmt.Sprintf(
+		return refusedPlan(kind.Refusal{Reason: "mark-is-fixed", Message: fmt.Sprintf(
 			"its mark is in its %s, which cannot change in place: keep it in this stack, "+
 				"and give it lifecycle: observe in the other", f.Key)})
 	case state.Verdict == engine.Unknown || state.Verdict == engine.Settling:
@@ -92,11 +92,11 @@ func (s *situation) planRelease() engine.Plan {
 	if f.Type.Form == nodes.FormMap {
 		marks := slices.DeleteFunc(slices.Sorted(maps.Keys(c.Live.Pairs)), func(key string) bool {
 			_, stays := c.Declared.Pairs[key]
-			return stays || strings.HasPrefix(key, kind.KeepLabel)
+			return stays || strings.HasPrefix(key, kind.KeepLabel) || key == kind.NameLabel
 		})
 		c.Declared = kind.Value{Unset: marks}
 	}
-	decision := kind.Mend(kind.Changes{c}, kind.UpdateCalls(s, kind.Changes{c})...)
+	decision := kind.Update(kind.Changes{c}, kind.UpdateCalls(s, kind.Changes{c})...)
 	if len(decision.Calls) == 0 {
 		decision = s.kind.Behavior.Update(s, kind.Changes{c}) // it says why the mark cannot change by itself
 	}

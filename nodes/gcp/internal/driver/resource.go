@@ -13,12 +13,12 @@ func Declared(n engine.Node) kind.Declared { return n.(resource).node }
 
 func (r resource) Meta() engine.Meta { return r.node.meta }
 
-// Path tells it from a node of another recipe that has the same id.
+// Path distinguishes it from another recipe's node with the same id.
 func (r resource) Path() string { return r.node.path }
 
-// Reads plans as far as the snapshot allows, and names what that asked for in vain.
+// Reads plans as far as the snapshot allows, and returns the reads that were missing.
 func (r resource) Reads(snapshot engine.Snapshot) []engine.Query {
-	s := newSituation(r.node, snapshot)
+	s := newObserved(r.node, snapshot)
 	if s.readAhead(); len(s.wanted) == 0 {
 		_, s = planOf(r.node, snapshot)
 	}
@@ -32,11 +32,11 @@ func (r resource) Plan(snapshot engine.Snapshot) engine.Plan {
 }
 
 // planOf plans on a list of few fields if the node has one, and starts over if that proves too narrow.
-func planOf(n *node, snapshot engine.Snapshot) (engine.Plan, *situation) {
-	s := newSituation(n, snapshot)
+func planOf(n *node, snapshot engine.Snapshot) (engine.Plan, *observed) {
+	s := newObserved(n, snapshot)
 	plan := s.plan()
 	if s.tooNarrow {
-		s = newSituation(n, snapshot)
+		s = newObserved(n, snapshot)
 		s.wide = true
 		plan = s.plan()
 	}
@@ -53,5 +53,5 @@ func (r resource) StrayScope() string {
 
 // FindStrays implements engine.StrayFinder. Its reads are never made: what the snapshot lacks stays unseen.
 func (r resource) FindStrays(snapshot engine.Snapshot) []engine.Stray {
-	return newSituation(r.node, snapshot).strays()
+	return newObserved(r.node, snapshot).strays()
 }

@@ -12,10 +12,10 @@ import (
 	"salmon/redact"
 )
 
-// A secrecy says what may be shown of a node's keys. Nil is that of a node with nothing to hide.
+// A secrecy says what may be shown of a node's keys. It is nil if there is nothing to hide.
 type secrecy struct {
-	// shown holds, by key and entry, what the recipe itself has under the secret keys that hold settings too.
-	// The entry of a key that is no map is the key.
+	// shown holds, by key and entry, the recipe's own text under secret keys that also hold plain settings. A key that
+	// is not a map has one entry, named after the key.
 	shown map[string]nodes.Keys
 	// taken holds the secrets under each of the other keys.
 	taken map[string][]redact.Secret
@@ -23,7 +23,7 @@ type secrecy struct {
 	sources map[string][]*nodes.Source
 }
 
-// noteSecrets takes the keys as they were before the kind prepared them. What it has added is from a file.
+// noteSecrets takes the keys as they were before Prepare. Anything that Prepare added came from a file.
 func (d *draft) noteSecrets(written nodes.Keys) {
 	var c secrecy
 	for _, key := range decl.Names(written) {
@@ -47,7 +47,7 @@ func (d *draft) noteSecrets(written nodes.Keys) {
 			d.noteSecretKey(&c, f, written)
 		}
 		decl.EachPart(v, func(part nodes.Part) {
-			if part.From.Hidden && (f.SetAgain != nil || f.KeepsCopy) {
+			if part.From.Hidden && (f.IsPassword() || f.KeepsCopy) {
 				put(&c.sources, f.Key, append(c.sources[f.Key], part.From))
 			}
 		})
@@ -90,7 +90,7 @@ func (d *draft) noteSecretKey(c *secrecy, f *kind.Field, written nodes.Keys) {
 	}
 }
 
-// entriesOf takes a key that is no map for one with a single entry.
+// entriesOf treats a key that is not a map as a map with one entry.
 func entriesOf(f *kind.Field, keys nodes.Keys) nodes.Keys {
 	v, declared := keys[f.Key]
 	switch {
@@ -99,14 +99,14 @@ func entriesOf(f *kind.Field, keys nodes.Keys) nodes.Keys {
 	case f.Type.Form != nodes.FormMap:
 		return nodes.Keys{f.Key: v}
 	}
-	entries, _ := kind.EntriesOf(v) // parsing the key tells what is wrong with it
+	entries, _ := kind.EntriesOf(v) // parsing the key reports any error
 	return entries
 }
 
 func (c *secrecy) isTakenBy(key string) bool { return c != nil && len(c.taken[key]) > 0 }
 
 // shownEntries returns what may be shown of a secret key.
-func (s *situation) shownEntries(key string) map[string]string {
+func (s *observed) shownEntries(key string) map[string]string {
 	if s.secrecy == nil {
 		return nil
 	}
@@ -126,13 +126,13 @@ func shownAs(entries map[string]string, entry string) string {
 	}
 }
 
-// shownValues leaves out what a call restates of the live values: nothing says where those came from.
-func (s *situation) shownValues(parts []engine.InputPart) (values map[string]string) {
+// shownValues leaves out live values that a call repeats, since there is no telling whether they are secret.
+func (s *observed) shownValues(parts []engine.InputPart) (values map[string]string) {
 	if s.secrecy == nil {
 		return nil
 	}
 	for key := range s.secrecy.shown {
-		entries, declared := s.shownEntries(key), s.secretOf(s.kind.Field(key))
+		entries, declared := s.shownEntries(key), s.kind.Field(key).SecretOf(s)
 		for _, part := range parts {
 			text, ok := entries[part.Key]
 			if ok && (declared.Pairs[part.Key] == part.Value || declared.Text() == part.Value) {
@@ -143,15 +143,15 @@ func (s *situation) shownValues(parts []engine.InputPart) (values map[string]str
 	return values
 }
 
-// showLive hides the live value of a key that takes a secret, since it may hold the one before.
-func (s *situation) showLive(f *kind.Field, v kind.Value, ifSecret string) string {
+// showLive hides the live value of a key that takes a secret, since it may hold the previous secret.
+func (s *observed) showLive(f *kind.Field, v kind.Value, ifSecret string) string {
 	if s.secrecy.isTakenBy(f.Key) && len(v.Items) > 0 {
 		return ifSecret
 	}
 	return hideCredentials(s.show(f, v, ifSecret))
 }
 
-func (s *situation) showLiveEntry(f *kind.Field, v kind.Value, key, ifSecret string) string {
+func (s *observed) showLiveEntry(f *kind.Field, v kind.Value, key, ifSecret string) string {
 	if _, has := v.Pairs[key]; has && s.secrecy.isTakenBy(f.Key) && s.takesSecretAt(f, key) {
 		return ifSecret
 	}
@@ -159,7 +159,7 @@ func (s *situation) showLiveEntry(f *kind.Field, v kind.Value, key, ifSecret str
 }
 
 // takesSecretAt reports whether an entry of a map may have one of the secrets that the map takes.
-func (s *situation) takesSecretAt(f *kind.Field, key string) bool {
+func (s *observed) takesSecretAt(f *kind.Field, key string) bool {
 	own := redact.NewSet(s.secrecy.taken[f.Key]...)
 	has := func(text string) bool { return len(own.Find(text)) > 0 }
 	declared := s.values[f.Key]
@@ -177,22 +177,22 @@ func hideCredentials(text string) string {
 	return text
 }
 
-// otherSecrets returns what the secrets under plain keys have become, once split or respelled, and what
-// the resource has in their place. A call may restate that.
-func (s *situation) otherSecrets() (secrets []redact.Secret) {
+// otherSecrets returns the split or normalised forms of the secrets under plain keys, and the live values that they
+// replace. A call may repeat either.
+func (s *observed) otherSecrets() (secrets []redact.Secret) {
 	if s.secrecy == nil {
 		return nil
 	}
-	quiet := s.apart() // A key that the plan did without need not be readable.
+	quiet := s.apart() // A key that the plan did not need may be unreadable.
 	for i := range s.kind.Fields {
 		f := &s.kind.Fields[i]
 		taken := s.secrecy.taken[f.Key]
 		if len(taken) == 0 {
 			continue
 		}
-		declared := s.spellingsOf(f, s.values[f.Key])
-		secrets = append(secrets, respelled(taken, declared)...)
-		if !s.Exists() || !isCompared(f) {
+		declared := s.formsOf(f, s.values[f.Key])
+		secrets = append(secrets, derivedSecrets(taken, declared)...)
+		if !s.Exists() || !f.Change.IsCompared() {
 			continue
 		}
 		live := quiet.Live(f.Key)
@@ -207,9 +207,9 @@ func (s *situation) otherSecrets() (secrets []redact.Secret) {
 		} else if f == markField(s.kind) {
 			live = s.kind.Owner.Mark.Strip(live)
 		}
-		for _, text := range s.spellingsOf(f, live) {
+		for _, text := range s.formsOf(f, live) {
 			old := formerSecret(text, declared, redact.NewSet(taken...))
-			if text != f.Absent && len(old) >= redact.Distinctive {
+			if text != f.ServerDefault && len(old) >= redact.Distinctive {
 				secrets = append(secrets, redact.Secret{Name: "live " + f.Key, Value: old})
 			}
 		}
@@ -217,8 +217,8 @@ func (s *situation) otherSecrets() (secrets []redact.Secret) {
 	return secrets
 }
 
-// formerSecret returns a live text without what the declared ones have around their secrets. That must stay
-// in sight, or a saved plan would not pin it.
+// formerSecret strips from a live text what surrounds the secrets in the declared texts. That part must stay visible,
+// or a saved plan would not pin it.
 func formerSecret(live string, declared []string, secrets *redact.Set) string {
 	for _, text := range declared {
 		if spans := secrets.Find(text); len(spans) > 0 {
@@ -239,12 +239,12 @@ func sharedStart(a, b string) (length int) {
 	return length
 }
 
-func (s *situation) spellingsOf(f *kind.Field, v kind.Value) []string {
+func (s *observed) formsOf(f *kind.Field, v kind.Value) []string {
 	return slices.Concat(textsOf(v), f.Type.Shown(s.node, v))
 }
 
-// respelled returns the items that have come of secrets which parsing has not left as they were.
-func respelled(taken []redact.Secret, items []string) (secrets []redact.Secret) {
+// derivedSecrets returns the items that came from secrets which parsing has changed.
+func derivedSecrets(taken []redact.Secret, items []string) (secrets []redact.Secret) {
 	for _, secret := range taken {
 		own := redact.NewSet(secret)
 		has := func(item string) bool { return len(own.Find(item)) > 0 }
@@ -254,7 +254,7 @@ func respelled(taken []redact.Secret, items []string) (secrets []redact.Secret) 
 		made := slices.DeleteFunc(slices.Clone(items), func(item string) bool {
 			return !strings.Contains(strings.ToLower(secret.Value), strings.ToLower(item))
 		})
-		// Which items are the recipe's own can be told only if the others, together, are the whole secret.
+		// The recipe's own items can be told apart only if the others add up to the whole secret.
 		rest := strings.ToLower(secret.Value)
 		for _, item := range made {
 			rest = strings.ReplaceAll(rest, strings.ToLower(item), "")

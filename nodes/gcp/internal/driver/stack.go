@@ -20,14 +20,14 @@ type stack struct {
 	name  string
 	place kind.Place
 	exact bool
-	// broken says that the top level has a bad project or location, which no node need repeat.
+	// broken says that the top level has a bad project or location, so nodes do not report it again.
 	broken   bool
 	dir      string
 	readFile func(string) ([]byte, error)
 	files    map[string]string
 
 	nodes []*node
-	// placed holds them too, but a node with several zones once for each.
+	// placed is like nodes, but a node with several zones appears once for each.
 	placed []*node
 	byID   map[engine.ID]*node
 	byPath map[string]*node
@@ -37,11 +37,11 @@ type stack struct {
 	provided map[string]*node
 	// known are the outputs that follow from the recipe alone.
 	known map[engine.Output]string
-	// lists are the reads that like nodes share.
+	// lists are the reads that nodes of one kind share.
 	lists map[listKey]*sharedList
-	// surveyed holds the projects that are read whole, each with the locations that are also listed by name.
-	surveyed map[string][]string
-	// recipe holds the declared nodes by path, in a stack of leftovers.
+	// discovered holds the projects that are read whole, each with the locations that are also listed by name.
+	discovered map[string][]string
+	// recipe holds the declared nodes by path, in prune's stack of undeclared nodes.
 	recipe map[string]*node
 
 	// hasAttachments holds the nodes that another is in, on or in front of.
@@ -51,14 +51,14 @@ type stack struct {
 	// keptChildren counts, by the path of a parent, the children that would be recorded on it.
 	keptChildren map[string]int
 
-	// passwords holds, by the id of a node that keeps a copy of some, the keys that have them.
+	// passwords holds, by node, the passwords that it keeps a copy of.
 	passwords map[engine.ID][]password
 	// copied holds the nodes whose password another keeps a copy of.
 	copied map[engine.ID]bool
 
 	// indexes holds a *cachedIndex for each indexKey.
 	indexes sync.Map
-	// byBaseName caches a *nameIndex for each query that is searched for namesakes.
+	// byBaseName caches a *nameIndex for each query that is searched by name.
 	byBaseName sync.Map
 	// inputs caches an *input by its hash.
 	inputs sync.Map
@@ -140,25 +140,25 @@ func (st *stack) assignIDs(ofKind []*node) {
 	}
 	for _, n := range ofKind {
 		n.meta.ID = n.shortID()
-		namesakes := inParent[strings.TrimSuffix(n.path, n.suffix)]
-		if namesakes > 1 || n.leftover {
+		sameName := inParent[strings.TrimSuffix(n.path, n.suffix)]
+		if sameName > 1 || n.undeclared {
 			n.meta.ID += engine.ID(n.suffix)
 		}
-		if shared[n.shortID()] > namesakes {
+		if shared[n.shortID()] > sameName {
 			n.meta.ID += engine.ID("@" + n.Project() + "/" + n.place.LocationOrGlobal())
 		}
 		st.byID[n.meta.ID] = n
 		for _, o := range n.kind.Outputs {
 			n.meta.Outputs = append(n.meta.Outputs, o.Name)
-			if o.Known != nil {
-				st.known[engine.Output{Node: n.meta.ID, Name: o.Name}] = o.Known(n)
+			if o.Known {
+				st.known[engine.Output{Node: n.meta.ID, Name: o.Name}] = o.Read(newObserved(n, engine.Snapshot{}))
 			}
 		}
 	}
 }
 
 func (st *stack) nodeAt(k *kind.Kind, p kind.Place, name string) *node {
-	path := k.PathOf(p, name)
+	path := k.Path.Of(p, name)
 	if n := st.byPath[path]; n != nil {
 		return n
 	}
@@ -166,7 +166,7 @@ func (st *stack) nodeAt(k *kind.Kind, p kind.Place, name string) *node {
 }
 
 func (st *stack) childOf(parent *node, k *kind.Kind, name string) *node {
-	path := parent.path + "/" + k.Collection + "/" + name
+	path := parent.path + "/" + k.Path.Collection + "/" + name
 	if n := st.byPath[path]; n != nil {
 		return n
 	}
@@ -175,19 +175,21 @@ func (st *stack) childOf(parent *node, k *kind.Kind, name string) *node {
 
 // nodeOf takes a path from whose front the project may be missing.
 func (st *stack) nodeOf(k *kind.Kind, link, project string) *node {
-	if k.Parent == "" {
-		p, name, ok := k.SplitPath(link, project)
+	if k.Path.Parent == "" {
+		p, name, ok := k.Path.Split(link, project)
 		if !ok {
 			return nil
 		}
 		return st.nodeAt(k, p, name)
 	}
-	holder, name, _ := strings.Cut(link, "/"+k.Collection+"/")
+	holder, name, _ := strings.Cut(link, "/"+k.Path.Collection+"/")
 	if parent := st.nodeOf(st.parentOf(k), holder, project); parent != nil && name != "" {
 		return st.childOf(parent, k, name)
 	}
 	return nil
 }
+
+func (st *stack) Name() string { return st.name }
 
 func (st *stack) At(kindName string, p kind.Place, name string) kind.Declared {
 	return st.nodeAt(st.Kind(kindName), p, name)
@@ -209,7 +211,8 @@ func (st *stack) Named(kindName, name string) (found []kind.Declared) {
 }
 
 func (st *stack) All(kindName string) []kind.Declared {
-	return slices.DeleteFunc(slices.Clone(st.byKind[kindName]), kind.Declared.Absent)
+	return slices.DeleteFunc(slices.Clone(st.byKind[kindName]),
+		func(d kind.Declared) bool { return d.Options().Absent })
 }
 
 func (st *stack) Provider(name string) kind.Declared { return orNil(st.provider(name)) }

@@ -13,7 +13,7 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
+func (s *observed) steps(calls []kind.Call) (steps []engine.Step) {
 	for _, call := range calls {
 		step := s.stack.stepOf(call)
 		step.Values = s.shownValues(step.InputParts)
@@ -25,11 +25,9 @@ func (s *situation) steps(calls []kind.Call) (steps []engine.Step) {
 func (st *stack) stepOf(call kind.Call) engine.Step {
 	step := engine.Step{
 		Backend: call.Backend, Action: cmp.Or(call.Action, call.Verb[strings.LastIndex(call.Verb, " ")+1:]),
-		Command: strings.Fields(call.Group),
-		Name:    call.Name, NameFlag: call.NameFlag, Flags: call.Flags, File: call.File, Env: call.Env,
-		Timeout: call.Timeout,
-		Merge:   call.Merge, MergeLimit: call.MergeLimit, Disruptive: call.Disruptive,
-		Bookkeeping: call.Bookkeeping, Repeats: call.Repeats, WaitsFor: call.WaitsFor,
+		Command: strings.Fields(call.Group), Name: call.Name, NameFlag: call.NameFlag, Flags: call.Flags,
+		File: call.File, Env: call.Env, Timeout: call.Timeout, Merge: call.Merge, MergeLimit: call.MergeLimit,
+		Disruptive: call.Disruptive, Bookkeeping: call.Bookkeeping, Repeats: call.Repeats, WaitsFor: call.WaitsFor,
 	}
 	if call.Formerly != nil {
 		step.Formerly = new(st.stepOf(*call.Formerly))
@@ -57,7 +55,7 @@ func (st *stack) stepOf(call kind.Call) engine.Step {
 	return step
 }
 
-// An input is what some secrets come to on gcloud's standard input.
+// An input is some secrets, encoded for gcloud's standard input.
 type input struct {
 	secrets      []kind.Secret
 	text         []byte
@@ -65,7 +63,7 @@ type input struct {
 	parts        []engine.InputPart
 }
 
-// inputOf is made once for thousands of copies with one startup script.
+// inputOf caches large inputs, so that thousands of copies share one startup script.
 func (st *stack) inputOf(secrets []kind.Secret) *input {
 	const worthSharing = 1 << 10
 	key := hashOf(secrets)

@@ -15,16 +15,16 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// strays names what the stack has marked among the items of the node's list. What is on or in a declared resource is
-// part of that one's plan.
-func (s *situation) strays() (strays []engine.Stray) {
-	var found []*situation
+// strays returns the items of the node's list that have the stack's mark and are not declared. Strays on or in a
+// declared resource are part of that resource's plan.
+func (s *observed) strays() (strays []engine.Stray) {
+	var found []*observed
 	switch {
-	case s.leftover || s.kind.Owner.NeverPruned || s.kind.Owner.Mark == nil:
+	case s.undeclared || s.kind.Owner.NeverPruned || s.kind.Owner.Mark == nil:
 	case s.parent != nil:
 		found = s.of(s.parent).children(s.kind)
 	default:
-		items := s.inSight()
+		items := s.visibleItems()
 		for _, key := range slices.Sorted(maps.Keys(items)) {
 			if !s.stack.Declares(key) {
 				found = append(found, s.listed(key, items[key]))
@@ -39,24 +39,24 @@ func (s *situation) strays() (strays []engine.Stray) {
 	return strays
 }
 
-// listed returns the situation of an item of a list of the node's kind, or nil if it is of another sort.
-// What is read of it fails no plan.
-func (s *situation) listed(key, item string) *situation {
+// listed observes an item of the node's list, or returns nil if it is of another kind. Its reads never fail a plan.
+func (s *observed) listed(key, item string) *observed {
 	n := nodeBehind(s.kind.Locator.NodeOf(s.node, key))
 	if n == nil {
 		return nil
 	}
-	found := newSituation(n, s.snapshot)
+	found := newObserved(n, s.snapshot)
 	found.live = gjson.Parse(item)
 	return found
 }
 
-func (s *situation) isStray() bool {
-	return !s.InRecipe() && !s.kind.Owner.NeverPruned && s.Claim().Owner == s.stack.name && !s.Claim().Kept &&
-		s.maker().Name == "" && (s.parent == nil || !s.parent.Ignores(s.kind.Name+"."+s.name))
+func (s *observed) isStray() bool {
+	return !s.InRecipe() && !s.kind.Owner.NeverPruned && s.Ownership().Owner == s.stack.name && !s.Ownership().Kept &&
+		s.manager().Name == "" && (s.parent == nil || !s.parent.Ignores(s.kind.Name+"."+s.name)) &&
+		!s.isPinnedBy(s.stack.nodes)
 }
 
-func (s *situation) asStray() engine.Stray {
+func (s *observed) asStray() engine.Stray {
 	// What is read only for the advice must not fail a plan.
 	apart := s.apart()
 	apart.reading = &reading{snapshot: s.snapshot}
@@ -68,7 +68,7 @@ func (s *situation) asStray() engine.Stray {
 	if s.place.Region != "" && s.parent == nil && s.kind.Owner.Mark != nil && s.sharedList() == nil {
 		remove += " --everywhere"
 	}
-	if s.kind.Owner.Mark != nil && s.Claim().Owner == "" {
+	if s.kind.Owner.Mark != nil && s.Ownership().Owner == "" {
 		remove = s.Call("delete").String() // prune takes only what has the mark
 	}
 	return engine.Stray{Node: id, Location: s.place.LocationOrGlobal(), Declare: apart.declaration(), Remove: remove}
@@ -77,7 +77,7 @@ func (s *situation) asStray() engine.Stray {
 func pruneCommand(id engine.ID) string { return "salmon prune " + shellescape.Quote(string(id)) }
 
 // declaration is the shortest line of a recipe that means the resource.
-func (s *situation) declaration() string {
+func (s *observed) declaration() string {
 	e := &entry{node: s.node}
 	if s.Project() != s.stack.place.Project {
 		e.keys = append(e.keys, entryKey{"project", nodes.Text(s.Project())})
@@ -85,7 +85,7 @@ func (s *situation) declaration() string {
 	e.keys = append(e.keys, identityOf(s.node, s.stack.place, func(parent *node) string { return parent.path })...)
 	for i := range s.kind.Fields {
 		if f := &s.kind.Fields[i]; f.Path != "" &&
-			(f.Required || s.kind.Nameless || f.Change == kind.Fixed && s.kind.Owner.Mark == nil) {
+			(f.Required || s.kind.Names.Derived || f.Change == kind.Fixed && s.kind.Owner.Mark == nil) {
 			e.addField(s, f)
 		}
 	}
@@ -100,16 +100,15 @@ func (s *situation) declaration() string {
 	return "- {" + strings.Join(pairs, ", ") + "}"
 }
 
-// withNamesakes looks for an absent node in the other zones and regions,
-// where it runs on after its location was edited.
-func (s *situation) withNamesakes(plan engine.Plan) engine.Plan {
+// withMoved looks for a missing resource in other zones and regions, where it still runs if its location was edited.
+func (s *observed) withMoved(plan engine.Plan) engine.Plan {
 	k := s.kind
-	if s.Exists() || s.leftover || s.Memo() != "" || k.Owner.Mark == nil || s.parent != nil || k.Scope == kind.Global ||
-		k.Scope == kind.OfProject || k.OnlyByLocation {
+	if s.Exists() || s.undeclared || s.snapshot.Memo != "" || k.Owner.Mark == nil || s.parent != nil ||
+		k.Path.Scope == kind.Global || k.Path.Scope == kind.OfProject || k.ListsByLocation() {
 		return plan
 	}
 	w := kind.Where{Everywhere: true, Fields: s.stack.projections[k]}
-	if list := s.sharedList(); k.Numerous && list != nil && len(list.names) <= fewNodes {
+	if list := s.sharedList(); k.HasLargeList() && list != nil && len(list.names) <= fewNodes {
 		w.Names = list.names
 	}
 	q := k.Locator.List(s.stack.nodeAt(k, s.place.Within(kind.Global), ""), w)

@@ -10,19 +10,19 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// owns reports whether the stack answers for what is on and in the resource.
-func (s *situation) owns() bool { return s.kind.Owner.Mark != nil && s.Exists() && s.mayChange() }
+// owns reports whether the stack is responsible for what is on and in the resource.
+func (s *observed) owns() bool { return s.kind.Owner.Mark != nil && s.Exists() && s.mayChange() }
 
-// mayHoldStrays spares prune the reads of the nodes that cannot.
+// mayHoldStrays lets prune skip the reads of nodes that cannot have strays.
 func (n *node) mayHoldStrays() bool {
 	reader, grants := n.stack.policyReader()
 	return n.kind == grants || reader != nil && reader.HasGrants(n.kind) || len(n.stack.childrenOf(n.kind)) > 0 ||
 		slices.ContainsFunc(n.kind.Fields, func(f kind.Field) bool { return f.Access || hasOwnEntries(&f) })
 }
 
-// within is what a declared resource has, and the recipe lacks.
+// within holds the strays on and in a declared resource.
 type within struct {
-	children []*situation
+	children []*observed
 	grants   []strayGrant
 	entries  []strayEntry
 	// unread says what could not be looked at.
@@ -31,15 +31,15 @@ type within struct {
 
 type strayGrant struct {
 	kind.Grant
-	found *situation
+	found *observed
 }
 
-func (s *situation) straysWithin() (w within) {
+func (s *observed) straysWithin() (w within) {
 	if s.owns() && !isVersioned(s.kind) {
 		w.entries = s.allStrayEntries()
 		for _, k := range s.stack.childrenOf(s.kind) {
 			if !k.Owner.NeverPruned && !s.Ignores(k.Name) {
-				w.look(s, "its list of the kind "+k.Name, k.Name, func(s *situation) {
+				w.look(s, "its list of the kind "+k.Name, k.Name, func(s *observed) {
 					w.children = append(w.children, s.strayChildren(k)...)
 				})
 			}
@@ -51,17 +51,17 @@ func (s *situation) straysWithin() (w within) {
 		return w
 	}
 	for _, policy := range reader.Policies(s) {
-		w.look(s, policy.Of, kind.Grants, func(s *situation) {
+		w.look(s, policy.Of, kind.Grants, func(s *observed) {
 			w.grants = append(w.grants, s.strayGrants(grants, policy)...)
 		})
 	}
 	return w
 }
 
-// look lets the verdict stand if a read is refused for a lasting cause. Any other failure makes it unknown.
-func (w *within) look(s *situation, what, ignore string, read func(*situation)) {
+// look runs a read. A permanent failure only adds a note, and any other makes the plan unknown.
+func (w *within) look(s *observed, what, ignore string, read func(*observed)) {
 	apart := s.apart()
-	if read(apart); !isLasting(*apart.failed) {
+	if read(apart); !isPermanent(*apart.failed) {
 		s.Fail(*apart.failed)
 		return
 	}
@@ -76,24 +76,24 @@ func (w *within) look(s *situation, what, ignore string, read func(*situation)) 
 		what, fix, ignore))
 }
 
-func isLasting(err error) bool {
+func isPermanent(err error) bool {
 	return slices.Contains([]engine.Reason{kind.Denied, gcloud.NotFound, gcloud.APIDisabled, gcloud.ForbiddenByPolicy},
 		reasonOf(err))
 }
 
-func (s *situation) strayChildren(k *kind.Kind) []*situation {
+func (s *observed) strayChildren(k *kind.Kind) []*observed {
 	isDeclared := s.declaredAmong(k, s.path)
-	return slices.DeleteFunc(s.children(k), func(child *situation) bool {
+	return slices.DeleteFunc(s.children(k), func(child *observed) bool {
 		if k.Owner.Mark != nil {
-			return !child.isStray() &&
-				(!k.Owner.Admits || child.InRecipe() || child.Claim().Owner != "" || s.Ignores(k.Name+"."+child.name))
+			return !child.isStray() && (!k.Owner.GrantsAccess || child.InRecipe() ||
+				child.Ownership().Owner != "" || s.Ignores(k.Name+"."+child.name))
 		}
-		return isDeclared(child) || child.maker().Name != "" || child.isKeptOnParent() ||
+		return isDeclared(child) || child.manager().Name != "" || child.isKeptOnParent() ||
 			s.Ignores(k.Name+"."+child.name)
 	})
 }
 
-func (s *situation) strayGrants(k *kind.Kind, policy kind.Policy) (strays []strayGrant) {
+func (s *observed) strayGrants(k *kind.Kind, policy kind.Policy) (strays []strayGrant) {
 	isDeclared := s.declaredAmong(k, policy.Holder)
 	for _, g := range policy.Grants(s.beside(s.stack.nodeAt(k, s.place, ""))) {
 		if s.stack.Declares(g.Path()) || s.standsFor(g.Name()) {
@@ -104,7 +104,7 @@ func (s *situation) strayGrants(k *kind.Kind, policy kind.Policy) (strays []stra
 			continue
 		}
 		entry := kind.Grants + "." + found.Live("role").Text() + "/" + found.Live("member").Text()
-		// A binding with members says more than its resource's ignore.
+		// A binding that lists its members overrules its resource's ignore.
 		holder := s.stack.byPath[policy.Holder]
 		if !s.Ignores(entry) && (holder == nil || s.kind == k || !holder.Ignores(entry)) {
 			strays = append(strays, strayGrant{g, found})
@@ -113,17 +113,17 @@ func (s *situation) strayGrants(k *kind.Kind, policy kind.Policy) (strays []stra
 	return strays
 }
 
-// standsFor reports whether one of the resource's own keys answers for a grant.
-func (s *situation) standsFor(grant string) bool {
+// standsFor reports whether one of the resource's own keys covers a grant.
+func (s *observed) standsFor(grant string) bool {
 	return slices.ContainsFunc(s.kind.Fields, func(f kind.Field) bool {
-		return f.Grant != "" && strings.HasSuffix(grant, "/"+f.Grant) && !s.isLeftOut(&f)
+		return f.Grant != "" && strings.HasSuffix(grant, "/"+f.Grant) && !f.IsLeftOut(s)
 	})
 }
 
-// declaredAmong tells whether what was found in or on a holder is a node, also one that GCP spells otherwise.
-func (s *situation) declaredAmong(k *kind.Kind, holder string) func(*situation) bool {
+// declaredAmong reports whether something found in or on a holder is declared, even if GCP writes its name differently.
+func (s *observed) declaredAmong(k *kind.Kind, holder string) func(*observed) bool {
 	var printed map[string]bool
-	return func(found *situation) bool {
+	return func(found *observed) bool {
 		if found.InRecipe() {
 			return true
 		}
@@ -131,17 +131,17 @@ func (s *situation) declaredAmong(k *kind.Kind, holder string) func(*situation) 
 			printed = map[string]bool{}
 			for _, n := range s.stack.held[heldKey{k, holder}] {
 				// One whose identity waits for an output may be any of its name.
-				printed[s.of(n).live.Raw], printed[n.name] = true, printed[n.name] || n.Waits(k.Qualifier)
+				printed[s.of(n).live.Raw], printed[n.name] = true, printed[n.name] || n.Waits(k.Names.Qualifier)
 			}
 		}
 		return printed[found.live.Raw] || printed[found.name]
 	}
 }
 
-// withStrays adds to the plan of a resource that stays what it has and the recipe lacks.
-func (s *situation) withStrays(plan engine.Plan) engine.Plan {
-	// What this run has just made has nothing of the sort, and its policy may not be readable yet.
-	if plan.Verdict == engine.Unknown || plan.Replaces && plan.Verdict == engine.Differs || s.Memo() == created {
+// withStrays adds a resource's strays to its plan, unless it is being replaced.
+func (s *observed) withStrays(plan engine.Plan) engine.Plan {
+	// A resource that this run has just created has no strays, and its policy may not be readable yet.
+	if plan.Verdict == engine.Unknown || plan.Replaces && plan.Verdict == engine.Differs || s.snapshot.Memo == created {
 		return plan
 	}
 	w := s.straysWithin()
@@ -163,14 +163,14 @@ func (s *situation) withStrays(plan engine.Plan) engine.Plan {
 		plan.Strays = append(plan.Strays, stray)
 	}
 	if len(w.unread) > 0 {
-		plan = withNote(plan, kind.Objection{Reason: "strays-unread", Message: kind.Sentence(w.unread...)})
+		plan = withNote(plan, kind.Note{Reason: "strays-unread", Message: kind.Sentence(w.unread...)})
 	}
 	return plan
 }
 
-func (s *situation) removalOf(g strayGrant, id engine.ID) engine.Node {
+func (s *observed) removalOf(g strayGrant, id engine.ID) engine.Node {
 	n := g.found.asFound()
-	n.meta.ID, n.leftover, n.stray = id, true, true
+	n.meta.ID, n.undeclared, n.stray = id, true, true
 	n.meta.Serves = func(id engine.ID) bool {
 		return n.stack.byID[id] != nil && g.Public == "" && g.Serves(n.stack.byID[id])
 	}

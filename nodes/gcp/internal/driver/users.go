@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"salmon/engine"
 	"salmon/internal/decl"
@@ -16,8 +17,8 @@ const inUseReason = "in-use"
 // listingRoles are enough to list every kind, and the APIs that are on.
 var listingRoles = []string{"roles/iam.securityReviewer", "roles/serviceusage.serviceUsageViewer"}
 
-// inUse objects to deleting a resource that something else uses, or may use unseen.
-func (s *situation) inUse(purpose kind.Purpose) kind.Objection {
+// inUse refuses to delete a resource that something else uses, or whose possible users could not be listed.
+func (s *observed) inUse(purpose kind.Purpose) kind.Refusal {
 	if at := s.kind.Delete.UsersAt; at != "" && purpose == kind.ForReplace {
 		return inUseBy(kind.LinksIn(s, at))
 	} else if at != "" {
@@ -25,12 +26,12 @@ func (s *situation) inUse(purpose kind.Purpose) kind.Objection {
 	}
 	var paths, unseen []string
 	for _, k := range s.stack.userKinds[s.kind] {
-		// Where GCP would refuse the delete, looking first only saves what goes before it.
-		guarded := s.kind.Delete.Guarded && !usesLoosely(k, s.kind)
+		// If GCP would refuse the delete anyway, checking first only protects what is deleted before it.
+		guarded := s.kind.Delete.Guarded && !usesWeakly(k, s.kind)
 		switch {
-		case purpose == kind.ForPrune && !escapesPrune(k):
+		case purpose == kind.ForPrune && !isPartlyListed(k):
 			continue
-		case purpose == kind.ForReplace && !pins(k, s.kind):
+		case purpose == kind.ForReplace && !blocksReplace(k, s.kind):
 			continue
 		case purpose != kind.ForReplace && guarded && !s.stack.hasAttachments[s.meta.ID]:
 			continue
@@ -52,23 +53,23 @@ func (s *situation) inUse(purpose kind.Purpose) kind.Objection {
 }
 
 // isInTheWay allows for the run's own nodes, which go first in a down.
-func (s *situation) isInTheWay(u use, purpose kind.Purpose) bool {
-	guarded := s.kind.Delete.Guarded && !u.loose
+func (s *observed) isInTheWay(u use, purpose kind.Purpose) bool {
+	guarded := s.kind.Delete.Guarded && !u.weak
 	switch {
-	case u.relation >= kind.PartOf || u.maker.Answers:
+	case u.relation >= kind.PartOf || u.manager.Covers:
 		return false
 	case purpose == kind.ForReplace:
-		return !u.loose
-	case guarded && (u.maker.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
+		return !u.weak
+	case guarded && (u.manager.Name != "" || isVersioned(u.kind) || s.stack.byPath[u.path] != nil):
 		return false // It may well be gone by then, and GCP refuses if it is not.
 	case s.willLetGo(u.path) || s.snapshot.Removed[u.shortID()+engine.ID(u.suffix)]:
 		return false
 	}
-	return !s.outlasts(s.nodeOf(u.found)) && !s.isDeclaredOtherwise(u.found)
+	return !s.deletesFirst(s.nodeOf(u.found)) && !s.isDeclaredOtherwise(u.found)
 }
 
 // willLetGo reports whether a declared user no longer uses the resource once it is as declared.
-func (s *situation) willLetGo(user string) bool {
+func (s *observed) willLetGo(user string) bool {
 	declared := s.stack.byPath[user]
 	if !s.snapshot.AfterUp || !s.snapshot.Dry || declared == nil || declared.Absent() {
 		return false
@@ -78,12 +79,12 @@ func (s *situation) willLetGo(user string) bool {
 }
 
 // referencesAfterUp returns what a resource will use once it is as its node declares.
-func (s *situation) referencesAfterUp(declared *node) []string {
+func (s *observed) referencesAfterUp(declared *node) []string {
 	if declared.meta.Lifecycle == engine.Observe || declared.Absent() {
 		return s.liveReferences(s.asFound())
 	}
 	after, found := *s, s.asFound()
-	after.node, after.claim = declared, nil
+	after.node, after.ownership = declared, nil
 	after.dropIgnored()
 	after.fillUndeclared()
 	for key, v := range after.values {
@@ -95,30 +96,30 @@ func (s *situation) referencesAfterUp(declared *node) []string {
 	return s.liveReferences(found)
 }
 
-// nodeOf takes one of the stack's versions for the declared node whose delete removes it.
-func (s *situation) nodeOf(f found) *node {
-	if !isVersioned(f.kind) || f.claim.Owner != s.stack.name {
+// nodeOf maps one of the stack's versions to the declared node whose delete removes it.
+func (s *observed) nodeOf(f found) *node {
+	if !isVersioned(f.kind) || f.ownership.Owner != s.stack.name {
 		return f.node
 	}
 	return cmp.Or(nodeBehind(f.kind.Locator.NodeOf(s.stack.nodeAt(f.kind, f.place, ""), f.path)), f.node)
 }
 
-// isDeclaredOtherwise reports whether a node that needs this one is the resource under another spelling,
-// as a grant is whose member has a project's id where GCP has the number.
-func (s *situation) isDeclaredOtherwise(f found) bool {
-	return f.kind.Nameless && slices.ContainsFunc(s.stack.byKind[f.kind.Name], func(d kind.Declared) bool {
+// isDeclaredOtherwise reports whether a node that needs this one declares f in another form, such as a grant whose
+// member has a project's id where GCP has the number.
+func (s *observed) isDeclaredOtherwise(f found) bool {
+	return f.kind.Names.Derived && slices.ContainsFunc(s.stack.byKind[f.kind.Name], func(d kind.Declared) bool {
 		n := nodeBehind(d)
 		return slices.Contains(n.meta.Needs, s.meta.ID) && s.of(n).live.Raw == f.raw
 	})
 }
 
-// outlasts reports whether a down waits for the user, or for its parent, and goes on only once that is gone.
-func (s *situation) outlasts(user *node) bool {
+// deletesFirst reports whether a down deletes the user, or its parent, before this resource.
+func (s *observed) deletesFirst(user *node) bool {
 	declared := s.stack.byPath[user.path]
 	if declared != nil && s.stack.needs(declared.meta.ID, s.meta.ID, map[engine.ID]bool{}) {
 		return true
 	}
-	return user.parent != nil && s.outlasts(user.parent)
+	return user.parent != nil && s.deletesFirst(user.parent)
 }
 
 func (st *stack) needs(id, target engine.ID, seen map[engine.ID]bool) bool {
@@ -134,37 +135,41 @@ func (st *stack) needs(id, target engine.ID, seen map[engine.ID]bool) bool {
 // hasKeyTo reports whether a kind has a key, other than its parent's, that can name the target and is as wanted.
 func hasKeyTo(k, target *kind.Kind, wanted func(kind.Field) bool) bool {
 	return slices.ContainsFunc(k.Fields, func(f kind.Field) bool {
-		return f.Key != k.Parent && slices.Contains(f.Type.Refers, target.Name) && wanted(f)
+		return f.Key != k.Path.Parent && slices.Contains(f.Type.Refers, target.Name) && wanted(f)
 	})
 }
 
 // mayUse reports whether a resource of the kind can be in the way of the target's delete.
-func mayUse(k, target *kind.Kind) bool { return pins(k, target) || usesLoosely(k, target) }
+func mayUse(k, target *kind.Kind) bool { return blocksReplace(k, target) || usesWeakly(k, target) }
 
-// pins is mayUse for a replacement too.
-func pins(k, target *kind.Kind) bool {
+// blocksReplace reports whether a resource of the kind can block the target's replacement as well as its delete.
+func blocksReplace(k, target *kind.Kind) bool {
 	return slices.Contains(k.AlsoUses, target.Name) ||
-		hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && !f.Loose })
+		hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && !f.WeakRef })
 }
 
-func usesLoosely(k, target *kind.Kind) bool {
-	return hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && f.Loose })
+func usesWeakly(k, target *kind.Kind) bool {
+	return hasKeyTo(k, target, func(f kind.Field) bool { return f.Relation < kind.PartOf && f.WeakRef })
 }
 
-func inUseBy(users []string) kind.Objection {
+func inUseBy(users []string) kind.Refusal {
 	if len(users) == 0 {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: inUseReason, Message: kind.SomeOf(users) + " uses it: take that down first"}
+	return kind.Refusal{Reason: inUseReason, Message: kind.SomeOf(users) + " uses it: take that down first"}
 }
 
-// cannotSee objects to a delete whose guard was denied the lists of some kinds.
-func (s *situation) cannotSee(what string, kindNames []string) kind.Objection {
+// cannotSee refuses a delete if its guard was not allowed to list some kinds.
+func (s *observed) cannotSee(what string, kindNames []string) kind.Refusal {
 	if len(kindNames) == 0 || s.Permitted(decl.DeleteUnchecked) {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: "cannot-check", Message: fmt.Sprintf(
-		"salmon cannot see %s, since you may not list the kind %s: get %s and %s or, to delete it all the same, "+
-			"pass --may %s", what, kind.SomeOf(kind.Set(kindNames...).Items), listingRoles[0], listingRoles[1],
-		decl.DeleteUnchecked)}
+	fix := "get " + strings.Join(listingRoles, " and ")
+	if slices.ContainsFunc(kindNames,
+		func(name string) bool { return strings.HasPrefix(s.stack.Kind(name).Command.Group, "beta ") }) {
+		fix = "install gcloud's beta component if you lack it, " + fix
+	}
+	return kind.Refusal{Reason: "cannot-check", Message: fmt.Sprintf(
+		"salmon cannot see %s, since you may not list the kind %s: %s or, to delete it all the same, pass --may %s",
+		what, kind.SomeOf(kind.Set(kindNames...).Items), fix, decl.DeleteUnchecked)}
 }

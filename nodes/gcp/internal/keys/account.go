@@ -17,7 +17,7 @@ var CheckAccountName = kind.CheckBy("account name", `[a-z][-a-z0-9]{4,28}[a-z0-9
 
 const accountDomain = ".iam.gserviceaccount.com"
 
-func EmailOf(d kind.Declared) string { return emailIn(d.Project(), d.Name()) }
+func EmailOf(d kind.Declared) string { return emailIn(d.Place().Project, d.Name()) }
 
 func emailIn(project, name string) string {
 	if domain, id, scoped := strings.Cut(project, ":"); scoped {
@@ -43,8 +43,9 @@ var emailPattern = regexp.MustCompile(`^[a-z0-9][-+._a-z0-9]*@[a-z0-9][-.a-z0-9]
 
 // Account is the type of a service account: its email, or the name of one that is declared or in the node's project.
 var Account = kind.Type{Name: "service account", Form: nodes.FormText, Refers: []string{"service-account"},
-	Parse: ParseAccount, Lacks: lacksAccount,
-	FromJSON: func(email string) (string, error) { return strings.ToLower(email), nil }}
+	Missing: lacksAccount}.ParsedBy(ParseAccount).ReadBy(func(email string) (string, error) {
+	return strings.ToLower(email), nil
+})
 
 func ParseAccount(d kind.Declared, text string) (string, error) {
 	name := kind.BaseName(strings.ToLower(text))
@@ -52,28 +53,28 @@ func ParseAccount(d kind.Declared, text string) (string, error) {
 		return name, nil
 	}
 	if CheckAccountName(name) != nil {
-		return "", fmt.Errorf("%q is no service account: write its email, or its name of 6 to 30 characters", text)
+		return "", fmt.Errorf(
+			"%q is not a valid service account: write its email, or its name of 6 to 30 characters", text)
 	}
 	if declared := d.Stack().Named("service-account", name); len(declared) == 1 {
 		return EmailOf(declared[0]), nil
 	}
-	return emailIn(d.Project(), name), nil
+	return emailIn(d.Place().Project, name), nil
 }
 
 // DefaultAccount is the project's own Compute account, whose email holds a number that no recipe knows.
 const DefaultAccount = "default"
 
-// AccountOr is account with words of its own, such as default.
+// AccountOr is Account with extra words, such as default.
 func AccountOr(words ...string) kind.Type {
 	t := Account
 	t.Name += ", or " + strings.Join(words, " or ")
-	t.Parse = func(d kind.Declared, text string) (string, error) {
+	return t.ParsedBy(func(d kind.Declared, text string) (string, error) {
 		if word := strings.ToLower(text); slices.Contains(words, word) {
 			return word, nil
 		}
 		return ParseAccount(d, text)
-	}
-	return t
+	})
 }
 
 func isDefaultAccount(email string) bool {
@@ -94,7 +95,7 @@ func ExportAccount(_ kind.Observed, v kind.Value) kind.Value {
 
 const AccountMember = "serviceAccount:"
 
-// UnlessDefaultAccount is the createFlags of an account, for the commands that do not know the word default.
+// UnlessDefaultAccount is the Flags of an account, for the commands that do not know the word default.
 func UnlessDefaultAccount(o kind.Observed, account kind.Value) []string {
 	if account.Text() == DefaultAccount {
 		return nil
@@ -109,22 +110,22 @@ func AccountFlags(_ kind.Observed, v kind.Value) []string {
 	return []string{"--service-account=" + v.Text()}
 }
 
-// lacksAccount asks no proof of the account that a resource has, which would take one more permission.
-func lacksAccount(o kind.Observed, key, email string) kind.Objection {
+// lacksAccount skips the account that the resource already has, since checking it would need one more permission.
+func lacksAccount(o kind.Observed, key, email string) kind.Refusal {
 	target := AccountOf(o.Stack(), email)
 	switch {
-	case !strings.Contains(email, "@") || target != nil && target.InRecipe() ||
+	case !strings.Contains(email, "@") || target != nil && target.Options().InRecipe() ||
 		slices.Contains(o.Live(key).Items, email):
-		return kind.Objection{}
+		return kind.Refusal{}
 	case target == nil && strings.HasSuffix(email, ".gserviceaccount.com") && !isDefaultAccount(email):
-		return kind.Objection{} // one of Google's own, which no list of a project has
+		return kind.Refusal{} // one of Google's own, which no list of a project has
 	case target == nil:
-		target = o.Stack().At("service-account", kind.Place{Project: o.Project()}, "")
+		target = o.Stack().At("service-account", kind.Place{Project: o.Place().Project}, "")
 	}
 	listed, _ := kind.ListIfValid(o, target.Query())
 	if listed[email] != "" {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	return kind.NotOffered(key, "the account "+email+" does not exist", email, slices.Collect(maps.Keys(listed)),
-		"mend the name, or declare it")
+		"fix the name, or declare it")
 }

@@ -8,12 +8,12 @@ import (
 
 const agentUnknown = "agent-unknown"
 
-// WithAgent is for a call that grants a role to an API's service agent. It asks for the agent only once IAM has said
-// that it lacks it. No read tells, and asking takes gcloud's beta component and a right in the agent's project,
-// which most grants can do without.
+// WithAgent wraps a call that grants a role to an API's service agent. It creates the agent only after IAM has said
+// that it is missing. No read shows that, and creating it needs gcloud's beta component and a permission in the agent's
+// project, which most grants can do without.
 func WithAgent(o kind.Observed, project, api string, grant kind.Call) kind.Decision {
 	create := createAgent(project, api)
-	if o.Memo() == agentUnknown {
+	if o.Run().Memo == agentUnknown {
 		return kind.Decision{Calls: []kind.Call{create, grant}, Memo: agentUnknown, Lags: true}
 	}
 	return kind.Decision{Calls: []kind.Call{grant}, Fallback: kind.Fallback{
@@ -23,7 +23,8 @@ func WithAgent(o kind.Observed, project, api string, grant kind.Call) kind.Decis
 
 // createAgent does no harm if the agent exists.
 func createAgent(project, api string) kind.Call {
-	call := kind.OnTrack("beta", kind.NewCall("services identity", "create", "", "--service="+api, "--project="+project))
+	call := kind.OnTrack("beta",
+		kind.NewCall("services identity", "create", "", "--service="+api, "--project="+project))
 	if api == "storage.googleapis.com" {
 		call = kind.NewCall("storage", "service-agent", "", "--project="+project)
 	}

@@ -29,29 +29,30 @@ func (c catalog) query(project, zone string) engine.Query {
 	return kind.NewQuery(c.command+" list", "name", []string{"accelerators"}, "--project="+project, "--zones="+zone)
 }
 
-// Lacks objects to a name that one of the zones does not offer.
-func (c catalog) Lacks(o kind.Observed, key, name string, zones []string) kind.Objection {
+// Lacks refuses a name that one of the zones does not offer.
+func (c catalog) Lacks(o kind.Observed, key, name string, zones []string) kind.Refusal {
 	if name == "" {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	for _, zone := range zones {
 		if _, found := c.lookUp(o, zone, name); !found {
-			offered, _ := kind.ListIfValid(o, c.query(o.Project(), zone))
+			offered, _ := kind.ListIfValid(o, c.query(o.Place().Project, zone))
 			return kind.NotOffered(key, fmt.Sprintf("%s has no %s %s", zone, c.what, name), name,
 				slices.Collect(maps.Keys(offered)),
 				fmt.Sprintf("gcloud %s list shows those that it has", c.command))
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func (c catalog) lookUp(o kind.Observed, zone, name string) (_ gjson.Result, found bool) {
 	// No list has the custom machine types.
 	if c == MachineTypes && strings.Contains(name, "custom-") {
 		described, valid := kind.ListIfValid(o,
-			kind.NewQuery(c.command+" describe", "", []string{"name"}, name, "--project="+o.Project(), "--zone="+zone))
+			kind.NewQuery(c.command+" describe", "", []string{"name"}, name, "--project="+o.Place().Project,
+				"--zone="+zone))
 		return gjson.Parse(described[""]), valid
 	}
-	offered, _ := kind.ListIfValid(o, c.query(o.Project(), zone))
+	offered, _ := kind.ListIfValid(o, c.query(o.Place().Project, zone))
 	return gjson.Parse(offered[name]), offered[name] != ""
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // A Shape describes a part of a nested document: an object, a list, or one value.
-// Its canonical spelling is JSON with sorted keys, and without what is usual.
+// Its normalised form is JSON with sorted keys and without default values.
 type Shape struct {
 	fields map[string]Shape
 	item   *Shape
@@ -63,16 +63,17 @@ func Document(name string, s Shape) kind.Type {
 		Name: name, Form: nodes.FormList, Refers: kind.Set(s.refers()...).Items,
 		Targets: func(d kind.Declared, item string) []string { return one.targets(d, gjson.Parse(item)) },
 		Show:    func(d kind.Declared, item string) string { return brief(one.written(d, gjson.Parse(item))) },
-		ParseWhole: func(d kind.Declared, v nodes.Value) (kind.Value, error) {
+		Parse: func(d kind.Declared, v nodes.Value) (kind.Value, error) {
 			whole, err := s.parse(d, v)
 			return split(whole), err
 		},
-		ReadWhole: func(found gjson.Result) (kind.Value, error) {
+		Read: func(found gjson.Result) (kind.Value, error) {
 			whole, err := s.Read(found)
-			return split(whole), err
+			v := split(whole)
+			v.Unknown = kind.Set(s.unknown(found)...).Items
+			return v, err
 		},
-		Unknown: func(found gjson.Result) []string { return kind.Set(s.unknown(found)...).Items },
-		WriteWhole: func(d kind.Declared, v kind.Value) nodes.Value {
+		Write: func(d kind.Declared, v kind.Value) nodes.Value {
 			if s.item != nil {
 				return s.written(d, gjson.Parse("["+v.Text()+"]"))
 			}
@@ -130,7 +131,7 @@ func (s Shape) parse(d kind.Declared, v nodes.Value) (string, error) {
 	case s.fields != nil:
 		return s.parseObject(d, v)
 	case s.item == nil:
-		parsed, err := s.leaf.ParseValue(d, v)
+		parsed, err := s.leaf.Parse(d, v)
 		return s.encode(parsed.Text()), err
 	}
 	written := v.Items
@@ -153,23 +154,23 @@ func (s Shape) parse(d kind.Declared, v nodes.Value) (string, error) {
 	return s.joinItems(items), nil
 }
 
-// parseObject takes keys as the API, gcloud or a recipe would spell them.
+// parseObject takes keys as the API, gcloud or a recipe would write them.
 func (s Shape) parseObject(d kind.Declared, v nodes.Value) (string, error) {
 	if v.Shape != nodes.Mapped {
 		return "", decl.WrongShape(v, "a map of "+kind.SomeOf(s.keys()))
 	}
-	spelled := nodes.Keys{}
+	byKey := nodes.Keys{}
 	for _, typed := range decl.Names(v.Keys) {
 		key, err := decl.Choice(typed, s.keys())
-		if _, twice := spelled[key]; twice {
+		if _, twice := byKey[key]; twice {
 			err = fmt.Errorf("%s is there twice: keep one", key)
 		}
-		if spelled[key] = v.Keys[typed]; err != nil {
+		if byKey[key] = v.Keys[typed]; err != nil {
 			return "", decl.At(nodes.Value{Pos: v.Keys[typed].KeyPos}, err)
 		}
 	}
 	return s.joinFields(func(key string, field Shape) (string, error) {
-		switch value, declared := spelled[key]; {
+		switch value, declared := byKey[key]; {
 		case declared:
 			return field.parse(d, value)
 		case field.required:
@@ -179,7 +180,7 @@ func (s Shape) parseObject(d kind.Declared, v nodes.Value) (string, error) {
 	})
 }
 
-// Read gives the canonical spelling of gcloud's JSON. It passes over the fields that the shape lacks.
+// Read gives the normalised form of gcloud's JSON. It passes over the fields that the shape lacks.
 func (s Shape) Read(found gjson.Result) (string, error) {
 	switch {
 	case found.Type == gjson.Null:
@@ -254,7 +255,7 @@ func (s Shape) written(d kind.Declared, canonical gjson.Result) nodes.Value {
 	return object
 }
 
-// brief spells a value on one line, much as a recipe would.
+// brief formats a value on one line, much as a recipe would.
 func brief(v nodes.Value) string {
 	var parts []string
 	for _, item := range v.Items {

@@ -18,7 +18,7 @@ var (
 	hyperdiskOnlySeries = []string{"n4", "n4a", "n4d", "c4", "c4a", "c4d", "a4", "a4x", "g4", "h4d", "m4", "x4"}
 	noStandardPDSeries  = []string{"c3", "c3d", "a3", "g2", "h3", "m3", "z3"}
 	noHyperdiskSeries   = []string{"e2", "n1", "f1", "g1", "t2a", "c2"}
-	// noBalancedSeries take other Hyperdisks, but not the one that boots.
+	// noBalancedSeries take other Hyperdisks, but not the bootable one.
 	noBalancedSeries = []string{"n2", "n2d", "t2d", "c2d", "a2", "g2"}
 	noLocalSSDSeries = []string{"e2", "f1", "g1", "t2a", "t2d", "n4", "n4a", "n4d"}
 )
@@ -34,7 +34,7 @@ type Machine struct {
 	gpuType      string
 	gpuCount     int
 	LocalSSD     bool
-	// Terminates says that host maintenance stops it, though it is no Spot VM.
+	// Terminates says that host maintenance stops it, though it is not a Spot VM.
 	Terminates bool
 }
 
@@ -49,10 +49,10 @@ func ArchitectureOf(machineType string) string {
 func (m Machine) conflict() string {
 	series := FamilyOf(m.MachineType)
 	among := func(all []string) bool { return slices.Contains(all, series) }
-	if own := ArchitectureOf(m.MachineType); (m.Architecture == arm64 || m.Architecture == x86) &&
-		m.Architecture != own {
-		return fmt.Sprintf("is %s, and cannot boot a disk for %s: choose a type and an image of one architecture", own,
-			m.Architecture)
+	own := ArchitectureOf(m.MachineType)
+	if (m.Architecture == arm64 || m.Architecture == x86) && m.Architecture != own {
+		return fmt.Sprintf("is %s, and cannot boot a disk for %s: choose a type and an image of one architecture",
+			own, m.Architecture)
 	}
 	for _, diskType := range m.DiskTypes {
 		switch {
@@ -78,25 +78,25 @@ func (m Machine) conflict() string {
 	return ""
 }
 
-// Misfit objects to a machine that one of the zones cannot give.
-func (m Machine) Misfit(o kind.Observed, zones []string) kind.Objection {
+// Misfit refuses a machine that one of the zones cannot provide.
+func (m Machine) Misfit(o kind.Observed, zones []string) kind.Refusal {
 	if m.MachineType == "" {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	if objection := MachineTypes.Lacks(o, "machine-type", m.MachineType, zones); objection.Message != "" {
-		return objection
+	if refusal := MachineTypes.Lacks(o, "machine-type", m.MachineType, zones); refusal.Message != "" {
+		return refusal
 	}
-	if objection := acceleratorTypes.Lacks(o, "accelerator", m.gpuType, zones); objection.Message != "" {
-		return objection
+	if refusal := acceleratorTypes.Lacks(o, "accelerator", m.gpuType, zones); refusal.Message != "" {
+		return refusal
 	}
 	why := m.conflict()
 	if why == "" && m.gpuType != "" && len(zones) > 0 {
 		why = m.gpuConflict(o, zones[0])
 	}
 	if why != "" {
-		return kind.Objection{Reason: incompatible, Message: "the machine type " + m.MachineType + " " + why}
+		return kind.Refusal{Reason: incompatible, Message: "the machine type " + m.MachineType + " " + why}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func (m Machine) gpuConflict(o kind.Observed, zone string) string {
@@ -109,16 +109,16 @@ func (m Machine) gpuConflict(o kind.Observed, zone string) string {
 		return ""
 	}
 	card, _ := acceleratorTypes.lookUp(o, zone, m.gpuType)
-	if most := int(card.Get("maximumCardsPerInstance").Int()); most > 0 && m.gpuCount > most ||
-		m.gpuCount&(m.gpuCount-1) != 0 {
-		return fmt.Sprintf("cannot have %d of %s: declare a power of two, up to %d", m.gpuCount, m.gpuType, most)
+	limit := int(card.Get("maximumCardsPerInstance").Int())
+	if limit > 0 && m.gpuCount > limit || m.gpuCount&(m.gpuCount-1) != 0 {
+		return fmt.Sprintf("cannot have %d of %s: declare a power of two, up to %d", m.gpuCount, m.gpuType, limit)
 	}
 	return ""
 }
 
 func (m *Machine) Attach(accelerator kind.Value) {
 	if len(accelerator.Items) > 0 {
-		m.gpuType, m.gpuCount = kind.SubKeyOf(accelerator.Items[0], "type"),
-			kind.One(kind.SubKeyOf(accelerator.Items[0], "count")).Number()
+		m.gpuType = kind.SubKeyOf(accelerator.Items[0], "type")
+		m.gpuCount = kind.One(kind.SubKeyOf(accelerator.Items[0], "count")).Number()
 	}
 }

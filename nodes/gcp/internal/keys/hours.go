@@ -11,7 +11,7 @@ import (
 
 // HoursField is read by PowerOf. A kind that has it passes its decisions through ByHours.
 var HoursField = kind.Field{
-	Key: "running-hours", Type: kind.Type{Name: "span of hours", Form: nodes.FormList, ParseWhole: parseHours},
+	Key: "running-hours", Type: kind.Type{Name: "span of hours", Form: nodes.FormList, Parse: parseHours},
 	Doc: "In place of power: it runs within these hours and is stopped outside them, " +
 		"as Mon-Fri 08:00-19:00 Europe/Berlin.",
 }
@@ -33,21 +33,22 @@ func hoursOf(d kind.Declared) (spans hours.Spans) {
 	return spans
 }
 
-// CheckHours finds the flaws of running-hours among a node's other keys.
-func CheckHours(d kind.Declared) []kind.Flaw {
-	if d.Waits(HoursField.Key) {
-		return []kind.Flaw{{Key: HoursField.Key, Message: "running-hours cannot take an output: use a variable"}}
+// CheckHours checks running-hours among a node's other keys.
+func CheckHours(d kind.Declared) []kind.FieldError {
+	if d.Value(HoursField.Key).Waits() {
+		return kind.Invalid(HoursField.Key, "running-hours cannot take an output: use a variable")
 	}
 	return kind.Exclusive(d, PowerField.Key, HoursField.Key)
 }
 
-// ByHours makes a decision last until the hours next turn, and keeps a change-window from holding back their stop.
+// ByHours schedules a recheck for when the running-hours next start or end, and exempts their stop from change-window.
 func ByHours(o kind.Observed, decision kind.Decision) kind.Decision {
 	spans := hoursOf(o)
 	if len(spans) == 0 {
 		return decision
 	}
-	if turn := spans.NextChange(o.Now()); !decision.RecheckAt.After(o.Now()) || turn.Before(decision.RecheckAt) {
+	turn := spans.NextChange(o.Run().Now)
+	if !decision.RecheckAt.After(o.Run().Now) || turn.Before(decision.RecheckAt) {
 		decision.RecheckAt = turn
 	}
 	decision.Scheduled = decision.Changes.Has(PowerField.Key) && !decision.TakesTurn
@@ -57,13 +58,11 @@ func ByHours(o kind.Observed, decision kind.Decision) kind.Decision {
 // HoursBeganAfter reports whether the machine is in its running-hours, and a span of them began after the moment.
 func HoursBeganAfter(o kind.Observed, moment time.Time) bool {
 	spans := hoursOf(o)
-	return spans.At(o.Now()).Holds(o.Now()) && !spans.LastStart(o.Now()).Before(moment)
+	return spans.At(o.Run().Now).Holds(o.Run().Now) && !spans.LastStart(o.Run().Now).Before(moment)
 }
 
-// IPLapses is the [kind.Output.Lapses] of an external IP that is not reserved.
-func IPLapses(d kind.Declared, wayOut string) string {
-	if !d.Has(HoursField.Key) {
-		return ""
-	}
-	return "that IP is given back outside the running-hours, and may then be a stranger's: " + wayOut
+// UnstableIP marks an external IP as unstable under running-hours, unless one of the keys reserves it.
+func UnstableIP(wayOut string, unless ...string) kind.Unstable {
+	return kind.Unstable{With: HoursField.Key, Unless: unless,
+		Why: "that IP is given back outside the running-hours, and may then be a stranger's: " + wayOut}
 }

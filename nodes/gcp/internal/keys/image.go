@@ -11,16 +11,17 @@ import (
 )
 
 // DeclaredImage reads the image that a new disk would start from. It does not exist if none is declared.
-func DeclaredImage(o kind.Observed) (gjson.Result, kind.Objection) {
+func DeclaredImage(o kind.Observed) (gjson.Result, kind.Refusal) {
 	key := "image"
 	if o.Has("image-family") {
 		key = "image-family"
 	}
-	written := o.Text(key)
+	written := o.Value(key).Text()
 	if written == "" {
-		return gjson.Result{}, kind.Objection{}
+		return gjson.Result{}, kind.Refusal{}
 	}
-	project, name := cmp.Or(kind.ProjectIn(written), o.Text("image-project"), o.Project()), kind.BaseName(written)
+	name := kind.BaseName(written)
+	project := cmp.Or(kind.ProjectIn(written), o.Value("image-project").Text(), o.Place().Project)
 	verb, what, path := "describe", "image", "name"
 	if key == "image-family" || strings.Contains("/"+written, "/family/") {
 		verb, what, path = "describe-from-family", "image family", "family"
@@ -29,39 +30,29 @@ func DeclaredImage(o kind.Observed) (gjson.Result, kind.Objection) {
 		kind.NewQuery("compute images "+verb, "", []string{"name", "architecture", "diskSizeGb"}, name,
 			"--project="+project))
 	if valid {
-		return gjson.Parse(described[""]), kind.Objection{}
+		return gjson.Parse(described[""]), kind.Refusal{}
 	}
 	var offered []string
 	for _, image := range o.Peek(kind.NewQuery("compute images list", "name", []string{"family"}, "--project="+project,
 		"--no-standard-images")).Items {
 		offered = append(offered, gjson.Get(image, path).Str)
 	}
-	return gjson.Result{},
-		kind.NotOffered(key, fmt.Sprintf("the project %s has no %s %s", project, what, name), name, offered,
-			"check the name and image-project, with gcloud compute images list")
+	return gjson.Result{}, kind.NotOffered(key, fmt.Sprintf("the project %s has no %s %s", project, what, name),
+		name, offered, "check the name and image-project, with gcloud compute images list")
 }
 
-// HoldsSource objects to a new disk that is smaller than what it starts from.
-func HoldsSource(o kind.Observed, key string, source gjson.Result) kind.Objection {
+// HoldsSource refuses a new disk that is smaller than its source.
+func HoldsSource(o kind.Observed, key string, source gjson.Result) kind.Refusal {
 	if size, least := o.Value(key).Number(), int(source.Get("diskSizeGb").Int()); size > 0 && size < least {
-		return kind.Objection{Reason: incompatible,
+		return kind.Refusal{Reason: incompatible,
 			Message: fmt.Sprintf("%s: %s needs %dGB: declare at least that", key, source.Get("name").Str, least)}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-var ImageFields = []kind.Field{
-	{Key: "image", Type: ImageName, Change: kind.AtCreate, Doc: "The image that the disk starts from."},
-	{Key: "image-family", Type: ImageName, Change: kind.AtCreate,
-		Doc: "The family whose newest image the disk starts from."},
-	{Key: "image-project", Type: kind.ProjectID, Change: kind.AtCreate,
-		Doc: "The project of that image or family, such as debian-cloud."},
-}
-
-func CheckImageProject(d kind.Declared) []kind.Flaw {
+func CheckImageProject(d kind.Declared) []kind.FieldError {
 	if d.Has("image-project") && !d.Has("image") && !d.Has("image-family") {
-		return []kind.Flaw{{Key: "image-project",
-			Message: "image-project only says where an image is: add image or image-family"}}
+		return kind.Invalid("image-project", "image-project only says where an image is: add image or image-family")
 	}
 	return nil
 }

@@ -25,42 +25,40 @@ func NameOfIPOrLink(p kind.Place, text string) string {
 // ReservedAddress is the type of an IP, or of the address that reserves it, or of one of the words.
 func ReservedAddress(words ...string) kind.Type {
 	ref := kind.RefTo("address")
-	t := ref
-	t.Name, t.FromJSON = strings.Join(append([]string{"address or IP"}, words...), ", or "), kind.ParseIP
-	t.ReadsTarget = true
+	t := ref.ReadBy(kind.ParseIP)
+	t.Name, t.ReadsTarget = strings.Join(append([]string{"address or IP"}, words...), ", or "), true
 	t.Targets = func(d kind.Declared, item string) []string { return []string{NameOfIPOrLink(d.Place(), item)} }
-	t.Parse = func(d kind.Declared, text string) (string, error) {
+	return t.ParsedBy(func(d kind.Declared, text string) (string, error) {
 		if word := strings.ToLower(text); slices.Contains(words, word) {
 			return word, nil
 		}
 		if strings.Trim(text, "0123456789.") == "" || strings.Contains(text, ":") && !strings.Contains(text, "/") {
 			return kind.ParseIP(text)
 		}
-		return ref.Parse(d, text)
-	}
-	return t
+		return ref.ParseText(d, text)
+	})
 }
 
-// SameIP compares a live IP with a reservedAddress, since GCP gives back only the IP.
+// SameIP compares a live IP with a ReservedAddress, since GCP gives back only the IP.
 func SameIP(o kind.Observed, live, declared kind.Value) bool {
 	if reserved := o.Stack().Of("address", declared.Text()); reserved != nil {
-		return !live.Empty() && spelled(o.Of(reserved).Get("address").Str) == live.Text()
+		return !live.Empty() && normalisedIP(o.Of(reserved).Get("address").Str) == live.Text()
 	}
 	return live.Text() == declared.Text()
 }
 
-// spelled gives an IP as salmon writes it. Compute writes the zeros of an IPv6 address out.
-func spelled(ip string) string {
-	ip, _ = kind.ParseIP(ip) // what is no IP equals none
+// normalisedIP normalises an IP. Compute writes out the zeros of an IPv6 address.
+func normalisedIP(ip string) string {
+	ip, _ = kind.ParseIP(ip) // an invalid IP becomes ""
 	return ip
 }
 
 // Reservation returns the address that reserves an IP beside the node, or no value.
 func Reservation(o kind.Observed, ip kind.Value) kind.Value {
-	items := o.List(kind.Everywhere(o.Stack(), "address", o.Project()))
+	items := o.List(kind.Everywhere(o.Stack(), "address", o.Place().Project))
 	for _, path := range slices.Sorted(maps.Keys(items)) {
 		if at := o.Stack().Of("address", path); at != nil && at.Place().Region == o.Place().Region &&
-			spelled(gjson.Get(items[path], "address").Str) == ip.Text() {
+			normalisedIP(gjson.Get(items[path], "address").Str) == ip.Text() {
 			return kind.One(path)
 		}
 	}

@@ -32,7 +32,7 @@ func TakesStandardDisks(machineType string) bool {
 	return slices.Contains(families, FamilyOf(machineType)) && !strings.HasPrefix(machineType, "a2-ultragpu")
 }
 
-// OrBuiltInGPUs is the same of an accelerator: to declare none says nothing against those of the machine type.
+// OrBuiltInGPUs wraps an accelerator's Same, so that declaring none matches the GPUs built into the machine type.
 func OrBuiltInGPUs(
 	same func(kind.Observed, kind.Value, kind.Value) bool,
 ) func(kind.Observed, kind.Value, kind.Value) bool {
@@ -40,3 +40,6 @@ func OrBuiltInGPUs(
 		return same(o, live, declared) || declared.Empty() && ComesWithGPUs(o.Live("machine-type").Text())
 	}
 }
+
+// GKE covers the resources that it creates, since their cluster uses the same network, subnet and account.
+var GKE = kind.Manager{Name: "GKE", Covers: true}

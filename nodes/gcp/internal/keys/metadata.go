@@ -10,31 +10,34 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-const longestMetadataValue = 256 << 10
+const maxMetadataValue = 256 << 10
 
 var checkMetadataKey = kind.CheckBy("metadata key", `[a-zA-Z0-9_][-_a-zA-Z0-9]{0,127}`,
 	"use at most 128 letters, digits, hyphens and underscores")
 
 // Metadata is a map of secrets, as a JSON object.
-var Metadata = func() kind.Type {
-	t := kind.MapOf(checkMetadataKey, kind.Scalar("text", func(text string) (string, error) {
-		if len(text) > longestMetadataValue {
-			return "", fmt.Errorf("it has %d bytes, and GCP takes %d: keep the data in a bucket, and its address here",
-				len(text), longestMetadataValue)
-		}
-		return text, kind.CheckUTF8(text)
-	}))
-	t.Secret, t.Mixed = true, true
+var Metadata = kind.SecretMap(checkMetadataKey, func(text string) error {
+	if len(text) > maxMetadataValue {
+		return fmt.Errorf("it has %d bytes, and GCP takes %d: keep the data in a bucket, and its address here",
+			len(text), maxMetadataValue)
+	}
+	return kind.CheckUTF8(text)
+})
+
+// MetadataItems is Metadata as Compute has it, in a list.
+var MetadataItems = func() kind.Type {
+	t := Metadata
+	t.Read = kind.PairsIn("key", "value")
 	return t
 }()
 
-// MetadataFromFile is only for the reference: readMetadataFiles folds it into metadata.
+// MetadataFromFile is only for the reference: ReadMetadataFiles folds it into metadata.
 var MetadataFromFile = kind.Field{
-	Key: "metadata-from-file", Type: kind.MapOf(checkMetadataKey, Path), Change: kind.Live,
+	Key: "metadata-from-file", Type: kind.MapOf("path", checkMetadataKey, Path.ParseText), Change: kind.Live,
 	Doc: "Metadata whose values are the contents of files, byte for byte. Paths are relative to the recipe.",
 }
 
-// ReadMetadataFiles is the prepare of a kind with metadataFromFile.
+// ReadMetadataFiles is the Prepare of a kind with MetadataFromFile.
 func ReadMetadataFiles(d kind.Draft) {
 	keys, r := d.Written(), d.Report()
 	files, declared := keys[MetadataFromFile.Key]

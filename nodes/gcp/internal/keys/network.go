@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/kind"
@@ -26,48 +27,48 @@ func ImpliedNetworkFlags(o kind.Observed) []string {
 	if network.Empty() {
 		return nil
 	}
-	return o.Kind().Field("network").Flags(o, network)
+	return o.Kind().Field("network").PlainFlags(o, network)
 }
 
 // ResetNetwork is the Reset of a network that follows from the key subnetwork, if there is one.
 func ResetNetwork(o kind.Observed) (kind.Value, bool) {
-	return kind.One(DefaultNetwork(o).Path()), o.LeavesOut("subnetwork")
+	return kind.One(DefaultNetwork(o).Path()), kind.LeavesOut(o, "subnetwork")
 }
 
-// DefaultNetwork is where a machine is that names no network and no subnet.
+// DefaultNetwork is the network of a machine that names no network and no subnet.
 func DefaultNetwork(d kind.Declared) kind.Declared {
 	return d.Stack().At("network", d.Place().Within(kind.Global), "default")
 }
 
 // SubnetAfter returns the subnet that an instance's first interface will be in, or why it could be in none.
-func SubnetAfter(o kind.Observed, u kind.Upheaval) (kind.Observed, kind.Objection) {
+func SubnetAfter(o kind.Observed, dis kind.Disruption) (kind.Observed, kind.Refusal) {
 	network, subnet := kind.RefersTo(o, "network"), Subnetwork(o)
-	if subnet == nil && !u.Touches("network") {
+	if subnet == nil && !dis.Touches("network") {
 		subnet = o.Stack().Of("subnet", o.Live("subnet").Text())
 	}
 	if subnet != nil {
 		found := o.Of(subnet)
 		if in := kind.Expected(found, "network").Text(); network != nil && in != "" && in != network.Path() {
-			return nil, kind.Objection{Reason: incompatible,
+			return nil, kind.Refusal{Reason: incompatible,
 				Message: fmt.Sprintf("subnet: %s is in %s: declare that network, or another subnet", subnet.Path(), in)}
 		}
-		return found, kind.Objection{}
+		return found, kind.Refusal{}
 	}
 	if o.Has("subnet") || o.Has("network") && network == nil {
-		return nil, kind.Objection{} // it waits for an output
+		return nil, kind.Refusal{} // it waits for an output
 	}
 	network = cmp.Or(network, DefaultNetwork(o))
 	switch found := o.Of(network); {
-	case !network.InRecipe() && !found.Exists():
-		return nil, kind.Objection{Reason: gcloud.NotFound,
+	case !network.Options().InRecipe() && !found.Exists():
+		return nil, kind.Refusal{Reason: gcloud.NotFound,
 			Message: "network: " + network.Path() + " does not exist: declare network or subnet"}
 	case cmp.Or(kind.Expected(found, "subnet-mode").Text(), "custom") == "custom":
-		return nil, kind.Objection{
+		return nil, kind.Refusal{
 			Reason: incompatible, Message: "network: " + network.Path() + " has custom subnets: declare subnet too",
 		}
 	}
-	return o.Of(o.Stack().At("subnet", kind.Place{Project: network.Project(), Region: o.Place().Region},
-		network.Name())), kind.Objection{}
+	return o.Of(o.Stack().At("subnet", kind.Place{Project: network.Place().Project, Region: o.Place().Region},
+		network.Name())), kind.Refusal{}
 }
 
 // Subnetwork returns the subnet that the node names, under either of gcloud's words for it, or nil.
@@ -81,7 +82,7 @@ func Subnetwork(d kind.Declared) kind.Declared {
 // MayBeOn reports whether the node is a machine that could be on the network, as far as the recipe shows.
 func MayBeOn(d kind.Declared, network string) bool {
 	if d.Kind().Name == "node-pool" {
-		return !d.Parent().InRecipe() || MayBeOn(d.Parent(), network)
+		return !d.Parent().Options().InRecipe() || MayBeOn(d.Parent(), network)
 	}
 	if !slices.Contains([]string{"instance", "instance-template", "cluster", "tpu", "queued-resource"}, d.Kind().Name) {
 		return false
@@ -89,24 +90,49 @@ func MayBeOn(d kind.Declared, network string) bool {
 	switch subnet := Subnetwork(d); {
 	case d.Has("network-interface"):
 		return true
-	case d.Text("network") != "":
-		return d.Text("network") == network
+	case d.Value("network").Text() != "":
+		return d.Value("network").Text() == network
 	case subnet != nil:
-		return !subnet.InRecipe() || subnet.Text("network") == network
+		return !subnet.Options().InRecipe() || subnet.Value("network").Text() == network
 	}
-	return network == d.Stack().Kind("network").PathOf(kind.Place{Project: d.Project()}, "default")
+	return network == d.Stack().Kind("network").Path.Of(kind.Place{Project: d.Place().Project}, "default")
 }
 
-// CheckSubnet is the flaw of a node whose subnet is in another region.
-func CheckSubnet(d kind.Declared) []kind.Flaw {
+// CheckSubnet reports a node whose subnet is in another region.
+func CheckSubnet(d kind.Declared) []kind.FieldError {
 	subnet, key := Subnetwork(d), "subnet"
 	if d.Kind().Field(key) == nil {
 		key = "subnetwork"
 	}
 	if subnet != nil && subnet.Place().Region != d.Place().Region {
-		return []kind.Flaw{{Key: key,
-			Message: fmt.Sprintf("%s: it is in %s, and this node in %s: use one region", key, subnet.Place().Region,
-				d.Place().LocationOrGlobal())}}
+		return kind.Invalid(key, fmt.Sprintf("%s: it is in %s, and this node in %s: use one region",
+			key, subnet.Place().Region, d.Place().LocationOrGlobal()))
 	}
 	return nil
 }
+
+// URLs joins Compute paths as URLs for a flag. With a URL, gcloud does not have to guess the scope.
+func URLs(paths ...string) string {
+	urls := make([]string, len(paths))
+	for i, path := range paths {
+		urls[i] = "https://www.googleapis.com/compute/v1/" + path
+	}
+	return strings.Join(urls, ",")
+}
+
+// GlobalField is the key of a kind that is regional unless it says otherwise.
+var GlobalField = kind.Field{
+	Key: "global", Type: kind.Boolean, ServerDefault: "false", Doc: "Makes it global instead of regional.",
+	Export: func(o kind.Observed, _ kind.Value) kind.Value {
+		if o.Place().Region == "" {
+			return kind.One("true")
+		}
+		return kind.Value{}
+	},
+}
+
+// ProxySubnetName is how a network's proxy-only subnet in a region is known among a stack's nodes.
+func ProxySubnetName(network, region string) string { return "proxies of " + network + " in " + region }
+
+// PrivateAccessName is how a network's connection to Google's services is known among them.
+func PrivateAccessName(network string) string { return network + "/privateServicesAccess" }

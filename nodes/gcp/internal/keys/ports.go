@@ -18,7 +18,7 @@ import (
 
 // PortRules is a firewall rule's protocols and ports, whatever their order and grouping.
 var PortRules = kind.Type{
-	Name: "protocol and ports", Form: nodes.FormList, ParseWhole: parsePortRules, ReadWhole: readPortRules,
+	Name: "protocol and ports", Form: nodes.FormList, Parse: parsePortRules, Read: readPortRules,
 }
 
 // A portRule is a protocol and a range of its ports. One with no ports has them all.
@@ -34,7 +34,8 @@ var (
 )
 
 func parsePortRule(text string) (portRule, error) {
-	bad := fmt.Errorf("%q is no protocol with ports: write such as tcp:22, udp:8000-9000, icmp or all", text)
+	bad := fmt.Errorf("%q is not a valid protocol with ports: write one such as tcp:22, udp:8000-9000, icmp or all",
+		text)
 	parts := portRulePattern.FindStringSubmatch(strings.ToLower(text))
 	if parts == nil {
 		return portRule{}, bad
@@ -97,7 +98,7 @@ func readPortRules(list gjson.Result) (kind.Value, error) {
 	return mergePortRules(rules), nil
 }
 
-// mergePortRules joins ranges that touch, so that equal sets of ports are spelled alike.
+// mergePortRules joins ranges that touch, so that equal sets of ports compare equal.
 func mergePortRules(rules []portRule) (merged kind.Value) {
 	if slices.ContainsFunc(rules, func(r portRule) bool { return r.protocol == "all" }) {
 		return kind.One("all")
@@ -107,9 +108,9 @@ func mergePortRules(rules []portRule) (merged kind.Value) {
 	})
 	for len(rules) > 0 {
 		rule := rules[0]
-		for rules = rules[1:]; len(rules) > 0 && rules[0].protocol == rule.protocol &&
-			rules[0].from <= rule.to+1; rules = rules[1:] {
-			rule.to = max(rule.to, rules[0].to)
+		rules = rules[1:]
+		for len(rules) > 0 && rules[0].protocol == rule.protocol && rules[0].from <= rule.to+1 {
+			rule.to, rules = max(rule.to, rules[0].to), rules[1:]
 		}
 		merged.Items = append(merged.Items, rule.String())
 	}
@@ -124,14 +125,4 @@ func (r portRule) String() string {
 		return fmt.Sprintf("%s:%d", r.protocol, r.from)
 	}
 	return fmt.Sprintf("%s:%d-%d", r.protocol, r.from, r.to)
-}
-
-// PortNames returns the names among a group's named ports, each of which is NAME:PORT.
-func PortNames(ports kind.Value) kind.Value {
-	var names []string
-	for _, port := range ports.Items {
-		name, _, _ := strings.Cut(port, ":")
-		names = append(names, name)
-	}
-	return kind.Set(names...)
 }

@@ -18,7 +18,7 @@ const (
 
 // PowerField is judged by its kind's own plan, which knows the states between on and off.
 var PowerField = kind.Field{
-	Key: "power", Type: powerType, Change: kind.Live, Initial: string(PowerRunning), CreateFlags: kind.NoFlags,
+	Key: "power", Type: powerType, Change: kind.Live, CreateDefault: string(PowerRunning), NoCreateFlag: true,
 	Read:  func(kind.Observed) (kind.Value, error) { return kind.Value{}, nil },
 	Same:  func(kind.Observed, kind.Value, kind.Value) bool { return true },
 	Reset: kind.ResetElsewhere,
@@ -27,7 +27,7 @@ var PowerField = kind.Field{
 
 var powerType = func() kind.Type {
 	t := kind.OneOf(string(PowerRunning), string(PowerStopped), string(PowerAny), "on", "off")
-	t.Parse = func(_ kind.Declared, text string) (string, error) {
+	return t.ParsedBy(func(_ kind.Declared, text string) (string, error) {
 		switch strings.ToLower(text) {
 		case "on", "true":
 			return string(PowerRunning), nil
@@ -35,16 +35,15 @@ var powerType = func() kind.Type {
 			return string(PowerStopped), nil
 		}
 		return decl.Choice(text, []string{string(PowerRunning), string(PowerStopped), string(PowerAny)})
-	}
-	return t
+	})
 }()
 
 // PowerOf is what the machine should be at this moment.
 func PowerOf(o kind.Observed) Power {
-	if declared := o.Text("power"); declared != "" {
+	if declared := o.Value("power").Text(); declared != "" {
 		return Power(declared)
 	}
-	if spans := hoursOf(o); len(spans) > 0 && !spans.At(o.Now()).Holds(o.Now()) {
+	if spans := hoursOf(o); len(spans) > 0 && !spans.At(o.Run().Now).Holds(o.Run().Now) {
 		return PowerStopped
 	}
 	return PowerRunning

@@ -17,13 +17,10 @@ const scopePrefix = "https://www.googleapis.com/auth/"
 var scopeAliases = map[string]string{
 	"bigquery": "bigquery", "cloud-platform": "cloud-platform", "cloud-source-repos": "source.full_control",
 	"cloud-source-repos-ro": "source.read_only", "compute-ro": "compute.readonly", "compute-rw": "compute",
-	"datastore":     "datastore",
-	"logging-write": "logging.write", "monitoring": "monitoring", "monitoring-read": "monitoring.read",
-	"monitoring-write": "monitoring.write",
-	"pubsub":           "pubsub", "service-control": "servicecontrol",
-	"service-management": "service.management.readonly",
-	"sql":                "sqlservice", "sql-admin": "sqlservice.admin", "storage-full": "devstorage.full_control",
-	"storage-ro": "devstorage.read_only",
+	"datastore": "datastore", "logging-write": "logging.write", "monitoring": "monitoring",
+	"monitoring-read": "monitoring.read", "monitoring-write": "monitoring.write", "pubsub": "pubsub",
+	"service-control": "servicecontrol", "service-management": "service.management.readonly", "sql": "sqlservice",
+	"sql-admin": "sqlservice.admin", "storage-full": "devstorage.full_control", "storage-ro": "devstorage.read_only",
 	"storage-rw": "devstorage.read_write", "taskqueue": "taskqueue", "trace": "trace.append",
 	"userinfo-email": "userinfo.email",
 	"default": "devstorage.read_only logging.write monitoring.write pubsub service.management.readonly " +
@@ -35,22 +32,20 @@ var scopeAliases = map[string]string{
 var scopeURI = regexp.MustCompile(`^(https://[-._/a-zA-Z0-9]+|openid|email|profile)$`)
 
 // Scopes is a set of URIs. gcloud gets those, since it does not expand aliases for every kind.
-var Scopes = func() kind.Type {
-	t := kind.SetOf(kind.Scalar("scope alias or URI", func(text string) (string, error) {
-		if scopeURI.MatchString(text) {
-			return text, nil
-		}
-		alias := strings.ReplaceAll(strings.ToLower(text), "_", "-")
-		if _, known := scopeAliases[alias]; !known {
-			return "", fmt.Errorf("%q is no scope alias: %s", text,
-				suggest.Or(alias, slices.Sorted(maps.Keys(scopeAliases)),
-					"write one such as cloud-platform, or a whole URI"))
-		}
-		return alias, nil
-	}))
-	t.Tidy = expandScopes
-	return t
-}()
+var Scopes = kind.Tidied(kind.SetOf(kind.Scalar("scope alias or URI", func(text string) (string, error) {
+	if scopeURI.MatchString(text) {
+		return text, nil
+	}
+	alias := strings.ReplaceAll(strings.ToLower(text), "_", "-")
+	if _, known := scopeAliases[alias]; !known {
+		return "", fmt.Errorf("%q is not a valid scope alias: %s", text, suggest.Or(alias,
+			slices.Sorted(maps.Keys(scopeAliases)), "write one such as cloud-platform, or a whole URI"))
+	}
+	return alias, nil
+})), expandScopes)
+
+// DefaultScopes are those that gcloud gives an instance.
+var DefaultScopes = kind.Set(expandScopes([]string{"default"})...)
 
 func expandScopes(written []string) (uris []string) {
 	for _, scope := range written {
@@ -65,7 +60,7 @@ func expandScopes(written []string) (uris []string) {
 	return uris
 }
 
-// ScopesAnd is the same of scopes to which GCP adds some, given by the ends of their URIs.
+// ScopesAnd is the Same of scopes to which GCP adds some, given by the ends of their URIs.
 func ScopesAnd(added ...string) func(kind.Observed, kind.Value, kind.Value) bool {
 	return func(o kind.Observed, live, declared kind.Value) bool {
 		return kind.Includes(o, live, declared) && !slices.ContainsFunc(live.Minus(declared), func(uri string) bool {

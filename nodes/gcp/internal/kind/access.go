@@ -7,41 +7,43 @@ import (
 	"salmon/nodes"
 )
 
-// Grants is the word under ignore for all the grants on a resource, and those to an account.
+// Grants is the item of ignore that covers all grants on a resource, and those to an account.
 const Grants = "grants"
 
 // A PolicyReader is the locator of the one kind whose resources are grants.
 type PolicyReader interface {
 	// HasGrants reports whether grants can be on, or to, a resource of the kind.
 	HasGrants(*Kind) bool
-	// Policies returns the reads of the policies for which a node answers.
+	// Policies returns the IAM policies that a node is responsible for.
 	Policies(of Observed) []Policy
+	// PartsOf returns the grants on one resource, in fewer reads than a discovery takes.
+	PartsOf(r Reader, whole Declared) []Declared
 }
 
-// A Policy is the part of one IAM policy for which a node answers.
+// A Policy is the part of one IAM policy that a node is responsible for.
 type Policy struct {
 	// Of names it in a message.
 	Of string
-	// Holder is the path of what it is on, as [Declared.Path] or [ProjectPath] gives it.
+	// Holder is the path of the resource that has the policy, as [Declared.Path] or [ProjectPath] gives it.
 	Holder string
-	// Grants reads those that people have made. The reader is of the grants' kind, and has no name.
+	// Grants reads the grants that people made. The reader is of the grants' kind, and has no name.
 	Grants func(r Reader) []Grant
 }
 
-// A Grant is one that exists.
+// A Grant is an IAM grant that exists in GCP.
 type Grant struct {
 	Declared
 	// Public says how it opens the resource to everyone, if it does.
 	Public string
-	// OnlyIfNamed says why not even exact removes it.
+	// OnlyIfNamed says why it is removed only when named, even under exact.
 	OnlyIfNamed string
-	// Serves reports whether a node may rely on it until that is as declared.
+	// Serves reports whether another node may rely on the grant until that node is as declared.
 	Serves func(other Declared) bool
 }
 
-// Exposed is the behavior of a kind that can be open to everyone in another way than by a grant or by [Field.Access].
+// Exposed is for a kind that can be public other than through a grant or [Field.Access].
 type Exposed interface {
-	// Exposures returns the ways in which the resource is open, and its recipe does not say so.
+	// Exposures returns the ways in which the resource is public without the recipe saying so.
 	Exposures(Observed) []Exposure
 }
 
@@ -54,9 +56,9 @@ type Exposure struct {
 	Close   []Call
 }
 
-// An Expander is the behavior of a kind of which one declaration can stand for more nodes, which it then needs.
+// An Expander is a behavior whose declarations can expand into more nodes. The declared node then needs those.
 type Expander interface {
-	// Expand returns the keys of those. The draft has no identity yet.
+	// Expand returns the keys of the extra nodes. The draft has no identity yet.
 	Expand(Draft) []nodes.Keys
 }
 

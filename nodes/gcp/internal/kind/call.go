@@ -30,10 +30,10 @@ type Call struct {
 	File    string
 	Env     []string
 	Timeout time.Duration
-	// Backend, if set, is one of the kind's own. Group is then the whole command.
+	// Backend, if set, names one of the kind's own backends. Group is then the whole command.
 	Backend string
 
-	// Merge lets one call serve all that differ only by name, or MergeLimit of them.
+	// Merge lets calls that differ only by name run as one, up to MergeLimit of them if that is set.
 	Merge      bool
 	MergeLimit int
 	// Disruptive marks a call that stops, rolls or deletes something. The driver's preflight comes before it.
@@ -54,8 +54,8 @@ func (c Call) String() string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " ")
 }
 
-// A Secret is the value of a flag, as Pairs or else as Text, that must not show in argv.
-// With no Flag, Text is the whole of standard input, byte for byte.
+// A Secret is a flag's value (Pairs, or else Text) that must not show in argv. With no Flag, Text is the whole of
+// standard input, byte for byte.
 type Secret struct {
 	Flag  string
 	Pairs map[string]string
@@ -75,7 +75,7 @@ func Disruptive(call Call) Call {
 	return call
 }
 
-// InPlaceOf returns a call that stands for one which saved plans may have.
+// InPlaceOf records the call that an earlier release made instead, which saved plans may still hold.
 func InPlaceOf(former, call Call) Call {
 	call.Formerly = &former
 	return call

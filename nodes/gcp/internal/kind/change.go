@@ -12,18 +12,28 @@ import (
 // KnownAfterUp is shown for a value that waits for an output.
 const KnownAfterUp = "(known after up)"
 
-// A Change is one key that is not as declared. Of a map, declared holds only the entries that differ.
+// A Change is one key that is not as declared. For a map, Declared holds only the entries that differ.
 type Change struct {
 	Field          *Field
 	Live, Declared Value
-	// WhyFixed says why it needs a replacement, if its class does not.
-	WhyFixed string
+	Obstacle
+}
+
+// An Obstacle keeps a change from being made the way its key's class says. The zero value is no obstacle.
+type Obstacle struct {
+	// Forbid says why the change is refused.
+	Forbid string
+	// Replace says why the change requires a replacement.
+	Replace string
+	// InPlace is a gcloud command that would change this fixed key in place, but that salmon does not run. Such a
+	// change alone never causes a replacement.
+	InPlace string
 }
 
 type Changes []Change
 
 func (c Change) Class() Class {
-	if c.WhyFixed != "" {
+	if c.Replace != "" {
 		return Fixed
 	}
 	return c.Field.Change
@@ -60,7 +70,7 @@ func SameItems(o Observed, live, declared Value) bool {
 	return slices.Equal(live.Items, declared.Items) || Includes(o, live, declared) && Includes(o, declared, live)
 }
 
-// Includes is the same of a list to which GCP or people may add.
+// Includes is the [Field.Same] of a list to which GCP or people may add.
 func Includes(_ Observed, live, declared Value) bool { return len(declared.Minus(live)) == 0 }
 
 func (cs Changes) Reasons() (reasons []engine.Reason) {

@@ -15,22 +15,22 @@ import (
 // A Decision is a planner's answer: calls, a refusal, or that the resource stays. A refusal overrules the calls.
 type Decision struct {
 	Calls []Call
-	// Undo takes back what could keep a machine from starting again, if the calls fail after its stop.
+	// Undo reverts what could keep a machine from starting again, if the calls fail after stopping it.
 	Undo []Call
-	// Recover puts back what calls with no stop and start have taken away, if they fail and leave it unavailable.
+	// Recover restores the resource if calls that have no stop and start fail, and leave it unavailable.
 	Recover []Call
-	// Changes are shown as the diffs. Cause are those that the refusal is about.
+	// Changes are shown as the diffs. Cause holds the ones that led to the refusal.
 	Changes, Cause Changes
-	Refusal        Objection
-	// Passing says that the refusal will end by itself, so that the node is settling.
+	Refusal        Refusal
+	// Passing says that the refusal is temporary, so the node counts as settling.
 	Passing bool
 	// Note is added to whatever is decided.
-	Note Objection
-	// Stays says why a down leaves the resource, which is no failure.
+	Note Note
+	// Stays says why a down leaves the resource. That does not count as a failure.
 	Stays string
-	// Fallback is for a create that may be turned down.
+	// Fallback is for a create that GCP may reject.
 	Fallback Fallback
-	// Lags says of one create what [Kind.Lags] says of all.
+	// Lags is [Kind.Lags] for this one create.
 	Lags bool
 
 	// These are as in [engine.Plan].
@@ -40,18 +40,21 @@ type Decision struct {
 	Memo      string
 }
 
-// A Fallback has the kind asked again, with the memo, after one of some failures. Calls are what it will then add.
+// A Fallback plans again, with Memo set, after one of the failures in On. Calls are what the new plan will add.
 type Fallback struct {
 	On    []engine.Reason
 	Memo  string
 	Calls []Call
 }
 
-// An Objection is why a person must decide. Its message gives the cause and the way out. The zero one is none.
-type Objection struct {
+// A Refusal says why a person must decide. Its message gives the cause and the fix. The zero value refuses nothing.
+type Refusal struct {
 	Reason  engine.Reason
 	Message string
 }
+
+// A Note is a message for a plan that refuses nothing.
+type Note = Refusal
 
 // WouldDrop is the reason of a change that is refused because it would also remove something else.
 const WouldDrop engine.Reason = "would-drop"
@@ -59,28 +62,28 @@ const WouldDrop engine.Reason = "would-drop"
 // Do is the decision to make the calls.
 func Do(calls ...Call) Decision { return Decision{Calls: calls} }
 
-// Mend is the decision to mend changes with calls. With no call, the resource is as declared.
-func Mend(all Changes, calls ...Call) Decision { return Decision{Changes: all, Calls: calls} }
+// Update is the decision to apply changes with calls. With no calls, the resource counts as declared.
+func Update(all Changes, calls ...Call) Decision { return Decision{Changes: all, Calls: calls} }
 
 // Refuse shows all changes, and explains those that are the cause.
 func Refuse(all, cause Changes, why string) Decision {
-	return RefuseFor(all, cause, Objection{Message: why})
+	return RefuseFor(all, cause, Refusal{Message: why})
 }
 
 // RefuseFor is Refuse with a reason of its own.
-func RefuseFor(all, cause Changes, objection Objection) Decision {
-	return Decision{Changes: all, Cause: cause, Refusal: objection}
+func RefuseFor(all, cause Changes, refusal Refusal) Decision {
+	return Decision{Changes: all, Cause: cause, Refusal: refusal}
 }
 
-// Unless refuses the decision for the first objection that there is.
-func (d Decision) Unless(objections ...Objection) Decision {
-	d.Refusal = cmp.Or(d.Refusal, cmp.Or(objections...))
+// Unless adds the first refusal that is not empty, if the decision has none yet.
+func (d Decision) Unless(refusals ...Refusal) Decision {
+	d.Refusal = cmp.Or(d.Refusal, cmp.Or(refusals...))
 	return d
 }
 
 func (d Decision) Refused() bool { return d.Refusal.Message != "" }
 
-// HowToPermit ends a refusal.
+// HowToPermit is the advice that ends a refusal for lack of a permission.
 func HowToPermit(permission string) string {
 	return "add may: [" + permission + "] to the node, or run up --may " + permission
 }
@@ -91,19 +94,19 @@ func Sentence(clauses ...string) string {
 		"; ")
 }
 
-// SomeOf names a few of a list.
+// SomeOf lists the first few names, and counts the rest.
 func SomeOf(names []string) string {
-	const most = 3
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	const maxShown = 3
+	if len(names) > maxShown {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:maxShown], ", "), len(names)-maxShown)
 	}
 	return strings.Join(names, ", ")
 }
 
-// NotOffered objects to a name. It gives the nearest right one, or else the advice.
-func NotOffered(key, what, typed string, offered []string, advice string) Objection {
+// NotOffered refuses an unknown name. It suggests the nearest known one, or else gives the advice.
+func NotOffered(key, what, typed string, offered []string, advice string) Refusal {
 	slices.Sort(offered)
-	return Objection{gcloud.NotFound, fmt.Sprintf("%s: %s: %s", key, what, suggest.Or(typed, offered, advice))}
+	return Refusal{gcloud.NotFound, fmt.Sprintf("%s: %s: %s", key, what, suggest.Or(typed, offered, advice))}
 }
 
 // And joins all of a short list.

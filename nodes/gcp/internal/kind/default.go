@@ -1,88 +1,99 @@
 package kind
 
 import (
-	"fmt"
 	"net/url"
 	"slices"
 	"strings"
 
-	"salmon/engine"
 	"salmon/internal/decl"
 )
 
 // Default is the behavior of a kind that its table describes in full: create, update and delete, with flags.
 type Default struct{}
 
-func (Default) Prepare(Draft)            {}
-func (Default) Normalize(Values)         {}
-func (Default) Validate(Declared) []Flaw { return nil }
-func (Default) Links(Declared) Links     { return Links{} }
+func (Default) Prepare(Draft)        {}
+func (Default) Links(Declared) Links { return Links{} }
 
-func (Default) State(Observed) State       { return Steady }
-func (Default) Create(o Observed) Decision { return Do(o.CreateCall("create")) }
+func (Default) State(o Observed) State { return o.Kind().States.Of(o) }
 
-// Update changes keys in place. The driver sees to the permission for a stop or a roll.
+// Create makes the resource, and then sets the keys for which create has no flag.
+func (Default) Create(o Observed) Decision {
+	if l, is := o.Kind().Locator.(SoftDeleted); is {
+		if undelete, found := l.undelete(o); found {
+			return undelete
+		}
+	}
+	var later Changes
+	for i := range o.Kind().Fields {
+		f := &o.Kind().Fields[i]
+		v := o.Value(f.Key)
+		if v.Unset = nil; f.NoCreateFlag && !v.Empty() && !v.Equal(One(f.ServerDefault)) {
+			later = append(later, Change{Field: f, Declared: v})
+		}
+	}
+	return Do(append([]Call{CreateCall(o, "create")}, UpdateCalls(o, later)...)...)
+}
+
+// Update changes keys in place. The driver checks the permission for a stop or a roll.
 func (Default) Update(o Observed, all Changes) Decision {
-	decision := Mend(all, UpdateCalls(o, all)...)
+	decision := Update(all, UpdateCalls(o, all)...)
 	decision.TakesTurn = len(all.OfClass(Rolling)) > 0
 	return decision
 }
 
 func (Default) Delete(o Observed, _ Purpose) Decision { return Do(Disruptive(o.Call("delete"))) }
 
-func (Default) Preflight(Observed, Upheaval) Objection { return Objection{} }
+func (Default) Preflight(Observed, Disruption) Refusal { return Refusal{} }
 func (Default) Uses(Observed) []string                 { return nil }
-func (Default) MadeBy(Observed) Maker                  { return Maker{} }
-func (Default) Status(Observed) Status                 { return Status{} }
 
-// CannotBeAskedFor objects to creating a resource with a value that GCP returns and gcloud does not take.
-func CannotBeAskedFor(d Declared, key string, values ...string) Objection {
-	if !slices.Contains(values, d.Text(key)) {
-		return Objection{}
+// ManagedBy matches the table's patterns. A resource with a stack's mark is never Google's.
+func (Default) ManagedBy(o Observed) Manager {
+	for _, m := range o.Kind().Owner.Managed {
+		text := o.Name()
+		if m.Path != "" {
+			text = o.Get(m.Path).String()
+		}
+		if m.Pattern.MatchString(text) && (o.Kind().Owner.Mark == nil || o.Ownership().Owner == "") {
+			return m.By
+		}
 	}
-	return Objection{"not-creatable",
-		"gcloud cannot create one whose " + key + " is " + d.Text(key) + ": declare another"}
+	return Manager{}
+}
+
+// CannotBeAskedFor refuses to create a resource with a value that GCP returns but gcloud does not accept.
+func CannotBeAskedFor(d Declared, key string, values ...string) Refusal {
+	if !slices.Contains(values, d.Value(key).Text()) {
+		return Refusal{}
+	}
+	return Refusal{"not-creatable",
+		"gcloud cannot create one whose " + key + " is " + d.Value(key).Text() + ": declare another"}
 }
 
 // ConsoleLink is the address of a page of the Google Cloud console, in the node's project.
 func ConsoleLink(d Declared, page ...string) string {
-	return "https://console.cloud.google.com/" + strings.Join(page, "/") + "?project=" + url.QueryEscape(d.Project())
+	return "https://console.cloud.google.com/" + strings.Join(page, "/") + "?project=" +
+		url.QueryEscape(d.Place().Project)
 }
 
-// ReplaceStandsIn reports whether the node may be replaced for one of the changes. Whoever permits
-// that permits the lesser downtime of making the whole edit in place.
+// ReplaceStandsIn reports whether the node may be replaced for one of the changes. That permission also covers making
+// all the changes in place, which causes less downtime.
 func ReplaceStandsIn(o Observed, all Changes) bool {
-	return o.Permitted(decl.Replace) && slices.ContainsFunc(all, func(c Change) bool { return c.Field.OrReplace })
+	return Permitted(o, decl.Replace) && slices.ContainsFunc(all, func(c Change) bool { return c.Field.OrReplace })
 }
 
-// StateBy judges a resource by its status, given those that are steady and those that are passing.
-func StateBy(o Observed, path string, steadyOnes, passingOnes []string) State {
-	status := o.Get(path).String()
-	if slices.Contains(steadyOnes, status) {
-		return Steady
-	}
-	if slices.Contains(passingOnes, status) {
-		return State{Verdict: engine.Settling, Reason: "in-transition", Message: "it is " + status}
-	}
-	return State{Verdict: engine.Unknown, Reason: UnreadableReason,
-		Message: fmt.Sprintf(
-			"its %s is %q, which salmon does not know: look at the resource, and see that salmon is up to date", path,
-			status)}
-}
-
-// UpdateCalls mends changes in the order of the table, with one update for the fields of each group.
+// UpdateCalls applies changes in the order of the table, with one update for the fields of each group.
 func UpdateCalls(o Observed, cs Changes) (calls []Call) {
 	done := map[string]bool{}
 	for _, c := range cs {
-		if c.Field.Mend != nil {
-			for _, call := range c.Field.Mend(o, c) {
+		if c.Field.Update != nil {
+			for _, call := range c.Field.Update(o, c) {
 				call.Disruptive = call.Disruptive || c.Field.Change == Rolling
 				calls = append(calls, call)
 			}
 		} else if !done[c.Field.Group] {
 			done[c.Field.Group] = true
 			calls = append(calls, UpdateCall(o, slices.DeleteFunc(slices.Clone(cs), func(other Change) bool {
-				return other.Field.Mend != nil || other.Field.Group != c.Field.Group
+				return other.Field.Update != nil || other.Field.Group != c.Field.Group
 			})))
 		}
 	}
@@ -100,8 +111,10 @@ func UpdateCall(o Observed, cs Changes) Call {
 			own = c.Field.UpdateFlags(o, c)
 		case c.Field.Type.Secret:
 			secrets = append(secrets, c.Field.Secret(c.Declared))
-		default:
+		case c.Field.Flags != nil:
 			own = c.Field.Flags(o, c.Declared)
+		default:
+			own = c.Field.PlainFlags(o, c.Declared)
 		}
 		flags = append(flags, Value{Items: own}.Minus(Value{Items: flags})...)
 	}

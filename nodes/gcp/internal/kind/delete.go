@@ -1,26 +1,30 @@
 package kind
 
-// A Delete says what deleting a resource of a kind involves. The zero one is the safest:
-// the delete takes delete-data, and is refused while anything uses the resource.
+// A Delete says what deleting a resource involves. The zero value is the safest: the delete needs delete-data, and is
+// refused while anything uses the resource.
 type Delete struct {
-	// Never says why salmon deletes none.
+	// Never says why salmon never deletes this kind.
 	Never string
-	// Loses says what goes with the resource, for plans.
+	// Loses says what is lost with the resource. Plans show it.
 	Loses string
-	// Data says what this one holds that cannot be made again, or returns "". Losing that takes delete-data.
-	// If it is nil, every delete does.
+	// Data describes what the resource holds that cannot be re-created, or returns "". Losing that needs delete-data.
+	// If Data is nil, every delete needs it.
 	Data func(Observed) string
 
 	// UsersAt is the JSON path at which GCP lists what uses the resource. Without it, users are found by their keys.
 	UsersAt string
-	// Guarded says that GCP refuses to delete one that is in use, but by a [Field.Loose] key.
+	// Guarded says that GCP refuses to delete one that is in use, except through a [Field.WeakRef] key.
 	Guarded bool
-	// TakesAlong is the kind of what a delete may take with it, and so has to read.
+	// TakesAlong is a kind that the delete may also remove, and so has to read.
 	TakesAlong string
 
-	// A child, or a part, goes with the delete of what holds it and gets no call of its own, unless it says
-	// that its parent cannot be deleted from under it, or that it is better deleted separately.
+	// A child or a part is normally deleted with its parent, without a call of its own. HoldsParent says that it blocks
+	// the parent's delete, and Separately that it is better deleted on its own.
 	HoldsParent, Separately bool
+	// Keep makes keep the default lifecycle.
+	Keep bool
+	// WithAPI says that none exists while its API is disabled.
+	WithAPI bool
 }
 
 // NoData is the Data of a kind whose resources can be made again from the recipe.

@@ -12,7 +12,7 @@ import (
 type Class string
 
 const (
-	Option   Class = ""        // it steers salmon, and is no setting of the resource
+	Option   Class = ""        // an option for salmon, not a setting of the resource
 	Live     Class = "live"    // in place
 	Stopped  Class = "stopped" // with a stop or a restart
 	Rolling  Class = "rolling" // by re-creating the nodes
@@ -20,82 +20,87 @@ const (
 	AtCreate Class = "create"  // never compared
 )
 
-// A Relation is how a resource stands to another that one of its keys refers to.
+// IsCompared reports whether a key of the class is checked against the resource.
+func (c Class) IsCompared() bool { return c != Option && c != AtCreate }
+
+// A Relation is how a resource relates to the target of one of its keys.
 type Relation int
 
 const (
-	// Uses keeps the other from being deleted or replaced. So do On and InFront.
+	// Uses keeps the target from being deleted or replaced. So do On and InFront.
 	Uses Relation = iota
-	// On is for what is on the other, as a firewall rule on a network. It stays if that is kept or refused.
+	// On is for a resource on the target, like a firewall rule on a network. It stays if the target is kept or refused.
 	On
-	// InFront is for what leads traffic to the other. It stays if that does. The key may take an output instead.
+	// InFront is for a resource that sends traffic to the target, and stays if that does. The key may take an output.
 	InFront
-	// PartOf is On for what ends with the other, as a grant on a bucket. It is no user of it.
+	// PartOf is On for a resource that ends with the target, like a grant on a bucket. It does not count as a use.
 	PartOf
 	// Mentions only orders the two.
 	Mentions
 )
 
-// A Field states one key, once. Only Key, Path, Type, Change and Doc are usual.
+// A Field describes one key. Most need only Key, Path, Type, Change and Doc.
 type Field struct {
 	Key, Doc string
 	// Path is where gcloud's JSON has it, in gjson's syntax.
 	Path   string
 	Type   Type
 	Change Class
-	// Absent is what GCP means by leaving it out.
-	Absent string
+	// ServerDefault is the value that GCP means when its JSON omits the field.
+	ServerDefault string
 	// Dangling is what GCP puts in the place of a reference whose target was deleted.
 	Dangling string
-	// Off is the value with which the resource does no work. That is ok only if the recipe declares it.
+	// Off is the value that switches the resource off. That is ok only if the recipe declares it.
 	Off string
-	// Initial is what a resource is created with when the key is left out.
-	Initial string
-	// Implied makes a key that is left out mean Absent, instead of not managed.
-	Implied  bool
-	Required bool
-	// Access says that each item lets somebody in. With the key left out, the live ones are strays.
+	// CreateDefault is what a resource is created with when the key is left out.
+	CreateDefault string
+	// EnforceDefault makes a key that is left out mean ServerDefault, instead of not managed.
+	EnforceDefault bool
+	Required       bool
+	// Access says that each item gives somebody access. If the key is left out, the live items are strays.
 	Access bool
-	// Grant is the ROLE/MEMBER on the resource that the key stands for. That is no stray if the key is declared.
+	// Grant is the ROLE/MEMBER that the key grants on the resource. If the key is declared, that grant is not a stray.
 	Grant string
-	// OrReplace lets may: [replace] stand in for the permission that the change in place needs.
+	// OrReplace lets may: [replace] also permit the change in place.
 	OrReplace bool
 	// Exclusive says that what it refers to can have only one user.
 	Exclusive bool
-	// Relation says how the resource stands to what the key refers to.
-	Relation Relation
-	// Loose says that GCP deletes what it refers to without a word, and that one of the same name will do again.
-	Loose bool
-	// Permission is the one that a Stopped key takes, if not stop-to-reconfigure.
+	Relation  Relation
+	// WeakRef says that GCP lets the target be deleted while in use, and that a new one of the same name works again.
+	WeakRef bool
+	// Permission is the one that a Stopped key needs, if not stop-to-reconfigure.
 	Permission string
-	// Added says that the key is newer than its kind, so that recipes may have its flag in extra-args.
-	Added bool
+	// NoCreateFlag says that create has no flag for it. [Default.Create] then follows up with an update.
+	NoCreateFlag bool
+	// KeyOnly keeps its flag out of extra-args, because the kind's code has to see the value.
+	KeyOnly bool
 	// Flag is gcloud's name for it, if not the key.
 	Flag string
-	// Group tells apart the fields that gcloud cannot update together.
+	// Group separates fields that gcloud cannot update in one call.
 	Group string
-	// Reason is empty for KEY-differs.
+	// Reason is the reason code of a diff. The default is KEY-differs.
 	Reason  engine.Reason
 	Aliases []Alias
 
-	Read        func(Observed) (Value, error)
-	Same        func(o Observed, live, declared Value) bool
-	CreateFlags func(Observed, Value) []string
-	UpdateFlags func(Observed, Change) []string
-	// Mend gives calls of the field's own, where "update" with flags will not do.
-	Mend func(Observed, Change) []Call
-	// WhyNot says why this difference is refused, whatever is permitted; WhyFixed, why only a replacement mends it.
-	WhyNot, WhyFixed func(Observed, Change) string
-	// InPlace gives the gcloud command that makes this change of a fixed key, if one does and salmon does not run it.
-	// Nothing is replaced for such a change alone.
-	InPlace func(Observed, Change) string
-	// Reset gives what exact puts back, if that is not always Initial or Absent.
-	Reset Reset
-	// SetAgain gives the call that sets a password again, which cannot be read and so is never compared.
-	SetAgain func(Observed) Call
-	// KeepsCopy says that programs read their passwords from this key. One that it holds is set again before it is written.
+	// KeepsCopy says that programs read their passwords from this key. Such a password is set before it is written.
 	KeepsCopy bool
-	// Export gives the value that import writes, where that is not what Read gives. None leaves the key out.
+
+	// Read returns the live value, if Path and Type are not enough.
+	Read func(Observed) (Value, error)
+	// Same compares the live and declared values, if equality would be too strict.
+	Same func(o Observed, live, declared Value) bool
+	// Flags turns a value into gcloud's flags, if [Field.PlainFlags] is not enough.
+	Flags func(Observed, Value) []string
+	// UpdateFlags replaces Flags for an update, if that takes other flags than a create.
+	UpdateFlags func(Observed, Change) []string
+	// Update returns the calls for a change that "update" with flags cannot make. For an AtCreate key, it resets a
+	// password.
+	Update func(Observed, Change) []Call
+	// Check returns the obstacle to one change, if that depends on more than the key's class.
+	Check func(Observed, Change) Obstacle
+	// Reset gives the value that exact restores, if that is not always CreateDefault or ServerDefault.
+	Reset Reset
+	// Export gives the value that import writes, if that differs from the live one. An empty value leaves the key out.
 	Export func(Observed, Value) Value
 }
 
@@ -104,22 +109,19 @@ func (f *Field) IsShared() bool {
 	return strings.HasSuffix(f.Key, "labels") || strings.HasPrefix(f.Key, "metadata")
 }
 
-// An Alias is gcloud's spelling of a key that has another name here.
+// IsPassword reports whether the key can be set again, though it cannot be read and so is never compared.
+func (f *Field) IsPassword() bool { return f.Change == AtCreate && f.Update != nil }
+
+// An Alias is gcloud's name for a key that has another name here.
 type Alias struct {
 	Name string
 	// Convert is nil if the value is the same. A Blank result drops the key.
 	Convert func(nodes.Value) (nodes.Value, error)
 }
 
-// Exporting returns a shared field with a kind's own export.
+// Exporting returns a copy of a shared field with another Export.
 func (f Field) Exporting(export func(Observed, Value) Value) Field {
 	f.Export = export
-	return f
-}
-
-// SetAfterCreate returns a shared field for a kind whose create has no flag for it.
-func (f Field) SetAfterCreate() Field {
-	f.CreateFlags = NoFlags
 	return f
 }
 
@@ -132,12 +134,12 @@ func (f *Field) AliasNames() (names []string) {
 
 func (f *Field) FlagName() string { return "--" + cmp.Or(f.Flag, f.Key) }
 
-// Flags spells a value as gcloud takes it. An empty one clears, where gcloud allows that.
-func (f *Field) Flags(d Declared, v Value) []string {
+// PlainFlags turns a value into flags by its type. An empty value clears the setting, where gcloud allows that.
+func (f *Field) PlainFlags(d Declared, v Value) []string {
 	flag, items := f.FlagName(), f.Type.Shown(d, v)
 	switch f.Type.Form {
 	case nodes.FormBoolean:
-		return []string{SwitchFlag(flag, v.Text() == "true")}
+		return []string{SwitchFlag(flag, v.IsTrue())}
 	case nodes.FormMap:
 		return []string{flag + "=" + JoinPairs(v.Pairs)}
 	case nodes.FormSubKeys:
@@ -151,7 +153,7 @@ func (f *Field) Flags(d Declared, v Value) []string {
 	}
 }
 
-// Secret is a value of a secret field, as a call takes it.
+// Secret wraps a secret field's value for a call.
 func (f *Field) Secret(v Value) Secret {
 	return Secret{Flag: f.FlagName(), Pairs: v.Pairs, Key: f.Key, Text: v.Text()}
 }

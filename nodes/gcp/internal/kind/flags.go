@@ -1,10 +1,13 @@
 package kind
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
+
+	"salmon/internal/decl"
 )
 
 // LocationFlags say where a resource is, for the commands that take --location.
@@ -75,12 +78,29 @@ func JoinDict(pairs map[string]string) string {
 	return JoinList(items)
 }
 
-// ExpectedFlags restates keys that gcloud replaces together: each as declared, else as it is.
+// ExpectedFlags returns the flags of keys that gcloud replaces together: the declared value of each, else the live one.
 func ExpectedFlags(o Observed, keys ...string) (flags []string) {
 	for _, key := range keys {
 		if v := Expected(o, key); !v.Empty() {
-			flags = append(flags, o.Kind().Field(key).Flags(o, v)...)
+			flags = append(flags, o.Kind().Field(key).PlainFlags(o, v)...)
 		}
 	}
 	return flags
+}
+
+// NameOfFlag returns the NAME of --NAME=VALUE.
+func NameOfFlag(arg string) string {
+	flag, _, _ := strings.Cut(strings.TrimPrefix(arg, "--"), "=")
+	return flag
+}
+
+// PlainFlagName is the same for every spelling of a flag, and for its no- form.
+func PlainFlagName(arg string) string { return decl.Fold(strings.TrimPrefix(NameOfFlag(arg), "no-")) }
+
+// PlainFlagNames returns the PlainFlagName of the key, its flag and its aliases.
+func (f *Field) PlainFlagNames() (names []string) {
+	for _, name := range append(f.AliasNames(), f.Key, cmp.Or(f.Flag, f.Key)) {
+		names = append(names, PlainFlagName(name))
+	}
+	return names
 }

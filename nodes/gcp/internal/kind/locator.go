@@ -14,22 +14,22 @@ import (
 // Embed [Compute], [Listed] or [Nested], and override what is special.
 type Locator interface {
 	// Identify returns the identity of a node. It reports what is wrong to the draft.
-	Identify(Draft) Ref
+	Identify(Draft) Identity
 	// List is the read that holds the node's resource, if that exists.
 	List(Declared, Where) engine.Query
-	// Observe picks the resource out of what was read. Absence needs a read that is sure to be complete.
+	// Observe finds the resource in what was read. It may report absence only from a read that is sure to be complete.
 	Observe(Reader) (gjson.Result, error)
-	// NodeOf returns the node of a key of the list that a node is in, or nil for an item of another sort.
+	// NodeOf returns the node for a key of the list that holds d, or nil if that item is of another kind.
 	NodeOf(d Declared, key string) Declared
-	// Survey returns what may exist in the reader's project or, for a kind with a parent, in its parent.
+	// Discover returns what may exist in the reader's project or, for a kind with a parent, in its parent.
 	// The reader has no name. Locations are those that the recipe uses, and nil where there is no recipe.
-	Survey(r Reader, locations []string) []Declared
+	Discover(r Reader, locations []string) []Declared
 	// Call names the resource and its place. The caller's flags go before those.
 	Call(d Declared, verb string) Call
 }
 
-// A Ref is a resource's identity. With no Path, that follows from the rest.
-type Ref struct {
+// An Identity is where a resource is, and what it is called. An empty Path is derived from the rest.
+type Identity struct {
 	Place
 	Name, Path string
 	Parent     Declared
@@ -39,11 +39,11 @@ type Ref struct {
 type Where struct {
 	// Everywhere asks for all locations. The list must fail if one of them does not answer.
 	Everywhere bool
-	// Locations are those of the like nodes that share the list.
+	// Locations are those of the nodes that share the list.
 	Locations []string
 	// Fields are the JSON fields to print. The others would double gcloud's time.
 	Fields []string
-	// Names and Limit, if set, narrow the list of a Numerous kind. A name may be a regular expression.
+	// Names and Limit, if set, narrow the list of a kind that may have thousands. A name may be a regular expression.
 	Names []string
 	Limit int
 }
@@ -75,27 +75,21 @@ func SaysOnlyRegion(d Draft) bool {
 	return region && !zone
 }
 
-// identify settles the scopes that leave a choice.
-func identify(d Draft) Ref {
-	ref := d.Ref()
+// identify decides between the two locations of a scope that allows either.
+func identify(d Draft) Identity {
+	id := d.Identity()
 	_, hasRegion := d.Written()["region"]
 	isGlobal, said := decl.Scalar(d.Written(), "global", d.Report(), decl.Bool)
-	if said && isGlobal == hasRegion && d.Kind().Scope == GlobalOrRegional {
+	if said && isGlobal == hasRegion && d.Kind().Path.Scope == GlobalOrRegional {
 		d.Report().Addf(d.Written()["global"].Pos,
 			"global: it is regional if it has region, and else global: remove global, and add or remove region")
 	}
-	switch scope := d.Kind().Scope; {
+	switch scope := d.Kind().Path.Scope; {
 	case scope == RegionalOrGlobal && isGlobal, scope == GlobalOrRegional && !hasRegion:
-		ref.Place = ref.Within(Global)
-		ref.Path = d.Kind().PathOf(ref.Place, ref.Name)
+		id.Place = id.Within(Global)
+		id.Path = d.Kind().Path.Of(id.Place, id.Name)
 	case scope == ZonalOrRegional && SaysOnlyRegion(d):
-		ref.Place = ref.Within(Regional)
+		id.Place = id.Within(Regional)
 	}
-	return ref
-}
-
-// A PartLister is a locator that finds the parts of one resource in fewer reads than a survey takes.
-type PartLister interface {
-	// PartsOf returns the resources of the reader's kind that have a [PartOf] key to the whole.
-	PartsOf(r Reader, whole Declared) []Declared
+	return id
 }

@@ -23,20 +23,20 @@ type Listed struct {
 	ParentFlag string
 	// ListFlags are added to every list.
 	ListFlags []string
-	// Complete says that a list which misses something fails or warns. Without it, describe has to prove an absence,
-	// and a list across all locations is searched for those that did not answer.
+	// Complete says that an incomplete list always fails or warns. Otherwise absence is confirmed with describe, and a
+	// list across all locations is checked for locations that did not answer.
 	Complete bool
 }
 
-func (Listed) Identify(d Draft) Ref { return identify(d) }
+func (Listed) Identify(d Draft) Identity { return identify(d) }
 
 func (l Listed) List(d Declared, w Where) engine.Query {
 	location := d.Place().LocationOrGlobal()
-	if w.Everywhere && d.Parent() == nil && d.Kind().Scope != Global {
+	if w.Everywhere && d.Parent() == nil && d.Kind().Path.Scope != Global {
 		location = l.AllLocations
 	}
 	flags := slices.Concat(l.ListFlags, l.placeFlags(d, location))
-	q := NewQuery(d.Kind().Command+" list", cmp.Or(l.Index, "name"), w.Fields, flags...)
+	q := NewQuery(d.Kind().Command.Group+" list", cmp.Or(l.Index, "name"), w.Fields, flags...)
 	if w.Everywhere && !l.Complete {
 		return gcloud.AcrossLocations(q)
 	}
@@ -47,7 +47,7 @@ func (l Listed) placeFlags(d Declared, location string) (flags []string) {
 	if l.ParentFlag != "" {
 		flags = append(flags, l.ParentFlag+"="+d.Parent().Name())
 	}
-	flags = append(flags, "--project="+d.Project())
+	flags = append(flags, "--project="+d.Place().Project)
 	if l.LocationFlag != "" {
 		flags = append(flags, OptionalFlag(l.LocationFlag, location)...)
 	}
@@ -75,7 +75,7 @@ func Described(r Reader) gjson.Result {
 	return gjson.Parse(described[""])
 }
 
-// pathAsIn spells a path with the project's number, if that is how the keys of its list have it.
+// pathAsIn rewrites a path with the project's number, if the keys of its list use that.
 func pathAsIn(items map[string]string, path string) string {
 	for key := range items {
 		return strings.Replace(path, "projects/"+ProjectIn(path)+"/", "projects/"+ProjectIn(key)+"/", 1)
@@ -89,17 +89,17 @@ func (Listed) NodeOf(d Declared, key string) Declared {
 		return d.Stack().Child(d.Parent(), k.Name, BaseName(key))
 	}
 	if !strings.Contains(key, "/") {
-		return d.Stack().At(k.Name, d.Place().Within(k.Scope), key)
+		return d.Stack().At(k.Name, d.Place().Within(k.Path.Scope), key)
 	}
-	p, name, ok := k.SplitPath(key, d.Project())
-	if p.Project = d.Project(); !ok {
+	p, name, ok := k.Path.Split(key, d.Place().Project)
+	if p.Project = d.Place().Project; !ok {
 		return nil
 	}
 	return d.Stack().At(k.Name, p, name)
 }
 
-func (Listed) Survey(r Reader, _ []string) []Declared { return NodesIn(r, r.Query()) }
+func (Listed) Discover(r Reader, _ []string) []Declared { return NodesIn(r, r.Query()) }
 
 func (l Listed) Call(d Declared, verb string) Call {
-	return NewCall(d.Kind().Command, verb, d.Name(), l.placeFlags(d, d.Place().LocationOrGlobal())...)
+	return NewCall(d.Kind().Command.Group, verb, d.Name(), l.placeFlags(d, d.Place().LocationOrGlobal())...)
 }

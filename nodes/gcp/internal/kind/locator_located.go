@@ -23,39 +23,40 @@ var checkLocation = CheckBy("location", `[a-z]{2,20}\d{0,2}|[a-z]{1,20}(-[a-z]{1
 	"write a region such as europe-west1, or a multi-region such as europe")
 
 // LocationField is the key that says where the resource is, in place of region.
-func LocationField(doc string) Field {
-	return Field{Key: "location", Type: locationType, Doc: doc,
-		Export: func(o Observed, _ Value) Value { return One(o.Place().LocationOrGlobal()) }}
-}
+var LocationField = Field{Key: "location", Type: locationType, Doc: "Its region; else the recipe's.",
+	Export: func(o Observed, _ Value) Value { return One(o.Place().LocationOrGlobal()) }}
 
-func (Located) Identify(d Draft) Ref {
-	ref := d.Ref()
-	if location, ok := decl.Scalar(d.Written(), "location", d.Report(), locationType.FromJSON); ok {
-		ref.Place = Place{Project: ref.Project, Region: strings.TrimSuffix(location, "global")}
+func (Located) Identify(d Draft) Identity {
+	id := d.Identity()
+	if location, ok := decl.Scalar(d.Written(), "location", d.Report(), locationType.ReadText); ok {
+		id.Place = Place{Project: id.Project, Region: strings.TrimSuffix(location, "global")}
 	} else {
-		delete(d.Written(), "location") // or its problem would be told again with those of the other keys
+		delete(d.Written(), "location") // or its error would be reported again with the other keys
 	}
-	return ref
+	return id
 }
 
-// ByLocation is for an API that lists one location at a time. A kind that has it sets OnlyByLocation.
+// ByLocation is for an API that lists one location at a time.
 type ByLocation struct {
 	Located
 	// Locations is the command that lists them.
 	Locations string
 }
 
+// LocationsCommand returns gcloud's words that list the locations.
+func (l ByLocation) LocationsCommand() string { return l.Locations + " list" }
+
 func (l ByLocation) List(d Declared, w Where) engine.Query {
 	w.Everywhere = false
 	return l.Listed.List(d, w)
 }
 
-// Survey costs a call for each location. One that is closed to the project holds nothing.
-func (l ByLocation) Survey(r Reader, _ []string) (found []Declared) {
-	locations := r.List(NewQuery(l.Locations+" list", "locationId", nil, "--project="+r.Project()))
+// Discover costs a call for each location. One that is closed to the project holds nothing.
+func (l ByLocation) Discover(r Reader, _ []string) (found []Declared) {
+	locations := r.List(NewQuery(l.LocationsCommand(), "locationId", nil, "--project="+r.Place().Project))
 	for _, location := range slices.Sorted(maps.Keys(locations)) {
-		at := r.Stack().At(r.Kind().Name, Place{Project: r.Project(), Region: strings.TrimSuffix(location, "global")},
-			"")
+		place := Place{Project: r.Place().Project, Region: strings.TrimSuffix(location, "global")}
+		at := r.Stack().At(r.Kind().Name, place, "")
 		if err := r.Peek(at.Query()).Err; err != nil && closedLocation.MatchString(err.Error()) {
 			continue
 		}
@@ -68,9 +69,9 @@ func (l ByLocation) Survey(r Reader, _ []string) (found []Declared) {
 
 var closedLocation = regexp.MustCompile(`LOCATION_POLICY_VIOLATED|Permission denied on 'locations/`)
 
-// RegionApart is the identity of a resource whose name is its project's alone, though it is made in a region.
-func RegionApart(d Draft) Ref {
-	ref := d.Ref()
-	ref.Place, ref.Path = ref.Within(Regional), d.Kind().PathOf(ref.Place, ref.Name)
-	return ref
+// RegionApart is the identity of a resource that is created in a region, but whose name is unique in its project.
+func RegionApart(d Draft) Identity {
+	id := d.Identity()
+	id.Place, id.Path = id.Within(Regional), d.Kind().Path.Of(id.Place, id.Name)
+	return id
 }

@@ -14,7 +14,7 @@ type Nested struct {
 	At, ParentFlag string
 }
 
-func (Nested) Identify(d Draft) Ref { return d.Ref() }
+func (Nested) Identify(d Draft) Identity { return d.Identity() }
 
 func (Nested) List(d Declared, _ Where) engine.Query { return d.Parent().Query() }
 
@@ -38,7 +38,7 @@ func (Nested) NodeOf(d Declared, key string) Declared {
 	return d.Stack().Child(d.Parent(), d.Kind().Name, key)
 }
 
-func (n Nested) Survey(r Reader, _ []string) (found []Declared) {
+func (n Nested) Discover(r Reader, _ []string) (found []Declared) {
 	for _, item := range r.Of(r.Parent()).Get(n.At).Array() {
 		found = append(found, n.NodeOf(r, item.Get("name").Str))
 	}
@@ -47,5 +47,5 @@ func (n Nested) Survey(r Reader, _ []string) (found []Declared) {
 
 func (n Nested) Call(d Declared, verb string) Call {
 	flags := append([]string{n.ParentFlag + "=" + d.Parent().Name()}, d.Parent().Call(verb).Flags...)
-	return NewCall(d.Kind().Command, verb, d.Name(), flags...)
+	return NewCall(d.Kind().Command.Group, verb, d.Name(), flags...)
 }

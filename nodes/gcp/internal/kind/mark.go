@@ -9,7 +9,7 @@ import (
 	"salmon/engine"
 )
 
-// These are on users' resources, and can never change.
+// These labels are on users' resources, so they can never be renamed.
 const (
 	StackLabel   = "salmon-stack"
 	ClusterLabel = "salmon-cluster-stack"
@@ -18,6 +18,8 @@ const (
 	KeepLabel    = "salmon-keep"
 	MadeLabel    = "salmon-made"
 	ArgsLabel    = "salmon-args"
+	// NameLabel holds the node's name, on a resource whose id the server gives.
+	NameLabel = "salmon-name"
 	// StartLabel is on an instance that salmon is about to stop, or has stopped, and has yet to start again.
 	StartLabel = "salmon-start-owed"
 	// PasswordLabel is on a secret whose password salmon is about to set, or has set, and has yet to write to it.
@@ -29,31 +31,34 @@ const (
 // MarkLabels are those that no recipe may set, on any kind.
 var MarkLabels = []string{
 	StackLabel, ClusterLabel, PoolLabel, QueueLabel, KeepLabel, MadeLabel, ArgsLabel, StartLabel, PasswordLabel,
+	NameLabel,
 }
 
 const NotOwned engine.Reason = "not-owned"
 
-// A Claim is whose a resource is.
-type Claim struct {
+// An Ownership says which stack a resource belongs to.
+type Ownership struct {
 	// Owner is the stack that marked it, if one did.
 	Owner string
 	// Kept says that its lifecycle is recorded as keep or protect.
 	Kept bool
-	// Made holds a hash of each fixed key that was declared when it was created, or None. Args holds one of each of its
-	// extra-args. A write never changes them, and a resource that was adopted has neither.
+	// Made holds a hash of each fixed key that was declared at creation, or None. Args holds a hash of each of its
+	// extra-args. An update never changes them, and an adopted resource has neither.
 	Made, Args string
+	// Name is written as the NameLabel, if it is set.
+	Name string
 	// Ours says that the stack may change it: it is the owner, or adopts it. The driver decides that.
 	Ours bool
 }
 
-// A Mark is the way in which a kind's resources carry their claim.
+// A Mark is the way in which a kind's resources carry their owner.
 type Mark interface {
-	// Key is that of the field which holds it.
+	// Key names the field that holds the mark.
 	Key() string
-	Read(Observed) Claim
+	Read(Observed) Ownership
 	// Write returns what that field should be. With no Owner, the live marks stay as they are.
 	// Managed says whether the recipe declares the field.
-	Write(c Change, managed bool, claim Claim) Value
+	Write(c Change, managed bool, ownership Ownership) Value
 	// Strip returns a value of that field without the marks.
 	Strip(Value) Value
 }
@@ -65,25 +70,28 @@ const InLabels InLabel = StackLabel
 
 func (InLabel) Key() string { return "labels" }
 
-func (label InLabel) Read(o Observed) Claim {
+func (label InLabel) Read(o Observed) Ownership {
 	pairs := o.Live("labels").Pairs
-	return Claim{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true", Made: pairs[MadeLabel],
+	return Ownership{Owner: pairs[string(label)], Kept: pairs[KeepLabel] == "true", Made: pairs[MadeLabel],
 		Args: pairs[ArgsLabel]}
 }
 
-func (label InLabel) Write(c Change, _ bool, claim Claim) Value {
-	if claim.Owner == "" {
+func (label InLabel) Write(c Change, _ bool, ownership Ownership) Value {
+	if ownership.Owner == "" {
 		return c.Declared
 	}
 	marked := Value{Pairs: map[string]string{}, Unset: slices.Clone(c.Declared.Unset)}
 	maps.Copy(marked.Pairs, c.Declared.Pairs)
-	if claim.Made != "" {
-		marked.Pairs[MadeLabel] = claim.Made
+	if ownership.Made != "" {
+		marked.Pairs[MadeLabel] = ownership.Made
 	}
-	if claim.Args != "" {
-		marked.Pairs[ArgsLabel] = claim.Args
+	if ownership.Args != "" {
+		marked.Pairs[ArgsLabel] = ownership.Args
 	}
-	if marked.Pairs[string(label)] = claim.Owner; claim.Kept {
+	if ownership.Name != "" {
+		marked.Pairs[NameLabel] = ownership.Name
+	}
+	if marked.Pairs[string(label)] = ownership.Owner; ownership.Kept {
 		marked.Pairs[KeepLabel] = "true"
 	} else {
 		marked.Unset = append(marked.Unset, KeepLabel)
@@ -113,35 +121,35 @@ const shortestLimit = 256
 
 func (key InText) Key() string { return string(key) }
 
-func (key InText) Read(o Observed) Claim {
+func (key InText) Read(o Observed) Ownership {
 	if found := marksPattern.FindStringSubmatch(o.Live(string(key)).Text()); found != nil {
-		return Claim{Owner: found[4], Kept: found[3] != "", Made: found[2], Args: found[1]}
+		return Ownership{Owner: found[4], Kept: found[3] != "", Made: found[2], Args: found[1]}
 	}
-	return Claim{}
+	return Ownership{}
 }
 
-func (key InText) Write(c Change, managed bool, claim Claim) Value {
+func (key InText) Write(c Change, managed bool, ownership Ownership) Value {
 	liveMarks := marksPattern.FindString(c.Live.Text())
 	liveText := strings.TrimSuffix(c.Live.Text(), liveMarks)
 	text, marks := c.Declared.Text(), strings.TrimSpace(liveMarks)
 	if !managed {
 		text = liveText
 	}
-	if claim.Owner != "" {
-		if marks = "[" + StackLabel + "=" + claim.Owner + "]"; claim.Kept {
+	if ownership.Owner != "" {
+		if marks = "[" + StackLabel + "=" + ownership.Owner + "]"; ownership.Kept {
 			marks = "[" + KeepLabel + "=true] " + marks
 		}
 		if live := marksPattern.FindStringSubmatch(liveMarks); live != nil {
-			claim.Args, claim.Made = live[1], live[2]
+			ownership.Args, ownership.Made = live[1], live[2]
 		}
 		made := ""
-		if claim.Args != "" {
-			made = "[" + ArgsLabel + "=" + claim.Args + "] "
+		if ownership.Args != "" {
+			made = "[" + ArgsLabel + "=" + ownership.Args + "] "
 		}
-		if claim.Made != "" {
-			made += "[" + MadeLabel + "=" + claim.Made + "] "
+		if ownership.Made != "" {
+			made += "[" + MadeLabel + "=" + ownership.Made + "] "
 		}
-		// The hashes must not make a description too long that would fit without them.
+		// Leave the hashes out if they alone would make the description too long.
 		if length := len(text + " " + marks); length > shortestLimit || length+len(made) <= shortestLimit {
 			marks = made + marks
 		}

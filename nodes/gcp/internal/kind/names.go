@@ -19,7 +19,7 @@ var (
 func NameUpTo(longest int) func(string) error {
 	return func(name string) error {
 		if len(name) > longest || !namePattern.MatchString(name) {
-			return fmt.Errorf("%q is no valid name: use at most %d lower-case letters, digits and hyphens, "+
+			return fmt.Errorf("%q is not a valid name: use at most %d lower-case letters, digits and hyphens, "+
 				"starting with a letter and not ending with a hyphen", name, longest)
 		}
 		return nil
@@ -30,8 +30,8 @@ var CheckResourceName = NameUpTo(63)
 
 func ParseProject(text string) (string, error) {
 	if text = strings.TrimSpace(text); !ProjectPattern.MatchString(text) {
-		return "", fmt.Errorf("%q is no project id: write the id, such as my-project-123, not the name or the number",
-			text)
+		return "", fmt.Errorf(
+			"%q is not a valid project id: write the id, such as my-project-123, not the name or the number", text)
 	}
 	return text, nil
 }
@@ -54,7 +54,7 @@ func ParseLocation(text, what string, patterns ...*regexp.Regexp) (string, error
 			return location, nil
 		}
 	}
-	return "", fmt.Errorf("%q will not do: write a %s", text, what)
+	return "", fmt.Errorf("%q is not valid: write a %s", text, what)
 }
 
 func CheckProject(name string) error {

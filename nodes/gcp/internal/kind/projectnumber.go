@@ -31,8 +31,8 @@ func idAndNumber(a, b string) (id, number string, ok bool) {
 	return id, number, IsProjectNumber(number) && !IsProjectNumber(id)
 }
 
-// SameItem reports whether two paths may name one resource: it takes any number for a project's id.
-// It is for edges and for checks that only warn or refuse. A comparison needs [Observed.Live] or [CompareProjects].
+// SameItem reports whether two paths may name the same resource, assuming that any project number matches any id. Use
+// it for edges, and for checks that only warn or refuse. A comparison needs [Observed.Live] or [CompareProjects].
 func SameItem(a, b string) bool {
 	if a == b {
 		return true
@@ -45,14 +45,14 @@ func ProjectQuery(project string) engine.Query {
 	return NewQuery("projects describe", "", []string{"projectId", "projectNumber"}, project)
 }
 
-// ProvenSame is sameItem for where a wrong guess would grant or take away access.
+// ProvenSame is SameItem with the number looked up, for where a wrong guess would grant or revoke access.
 func ProvenSame(r Reader, a, b string) bool {
 	id, number, ok := idAndNumber(a, b)
 	return a == b || ok && gjson.Get(r.List(ProjectQuery(id))[""], "projectNumber").String() == number
 }
 
-// CompareProjects says whether two projects, each by id or by number, are one.
-// That is not known if one is an id, the other a number, and the caller may read neither.
+// CompareProjects says whether two projects, each by id or by number, are the same. That is unknown if one is an id,
+// the other a number, and the caller may read neither.
 func CompareProjects(r Reader, a, b string) (same, known bool) {
 	if a == b || IsProjectNumber(a) == IsProjectNumber(b) {
 		return a == b, true
@@ -67,7 +67,7 @@ func CompareProjects(r Reader, a, b string) (same, known bool) {
 			return found.Get("projectNumber").String() == b && (project == a || found.Get("projectId").Str == a), true
 		}
 		if failure, ok := errors.AsType[*engine.Failure](listing.Err); ok && failure.Class != engine.Final {
-			r.List(q) // it may be read another time, so nothing is decided now
+			r.List(q) // the failure may be temporary, so make the plan unknown
 			break
 		}
 	}

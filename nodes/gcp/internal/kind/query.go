@@ -30,16 +30,22 @@ func QueryOf(call Call, fields ...string) engine.Query {
 // Projection names the top-level JSON fields that the kind uses.
 func (k *Kind) Projection() []string { return k.ProjectionFor(func(string) bool { return true }) }
 
-// ProjectionFor leaves out the fields that only unwanted keys use. The key "" stands for the settings that have none.
+// ProjectionFor leaves out the fields that only unwanted keys use. The key "" means [Kind.Unmanaged].
 func (k *Kind) ProjectionFor(wanted func(key string) bool) []string {
-	paths := append(slices.Clone(k.AlsoReads), k.Delete.UsersAt)
+	paths := append(slices.Clone(k.AlsoReads), k.Delete.UsersAt, k.States.Path)
+	for _, c := range k.States.Cases {
+		paths = append(paths, c.Path)
+	}
+	for _, m := range k.Owner.Managed {
+		paths = append(paths, m.Path)
+	}
 	for _, f := range k.Fields {
 		if wanted(f.Key) {
 			paths = append(paths, f.Path)
 		}
 	}
 	if wanted("") {
-		paths = append(paths, k.Unsaid...)
+		paths = append(paths, k.Unmanaged...)
 	}
 	for _, o := range k.Outputs {
 		paths = append(paths, o.Path)
@@ -76,7 +82,7 @@ func ListIfValid(r Reader, q engine.Query) (_ map[string]string, valid bool) {
 	return r.List(q), true
 }
 
-// UnreadableReason is that of a failure to understand gcloud's output.
+// UnreadableReason is the reason given when gcloud's output cannot be understood.
 const UnreadableReason engine.Reason = "unreadable"
 
 // Unreadable is the error of something in gcloud's output that cannot be understood.

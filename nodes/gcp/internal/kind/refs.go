@@ -6,40 +6,37 @@ import (
 	"slices"
 	"strings"
 
-	"salmon/nodes"
 	"salmon/nodes/gcp/gcloud"
 )
 
-// RefTo is the type of a resource's name, path or URL. It is spelled as its path.
-// Of several kinds, a bare name means the one that is declared, else the first.
+// RefTo is the type of a resource's name, path or URL, normalised to its path. With several kinds, a bare name means
+// the kind that is declared, else the first.
 func RefTo(kindNames ...string) Type {
-	return Type{
-		Name: strings.Join(kindNames, " or "), Form: nodes.FormText, Refers: kindNames,
-		Parse: func(d Declared, text string) (string, error) {
-			target, err := resolveAmong(d, kindNames, text)
-			if err != nil {
-				return "", err
-			}
-			return target.Path(), nil
-		},
-		FromJSON: func(link string) (string, error) { return gcloud.ResourcePath(link), nil },
-		Show: func(d Declared, path string) string {
-			if k := d.Stack().Kind(kindNames[0]); path == k.PathOf(d.Place().Within(k.Scope), BaseName(path)) {
-				return BaseName(path)
-			}
-			return path
-		},
+	t := Text(strings.Join(kindNames, " or "), func(d Declared, text string) (string, error) {
+		target, err := resolveAmong(d, kindNames, text)
+		if err != nil {
+			return "", err
+		}
+		return target.Path(), nil
+	}, kindNames...)
+	t.Show = func(d Declared, path string) string {
+		if k := d.Stack().Kind(kindNames[0]); path == k.Path.Of(d.Place().Within(k.Path.Scope), BaseName(path)) {
+			return BaseName(path)
+		}
+		return path
 	}
+	return t.ReadBy(func(link string) (string, error) { return gcloud.ResourcePath(link), nil })
 }
 
 func resolveAmong(d Declared, kindNames []string, text string) (found Declared, firstErr error) {
 	for _, name := range kindNames {
-		switch target, err := d.Resolve(name, text); {
+		switch target, err := d.Stack().Resolve(d, name, text); {
 		case err != nil:
 			firstErr = cmp.Or(firstErr, err)
-		case found != nil && found.InRecipe() && target.InRecipe():
-			return nil, fmt.Errorf("%q could be %s or %s: write one of those", text, found.ID(), target.ID())
-		case found == nil || target.InRecipe():
+		case found != nil && found.Options().InRecipe() && target.Options().InRecipe():
+			return nil, fmt.Errorf("%q could be %s or %s: write one of those",
+				text, found.Options().ID, target.Options().ID)
+		case found == nil || target.Options().InRecipe():
 			found = target
 		}
 	}
@@ -73,14 +70,14 @@ func (t *Type) Target(st Stack, path string) Declared {
 // RefersTo returns the node that a declared key names, or nil.
 func RefersTo(d Declared, key string) Declared {
 	if f := d.Kind().Field(key); f != nil {
-		return f.Type.Target(d.Stack(), d.Text(key))
+		return f.Type.Target(d.Stack(), d.Value(key).Text())
 	}
 	return nil
 }
 
-// IsAbsent reports whether a resource neither exists nor will by the time that the node's turn comes.
+// IsAbsent reports whether a resource does not exist, and the recipe will not create it either.
 func IsAbsent(r Reader, other Declared) bool {
-	return other != nil && !other.InRecipe() && !r.Of(other).Exists()
+	return other != nil && !other.Options().InRecipe() && !r.Of(other).Exists()
 }
 
 // LinksIn returns the paths in a JSON list of URLs.
@@ -99,7 +96,19 @@ func OtherUsers(d Declared, used Observed) []string {
 	return Set(LinksIn(used, used.Kind().Delete.UsersAt)...).Minus(One(d.Path()))
 }
 
-// Undeclared returns the paths for which the run has no node. The others go first in a down, or block it.
+// Undeclared returns the paths that have no node in this run. Those with a node go first in a down, or block it.
 func Undeclared(st Stack, paths []string) []string {
 	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return st.Provider(path) != nil })
+}
+
+// NameOrLink is the Read of a reference that GCP gives back as it was sent, which may be a bare name.
+func NameOrLink(key string) func(Observed) (Value, error) {
+	return func(o Observed) (Value, error) {
+		f := o.Kind().Field(key)
+		v, err := f.Type.ReadValue(o.Get(f.Path))
+		if k := o.Stack().Kind(f.Type.Refers[0]); !v.Empty() && !strings.Contains(v.Text(), "/") {
+			v = One(k.Path.Of(o.Place().Within(k.Path.Scope), v.Text()))
+		}
+		return v, err
+	}
 }

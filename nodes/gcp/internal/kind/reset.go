@@ -1,20 +1,18 @@
 package kind
 
-import (
-	"reflect"
-)
+import "reflect"
 
-// A Reset gives the value that a resource has if it is created without a key. False leaves the key as it is.
-// It sees the keys before its own in the table as they will be reset.
+// A Reset gives the value that a resource gets if it is created without a key. False leaves the key as it is. It sees
+// the earlier keys of the table with their reset values.
 type Reset func(Observed) (Value, bool)
 
 // NotReset is the Reset of a key that guards data, that cannot go back, or whose value GCP chooses.
 func NotReset(Observed) (Value, bool) { return Value{}, false }
 
-// ResetElsewhere is the Reset of a key that another key displaces or takes along, or that the kind's plan sees to.
+// ResetElsewhere is the Reset of a key that is reset along with another key, or by the kind's own plan.
 func ResetElsewhere(Observed) (Value, bool) { return Value{}, false }
 
-// ResetTo is the Reset of a key whose default is always the same. With no item, that is none.
+// ResetTo is the Reset of a key with a constant default. With no items, the default is empty.
 func ResetTo(items ...string) Reset {
 	return func(Observed) (Value, bool) { return Set(items...), true }
 }
@@ -32,14 +30,9 @@ func (r Reset) If(holds func(Observed) bool) Reset {
 	}
 }
 
-// While is for a key that counts only while a switch is on.
-func (r Reset) While(key string) Reset {
-	return r.If(func(o Observed) bool { return Expected(o, key).Text() == "true" })
-}
-
-// Unless is for a key that follows from others, if the recipe has any of those.
+// Unless skips the reset if the recipe has any of the keys from which this one follows.
 func (r Reset) Unless(keys ...string) Reset {
-	return r.If(func(o Observed) bool { return o.LeavesOut(keys...) })
+	return r.If(func(o Observed) bool { return LeavesOut(o, keys...) })
 }
 
 // IsNotReset reports whether the key's Reset is [NotReset].
@@ -47,8 +40,8 @@ func (f *Field) IsNotReset() bool {
 	return reflect.ValueOf(f.Reset).Pointer() == reflect.ValueOf(NotReset).Pointer()
 }
 
-// An Heir is the behavior of a kind whose resources can take their settings from another, in place of the defaults.
-type Heir interface {
+// An Inheritor is a behavior whose resources can inherit their settings from another, instead of using defaults.
+type Inheritor interface {
 	// Inherits reports whether this one does. None of its keys is reset then.
 	Inherits(Observed) bool
 }

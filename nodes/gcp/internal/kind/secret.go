@@ -10,7 +10,7 @@ import (
 
 // SecretText is a secret that keeps its white space. Its errors quote nothing.
 var SecretText = Type{Name: "text", Form: nodes.FormText, Secret: true,
-	ParseWhole: func(_ Declared, v nodes.Value) (Value, error) {
+	Parse: func(_ Declared, v nodes.Value) (Value, error) {
 		if v.Shape != nodes.Scalar || v.String() == "" {
 			return Value{}, errors.New("it must be one value, and not empty: put it in quotes, or leave the key out")
 		}

@@ -15,18 +15,18 @@ import (
 // LabelsField is the labels of a kind whose update takes --update-labels and --remove-labels.
 var LabelsField = Field{
 	Key: "labels", Path: "labels", Type: Labels, Change: Live, Doc: "Labels. Others than these stay; null removes one.",
-	UpdateFlags: func(_ Observed, c Change) []string {
-		return append(OptionalFlag("--update-labels", JoinPairs(c.Declared.Pairs)),
-			OptionalFlag("--remove-labels", strings.Join(c.Declared.Unset, ","))...)
-	},
+	UpdateFlags: UpdateAndRemove("labels"),
 }
 
-// AtUpdate makes updateFlags of createFlags.
-func AtUpdate(flags func(Observed, Value) []string) func(Observed, Change) []string {
-	return func(o Observed, c Change) []string { return flags(o, c.Declared) }
+// UpdateAndRemove is the UpdateFlags of a map that gcloud changes with --update-FLAG and --remove-FLAG.
+func UpdateAndRemove(flag string) func(Observed, Change) []string {
+	return func(_ Observed, c Change) []string {
+		return append(OptionalFlag("--update-"+flag, JoinPairs(c.Declared.Pairs)),
+			OptionalFlag("--remove-"+flag, strings.Join(c.Declared.Unset, ","))...)
+	}
 }
 
-// FlagsOrNone spells a key whose value may be none, for which it gives the flags off.
+// FlagsOrNone is the Flags of a key that may be none, in which case it gives the flags in off.
 func FlagsOrNone(flag string, off ...string) func(Observed, Value) []string {
 	return func(_ Observed, v Value) []string {
 		if v.Text() == None {
@@ -47,22 +47,8 @@ func WithoutKeys(prefixes ...string) func(Observed, Value) Value {
 	}
 }
 
-// ByHand is the WhyFixed of a key that has no flag in any update, and that gcloud changes only from a whole file.
-func ByHand(how string) func(Observed, Change) string {
-	return func(Observed, Change) string { return "salmon does not change that in place, but " + how }
-}
-
-// NoFlags is the createFlags of a key that the kind's own steps take care of.
-func NoFlags(Observed, Value) []string { return nil }
-
-// DescriptionField holds the mark of a kind whose create takes no labels.
-func DescriptionField(change Class) Field {
-	return Field{Key: "description", Path: "description", Type: FreeText, Change: change, Reset: ResetTo(),
-		Doc: "Free text. The ownership mark is added at its end."}
-}
-
-// TrueAt reads a switch that is on if any of the paths is true. Unlike absent, it lets import write
-// false, which matters where the switch is created on.
+// TrueAt reads a switch that is on if any of the paths is true. Unlike ServerDefault, it lets import write false, which
+// matters if the switch is on by default at creation.
 func TrueAt(paths ...string) func(Observed) (Value, error) {
 	return func(o Observed) (Value, error) {
 		on := false
@@ -77,10 +63,10 @@ func TrueAt(paths ...string) func(Observed) (Value, error) {
 	}
 }
 
-// WhenTrue converts a flag such as no-address into the value that says the same.
+// WhenTrue converts a flag such as no-address into the equivalent value.
 func WhenTrue(meaning nodes.Value) func(nodes.Value) (nodes.Value, error) {
 	return func(v nodes.Value) (nodes.Value, error) {
-		on, err := Boolean.ParseValue(nil, v)
+		on, err := Boolean.Parse(nil, v)
 		if err != nil || on.Text() != "true" {
 			return nodes.Value{}, err
 		}
@@ -88,41 +74,52 @@ func WhenTrue(meaning nodes.Value) func(nodes.Value) (nodes.Value, error) {
 	}
 }
 
-// OnlyGrows is the whyNot of a size.
-func OnlyGrows(_ Observed, c Change) string {
+// OnlyGrows is the Check of a size.
+func OnlyGrows(_ Observed, c Change) Obstacle {
 	if c.Declared.Number() < c.Live.Number() {
-		return "a disk cannot shrink: declare the live size"
+		return Obstacle{Forbid: "a disk cannot shrink: declare the live size"}
 	}
-	return ""
+	return Obstacle{}
 }
 
-// Added marks fields that are newer than their kind's first release.
-func Added(fields ...Field) []Field {
-	for i := range fields {
-		fields[i].Added = true
-	}
-	return fields
-}
-
-// AddedTo is Added for all fields but those of some keys.
-func AddedTo(first []string, fields []Field) []Field {
-	for i := range fields {
-		fields[i].Added = !slices.Contains(first, fields[i].Key)
-	}
-	return fields
-}
-
-// NotExported is the Export of a key that another says as well.
+// NotExported is the Export of a key that another key already covers.
 func NotExported(Observed, Value) Value { return Value{} }
 
-// Restated is the UpdateFlags of keys that gcloud takes only together: all of them, as declared or else as they are.
-func Restated(keys ...string) func(Observed, Change) []string {
-	return func(o Observed, _ Change) (flags []string) {
-		for _, key := range keys {
-			if v := Expected(o, key); !v.Empty() {
-				flags = append(flags, o.Kind().Field(key).Flags(o, v)...)
-			}
+// Restated is the UpdateFlags of keys that gcloud takes only together. ifNone holds the flags that clear a key set to
+// none. If the first key is none, or all are empty, only those flags are passed.
+func Restated(ifNone string, keys ...string) func(Observed, Change) []string {
+	return func(o Observed, c Change) []string {
+		if ifNone == "" {
+			return ExpectedFlags(o, keys...)
+		}
+		isNone := func(key string) bool { return Expected(o, key).Text() == None }
+		flags := ExpectedFlags(o, slices.DeleteFunc(slices.Clone(keys), isNone)...)
+		switch {
+		case len(flags) == 0 || isNone(keys[0]):
+			return strings.Fields(ifNone)
+		case isNone(c.Field.Key):
+			return append(flags, strings.Fields(ifNone)...)
 		}
 		return flags
+	}
+}
+
+// Unless is the export that leaves out what GCP sets by itself.
+func Unless(usual string) func(Observed, Value) Value {
+	return func(_ Observed, v Value) Value {
+		if v.Text() == usual {
+			return Value{}
+		}
+		return v
+	}
+}
+
+// ExportUnless is the Export of a key that is left out while another key has the given value.
+func ExportUnless(key, value string) func(Observed, Value) Value {
+	return func(o Observed, v Value) Value {
+		if o.Live(key).Text() == value {
+			return Value{}
+		}
+		return v
 	}
 }

@@ -18,13 +18,13 @@ type SubKey struct {
 	Type Type
 	// Path is where an item of gcloud's JSON has it.
 	Path string
-	// Absent is what leaving it out means.
-	Absent   string
-	Required bool
+	// ServerDefault is what leaving it out means.
+	ServerDefault string
+	Required      bool
 }
 
 // SubKeys is the type of a flag with parts: gcloud's string, a map, or a list of either.
-// Each item is spelled as gcloud's string, in the order of parts.
+// Each item is normalised to gcloud's string, in the order of parts.
 func SubKeys(parts ...SubKey) Type { return subKeys(false, parts) }
 
 // OrderedSubKeys is SubKeys for a flag whose order and repeats count.
@@ -46,7 +46,7 @@ func subKeys(ordered bool, parts []SubKey) Type {
 			}
 			return targets
 		},
-		ParseWhole: func(d Declared, v nodes.Value) (Value, error) {
+		Parse: func(d Declared, v nodes.Value) (Value, error) {
 			written := v.Items
 			if v.Shape != nodes.Listed {
 				written = []nodes.Value{v}
@@ -61,7 +61,7 @@ func subKeys(ordered bool, parts []SubKey) Type {
 			}
 			return list.Collect(items), nil
 		},
-		ReadWhole: func(found gjson.Result) (Value, error) {
+		Read: func(found gjson.Result) (Value, error) {
 			if found.IsObject() {
 				found = gjson.Parse("[" + found.Raw + "]")
 			}
@@ -80,23 +80,23 @@ func parseSubKeys(d Declared, v nodes.Value, parts []SubKey, names []string) (st
 	if err != nil {
 		return "", fmt.Errorf("write a map of %s, or gcloud's KEY=VALUE,KEY=VALUE", strings.Join(names, ", "))
 	}
-	spelled := nodes.Keys{}
+	byKey := nodes.Keys{}
 	for _, typed := range decl.Names(entries) {
 		name, err := decl.Choice(typed, names)
-		if _, twice := spelled[name]; twice {
+		if _, twice := byKey[name]; twice {
 			err = fmt.Errorf("%s is there twice: keep one", name)
 		}
 		if err != nil {
 			return "", err
 		}
-		spelled[name] = entries[typed]
+		byKey[name] = entries[typed]
 	}
 	return joinSubKeys(parts, func(part SubKey) (Value, error) {
-		entry, declared := spelled[part.Key]
+		entry, declared := byKey[part.Key]
 		if !declared {
 			return Value{}, nil
 		}
-		parsed, err := part.Type.ParseValue(d, entry)
+		parsed, err := part.Type.Parse(d, entry)
 		if err == nil && strings.Contains(parsed.Text(), ",") {
 			err = errors.New("it holds a comma, which gcloud would take for the start of another part: remove that")
 		}
@@ -109,7 +109,7 @@ func joinSubKeys(parts []SubKey, valueOf func(SubKey) (Value, error)) (string, e
 	for _, part := range parts {
 		v, err := valueOf(part)
 		if v.Empty() {
-			v = One(part.Absent)
+			v = One(part.ServerDefault)
 		}
 		if err == nil && v.Empty() && part.Required {
 			err = errors.New("it is missing: add it")
@@ -124,7 +124,7 @@ func joinSubKeys(parts []SubKey, valueOf func(SubKey) (Value, error)) (string, e
 	return strings.Join(joined, ","), nil
 }
 
-// SubKeyOf returns one part of an item of a subKeys value.
+// SubKeyOf returns one part of an item of a SubKeys value.
 func SubKeyOf(item, key string) string {
 	parts := strings.Split(item, ",")
 	if i := slices.IndexFunc(parts, func(part string) bool { return strings.HasPrefix(part, key+"=") }); i >= 0 {

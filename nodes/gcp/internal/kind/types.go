@@ -16,15 +16,14 @@ import (
 	"salmon/nodes"
 )
 
-// Enum is a choice that the API spells otherwise than gcloud. Renamed maps the API's words to gcloud's.
+// Enum is a choice that the API and gcloud name differently. renamed maps the API's names to gcloud's.
 func Enum(renamed map[string]string, choices ...string) Type {
 	t := OneOf(choices...)
-	asChoice := t.FromJSON
-	t.FromJSON = func(text string) (string, error) { return asChoice(cmp.Or(renamed[text], text)) }
-	t.Parse = func(_ Declared, text string) (string, error) {
+	asChoice := t.ReadText
+	t = t.ReadBy(func(text string) (string, error) { return asChoice(cmp.Or(renamed[text], text)) })
+	return t.ParsedBy(func(_ Declared, text string) (string, error) {
 		return decl.Choice(cmp.Or(renamed[strings.ToUpper(strings.ReplaceAll(text, "-", "_"))], text), choices)
-	}
-	return t
+	})
 }
 
 const LastPort = 65535
@@ -37,7 +36,7 @@ var Instant = Normalised("time with a zone", func(text string) (string, error) {
 	const advice = "write it as 2030-01-31T18:00:00Z or 2030-01-31 19:00 +01:00"
 	parts := instantPattern.FindStringSubmatch(strings.ToUpper(text))
 	if parts == nil {
-		return "", fmt.Errorf("%q is no date with a time and a zone: %s", text, advice)
+		return "", fmt.Errorf("%q is not a date with a time and a zone: %s", text, advice)
 	}
 	if parts[4] == "" {
 		return "", fmt.Errorf("%q has no time zone, so it would mean another moment on each machine: %s", text, advice)
@@ -45,12 +44,12 @@ var Instant = Normalised("time with a zone", func(text string) (string, error) {
 	zone := strings.NewReplacer("UTC", "Z", "GMT", "Z", ":", "").Replace(parts[4])
 	at, err := time.Parse("2006-01-02 15:04:05 Z0700", parts[1]+" "+parts[2]+(parts[3] + ":00")[:3]+" "+zone)
 	if err != nil || at.UTC().Year() < 1970 || at.UTC().Year() > 9999 {
-		return "", fmt.Errorf("%q is no real date and time: %s", text, advice)
+		return "", fmt.Errorf("%q is not a valid date and time: %s", text, advice)
 	}
 	return at.UTC().Format(time.RFC3339), nil
 })
 
-// Prefix returns a value of the type cidr. No value is the invalid prefix, which overlaps nothing.
+// Prefix returns a value of the type cidr. An empty value gives the invalid prefix, which overlaps nothing.
 func (v Value) Prefix() netip.Prefix {
 	prefix, _ := netip.ParsePrefix(v.Text())
 	return prefix
@@ -59,24 +58,19 @@ func (v Value) Prefix() netip.Prefix {
 // None is how a recipe says that there must be no such thing.
 const None = "none"
 
-// Scalar is the type of a value whose spelling does not depend on its node.
+// Scalar is the type of a value that can be parsed without its node.
 func Scalar(name string, parse func(string) (string, error)) Type {
-	return Type{Name: name, Form: nodes.FormText, Parse: func(_ Declared, text string) (string, error) {
-		return parse(text)
-	}}
+	return Text(name, func(_ Declared, text string) (string, error) { return parse(text) })
 }
 
-// Normalised is scalar for values that GCP, too, spells in several ways.
+// Normalised is Scalar for values that GCP also returns in several forms.
 func Normalised(name string, parse func(string) (string, error)) Type {
-	t := Scalar(name, parse)
-	t.FromJSON = parse
-	return t
+	return Scalar(name, parse).ReadBy(parse)
 }
 
 // Matching takes text that fits a pattern, which keeps commas and gcloud's other syntax out of its lists.
 func Matching(name, pattern, advice string) Type {
-	check := CheckBy(name, pattern, advice)
-	return Scalar(name, func(text string) (string, error) { return text, check(text) })
+	return Text(name, Checked(CheckBy(name, pattern, advice)))
 }
 
 func CheckBy(name, pattern, advice string) func(string) error {
@@ -84,7 +78,7 @@ func CheckBy(name, pattern, advice string) func(string) error {
 	valid := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(` + pattern + `)$`) })
 	return func(text string) error {
 		if !valid().MatchString(text) {
-			return fmt.Errorf("%q is no %s: %s", text, name, advice)
+			return fmt.Errorf("%q is not a valid %s: %s", text, name, advice)
 		}
 		return nil
 	}
@@ -94,7 +88,7 @@ func CheckBy(name, pattern, advice string) func(string) error {
 func OneOf(choices ...string) Type {
 	t := Scalar("choice", func(text string) (string, error) { return decl.Choice(text, choices) })
 	t.Choices = choices
-	t.FromJSON = func(text string) (string, error) {
+	return t.ReadBy(func(text string) (string, error) {
 		if choice, err := decl.Choice(text, choices); err == nil {
 			return choice, nil
 		}
@@ -102,23 +96,22 @@ func OneOf(choices ...string) Type {
 			return "", nil
 		}
 		return text, nil
-	}
-	return t
+	})
 }
 
-func Number(least, most int) Type {
+func Number(low, high int) Type {
 	t := Scalar("number", func(text string) (string, error) {
-		n, err := decl.Int(text, least, most)
+		n, err := decl.Int(text, low, high)
 		return strconv.Itoa(n), err
 	})
-	t.Form, t.FromJSON = nodes.FormNumber, readNumber
-	return t
+	t.Form = nodes.FormNumber
+	return t.ReadBy(readNumber)
 }
 
 func readNumber(text string) (string, error) {
 	n, err := strconv.Atoi(text)
 	if err != nil {
-		return "", fmt.Errorf("%q is no whole number", text)
+		return "", fmt.Errorf("%q is not a whole number", text)
 	}
 	return strconv.Itoa(n), nil
 }
@@ -138,7 +131,7 @@ var Boolean = func() Type {
 	return t
 }()
 
-var FreeText = Scalar("text", func(text string) (string, error) { return text, CheckUTF8(text) })
+var FreeText = Text("text", Checked(CheckUTF8))
 
 func CheckUTF8(text string) error {
 	if !utf8.ValidString(text) {
@@ -147,7 +140,7 @@ func CheckUTF8(text string) error {
 	return nil
 }
 
-var ResourceName = Scalar("name", func(text string) (string, error) { return text, CheckResourceName(text) })
+var ResourceName = Text("name", Checked(CheckResourceName))
 
 // CatalogName is the name of something that GCP offers, such as a disk type: in any case, bare or as a path.
 func CatalogName(name, example string) Type {
@@ -161,7 +154,7 @@ func CatalogName(name, example string) Type {
 var MachineType = func() Type {
 	t := CatalogName("machine type", "e2-medium")
 	return Normalised(t.Name, func(text string) (string, error) {
-		name, err := t.FromJSON(text)
+		name, err := t.ReadText(text)
 		// GCP leaves the family out of an N1 custom type.
 		return strings.Replace(name, "n1-custom-", "custom-", 1), err
 	})
@@ -176,7 +169,8 @@ var Gigabytes = func() Type {
 	t := Scalar("size", func(text string) (string, error) {
 		parts := sizePattern.FindStringSubmatch(strings.ToLower(text))
 		if parts == nil || strings.Trim(parts[1], "0") == "" {
-			return "", fmt.Errorf("%q is no size: write whole gigabytes or terabytes, such as 20, 20GB or 2TB", text)
+			return "", fmt.Errorf("%q is not a valid size: write whole gigabytes or terabytes, such as 20, 20GB or 2TB",
+				text)
 		}
 		size := One(parts[1]).Number()
 		if strings.HasPrefix(parts[2], "t") {
@@ -184,7 +178,7 @@ var Gigabytes = func() Type {
 		}
 		return strconv.Itoa(size), nil
 	})
-	t.FromJSON = readNumber
+	t = t.ReadBy(readNumber)
 	t.Show = func(_ Declared, size string) string { return size + "GB" }
 	return t
 }()
@@ -194,7 +188,7 @@ var IPAddress = Normalised("IP address", ParseIP)
 func ParseIP(text string) (string, error) {
 	ip, err := netip.ParseAddr(text)
 	if err != nil || ip.Zone() != "" {
-		return "", fmt.Errorf("%q is no IP address: write one such as 10.0.0.5", text)
+		return "", fmt.Errorf("%q is not a valid IP address: write one such as 10.0.0.5", text)
 	}
 	return ip.String(), nil
 }
@@ -209,11 +203,10 @@ var CIDR = func() Type {
 		}
 		return prefix.String(), err
 	})
-	t.FromJSON = func(text string) (string, error) {
+	return t.ReadBy(func(text string) (string, error) {
 		prefix, err := parsePrefix(text)
 		return prefix.Masked().String(), err
-	}
-	return t
+	})
 }()
 
 func parsePrefix(text string) (netip.Prefix, error) {
@@ -222,35 +215,48 @@ func parsePrefix(text string) (netip.Prefix, error) {
 	}
 	prefix, err := netip.ParsePrefix(text)
 	if err != nil {
-		return prefix, fmt.Errorf("%q is no CIDR range: write one such as 10.0.0.0/24", text)
+		return prefix, fmt.Errorf("%q is not a valid CIDR range: write one such as 10.0.0.0/24", text)
 	}
 	return prefix, nil
 }
 
-var Labels = MapOf(
+var Labels = MapOf("label value",
 	CheckBy("label key", `[\p{Ll}\p{Lo}][-_\p{Ll}\p{Lo}\p{N}]{0,62}`,
 		"use at most 63 lower-case letters, digits, hyphens and underscores, starting with a letter"),
-	Matching("label value", `[-_\p{Ll}\p{Lo}\p{N}]{0,63}`,
-		"use at most 63 lower-case letters, digits, hyphens and underscores"))
+	Checked(CheckBy("label value", `[-_\p{Ll}\p{Lo}\p{N}]{0,63}`,
+		"use at most 63 lower-case letters, digits, hyphens and underscores")))
 
 // Fraction is a number from 0 to 1.
 var Fraction = Normalised("fraction", func(text string) (string, error) {
 	fraction, err := strconv.ParseFloat(text, 64)
 	if err != nil || !(fraction >= 0 && fraction <= 1) {
-		return "", fmt.Errorf("%q is no fraction: write one from 0 to 1, such as 0.6", text)
+		return "", fmt.Errorf("%q is not a valid fraction: write one from 0 to 1, such as 0.6", text)
 	}
 	return strconv.FormatFloat(fraction, 'f', -1, 32), nil
 })
 
-// OrNone is a type that also takes the word none.
-func OrNone(t Type) Type {
-	parse := t.Parse
-	t.Name, t.Form = t.Name+", or none", nodes.FormText
-	t.Parse = func(d Declared, text string) (string, error) {
-		if strings.EqualFold(text, None) {
-			return None, nil
+// Decimal is a number within bounds that need not be whole.
+func Decimal(low, high float64) Type {
+	format := func(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
+	return Scalar("decimal number", func(text string) (string, error) {
+		n, err := strconv.ParseFloat(text, 64)
+		if err != nil || !(n >= low && n <= high) {
+			return "", fmt.Errorf("%q is not allowed: write a number from %s to %s", text, format(low), format(high))
 		}
-		return parse(d, text)
-	}
-	return t
+		return format(n), nil
+	}).ReadBy(func(text string) (string, error) {
+		n, err := strconv.ParseFloat(text, 64)
+		return format(n), err
+	})
+}
+
+// OrWord is a type that also takes a word, such as none.
+func OrWord(t Type, word string) Type {
+	t.Name, t.Form = t.Name+", or "+word, nodes.FormText
+	return t.ParsedBy(func(d Declared, text string) (string, error) {
+		if strings.EqualFold(text, word) {
+			return word, nil
+		}
+		return t.ParseText(d, text)
+	})
 }

@@ -4,18 +4,24 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"salmon/nodes"
 )
 
-// A Value is a key's meaning, in one spelling whether it was declared or read.
+// A Value is a key's value in normalised form, whether it was declared or read.
 type Value struct {
 	// Items is a scalar, a sorted set, or a list.
 	Items []string
-	// Pairs is a map, and unset the keys that it must not have.
+	// Pairs is a map, and Unset the keys that it must not have.
 	Pairs map[string]string
 	Unset []string
+	// Pending is the key as it is written, if it takes an output that is not known yet. The rest is then partial.
+	Pending *nodes.Value
+	// Unknown names the parts of a live value that its type cannot hold. The driver refuses to write over those.
+	Unknown []string
 }
 
-// One returns a scalar; that of "" is no value.
+// One returns a scalar. "" gives the empty value.
 func One(text string) Value {
 	if text == "" {
 		return Value{}
@@ -42,3 +48,11 @@ func (v Value) Minus(other Value) []string {
 }
 
 func (v Value) Keys() []string { return slices.Sorted(maps.Keys(v.Pairs)) }
+
+// IsOn reports whether it is something other than false, none or empty.
+func (v Value) IsOn() bool { return !v.Empty() && v.Text() != "false" && v.Text() != None }
+
+func (v Value) IsTrue() bool { return v.Text() == "true" }
+
+// Waits reports whether the key takes an output that is not known yet.
+func (v Value) Waits() bool { return v.Pending != nil }

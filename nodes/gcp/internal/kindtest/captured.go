@@ -27,7 +27,7 @@ func Captured(t testing.TB, name string) string {
 	return string(data)
 }
 
-// NewCapture is newWorld for a test that only writes testdata. Such a test is named TestCapture….
+// NewCapture is NewWorld for a test that only writes testdata. Such a test is named TestCapture….
 func NewCapture(t *testing.T) *World {
 	t.Helper()
 	if !capture {

@@ -1,6 +1,7 @@
 package kindtest
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
@@ -14,27 +15,28 @@ import (
 	"salmon/internal/decl"
 	"salmon/internal/sandbox"
 	"salmon/internal/sandbox/sandboxtest"
-	"salmon/nodes/gcp"
 )
 
 // A Conformance case takes some kinds through their whole life, with real gcloud.
 //
-// Its recipe may write a value as <first|mended> or <first!refused>. The first are what is
-// created; then all refused ones are tried together, and then all mended ones.
+// Its recipe may write a value as <first|updated> or <first!refused>. The first values are created; then all refused
+// ones are tried together, and then all updated ones.
 type Conformance struct {
 	Kinds  []string
 	Recipe string
+	// Versions, in place of Recipe, has the whole text for each separator: "", "|" and "!".
+	Versions map[string]string
 	// Untried are keys, as KIND.KEY, that no value can show here.
 	Untried []string
 	// NotImported are nodes outside demo-project.
 	NotImported []engine.ID
 	// NotPruned are kinds or nodes that prune leaves, even when it is given them by name.
 	NotPruned []string
-	// Superseded are the versions and entries that the mending leaves behind.
+	// Superseded are the versions and entries that the update leaves behind.
 	Superseded []engine.ID
 	// Remains is a pattern for the paths of the resources that outlive a delete, or cannot be deleted.
 	Remains string
-	// NeedsTracks says that the recipe is another without gcloud's alpha and beta, so that the snapshot cannot hold.
+	// NeedsTracks says that the recipe differs without gcloud's alpha and beta, so the snapshot is not compared then.
 	NeedsTracks bool
 	// Unkeyed are merge patches, by the sandbox's paths, with settings that no key covers. Updates must keep them.
 	// PATH#LIST is the first item of a list in the resource.
@@ -48,12 +50,15 @@ type Conformance struct {
 	NotReset []string
 	// Prepare sets up what the recipe does not declare.
 	Prepare func(*World)
-	// These look at the sandbox after the first up, and after the mending one.
-	AfterUp, AfterMending func(*World, Outcome)
+	// These look at the sandbox after the first up, and after the one that updates.
+	AfterUp, AfterUpdate func(*World, Outcome)
 }
 
 // version picks the second value where the separator is the one given, and the first elsewhere.
 func (c Conformance) version(separator string) string {
+	if c.Versions != nil {
+		return c.Versions[separator]
+	}
 	var text strings.Builder
 	for i, piece := range strings.Split(strings.ReplaceAll(c.Recipe, ">", "<"), "<") {
 		if at := strings.IndexAny(piece, "|!"); i%2 == 1 && piece[at:at+1] == separator {
@@ -71,7 +76,7 @@ func (c Conformance) Run(t *testing.T) {
 		t.Parallel()
 		t.Run("keys", c.RunEachKey)
 		t.Run("exact", func(t *testing.T) { c.RunExact(t, "") })
-		t.Run("exact-mended", func(t *testing.T) { c.RunExact(t, "|") })
+		t.Run("exact-updated", func(t *testing.T) { c.RunExact(t, "|") })
 		return
 	}
 	w := NewWorld(t)
@@ -84,7 +89,8 @@ func (c Conformance) Run(t *testing.T) {
 	}
 	before := w.Resources()
 	w.snapshot = &strings.Builder{}
-	first, mended := c.version(""), c.version("|")
+	fmt.Fprintln(w.snapshot, "kinds:", strings.Join(c.Kinds, " "))
+	first, updated := c.version(""), c.version("|")
 
 	created := w.Up(first).Clean()
 	if c.AfterUp != nil {
@@ -108,10 +114,10 @@ func (c Conformance) Run(t *testing.T) {
 		}
 	})
 
-	mending := w.Up(mended).Clean()
-	c.requireDiffs(t, mending, func(r engine.Result) engine.Plan { return r.Found }, "live", "stopped", "rolling")
-	if c.AfterMending != nil {
-		c.AfterMending(w, mending)
+	updating := w.Up(updated).Clean()
+	c.requireDiffs(t, updating, func(r engine.Result) engine.Plan { return r.Found }, "live", "stopped", "rolling")
+	if c.AfterUpdate != nil {
+		c.AfterUpdate(w, updating)
 	}
 
 	w.MustAddFault(sandbox.Fault{Match: ".", Status: 403})
@@ -133,7 +139,9 @@ func (c Conformance) Run(t *testing.T) {
 
 // takeDown has prune delete what has drifted from the recipe, as down says that it would, and down the rest.
 func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
-	w.May(decl.Named, decl.DeleteData)
+	if w.May(decl.Named, decl.DeleteData); c.NeedsTracks && !sandboxtest.HasBeta() {
+		w.May(decl.Named, decl.DeleteData, decl.DeleteUnchecked) // A project's delete lists kinds that need beta.
+	}
 	var planned Outcome
 	var left *engine.Graph
 	w.Unchanging(func() {
@@ -142,7 +150,7 @@ func (c Conformance) takeDown(w *World, recipe string, created Outcome) {
 		w.Engine.DryRun = false
 		w.AmongItsOwnKinds(func() {
 			for _, node := range w.Leftovers(recipe, true).Nodes() {
-				assert.Contains(w.T, c.Superseded, node.Meta().ID, "what is declared is no leftover")
+				assert.Contains(w.T, c.Superseded, node.Meta().ID, "prune has found a declared node")
 			}
 			left = w.Leftovers("  []", true)
 		})
@@ -178,7 +186,7 @@ func (c Conformance) requireRefusals(t *testing.T, o Outcome) {
 	c.requireDiffs(t, o, func(r engine.Result) engine.Plan { return r.Plan }, "fixed")
 }
 
-// requireDiffs holds the case against the kinds' tables, so that a new key cannot go untried.
+// requireDiffs checks the case against the kinds' tables, so that a new key cannot go untested.
 func (c Conformance) requireDiffs(t *testing.T, o Outcome, planOf func(engine.Result) engine.Plan, classes ...string) {
 	t.Helper()
 	seen := slices.Clone(c.Untried)
@@ -189,10 +197,10 @@ func (c Conformance) requireDiffs(t *testing.T, o Outcome, planOf func(engine.Re
 		}
 	}
 	var unseen []string
-	for _, k := range gcp.Kinds() {
-		for _, key := range k.Keys {
-			name := k.Name + "." + key.Name
-			if slices.Contains(c.Kinds, k.Name) && slices.Contains(classes, key.Change) &&
+	for _, k := range Kinds(t) {
+		for _, f := range k.Fields {
+			name := k.Name + "." + f.Key
+			if slices.Contains(c.Kinds, k.Name) && slices.Contains(classes, string(f.Change)) && f.Key != k.Path.Parent &&
 				!slices.Contains(seen, name) {
 				unseen = append(unseen, name)
 			}

@@ -21,7 +21,7 @@ func (c Conformance) RunExact(t *testing.T, separator string) {
 	t.Parallel()
 	// What has a backend of its own is outside the sandbox, where the worlds would share it.
 	all := slices.DeleteFunc(parseItems(t, c.version(separator), c.version(separator)),
-		func(it *item) bool { return it.Kind().Backends != nil })
+		func(it *item) bool { return it.Kind().Command.Backends != nil })
 	full := all.recipe(func(it *item) keys { return it.now })
 	c.drop(all, func(f *kind.Field) bool { return f.Change != kind.Fixed })
 	few := all.recipe(func(it *item) keys { return it.now })
@@ -43,7 +43,7 @@ func (c Conformance) RunExact(t *testing.T, separator string) {
 
 func exactly(recipe string) string { return "exact: true\n" + Top + recipe }
 
-// freshWorld brings a recipe up without exact, which could mend a wrong default unseen, and then finds no drift with it.
+// freshWorld brings a recipe up without exact, which could hide a wrong default, and then checks it with exact.
 func (c Conformance) freshWorld(t *testing.T, recipe string) *World {
 	w := newWorld(t)
 	if c.Prepare != nil {
@@ -58,7 +58,7 @@ func (c Conformance) freshWorld(t *testing.T, recipe string) *World {
 	return w
 }
 
-// drop takes some sort of keys out of every node, as far as the recipe then loads. Keys may only go together.
+// drop removes the matching keys from every node, as long as the recipe still loads. Some keys can only go together.
 func (c Conformance) drop(all items, goes func(*kind.Field) bool) {
 	for _, it := range slices.Backward(all) {
 		var optional []string
@@ -67,7 +67,7 @@ func (c Conformance) drop(all items, goes func(*kind.Field) bool) {
 			for _, key := range append(f.AliasNames(), f.Key) {
 				_, has := it.now[key]
 				if has && goes(f) && !f.Required && f.Change != kind.Option && f.Change != kind.AtCreate &&
-					!slices.Contains(c.NotDropped, string(it.ID())+"."+f.Key) {
+					!slices.Contains(c.NotDropped, string(it.Options().ID)+"."+f.Key) {
 					optional = append(optional, key)
 				}
 			}
@@ -91,7 +91,7 @@ func (c Conformance) drop(all items, goes func(*kind.Field) bool) {
 	}
 }
 
-// imported returns what import writes of each node, but for what exact leaves.
+// imported returns what import writes of each node, except what exact leaves.
 func (c Conformance) imported(w *World) map[engine.ID]map[string]string {
 	text := w.Imported("shop", c.Kinds...)
 	var recipe struct{ Nodes []keys }
@@ -105,15 +105,16 @@ func (c Conformance) imported(w *World) map[engine.ID]map[string]string {
 		if _, versioned := d.Kind().Behavior.(kind.Versioned); versioned {
 			continue
 		}
-		all[d.ID()] = map[string]string{}
+		all[d.Options().ID] = map[string]string{}
 		for key, value := range node {
 			f := d.Kind().Field(key)
-			if f != nil && !f.IsShared() && !f.IsNotReset() && !slices.Contains(c.NotReset, string(d.ID())+"."+key) {
-				all[d.ID()][key] = written(value)
+			if f != nil && !f.IsShared() && !f.IsNotReset() &&
+				!slices.Contains(c.NotReset, string(d.Options().ID)+"."+key) {
+				all[d.Options().ID][key] = written(value)
 			}
 		}
-		if len(all[d.ID()]) == 0 {
-			delete(all, d.ID())
+		if len(all[d.Options().ID]) == 0 {
+			delete(all, d.Options().ID)
 		}
 	}
 	return all

@@ -24,10 +24,10 @@ func written[T keys | yaml.Node | []keys](v T) string {
 	return string(text)
 }
 
-// An item is one node of a conformance case, on its way from the first version to the mended one.
+// An item is one node of a conformance case, on its way from the first version to the updated one.
 type item struct {
 	kind.Declared
-	now, mended keys
+	now, updated keys
 	// pending are the keys that have yet to change, and failures counts the edits that failed since one did.
 	pending  []string
 	failures int
@@ -35,14 +35,14 @@ type item struct {
 
 type items []*item
 
-func parseItems(t *testing.T, first, mended string) (all items) {
+func parseItems(t *testing.T, first, updated string) (all items) {
 	var from, to []keys
 	require.NoError(t, yaml.Unmarshal([]byte(first), &from))
-	require.NoError(t, yaml.Unmarshal([]byte(mended), &to))
+	require.NoError(t, yaml.Unmarshal([]byte(updated), &to))
 	stack, seen := driver.Declared(Load(t, first).Graph.Nodes()[0]).Stack(), map[string]int{}
 	for i, now := range from {
 		name := now["kind"].Value
-		it := &item{Declared: stack.All(name)[seen[name]], now: now, mended: to[i]}
+		it := &item{Declared: stack.All(name)[seen[name]], now: now, updated: to[i]}
 		seen[name]++
 		for _, f := range it.Kind().Fields {
 			for _, key := range append(f.AliasNames(), f.Key) {
@@ -57,7 +57,7 @@ func parseItems(t *testing.T, first, mended string) (all items) {
 }
 
 func (all items) byID(id engine.ID) *item {
-	if at := slices.IndexFunc(all, func(it *item) bool { return it.ID() == id }); at >= 0 {
+	if at := slices.IndexFunc(all, func(it *item) bool { return it.Options().ID == id }); at >= 0 {
 		return all[at]
 	}
 	return nil
@@ -73,7 +73,7 @@ func (all items) recipe(keysOf func(*item) keys) string {
 
 func (all items) loads(it *item, declared keys) bool { return all.load(it, declared) != nil }
 
-// load returns a node with other keys, or nil if the recipe is then invalid or the node is another.
+// load returns a node with other keys, or nil if the recipe is then invalid or the node's id changes.
 func (all items) load(it *item, declared keys) kind.Declared {
 	loaded, err := TryLoad(all.recipe(func(other *item) keys {
 		if other == it {
@@ -85,18 +85,18 @@ func (all items) load(it *item, declared keys) kind.Declared {
 		return nil
 	}
 	for _, n := range loaded.Graph.Nodes() {
-		if n.Meta().ID == it.ID() {
+		if n.Meta().ID == it.Options().ID {
 			return driver.Declared(n)
 		}
 	}
 	return nil
 }
 
-// after returns the node with some keys as in the mended version.
+// after returns the node with some keys as in the updated version.
 func (it *item) after(edit []string) keys {
 	edited := maps.Clone(it.now)
 	for _, key := range edit {
-		if edited[key] = it.mended[key]; edited[key].Kind == 0 {
+		if edited[key] = it.updated[key]; edited[key].Kind == 0 {
 			delete(edited, key)
 		}
 	}
@@ -136,14 +136,14 @@ func (all items) nextEdit(it *item) []string {
 	return edit
 }
 
-// least leaves out the settings that an edit does not need, and the entries of maps that it does not change.
+// least drops the keys that an edit does not need, and the map entries that it does not change.
 func (all items) least(it *item, declared keys, edit []string) keys {
 	declared = maps.Clone(declared)
 	for _, f := range slices.Backward(it.Kind().Fields) {
 		value, has := declared[f.Key]
 		inPlace := f.Change == kind.Live || f.Change == kind.Stopped || f.Change == kind.Rolling
 		switch {
-		case !has || !inPlace || f.Initial != "" || f.Off != "" || f.Grant != "":
+		case !has || !inPlace || f.CreateDefault != "" || f.Off != "" || f.Grant != "":
 		case !slices.Contains(edit, f.Key):
 			delete(declared, f.Key)
 			if without := all.load(it, declared); without == nil || without.Has(f.Key) { // It may have a default.

@@ -45,7 +45,7 @@ func (o Outcome) Good() Outcome {
 	return o
 }
 
-// Clean is good, and also requires that no call failed on the way.
+// Clean is Good, and also requires that no call failed on the way.
 func (o Outcome) Clean() Outcome {
 	o.t.Helper()
 	for _, call := range o.Calls {
@@ -83,9 +83,8 @@ func (o Outcome) Is(id engine.ID, verdict engine.Verdict, reasons ...engine.Reas
 // Actions lists the calls as they ended, each as "stop web-1 web-2".
 func (o Outcome) Actions() (actions []string) {
 	for _, call := range o.Calls {
-		actions = append(actions,
-			strings.Join(append([]string{call.Batch.Step.Action}, slices.Sorted(slices.Values(call.Batch.Names))...),
-				" "))
+		names := slices.Sorted(slices.Values(call.Batch.Names))
+		actions = append(actions, strings.Join(append([]string{call.Batch.Step.Action}, names...), " "))
 	}
 	return actions
 }
@@ -97,7 +96,7 @@ func ActionsOf(steps []engine.Step) (actions []string) {
 	return actions
 }
 
-// CommandLines spells steps without what every one of them has.
+// CommandLines formats steps without the words that all of them have.
 func CommandLines(steps []engine.Step) (lines []string) {
 	for _, step := range steps {
 		words := slices.DeleteFunc(step.Argv(), func(word string) bool {
@@ -135,7 +134,7 @@ func KindOf(id engine.ID) string {
 
 var madeMark = regexp.MustCompile(`salmon-made=\w+,|,salmon-made=\w+|\[salmon-made=\w+\] `)
 
-// withoutMadeMark spares the tables a hash that changes with every key. The snapshots hold it.
+// withoutMadeMark drops a hash that changes with every key, to keep test tables stable. The snapshots check it.
 func withoutMadeMark(words []string) string {
 	return madeMark.ReplaceAllString(strings.Join(words, " "), "")
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"salmon/engine"
+	"salmon/nodes/gcp/internal/kind"
 )
 
 // Unchanging runs passes that must not write, with each query going to gcloud once for all of them.
@@ -44,8 +45,8 @@ func (r *readOnce) Run(_ context.Context, b engine.Batch) error {
 	return errors.New("no writes")
 }
 
-// AmongItsOwnKinds runs passes in which a list command that the test has not run before finds nothing.
-// Prune lists every kind, so without this each new kind would slow the tests of all the others.
+// AmongItsOwnKinds runs passes in which any list command that the test has not run before returns nothing. Prune lists
+// every kind, so without this each new kind would slow the tests of all the others.
 func (w *World) AmongItsOwnKinds(passes func()) {
 	w.lists.closed.Store(true)
 	defer w.lists.closed.Store(false)
@@ -54,6 +55,7 @@ func (w *World) AmongItsOwnKinds(passes func()) {
 
 type usedLists struct {
 	engine.Backend
+	kinds    []*kind.Kind
 	commands sync.Map
 	closed   atomic.Bool
 }
@@ -67,12 +69,18 @@ func (u *usedLists) Read(ctx context.Context, q engine.Query) engine.Listing {
 		u.commands.Store(command, true)
 	}
 	listing := u.Backend.Read(ctx, q)
-	// A search of Scheduler or KMS, as before the delete of any account, would otherwise cost a call for each region.
-	if command := strings.Join(q.Argv, " "); strings.Contains(command, "scheduler locations list") ||
-		strings.Contains(command, "kms locations list") {
+	// A search by location, as before the delete of any account, would otherwise cost a call for each region.
+	if u.listsLocations(q) {
 		maps.DeleteFunc(listing.Items, func(location, _ string) bool {
 			return !slices.Contains([]string{"global", "europe", "europe-west1", "us-central1"}, location)
 		})
 	}
 	return listing
+}
+
+func (u *usedLists) listsLocations(q engine.Query) bool {
+	return slices.ContainsFunc(u.kinds, func(k *kind.Kind) bool {
+		l, is := k.Locator.(interface{ LocationsCommand() string })
+		return is && strings.Contains(strings.Join(q.Argv, " "), " "+l.LocationsCommand())
+	})
 }

@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"salmon/nodes/gcp/internal/driver"
+	"salmon/nodes/gcp/internal/kind"
 	"salmon/recipes"
 )
 
@@ -49,3 +51,8 @@ func Ready(t testing.TB, name string) string {
 }
 
 var requiredVariable = regexp.MustCompile(`(?m)(^vars:\n  token:)\n`)
+
+// Kinds returns the table of every kind.
+func Kinds(t testing.TB) []*kind.Kind {
+	return driver.Declared(Load(t, "  - {kind: network, name: a}").Graph.Nodes()[0]).Stack().Kinds()
+}

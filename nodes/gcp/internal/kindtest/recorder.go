@@ -37,11 +37,11 @@ func (c Conformance) Record(t *testing.T) {
 	first = append(first, grantsOn(first)...)
 	r.Lines = make([][]*Version, len(first))
 	r.addVersions(First, first)
-	r.addVersions(Mended, append(SplitNodes(t, c.version("|")), first[r.declared:]...))
+	r.addVersions(Updated, append(SplitNodes(t, c.version("|")), first[r.declared:]...))
 	r.addVersions(Refused, append(SplitNodes(t, c.version("!")), first[r.declared:]...))
 
 	r.createRenamed(r.createAll(First))
-	r.createAll(Mended)
+	r.createAll(Updated)
 	r.createAll(Refused)
 	r.save()
 }
@@ -81,7 +81,7 @@ func (r *recorder) addVersions(name string, lines []string) {
 	}
 }
 
-// idOf tells a line's node from the others by a lifecycle that none of them has. Not every node takes each.
+// idOf finds a line's node by giving it a lifecycle that no other has. It tries two, since not every kind takes both.
 func idOf(lines []string, i int) (_ engine.ID, err error) {
 	for _, lifecycle := range []engine.Lifecycle{engine.Protect, engine.Observe} {
 		marked := slices.Clone(lines)
@@ -144,7 +144,7 @@ func (r *recorder) createAll(name string) *build {
 	return b
 }
 
-// createRenamed adds a twin with another name for the first node of each kind, where GCP allows two.
+// createRenamed adds a renamed copy of the first node of each kind, where GCP allows two.
 func (r *recorder) createRenamed(b *build) {
 	tried := map[string]bool{}
 	for i, line := range r.Lines {
@@ -153,12 +153,12 @@ func (r *recorder) createRenamed(b *build) {
 			continue
 		}
 		tried[KindOf(first.ID)] = true
-		twin := &Version{Name: Renamed, YAML: WithKey(first.YAML, "name", "new"+name)}
-		b.recipe = append(b.recipe[:len(r.Lines)], twin)
+		renamed := &Version{Name: Renamed, YAML: WithKey(first.YAML, "name", "new"+name)}
+		b.recipe = append(b.recipe[:len(r.Lines)], renamed)
 		var err error
-		if twin.ID, err = idOf(SplitNodes(r.t, textOf(b.recipe)), len(r.Lines)); err == nil {
+		if renamed.ID, err = idOf(SplitNodes(r.t, textOf(b.recipe)), len(r.Lines)); err == nil {
 			_ = r.create(b, len(r.Lines)) // a story may use a name that GCP turns down
-			r.Lines[i] = append(line, twin)
+			r.Lines[i] = append(line, renamed)
 		}
 	}
 	b.recipe = b.recipe[:len(r.Lines)]
@@ -172,11 +172,11 @@ func (b *build) engine(dryRun bool) engine.Engine {
 	}
 }
 
-// lookAround has salmon ask all that a story could have it ask at this point.
+// lookAround makes every read that a story could make at this point.
 func (r *recorder) lookAround(b *build) {
 	e, ctx := b.engine(true), r.t.Context()
 	for _, text := range []string{
-		textOf(r.recipeIn(First)), textOf(r.recipeIn(Mended)), textOf(r.recipeIn(Refused)), textOf(b.recipe), "  []",
+		textOf(r.recipeIn(First)), textOf(r.recipeIn(Updated)), textOf(r.recipeIn(Refused)), textOf(b.recipe), "  []",
 	} {
 		loaded, err := TryLoad(text)
 		if err != nil {
@@ -194,7 +194,7 @@ func (r *recorder) lookAround(b *build) {
 			e.Check(ctx, loaded.Graph)
 		}
 	}
-	if len(r.kinds) > 0 { // import lists the children of everything, which salmon otherwise does in few situations
+	if len(r.kinds) > 0 { // import lists the children of everything, which salmon otherwise does rarely
 		_, _ = gcp.Import(ctx, e, Load(r.t, "  []").Stack, r.kinds)
 	}
 	r.empty.answers() // at once, since the sandboxes share the files that later nodes write
@@ -269,7 +269,7 @@ func (a Answers) set(query, key string, item json.RawMessage) {
 	a[query][key] = item
 }
 
-// noteTies takes the graph's word that two nodes are tied only where gcloud's answers show it too.
+// noteTies records an edge of the graph only if gcloud's answers show it too.
 func (b *build) noteTies(v *Version, needs []engine.ID) {
 	own, _ := json.Marshal([]Answers{v.Makes, v.Adds}) // they hold only JSON
 	for _, other := range b.made {

@@ -48,7 +48,7 @@ func newWatchedSandbox(t *testing.T, prepare func(*World), known map[string]*kno
 	}
 }
 
-// BackendsOf gives one backend the place of all that the kinds have.
+// BackendsOf uses one backend in place of all that the kinds have.
 func BackendsOf(b engine.Backend) map[string]engine.Backend {
 	all := gcp.Backends(nil)
 	for name := range all {

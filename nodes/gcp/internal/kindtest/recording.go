@@ -33,7 +33,7 @@ type Answers map[string]map[string]json.RawMessage
 // The names of versions. The second and the third take the values after | and ! in a conformance case.
 const (
 	First   = "first"
-	Mended  = "mended"
+	Updated = "mended"
 	Refused = "refused"
 	Renamed = "renamed"
 )
@@ -78,7 +78,7 @@ func (r Recording) write(t *testing.T) {
 	zip := gzip.NewWriter(&file)
 	require.NoError(t, json.NewEncoder(zip).Encode(r))
 	require.NoError(t, zip.Close())
-	require.NoError(t, os.WriteFile(recordingPath(t.Name()), file.Bytes(), 0o644))
+	require.NoError(t, os.WriteFile(recordingPath(fileName(t)), file.Bytes(), 0o644))
 }
 
 // Recordings returns them all, by the names of the tests that wrote them.

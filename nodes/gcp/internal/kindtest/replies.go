@@ -18,7 +18,7 @@ import (
 
 // Replies is what gcloud prints, by the start of its command, as in "compute instances list".
 // A reply that starts with ERROR: is a failure.
-// A command that it lacks fails, so that a slip in a test cannot pass for an absence.
+// A command that it lacks fails, so that a typo in a test cannot pass for an absence.
 type Replies map[string]string
 
 const anyOther = "*"

@@ -49,7 +49,7 @@ func describePlan(out io.Writer, plan engine.Plan) {
 
 func requireSnapshot(t *testing.T, text string) {
 	text = byChance.ReplaceAllString(text, "(any)")
-	path := filepath.Join("testdata", t.Name()+".txt")
+	path := filepath.Join("testdata", fileName(t)+".txt")
 	if os.Getenv("SALMON_UPDATE") != "" {
 		require.NoError(t, os.MkdirAll("testdata", 0o755))
 		require.NoError(t, os.WriteFile(path, []byte(text), 0o644))
@@ -58,3 +58,5 @@ func requireSnapshot(t *testing.T, text string) {
 	require.NoError(t, err)
 	require.Equal(t, string(want), text, "if the change is meant, run the test with SALMON_UPDATE=1")
 }
+
+func fileName(t *testing.T) string { return strings.ReplaceAll(t.Name(), "/", "-") }

@@ -81,14 +81,14 @@ func (u updates) storedAt(d kind.Declared) string {
 		return d.Path()
 	}
 	for _, path := range u.w.Resources() {
-		if name, _, _ := strings.Cut(path, "@"); strings.HasSuffix(name, "/"+d.Kind().Collection+"/"+d.Name()) {
+		if name, _, _ := strings.Cut(path, "@"); strings.HasSuffix(name, "/"+d.Kind().Path.Collection+"/"+d.Name()) {
 			return path
 		}
 	}
 	if d.Parent() != nil {
 		return u.storedAt(d.Parent())
 	}
-	return "projects/" + d.Project()
+	return "projects/" + d.Place().Project
 }
 
 // changeMarks lets nothing follow from a mark, and nothing be made for one.
@@ -137,16 +137,16 @@ func (u updates) changeKeys() {
 	recipe := u.items.recipe(func(it *item) keys { return u.items.least(it, it.after(edits[it]), edits[it]) })
 	o := u.compare("changing", func() Outcome { return u.w.Up(recipe) })
 	for _, it := range u.items {
-		switch r := o.Of(it.ID()); {
+		switch r := o.Of(it.Options().ID); {
 		case r.Outcome == engine.Blocked: // What it needs has failed, and is tried only so often.
 		case len(edits[it]) == 0:
-			require.True(u.w.T, r.Good(), "%s: %s", it.ID(), r.Plan.Message)
+			require.True(u.w.T, r.Good(), "%s: %s", it.Options().ID, r.Plan.Message)
 		case r.Good():
-			u.w.T.Logf("%s: changed %v", it.ID(), edits[it])
+			u.w.T.Logf("%s: changed %v", it.Options().ID, edits[it])
 			it.apply(edits[it])
 		default:
-			u.w.T.Logf("%s: %v cannot change yet: %s", it.ID(), edits[it], r.Plan.Message)
-			require.True(u.w.T, it.postpone(edits[it]), "%s: %v never changed:\n%s", it.ID(), edits[it], recipe)
+			u.w.T.Logf("%s: %v cannot change yet: %s", it.Options().ID, edits[it], r.Plan.Message)
+			require.True(u.w.T, it.postpone(edits[it]), "%s: %v never changed:\n%s", it.Options().ID, edits[it], recipe)
 		}
 	}
 }
@@ -163,7 +163,7 @@ func (u updates) compare(doing string, pass func() Outcome) Outcome {
 			if u.concerns(it, path) {
 				asked = append(asked, Asked{Follows: u.Follows[it.Kind().Name]})
 			}
-			if r := o.Results[it.ID()]; len(r.Ran) > 0 && u.concerns(it, path) {
+			if r := o.Results[it.Options().ID]; len(r.Ran) > 0 && u.concerns(it, path) {
 				for _, d := range r.Found.Diffs {
 					asked, names = append(asked, u.askedBy(it, d)), append(names, it.Kind().Name+"."+d.Key)
 				}
@@ -179,7 +179,7 @@ func (u updates) compare(doing string, pass func() Outcome) Outcome {
 // concerns reports whether a node's calls may change a resource: its own, what is in it, and what it is in.
 func (u updates) concerns(d kind.Declared, path string) bool {
 	own := u.storedAt(d)
-	return path == own || strings.HasPrefix(path, own+"/") && own != "projects/"+d.Project() ||
+	return path == own || strings.HasPrefix(path, own+"/") && own != "projects/"+d.Place().Project ||
 		d.Parent() != nil && path == u.storedAt(d.Parent())
 }
 

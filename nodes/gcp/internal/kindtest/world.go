@@ -1,4 +1,4 @@
-// Package kindtest is the harness of the kinds' tests: tables on stubbed replies, and whole lives through real gcloud.
+// Package kindtest is the harness of the kinds' tests: tables on stubbed replies, and lifecycles through real gcloud.
 package kindtest
 
 import (
@@ -29,10 +29,10 @@ type World struct {
 	lists    *usedLists
 }
 
-// ShortLag keeps a test on the real clock from sitting out minutes for a refusal that it has asked for.
+// ShortLag keeps a test on the real clock from retrying an expected failure for minutes.
 const ShortLag = time.Nanosecond
 
-// NewWorld also makes the test parallel: gcloud's time is what the suite is made of.
+// NewWorld also makes the test parallel: most of the suite's time is spent waiting for gcloud.
 func NewWorld(t *testing.T, options ...sandbox.Options) *World {
 	t.Helper()
 	t.Parallel()
@@ -44,7 +44,7 @@ func newWorld(t *testing.T, options ...sandbox.Options) *World {
 	w := &World{Sandbox: sandboxtest.New(t, append(options, sandbox.Options{})[0]), T: t}
 	w.Engine.Lag = ShortLag
 	w.Engine.Backends = gcp.Backends(nil)
-	w.lists = &usedLists{Backend: w.Backend()}
+	w.lists = &usedLists{Backend: w.Backend(), kinds: Kinds(t)}
 	w.Engine.Backends["gcloud"] = w.lists
 	maps.Copy(w.Engine.Backends, command.Backends())
 	return w

@@ -76,7 +76,7 @@ func (s specimen) version() *kindtest.Version { return s.Lines[s.at][0] }
 func (s specimen) cloudWith(own *kindtest.Version) *cloud {
 	c := newWorld(s.recording, nil).cloud
 	for _, line := range s.Lines {
-		c.resources[line[0].ID] = resource{Version: line[0], maker: ourStack,
+		c.resources[line[0].ID] = resource{Version: line[0], manager: ourStack,
 			marks: marksIn(engine.Step{Flags: line[0].Create.Flags})}
 	}
 	if r := c.resources[s.version().ID]; own != nil {
@@ -194,7 +194,7 @@ type echo struct {
 	argvFile string
 	mu       sync.Mutex
 	cloud    *cloud
-	// moved counts the calls that were given flags out of sight.
+	// moved counts the calls that were given flags outside argv.
 	moved int
 }
 

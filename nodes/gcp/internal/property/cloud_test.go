@@ -25,8 +25,8 @@ type cloud struct {
 type resource struct {
 	*kindtest.Version
 	marks marks
-	// maker is the stack that created it, or "" for a person.
-	maker string
+	// manager is the stack that created it, or "" for a person.
+	manager string
 	// madeFrom is the line from which a stack created it, until it is changed.
 	madeFrom string
 	// extraArgs are those with which it was created.
@@ -108,7 +108,7 @@ func (r resource) show(item json.RawMessage) string {
 	if item[0] == '"' {
 		return gjson.ParseBytes(item).Str
 	}
-	return r.marks.putIn(string(item), r.maker)
+	return r.marks.putIn(string(item), r.manager)
 }
 
 // A write is a step for one node.
@@ -149,8 +149,8 @@ func (c *cloud) effectOf(w write) effect {
 	return changes
 }
 
-// objection is the error with which GCP would turn a write down, or nil.
-func (c *cloud) objection(w write) error {
+// rejection is the error with which GCP would turn a write down, or nil.
+func (c *cloud) rejection(w write) error {
 	r, v, call := c.resources[w.id], w.declared.Version, kindtest.CallOf(w.Step)
 	switch effect := c.effectOf(w); {
 	case effect == deletes && r.Version == nil:
@@ -205,7 +205,7 @@ func (c *cloud) apply(w write) event {
 		e.lost = c.remove(w.id)
 		return e
 	case creates:
-		r = resource{Version: w.declared.Version, marks: marksIn(w.Step), maker: w.stack}
+		r = resource{Version: w.declared.Version, marks: marksIn(w.Step), manager: w.stack}
 		if w.stack != "" {
 			r.madeFrom, r.extraArgs = w.declared.text, kindtest.KeyOf(w.declared.text, "extra-args")
 		}

@@ -131,7 +131,7 @@ func (b *backend) walk(
 ) (_ []engine.Result, err error) {
 	g, goal := loaded.Graph, engine.Up
 	var named []string
-	var leftovers *engine.Graph
+	var undeclared *engine.Graph
 	if c.node != "" {
 		named, e.Grants.Nodes = []string{string(c.node)}, map[engine.ID]bool{c.node: true}
 	}
@@ -146,7 +146,7 @@ func (b *backend) walk(
 		}
 	case upAndPrune:
 		e.Grants.Permissions = append(slices.Clone(c.may), decl.Reviewed)
-		leftovers, err = gcp.LeftoversAfterUp(ctx, e, g, loaded.Stack, true)
+		undeclared, err = gcp.LeftoversAfterUp(ctx, e, g, loaded.Stack, true)
 	case release:
 		g, err = gcp.Release(slices.DeleteFunc(g.Nodes(), func(n engine.Node) bool { return n.Meta().ID != c.node }))
 	}
@@ -158,7 +158,7 @@ func (b *backend) walk(
 		if dry.DryRun = true; c.reviewed != nil {
 			checked = c.reviewed.Graph
 		}
-		e.Review, err = b.savedPlan(dry.UpAndPrune(ctx, checked, leftovers), loaded.Stack.Name)
+		e.Review, err = b.savedPlan(dry.UpAndPrune(ctx, checked, undeclared), loaded.Stack.Name)
 	}
 	switch {
 	case err != nil:
@@ -168,7 +168,7 @@ func (b *backend) walk(
 	case c.verb == onlyCheck:
 		return e.Check(ctx, g), nil
 	}
-	return e.UpAndPrune(ctx, g, leftovers), nil
+	return e.UpAndPrune(ctx, g, undeclared), nil
 }
 
 func (b *backend) savedPlan(checked []engine.Result, stack string) (func(engine.Proposal) string, error) {

@@ -1,4 +1,4 @@
-// Package property holds the property test of what salmon must never lose, nor call ok, over every kind. It has only tests.
+// Package property has only tests. For every kind, they check that salmon loses nothing and never wrongly says ok.
 //
 // Each seed is a story: a recipe is brought up, and then edited, disturbed and run again and again, with the real
 // loader, engine, driver and kinds. The recipes are the conformance cases, so a new kind joins with its case.

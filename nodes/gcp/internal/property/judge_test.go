@@ -197,7 +197,7 @@ func (j *judge) falselyGone(r run, result engine.Result) string {
 // repeated judges a plain up that follows an up of the same recipe.
 func repeated(first, second run) (broken []string) {
 	for _, e := range second.events {
-		// GCP would not hand an account the grants of a deleted namesake, as the cloud in memory does.
+		// GCP would not hand an account the grants of a deleted one of that name, as the cloud in memory does.
 		if slices.ContainsFunc(first.events, func(made event) bool {
 			return made.effect == creates && e.effect == deletes && e.was.isGrantTo(made.id)
 		}) {

@@ -76,7 +76,7 @@ func (l *lag) stale(q engine.Query, listing engine.Listing) engine.Listing {
 		return listing
 	}
 	for _, r := range l.inOrder() {
-		if r.maker == "" || !l.isNew(r.ID, l.listed, slowToList...) {
+		if r.manager == "" || !l.isNew(r.ID, l.listed, slowToList...) {
 			continue
 		}
 		for name := range kindtest.PlainQueries(q) {

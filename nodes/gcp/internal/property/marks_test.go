@@ -30,7 +30,7 @@ func marksIn(step engine.Step) marks {
 }
 
 // putIn replaces the marks in recorded JSON.
-func (m marks) putIn(item, maker string) string {
+func (m marks) putIn(item, manager string) string {
 	if !strings.Contains(item, "salmon-") {
 		return item
 	}
@@ -47,7 +47,7 @@ func (m marks) putIn(item, maker string) string {
 		return text
 	})
 	// A mark may also be a key that ends in the stack's name.
-	return strings.ReplaceAll(item, `"salmon-stack-`+ourStack+`"`, `"salmon-stack-`+maker+`"`)
+	return strings.ReplaceAll(item, `"salmon-stack-`+ourStack+`"`, `"salmon-stack-`+manager+`"`)
 }
 
 // shown is all the JSON that a resource has brought, as it was recorded.

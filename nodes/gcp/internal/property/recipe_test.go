@@ -13,7 +13,7 @@ import (
 const (
 	ourStack   = "shop"
 	otherStack = "other"
-	// typo is what a slip of the hand adds to a value.
+	// typo is a mistake appended to a value.
 	typo = "typo"
 )
 

@@ -16,7 +16,7 @@ import (
 // Most scenes follow an edit with the command that makes it dangerous.
 var scenes = []func(*story){
 	changeKeys, changeFixedKeys, changeFixedKeys, mistype, deleteLines, rename, keepAndForget, keepAndForget,
-	loseToNeighbour, hideUser, releaseToOtherStack, editInConsole, takeDown, forgetChild, forgetChild, respell,
+	loseToNeighbour, hideUser, releaseToOtherStack, editInConsole, takeDown, forgetChild, forgetChild, alterFixedKey,
 	deleteLinesAndGoUp, deleteLinesAndGoUp, pruneExactly, pruneExactly, dropExtraArgs, editAfterReview,
 }
 
@@ -24,7 +24,7 @@ func changeKeys(s *story) {
 	all := s.oneIn(2)
 	for i := range s.recipe.lines {
 		if all || s.oneIn(3) {
-			s.edit(i, s.lineAs(i, kindtest.Mended))
+			s.edit(i, s.lineAs(i, kindtest.Updated))
 		}
 	}
 	if s.oneIn(2) {
@@ -119,7 +119,7 @@ func loseToNeighbour(s *story) {
 	s.handOver(i)
 	switch s.IntN(3) {
 	case 0:
-		s.edit(i, s.lineAs(i, pick(s.dice, kindtest.Mended, kindtest.Refused)))
+		s.edit(i, s.lineAs(i, pick(s.dice, kindtest.Updated, kindtest.Refused)))
 		s.replace(i)
 	case 1:
 		s.edit(i, line{})
@@ -173,8 +173,8 @@ func forgetChild(s *story) {
 	s.play(s.disturbed(command{verb: down, may: []string{decl.DeleteData}}))
 }
 
-// respell has GCP give back another value of a fixed key than it was given, which only memory can do.
-func respell(s *story) {
+// alterFixedKey has GCP give back another value of a fixed key than it was given, which only memory can do.
+func alterFixedKey(s *story) {
 	i := s.someLine(func(i int) bool { return s.lineAs(i, kindtest.Refused).Version != s.recipe.lines[i].Version })
 	other := s.lineAs(i, kindtest.Refused)
 	// The mark has no hash of metadata, which may be secret.
@@ -208,7 +208,7 @@ func releaseToOtherStack(s *story) {
 
 func editInConsole(s *story) {
 	i := s.someLine(nil)
-	if l := s.lineAs(i, kindtest.Mended); s.cloud.has(l.id()) && !l.isKept() && !s.judge.kept[l.ID] && s.oneIn(2) {
+	if l := s.lineAs(i, kindtest.Updated); s.cloud.has(l.id()) && !l.isKept() && !s.judge.kept[l.ID] && s.oneIn(2) {
 		for _, step := range s.stepsFor(i, l) {
 			s.byHand(l, step)
 		}

@@ -65,7 +65,11 @@ func (s *story) begin() {
 func (s *story) tellQuietLife() {
 	s.begin()
 	for i := range s.recipe.lines {
-		s.recipe = s.recipe.with(i, s.lineAs(i, kindtest.Mended))
+		l := s.lineAs(i, kindtest.Updated)
+		if strings.Contains(l.YAML, decl.Adopt) { // what holds no mark takes that permission only from the recipe
+			l.may = []string{decl.Adopt}
+		}
+		s.recipe = s.recipe.with(i, l)
 	}
 	s.play(command{verb: upByPlan, may: decl.Permissions})
 	s.play(command{verb: down, may: decl.Permissions})

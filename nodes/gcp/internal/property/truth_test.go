@@ -27,7 +27,7 @@ func pruneExactly(s *story) {
 			s.deleteDependents(i)
 			s.edit(i, line{})
 		} else if s.oneIn(3) {
-			s.edit(i, s.lineAs(i, kindtest.Mended))
+			s.edit(i, s.lineAs(i, kindtest.Updated))
 		}
 	}
 	s.recipe.exact = true
@@ -52,7 +52,7 @@ func editAfterReview(s *story) {
 		return
 	}
 	for i := range s.recipe.lines {
-		s.edit(i, s.lineAs(i, kindtest.Mended))
+		s.edit(i, s.lineAs(i, kindtest.Updated))
 	}
 	s.play(command{verb: upByPlan, may: decl.Permissions, reviewed: reviewed})
 }
@@ -99,7 +99,7 @@ func (j *judge) notAsDeclared(r run, ok engine.Result) string {
 		return k.Name == kindtest.KindOf(ok.ID) && differInAComparedKey(k, live.YAML, declared.YAML)
 	}):
 		return "is ok, and is " + live.YAML
-	case j.marked[ok.ID] && live.maker == r.recipe.stack && j.owners[ok.ID] == r.recipe.stack &&
+	case j.marked[ok.ID] && live.manager == r.recipe.stack && j.owners[ok.ID] == r.recipe.stack &&
 		len(ok.Plan.Reasons) == 0 &&
 		declared.lifecycle != engine.Observe && live.extraArgs != kindtest.KeyOf(declared.text, "extra-args"):
 		return "is ok, and was made with other extra-args"

@@ -69,7 +69,7 @@ func (w *world) write(step write) (event, error) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.real == nil {
-		err = cmp.Or(w.cloud.objection(step), w.lag.refusal(step))
+		err = cmp.Or(w.cloud.rejection(step), w.lag.refusal(step))
 	}
 	if err != nil {
 		return event{}, err

@@ -1,7 +1,6 @@
 package terraform
 
 import (
-	"slices"
 	"strings"
 
 	"salmon/nodes/gcp/internal/keys"
@@ -10,7 +9,7 @@ import (
 
 const (
 	bindingKind = "iam-binding"
-	// beforeTitle parts a binding's name from its condition's title.
+	// beforeTitle separates a binding's name from its condition's title.
 	beforeTitle = " if "
 )
 
@@ -21,22 +20,25 @@ const (
 	wholePolicy = "policy"  // RESOURCE
 )
 
-// grants says what a type such as storage_bucket_iam_member stands for.
+// grants says what a type such as storage_bucket_iam_member grants.
 type grants struct {
 	// on is a kind, or empty for the project.
 	on, extent string
 }
 
-func grantsOf(typeName string) *grants {
+func grantsOf(all []*kind.Kind, typeName string) *grants {
 	holder, extent, _ := strings.Cut(typeName, "_iam_")
-	if on := kinds[holder]; (holder == "project" || slices.Contains(keys.BoundKinds, on)) &&
-		(extent == oneMember || extent == wholeRole || extent == wholePolicy) {
-		return &grants{on, extent}
+	switch on := kindOf(all, holder); {
+	case extent != oneMember && extent != wholeRole && extent != wholePolicy:
+	case holder == "google_project":
+		return &grants{"", extent}
+	case on != nil && on.IAM != kind.NoPolicy:
+		return &grants{on.Name, extent}
 	}
 	return nil
 }
 
-// A binding is one that exists.
+// A binding is an IAM binding that exists in GCP.
 type binding struct {
 	project, role, member, title string
 	// on is nil, and onKind empty, for one on the project.
@@ -46,9 +48,9 @@ type binding struct {
 }
 
 func bindingOf(o kind.Observed) binding {
-	b := binding{project: o.Project(), role: o.Get("role").Str, member: o.Get("member").Str, reader: o}
+	b := binding{project: o.Place().Project, role: o.Get("role").Str, member: o.Get("member").Str, reader: o}
 	_, b.title, _ = strings.Cut(o.Name(), beforeTitle)
-	for _, name := range keys.BoundKinds {
+	for _, name := range keys.BoundKinds(o.Stack().Kinds()) {
 		if path := o.Get("on." + name).Str; path != "" {
 			b.on, b.onKind = o.Stack().Of(name, path), name
 		}
@@ -78,7 +80,7 @@ func (b binding) isOn(r *resource, id string) bool {
 	return b.on != nil && r.names(b.reader, id, b.on)
 }
 
-// ProjectBindings returns the names that the state's single grants on a project may have. A survey would not find
+// ProjectBindings returns the names that the state's single grants on a project may have. Discovery would not find
 // those of people and groups. A member may hold slashes, so each slash may be where a condition begins.
 func (s *State) ProjectBindings(project string) (candidates []string) {
 	for _, r := range s.byName[[2]string{bindingKind, ""}] {

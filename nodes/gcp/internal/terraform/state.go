@@ -53,7 +53,7 @@ type attributes struct {
 	Network  text
 }
 
-// A text is empty where a type has an attribute of that name which is no string.
+// A text is a string attribute. It is empty if a type has an attribute of that name that is not a string.
 type text string
 
 func (t *text) UnmarshalJSON(data []byte) error {
@@ -71,32 +71,34 @@ func (a attributes) place(typeName string) (project, location string) {
 }
 
 // Parse reads a state of version 4. No error repeats any of it, since it holds secrets.
-func Parse(data []byte, known func(kind string) bool) (*State, error) {
+func Parse(data []byte, all []*kind.Kind) (*State, error) {
 	const advice = "write the state out with terraform state pull > state.json"
 	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // PowerShell's > writes UTF-16
 	var file stateJSON
 	switch err := json.Unmarshal(data, &file); {
 	case err != nil:
-		return nil, errors.New("it is no state file, or is cut off: " + advice)
+		return nil, errors.New("it is not a state file, or is cut off: " + advice)
 	case file.Encrypted != "":
 		return nil, errors.New("it is encrypted: " + advice)
 	case file.Version != 4 || file.Resources == nil:
-		return nil, errors.New("it is no state of version 4: " + advice)
+		return nil, errors.New("it is not a state of version 4: " + advice)
 	}
 	s := &State{byName: map[[2]string][]*resource{}, kindless: map[string]int{}}
 	for _, r := range file.Resources {
-		name, granted := kindOf(r.Type), grantsOf(plain.Replace(r.Type))
+		name, granted := "", grantsOf(all, r.Type)
 		if granted != nil {
 			name = bindingKind
+		} else if k := kindOf(all, r.Type); k != nil {
+			name = k.Name
 		}
 		switch {
 		case r.Mode != "managed" || len(r.Instances) == 0:
-		case name == "" || !known(name) || !strings.HasPrefix(r.Type, "google_"):
+		case name == "":
 			s.kindless[r.Type] += len(r.Instances)
 		default:
 			for _, instance := range r.Instances {
 				address := strings.TrimPrefix(r.Module+"."+r.Type+"."+r.Name, ".")
-				// One with no id is told as not found.
+				// One with no id is reported as not found.
 				one := &resource{address: address, kind: name, id: string(instance.Attributes.ID), grants: granted}
 				one.project, one.location = instance.Attributes.place(r.Type)
 				key := [2]string{name, lastWord(pathOf(name, one.id))}
@@ -110,7 +112,7 @@ func Parse(data []byte, known func(kind string) bool) (*State, error) {
 	return s, nil
 }
 
-// pathOf respells the ids that do not end in the resource's name, or call its project something else.
+// pathOf rewrites the ids that do not end in the resource's name, or call its project something else.
 func pathOf(kindName, id string) string {
 	switch kindName {
 	case "sql-user": // NAME/HOST/INSTANCE
@@ -142,7 +144,7 @@ func (s *State) Has(kindName string) bool {
 	return slices.ContainsFunc(s.all, func(r *resource) bool { return r.kind == kindName })
 }
 
-// Services returns the APIs that the state enables in a project. A survey finds only those of salmon's kinds.
+// Services returns the APIs that the state enables in a project. Discovery finds only those of salmon's kinds.
 func (s *State) Services(project string) (names []string) {
 	for _, r := range s.all {
 		if name, ours := strings.CutPrefix(r.id, project+"/"); ours && r.kind == "service" {
@@ -168,8 +170,8 @@ func (s *State) Holds(o kind.Observed) (holds bool) {
 	return holds
 }
 
-// names goes by what the id says, since its form differs from type to type: a path, some of one, or a bare name.
-// What it leaves out comes from the attributes.
+// names reports whether an id means d. Its form differs by type: a path, part of one, or a bare name. What the id
+// leaves out comes from the attributes.
 func (r *resource) names(reader kind.Reader, id string, d kind.Declared) bool {
 	whole := func(text string) string { return "/" + strings.ReplaceAll(text, "./", "/") }
 	id, ofAccount := whole(pathOf(d.Kind().Name, id)), ""
@@ -191,7 +193,7 @@ func (r *resource) names(reader kind.Reader, id string, d kind.Declared) bool {
 	}
 	// A bucket, for one, has a location that is no part of its identity.
 	location := r.location
-	if scope := d.Kind().Scope; d.Place().Location() == "" && scope != kind.RegionalOrGlobal &&
+	if scope := d.Kind().Path.Scope; d.Place().Location() == "" && scope != kind.RegionalOrGlobal &&
 		scope != kind.GlobalOrRegional || scope == kind.OfProject {
 		location = ""
 	}
@@ -205,7 +207,7 @@ func (r *resource) names(reader kind.Reader, id string, d kind.Declared) bool {
 	if location != "" && !strings.EqualFold(location, d.Place().LocationOrGlobal()) {
 		return false
 	}
-	same, _ := kind.CompareProjects(reader, cmp.Or(project, ofAccount, r.project, d.Project()), d.Project())
+	same, _ := kind.CompareProjects(reader, cmp.Or(project, ofAccount, r.project, d.Place().Project), d.Place().Project)
 	return same
 }
 

@@ -17,8 +17,8 @@ func TestConformanceOfCompute(t *testing.T) {
 		Kinds:   []string{"disk", "instance", "instance-group", "instance-group-member", "resource-policy"},
 		Prepare: func(w *kindtest.World) { w.MakeAccounts("first-account", "second-account") },
 		Untried: []string{
-			"instance-group-member.group", "instance-group-member.instance", // they are its identity
-			"instance.metadata-from-file", // it shows as metadata
+			"instance-group-member.instance", // they are its identity
+			"instance.metadata-from-file",    // it shows as metadata
 		},
 		Unkeyed: map[string]string{
 			kindtest.InZone + "instances/web#networkInterfaces": `{"nicType":"GVNIC"}`,
@@ -139,7 +139,7 @@ func TestConformanceOfCompute(t *testing.T) {
 			w.MustPatch(kindtest.InZone+"instances/web",
 				`{"metadata":{"items":[{"key":"a","value":"b"},{"key":"c","value":"d"},{"key":"ssh-keys","value":"me"}]}}`)
 		},
-		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, o kindtest.Outcome) {
 			ran := kindtest.ActionsOf(o.Of("instance/web").Ran)
 			require.Greater(w.T, len(ran), 9)
 			assert.Equal(w.T, "stop remove-instances update delete-access-config update set-scheduling "+

@@ -9,84 +9,44 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"salmon/engine"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var diskKind = &kind.Kind{
-	Name: "disk", Doc: "A persistent disk in one zone, or mirrored in two. " +
-		"It outlives the instances that it is attached to.",
-	Example: `- kind: disk
-  name: data
-  size: 50GB
-  type: pd-balanced
-  lifecycle: keep
-`,
-	Roles: []string{"roles/compute.storageAdmin"},
-	API:   kind.ComputeAPI, Command: "compute disks", Collection: "disks", Scope: kind.ZonalOrRegional,
-	Merges: []string{"create", "delete"},
-	Owner:  kind.Owner{Mark: kind.InLabels},
-	Delete: kind.Delete{Loses: "all data on it", UsersAt: "users"},
-	Fields: slices.Concat([]kind.Field{
-		{Key: "size", Path: "sizeGb", Type: kind.Gigabytes, Change: kind.Live, WhyNot: kind.OnlyGrows,
-			Mend: func(o kind.Observed, c kind.Change) []kind.Call {
-				return []kind.Call{resizeDisk(o.Place(), o.Name(), c.Declared)}
-			},
-			Reset: kind.NotReset,
-			Doc:   "Its size. It can only grow. With none, and no image or snapshot, gcloud makes it 100 GB or more."},
-		{Key: "type", Path: "type", Type: kind.CatalogName("disk type", "pd-balanced"), Change: kind.Fixed,
-			Reset: kind.NotReset,
-			Doc:   "Its type."},
-		kind.LabelsField,
-		{Key: "source-snapshot", Type: keys.ImageName, Change: kind.AtCreate, Doc: "The snapshot that it starts from."},
-	}, keys.ImageFields, kind.Added(
-		kind.Field{Key: "replica-zones", Path: "replicaZones", Type: zoneSet, Change: kind.Fixed,
-			Reset: kind.ResetElsewhere,
-			Doc:   "Two zones, which make it a regional disk."},
-		kind.Field{Key: "provisioned-iops", Path: "provisionedIops", Type: kind.Number(1, 1_000_000), Change: kind.Live,
-			Group: "speed",
-			Reset: kind.NotReset,
-			Doc: "The operations per second of a Hyperdisk or an extreme disk. " +
-				"GCP takes one change every few hours."},
-		kind.Field{Key: "provisioned-throughput", Path: "provisionedThroughput", Type: kind.Number(1, 10_000_000),
-			Change: kind.Live, Group: "speed", Reset: kind.NotReset,
-			Doc: "The MB per second of a Hyperdisk."},
-		policiesField(kind.NotReset, "Its snapshot schedules."),
-		kind.Field{Key: "description", Type: kind.FreeText, Change: kind.AtCreate, Doc: "Free text."},
-	)),
-	AlsoReads: []string{"status"},
-	Unsaid: []string{
-		"diskEncryptionKey.kmsKeyName", "accessMode=READ_WRITE_SINGLE", "storagePool", "enableConfidentialCompute",
-		"asyncPrimaryDisk.disk", "multiWriter",
+var diskKind = kinds.MustLoad("disk", kind.Kind{
+	Locator: diskLocator{kind.Compute{Large: true}},
+	Fields: []kind.Field{
+		{Key: "size", Check: kind.OnlyGrows, Update: func(o kind.Observed, c kind.Change) []kind.Call {
+			return []kind.Call{resizeDisk(o.Place(), o.Name(), c.Declared)}
+		}},
+		{Key: "resource-policies", Update: updatePolicies},
 	},
-	Numerous: true,
-	Locator:  diskLocator{}, Behavior: disk{},
-}
-
-var zoneSet = kind.SetOf(kind.Normalised("zone", kind.ParseZone))
+	Rules:    []kind.Rule{validateDisk},
+	Behavior: disk{},
+})
 
 type diskLocator struct{ kind.Compute }
 
-// Identify makes a disk regional by its replica-zones alone: a region may only have been meant to go with the zone.
-func (diskLocator) Identify(d kind.Draft) kind.Ref {
-	ref := d.Ref()
+// Identify makes a disk regional only if it has replica-zones. A region alone may just be the region of its zone.
+func (diskLocator) Identify(d kind.Draft) kind.Identity {
+	id := d.Identity()
 	if _, mirrored := d.Written()["replica-zones"]; mirrored {
-		ref.Place = ref.Within(kind.Regional)
-	} else if ref.Zone == "" && ref.Region != "" {
+		id.Place = id.Within(kind.Regional)
+	} else if id.Zone == "" && id.Region != "" {
 		d.Report().Addf(nodes.Pos{},
 			"it has no zone: set zone: on this node or at the top of the recipe, or pass --zone")
 	}
-	return ref
+	return id
 }
 
-// checkZones is the flaw of a key whose zones are not all in the node's region.
-func checkZones(d kind.Declared, key string) []kind.Flaw {
+// checkZones reports a key whose zones are not all in the node's region.
+func checkZones(d kind.Declared, key string) []kind.FieldError {
 	for _, zone := range d.Value(key).Items {
 		if kind.RegionOf(zone) != d.Place().Region {
-			return []kind.Flaw{{Key: key,
-				Message: fmt.Sprintf("%s: %s is not in %s: set region: on this node", key, zone, d.Place().Region)}}
+			return kind.Invalid(key,
+				fmt.Sprintf("%s: %s is not in %s: set region: on this node", key, zone, d.Place().Region))
 		}
 	}
 	return nil
@@ -94,73 +54,62 @@ func checkZones(d kind.Declared, key string) []kind.Flaw {
 
 type disk struct{ kind.Default }
 
-func (disk) Validate(d kind.Declared) []kind.Flaw {
-	flaws := slices.Concat(kind.Exclusive(d, "image", "image-family", "source-snapshot"), keys.CheckImageProject(d),
-		checkZones(d, "replica-zones"))
-	if d.Has("replica-zones") && !d.Waits("replica-zones") && len(d.Value("replica-zones").Items) != 2 {
-		flaws = append(flaws,
-			kind.Flaw{Key: "replica-zones", Message: "replica-zones: a regional disk is in two zones: name two"})
+func validateDisk(d kind.Values) []kind.FieldError {
+	errs := slices.Concat(keys.CheckImageProject(d), checkZones(d, "replica-zones"))
+	if d.Has("replica-zones") && !d.Value("replica-zones").Waits() && len(d.Value("replica-zones").Items) != 2 {
+		errs = append(errs,
+			kind.Invalid("replica-zones", "replica-zones: a regional disk is in two zones: name two")...)
 	}
-	return flaws
+	return errs
 }
 
 func (disk) State(o kind.Observed) kind.State {
-	if status := o.Get("status").Str; status == "FAILED" || status == "UNAVAILABLE" {
-		return kind.State{Verdict: engine.Refused, Reason: "in-error",
-			Message: "it is " + status + ": look at it, and delete it or restore it from a snapshot"}
-	}
-	return kind.StateBy(o, "status", []string{"READY"}, []string{"CREATING", "RESTORING", "DELETING"})
+	state, path := o.Kind().States.Of(o), strings.TrimPrefix(o.Path(), "projects/"+o.Place().Project+"/")
+	state.Status.Size, state.Status.Link = o.Get("sizeGb").String()+"GB",
+		kind.ConsoleLink(o, "compute/disksDetail", path)
+	return state
 }
 
-func (disk) Status(o kind.Observed) kind.Status {
-	return kind.Status{Status: engine.Status{
-		State: o.Get("status").Str, Size: o.Get("sizeGb").String() + "GB",
-		Link: kind.ConsoleLink(o, "compute/disksDetail", strings.TrimPrefix(o.Path(), "projects/"+o.Project()+"/")),
-	}}
-}
-
-func (disk) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
+func (disk) Preflight(o kind.Observed, _ kind.Disruption) kind.Refusal {
 	image, lacksImage := keys.DeclaredImage(o)
 	zones := slices.Concat(kind.One(o.Place().Zone).Items, o.Value("replica-zones").Items)
-	objection := cmp.Or(keys.DiskTypes.Lacks(o, "type", o.Text("type"), zones), lacksImage,
+	refusal := cmp.Or(keys.DiskTypes.Lacks(o, "type", o.Value("type").Text(), zones), lacksImage,
 		keys.HoldsSource(o, "size", image))
-	objection = cmp.Or(objection, noSuchDisk(o, "type", "size"))
-	written := o.Text("source-snapshot")
+	refusal = cmp.Or(refusal, checkDiskSpec(o, "type", "size"))
+	written := o.Value("source-snapshot").Text()
 	if written == "" {
-		return objection
+		return refusal
 	}
-	project := cmp.Or(kind.ProjectIn(written), o.Project())
-	snapshot, valid := kind.ListIfValid(o,
-		kind.NewQuery("compute snapshots describe", "", []string{"name", "diskSizeGb"}, kind.BaseName(written),
-			"--project="+project))
+	project := cmp.Or(kind.ProjectIn(written), o.Place().Project)
+	snapshot, valid := kind.ListIfValid(o, kind.NewQuery("compute snapshots describe", "",
+		[]string{"name", "diskSizeGb"}, kind.BaseName(written), "--project="+project))
 	if !valid {
 		offered := o.Peek(kind.NewQuery("compute snapshots list", "name", nil, "--project="+project)).Items
-		return cmp.Or(objection,
-			kind.NotOffered("source-snapshot",
-				fmt.Sprintf("the project %s has no snapshot %s", project, kind.BaseName(written)),
-				kind.BaseName(written), slices.Collect(maps.Keys(offered)),
-				"gcloud compute snapshots list shows those that it has"))
+		return cmp.Or(refusal, kind.NotOffered("source-snapshot",
+			fmt.Sprintf("the project %s has no snapshot %s", project, kind.BaseName(written)),
+			kind.BaseName(written), slices.Collect(maps.Keys(offered)),
+			"gcloud compute snapshots list shows those that it has"))
 	}
-	return cmp.Or(objection, keys.HoldsSource(o, "size", gjson.Parse(snapshot[""])))
+	return cmp.Or(refusal, keys.HoldsSource(o, "size", gjson.Parse(snapshot[""])))
 }
 
-// noSuchDisk objects to a type and a size that a zone's list of types does not rule out.
-func noSuchDisk(o kind.Observed, typeKey, sizeKey string) kind.Objection {
+// checkDiskSpec refuses a type or size that no disk can have, which the zone's list of disk types does not catch.
+func checkDiskSpec(o kind.Observed, typeKey, sizeKey string) kind.Refusal {
 	const largest = 64 << 10
-	least := map[string]int{
+	minimum := map[string]int{
 		"pd-balanced": 10, "pd-ssd": 10, "pd-extreme": 500, "hyperdisk-balanced": 4, "hyperdisk-extreme": 64,
 		"hyperdisk-throughput": 2048,
-	}[o.Text(typeKey)]
+	}[o.Value(typeKey).Text()]
 	switch size := o.Value(sizeKey).Number(); {
-	case o.Text(typeKey) == "local-ssd":
-		return kind.Objection{Reason: "incompatible",
-			Message: typeKey + ": a local SSD is no disk of its own: declare local-ssd on the instance"}
-	case size > largest || size > 0 && size < least:
-		return kind.Objection{Reason: "incompatible",
+	case o.Value(typeKey).Text() == "local-ssd":
+		return kind.Refusal{Reason: "incompatible",
+			Message: typeKey + ": a local SSD is not a separate disk: declare local-ssd on the instance"}
+	case size > largest || size > 0 && size < minimum:
+		return kind.Refusal{Reason: "incompatible",
 			Message: fmt.Sprintf("%s: such a disk has %dGB to 64TB: declare a size within that", sizeKey,
-				max(least, 1))}
+				max(minimum, 1))}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func resizeDisk(p kind.Place, name string, size kind.Value) kind.Call {
@@ -177,16 +126,16 @@ func hasGKELabel(o kind.Observed) bool {
 	return false
 }
 
-// MadeBy knows GKE's disks, and boot disks, which are part of their instance.
-func (disk) MadeBy(o kind.Observed) kind.Maker {
+// ManagedBy recognizes GKE's disks, and boot disks, which are part of their instance.
+func (disk) ManagedBy(o kind.Observed) kind.Manager {
 	if hasGKELabel(o) {
 		return keys.GKE
 	}
 	for _, user := range kind.LinksIn(o, "users") {
-		if instance := o.Stack().Of("instance", user); instance != nil && o.Claim().Owner == "" &&
+		if instance := o.Stack().Of("instance", user); instance != nil && o.Ownership().Owner == "" &&
 			bootDiskOf(o.Of(instance)) == o.Path() {
-			return kind.Maker{Name: "an instance, as its boot disk"}
+			return kind.Manager{Name: "an instance, as its boot disk"}
 		}
 	}
-	return kind.Maker{}
+	return kind.Manager{}
 }

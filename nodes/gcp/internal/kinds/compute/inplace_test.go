@@ -27,7 +27,7 @@ func TestInstanceChangesInPlace(t *testing.T) {
 			reasons: "address-differs", says: "drops its connections|" + reconfigure},
 		{about: "and stops nothing", name: "web", keys: "address: spare", granted: reconfigure, verdict: differs,
 			reasons: "address-differs", steps: "delete-access-config add-access-config"},
-		{about: "none is given up for a slip", name: "web", keys: "address: spaer", granted: reconfigure,
+		{about: "a mistyped one does not cost the current one", name: "web", keys: "address: spaer", granted: reconfigure,
 			verdict: refused, reasons: "address-differs not-found"},
 		{about: "nor for an IP that is not reserved", name: "web", keys: "address: 192.0.2.1", granted: reconfigure,
 			verdict: refused, reasons: "address-differs not-found"},

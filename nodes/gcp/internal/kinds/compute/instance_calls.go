@@ -10,15 +10,15 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// calls are in the one order that works, and one stop serves them all.
-func (c course) calls(o kind.Observed) []kind.Call {
+// calls returns the calls in the only order that works. The instance is stopped at most once.
+func (c changePlan) calls(o kind.Observed) []kind.Call {
 	calls := kind.UpdateCalls(o, c.changes.OfClass(kind.Live).Without(schedulingKeys...).Without("address"))
 	if c.stops() && hasLocalSSD(o) {
 		calls = append(calls, stopInstance(o, c.discardSSD))
 	} else if c.stops() {
 		calls = append(calls, stopInstance(o, ""))
 	}
-	for _, member := range membershipsInTheWay(o, c.changes) {
+	for _, member := range blockingMemberships(o, c.changes) {
 		calls = append(calls, member.Call("remove-instances"))
 	}
 	if c.changes.Has(interfaceKeys...) {
@@ -37,10 +37,10 @@ func (c course) calls(o kind.Observed) []kind.Call {
 		calls = append(calls, setScheduling(o, c.changes))
 	}
 	if c.changes.Has(accountKeys...) {
-		calls = append(calls, o.Call("set-service-account", o.CreateFlags(accountKeys...)...))
+		calls = append(calls, o.Call("set-service-account", kind.CreateFlags(o, accountKeys...)...))
 	}
 	if c.changes.Has("machine-type") {
-		calls = append(calls, o.Call("set-machine-type", o.CreateFlags("machine-type")...))
+		calls = append(calls, o.Call("set-machine-type", kind.CreateFlags(o, "machine-type")...))
 	}
 	if c.starts() && c.status == statusSuspended {
 		calls = append(calls, o.Call("resume"))
@@ -53,9 +53,9 @@ func (c course) calls(o kind.Observed) []kind.Call {
 func (instance) Create(o kind.Observed) kind.Decision {
 	calls := []kind.Call{createMachine(o)}
 	if keys.PowerOf(o) == keys.PowerStopped {
-		calls = append(calls, stopInstance(o, o.Text("discard-local-ssd")))
+		calls = append(calls, stopInstance(o, o.Value("discard-local-ssd").Text()))
 	}
-	return keys.ByHours(o, kind.Do(calls...).Unless(endsBeforeItStarts(o), isMeantToEnd(o)))
+	return keys.ByHours(o, kind.Do(calls...).Unless(endsBeforeItStarts(o), checkSelfDeleting(o)))
 }
 
 // createMachine is the create call of an instance or a template.
@@ -65,29 +65,29 @@ func createMachine(o kind.Observed) kind.Call {
 	if !limit.isNone() || o.Has(terminationAction) {
 		flags = append(flags, "--instance-termination-action="+wantedAction(o))
 	}
-	if !limit.isNone() && wantedAction(o) == stopAction && o.IsTrue("discard-local-ssd") {
+	if !limit.isNone() && wantedAction(o) == stopAction && o.Value("discard-local-ssd").IsTrue() {
 		flags = append(flags, discardAtDeadline)
 	}
 	if cannotMigrate(o) && !o.Has("maintenance-policy") {
 		flags = append(flags, "--maintenance-policy=TERMINATE")
 	}
-	call := o.CreateCall("create", flags...)
-	if o.Text("provisioning-model") == flexStart && hasAlpha(o) {
-		call.Track = "alpha" // only newer releases of gcloud take it without
+	call := kind.CreateCall(o, "create", flags...)
+	if o.Value("provisioning-model").Text() == flexStart && hasAlpha(o) {
+		call.Track = "alpha" // older releases of gcloud take FLEX_START only in alpha
 	}
 	return call
 }
 
 func cannotMigrate(d kind.Declared) bool {
-	return !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Text("machine-type")) ||
-		d.Text("provisioning-model") == flexStart
+	return !d.Value("accelerator").Empty() || keys.NeverMigrates(d.Value("machine-type").Text()) ||
+		d.Value("provisioning-model").Text() == flexStart
 }
 
 func hasAlpha(r kind.Reader) bool {
 	return gjson.Get(r.List(kind.NewQuery("version", "", []string{"alpha"}))[""], "alpha").Exists()
 }
 
-// discardAtDeadline is what GCP asks of an instance with local SSD and a limit that stops it.
+// discardAtDeadline is required for an instance that has local SSD and a run limit that stops it.
 const discardAtDeadline = "--discard-local-ssds-at-termination-timestamp=true"
 
 func stopInstance(o kind.Observed, discardLocalSSD string) kind.Call {
@@ -98,7 +98,7 @@ func addressFlags(o kind.Observed, v kind.Value) []string {
 	if v.Text() == kind.None {
 		return []string{"--no-address"}
 	}
-	return o.Kind().Field("address").Flags(o, v)
+	return o.Kind().Field("address").PlainFlags(o, v)
 }
 
 func scopeFlags(_ kind.Observed, v kind.Value) []string {
@@ -131,17 +131,17 @@ func attachDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	return calls
 }
 
-// growBootDisk takes the disk's place from its link: a regional one may have a zonal namesake.
+// growBootDisk takes the disk's location from its link, since a regional and a zonal disk can share a name.
 func growBootDisk(o kind.Observed, c kind.Change) []kind.Call {
-	at, name, ok := o.Stack().Kind("disk").SplitPath(bootDiskOf(o), o.Project())
+	at, name, ok := o.Stack().Kind("disk").Path.Split(bootDiskOf(o), o.Place().Project)
 	if !ok {
-		o.Fail(kind.Unreadable("its boot disk", errors.New("its link is no disk's")))
+		o.Fail(kind.Unreadable("its boot disk", errors.New("its link is not a disk's")))
 	}
 	return []kind.Call{resizeDisk(at, name, c.Declared)}
 }
 
-// mendTags adds before it removes, so that a renamed tag's traffic never stops.
-func mendTags(o kind.Observed, c kind.Change) (calls []kind.Call) {
+// updateTags adds before it removes, so that a renamed tag's traffic never stops.
+func updateTags(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	if added := c.Declared.Minus(c.Live); len(added) > 0 {
 		calls = append(calls, o.Call("add-tags", "--tags="+strings.Join(added, ",")))
 	}
@@ -151,8 +151,8 @@ func mendTags(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	return calls
 }
 
-// mendMetadata names only the keys that differ. gcloud sends the others back as they are.
-func mendMetadata(o kind.Observed, c kind.Change) (calls []kind.Call) {
+// updateMetadata names only the keys that differ. gcloud sends the others back as they are.
+func updateMetadata(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	if len(c.Declared.Pairs) > 0 {
 		calls = append(calls, kind.WithSecrets(o.Call("add-metadata"), "--metadata", c.Declared.Pairs))
 	}
@@ -162,10 +162,10 @@ func mendMetadata(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	return calls
 }
 
-// restoreMachineType lets an instance start again where the zone has no room for its new type.
+// restoreMachineType goes back to the old type, so that the instance can start if the zone has no room for the new.
 func restoreMachineType(o kind.Observed, all kind.Changes) (calls []kind.Call) {
 	for _, c := range all.OfKeys("machine-type") {
-		calls = append(calls, o.Call("set-machine-type", c.Field.Flags(o, c.Live)...))
+		calls = append(calls, o.Call("set-machine-type", c.Field.PlainFlags(o, c.Live)...))
 	}
 	return calls
 }

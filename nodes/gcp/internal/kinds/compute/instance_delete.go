@@ -11,17 +11,17 @@ import (
 func (instance) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	decision := kind.Do(deleteCall(o)).Unless(isDeletionProtected(o))
 	if purpose == kind.ForReplace {
-		return decision.Unless(onlyWordsDiffer(o), bootDiskIsInTheWay(o), needsGrantedCapacity(o))
+		return decision.Unless(onlyDescriptionDiffers(o), bootDiskNameTaken(o), needsGrantedCapacity(o))
 	}
 	return decision
 }
 
-// deleteCall keeps the disks that are set to go with the instance and are not its own.
+// deleteCall keeps the auto-delete disks that do not belong to the instance.
 func deleteCall(o kind.Observed) kind.Call {
 	return kind.Disruptive(o.Call("delete", kind.OptionalFlag("--keep-disks", disksToKeep(o))...))
 }
 
-// dataDisksOf names the disks, other than the boot disk, that the delete takes along.
+// dataDisksOf names the disks, other than the boot disk, that would be deleted with the instance.
 func dataDisksOf(o kind.Observed) string {
 	var going []string
 	for _, disk := range o.Get("disks").Array() {
@@ -37,7 +37,7 @@ func dataDisksOf(o kind.Observed) string {
 
 // disksToKeep is the value of --keep-disks: boot, data, all or nothing.
 func disksToKeep(o kind.Observed) string {
-	madeDisks := slices.ContainsFunc(o.ExtraArgs(), func(flag string) bool {
+	madeDisks := slices.ContainsFunc(o.Options().ExtraArgs, func(flag string) bool {
 		return strings.HasPrefix(flag, "--create-disk")
 	})
 	var keep []string
@@ -45,39 +45,39 @@ func disksToKeep(o kind.Observed) string {
 		path := gcloud.ResourcePath(disk.Get("source").Str)
 		switch boot := disk.Get("boot").Bool(); {
 		case path == "" || !disk.Get("autoDelete").Bool():
-		case boot && hasALifeOfItsOwn(o, path):
+		case boot && isIndependentDisk(o, path):
 			keep = append(keep, "boot")
-		case !boot && (!madeDisks || hasALifeOfItsOwn(o, path)):
+		case !boot && (!madeDisks || isIndependentDisk(o, path)):
 			keep = append(keep, "data")
 		}
 	}
 	return strings.Replace(kind.Set(keep...).Text(), "boot,data", "all", 1)
 }
 
-func isDeletionProtected(o kind.Observed) kind.Objection {
+func isDeletionProtected(o kind.Observed) kind.Refusal {
 	if o.Live("deletion-protection").Text() != "true" {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	how := "declare deletion-protection: false and run up first"
-	if o.Leftover() {
+	if o.Options().Undeclared {
 		how = "to lift that, run " + o.Call("update", "--no-deletion-protection").String()
 	}
-	return kind.Objection{Reason: "deletion-protected", Message: "it is under deletion protection: " + how}
+	return kind.Refusal{Reason: "deletion-protected", Message: "it is under deletion protection: " + how}
 }
 
-// bootDiskIsInTheWay objects to a replacement whose new boot disk could not have its name.
-func bootDiskIsInTheWay(o kind.Observed) kind.Objection {
+// bootDiskNameTaken refuses a replacement if the old boot disk would stay, since the new one needs its name.
+func bootDiskNameTaken(o kind.Observed) kind.Refusal {
 	disk := bootDiskOf(o)
 	if kind.BaseName(disk) == o.Name() && !isRegional(disk) &&
-		(!o.Get("disks.#(boot==true).autoDelete").Bool() || hasALifeOfItsOwn(o, disk)) {
-		return kind.Objection{Reason: "in-use", Message: "its boot disk outlives it, " +
+		(!o.Get("disks.#(boot==true).autoDelete").Bool() || isIndependentDisk(o, disk)) {
+		return kind.Refusal{Reason: "in-use", Message: "its boot disk outlives it, " +
 			"under the name that the new one needs: take it down, and delete that disk yourself"}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// hasALifeOfItsOwn reports whether a disk that would go with an instance is declared, kept, or another stack's.
-func hasALifeOfItsOwn(o kind.Observed, path string) bool {
+// isIndependentDisk reports whether an attached disk is declared, marked as kept, or owned by another stack.
+func isIndependentDisk(o kind.Observed, path string) bool {
 	if o.Stack().Declares(path) || slices.Contains(o.Value("disks").Items, path) {
 		return true
 	}
@@ -85,6 +85,16 @@ func hasALifeOfItsOwn(o kind.Observed, path string) bool {
 	if disk == nil {
 		return false
 	}
-	claim := o.Of(disk).Claim()
-	return claim.Kept || claim.Owner != "" && claim.Owner != o.OwnClaim().Owner
+	ownership := o.Of(disk).Ownership()
+	return ownership.Kept || ownership.Owner != "" && ownership.Owner != o.Stack().Name()
+}
+
+// onlyDescriptionDiffers refuses to replace an instance for its description alone, even with may: [replace].
+func onlyDescriptionDiffers(o kind.Observed) kind.Refusal {
+	if fixed := o.Changes().OfClass(kind.Fixed); len(fixed) > 0 && len(fixed.Without("description")) == 0 {
+		return kind.Refusal{
+			Reason: "not-worth-it", Message: "an instance is not deleted for its description: declare the live one",
+		}
+	}
+	return kind.Refusal{}
 }

@@ -21,7 +21,7 @@ const (
 	doesNotFit engine.Reason = "does-not-fit"
 )
 
-// interfaceFlags name the first interface, unless gcloud would take that one anyway.
+// interfaceFlags names the first interface, unless it is nic0, which is gcloud's default.
 func interfaceFlags(o kind.Observed, more ...string) []string {
 	if name := o.Get(firstInterface + "name").Str; name != "nic0" {
 		return append(kind.OptionalFlag("--network-interface", name), more...)
@@ -31,50 +31,51 @@ func interfaceFlags(o kind.Observed, more ...string) []string {
 
 // reservedIn returns the address that a key names, by its name or by its IP, or nil.
 func reservedIn(o kind.Observed, key string) kind.Declared {
-	if reserved := kind.RefersTo(o, key); reserved != nil || o.Text(key) == kind.None || o.Text(key) == ephemeral {
+	if reserved := kind.RefersTo(o, key); reserved != nil || o.Value(key).Text() == kind.None ||
+		o.Value(key).Text() == ephemeral {
 		return reserved
 	}
 	return o.Stack().Of("address", keys.Reservation(o, o.Value(key)).Text())
 }
 
-// ipIn returns the IP that a key stands for: the commands that change an interface take no address by name.
+// ipIn resolves a key to an IP, since the commands that change an interface do not accept an address's name.
 func ipIn(o kind.Observed, key string) string {
 	if reserved := kind.RefersTo(o, key); reserved != nil {
-		// One that is still to be made has none, and the plan is made again once it has.
+		// An address that does not exist yet has no IP. The node is planned again once it does.
 		return cmp.Or(o.Of(reserved).Get("address").Str, kind.KnownAfterUp)
 	}
-	return o.Text(key)
+	return o.Value(key).Text()
 }
 
-// isNotFree objects to what a key names if that does not exist, or another resource holds it.
-func isNotFree(o kind.Observed, target kind.Declared, key string) kind.Objection {
+// missingOrInUse refuses if the resource that a key names does not exist, or something else uses it.
+func missingOrInUse(o kind.Observed, target kind.Declared, key string) kind.Refusal {
 	if target == nil {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	if kind.IsAbsent(o, target) {
-		return kind.Objection{Reason: "not-found",
-			Message: fmt.Sprintf("%s does not exist: declare it, or mend %s", target.Path(), key)}
+		return kind.Refusal{Reason: "not-found",
+			Message: fmt.Sprintf("%s does not exist: declare it, or fix %s", target.Path(), key)}
 	}
 	if others := kind.OtherUsers(o, o.Of(target)); len(others) > 0 {
-		return kind.Objection{Reason: "in-use",
-			Message: fmt.Sprintf("%s uses %s: free it first, or mend %s", kind.SomeOf(others), target.Path(), key)}
+		return kind.Refusal{Reason: "in-use",
+			Message: fmt.Sprintf("%s uses %s: free it first, or fix %s", kind.SomeOf(others), target.Path(), key)}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// cannotHaveAddress keeps an instance from giving up its external address for one that it cannot have.
-func cannotHaveAddress(o kind.Observed) kind.Objection {
+// cannotHaveAddress refuses an unusable external address, before the instance gives up its current one.
+func cannotHaveAddress(o kind.Observed) kind.Refusal {
 	switch reserved := reservedIn(o, "address"); {
-	case o.Text("address") == kind.None, o.Text("address") == ephemeral:
-		return kind.Objection{}
+	case o.Value("address").Text() == kind.None, o.Value("address").Text() == ephemeral:
+		return kind.Refusal{}
 	case reserved == nil:
-		return kind.Objection{Reason: "not-found",
+		return kind.Refusal{Reason: "not-found",
 			Message: "that IP is not reserved in " + o.Place().Region + ": name an address that is"}
 	case reserved.Place().Region != o.Place().Region || !kind.Expected(o.Of(reserved), "subnet").Empty():
-		return kind.Objection{Reason: doesNotFit,
-			Message: reserved.Path() + " is no external address in " + o.Place().Region + ": name one that is"}
+		return kind.Refusal{Reason: doesNotFit,
+			Message: reserved.Path() + " is not an external address in " + o.Place().Region + ": name one that is"}
 	default:
-		return isNotFree(o, reserved, "address")
+		return missingOrInUse(o, reserved, "address")
 	}
 }
 
@@ -87,11 +88,11 @@ func changeExternalIP(o kind.Observed, dropsConnections bool) (calls []kind.Call
 		call.Disruptive = dropsConnections
 		calls = append(calls, call)
 	}
-	if o.Text("address") == kind.None {
+	if o.Value("address").Text() == kind.None {
 		return calls
 	}
 	flags := slices.Clone(name)
-	if o.Text("address") != ephemeral {
+	if o.Value("address").Text() != ephemeral {
 		flags = append(flags, "--address="+ipIn(o, "address"))
 	}
 	if reserved := reservedIn(o, "address"); reserved != nil {
@@ -102,7 +103,7 @@ func changeExternalIP(o kind.Observed, dropsConnections bool) (calls []kind.Call
 	return append(calls, o.Call("add-access-config", interfaceFlags(o, append(flags, ptrFlags(held)...)...)...))
 }
 
-// ptrFlags restate the reverse DNS record of an access config.
+// ptrFlags returns the flags that keep an access config's reverse DNS record.
 func ptrFlags(held gjson.Result) []string {
 	if domain := held.Get("publicPtrDomainName").Str; domain != "" {
 		return []string{"--public-ptr", "--public-ptr-domain=" + domain}
@@ -123,51 +124,51 @@ func destination(o kind.Observed) (network string, subnet kind.Declared) {
 	return network, subnet
 }
 
-// whyInterfaceStays keeps an instance from being stopped or cut off for a change that GCP would refuse.
-func whyInterfaceStays(o kind.Observed, all kind.Changes) (objection kind.Objection) {
+// checkInterfaceChange catches a change that GCP would refuse, before the instance is stopped or cut off for it.
+func checkInterfaceChange(o kind.Observed, all kind.Changes) (refusal kind.Refusal) {
 	if all.Has("address") {
-		objection = cannotHaveAddress(o)
+		refusal = cannotHaveAddress(o)
 	}
 	if !all.Has(interfaceKeys...) {
-		return objection
+		return refusal
 	}
 	for _, key := range interfaceKeys {
-		objection = cmp.Or(objection, isNotFree(o, kind.RefersTo(o, key), key))
+		refusal = cmp.Or(refusal, missingOrInUse(o, kind.RefersTo(o, key), key))
 	}
-	return cmp.Or(objection, cannotMove(o, all))
+	return cmp.Or(refusal, cannotMove(o, all))
 }
 
-func cannotMove(o kind.Observed, all kind.Changes) kind.Objection {
+func cannotMove(o kind.Observed, all kind.Changes) kind.Refusal {
 	network, subnet := destination(o)
 	if subnet == nil && all.Has("network") &&
 		cmp.Or(kind.Expected(o.Of(kind.RefersTo(o, "network")), "subnet-mode").Text(), "custom") == "custom" {
-		return kind.Objection{Reason: doesNotFit, Message: network + " makes no subnets of its own: declare subnet too"}
+		return kind.Refusal{Reason: doesNotFit, Message: network + " makes no subnets of its own: declare subnet too"}
 	}
 	if keys.Subnetwork(o) != nil && o.Has("network") {
 		if its := kind.Expected(o.Of(subnet), "network").Text(); its != "" && !kind.SameItem(its, network) {
-			return kind.Objection{Reason: doesNotFit,
+			return kind.Refusal{Reason: doesNotFit,
 				Message: fmt.Sprintf("%s is in %s: declare that network, or another subnet", subnet.Path(), its)}
 		}
 	}
 	if all.Has("network", "subnet") && aliasRanges(o) != "" {
-		return kind.Objection{Reason: doesNotFit, Message: "its alias IP ranges cannot move with it: " +
+		return kind.Refusal{Reason: doesNotFit, Message: "its alias IP ranges cannot move with it: " +
 			"move it with gcloud compute instances network-interfaces update, and give --aliases for the new subnet"}
 	}
-	for _, member := range membershipsInTheWay(o, all) {
-		// Its own node puts it back, which GCP allows only once the other members have moved too.
+	for _, member := range blockingMemberships(o, all) {
+		// The member node adds it back, but GCP allows that only once the other members have moved too.
 		alone := len(o.List(member.Query())) == 1
-		if !o.Permitted(decl.Replace) && (!alone || !member.InRecipe()) || !member.Claim().Ours {
-			return kind.Objection{Reason: "in-use",
+		if !kind.Permitted(o, decl.Replace) && (!alone || !member.Options().InRecipe()) || !member.Ownership().Ours {
+			return kind.Refusal{Reason: "in-use",
 				Message: fmt.Sprintf("it cannot move while it is in %s: take it out first, with "+
 					"gcloud compute instance-groups unmanaged remove-instances %s", member.Parent().Path(),
 					member.Parent().Name())}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// membershipsInTheWay returns its places in instance groups, if it is to move: GCP moves no member.
-func membershipsInTheWay(o kind.Observed, all kind.Changes) (members []kind.Observed) {
+// blockingMemberships returns the groups that the instance must leave before it can change network or subnet.
+func blockingMemberships(o kind.Observed, all kind.Changes) (members []kind.Observed) {
 	if !all.Has("network", "subnet") {
 		return nil
 	}

@@ -27,7 +27,7 @@ var firstInterfaceKeys = []string{"network", "subnet", "address", "private-netwo
 
 var bareNoAddress = regexp.MustCompile(`(^|,) *no-address *(,|$)`)
 
-// spellInterfaces takes gcloud's no-address, the one part that has no value.
+// spellInterfaces rewrites gcloud's no-address, the only part without a value, as address=none.
 func spellInterfaces(d kind.Draft) {
 	respell := func(v nodes.Value) nodes.Value {
 		v.Parts = slices.Clone(v.Parts)
@@ -46,18 +46,17 @@ func spellInterfaces(d kind.Draft) {
 	}
 }
 
-func checkInterfaces(d kind.Declared) (flaws []kind.Flaw) {
+func checkInterfaces(d kind.Declared) (errs []kind.FieldError) {
 	for _, key := range firstInterfaceKeys {
-		flaws = append(flaws, kind.Exclusive(d, "network-interface", key)...)
+		errs = append(errs, kind.Exclusive(d, "network-interface", key)...)
 	}
 	for _, item := range d.Value("network-interface").Items {
 		if kind.SubKeyOf(item, "network") == "" && kind.SubKeyOf(item, "subnet") == "" {
-			flaws = append(flaws,
-				kind.Flaw{Key: "network-interface",
-					Message: "network-interface: an item has no network or subnet: add one"})
+			errs = append(errs,
+				kind.Invalid("network-interface", "network-interface: an item has no network or subnet: add one")...)
 		}
 	}
-	return flaws
+	return errs
 }
 
 func readInterfaces(o kind.Observed) (kind.Value, error) {
@@ -75,7 +74,7 @@ func readInterfaces(o kind.Observed) (kind.Value, error) {
 	return kind.Value{Items: items}, err
 }
 
-// joinParts takes keys and values in turn, and leaves out the empty ones.
+// joinParts joins alternating keys and values as KEY=VALUE, and skips empty values.
 func joinParts(pairs ...string) string {
 	var parts []string
 	for pair := range slices.Chunk(pairs, 2) {
@@ -89,8 +88,7 @@ func sameInterfaces(o kind.Observed, live, declared kind.Value) bool {
 	return slices.EqualFunc(live.Items, declared.Items, func(held, wanted string) bool {
 		for part := range strings.SplitSeq(wanted, ",") {
 			key, text, _ := strings.Cut(part, "=")
-			if has := kind.SubKeyOf(held, key); has != text &&
-				!keys.SameIP(o, kind.One(has), kind.One(text)) {
+			if has := kind.SubKeyOf(held, key); has != text && !keys.SameIP(o, kind.One(has), kind.One(text)) {
 				return false
 			}
 		}
@@ -105,14 +103,15 @@ func interfaceCreateFlags(_ kind.Observed, v kind.Value) (flags []string) {
 	return flags
 }
 
-// changeInterfaces has no command for another number or type of interfaces.
-func changeInterfaces(_ kind.Observed, c kind.Change) string {
+// changeInterfaces suggests a gcloud command, unless the number or type of interfaces differs: none changes those.
+func changeInterfaces(_ kind.Observed, c kind.Change) kind.Obstacle {
 	if !slices.EqualFunc(c.Live.Items, c.Declared.Items, func(live, declared string) bool {
 		return slices.Contains([]string{"", kind.SubKeyOf(live, "nic-type")}, kind.SubKeyOf(declared, "nic-type"))
 	}) {
-		return ""
+		return kind.Obstacle{}
 	}
-	return "gcloud compute instances network-interfaces update, or add-access-config for an external address"
+	return kind.Obstacle{
+		InPlace: "gcloud compute instances network-interfaces update, or add-access-config for an external address"}
 }
 
 func hasSeveralInterfaces(o kind.Observed) bool { return o.Get("networkInterfaces.#").Int() > 1 }
@@ -138,7 +137,7 @@ func exportInterfaces(o kind.Observed, live kind.Value) (v kind.Value) {
 	return v
 }
 
-// ofOneInterface is the Export of a key that network-interface stands in for.
+// ofOneInterface wraps a key's Export, so that import omits the key when it writes network-interface instead.
 func ofOneInterface(export func(kind.Observed, kind.Value) kind.Value) func(kind.Observed, kind.Value) kind.Value {
 	return func(o kind.Observed, v kind.Value) kind.Value {
 		switch {

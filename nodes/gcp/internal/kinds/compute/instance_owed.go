@@ -9,17 +9,17 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// These are the memos of a plan that leaves the instance off on the way to starting it, or with no external
-// address on the way to another. A later plan of the same run must not take what it finds for how things should be.
+// A plan sets these memos when it stops an instance in order to start it again, or removes an external address in order
+// to add another. They tell later plans of the run that the change is only half done.
 const (
 	startOwed   = "start-owed"
 	addressOwed = "address-owed"
 )
 
 // owesStart reports whether this run, or one that failed or was killed, has yet to start the instance.
-func owesStart(o kind.Observed) bool { return o.Memo() == startOwed || isMarkedForStart(o) }
+func owesStart(o kind.Observed) bool { return o.Run().Memo == startOwed || isMarkedForStart(o) }
 
-// lastStart is the value of the mark, which so ends with the next start, whoever makes it.
+// lastStart is the value of the start label. Any later start changes it, so the label then no longer applies.
 func lastStart(o kind.Observed) string {
 	return strconv.FormatInt(max(0, o.Get("lastStartTimestamp").Time().UnixMilli()), 10)
 }
@@ -29,9 +29,9 @@ func isMarkedForStart(o kind.Observed) bool {
 	return marked && mark == lastStart(o)
 }
 
-// withStartMark records that a start is owed, where the next run could not tell otherwise: the recipe leaves
-// the power as it is found, or a new duration would seem to have expired. It takes the mark off afterwards.
-func (c course) withStartMark(o kind.Observed, calls []kind.Call) []kind.Call {
+// withStartMark adds a label before the calls and removes it after them, so that the next run knows to start the
+// instance if this one dies. It is needed with power: any, and when a new duration would look expired.
+func (c changePlan) withStartMark(o kind.Observed, calls []kind.Call) []kind.Call {
 	labels := func(verb, text string) kind.Call {
 		call := o.Call(verb, "--labels="+text)
 		call.Bookkeeping = true
@@ -44,7 +44,7 @@ func (c course) withStartMark(o kind.Observed, calls []kind.Call) []kind.Call {
 		calls = slices.Insert(calls, 0, labels("add-labels", kind.StartLabel+"="+lastStart(o)))
 	}
 	_, marked := o.Live("labels").Pairs[kind.StartLabel]
-	if needed || marked && o.Claim().Ours && o.Lifecycle() != engine.Observe {
+	if needed || marked && o.Ownership().Ours && o.Options().Lifecycle != engine.Observe {
 		calls = append(calls, labels("remove-labels", kind.StartLabel))
 	}
 	return calls
@@ -52,13 +52,13 @@ func (c course) withStartMark(o kind.Observed, calls []kind.Call) []kind.Call {
 
 // lacksOwedAddress reports whether this run has taken the external address away, and not yet given another.
 func lacksOwedAddress(o kind.Observed) bool {
-	return o.Memo() == addressOwed && !o.Get(firstInterface+"accessConfigs.0").Exists()
+	return o.Run().Memo == addressOwed && !o.Get(firstInterface+"accessConfigs.0").Exists()
 }
 
-// restoreExternalIP gives back the address that a change takes away. An ephemeral one comes back with another IP.
+// restoreExternalIP undoes the removal of the external address. An ephemeral one comes back with another IP.
 func restoreExternalIP(o kind.Observed, all kind.Changes) []kind.Call {
 	held := o.Get(firstInterface + "accessConfigs.0")
-	if !all.Has("address") || !held.Exists() || o.Text("address") == kind.None {
+	if !all.Has("address") || !held.Exists() || o.Value("address").Text() == kind.None {
 		return nil
 	}
 	flags := slices.Concat(kind.OptionalFlag("--access-config-name", held.Get("name").Str),

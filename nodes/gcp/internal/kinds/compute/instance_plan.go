@@ -18,30 +18,22 @@ var (
 		[]string{"provisioning-model", "shielded-secure-boot", "min-cpu-platform"})
 )
 
-func (instance) State(o kind.Observed) kind.State {
-	st := kind.StateBy(o, "status", []string{statusRunning, statusTerminated, "STOPPED", statusSuspended},
-		[]string{"PENDING", "PROVISIONING", "STAGING", "PENDING_STOP", "STOPPING", "SUSPENDING", "REPAIRING",
-			"DEPROVISIONING"})
-	st.Deletable = slices.Contains([]string{"PENDING", "REPAIRING"}, statusOf(o)) // these can last for hours
-	return st
-}
-
-// A course is what an instance that rests is, and what it should be.
-type course struct {
+// A changePlan compares the state of a settled instance with the state that it should have.
+type changePlan struct {
 	status string
-	// wanted is running or stopped; any only for one that is suspended, and may stay so.
+	// wanted is running or stopped. It is any only for a suspended instance that may stay suspended.
 	wanted   keys.Power
 	deadline deadline
 	expired  bool
-	// changes leaves out the run limit if it has expired, and needStop are those that only a stopped instance takes.
+	// changes omits the run limit if that has expired. needStop are the changes that need a stopped instance.
 	changes, needStop kind.Changes
-	// discardSSD is what a stop says about local SSD: true, false, or nothing if nobody has decided.
+	// discardSSD is the value of --discard-local-ssd: true, false, or empty if the recipe does not say.
 	discardSSD string
 }
 
-func courseOf(o kind.Observed, all kind.Changes) course {
-	c := course{status: statusOf(o), wanted: keys.PowerOf(o), deadline: judgeRunLimit(o), changes: all,
-		discardSSD: o.Text("discard-local-ssd")}
+func changePlanOf(o kind.Observed, all kind.Changes) changePlan {
+	c := changePlan{status: statusOf(o), wanted: keys.PowerOf(o), deadline: runDeadline(o), changes: all,
+		discardSSD: o.Value("discard-local-ssd").Text()}
 	owed := owesStart(o)
 	if c.wanted == keys.PowerAny && (c.status == statusRunning || owed) {
 		c.wanted = keys.PowerRunning
@@ -49,12 +41,12 @@ func courseOf(o kind.Observed, all kind.Changes) course {
 		c.wanted = keys.PowerStopped
 	}
 	renewed := c.deadline.renewable && c.status == statusTerminated &&
-		(owed || o.Permitted(decl.Renew) || keys.HoursBeganAfter(o, c.deadline.at.Add(-c.deadline.margin)))
-	if c.expired = c.deadline.passed(o.Now()) && !renewed; c.expired {
+		(owed || kind.Permitted(o, decl.Renew) || keys.HoursBeganAfter(o, c.deadline.at.Add(-c.deadline.margin)))
+	if c.expired = c.deadline.passed(o.Run().Now) && !renewed; c.expired {
 		c.changes = all.Without(limitKeys...)
 	}
 	c.needStop = c.changes.OfClass(kind.Stopped)
-	if c.changes.Has(schedulingKeys...) && !heldLimit(o).isNone() {
+	if c.changes.Has(schedulingKeys...) && !liveLimit(o).isNone() {
 		c.needStop = append(c.needStop, c.changes.OfKeys(schedulingKeys...)...)
 	}
 	return c
@@ -64,23 +56,22 @@ func (instance) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	return keys.ByHours(o, updateInstance(o, all))
 }
 
-// updateInstance decides for one that exists, rests, and has its fixed keys. The first case that applies counts.
+// updateInstance plans for a settled instance whose fixed keys match. The first case that applies wins.
 func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
-	c := courseOf(o, all)
-	// Once the instance is off, what is left of the edit must not be refused.
-	if kind.ReplaceStandsIn(o, all) ||
-		owesStart(o) && c.status == statusTerminated && o.Permitted(decl.Replace) {
-		o = o.With(decl.StopToReconfigure, decl.StopToResize)
-		if c.discardSSD == "" && !kind.IsKept(o) && !o.Claim().Kept && len(c.needStop) > 0 {
-			c.discardSSD = "true" // as a replacement would
-		}
+	c := changePlanOf(o, all)
+	// If salmon has already stopped the instance, the rest of the change must not be refused.
+	mayReplace := kind.ReplaceStandsIn(o, all) ||
+		owesStart(o) && c.status == statusTerminated && kind.Permitted(o, decl.Replace)
+	mayStop := mayReplace || kind.Permitted(o, decl.StopToReconfigure)
+	if mayReplace && c.discardSSD == "" && !o.Options().IsKept() && !o.Ownership().Kept && len(c.needStop) > 0 {
+		c.discardSSD = "true" // as a replacement would
 	}
-	cannotConnect := whyInterfaceStays(o, c.changes)
+	cannotConnect := checkInterfaceChange(o, c.changes)
 	running, shouldRun := c.status == statusRunning, c.wanted == keys.PowerRunning
 	refuse := func(cause kind.Changes, why string) kind.Decision { return kind.Refuse(c.changes, cause, why) }
 	overdue := func(message string) kind.Decision {
 		return kind.RefuseFor(c.changes, nil,
-			kind.Objection{Reason: runLimitExpired, Message: c.deadline.describe() + message})
+			kind.Refusal{Reason: runLimitExpired, Message: c.deadline.describe() + message})
 	}
 	switch {
 	case cannotConnect.Message != "":
@@ -88,14 +79,14 @@ func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
 			cannotConnect)
 	case c.changes.Has(limitKeys...) && takesNoLimit(o):
 		return refuse(c.changes.OfKeys(limitKeys...), preemptibleTakesNoLimit)
-	case c.changes.Has(reconfigureKeys...) && !o.Permitted(decl.StopToReconfigure):
+	case c.changes.Has(reconfigureKeys...) && !mayStop:
 		return refuse(c.changes.OfKeys(reconfigureKeys...), needsAStop+kind.HowToPermit(decl.StopToReconfigure))
-	case c.dropsConnections() && !o.Permitted(decl.StopToReconfigure):
+	case c.dropsConnections() && !mayStop:
 		return refuse(c.changes.OfKeys("address"),
 			"that drops its connections: "+kind.HowToPermit(decl.StopToReconfigure))
-	case c.changes.Has("machine-type") && !o.Permitted(decl.StopToResize):
+	case c.changes.Has("machine-type") && !mayReplace && !kind.Permitted(o, decl.StopToResize):
 		return refuse(c.changes.OfKeys("machine-type"), needsAStop+kind.HowToPermit(decl.StopToResize))
-	case c.expired && shouldRun && running && o.Now().Before(c.deadline.at.Add(stopGrace)):
+	case c.expired && shouldRun && running && o.Run().Now.Before(c.deadline.at.Add(stopGrace)):
 		decision := overdue(", and GCP is stopping it")
 		decision.Passing, decision.RecheckAt = true, c.deadline.at.Add(stopGrace)
 		return decision
@@ -106,20 +97,18 @@ func updateInstance(o kind.Observed, all kind.Changes) kind.Decision {
 			kind.Changes{keys.PowerChange(o, c.status)}, resumeFirst)
 	case c.status == statusSuspended && len(c.needStop) > 0:
 		return refuse(c.needStop, resumeFirst)
-	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.Has("machine-type") &&
-		!o.Permitted(decl.StopToReconfigure):
+	case running && shouldRun && len(c.needStop) > 0 && !c.needStop.Has("machine-type") && !mayStop:
 		return refuse(c.needStop, c.limitNote(o)+needsAStop+kind.HowToPermit(decl.StopToReconfigure))
 	case c.reschedules(o) && schedulingWithoutFlag(o) != "":
-		return kind.RefuseFor(c.changes, c.changes, kind.Objection{Reason: kind.WouldDrop,
+		return kind.RefuseFor(c.changes, c.changes, kind.Refusal{Reason: kind.WouldDrop,
 			Message: "gcloud has no flag for its " + schedulingWithoutFlag(o) + ", which set-scheduling may reset: " +
 				"make this change with gcloud compute instances export and update-from-file"})
 	case c.changes.Has("scopes") && !o.Has("service-account") && o.Live("service-account").Text() == kind.None:
 		return refuse(c.changes.OfKeys("scopes"),
 			"it has no service account to have scopes: declare service-account too")
 	case c.stops() && hasLocalSSD(o) && c.discardSSD == "":
-		return kind.RefuseFor(c.withPower(o), c.withPower(o),
-			kind.Objection{Reason: "local-ssd",
-				Message: "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false"})
+		return kind.RefuseFor(c.withPower(o), c.withPower(o), kind.Refusal{Reason: "local-ssd",
+			Message: "a stop may lose the data on its local SSD: declare discard-local-ssd, true or false"})
 	}
 	return c.decide(o)
 }
@@ -131,8 +120,8 @@ const (
 )
 
 // limitNote explains a diff whose two values look alike, or that needs a stop only because of the limit.
-func (c course) limitNote(o kind.Observed) string {
-	switch held := heldLimit(o); {
+func (c changePlan) limitNote(o kind.Observed) string {
+	switch held := liveLimit(o); {
 	case !c.changes.Has(limitKeys...):
 		return "it holds a run limit, so "
 	case !held.isNone() && limitAction(o) != stopAction && !o.Has(terminationAction):
@@ -143,53 +132,53 @@ func (c course) limitNote(o kind.Observed) string {
 	return ""
 }
 
-func (c course) stops() bool {
+func (c changePlan) stops() bool {
 	return c.status == statusRunning && (c.wanted == keys.PowerStopped || len(c.needStop) > 0)
 }
 
 // dropsConnections reports whether an instance that keeps running loses its external address.
-func (c course) dropsConnections() bool {
+func (c changePlan) dropsConnections() bool {
 	return c.status == statusRunning && !c.stops() &&
 		slices.ContainsFunc(c.changes.OfKeys("address"), func(address kind.Change) bool {
 			return address.Live.Text() != kind.None
 		})
 }
 
-func (c course) starts() bool {
+func (c changePlan) starts() bool {
 	return c.wanted == keys.PowerRunning && !c.expired && (c.status != statusRunning || c.stops())
 }
 
-// withPower adds the change of power, if the instance is to end in another state than it is in.
-func (c course) withPower(o kind.Observed) kind.Changes {
+// withPower adds a change of power if the instance ends up started or stopped.
+func (c changePlan) withPower(o kind.Observed) kind.Changes {
 	if c.stops() != c.starts() {
 		return append(slices.Clone(c.changes), keys.PowerChange(o, c.status))
 	}
 	return c.changes
 }
 
-func (c course) decide(o kind.Observed) kind.Decision {
-	decision := kind.Mend(c.withPower(o), c.withStartMark(o, c.calls(o))...)
+func (c changePlan) decide(o kind.Observed) kind.Decision {
+	decision := kind.Update(c.withPower(o), c.withStartMark(o, c.calls(o))...)
 	decision.TakesTurn = c.stops() && c.starts() || c.dropsConnections()
 	decision.Recover = restoreExternalIP(o, c.changes)
 	decision.Undo = append(restoreMachineType(o, c.changes), decision.Recover...)
 	if len(decision.Changes) == 0 && len(decision.Calls) > 0 {
-		decision.Note = kind.Objection{Reason: "mark-left",
+		decision.Note = kind.Note{Reason: "mark-left",
 			Message: "an earlier run left the label " + kind.StartLabel + " on it"}
 	}
 	if c.stops() && c.discardSSD == "true" && !o.Has("discard-local-ssd") && hasLocalSSD(o) {
 		decision.Note.Message = "the stop loses the data on its local SSD"
 	}
-	if c.starts() && (c.stops() || c.changes.Has(limitKeys...) || o.Memo() == startOwed) {
+	if c.starts() && (c.stops() || c.changes.Has(limitKeys...) || o.Run().Memo == startOwed) {
 		decision.Memo = startOwed
 	} else if len(decision.Recover) > 0 || lacksOwedAddress(o) {
 		decision.Memo = addressOwed
 	}
 	switch {
 	case c.expired && keys.PowerOf(o) == keys.PowerRunning:
-		decision.Note = kind.Objection{
+		decision.Note = kind.Note{
 			Reason: runLimitExpired,
 			Message: kind.Sentence(decision.Note.Message, c.deadline.describe()+", so it stays off",
-				c.deadline.howToGoOn(o)),
+				c.deadline.howToRestart(o)),
 		}
 	case c.status == statusRunning && len(decision.Calls) == 0:
 		decision.RecheckAt = c.deadline.at

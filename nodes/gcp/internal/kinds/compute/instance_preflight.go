@@ -2,7 +2,10 @@ package compute
 
 import (
 	"cmp"
+	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -10,42 +13,42 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (instance) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
-	var objection kind.Objection
-	if u.Touches("machine-type", "accelerator", "maintenance-policy", "provisioning-model") {
-		objection = instanceHardwareMisfit(o, u)
+func (instance) Preflight(o kind.Observed, d kind.Disruption) kind.Refusal {
+	var refusal kind.Refusal
+	if d.Touches("machine-type", "accelerator", "maintenance-policy", "provisioning-model") {
+		refusal = checkHardware(o, d)
 	}
-	if u.Touches("machine-type", "min-cpu-platform") {
-		objection = cmp.Or(objection, platformMisfit(o, u))
+	if d.Touches("machine-type", "min-cpu-platform") {
+		refusal = cmp.Or(refusal, checkCPUPlatform(o, d))
 	}
-	if u.Anew && o.Text("address") != "" {
-		objection = cmp.Or(objection, cannotHaveAddress(o))
+	if d.Anew && o.Value("address").Text() != "" {
+		refusal = cmp.Or(refusal, cannotHaveAddress(o))
 	}
-	if u.Touches("network", "subnet", "private-network-ip") && !o.Has("network-interface") {
-		subnet, none := keys.SubnetAfter(o, u)
-		objection = cmp.Or(objection, none, keys.ClaimedIP(o, "private-network-ip").NotFreeIn(o, subnet))
+	if d.Touches("network", "subnet", "private-network-ip") && !o.Has("network-interface") {
+		subnet, none := keys.SubnetAfter(o, d)
+		refusal = cmp.Or(refusal, none, keys.WantedIPOf(o, "private-network-ip").NotFreeIn(o, subnet))
 	}
-	return objection
+	return refusal
 }
 
-func instanceHardwareMisfit(o kind.Observed, u kind.Upheaval) (objection kind.Objection) {
+func checkHardware(o kind.Observed, d kind.Disruption) (refusal kind.Refusal) {
 	zones := []string{o.Place().Zone}
-	m := keys.Machine{MachineType: o.Text("machine-type")}
-	interruptible := u.Value(o, "provisioning-model").Text() == spot || o.IsTrue("preemptible") ||
-		!u.Anew && !o.Has("provisioning-model") && o.Live("preemptible").Text() == "true"
-	m.Terminates = u.Value(o, "maintenance-policy").Text() == "TERMINATE" && !interruptible &&
-		(o.Has("maintenance-policy") || !u.Touches("provisioning-model"))
+	m := keys.Machine{MachineType: o.Value("machine-type").Text()}
+	interruptible := d.Value(o, "provisioning-model").Text() == spot || o.Value("preemptible").IsTrue() ||
+		!d.Anew && !o.Has("provisioning-model") && o.Live("preemptible").IsTrue()
+	m.Terminates = d.Value(o, "maintenance-policy").Text() == "TERMINATE" && !interruptible &&
+		(o.Has("maintenance-policy") || !d.Touches("provisioning-model"))
 	disks := o.Value("disks").Items
-	if u.Anew {
+	if d.Anew {
 		image, lacksImage := keys.DeclaredImage(o)
 		if !image.Exists() {
-			image = gjson.Parse(`{"name":"a boot disk","diskSizeGb":10}`) // the least of any image
+			image = gjson.Parse(`{"name":"a boot disk","diskSizeGb":10}`) // the smallest size of any image
 		}
-		bootType := o.Text("boot-disk-type")
-		objection = cmp.Or(lacksImage, lacksMachineImage(o), keys.HoldsSource(o, "boot-disk-size", image),
+		bootType := o.Value("boot-disk-type").Text()
+		refusal = cmp.Or(lacksImage, lacksMachineImage(o), keys.HoldsSource(o, "boot-disk-size", image),
 			keys.DiskTypes.Lacks(o, "boot-disk-type", bootType, zones))
 		m.Architecture, m.DiskTypes = image.Get("architecture").Str, kind.One(bootType).Items
-		objection = cmp.Or(objection, noSuchDisk(o, "boot-disk-type", "boot-disk-size"))
+		refusal = cmp.Or(refusal, checkDiskSpec(o, "boot-disk-type", "boot-disk-size"))
 		m.LocalSSD = !o.Value("local-ssd").Empty()
 		m.Attach(o.Value("accelerator"))
 	} else {
@@ -54,7 +57,7 @@ func instanceHardwareMisfit(o kind.Observed, u kind.Upheaval) (objection kind.Ob
 		if o.Has("accelerator") || !keys.ComesWithGPUs(before) {
 			m.Attach(kind.Expected(o, "accelerator"))
 		}
-		// Within a series the disks go on fitting, and need not be read.
+		// The attached disks fit every type of the same series, so they need not be read then.
 		if keys.FamilyOf(before) != keys.FamilyOf(m.MachineType) {
 			disks = slices.Concat(disks, kind.LinksIn(o, "disks.#.source"))
 		}
@@ -64,5 +67,35 @@ func instanceHardwareMisfit(o kind.Observed, u kind.Upheaval) (objection kind.Ob
 			m.DiskTypes = append(m.DiskTypes, kind.Expected(o.Of(disk), "type").Items...)
 		}
 	}
-	return cmp.Or(objection, m.Misfit(o, zones))
+	return cmp.Or(refusal, m.Misfit(o, zones))
+}
+
+const anyPlatform = "Automatic"
+
+// checkCPUPlatform applies only the rules that hold for every generation: E2 takes none, and the vendor must match.
+func checkCPUPlatform(o kind.Observed, d kind.Disruption) kind.Refusal {
+	platform, series := cmp.Or(d.Value(o, "min-cpu-platform").Text(), anyPlatform),
+		keys.FamilyOf(o.Value("machine-type").Text())
+	if platform == anyPlatform ||
+		series != "e2" && strings.HasPrefix(platform, "AMD") == strings.HasSuffix(series, "d") {
+		return kind.Refusal{}
+	}
+	return kind.Refusal{Reason: "incompatible", Message: fmt.Sprintf(
+		"the series %s does not run on %s: declare min-cpu-platform: %s, or another machine type", series, platform,
+		anyPlatform)}
+}
+
+func lacksMachineImage(o kind.Observed) kind.Refusal {
+	written := o.Value("source-machine-image").Text()
+	if written == "" {
+		return kind.Refusal{}
+	}
+	project, name := cmp.Or(kind.ProjectIn(written), o.Place().Project), kind.BaseName(written)
+	images, _ := kind.ListIfValid(o, kind.NewQuery("compute machine-images list", "name", nil, "--project="+project))
+	if images[name] != "" {
+		return kind.Refusal{}
+	}
+	return kind.NotOffered("source-machine-image", fmt.Sprintf("the project %s has no machine image %s", project, name),
+		name,
+		slices.Collect(maps.Keys(images)), "gcloud compute machine-images list shows those that it has")
 }

@@ -5,34 +5,35 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// Inherits implements [kind.Heir].
+// Inherits implements [kind.Inheritor].
 func (instance) Inherits(o kind.Observed) bool {
-	return !o.LeavesOut("source-machine-image", "source-instance-template")
+	return !kind.LeavesOut(o, "source-machine-image", "source-instance-template")
 }
 
-// hasPlainInterface reports whether the keys of the first interface are the ones that describe it.
+// hasPlainInterface reports whether the instance has one interface and the recipe omits network-interface.
 func hasPlainInterface(o kind.Observed) bool {
-	return o.LeavesOut("network-interface") && !hasSeveralInterfaces(o)
+	return kind.LeavesOut(o, "network-interface") && !hasSeveralInterfaces(o)
 }
 
-// resetSubnet gives the subnet that an auto-mode network has made. That moves the instance to its network too.
+// resetSubnet returns the network's automatic subnet. Moving to it also moves the instance to that network.
 func resetSubnet(o kind.Observed) (kind.Value, bool) {
 	network := keys.DefaultNetwork(o)
-	if !o.LeavesOut("network") {
+	if !kind.LeavesOut(o, "network") {
 		network = kind.RefersTo(o, "network")
 	}
 	if network == nil || !hasPlainInterface(o) {
 		return kind.Value{}, false
 	}
-	subnet := o.Stack().At("subnet", kind.Place{Project: network.Project(), Region: o.Place().Region}, network.Name())
+	subnet := o.Stack().At("subnet", kind.Place{Project: network.Place().Project, Region: o.Place().Region},
+		network.Name())
 	if kind.SameItem(o.Live("subnet").Text(), subnet.Path()) {
 		return kind.Value{}, false
 	}
-	// With no such subnet, GCP has chosen another, or would create no such instance.
+	// If there is no such subnet, GCP either chose another or could not create such an instance.
 	return kind.One(subnet.Path()), o.Of(subnet).Exists() || !kind.SameItem(o.Live("network").Text(), network.Path())
 }
 
-// resetAddress leaves an ephemeral IP that an address of the recipe has since reserved.
+// resetAddress resets to an ephemeral IP, unless an address node of the recipe has reserved the current one.
 func resetAddress(o kind.Observed) (kind.Value, bool) {
 	if !hasPlainInterface(o) {
 		return kind.Value{}, false
@@ -42,21 +43,21 @@ func resetAddress(o kind.Observed) (kind.Value, bool) {
 	return kind.One(ephemeral), !held.Empty() && (reserved == nil || !reserved.Has("address"))
 }
 
-// resetAccount follows gcloud, which attaches no account if it is told that there are no scopes.
+// resetAccount follows gcloud, which attaches no account when scopes is empty.
 func resetAccount(o kind.Observed) (kind.Value, bool) {
 	if o.Has("scopes") && o.Value("scopes").Empty() {
-		return kind.One(kind.None), !o.Waits("scopes")
+		return kind.One(kind.None), !o.Value("scopes").Waits()
 	}
 	return kind.One(keys.DefaultAccount), true
 }
 
 func resetScopes(o kind.Observed) (kind.Value, bool) {
-	return keys.Scopes.Collect([]string{"default"}), kind.Expected(o, "service-account").Text() != kind.None
+	return keys.DefaultScopes, kind.Expected(o, "service-account").Text() != kind.None
 }
 
-func isNotPreemptible(o kind.Observed) bool { return !o.IsTrue("preemptible") }
+func isNotPreemptible(o kind.Observed) bool { return !o.Value("preemptible").IsTrue() }
 
-// isOnDemand is false for the models that come with a scheduling of their own.
+// isOnDemand is false for the provisioning models that have their own scheduling defaults.
 func isOnDemand(o kind.Observed) bool {
 	return kind.Expected(o, "provisioning-model").Text() == standard && isNotPreemptible(o) && !staysPreemptible(o)
 }

@@ -20,44 +20,44 @@ const (
 const preemptibleTakesNoLimit = "a preemptible instance takes no run limit: declare provisioning-model: " +
 	"SPOT in its place"
 
-// modelFlags leaves STANDARD out beside --preemptible, which GCP takes for a contradiction.
+// modelFlags omits STANDARD beside --preemptible, since GCP refuses that combination.
 func modelFlags(o kind.Observed, model kind.Value) []string {
-	if model.Text() == standard && o.IsTrue("preemptible") {
+	if model.Text() == standard && o.Value("preemptible").IsTrue() {
 		return nil
 	}
 	return []string{"--provisioning-model=" + model.Text()}
 }
 
-func whyModelIsFixed(o kind.Observed, c kind.Change) string {
+func whyModelIsFixed(o kind.Observed, c kind.Change) kind.Obstacle {
 	from, to := c.Live.Text(), c.Declared.Text()
-	if from == standard && to == spot || from == spot && to == standard && !o.IsTrue("preemptible") {
-		return ""
+	if from == standard && to == spot || from == spot && to == standard && !o.Value("preemptible").IsTrue() {
+		return kind.Obstacle{}
 	}
-	return "only STANDARD and SPOT change into each other, and neither into preemptible"
+	return kind.Obstacle{Replace: "only STANDARD and SPOT change into each other, and neither into preemptible"}
 }
 
-func changePreemptible(o kind.Observed, c kind.Change) string {
+func changePreemptible(o kind.Observed, c kind.Change) kind.Obstacle {
 	if o.Live("provisioning-model").Text() == spot {
-		return "up with provisioning-model: STANDARD, which changes a Spot instance in place"
+		return kind.Obstacle{InPlace: "up with provisioning-model: STANDARD, which changes a Spot instance in place"}
 	}
-	flags := c.Field.Flags(o, c.Declared)
-	if c.Declared.Text() == "true" {
+	flags := c.Field.PlainFlags(o, c.Declared)
+	if c.Declared.IsTrue() {
 		flags = append(flags, "--no-restart-on-failure", "--maintenance-policy=TERMINATE")
 	}
-	return o.Call("set-scheduling", flags...).String() + ", once it is stopped"
+	return kind.Obstacle{InPlace: o.Call("set-scheduling", flags...).String() + ", once it is stopped"}
 }
 
-// needsGrantedCapacity keeps an instance from being deleted for one that nothing shows GCP would create.
-func needsGrantedCapacity(o kind.Observed) kind.Objection {
-	if model := o.Text("provisioning-model"); model != "" && model != standard && model != spot {
-		return kind.Objection{Reason: "not-creatable",
+// needsGrantedCapacity refuses to replace an instance if salmon cannot tell that GCP would create the new one.
+func needsGrantedCapacity(o kind.Observed) kind.Refusal {
+	if model := o.Value("provisioning-model").Text(); model != "" && model != standard && model != spot {
+		return kind.Refusal{Reason: "not-creatable",
 			Message: "GCP creates a " + model + " instance only if it has capacity set aside: take it down first"}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func leavesSpot(o kind.Observed) bool {
-	return o.Text("provisioning-model") == standard && o.Live("provisioning-model").Text() == spot
+	return o.Value("provisioning-model").Text() == standard && o.Live("provisioning-model").Text() == spot
 }
 
 // samePreemptible allows for a Spot instance, which GCP calls preemptible until its model changes.
@@ -65,10 +65,10 @@ func samePreemptible(o kind.Observed, live, declared kind.Value) bool {
 	return live.Text() == declared.Text() || leavesSpot(o)
 }
 
-// staysPreemptible reports whether the instance is of the older sort of Spot, and is not to become the newer.
+// staysPreemptible reports whether the instance is a legacy preemptible one that is not being changed to Spot.
 func staysPreemptible(o kind.Observed) bool {
-	return o.Live("preemptible").Text() == "true" &&
-		o.Live("provisioning-model").Text() == standard && o.Text("provisioning-model") != spot
+	return o.Live("preemptible").IsTrue() &&
+		o.Live("provisioning-model").Text() == standard && o.Value("provisioning-model").Text() != spot
 }
 
 func takesNoLimit(o kind.Observed) bool {
@@ -76,15 +76,15 @@ func takesNoLimit(o kind.Observed) bool {
 	return !limit.isNone() && staysPreemptible(o)
 }
 
-// reschedules is also true before a resize to a type that GCP takes only with TERMINATE.
-func (c course) reschedules(o kind.Observed) bool {
+// reschedules reports whether set-scheduling is needed. A resize to a type that requires TERMINATE needs it too.
+func (c changePlan) reschedules(o kind.Observed) bool {
 	return c.changes.Has(limitKeys...) || c.changes.Has(schedulingKeys...) || c.changes.Has("provisioning-model") ||
-		c.changes.Has("machine-type") && keys.NeverMigrates(o.Text("machine-type")) &&
+		c.changes.Has("machine-type") && keys.NeverMigrates(o.Value("machine-type").Text()) &&
 			o.Live("maintenance-policy").Text() != "TERMINATE"
 }
 
-// policyFlags give what is declared, else what the model and the hardware ask for, else what is held.
-// An instance that leaves Spot gets what a new one would.
+// policyFlags uses the declared value, else the one that the model or hardware requires, else the live one. An instance
+// that leaves Spot gets the defaults of a new one.
 func policyFlags(o kind.Observed) []string {
 	policy, restart := o.Live("maintenance-policy").Text(), o.Live("restart-on-failure").Text()
 	if leavesSpot(o) {
@@ -94,27 +94,27 @@ func policyFlags(o kind.Observed) []string {
 		}
 	}
 	isSpot := kind.Expected(o, "provisioning-model").Text() == spot
-	if isSpot || keys.NeverMigrates(o.Text("machine-type")) {
+	if isSpot || keys.NeverMigrates(o.Value("machine-type").Text()) {
 		policy = "TERMINATE"
 	}
-	restart = cmp.Or(o.Text("restart-on-failure"), strconv.FormatBool(restart == "true" && !isSpot))
+	restart = cmp.Or(o.Value("restart-on-failure").Text(), strconv.FormatBool(restart == "true" && !isSpot))
 	return []string{
-		"--maintenance-policy=" + cmp.Or(o.Text("maintenance-policy"), policy),
+		"--maintenance-policy=" + cmp.Or(o.Value("maintenance-policy").Text(), policy),
 		kind.SwitchFlag("--restart-on-failure", restart == "true"),
 	}
 }
 
-// setScheduling restates all that the instance holds, since GCP may reset what a call leaves out.
+// setScheduling sends every scheduling setting, since GCP may reset those that a call omits.
 func setScheduling(o kind.Observed, all kind.Changes) kind.Call {
 	var flags []string
 	model := kind.Expected(o, "provisioning-model").Text()
-	if !staysPreemptible(o) && model != flexStart { // set-scheduling does not know that one
+	if !staysPreemptible(o) && model != flexStart { // set-scheduling does not accept FLEX_START
 		flags = append(flags, "--provisioning-model="+model)
 	}
 	flags = append(flags, policyFlags(o)...)
 	if all.Has("provisioning-model") {
 		flags = append(flags, kind.SwitchFlag("--preemptible", model == spot))
-	} else if o.Live("preemptible").Text() == "true" {
+	} else if o.Live("preemptible").IsTrue() {
 		flags = append(flags, "--preemptible")
 	}
 	call := o.Call("set-scheduling", slices.Concat(flags, limitFlags(o, all), hostFlags(o))...)
@@ -125,14 +125,14 @@ func setScheduling(o kind.Observed, all kind.Changes) kind.Call {
 	return call
 }
 
-// hostFlags restate the settings that have a flag and no key.
+// hostFlags repeats the live settings that have a flag but no key.
 func hostFlags(o kind.Observed) (flags []string) {
 	for _, setting := range []struct{ flag, path, unit string }{
 		{"--min-node-cpu", "minNodeCpus", ""},
 		{"--host-error-timeout-seconds", "hostErrorTimeoutSeconds", ""},
 		{"--local-ssd-recovery-timeout", "localSsdRecoveryTimeout.seconds", "s"},
 	} {
-		// A recovery timeout of 0 is a choice. In the others it means none.
+		// A recovery timeout of 0 is a real value. For the other settings, 0 means unset.
 		if held := o.Get("scheduling." + setting.path); held.Int() > 0 || held.Str == "0" {
 			flags = append(flags, setting.flag+"="+held.String()+setting.unit)
 		}
@@ -140,7 +140,7 @@ func hostFlags(o kind.Observed) (flags []string) {
 	return flags
 }
 
-// schedulingWithoutFlag names a setting that the instance holds and set-scheduling cannot restate.
+// schedulingWithoutFlag names a live setting that set-scheduling has no flag for, if there is one.
 func schedulingWithoutFlag(o kind.Observed) string {
 	for _, path := range []string{
 		"availabilityDomain", "locationHint", "skipGuestOsShutdown", "gracefulShutdown.enabled",
@@ -152,9 +152,9 @@ func schedulingWithoutFlag(o kind.Observed) string {
 	return ""
 }
 
-// limitFlags restate the run limit and its action, or set the declared ones.
+// limitFlags sets the declared run limit and action, or repeats the live ones if they do not change.
 func limitFlags(o kind.Observed, all kind.Changes) (flags []string) {
-	limit, action := heldLimit(o), limitAction(o)
+	limit, action := liveLimit(o), limitAction(o)
 	if all.Has(limitKeys...) {
 		if declared, isDeclared := declaredLimit(o); isDeclared {
 			limit = declared
@@ -174,7 +174,8 @@ func limitFlags(o kind.Observed, all kind.Changes) (flags []string) {
 	} else if limit.isNone() && action != "" {
 		action, flags = "", append(flags, "--clear-instance-termination-action")
 	}
-	discards := cmp.Or(o.Text("discard-local-ssd"), o.Get("scheduling.onInstanceStopAction.discardLocalSsd").String())
+	discards := cmp.Or(o.Value("discard-local-ssd").Text(),
+		o.Get("scheduling.onInstanceStopAction.discardLocalSsd").String())
 	if action == stopAction && !limit.isNone() && hasLocalSSD(o) && discards == "true" {
 		flags = append(flags, discardAtDeadline)
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"salmon/nodes"
 	"salmon/nodes/gcp/gcloud"
@@ -11,33 +12,28 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-const (
-	externalIP = "networkInterfaces.0.accessConfigs.0.natIP"
-	internalIP = "networkInterfaces.0.networkIP"
+const externalIP = "networkInterfaces.0.accessConfigs.0.natIP"
 
-	updateFromFile = "gcloud compute instances export and update-from-file do"
-)
-
-var metadataItems = func() kind.Type {
-	t := keys.Metadata
-	t.ReadWhole = kind.PairsIn("key", "value")
-	return t
-}()
+// onlyFromFile is the Check of a key that has no flag in any update.
+func onlyFromFile(kind.Observed, kind.Change) kind.Obstacle {
+	return kind.Obstacle{
+		Replace: "salmon does not change that in place, but gcloud compute instances export and update-from-file do"}
+}
 
 var accelerators = kind.SubKeys(
 	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"),
 		Required: true},
-	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), Absent: "1"},
+	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), ServerDefault: "1"},
 )
 
-// diskNames converts gcloud's --disk, as far as disks can say the same.
+// diskNames converts gcloud's --disk to the key disks, and refuses the parts that disks cannot express.
 func diskNames(v nodes.Value) (nodes.Value, error) {
 	t := kind.SubKeys(kind.SubKey{Key: "name", Type: kind.ResourceName, Required: true},
 		kind.SubKey{Key: "device-name", Type: kind.ResourceName},
 		kind.SubKey{Key: "mode", Type: kind.OneOf("rw")},
 		kind.SubKey{Key: "auto-delete", Type: kind.OneOf("no", "false")},
 		kind.SubKey{Key: "boot", Type: kind.OneOf("no", "false")})
-	parsed, err := t.ParseValue(nil, v)
+	parsed, err := t.Parse(nil, v)
 	var names []string
 	for _, item := range parsed.Items {
 		name, device := kind.SubKeyOf(item, "name"), kind.SubKeyOf(item, "device-name")
@@ -90,7 +86,7 @@ func exportExternalIP(o kind.Observed, ip kind.Value) kind.Value {
 	return keys.Reservation(o, ip)
 }
 
-// exportInstancePower declares what is, so that the first up starts and stops nothing.
+// exportInstancePower exports the current power state, so that the first up starts and stops nothing.
 func exportInstancePower(o kind.Observed, _ kind.Value) kind.Value {
 	if o.Get("resourcePolicies.0").Exists() { // it may be a schedule
 		return kind.One(string(keys.PowerAny))
@@ -104,18 +100,11 @@ func exportInstancePower(o kind.Observed, _ kind.Value) kind.Value {
 	return kind.One(string(keys.PowerAny))
 }
 
-func unlessSubnetSaysIt(o kind.Observed, network kind.Value) kind.Value {
+func unlessImpliedBySubnet(o kind.Observed, network kind.Value) kind.Value {
 	if o.Get("networkInterfaces.0.subnetwork").Exists() {
 		return kind.Value{}
 	}
 	return network
-}
-
-func unlessSpot(o kind.Observed, v kind.Value) kind.Value {
-	if o.Live("provisioning-model").Text() == spot {
-		return kind.Value{}
-	}
-	return v
 }
 
 func readInstanceAccount(o kind.Observed) (kind.Value, error) {
@@ -134,7 +123,7 @@ func exportInstanceAccount(o kind.Observed, v kind.Value) kind.Value {
 	return keys.ExportAccount(o, v)
 }
 
-// The statuses in which an instance rests. STOPPED counts as TERMINATED.
+// The statuses of a settled instance. STOPPED counts as TERMINATED.
 const (
 	statusRunning    = "RUNNING"
 	statusTerminated = "TERMINATED"
@@ -149,3 +138,21 @@ func statusOf(o kind.Observed) string {
 }
 
 func hasLocalSSD(o kind.Observed) bool { return o.Get(`disks.#(type=="SCRATCH")`).Exists() }
+
+var localSSDs = kind.OrderedSubKeys(kind.SubKey{
+	Key: "interface", Path: "interface", Type: kind.OneOf("NVME", "SCSI"), Required: true,
+})
+
+func sameInAnyOrder(_ kind.Observed, live, declared kind.Value) bool {
+	return slices.Equal(slices.Sorted(slices.Values(live.Items)), slices.Sorted(slices.Values(declared.Items)))
+}
+
+// unlessBuiltIn leaves out the SSDs that come with a machine type, which gcloud must not be asked for.
+func unlessBuiltIn(o kind.Observed, ssds kind.Value) kind.Value {
+	machineType := o.Live("machine-type").Text()
+	if strings.Contains(machineType, "lssd") || strings.HasPrefix(machineType, "a2-ultragpu") ||
+		slices.Contains([]string{"a3", "a4", "a4x", "z3"}, keys.FamilyOf(machineType)) {
+		return kind.Value{}
+	}
+	return ssds
+}

@@ -30,64 +30,64 @@ func templateFlags(o kind.Observed, _ kind.Value) []string {
 	return []string{"--template=" + wantedTemplate(o)}
 }
 
-// exportTemplate names a version's node, if import declares one for it.
+// exportTemplate exports a version under its node's name, if import declares a node for it.
 func exportTemplate(o kind.Observed, live kind.Value) kind.Value {
 	if version := o.Stack().Of("instance-template", live.Text()); version != nil && version.Place().Region == "" {
 		if found := o.Of(version); found.Exists() {
 			if name, _ := (template{}).NodeName(found); name != "" {
-				return kind.One(version.Kind().PathOf(version.Place(), name))
+				return kind.One(version.Kind().Path.Of(version.Place(), name))
 			}
 		}
 	}
 	return live
 }
 
-// roll is the one call that rolls no further when it is repeated. It stores an update policy, so that is restated.
+// roll uses the only command that is safe to repeat. It stores an update policy, so the live one is sent again.
 func roll(o kind.Observed, _ kind.Change) []kind.Call {
 	flags := []string{"--version=template=" + wantedTemplate(o)}
 	restated := rollKeys
 	if limit, _ := lowerLimit(o); limit != "" {
 		flags, restated = append(flags, "--max-unavailable="+limit), []string{maxSurge, replacementMethod}
 	}
-	for _, flag := range kind.Restated(restated...)(o, kind.Change{}) {
+	for _, flag := range kind.ExpectedFlags(o, restated...) {
 		flags = append(flags, strings.Replace(flag, "--"+rollPrefix, "--", 1))
 	}
 	return []kind.Call{o.Call("rolling-action start-update", flags...)}
 }
 
-// keepsOldVMs objects to a template that was set with no roll, which GCP then uses only for new VMs.
-// Somebody may have wanted just that, so salmon starts no roll.
-func keepsOldVMs(o kind.Observed) kind.Objection {
+// keepsOldVMs refuses a group whose template was set without a roll, so that only new VMs use it. That may be
+// deliberate, so salmon does not start a roll.
+func keepsOldVMs(o kind.Observed) kind.Refusal {
 	if o.Get("status.versionTarget.isReached").Type != gjson.False || !o.Get("status.isStable").Bool() {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: "old-template", Message: "some of its VMs are from an older template, " +
+	return kind.Refusal{Reason: "old-template", Message: "some of its VMs are from an older template, " +
 		"and no roll is under way: start one with " + roll(o, kind.Change{})[0].String()}
 }
 
-// lowerLimit returns the max-unavailable that keeps some VMs serving, if a limit that the recipe does not ask for
-// would take them all, as GCP's own does to a small group. It objects if there is none.
-func lowerLimit(o kind.Observed) (string, kind.Objection) {
+// lowerLimit returns a max-unavailable that keeps some VMs serving, if the undeclared live limit would take them all,
+// as GCP's default does in a small group. It refuses if no such value exists.
+func lowerLimit(o kind.Observed) (string, kind.Refusal) {
 	size := o.Live("size").Number()
 	if !sizesItself(o) {
 		size = kind.Expected(o, "size").Number()
 	}
-	// A regional group takes no limit between 0 and the number of its zones.
-	least := max(1, len(o.Live("zones").Items))
+	// In a regional group the limit must be 0, or at least the number of zones.
+	minimum := max(1, len(o.Live("zones").Items))
 	switch surge := kind.Expected(o, maxSurge).Text(); {
 	case o.Has(maxUnavailable) || size == 0 || countOf(o.Live(maxUnavailable).Text(), size) < size:
-		return "", kind.Objection{}
+		return "", kind.Refusal{}
 	case countOf(surge, size) > 0 && kind.Expected(o, replacementMethod).Text() != "recreate":
-		return "0", kind.Objection{}
-	case least < size:
-		return strconv.Itoa(least), kind.Objection{}
+		return "0", kind.Refusal{}
+	case minimum < size:
+		return strconv.Itoa(minimum), kind.Refusal{}
 	}
-	return "", kind.Objection{Reason: "takes-every-vm", Message: fmt.Sprintf(
+	return "", kind.Refusal{Reason: "takes-every-vm", Message: fmt.Sprintf(
 		"the roll would take every VM at once, and may add none first: declare %s: substitute and %s: %d or, "+
-			"to accept the downtime, %s: %[3]d", replacementMethod, maxSurge, least, maxUnavailable)}
+			"to accept the downtime, %s: %[3]d", replacementMethod, maxSurge, minimum, maxUnavailable)}
 }
 
-// whyPolicyFails says why GCP would refuse the declared keys of the update policy beside the live ones.
+// whyPolicyFails says why GCP would refuse the update policy that the declared and live keys add up to.
 func whyPolicyFails(o kind.Observed) string {
 	isZero := func(key string) bool { return strings.TrimSuffix(kind.Expected(o, key).Text(), "%") == "0" }
 	switch {
@@ -101,8 +101,8 @@ func whyPolicyFails(o kind.Observed) string {
 
 // countOf turns a number or a percentage into VMs, rounding up.
 func countOf(limit string, size int) int {
-	digits, isShare := strings.CutSuffix(limit, "%")
-	if isShare {
+	digits, isPercent := strings.CutSuffix(limit, "%")
+	if isPercent {
 		return (kind.One(digits).Number()*size + 99) / 100
 	}
 	return kind.One(digits).Number()
@@ -117,38 +117,33 @@ const (
 
 var rollKeys = []string{maxSurge, maxUnavailable, replacementMethod}
 
-func rollField(key, path string, t kind.Type, reset kind.Reset, doc string) kind.Field {
-	return kind.Field{Key: rollPrefix + key, Path: "updatePolicy." + path, Type: t, Change: kind.Live, Group: "roll",
-		Doc: doc, Reset: reset.If(isStateless)}
-}
-
-// isStateless is false for a group to which GCP gives another update policy.
+// isStateless is false for a stateful group, whose update policy has other defaults.
 func isStateless(o kind.Observed) bool { return !o.Get("statefulPolicy").Exists() }
 
-// usualLimit is what GCP lets a roll add, and take away: one VM for each zone.
-func usualLimit(o kind.Observed) kind.Value {
+// defaultLimit is GCP's default for both max-surge and max-unavailable: one VM for each zone.
+func defaultLimit(o kind.Observed) kind.Value {
 	return kind.One(strconv.Itoa(max(1, len(o.Live("zones").Items))))
 }
 
 func resetSurge(o kind.Observed) (kind.Value, bool) {
-	if !o.LeavesOut(replacementMethod) && kind.Expected(o, replacementMethod).Text() == "recreate" {
+	if !kind.LeavesOut(o, replacementMethod) && kind.Expected(o, replacementMethod).Text() == "recreate" {
 		return kind.One("0"), true
 	}
-	return usualLimit(o), true
+	return defaultLimit(o), true
 }
 
-// resetUnavailable leaves the limit to lowerLimit before a roll, and does not undo what that has done.
+// resetUnavailable does not reset before a roll, when lowerLimit decides, nor undo what lowerLimit has set.
 func resetUnavailable(o kind.Observed) (kind.Value, bool) {
-	usual := usualLimit(o)
+	usual := defaultLimit(o)
 	lowered := o.Live(maxUnavailable).Text() == "0" && o.Live("size").Number() <= usual.Number() &&
 		o.Get("updatePolicy.type").Str == "PROACTIVE"
 	return usual, kind.Expected(o, maxSurge).Text() == "0" && o.Live(maxUnavailable).Text() == "0" ||
 		!lowered && !o.Changes().Has("template")
 }
 
-var countOrShare = func() kind.Type {
+var countOrPercent = func() kind.Type {
 	t := kind.Matching("number or percentage", `0|[1-9]\d{0,3}|(100|[1-9]?\d)%`, "write one such as 3 or 20%")
-	t.ReadWhole = func(limit gjson.Result) (kind.Value, error) {
+	t.Read = func(limit gjson.Result) (kind.Value, error) {
 		if share := limit.Get("percent"); share.Exists() {
 			return kind.One(share.String() + "%"), nil
 		}
@@ -158,11 +153,11 @@ var countOrShare = func() kind.Type {
 }()
 
 // seconds is a duration that GCP holds, and gcloud takes, as a number of seconds.
-func seconds(most int) kind.Type {
+func seconds(maximum int) kind.Type {
 	return kind.Normalised("duration", func(text string) (string, error) {
 		d, err := decl.Duration(text)
-		if err == nil && d > time.Duration(most)*time.Second {
-			err = fmt.Errorf("GCP takes at most %d seconds", most)
+		if err == nil && d > time.Duration(maximum)*time.Second {
+			err = fmt.Errorf("GCP takes at most %d seconds", maximum)
 		}
 		return strconv.Itoa(int(d.Seconds())), err
 	})

@@ -11,64 +11,45 @@ import (
 
 const (
 	scalingPolicy = "autoscaler.autoscalingPolicy"
-	mostReplicas  = "max-num-replicas"
+	maxReplicas   = "max-num-replicas"
 )
 
-var scalingKeys = []string{mostReplicas, "min-num-replicas", "target-cpu-utilization", "cool-down-period", "mode"}
-
-var autoscalingFields = []kind.Field{
-	scalingField(mostReplicas, "maxNumReplicas", kind.OrNone(kind.Number(0, 4000)), kind.None,
-		"Turns autoscaling on, with at most so many VMs; none turns it off."),
-	scalingField("min-num-replicas", "minNumReplicas", kind.Number(0, 4000), "1", "The fewest VMs under autoscaling."),
-	scalingField("target-cpu-utilization", "cpuUtilization.utilizationTarget", kind.Fraction, "0.6",
-		"The load at which VMs are added."),
-	scalingField("cool-down-period", "coolDownPeriodSec", seconds(86400), "60",
-		"How long a new VM's load is left out of that."),
-	scalingField("mode", "mode",
-		kind.Enum(map[string]string{"ONLY_UP": "only-scale-out"}, "on", "off", "only-scale-out"), "on",
-		"Which way the autoscaler may go."),
-}
+var scalingKeys = []string{maxReplicas, "min-num-replicas", "target-cpu-utilization", "cool-down-period", "mode"}
 
 // scalingField is one of the keys that one call sets together.
-func scalingField(key, path string, t kind.Type, usual, doc string) kind.Field {
-	absent := ""
-	if key == mostReplicas {
-		absent = usual
+func scalingField(f kind.Field, usual string) kind.Field {
+	f.NoCreateFlag, f.Reset = true, kind.ResetTo(usual).If(isAutoscaled)
+	f.Update = func(o kind.Observed, _ kind.Change) []kind.Call {
+		switch {
+		case o.Changes().OfKeys(scalingKeys...)[0].Field.Key != f.Key:
+			return nil
+		case isAutoscaled(o):
+			return []kind.Call{setAutoscaling(o)}
+		}
+		return []kind.Call{o.Call("stop-autoscaling")}
 	}
-	return kind.Field{
-		Key: key, Path: scalingPolicy + "." + path, Type: t, Change: kind.Live, Absent: absent,
-		CreateFlags: kind.NoFlags, Doc: doc, Reset: kind.ResetTo(usual).If(isAutoscaled),
-		Mend: func(o kind.Observed, _ kind.Change) []kind.Call {
-			switch {
-			case o.Changes().OfKeys(scalingKeys...)[0].Field.Key != key:
-				return nil
-			case isAutoscaled(o):
-				return []kind.Call{setAutoscaling(o)}
-			}
-			return []kind.Call{o.Call("stop-autoscaling")}
-		},
-	}
+	return f
 }
 
 func isAutoscaled(o kind.Observed) bool {
-	return cmp.Or(kind.Expected(o, mostReplicas).Text(), kind.None) != kind.None
+	return cmp.Or(kind.Expected(o, maxReplicas).Text(), kind.None) != kind.None
 }
 
-func doesNotScale(o kind.Observed) kind.Objection {
-	if !o.Has(mostReplicas) || o.Has("mode") || o.Live("mode").Text() != "off" {
-		return kind.Objection{}
+func doesNotScale(o kind.Observed) kind.Refusal {
+	if !o.Has(maxReplicas) || o.Has("mode") || o.Live("mode").Text() != "off" {
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: kind.SwitchedOff,
+	return kind.Refusal{Reason: kind.SwitchedOff,
 		Message: "its autoscaler has mode: off: declare that if it is meant, or mode: on to undo it"}
 }
 
-// setAutoscaling restates what is held, since gcloud builds the policy anew.
+// setAutoscaling sends the live settings too, since gcloud builds the policy from scratch.
 func setAutoscaling(o kind.Observed) kind.Call {
-	return o.Call("set-autoscaling", kind.Restated(scalingKeys...)(o, kind.Change{})...)
+	return o.Call("set-autoscaling", kind.ExpectedFlags(o, scalingKeys...)...)
 }
 
-// whyScalingStays guards the settings that set-autoscaling would drop.
-func whyScalingStays(o kind.Observed, all kind.Changes) string {
+// whyScalingCannotChange names the live settings that set-autoscaling would drop.
+func whyScalingCannotChange(o kind.Observed, all kind.Changes) string {
 	if !all.Has(scalingKeys...) || !isAutoscaled(o) {
 		return ""
 	}
@@ -84,21 +65,19 @@ func whyScalingStays(o kind.Observed, all kind.Changes) string {
 		"): change it with gcloud compute instance-groups managed update-autoscaling"
 }
 
-func checkScaling(d kind.Declared) []kind.Flaw {
-	most := d.Text(mostReplicas)
+func checkScaling(d kind.Declared) []kind.FieldError {
+	maximum := d.Value(maxReplicas).Text()
 	i := slices.IndexFunc(scalingKeys[1:], d.Has)
 	switch {
-	case i >= 0 && (!d.Has(mostReplicas) || most == kind.None):
-		return []kind.Flaw{{Key: scalingKeys[i+1],
-			Message: scalingKeys[i+1] + " is for autoscaling: add " + mostReplicas + " with a number"}}
-	case most != "" && d.Value("min-num-replicas").Number() > d.Value(mostReplicas).Number():
-		return []kind.Flaw{{Key: "min-num-replicas",
-			Message: "min-num-replicas is above " + mostReplicas + ": lower it"}}
+	case i >= 0 && (!d.Has(maxReplicas) || maximum == kind.None):
+		return kind.Invalid(scalingKeys[i+1], scalingKeys[i+1]+" is for autoscaling: add "+maxReplicas+" with a number")
+	case maximum != "" && d.Value("min-num-replicas").Number() > d.Value(maxReplicas).Number():
+		return kind.Invalid("min-num-replicas", "min-num-replicas is above "+maxReplicas+": lower it")
 	}
 	return nil
 }
 
-// readGroupSize says 0, which GCP may leave out.
+// readGroupSize returns 0 when GCP omits the size.
 func readGroupSize(o kind.Observed) (kind.Value, error) {
 	return kind.One(strconv.FormatInt(o.Get("targetSize").Int(), 10)), nil
 }
@@ -119,11 +98,11 @@ func unlessAutoscaled(o kind.Observed, size kind.Value) kind.Value {
 }
 
 func resetGroupSize(o kind.Observed) (kind.Value, bool) {
-	return kind.One(cmp.Or(o.Text("min-num-replicas"), "1")), !sizesItself(o)
+	return kind.One(cmp.Or(o.Value("min-num-replicas").Text(), "1")), !sizesItself(o)
 }
 
 func firstSizeFlags(o kind.Observed, size kind.Value) []string {
-	if !o.Has("size") && o.Text("min-num-replicas") != "" {
+	if !o.Has("size") && o.Value("min-num-replicas").Text() != "" {
 		size = o.Value("min-num-replicas")
 	}
 	return []string{"--size=" + size.Text()}

@@ -86,7 +86,7 @@ func TestConformanceOfManagedGroups(t *testing.T) {
     cool-down-period: <60|2m>
     mode: <on|only-scale-out>
 `,
-		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, o kindtest.Outcome) {
 			assert.Equal(w.T, "web-v2", o.Of("instance-template/web").Plan.Outputs["name"])
 			group := w.MustGet(kindtest.InZone + "instanceGroupManagers/web")
 			assert.Contains(w.T, group.Get("instanceTemplate").Str, "/web-v2")
@@ -236,7 +236,7 @@ func TestManagedGroupPlans(t *testing.T) {
 		{"as declared", "template: old, max-num-replicas: 5, mode: 'off'", strings.Replace(scaled, "ON", "OFF", 1),
 			engine.OK, "", "", ""},
 		{"a canary", "template: old", `{"versions":[{},{}]}`, engine.Refused, "canary", "", ""},
-		{"the autoscaler's size is no drift", "template: old, size: 1", scaled, engine.OK, "", "", ""},
+		{"the autoscaler's size is not drift", "template: old, size: 1", scaled, engine.OK, "", "", ""},
 		{"its policy is restated", "template: old, max-num-replicas: 6", scaled, engine.Differs,
 			"max-num-replicas-differs", "set-autoscaling",
 			"--max-num-replicas=6 --min-num-replicas=2 --cool-down-period=90 --mode=on"},

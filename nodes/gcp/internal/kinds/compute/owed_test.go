@@ -13,7 +13,7 @@ import (
 	"salmon/nodes/gcp/internal/kindtest"
 )
 
-func TestAStartThatIsOwedIsMarked(t *testing.T) {
+func TestAPendingStartIsLabeled(t *testing.T) {
 	marked := func(status string, start int64) string {
 		return fmt.Sprintf(`{"status":%q,"labels":{"salmon-start-owed":"%d"}}`, status, start)
 	}
@@ -51,7 +51,7 @@ func TestSchedulingWithNoFlagIsNotReset(t *testing.T) {
 		reasons: "restart-on-failure-differs would-drop", says: "availabilityDomain"}.run(t, engine.Up)
 }
 
-func TestAFailedChangeLeavesNothingOwed(t *testing.T) {
+func TestAFailedChangeIsUndone(t *testing.T) {
 	const (
 		path   = kindtest.InZone + "instances/vm"
 		recipe = "  - {kind: address, name: a}\n  - {kind: address, name: b}\n" +

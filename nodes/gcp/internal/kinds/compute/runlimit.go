@@ -21,7 +21,7 @@ const (
 	stopGrace = 5 * time.Minute
 )
 
-// runDuration is spelled as people and gcloud write it, to the second.
+// runDuration is a duration as gcloud writes it, in whole seconds, or none.
 var runDuration = func() kind.Type {
 	t := kind.Scalar("duration, or none", func(text string) (string, error) {
 		if strings.EqualFold(text, kind.None) {
@@ -34,14 +34,13 @@ var runDuration = func() kind.Type {
 		}
 		return decl.FormatDuration(d), err
 	})
-	t.FromJSON = func(text string) (string, error) {
+	return t.ReadBy(func(text string) (string, error) {
 		seconds, err := strconv.ParseUint(text, 10, 30)
 		if err != nil {
-			return "", fmt.Errorf("%q is no number of seconds", text)
+			return "", fmt.Errorf("%q is not a number of seconds", text)
 		}
 		return decl.FormatDuration(time.Duration(seconds) * time.Second), nil
-	}
-	return t
+	})
 }()
 
 // A runLimit is a duration from each start, a fixed time, or neither.
@@ -68,7 +67,7 @@ func declaredLimit(d kind.Declared) (_ runLimit, declared bool) {
 		d.Has("max-run-duration") || d.Has("termination-time")
 }
 
-func heldLimit(o kind.Observed) runLimit {
+func liveLimit(o kind.Observed) runLimit {
 	return limitOf(o.Live("max-run-duration"), o.Live("termination-time"))
 }
 
@@ -76,24 +75,24 @@ func limitAction(o kind.Observed) string {
 	return o.Get("scheduling.instanceTerminationAction").Str
 }
 
-// holdsRunLimit asks for the declared value, no limit of the other sort, and its action.
+// holdsRunLimit reports whether the instance has exactly the declared limit and its action.
 func holdsRunLimit(o kind.Observed) bool {
 	declared, _ := declaredLimit(o)
-	return declared.equal(heldLimit(o)) && (declared.isNone() || limitAction(o) == wantedAction(o))
+	return declared.equal(liveLimit(o)) && (declared.isNone() || limitAction(o) == wantedAction(o))
 }
 
-// sameRunLimit leaves a declared action to the diff of its own key.
+// sameRunLimit ignores a declared action that differs, since that key reports its own difference.
 func sameRunLimit(o kind.Observed, _, _ kind.Value) bool {
 	declared, _ := declaredLimit(o)
-	return holdsRunLimit(o) || declared.equal(heldLimit(o)) && o.Has(terminationAction) && limitAction(o) != ""
+	return holdsRunLimit(o) || declared.equal(liveLimit(o)) && o.Has(terminationAction) && limitAction(o) != ""
 }
 
-// A deadline is when an instance's time is up. The zero one never comes.
+// A deadline is when an instance's run limit expires. The zero value never expires.
 type deadline struct {
 	at time.Time
-	// renewable says that it comes from a duration, which a start begins anew.
+	// renewable is true for a duration, which counts again from each start.
 	renewable bool
-	// margin is how much sooner GCP's own deadline may have come, for an instance that is found stopped.
+	// margin is how much earlier GCP may have stopped the instance. It is set only for a stopped one.
 	margin time.Duration
 }
 
@@ -101,12 +100,11 @@ func (d deadline) passed(now time.Time) bool {
 	return !d.at.IsZero() && !now.Before(d.at.Add(-d.margin))
 }
 
-// judgeRunLimit finds the deadline. A limit that is held and not declared sets one too,
-// or serve would start the instance again for ever.
-func judgeRunLimit(o kind.Observed) deadline {
+// runDeadline computes the deadline. An undeclared live limit counts too, or serve would keep restarting the VM.
+func runDeadline(o kind.Observed) deadline {
 	limit, declared := declaredLimit(o)
 	if !declared {
-		limit = heldLimit(o)
+		limit = liveLimit(o)
 	}
 	if limit.duration == 0 || declared && !holdsRunLimit(o) {
 		return deadline{at: limit.at}
@@ -114,11 +112,11 @@ func judgeRunLimit(o kind.Observed) deadline {
 	started, err := time.Parse(time.RFC3339, o.Get("lastStartTimestamp").Str)
 	if err != nil {
 		o.Fail(kind.Unreadable("lastStartTimestamp",
-			errors.New("it is missing or no time, and the run limit counts from it")))
+			errors.New("it is missing or invalid, and the run limit counts from it")))
 	}
 	end := deadline{at: started.Add(limit.duration), renewable: true}
 	if statusOf(o) == statusTerminated {
-		// GCP counts from a moment within the start, and lastStartTimestamp is its end.
+		// GCP counts from some moment during the start, and lastStartTimestamp is when the start finished.
 		end.margin = min(limit.duration/10, time.Minute)
 	}
 	return end
@@ -128,7 +126,7 @@ func (d deadline) describe() string {
 	return "its run limit expired at " + d.at.UTC().Format(time.RFC3339)
 }
 
-func (d deadline) howToGoOn(o kind.Observed) string {
+func (d deadline) howToRestart(o kind.Observed) string {
 	if d.renewable && o.Has(keys.HoursField.Key) {
 		return "it is started when its running-hours next begin, or by salmon up --renew"
 	}
@@ -138,13 +136,13 @@ func (d deadline) howToGoOn(o kind.Observed) string {
 	return "to run it again, declare a later termination-time, or max-run-duration: none"
 }
 
-func endsBeforeItStarts(o kind.Observed) kind.Objection {
+func endsBeforeItStarts(o kind.Observed) kind.Refusal {
 	limit, _ := declaredLimit(o)
-	if end := (deadline{at: limit.at}); end.passed(o.Now()) {
-		return kind.Objection{Reason: runLimitExpired,
+	if end := (deadline{at: limit.at}); end.passed(o.Run().Now) {
+		return kind.Refusal{Reason: runLimitExpired,
 			Message: end.describe() + ", so it is not created: declare a later termination-time"}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 // flags sets a limit, on a create or in set-scheduling.

@@ -11,41 +11,17 @@ import (
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var templateKind = &kind.Kind{
-	Name: "instance-template", Doc: "What the VMs of a managed group are made from. It has most keys of an instance.",
-	Example: `- kind: instance-template
-  name: web
-  machine-type: e2-small
-  image-family: debian-12
-  image-project: debian-cloud
-`,
-	Notes: []string{
-		"GCP changes no template, so a change makes a version, NAME-vN. " +
-			"The current one is the highest of the stack's that matches.",
-		"A key that is left out means its default. A newer image in a family is no change, and neither are extra-args.",
-		"down deletes every version, and prune those that are neither current nor in use.",
-		"Its labels go to the VMs, and its region is that of its subnet.",
-		"import leaves out a template with metadata, since without the values it would be another.",
-	},
-	Roles: []string{"roles/compute.instanceAdmin.v1", "roles/iam.serviceAccountUser"},
-	API:   kind.ComputeAPI, Command: "compute instance-templates", Collection: "instanceTemplates", Scope: kind.Global,
-	Owner:  kind.Owner{Mark: kind.InDescription},
-	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
-	Fields: append(templateFields(), kind.DescriptionField(kind.Fixed)),
-	Outputs: []kind.Output{
-		{Name: "name", Path: "name", Doc: "The name of the current version."},
-		{Name: "self-link", Path: "selfLink", Doc: "Its URL."},
-	},
-	AlsoReads: []string{"scheduling"},
-	Reserved: append([]string{"instance-template-region", "source-instance", "service-proxy"},
-		instanceKind.Reserved...),
-	Unsaid: append([]string{"resourcePolicies", "disks.1.initializeParams.diskSizeGb", "disks.1.source"},
-		instanceKind.Unsaid...),
-	Choices: instanceKind.Choices,
-	Locator: templateLocator{}, Behavior: template{},
-}
+var templateKind = kinds.MustLoad("instance-template", kind.Kind{
+	Locator:   templateLocator{},
+	Unmanaged: instanceKind.Unmanaged,
+	Fields:    templateFields(),
+	Command:   kind.Command{Choices: instanceKind.Command.Choices},
+	Rules:     []kind.Rule{validateTemplate},
+	Behavior:  template{},
+})
 
 // templateFields are an instance's, all fixed. The locator gives a template's JSON the shape of an instance's.
 func templateFields() (fields []kind.Field) {
@@ -58,8 +34,7 @@ func templateFields() (fields []kind.Field) {
 		if slices.Contains(left, f.Key) {
 			continue
 		}
-		f.Added, f.OrReplace, f.Exclusive, f.Mend, f.WhyNot, f.WhyFixed = false, false, false, nil, nil, nil
-		f.InPlace = nil
+		f.OrReplace, f.Exclusive, f.Update, f.Check = false, false, nil, nil
 		if f.Change != kind.Option {
 			f.Change = kind.Fixed
 		}
@@ -75,7 +50,7 @@ func templateFields() (fields []kind.Field) {
 		case "labels", "metadata":
 			f.Doc = "Its VMs' " + f.Key + "."
 		case terminationAction:
-			f.Doc = "What a run limit, or a preemption, does to a VM."
+			f.Doc = "What GCP does to a VM at its run limit or on preemption."
 		}
 		fields = append(fields, f)
 	}
@@ -91,7 +66,7 @@ func readImagePart(key string) func(kind.Observed) (kind.Value, error) {
 			return kind.One(kind.ProjectIn(link)), nil
 		case (key == "image-family") == strings.Contains(link, "/family/"):
 			return kind.One(kind.BaseName(link)), nil
-		case key == "image" && strings.Contains(o.Text(key), "family/"):
+		case key == "image" && strings.Contains(o.Value(key).Text(), "family/"):
 			return kind.One(link), nil
 		}
 		return kind.Value{}, nil
@@ -106,7 +81,7 @@ func sameImagePart(o kind.Observed, live, declared kind.Value) bool {
 
 type template struct{ kind.Default }
 
-// Prepare puts a bare subnet in the node's own region, which a global resource has not otherwise.
+// Prepare expands a bare subnet name with the node's region, since the template itself is global.
 func (template) Prepare(d kind.Draft) {
 	instance{}.Prepare(d)
 	region, _ := decl.Scalar(d.Written(), "region", &decl.Report{}, kind.ParseRegion)
@@ -122,16 +97,13 @@ func (template) Prepare(d kind.Draft) {
 	}
 }
 
-func (template) Normalize(d kind.Values) { instance{}.Normalize(d) }
-
-func (template) Validate(d kind.Declared) []kind.Flaw {
-	flaws := checkMachine(d)
+func validateTemplate(d kind.Values) []kind.FieldError {
+	errs := checkMachine(d)
 	if len(d.Name()) > longestTemplateName {
-		flaws = append(flaws,
-			kind.Flaw{Key: "name",
-				Message: fmt.Sprintf("name: its versions need room: use at most %d characters", longestTemplateName)})
+		errs = append(errs, kind.Invalid("name",
+			fmt.Sprintf("name: its versions need room: use at most %d characters", longestTemplateName))...)
 	}
-	return flaws
+	return errs
 }
 
 const longestTemplateName = 63 - len("-v9999")
@@ -143,7 +115,7 @@ func (template) Create(o kind.Observed) kind.Decision {
 		return kind.Do(call)
 	}
 	return kind.Decision{Calls: []kind.Call{call},
-		Note: kind.Objection{Message: "no version is as declared, so up creates " + call.Name}}
+		Note: kind.Note{Message: "no version is as declared, so up creates " + call.Name}}
 }
 
 func (template) Delete(o kind.Observed, _ kind.Purpose) (decision kind.Decision) {
@@ -159,21 +131,22 @@ func (template) Delete(o kind.Observed, _ kind.Purpose) (decision kind.Decision)
 
 func (template) Uses(o kind.Observed) []string { return instance{}.Uses(o) }
 
-func (template) MadeBy(o kind.Observed) kind.Maker {
-	if hasGKELabel(o) || strings.HasPrefix(o.Name(), "gke-") && o.Claim().Owner == "" {
+func (template) ManagedBy(o kind.Observed) kind.Manager {
+	if hasGKELabel(o) || strings.HasPrefix(o.Name(), "gke-") && o.Ownership().Owner == "" {
 		return keys.GKE
 	}
-	return kind.Maker{}
+	return kind.Manager{}
 }
 
-func (template) Status(o kind.Observed) kind.Status {
-	return kind.Status{Status: engine.Status{State: o.Get("name").Str, Size: o.Get("machineType").Str}}
+func (template) State(o kind.Observed) kind.State {
+	return kind.State{Verdict: engine.OK,
+		Status: engine.Status{State: o.Get("name").Str, Size: o.Get("machineType").Str}}
 }
 
-// Current keeps every version that could match, if some of the keys wait for outputs or lack their secrets.
+// Current returns the current version, or every possible one while some keys wait for outputs or lack secrets.
 func (template) Current(r kind.Reader) (paths []string) {
-	waits := r.LacksSecrets() ||
-		slices.ContainsFunc(r.Kind().Fields, func(f kind.Field) bool { return r.Waits(f.Key) })
+	waits := r.Options().LacksSecrets ||
+		slices.ContainsFunc(r.Kind().Fields, func(f kind.Field) bool { return r.Value(f.Key).Waits() })
 	for _, v := range versionsOf(r) {
 		if v.matches() && (waits || len(paths) == 0) {
 			paths = append(paths, gcloud.ResourcePath(v.Get("selfLink").Str))
@@ -184,10 +157,10 @@ func (template) Current(r kind.Reader) (paths []string) {
 
 func (template) NodeName(o kind.Observed) (name, whyNot string) {
 	if !o.Live("metadata").Empty() {
-		return "", "its metadata may hold secrets, and without that it would be another template"
+		return "", "its metadata may hold secrets, and without that the template would differ"
 	}
 	base, number := splitVersion(o.Name())
-	if number == 0 || o.Claim().Owner == "" {
+	if number == 0 || o.Ownership().Owner == "" {
 		return o.Name(), ""
 	}
 	if highestVersion(o, base) > number {

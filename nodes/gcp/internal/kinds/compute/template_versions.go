@@ -17,17 +17,17 @@ import (
 type templateLocator struct{ kind.Compute }
 
 func (templateLocator) List(d kind.Declared, _ kind.Where) engine.Query {
-	return kind.NewQuery(d.Kind().Command+" list", "selfLink", []string{"name", "description", "properties"},
-		"--project="+d.Project(), "--global")
+	return kind.NewQuery(d.Kind().Command.Group+" list", "selfLink", []string{"name", "description", "properties"},
+		"--project="+d.Place().Project, "--global")
 }
 
-// Observe finds the current version. On the way down any will do, and one that is marked as kept speaks for all.
+// Observe finds the current version. For a down it takes any version, and prefers one that is marked as kept.
 func (templateLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	versions := versionsOf(r)
 	counts := []func(version) bool{version.matches}
-	if r.Goal() == engine.Down || !r.InRecipe() {
+	if r.Run().Goal == engine.Down || !r.Options().InRecipe() {
 		counts = []func(version) bool{
-			func(v version) bool { return v.ours && v.Claim().Kept }, func(v version) bool {
+			func(v version) bool { return v.ours && v.Ownership().Kept }, func(v version) bool {
 				return v.ours
 			}, func(version) bool { return true },
 		}
@@ -40,16 +40,16 @@ func (templateLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	return gjson.Result{}, nil
 }
 
-// NodeOf takes a version for its declared node, so that it is no stray.
+// NodeOf maps a version to its declared node, so that it is not reported as a stray.
 func (l templateLocator) NodeOf(d kind.Declared, key string) kind.Declared {
 	base, _ := splitVersion(kind.BaseName(key))
-	if node := d.Stack().At(d.Kind().Name, d.Place(), base); node.InRecipe() {
+	if node := d.Stack().At(d.Kind().Name, d.Place(), base); node.Options().InRecipe() {
 		return node
 	}
 	return l.Compute.NodeOf(d, key)
 }
 
-// A version is a template that a node may stand for, observed with the node's keys.
+// A version is one of a node's templates, observed with that node's keys.
 type version struct {
 	kind.Observed
 	json   gjson.Result
@@ -59,7 +59,7 @@ type version struct {
 
 var versionPattern = regexp.MustCompile(`^(.+)-v([1-9]\d{0,3})$`)
 
-// splitVersion gives a name that is no version's the number 0.
+// splitVersion splits NAME-vN. Any other name gets the number 0.
 func splitVersion(name string) (base string, number int) {
 	if parts := versionPattern.FindStringSubmatch(name); parts != nil {
 		return parts[1], kind.One(parts[2]).Number()
@@ -67,18 +67,18 @@ func splitVersion(name string) (base string, number int) {
 	return name, 0
 }
 
-// versionsOf returns the stack's versions of a declared node, the highest first, and then a template of its very name.
+// versionsOf returns a node's versions that the stack owns, highest first, and then a template of its exact name.
 func versionsOf(r kind.Reader) (versions []version) {
 	for path, item := range r.List(r.Query()) {
 		base, number := splitVersion(kind.BaseName(path))
 		if path == r.Path() {
 			number = 0
-		} else if base != r.Name() || number == 0 || !r.InRecipe() || r.Leftover() {
+		} else if base != r.Name() || number == 0 || !r.Options().InRecipe() || r.Options().Undeclared {
 			continue
 		}
 		v := version{json: asInstance(gjson.Parse(item)), number: number}
 		v.Observed = r.As(v.json)
-		if v.ours = v.Claim().Owner == r.OwnClaim().Owner; number > 0 && v.ours ||
+		if v.ours = v.Ownership().Owner == r.Stack().Name(); number > 0 && v.ours ||
 			number == 0 && (!v.ours || !isNamedLikeAVersion(r)) {
 			versions = append(versions, v)
 		}
@@ -87,10 +87,11 @@ func versionsOf(r kind.Reader) (versions []version) {
 	return versions
 }
 
-// isNamedLikeAVersion reports whether another node gives the node's name to a version, as web does with web-v2.
+// isNamedLikeAVersion reports whether the node's name could be a version of another node, as web-v2 is of web.
 func isNamedLikeAVersion(d kind.Declared) bool {
 	base, number := splitVersion(d.Name())
-	return number > 0 && d.InRecipe() && !d.Leftover() && d.Stack().At(d.Kind().Name, d.Place(), base).InRecipe()
+	return number > 0 && d.Options().InRecipe() && !d.Options().Undeclared &&
+		d.Stack().At(d.Kind().Name, d.Place(), base).Options().InRecipe()
 }
 
 // asInstance lifts a template's properties to the top.
@@ -114,31 +115,31 @@ func nextVersion(r kind.Reader) string {
 // currentVersion returns the path of the template that a node stands for, or will once it is up.
 func currentVersion(template kind.Observed) string {
 	switch {
-	case !template.InRecipe():
+	case !template.Options().InRecipe():
 		return template.Path()
 	case template.Exists():
-		return template.Kind().PathOf(template.Place(), template.Get("name").Str)
+		return template.Kind().Path.Of(template.Place(), template.Get("name").Str)
 	}
-	return template.Kind().PathOf(template.Place(), nextVersion(template))
+	return template.Kind().Path.Of(template.Place(), nextVersion(template))
 }
 
-// matches asks for the declared keys, and for the default of every other.
+// matches reports whether the declared keys match and every other key has its default.
 func (v version) matches() bool {
 	return len(v.Changes()) == 0 && !slices.ContainsFunc(v.Kind().Fields, v.hasMoreThanDeclared)
 }
 
 func (v version) hasMoreThanDeclared(f kind.Field) bool {
-	if f.Path == "" || v.Ignores(f.Key) {
+	if f.Path == "" || v.Options().Ignores(f.Key) {
 		return false
 	}
 	live := v.Live(f.Key)
 	switch {
-	case f.Type.Secret && v.LacksSecrets():
+	case f.Type.Secret && v.Options().LacksSecrets:
 		return false
 	case f.Type.Form == nodes.FormMap:
-		return !v.Waits(f.Key) && slices.ContainsFunc(live.Keys(), func(key string) bool {
+		return !v.Value(f.Key).Waits() && slices.ContainsFunc(live.Keys(), func(key string) bool {
 			_, declared := v.Value(f.Key).Pairs[key]
-			return !declared && !v.Ignores(f.Key+"."+key) &&
+			return !declared && !v.Options().Ignores(f.Key+"."+key) &&
 				(f.Key != "labels" || !strings.HasPrefix(key, "goog-")) // which import leaves out
 		})
 	case v.Has(f.Key) || live.Empty():
@@ -147,17 +148,18 @@ func (v version) hasMoreThanDeclared(f kind.Field) bool {
 	return !v.isDefault(f, live)
 }
 
-// isDefault knows what gcloud and GCP fill in for a key that is left out.
+// isDefault reports whether a value is what gcloud or GCP fills in when the key is omitted.
 func (v version) isDefault(f kind.Field, live kind.Value) bool {
-	interruptible := v.Text("provisioning-model") == spot || v.Text("provisioning-model") == flexStart ||
-		v.IsTrue("preemptible")
+	interruptible := v.Value("provisioning-model").Text() == spot ||
+		v.Value("provisioning-model").Text() == flexStart ||
+		v.Value("preemptible").IsTrue()
 	switch text := live.Text(); f.Key {
 	case "image", "image-family", "image-project":
-		// gcloud's default is some family of Debian's, unless other flags call for another.
-		return v.Has("image") || v.Has("image-family") || len(v.ExtraArgs()) > 0 ||
+		// gcloud defaults to a Debian family, unless other flags select another image.
+		return v.Has("image") || v.Has("image-family") || len(v.Options().ExtraArgs) > 0 ||
 			f.Key != "image" && v.Live("image-project").Text() == "debian-cloud"
 	case "boot-disk-size", "boot-disk-type", "boot-disk-kms-key":
-		return text == f.Absent || hasOwnBootDisk(v)
+		return text == f.ServerDefault || hasOwnBootDisk(v)
 	case "description":
 		return kind.InDescription.Strip(live).Empty()
 	case "network-interface":
@@ -174,15 +176,15 @@ func (v version) isDefault(f kind.Field, live kind.Value) bool {
 	case "scopes":
 		return keys.ExportScopes(v, live).Text() == "default"
 	case "maintenance-policy":
-		return text == f.Absent || interruptible || cannotMigrate(v)
+		return text == f.ServerDefault || interruptible || cannotMigrate(v)
 	case "restart-on-failure", "preemptible", "reservation-affinity":
-		return text == f.Absent || interruptible
+		return text == f.ServerDefault || interruptible
 	case "accelerator":
-		return keys.ComesWithGPUs(v.Text("machine-type"))
+		return keys.ComesWithGPUs(v.Value("machine-type").Text())
 	case "local-ssd":
 		return unlessBuiltIn(v, live).Empty()
 	default:
-		return text == f.Absent
+		return text == f.ServerDefault
 	}
 }
 
@@ -190,5 +192,5 @@ var bootDiskFlag = regexp.MustCompile(`(?i)^--(create-)?disk=(.*,)?boot=(yes|tru
 
 // hasOwnBootDisk reports whether extra-args describe the boot disk, as the console's equivalent command does.
 func hasOwnBootDisk(d kind.Declared) bool {
-	return slices.ContainsFunc(d.ExtraArgs(), bootDiskFlag.MatchString)
+	return slices.ContainsFunc(d.Options().ExtraArgs, bootDiskFlag.MatchString)
 }

@@ -11,19 +11,20 @@ import (
 // The record needs them, so that a down deletes it first.
 func delegatedZones(record kind.Declared) (paths []string) {
 	name, typ := nameAndType(record)
-	if typ != "NS" || !record.InRecipe() || record.Leftover() {
+	if typ != "NS" || !record.Options().InRecipe() || record.Options().Undeclared {
 		return nil
 	}
 	for _, z := range record.Stack().All("dns-zone") {
-		if z.Text("dns-name") == name && z.Text("visibility") != "private" && z.Path() != record.Parent().Path() {
+		if z.Value("dns-name").Text() == name && z.Value("visibility").Text() != "private" &&
+			z.Path() != record.Parent().Path() {
 			paths = append(paths, z.Path())
 		}
 	}
 	return paths
 }
 
-// whyDelegated keeps a zone while an NS record leads to its name servers. Other customers share those,
-// so anyone could then create a zone that answers for the name.
+// whyDelegated blocks a zone's delete while an NS record points to its name servers. Other customers share those, so
+// anyone could then create a zone that answers for the name.
 func whyDelegated(z kind.Observed, purpose kind.Purpose) string {
 	name := z.Live("dns-name").Text()
 	if z.Live("visibility").Text() == "private" {
@@ -40,7 +41,7 @@ func whyDelegated(z kind.Observed, purpose kind.Purpose) string {
 			continue
 		}
 		if slices.ContainsFunc(ns.Live("rrdatas").Items, isItsServer) {
-			return "an NS record in the zone " + other.Name() + " delegates to it, and anyone could then claim " +
+			return "an NS record in the zone " + other.Name() + " delegates to it, and anyone could then take over " +
 				strings.TrimSuffix(name, ".") + ": delete that record first, with " + howToDelete(ns)
 		}
 	}

@@ -13,7 +13,6 @@ import (
 func TestConformanceOfDNS(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:     []string{"dns-zone", "dns-record"},
-		Untried:   []string{"dns-record.dns-zone"}, // it is its identity
 		NotPruned: []string{"dns-record", "dns-zone/site"},
 		Recipe: `
   - kind: dns-zone
@@ -29,7 +28,7 @@ func TestConformanceOfDNS(t *testing.T) {
   - {kind: dns-record, name: sub.example.com, dns-zone: site, type: NS, rrdatas: [ns1.example.org, ns2.example.org]}
   - {kind: dns-record, name: example.com, dns-zone: site, type: TXT, rrdatas: <['v=spf1 -all']|['a, "b"', é]>}
 `,
-		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, _ kindtest.Outcome) {
 			text := w.MustGet("projects/demo-project/managedZones/site/rrsets/example.com./TXT")
 			assert.JSONEq(w.T, `[300,["\"\\195\\169\"","\"a, \\\"b\\\"\""]]`, text.Get("[ttl,rrdatas]").Raw)
 		},
@@ -85,7 +84,7 @@ func TestRecordPlans(t *testing.T) {
 	}{
 		"keeps its TTL": {ourZone, other, "", engine.Up, engine.Differs, "rrdatas-differs", "update", "--ttl=60"},
 		"is routed":     {ourZone, routed, "", engine.Up, engine.Refused, "routing-policy", "", "routing policy"},
-		"is a new guest": {theirZone, "", "", engine.Up, engine.Missing, "absent", "create",
+		"is new in another stack's zone": {theirZone, "", "", engine.Up, engine.Missing, "absent", "create",
 			"www.example.com. --rrdatas=192.0.2.1 --ttl=300 --type=A --zone=site"},
 		"is another's": {theirZone, other, "", engine.Up, engine.Refused, "not-owned rrdatas-differs", "",
 			"[adopt]"},
@@ -125,7 +124,7 @@ func TestWhatDoesNotLoad(t *testing.T) {
 		www("type: CNAME, rrdatas: [a.b, c.d]"): "one target",
 		www(`type: TXT, rrdatas: '"open'`):      "do not match",
 		"  - {kind: dns-record, name: www, dns-zone: site, type: A, rrdatas: 192.0.2.1}":   "write www.example.com",
-		"  - {kind: dns-record, name: -x, dns-zone: site, type: A, rrdatas: 192.0.2.1}":    "no DNS name",
+		"  - {kind: dns-record, name: -x, dns-zone: site, type: A, rrdatas: 192.0.2.1}":    "not a valid DNS name",
 		"  - {kind: dns-record, name: example.com, dns-zone: site, type: NS, rrdatas: a.}": "goes with it",
 		"  - {kind: dns-zone, name: other, dns-name: a.b, networks: [default]}":            "visibility: private",
 	} {

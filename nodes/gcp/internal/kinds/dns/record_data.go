@@ -20,7 +20,7 @@ import (
 var domainPattern = regexp.MustCompile(
 	`^([_a-z0-9][-_a-z0-9]{0,62}\.)+$|^(\d+\.)?\d+/\d+\.(\d+\.){1,3}in-addr\.arpa\.$`)
 
-// root is the zone of all names, with which a network's every query is forwarded.
+// root is the DNS root. A zone with this name forwards all of a network's queries.
 const root = "."
 
 func parseZoneName(text string) (string, error) {
@@ -37,12 +37,12 @@ func isWithin(name, apex string) bool { return apex == root || strings.HasSuffix
 func parseDomain(text string) (string, error) {
 	name := strings.TrimSuffix(strings.ToLower(text), ".") + "."
 	if len(name) > 254 || !domainPattern.MatchString(name) {
-		return "", fmt.Errorf("%q is no DNS name: write one such as www.example.com, in ASCII", text)
+		return "", fmt.Errorf("%q is not a valid DNS name: write one such as www.example.com, in ASCII", text)
 	}
 	return name, nil
 }
 
-// parseRecordName also takes a wildcard, and leaves the final dot out.
+// parseRecordName also accepts a wildcard, and drops the final dot.
 func parseRecordName(text string) (string, error) {
 	rest, wild := strings.CutPrefix(text, "*.")
 	name, err := parseDomain(rest)
@@ -55,13 +55,13 @@ func parseRecordName(text string) (string, error) {
 var (
 	domain     = kind.Normalised("DNS name", parseZoneName)
 	recordName = kind.Normalised("DNS name", parseRecordName)
-	recordData = kind.Type{Name: "record data", Form: nodes.FormList, ParseWhole: parseData}
+	recordData = kind.Type{Name: "record data", Form: nodes.FormList, Parse: parseData}
 )
 
-// namesAt has the types whose data ends in a name, each with the count of numbers before that.
+// namesAt lists the record types whose data ends in a name, with how many numbers come before the name.
 var namesAt = map[string]int{"CNAME": 0, "NS": 0, "PTR": 0, "ALIAS": 0, "MX": 1, "SRV": 3}
 
-// parseData splits at commas only where data can hold none, so that an output can give several records.
+// parseData splits at commas only for types whose data cannot hold one, so an output can give several records.
 func parseData(d kind.Declared, v nodes.Value) (kind.Value, error) {
 	_, typ := nameAndType(d)
 	var items []string
@@ -90,7 +90,7 @@ func parseData(d kind.Declared, v nodes.Value) (kind.Value, error) {
 	return kind.Set(items...), nil
 }
 
-// checkNotRelative catches a name as a zone file has it, which Cloud DNS would take for a top-level domain.
+// checkNotRelative refuses a relative name, as zone files have. Cloud DNS would read it as a top-level domain.
 func checkNotRelative(typ, data string) error {
 	words := strings.Fields(data)
 	if numbers, endsInName := namesAt[typ]; endsInName && len(words) > numbers &&
@@ -101,7 +101,7 @@ func checkNotRelative(typ, data string) error {
 	return nil
 }
 
-// readData compares data that it cannot understand as it is.
+// readData normalizes the live data, and keeps what it cannot parse unchanged.
 func readData(o kind.Observed) (kind.Value, error) {
 	if !o.Get("rrdatas").Exists() {
 		return kind.Value{}, nil
@@ -116,7 +116,7 @@ func readData(o kind.Observed) (kind.Value, error) {
 	return kind.Set(items...), err
 }
 
-// spell gives the one spelling of a record's data.
+// spell returns the canonical form of a record's data.
 func spell(typ, data string) (string, error) {
 	words := strings.Fields(data)
 	switch numbers, endsInName := namesAt[typ]; {
@@ -143,7 +143,8 @@ func spell(typ, data string) (string, error) {
 func spellNaming(typ string, words []string, numbers int) (_ string, err error) {
 	if len(words) != numbers+1 {
 		example := map[string]string{"MX": "10 ", "SRV": "0 5 443 "}[typ] + "host.example.com"
-		return "", fmt.Errorf("%q is no data of the type %s: write such as %s", strings.Join(words, " "), typ, example)
+		return "", fmt.Errorf("%q is not valid data for the type %s: write something like %s",
+			strings.Join(words, " "), typ, example)
 	}
 	for i, word := range words[:numbers] {
 		number, err := decl.Int(word, 0, math.MaxUint16)

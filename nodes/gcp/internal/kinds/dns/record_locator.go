@@ -30,26 +30,26 @@ func checkRecordName(name string) error {
 	return err
 }
 
-func (recordLocator) Identify(d kind.Draft) kind.Ref {
-	ref := d.Ref()
+func (recordLocator) Identify(d kind.Draft) kind.Identity {
+	id := d.Identity()
 	typ, typed := decl.Scalar(d.Written(), "type", d.Report(), func(text string) (string, error) {
-		return recordType.Parse(d, strings.TrimSpace(text))
+		return recordType.ParseText(d, strings.TrimSpace(text))
 	})
 	if _, declared := d.Written()["type"]; !declared {
 		d.Report().Addf(nodes.Pos{}, "it has no type: add one, such as type: A")
 	}
-	if name, err := parseRecordName(ref.Name); typed && err == nil {
-		ref.Name = name + "/" + typ
+	if name, err := parseRecordName(id.Name); typed && err == nil {
+		id.Name = name + "/" + typ
 	}
-	return ref
+	return id
 }
 
 func zoneFlags(record kind.Declared) []string {
-	return []string{"--zone=" + record.Parent().Name(), "--project=" + record.Project()}
+	return []string{"--zone=" + record.Parent().Name(), "--project=" + record.Place().Project}
 }
 
 func (recordLocator) List(d kind.Declared, w kind.Where) engine.Query {
-	return kind.NewQuery(d.Kind().Command+" list", "name type", w.Fields, zoneFlags(d)...)
+	return kind.NewQuery(d.Kind().Command.Group+" list", "name type", w.Fields, zoneFlags(d)...)
 }
 
 func (recordLocator) Observe(r kind.Reader) (gjson.Result, error) {
@@ -76,14 +76,14 @@ func (recordLocator) NodeOf(d kind.Declared, key string) kind.Declared {
 
 func (recordLocator) Call(d kind.Declared, verb string) kind.Call {
 	name, typ := nameAndType(d)
-	call := kind.NewCall(d.Kind().Command, verb, name, append([]string{"--type=" + typ}, zoneFlags(d)...)...)
+	call := kind.NewCall(d.Kind().Command.Group, verb, name, append([]string{"--type=" + typ}, zoneFlags(d)...)...)
 	if typ == "ALIAS" && verb != "delete" {
-		call.Track = "beta" // the other track crashes on its data
+		call.Track = "beta" // the GA track crashes on ALIAS data
 	}
 	return call
 }
 
-// recordsOf returns the nodes of all that a zone holds.
+// recordsOf returns a node for every record in a zone.
 func recordsOf(zone kind.Observed) (records []kind.Declared) {
 	blank := zone.Stack().Child(zone, "dns-record", "")
 	for _, key := range slices.Sorted(maps.Keys(zone.List(blank.Query()))) {

@@ -17,7 +17,7 @@ var (
 	escape     = regexp.MustCompile(`(?s)\\([01]\d\d|2[0-4]\d|25[0-5]|.)`)
 )
 
-// spellText takes a text record as a zone file has it: strings in quotes, or words.
+// spellText normalizes a text record in zone file syntax: quoted strings, or bare words.
 func spellText(data string) (string, error) {
 	texts := textString.FindAllString(data, -1)
 	if len(texts) == 0 || strings.TrimSpace(textString.ReplaceAllString(data, "")) != "" {

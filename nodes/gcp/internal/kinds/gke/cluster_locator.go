@@ -13,26 +13,26 @@ import (
 // A clusterLocator lists clusters with their pools. The projection keeps masterAuth from ever being printed.
 type clusterLocator struct{ kind.Listed }
 
-func (l clusterLocator) Identify(d kind.Draft) kind.Ref {
-	ref := l.Listed.Identify(d)
+func (l clusterLocator) Identify(d kind.Draft) kind.Identity {
+	id := l.Listed.Identify(d)
 	if auto, _ := decl.Scalar(d.Written(), autopilot, &decl.Report{}, decl.Bool); auto &&
 		d.Written()["zone"].String() == "" {
-		ref.Place = ref.Within(kind.Regional)
+		id.Place = id.Within(kind.Regional)
 	}
 	_, hasZone := d.Written()["zone"]
 	_, ok := decl.Scalar(d.Written(), "location", d.Report(), func(text string) (string, error) {
 		location, err := parseClusterLocation(text)
-		at := ref.At(location)
-		if err == nil && (hasZone && at.Zone != ref.Zone || kind.SaysOnlyRegion(d) && at.Region != ref.Region) {
-			err = fmt.Errorf("it is %s, and the node also says %s: keep location alone", location, ref.Location())
+		at := id.At(location)
+		if err == nil && (hasZone && at.Zone != id.Zone || kind.SaysOnlyRegion(d) && at.Region != id.Region) {
+			err = fmt.Errorf("it is %s, and the node also says %s: keep location alone", location, id.Location())
 		}
-		ref.Place = at
+		id.Place = at
 		return location, err
 	})
 	if !ok {
-		delete(d.Written(), "location") // or its problem would be told again with those of the other keys
+		delete(d.Written(), "location") // or its error would be reported twice
 	}
-	return ref
+	return id
 }
 
 func (clusterLocator) Observe(r kind.Reader) (gjson.Result, error) {

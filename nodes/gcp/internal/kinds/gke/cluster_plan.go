@@ -12,23 +12,20 @@ import (
 
 func (cluster) Create(o kind.Observed) kind.Decision {
 	verb := "create"
-	if o.IsTrue(autopilot) {
+	if o.Value(autopilot).IsTrue() {
 		verb = "create-auto"
 	}
-	calls := []kind.Call{o.CreateCall(verb, keys.ImpliedNetworkFlags(o)...)}
-	if o.IsTrue(removeDefaultPool) {
+	calls := []kind.Call{kind.CreateCall(o, verb, keys.ImpliedNetworkFlags(o)...)}
+	if o.Value(removeDefaultPool).IsTrue() {
 		calls = append(calls, deleteDefaultPool(o))
 	}
 	return kind.Do(calls...).Unless(lacksSecondaryRange(o))
 }
 
-// Update decides for a cluster that rests and has its fixed keys.
+// Update plans for a settled cluster whose fixed keys match.
 func (b cluster) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	if kind.ReplaceStandsIn(o, all) {
-		o = o.With(decl.RollNodes)
-	}
 	for _, c := range all {
-		if why := whyClusterKeeps(o, c); why != "" {
+		if why := whyClusterCannotChange(o, c); why != "" {
 			return kind.Refuse(all, kind.Changes{c}, why)
 		}
 	}
@@ -40,12 +37,12 @@ func (b cluster) Update(o kind.Observed, all kind.Changes) kind.Decision {
 func (b cluster) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	decision := b.Default.Delete(o, purpose).Unless(holdsOthersPools(o))
 	if purpose == kind.ForReplace {
-		return decision.Unless(holdsFormerNodes(o), comesBackOlder(o, "cluster-version"))
+		return decision.Unless(holdsMarkedGKEPools(o), wouldDowngrade(o, "cluster-version"))
 	}
 	return decision
 }
 
-func mendAddons(o kind.Observed, c kind.Change) []kind.Call {
+func updateAddons(o kind.Observed, c kind.Change) []kind.Call {
 	call := o.Call("update", updateAddonFlags(o, c)...)
 	call.Disruptive = togglesDNSCache(c)
 	return []kind.Call{call}
@@ -56,12 +53,12 @@ func togglesDNSCache(c kind.Change) bool {
 		slices.Contains(c.Live.Items, dnsCache) != slices.Contains(c.Declared.Items, dnsCache)
 }
 
-// whyClusterKeeps says why a difference is not mended. It is no field's whyNot,
-// since none of these is a reason to replace a cluster.
-func whyClusterKeeps(o kind.Observed, c kind.Change) string {
+// whyClusterCannotChange says why a difference cannot be fixed. These are not Checks of the fields, because none of
+// them is a reason to replace a cluster.
+func whyClusterCannotChange(o kind.Observed, c kind.Change) string {
 	switch c.Field.Key {
 	case "addons":
-		if togglesDNSCache(c) && !o.Permitted(decl.RollNodes) {
+		if togglesDNSCache(c) && !kind.Permitted(o, decl.RollNodes) {
 			return "turning " + dnsCache + " on or off re-creates the nodes: " + kind.HowToPermit(decl.RollNodes)
 		}
 		if pool := othersPoolIn(o); togglesDNSCache(c) && pool != "" {
@@ -79,7 +76,8 @@ func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 		for _, pool := range poolsOf(o) {
 			if c.Live.Text() == noChannel && !isKeptUpToDate(pool) {
 				return "GKE upgrades and repairs every pool of a cluster on a channel: first run up with " +
-					"release-channel: None, and with enable-autoupgrade and enable-autorepair on the pool " + pool.Name()
+					"release-channel: None, and with enable-autoupgrade and enable-autorepair on the pool " +
+					pool.Name()
 			}
 		}
 	case "enable-shielded-nodes":
@@ -88,11 +86,11 @@ func whyClusterKeeps(o kind.Observed, c kind.Change) string {
 				", which the stack does not manage: adopt that pool"
 		}
 	case removeDefaultPool, "num-nodes", "machine-type", "disk-size", "enable-autoscaling", "min-nodes", "max-nodes":
-		return whyDefaultPoolStays(o, c.Field.Key)
+		return whyDefaultPoolCannotChange(o, c.Field.Key)
 	case privateNodes:
-		return whyPoolsStayAsTheyAre(o, c.Declared.Text() == "true")
+		return whyPoolsCannotChange(o, c.Declared.IsTrue())
 	case "master-authorized-networks":
-		if c.Declared.Text() == anyNetwork && kind.Expected(o, privateEndpoint).Text() == "true" {
+		if c.Declared.Text() == anyNetwork && kind.Expected(o, privateEndpoint).IsTrue() {
 			return endpointNeedsNetworks
 		}
 	case "node-locations":
@@ -108,26 +106,26 @@ func upgradeControlPlane(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	return calls
 }
 
-// lacksSecondaryRange keeps a slip in a range's name from costing the old cluster and giving no new one.
-func lacksSecondaryRange(o kind.Observed) kind.Objection {
+// lacksSecondaryRange catches a mistyped range name before a replacement deletes the old cluster.
+func lacksSecondaryRange(o kind.Observed) kind.Refusal {
 	subnet := keys.Subnetwork(o)
-	if !o.Has("subnetwork") && !o.Waits("network") {
+	if !o.Has("subnetwork") && !o.Value("network").Waits() {
 		// GKE takes the automatic subnet, which has its network's name.
 		subnet = o.Stack().At("subnet", o.Place().Within(kind.Regional),
-			kind.BaseName(cmp.Or(o.Text("network"), "default")))
+			kind.BaseName(cmp.Or(o.Value("network").Text(), "default")))
 	}
 	for _, key := range []string{podRange, serviceRange} {
-		name := o.Text(key)
+		name := o.Value(key).Text()
 		if subnet == nil || name == "" || subnet.Value("secondary-ranges").Pairs[name] != "" ||
-			subnet.Waits("secondary-ranges") {
+			subnet.Value("secondary-ranges").Waits() {
 			continue
 		}
-		if found := o.Of(subnet); (subnet.InRecipe() || found.Exists()) &&
+		if found := o.Of(subnet); (subnet.Options().InRecipe() || found.Exists()) &&
 			found.Live("secondary-ranges").Pairs[name] == "" {
-			return kind.Objection{Reason: "not-found",
-				Message: fmt.Sprintf("%s has no secondary range %q: add it to the subnet, or mend %s", subnet.Path(),
+			return kind.Refusal{Reason: "not-found",
+				Message: fmt.Sprintf("%s has no secondary range %q: add it to the subnet, or fix %s", subnet.Path(),
 					name, key)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

@@ -17,8 +17,7 @@ const (
 		"or declare enable-private-endpoint: false"
 )
 
-// switchAt reads the first of the paths that is there. GKE's newer fields outrank the older ones,
-// which updates may leave.
+// switchAt reads the first of the paths that exists. Put newer fields first, since updates may leave older ones stale.
 func switchAt(o kind.Observed, paths ...string) (on, found bool) {
 	for _, path := range paths {
 		if o.Get(path).Exists() {
@@ -26,7 +25,7 @@ func switchAt(o kind.Observed, paths ...string) (on, found bool) {
 			if err != nil {
 				o.Fail(kind.Unreadable(path, err))
 			}
-			return v.Text() == "true", true
+			return v.IsTrue(), true
 		}
 	}
 	return false, false
@@ -37,9 +36,9 @@ func newPoolsArePrivate(cluster kind.Observed) bool {
 	return on
 }
 
-// poolsThatAreNot returns the pools whose nodes are public if private is wanted, or the reverse.
-// It leaves out those that are GKE's alone, that are about to go, or that the recipe creates otherwise.
-func poolsThatAreNot(cluster kind.Observed, private bool) []kind.Observed {
+// mismatchedPools returns the pools whose nodes are public if private is wanted, or the reverse. It skips Autopilot's
+// pools, a default pool that is being removed, and pools whose extra-args ask for what they have.
+func mismatchedPools(cluster kind.Observed, private bool) []kind.Observed {
 	if isAutopilot(cluster) {
 		return nil
 	}
@@ -48,16 +47,16 @@ func poolsThatAreNot(cluster kind.Observed, private bool) []kind.Observed {
 		if !found {
 			on, _ = switchAt(cluster, "privateClusterConfig.enablePrivateNodes")
 		}
-		return on == private || pool.Name() == defaultPoolName && cluster.IsTrue(removeDefaultPool) ||
-			slices.Contains(pool.ExtraArgs(), kind.SwitchFlag("--"+privateNodes, on))
+		return on == private || pool.Name() == defaultPoolName && cluster.Value(removeDefaultPool).IsTrue() ||
+			slices.Contains(pool.Options().ExtraArgs, kind.SwitchFlag("--"+privateNodes, on))
 	})
 }
 
-// readPrivateNodes judges the pools too, since the cluster's setting is only the default of new ones.
+// readPrivateNodes checks the pools too, since the cluster's setting is only the default for new pools.
 func readPrivateNodes(o kind.Observed) (kind.Value, error) {
 	private := newPoolsArePrivate(o)
 	var others []string
-	for _, pool := range poolsThatAreNot(o, private) {
+	for _, pool := range mismatchedPools(o, private) {
 		others = append(others, pool.Name())
 	}
 	if len(others) > 0 {
@@ -73,27 +72,27 @@ func unlessMixed(_ kind.Observed, private kind.Value) kind.Value {
 	return private
 }
 
-func mendPrivateNodes(o kind.Observed, c kind.Change) (calls []kind.Call) {
-	private := c.Declared.Text() == "true"
+func updatePrivateNodes(o kind.Observed, c kind.Change) (calls []kind.Call) {
+	private := c.Declared.IsTrue()
 	flag := kind.SwitchFlag("--"+privateNodes, private)
 	if newPoolsArePrivate(o) != private {
 		calls = append(calls, o.Call("update", flag))
 	}
-	for _, pool := range poolsThatAreNot(o, private) {
+	for _, pool := range mismatchedPools(o, private) {
 		calls = append(calls, pool.Call("update", flag))
 	}
 	return calls
 }
 
-func privateNodesNeedAliasIPs(o kind.Observed, c kind.Change) string {
-	if c.Declared.Text() == "true" && o.Live("enable-ip-alias").Text() == "false" {
-		return "private nodes need alias IPs, which a cluster gets only at its creation"
+func privateNodesNeedAliasIPs(o kind.Observed, c kind.Change) kind.Obstacle {
+	if c.Declared.IsTrue() && o.Live("enable-ip-alias").Text() == "false" {
+		return kind.Obstacle{Replace: "private nodes need alias IPs, which a cluster gets only at its creation"}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
-func whyPoolsStayAsTheyAre(o kind.Observed, private bool) string {
-	for _, pool := range poolsThatAreNot(o, private) {
+func whyPoolsCannotChange(o kind.Observed, private bool) string {
+	for _, pool := range mismatchedPools(o, private) {
 		if isOthersPool(pool) {
 			return fmt.Sprintf("that would re-create the nodes of the pool %s, which the stack does not manage: "+
 				"adopt it, or run gcloud container node-pools update %[1]s %s", pool.Name(),
@@ -110,7 +109,7 @@ func readPrivateEndpoint(o kind.Observed) (kind.Value, error) {
 	return kind.TrueAt("privateClusterConfig.enablePrivateEndpoint")(o)
 }
 
-// privateEndpointFlags also turn authorized networks on, unless their own key does. They restate those that are held.
+// privateEndpointFlags also turns on authorized networks, with the live ranges, unless their own key does so.
 func privateEndpointFlags(o kind.Observed, private kind.Value) []string {
 	const key = "master-authorized-networks"
 	switch {
@@ -121,5 +120,5 @@ func privateEndpointFlags(o kind.Observed, private kind.Value) []string {
 	case o.Has(key) && !o.Exists():
 		return []string{"--" + privateEndpoint}
 	}
-	return append(authorizedNetworkFlags(o, unlessAnyNetwork(o, kind.Expected(o, key))), "--"+privateEndpoint)
+	return append(authorizedNetworkFlags(o, kind.Unless(anyNetwork)(o, kind.Expected(o, key))), "--"+privateEndpoint)
 }

@@ -6,13 +6,15 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// defaultPoolDiskSize is GKE's own default. salmon gives the pools that it creates less.
+// defaultPoolDiskSize is GKE's default. Pools that salmon creates get a smaller disk.
 const defaultPoolDiskSize = "100"
 
 func isStandard(cluster kind.Observed) bool { return !isAutopilot(cluster) }
 
-// speaksForDefaultPool is false if a node of its own declares that pool.
-func speaksForDefaultPool(o kind.Observed) bool { return !poolIn(o, defaultPoolName).InRecipe() }
+// managesDefaultPool is false if the recipe declares the default pool as a node-pool.
+func managesDefaultPool(o kind.Observed) bool {
+	return !poolIn(o, defaultPoolName).Options().InRecipe()
+}
 
 func hasFixedSize(o kind.Observed) bool {
 	return kind.Expected(o, "enable-autoscaling").Text() != "true"
@@ -23,8 +25,8 @@ func hasOwnLimits(o kind.Observed) bool { return o.Has("max-nodes") }
 var resetMonitoring = kind.ResetTo("SYSTEM", "STORAGE", "HPA", "POD", "DAEMONSET", "DEPLOYMENT", "STATEFULSET",
 	"CADVISOR", "KUBELET", "DCGM", "JOBSET").If(isStandard)
 
-// resetAddons leaves the DNS cache, whose default depends on the version, the agent that takes backups,
-// and the add-on without which network policies would end.
+// resetAddons leaves three add-ons on: the DNS cache, whose default depends on the version, the backup agent, and
+// NetworkPolicy while network policies are enforced.
 func resetAddons(o kind.Observed) (kind.Value, bool) {
 	var on []string
 	for _, a := range addons {
@@ -37,17 +39,17 @@ func resetAddons(o kind.Observed) (kind.Value, bool) {
 	return kind.Set(on...), true
 }
 
-// resetAuthorizedNetworks keeps the restriction that a private endpoint needs. One stays if its nodes are public,
-// since no recipe could declare it.
+// resetAuthorizedNetworks keeps the restriction if the cluster will still have a private endpoint. With public nodes
+// that endpoint is never reset, since a recipe could not declare it.
 func resetAuthorizedNetworks(o kind.Observed) (kind.Value, bool) {
-	stays := !o.LeavesOut(privateEndpoint) || o.Live(privateNodes).Text() != "true"
+	stays := !kind.LeavesOut(o, privateEndpoint) || o.Live(privateNodes).Text() != "true"
 	if stays && kind.Expected(o, privateEndpoint).Text() != "false" {
 		return kind.Value{}, true
 	}
 	return kind.One(anyNetwork), true
 }
 
-// resetClusterZones leaves a regional cluster, for which GKE picks the zones.
+// resetClusterZones skips a regional cluster, whose zones GKE picks.
 func resetClusterZones(o kind.Observed) (kind.Value, bool) {
 	return kind.One(o.Place().Zone), o.Place().Zone != "" && !o.Live("node-locations").Empty()
 }

@@ -2,11 +2,8 @@ package gke
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -18,7 +15,7 @@ const noChannel = "None"
 var releaseChannel = kind.Enum(map[string]string{"UNSPECIFIED": noChannel}, "rapid", "regular", "stable", "extended",
 	noChannel)
 
-// readChannel says None, so that import writes it: a cluster is created on a channel otherwise.
+// readChannel reads no channel as None, so that import writes it. Otherwise a new cluster would get a channel.
 func readChannel(o kind.Observed) (kind.Value, error) {
 	channel, err := releaseChannel.ReadValue(o.Get("releaseChannel.channel"))
 	if channel.Empty() {
@@ -29,14 +26,9 @@ func readChannel(o kind.Observed) (kind.Value, error) {
 
 var workloadPool = func() kind.Type {
 	t := kind.Matching("workload pool", `none|[-.:a-z0-9]+\.svc\.id\.goog`, "write PROJECT.svc.id.goog, or none")
-	parse := t.Parse
-	t.Parse = func(d kind.Declared, text string) (string, error) { return parse(d, strings.ToLower(text)) }
-	return t
+	parse := t.ParseText
+	return t.ParsedBy(func(d kind.Declared, text string) (string, error) { return parse(d, strings.ToLower(text)) })
 }()
-
-func readDataplaneV2(o kind.Observed) (kind.Value, error) {
-	return kind.One(strconv.FormatBool(o.Get("networkConfig.datapathProvider").Str == "ADVANCED_DATAPATH")), nil
-}
 
 const noComponents = "NONE"
 
@@ -54,11 +46,10 @@ var (
 	}
 )
 
-// componentsField is logging or monitoring. Legacy is what a cluster from before components has, if its service is on.
+// componentsField is the key logging or monitoring. legacy is assumed for an old cluster that has the service on.
 func componentsField(key string, choices []string, reset kind.Reset, legacy ...string) kind.Field {
-	t := kind.SetOf(kind.Enum(componentNames, choices...))
-	t.Tidy = func(items []string) []string {
-		// What no recipe can name is no drift.
+	tidy := func(items []string) []string {
+		// Ignore the components that a recipe cannot name.
 		if items = slices.DeleteFunc(items, func(item string) bool {
 			return !slices.Contains(choices, item)
 		}); len(items) == 0 {
@@ -66,7 +57,7 @@ func componentsField(key string, choices []string, reset kind.Reset, legacy ...s
 		}
 		return items
 	}
-	path := key + "Config.componentConfig"
+	t, path := kind.Tidied(kind.SetOf(kind.Enum(componentNames, choices...)), tidy), key+"Config.componentConfig"
 	return kind.Field{
 		Key: key, Path: path, Type: t, Change: kind.Live, Group: "telemetry", Reset: reset,
 		Doc: "What is sent to Cloud " + strings.ToUpper(key[:1]) + key[1:] + ": NONE, or SYSTEM and more.",
@@ -75,17 +66,17 @@ func componentsField(key string, choices []string, reset kind.Reset, legacy ...s
 				return kind.Set(legacy...), nil
 			}
 			components, err := t.ReadValue(o.Get(path + ".enableComponents"))
-			return t.Collect(components.Items), err
+			return kind.Set(tidy(components.Items)...), err
 		},
 	}
 }
 
-func checkComponents(d kind.Declared, key string) []kind.Flaw {
+func checkComponents(d kind.Declared, key string) []kind.FieldError {
 	switch items := d.Value(key).Items; {
 	case len(items) > 1 && slices.Contains(items, noComponents):
-		return []kind.Flaw{{Key: key, Message: key + ": NONE turns all of it off: keep it alone, or remove it"}}
+		return kind.Invalid(key, key+": NONE turns all of it off: keep it alone, or remove it")
 	case len(items) > 0 && items[0] != noComponents && !slices.Contains(items, "SYSTEM"):
-		return []kind.Flaw{{Key: key, Message: key + ": the other components need SYSTEM: add it"}}
+		return kind.Invalid(key, key+": the other components need SYSTEM: add it")
 	}
 	return nil
 }
@@ -93,7 +84,7 @@ func checkComponents(d kind.Declared, key string) []kind.Flaw {
 const (
 	dailyWindow     = "maintenancePolicy.window.dailyMaintenanceWindow.startTime"
 	recurringWindow = "maintenancePolicy.window.recurringWindow"
-	// recurs is the live maintenance-window of a cluster that has the other sort.
+	// recurs is the live value of maintenance-window when the cluster has a recurring window instead.
 	recurs = "(recurring)"
 )
 
@@ -101,16 +92,7 @@ var recurringWindowKeys = []string{
 	"maintenance-window-start", "maintenance-window-end", "maintenance-window-recurrence",
 }
 
-var timeOfDay = kind.Normalised("time of day", func(text string) (string, error) {
-	if strings.EqualFold(text, kind.None) {
-		return kind.None, nil
-	}
-	at, err := time.Parse("15:04", text)
-	if err != nil {
-		return "", fmt.Errorf("%q is no time of day: write one in UTC, such as 03:00, or none", text)
-	}
-	return at.Format("15:04"), nil
-})
+var timeOfDay = kind.TimeOfDay("time of day")
 
 var recurrenceRule = func() kind.Type {
 	check := kind.CheckBy("recurrence rule", `([A-Z]+=[-+,0-9A-Z]+;)*FREQ=[A-Z]+(;[A-Z]+=[-+,0-9A-Z]+)*`,
@@ -119,15 +101,14 @@ var recurrenceRule = func() kind.Type {
 		return strings.TrimSuffix(strings.TrimPrefix(strings.ToUpper(text), "RRULE:"), ";")
 	}
 	t := kind.Scalar("recurrence rule", func(text string) (string, error) { return spell(text), check(spell(text)) })
-	t.FromJSON = func(text string) (string, error) { return spell(text), nil }
-	return t
+	return t.ReadBy(func(text string) (string, error) { return spell(text), nil })
 }()
 
 func sameRecurrence(_ kind.Observed, live, declared kind.Value) bool {
 	return recurrenceParts(live.Text()).Equal(recurrenceParts(declared.Text()))
 }
 
-// recurrenceParts has one form for each schedule: the console stores a daily one as weekly on all seven days.
+// recurrenceParts normalizes a schedule. The console stores a daily one as weekly on all seven days.
 func recurrenceParts(rule string) kind.Value {
 	var parts []string
 	for part := range strings.SplitSeq(rule, ";") {
@@ -148,35 +129,20 @@ func readDailyWindow(o kind.Observed) (kind.Value, error) {
 	return timeOfDay.ReadValue(o.Get(dailyWindow))
 }
 
-func exportDailyWindow(_ kind.Observed, v kind.Value) kind.Value {
-	if v.Text() == recurs {
-		return kind.Value{}
-	}
-	return v
+// recurringWindowFlags has the three keys that gcloud takes only together.
+func recurringWindowFlags(o kind.Observed, _ kind.Change) []string {
+	return kind.CreateFlags(o, recurringWindowKeys...)
 }
 
-// recurringWindowField is one of three keys that gcloud takes only together.
-func recurringWindowField(part, path string, t kind.Type, doc string) kind.Field {
-	f := kind.Field{
-		Key: "maintenance-window-" + part, Path: recurringWindow + "." + path, Type: t, Change: kind.Live,
-		Group: "maintenance", Doc: doc, Reset: kind.ResetElsewhere,
-		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return o.CreateFlags(recurringWindowKeys...) },
-	}
-	if part == "recurrence" {
-		f.Same = sameRecurrence
-	}
-	return f
-}
-
-func checkMaintenance(d kind.Declared) []kind.Flaw {
+func checkMaintenance(d kind.Declared) []kind.FieldError {
 	start, end := recurringWindowKeys[0], recurringWindowKeys[1]
-	if d.Text(end) != "" && d.Text(end) <= d.Text(start) {
-		return []kind.Flaw{{Key: end, Message: end + ": it is not after " + start + ": write a later time"}}
+	if d.Value(end).Text() != "" && d.Value(end).Text() <= d.Value(start).Text() {
+		return kind.Invalid(end, end+": it is not after "+start+": write a later time")
 	}
-	return append(kind.Exclusive(d, "maintenance-window", start), kind.Together(d, recurringWindowKeys...)...)
+	return kind.Exclusive(d, "maintenance-window", start) // Even none, which clears both sorts of window.
 }
 
-// An addon has a config that says either enabled or disabled, and leaves out false.
+// An addon's config has either the field enabled or the field disabled, and GKE omits it when it is false.
 type addon struct {
 	name, config string
 	// saysDisabled makes an empty config mean on.
@@ -206,13 +172,6 @@ var addons = []addon{
 	{name: "RayOperator", config: "rayOperatorConfig"},
 }
 
-func addonNames() (names []string) {
-	for _, a := range addons {
-		names = append(names, a.name)
-	}
-	return names
-}
-
 func (a addon) isOn(configs gjson.Result) bool {
 	switch config := configs.Get(a.config); {
 	case !config.Exists():
@@ -239,8 +198,8 @@ func readAddons(o kind.Observed) (kind.Value, error) {
 	return kind.Set(on...), nil
 }
 
-// createAddonFlags always names an add-on: only then does gcloud turn off those that are on by default.
-// It leaves the DNS cache to GKE, which turns it on, unless told.
+// createAddonFlags always names an add-on, since only then does gcloud turn off the default ones. The DNS cache must be
+// turned off explicitly, or GKE turns it on.
 func createAddonFlags(_ kind.Observed, on kind.Value) []string {
 	if on.Empty() {
 		on = kind.One(diskDriver)
@@ -264,17 +223,7 @@ func updateAddonFlags(_ kind.Observed, c kind.Change) []string {
 
 const anyNetwork = "any"
 
-var authorizedNetworks = func() kind.Type {
-	t := kind.SetOf(kind.CIDR)
-	t.Name += ", or " + anyNetwork
-	t.Parse = func(d kind.Declared, text string) (string, error) {
-		if strings.EqualFold(text, anyNetwork) {
-			return anyNetwork, nil
-		}
-		return kind.CIDR.Parse(d, text)
-	}
-	return t
-}()
+var authorizedNetworks = kind.SetOf(kind.OrWord(kind.CIDR, anyNetwork))
 
 func readAuthorizedNetworks(o kind.Observed) (kind.Value, error) {
 	config := o.Get("controlPlaneEndpointsConfig.ipEndpointsConfig.authorizedNetworksConfig")
@@ -295,10 +244,10 @@ func authorizedNetworkFlags(_ kind.Observed, ranges kind.Value) []string {
 		kind.OptionalFlag("--master-authorized-networks", ranges.Text())...)
 }
 
-// dropsNamesOfRanges guards against gcloud, which writes the whole list and has no flag for a range's name.
-func dropsNamesOfRanges(o kind.Observed, c kind.Change) string {
+// dropsRangeNames forbids a change that would erase the ranges' names: gcloud rewrites the list without them.
+func dropsRangeNames(o kind.Observed, c kind.Change) kind.Obstacle {
 	if c.Field.Key == privateEndpoint && c.Declared.Text() == "false" {
-		return "" // that writes no list
+		return kind.Obstacle{} // that writes no list
 	}
 	var names []string
 	for _, block := range o.Get("masterAuthorizedNetworksConfig.cidrBlocks").Array() {
@@ -308,15 +257,9 @@ func dropsNamesOfRanges(o kind.Observed, c kind.Change) string {
 		}
 	}
 	if len(names) == 0 {
-		return ""
+		return kind.Obstacle{}
 	}
-	return "gcloud would erase the names of its authorized networks (" + kind.SomeOf(names) +
-		"): make this change in the console, and then declare it"
-}
-
-func unlessAnyNetwork(_ kind.Observed, ranges kind.Value) kind.Value {
-	if ranges.Text() == anyNetwork {
-		return kind.Value{}
-	}
-	return ranges
+	return kind.Obstacle{
+		Forbid: "gcloud would erase the names of its authorized networks (" + kind.SomeOf(names) +
+			"): make this change in the console, and then declare it"}
 }

@@ -21,7 +21,6 @@ func TestConformanceOfGKE(t *testing.T) {
 		Kinds:       []string{"cluster", "node-pool", "kubeconfig"},
 		NotImported: []engine.ID{"kubeconfig/big"}, NotPruned: []string{"kubeconfig"},
 		Untried: []string{
-			"node-pool.cluster",            // it is its identity
 			"cluster.enable-private-nodes", // it would roll every pool: see TestAClusterBecomesPrivateInPlace
 		},
 		Prepare: func(w *kindtest.World) {
@@ -194,7 +193,7 @@ func TestConformanceOfGKE(t *testing.T) {
 				assert.Equal(w.T, usersOwn, string(text), "the user's kubeconfig, after all creates and deletes")
 			})
 		},
-		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, o kindtest.Outcome) {
 			const gkes = "goog-gke-accelerator-type=nvidia-tesla-t4,goog-gke-node-pool-provisioning-model=spot"
 			assert.Equal(w.T, []string{
 				"node-pools update all --no-enable-autoscaling",

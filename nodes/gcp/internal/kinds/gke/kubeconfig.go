@@ -16,42 +16,22 @@ import (
 	"salmon/internal/decl"
 	"salmon/nodes"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var kubeconfigKind = &kind.Kind{
-	Name: "kubeconfig",
-	Doc:  "A file with which kubectl reaches one cluster. Its name is the cluster's, unless it has one.",
-	Example: `- kind: kubeconfig
-  cluster: prod
-  path: prod.kubeconfig
-`,
-	Notes: []string{
-		"The file has mode 0600 and holds no secret: kubectl gets tokens from gke-gcloud-auth-plugin. " +
-			"It is written again when the cluster is replaced.",
-		"A file that holds anything but this cluster is never changed or deleted, and neither is your own kubeconfig.",
-		"extra-args go to gcloud container clusters get-credentials, as --internal-ip or --dns-endpoint do.",
-	},
-	Roles: []string{"roles/container.clusterViewer"},
-	API:   containerAPI, Scope: kind.ZonalOrRegional,
-	Owner:  kind.Owner{Rule: kind.Anyones},
-	Delete: kind.Delete{Data: kind.NoData},
+var kubeconfigKind = kinds.MustLoad("kubeconfig", kind.Kind{
+	Command: kind.Command{Backends: map[string]engine.Backend{kubeconfigBackend: kubeconfigFiles{}}},
+	Locator: kubeconfigLocator{},
 	Fields: []kind.Field{
-		{Key: "cluster", Type: kind.RefTo("cluster"), Relation: kind.Mentions, Required: true,
-			Doc: "The cluster, by name or path. It need not be the stack's."},
-		{Key: "path", Type: kind.Type{Name: "path", Form: nodes.FormText, Parse: parseKubeconfigPath},
-			Required: true,
-			Doc:      "The file, relative to the recipe."},
+		{Key: "cluster", Relation: kind.Mentions},
+		{Key: "path", Type: kind.Text("path", parseKubeconfigPath)},
 	},
-	Outputs:   []kind.Output{{Name: "path", Path: "path", Doc: "The file's absolute path, once it is there."}},
-	Reserved:  []string{"kubecontext-override"},
-	AlsoReads: []string{"names", "isKubeconfig", "server", "written", "current-context", "mode"},
-	Locator:   kubeconfigLocator{}, Behavior: kubeconfig{},
-	Backends: map[string]engine.Backend{kubeconfigBackend: kubeconfigFiles{}},
-}
+	Behavior: kubeconfig{},
+})
 
 // parseKubeconfigPath returns the absolute path.
 func parseKubeconfigPath(d kind.Declared, text string) (string, error) {
-	path, err := filepath.Abs(d.LocalPath(text))
+	path, err := filepath.Abs(d.Options().LocalPath(text))
 	switch {
 	case err != nil:
 		return "", fmt.Errorf("%w: write an absolute path", err)
@@ -70,49 +50,49 @@ func parseKubeconfigPath(d kind.Declared, text string) (string, error) {
 
 type kubeconfigLocator struct{ kind.Listed }
 
-// Identify puts the node where its cluster is. That is not its parent, whose owner would be the file's too.
-// Its path is the file's, so that two nodes cannot have one file.
-func (kubeconfigLocator) Identify(d kind.Draft) kind.Ref {
-	keys, r, ref := d.Written(), d.Report(), d.Ref()
+// Identify gives the node its cluster's location, but does not make the cluster its parent, which would decide who owns
+// the file. The node's path is the file's path, so two nodes cannot share a file.
+func (kubeconfigLocator) Identify(d kind.Draft) kind.Identity {
+	keys, r, id := d.Written(), d.Report(), d.Identity()
 	for _, key := range []string{"cluster", "path"} {
 		if _, declared := keys[key]; !declared {
 			r.Addf(nodes.Pos{}, "it has no %s, which is required: add that key (%s)", key, d.Kind().Field(key).Doc)
 		}
 	}
-	ref.Path, _ = decl.Scalar(keys, "path", r, func(text string) (string, error) {
+	id.Path, _ = decl.Scalar(keys, "path", r, func(text string) (string, error) {
 		return parseKubeconfigPath(d, strings.TrimSpace(text))
 	})
 	cluster, ok := decl.Scalar(keys, "cluster", r, func(text string) (kind.Declared, error) {
 		return d.ResolveAnywhere("cluster", strings.TrimSpace(text))
 	})
 	if ok {
-		ref.Place, ref.Name = cluster.Place(), cmp.Or(ref.Name, cluster.Name())
+		id.Place, id.Name = cluster.Place(), cmp.Or(id.Name, cluster.Name())
 	}
-	return ref
+	return id
 }
 
 func (kubeconfigLocator) List(d kind.Declared, _ kind.Where) engine.Query {
 	return engine.Query{Backend: kubeconfigBackend, Argv: []string{"cat", d.Path()}, Late: true}
 }
 
-// Observe reads the cluster too, so that a down which cannot get at the cluster leaves the way to it.
+// Observe reads the cluster too, so that a down that cannot read the cluster keeps the kubeconfig.
 func (kubeconfigLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	r.Of(kind.RefersTo(r, "cluster"))
 	return gjson.Parse(r.List(r.Query())[r.Path()]), nil
 }
 
-func (kubeconfigLocator) Survey(kind.Reader, []string) []kind.Declared { return nil }
+func (kubeconfigLocator) Discover(kind.Reader, []string) []kind.Declared { return nil }
 
 type kubeconfig struct{ kind.Default }
 
 func (kubeconfig) Create(o kind.Observed) kind.Decision { return kind.Do(getCredentials(o)) }
 
 func (kubeconfig) Update(o kind.Observed, _ kind.Changes) kind.Decision {
-	if objection := holdsMoreThanItsCluster(o); objection.Message != "" {
-		return kind.Decision{Refusal: objection}
+	if refusal := holdsMoreThanItsCluster(o); refusal.Message != "" {
+		return kind.Decision{Refusal: refusal}
 	}
 	if stale := kubeconfigChanges(o, o.Of(kind.RefersTo(o, "cluster"))); len(stale) > 0 {
-		return kind.Mend(stale, getCredentials(o))
+		return kind.Update(stale, getCredentials(o))
 	}
 	return kind.Decision{}
 }
@@ -123,27 +103,27 @@ func (kubeconfig) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 }
 
 func getCredentials(o kind.Observed) kind.Call {
-	call := kind.RefersTo(o, "cluster").Call("get-credentials", o.ExtraArgs()...)
+	call := kind.RefersTo(o, "cluster").Call("get-credentials", o.Options().ExtraArgs...)
 	call.Env = []string{"KUBECONFIG=" + o.Path()}
 	return call
 }
 
 // contextName is what gcloud calls the cluster, the user and the context in the file.
 func contextName(cluster kind.Declared) string {
-	return "gke_" + cluster.Project() + "_" + cluster.Place().Location() + "_" + cluster.Name()
+	return "gke_" + cluster.Place().Project + "_" + cluster.Place().Location() + "_" + cluster.Name()
 }
 
-// holdsMoreThanItsCluster stands in for a mark. gcloud would merge into such a file,
-// or overwrite it if it cannot parse it.
-func holdsMoreThanItsCluster(o kind.Observed) kind.Objection {
+// holdsMoreThanItsCluster takes the place of an ownership mark. gcloud would merge into a file with other entries, and
+// overwrite one that it cannot parse.
+func holdsMoreThanItsCluster(o kind.Observed) kind.Refusal {
 	own := contextName(kind.RefersTo(o, "cluster"))
 	others := slices.ContainsFunc(o.Get("names").Array(), func(name gjson.Result) bool { return name.Str != own })
 	if others || !o.Get("isKubeconfig").Bool() {
-		return kind.Objection{Reason: kind.NotOwned,
+		return kind.Refusal{Reason: kind.NotOwned,
 			Message: fmt.Sprintf("%s is not a plain kubeconfig for %s alone, so salmon leaves it as it is: "+
 				"name another path, or remove it", o.Path(), own)}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func kubeconfigChanges(file, cluster kind.Observed) (stale kind.Changes) {

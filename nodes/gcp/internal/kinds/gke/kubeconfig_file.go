@@ -23,7 +23,7 @@ const (
 // kubeconfigFiles is the backend that reads and deletes kubeconfigs. gcloud writes them.
 type kubeconfigFiles struct{}
 
-// A kubeconfigSummary is all that a plan learns of a file. It has none of its credentials.
+// A kubeconfigSummary is all that a plan sees of a file. It holds no credentials.
 type kubeconfigSummary struct {
 	Path    string `json:"path"`
 	Mode    string `json:"mode"`
@@ -36,7 +36,7 @@ type kubeconfigSummary struct {
 	CurrentContext string   `json:"current-context"`
 }
 
-// Read lists the file that ends the query's command line, if it exists.
+// Read summarizes the file named by the query's last argument, if it exists.
 func (kubeconfigFiles) Read(_ context.Context, q engine.Query) engine.Listing {
 	path := q.Argv[len(q.Argv)-1]
 	summary, err := summariseKubeconfig(path)
@@ -59,7 +59,7 @@ func (kubeconfigFiles) Run(_ context.Context, b engine.Batch) error {
 }
 
 func summariseKubeconfig(path string) (kubeconfigSummary, error) {
-	// A link is not followed: it may lead to the user's own.
+	// Do not follow a symlink: it may point to the user's own kubeconfig.
 	info, err := os.Lstat(path)
 	if err != nil {
 		return kubeconfigSummary{}, err

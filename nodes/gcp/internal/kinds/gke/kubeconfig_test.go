@@ -75,7 +75,7 @@ func TestKubeconfigPlans(t *testing.T) {
 	}
 }
 
-func TestKubeconfigIsMended(t *testing.T) {
+func TestKubeconfigIsUpdated(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	makeCluster(w, "prod")
 	w.MustPatch(zonalClusters+"prod", `{"resourceLabels":{"salmon-cluster-stack":"other"}}`)

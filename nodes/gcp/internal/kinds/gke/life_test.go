@@ -20,7 +20,7 @@ const (
 	regionalClusters = "projects/demo-project/locations/europe-west1/clusters/"
 )
 
-// makeCluster and makePool make what the stack shop might have made, without gcloud's time.
+// makeCluster and makePool create resources of the stack shop directly, since gcloud is slow.
 func makeCluster(w *kindtest.World, name string, pools ...string) {
 	w.MustDo("POST", "/container/v1/"+strings.TrimSuffix(zonalClusters, "/"),
 		`{"cluster":{"name":"`+name+`","initialNodeCount":1,"resourceLabels":{"salmon-cluster-stack":"shop"}}}`)
@@ -71,7 +71,7 @@ func TestReadyGKE(t *testing.T) {
 	})
 }
 
-func TestPruneSparesWhatGKEMade(t *testing.T) {
+func TestPruneSkipsWhatGKECreated(t *testing.T) {
 	w := kindtest.NewWorld(t)
 	makeCluster(w, "prod", "apps", "old")
 	makeCluster(w, "gone", "apps")
@@ -150,7 +150,7 @@ func TestOneOperationPerCluster(t *testing.T) {
 	assert.Contains(t, waited, "another change to the cluster "+zonalClusters+"held comes first")
 	assert.Equal(t, `["UBUNTU_CONTAINERD","1.32.9-gke.1100000"]`,
 		w.MustGet(zonalClusters+"busy/nodePools/c").Get("[config.imageType,version]").Raw,
-		"a new image is no upgrade")
+		"a new image does not upgrade the nodes")
 }
 
 func TestSlowClusterHoldsUpNothingElse(t *testing.T) {

@@ -190,7 +190,7 @@ func TestClusterPlans(t *testing.T) {
 			says: "The key is gone"},
 		{name: "a new status", recipe: prodCluster(""), edits: kindtest.Edits{"0.status": "DREAMING"},
 			verdict: engine.Unknown},
-		{name: "its namesake in the region", recipe: prodCluster("region: europe-west1"), verdict: engine.Missing,
+		{name: "a regional cluster of the same name", recipe: prodCluster("region: europe-west1"), verdict: engine.Missing,
 			steps: []string{"clusters create prod --labels=salmon-cluster-stack=shop --num-nodes=1 --enable-ip-alias"}},
 	} {
 		c.run(t, "cluster")
@@ -207,7 +207,7 @@ func TestPoolPlans(t *testing.T) {
 	)
 	unmarked := kindtest.Edits{appsPool + "config.resourceLabels.salmon-pool-stack": nil}
 	for _, c := range []gkeCase{
-		{name: "what GKE adds is no drift", verdict: engine.OK, recipe: prodPool("gpu",
+		{name: "what GKE adds is not drift", verdict: engine.OK, recipe: prodPool("gpu",
 			"may: [roll-nodes, replace], labels: {}, node-taints: [], accelerator: type=nvidia-tesla-t4, max-nodes: "+
 				"3, min-nodes: 0, num-nodes: 7, node-version: 1.31")},
 		{name: "nor are its scopes", recipe: prodPool("apps", "scopes: [storage-ro], num-nodes: 2"),
@@ -295,11 +295,11 @@ func TestLoadErrors(t *testing.T) {
 		prodCluster("location: europe"):                             "write a zone or a region",
 		prodCluster("location: europe-west1, zone: europe-west1-c"): "keep location alone",
 		prodCluster("password: x"):                                  "dropped basic authentication",
-		prodCluster("cluster-version: 1.x"):                         "no GKE version",
+		prodCluster("cluster-version: 1.x"):                         "not a valid GKE version",
 		prodCluster("logging: [WORKLOAD]"):                          "need SYSTEM",
 		prodCluster("monitoring: [NONE, SYSTEM]"):                   "keep it alone",
 		prodCluster("addons: [NodeLocalDN]"):                        `did you mean "NodeLocalDNS"`,
-		prodCluster(`maintenance-window: "25:00"`):                  "no time of day",
+		prodCluster(`maintenance-window: "25:00"`):                  "not a valid time of day",
 		prodCluster("maintenance-window-recurrence: FREQ=DAILY"): "add maintenance-window-start " +
 			"and maintenance-window-end",
 		prodCluster("master-authorized-networks: [any, 10.0.0.0/8]"):  "keep it alone",
@@ -311,7 +311,7 @@ func TestLoadErrors(t *testing.T) {
 		prodCluster("num-nodes: 2") + prodPool("default-pool", ""): "move it there",
 
 		prodPool(strings.Repeat("a", 41), ""):                              "at most 40",
-		prodPool("p", "location: europe-west1"):                            "where its cluster is",
+		prodPool("p", "location: europe-west1"):                            "its cluster's location",
 		prodPool("p", "node-locations: [us-east1-b]"):                      "name zones of europe-west1",
 		prodPool("p", "enable-autoscaling: true"):                          "add max-nodes",
 		prodPool("p", "enable-autoscaling: false, max-nodes: 2"):           "declared off",
@@ -320,7 +320,7 @@ func TestLoadErrors(t *testing.T) {
 		prodPool("p", "max-surge-upgrade: 0"):                              "must take one away",
 		prodPool("p", "local-ssd-count: 1, local-nvme-ssd-block: count=1"): "exclude each other",
 		prodPool("p", "spot: true, preemptible: true"):                     "exclude each other",
-		prodPool("p", "node-taints: [a=b]"):                                "no taint",
+		prodPool("p", "node-taints: [a=b]"):                                "not a valid taint",
 		prodPool("p", `node-taints: ["a=b:NoSchedule", "a:NoExecute"]`):    "two have the key a",
 		prodPool("p", "reservation-affinity: specific"):                    "go together",
 
@@ -370,4 +370,11 @@ func recursBy(rule string) kindtest.Edits {
 		"recurrence": rule,
 		"window":     kindtest.Edits{"startTime": "2026-01-01T02:00:00Z", "endTime": "2026-01-01T08:00:00Z"},
 	}}}
+}
+
+func TestNoWindowExcludesARecurringOne(t *testing.T) {
+	_, err := kindtest.TryLoad("  - {kind: cluster, name: a, maintenance-window: none, " +
+		"maintenance-window-start: 2030-01-05T01:00:00Z, maintenance-window-end: 2030-01-05T13:00:00Z, " +
+		"maintenance-window-recurrence: FREQ=DAILY}")
+	assert.ErrorContains(t, err, "exclude each other")
 }

@@ -18,11 +18,10 @@ const (
 	kubernetesKey  = `(?:[a-z0-9][-.a-z0-9]{0,252}/)?` + kubernetesName
 )
 
-var kubernetesLabels = kind.MapOf(
-	kind.CheckBy("Kubernetes label key", kubernetesKey,
-		"use at most 63 letters, digits, hyphens, underscores and dots, perhaps after a domain and a slash"),
-	kind.Matching("Kubernetes label value", `(?:`+kubernetesName+`)?`,
-		"use at most 63 letters, digits, hyphens, underscores and dots"))
+var kubernetesLabels = kind.MapOf("Kubernetes label value", kind.CheckBy("Kubernetes label key", kubernetesKey,
+	"use at most 63 letters, digits, hyphens, underscores and dots, perhaps after a domain and a slash"),
+	kind.Checked(kind.CheckBy("Kubernetes label value", `(?:`+kubernetesName+`)?`,
+		"use at most 63 letters, digits, hyphens, underscores and dots")))
 
 var (
 	taintPattern = regexp.MustCompile(`^(` + kubernetesKey + `)(?:=(` + kubernetesName + `)?)?:([-_a-zA-Z]+)$`)
@@ -37,7 +36,7 @@ var (
 // taints are spelled KEY=VALUE:Effect.
 var taints = func() kind.Type {
 	t := kind.SetOf(kind.Scalar("taint", parseTaint))
-	t.ReadWhole = func(list gjson.Result) (kind.Value, error) {
+	t.Read = func(list gjson.Result) (kind.Value, error) {
 		items, err := kind.ReadEach(list, func(taint gjson.Result) (string, error) {
 			return parseTaint(taint.Get("key").Str + "=" + taint.Get("value").Str + ":" + taint.Get("effect").Str)
 		})
@@ -49,7 +48,7 @@ var taints = func() kind.Type {
 func parseTaint(text string) (string, error) {
 	parts := taintPattern.FindStringSubmatch(text)
 	if parts == nil {
-		return "", fmt.Errorf("%q is no taint: write one such as dedicated=batch:NoSchedule", text)
+		return "", fmt.Errorf("%q is not a valid taint: write one such as dedicated=batch:NoSchedule", text)
 	}
 	effect, err := decl.Choice(parts[3], taintEffects)
 	return parts[1] + "=" + parts[2] + ":" + effect, err
@@ -60,7 +59,7 @@ func taintKey(taint string) string {
 	return key
 }
 
-// splitTaints tells the taints that GKE added from the rest. One whose key the recipe names is the recipe's.
+// splitTaints separates the taints that GKE added from the rest. One whose key is declared is never GKE's.
 func splitTaints(o kind.Observed) (gkes, others []string, err error) {
 	held, err := taints.ReadValue(o.Get("config.taints"))
 	for _, taint := range held.Items {
@@ -103,16 +102,16 @@ func createTaintFlags(_ kind.Observed, taints kind.Value) []string {
 
 // taintFlags carries GKE's taints over, since the flag replaces all.
 func taintFlags(o kind.Observed, c kind.Change) []string {
-	gkes, _, _ := splitTaints(o) // readTaints has told of any error
+	gkes, _, _ := splitTaints(o) // readTaints has reported any error
 	return []string{"--node-taints=" + withoutSandboxKeys(kind.Set(append(gkes, c.Declared.Items...)...).Items)}
 }
 
-func checkTaints(d kind.Declared) []kind.Flaw {
+func checkTaints(d kind.Declared) []kind.FieldError {
 	sorted := d.Value("node-taints").Items
 	for i := 1; i < len(sorted); i++ {
 		if key := taintKey(sorted[i]); key == taintKey(sorted[i-1]) {
-			return []kind.Flaw{{Key: "node-taints",
-				Message: "node-taints: two have the key " + key + ", and gcloud would keep only one: remove the other"}}
+			return kind.Invalid("node-taints",
+				"node-taints: two have the key "+key+", and gcloud would keep only one: remove the other")
 		}
 	}
 	return nil
@@ -127,7 +126,7 @@ var imageType = func() kind.Type {
 }()
 
 func diskTypeFlags(o kind.Observed, diskType kind.Value) []string {
-	if !o.Has("disk-type") && o.Has("machine-type") && !keys.TakesStandardDisks(o.Text("machine-type")) {
+	if !o.Has("disk-type") && o.Has("machine-type") && !keys.TakesStandardDisks(o.Value("machine-type").Text()) {
 		return nil
 	}
 	return []string{"--disk-type=" + diskType.Text()}
@@ -136,7 +135,7 @@ func diskTypeFlags(o kind.Observed, diskType kind.Value) []string {
 var nodeAccelerators = kind.SubKeys(
 	kind.SubKey{Key: "type", Path: "acceleratorType", Type: kind.CatalogName("accelerator type", "nvidia-tesla-t4"),
 		Required: true},
-	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), Absent: "1"},
+	kind.SubKey{Key: "count", Path: "acceleratorCount", Type: kind.Number(1, 64), ServerDefault: "1"},
 	kind.SubKey{Key: "gpu-driver-version", Path: "gpuDriverInstallationConfig.gpuDriverVersion",
 		Type: kind.Enum(map[string]string{"INSTALLATION_DISABLED": "disabled"}, "default", "latest", "disabled")},
 	kind.SubKey{Key: "gpu-partition-size", Path: "gpuPartitionSize",
@@ -153,8 +152,8 @@ func sameAccelerator(o kind.Observed, live, declared kind.Value) bool {
 	return len(live.Items) == len(declared.Items) && kind.Includes(o, parts(live), parts(declared))
 }
 
-// acceleratorFlags carries over the parts that are not declared, since the flag replaces all.
-// Only the driver suits another type.
+// acceleratorFlags keeps the live parts that are not declared, since the flag replaces them all. If the type changes,
+// only the driver version is kept.
 func acceleratorFlags(_ kind.Observed, c kind.Change) []string {
 	live, parts := c.Live.Text(), c.Declared.Text()
 	sameType := kind.SubKeyOf(live, "type") == kind.SubKeyOf(parts, "type")
@@ -167,32 +166,32 @@ func acceleratorFlags(_ kind.Observed, c kind.Change) []string {
 	return []string{"--accelerator=" + parts}
 }
 
-func whyAcceleratorIsFixed(o kind.Observed, c kind.Change) string {
+func whyAcceleratorIsFixed(o kind.Observed, c kind.Change) kind.Obstacle {
 	from, to := o.Live("machine-type").Text(), kind.Expected(o, "machine-type").Text()
 	switch {
 	case c.Declared.Empty():
-		return "gcloud cannot take a pool's GPUs away"
+		return kind.Obstacle{Replace: "gcloud cannot take a pool's GPUs away"}
 	case !c.Live.Empty() && keys.FamilyOf(from) != keys.FamilyOf(to):
-		return "gcloud cannot change a pool's GPUs and its machine family together"
+		return kind.Obstacle{Replace: "gcloud cannot change a pool's GPUs and its machine family together"}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
 const (
-	mostLocalSSDs   = 32
-	machinesOwnSSDs = "count=0"
+	maxLocalSSDs = 32
+	builtInSSDs  = "count=0"
 )
 
 var localSSDs = kind.SubKeys(kind.SubKey{
-	Key: "count", Path: "localSsdCount", Type: kind.Number(0, mostLocalSSDs), Absent: "0",
+	Key: "count", Path: "localSsdCount", Type: kind.Number(0, maxLocalSSDs), ServerDefault: "0",
 })
 
 func sameLocalSSDs(_ kind.Observed, live, declared kind.Value) bool {
-	return live.Text() == declared.Text() || declared.Text() == machinesOwnSSDs && !live.Empty()
+	return live.Text() == declared.Text() || declared.Text() == builtInSSDs && !live.Empty()
 }
 
 func unlessOnlyDataCache(o kind.Observed, ssds kind.Value) kind.Value {
-	if ssds.Text() == machinesOwnSSDs && o.Live("data-cache-count").Number() > 0 {
+	if ssds.Text() == builtInSSDs && o.Live("data-cache-count").Number() > 0 {
 		return kind.Value{}
 	}
 	return ssds
@@ -200,8 +199,8 @@ func unlessOnlyDataCache(o kind.Observed, ssds kind.Value) kind.Value {
 
 var podSandbox = func() kind.Type {
 	t := kind.SubKeys(kind.SubKey{Key: "type", Path: "type", Type: kind.OneOf("gvisor"), Required: true})
-	read := t.ReadWhole
-	t.ReadWhole = func(config gjson.Result) (kind.Value, error) {
+	read := t.Read
+	t.Read = func(config gjson.Result) (kind.Value, error) {
 		if config.IsObject() && len(config.Map()) == 0 {
 			return kind.Value{}, nil
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 
-	"salmon/internal/decl"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -18,26 +17,20 @@ const (
 	shortLived = "SHORT_LIVED"
 )
 
-var upgradeStrategy = kind.Enum(map[string]string{"ROLLING": surge, "QUEUED_PROVISIONING": shortLived}, surge,
-	blueGreen, shortLived)
-
 func (nodePool) Create(o kind.Observed) kind.Decision {
 	flags := upgradeFlags(o)
 	// gcloud takes both or neither.
 	if o.Has("shielded-secure-boot") || o.Has("shielded-integrity-monitoring") {
-		flags = append(flags, kind.SwitchFlag("--shielded-secure-boot", o.IsTrue("shielded-secure-boot")),
+		flags = append(flags, kind.SwitchFlag("--shielded-secure-boot", o.Value("shielded-secure-boot").IsTrue()),
 			kind.SwitchFlag("--shielded-integrity-monitoring",
-				cmp.Or(o.Text("shielded-integrity-monitoring"), "true") == "true"))
+				cmp.Or(o.Value("shielded-integrity-monitoring").Text(), "true") == "true"))
 	}
-	return kind.Do(o.CreateCall("create", flags...)).Unless(poolDoesNotFit(o))
+	return kind.Do(kind.CreateCall(o, "create", flags...)).Unless(poolDoesNotFit(o))
 }
 
-// Update decides for a pool that rests and has its fixed keys.
+// Update plans for a settled pool whose fixed keys match.
 func (p nodePool) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	if kind.ReplaceStandsIn(o, all) {
-		o = o.With(decl.RollNodes)
-	}
-	if all.Has("upgrade-strategy") && o.Text("upgrade-strategy") == shortLived {
+	if all.Has("upgrade-strategy") && o.Value("upgrade-strategy").Text() == shortLived {
 		return kind.Refuse(all, all.OfKeys("upgrade-strategy"),
 			"only GKE sets that, on a flex-start pool: declare the live value")
 	}
@@ -51,46 +44,46 @@ func (p nodePool) Update(o kind.Observed, all kind.Changes) kind.Decision {
 
 func (p nodePool) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	if purpose == kind.ForReplace {
-		return p.Default.Delete(o, purpose).Unless(comesBackOlder(o, "node-version"))
+		return p.Default.Delete(o, purpose).Unless(wouldDowngrade(o, "node-version"))
 	}
 	return p.Default.Delete(o, purpose)
 }
 
-func poolDoesNotFit(o kind.Observed) kind.Objection {
+func poolDoesNotFit(o kind.Observed) kind.Refusal {
 	const reason = "cluster-forbids"
 	if isAutopilot(o.Of(o.Parent())) {
-		return kind.Objection{Reason: reason,
+		return kind.Refusal{Reason: reason,
 			Message: "its cluster is an Autopilot one, whose pools are GKE's alone: remove this node"}
 	}
 	for _, key := range []string{"node-version", "workload-metadata", "enable-autoupgrade", "enable-autorepair"} {
 		if why := whyClusterForbids(o, key); why != "" {
-			return kind.Objection{Reason: reason, Message: fmt.Sprintf("%s is declared %s; %s", key, o.Text(key), why)}
+			return kind.Refusal{Reason: reason,
+				Message: fmt.Sprintf("%s is declared %s; %s", key, o.Value(key).Text(), why)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// whyClusterForbids says why GKE would refuse a declared key,
-// given the cluster as it will be when the pool's turn comes.
+// whyClusterForbids says why GKE would refuse a declared key once the cluster's own changes are made.
 func whyClusterForbids(o kind.Observed, key string) string {
 	cluster := o.Of(o.Parent())
-	if !cluster.Exists() && !cluster.InRecipe() {
+	if !cluster.Exists() && !cluster.Options().InRecipe() {
 		return ""
 	}
 	switch {
 	case key == "node-version" && o.Has(key) && cluster.Exists():
-		floor, master, planned := versionOf(o.Value(key)), cluster.Live("cluster-version"),
+		minimum, master, planned := versionOf(o.Value(key)), cluster.Live("cluster-version"),
 			versionOf(cluster.Value("cluster-version"))
-		if !versionOf(master).atLeast(floor) && !planned.atLeast(floor) {
+		if !versionOf(master).atLeast(minimum) && !planned.atLeast(minimum) {
 			return fmt.Sprintf("nodes cannot be ahead of the control plane, which is at %s: "+
 				"raise the cluster's cluster-version first", master.Text())
 		}
-	case key == "workload-metadata" && o.Text(key) == gkeMetadata:
+	case key == "workload-metadata" && o.Value(key).Text() == gkeMetadata:
 		if cmp.Or(kind.Expected(cluster, "workload-pool").Text(), kind.None) == kind.None {
 			return fmt.Sprintf("that needs Workload Identity: give the cluster workload-pool: %s.svc.id.goog",
-				o.Project())
+				o.Place().Project)
 		}
-	case (key == "enable-autoupgrade" || key == "enable-autorepair") && o.Text(key) == "false":
+	case (key == "enable-autoupgrade" || key == "enable-autorepair") && o.Value(key).Text() == "false":
 		if kind.Expected(cluster, "release-channel").Text() != noChannel {
 			return "GKE upgrades and repairs every pool of a cluster on a release channel: " +
 				"give the cluster release-channel: None"
@@ -99,54 +92,54 @@ func whyClusterForbids(o kind.Observed, key string) string {
 	return ""
 }
 
-// clusterStep applies one of the verbs that gcloud has under clusters to a pool.
+// clusterStep is a call about a pool that gcloud has under container clusters.
 func clusterStep(pool kind.Observed, verb string, flags ...string) kind.Call {
 	return pool.Parent().Call(verb, append([]string{"--node-pool=" + pool.Name()}, flags...)...)
 }
 
-// versionFor resolves a floor such as 1.33 to the control plane's version if that is one of it.
-// GKE would take the newest 1.33, and refuse it for being ahead.
-func versionFor(o kind.Observed, floor kind.Value) string {
+// versionFor resolves a minimum such as 1.33 to the control plane's version, if that is a 1.33. GKE would pick the
+// newest 1.33, and then refuse it for being ahead of the control plane.
+func versionFor(o kind.Observed, minimum kind.Value) string {
 	if cluster := o.Of(o.Parent()); cluster.Exists() {
 		master := cluster.Live("cluster-version")
-		// One that is about to be upgraded says nothing yet.
-		if meetsFloor(cluster, master, cluster.Value("cluster-version")) && versionOf(master).within(versionOf(floor)) {
+		// Ignore the live version if the control plane is about to be upgraded.
+		if meetsMinimum(cluster, master, cluster.Value("cluster-version")) &&
+			versionOf(master).within(versionOf(minimum)) {
 			return master.Text()
 		}
 	}
-	return floor.Text()
+	return minimum.Text()
 }
 
-func firstVersionFlags(o kind.Observed, floor kind.Value) []string {
-	if len(versionOf(floor)) == 0 {
+func firstVersionFlags(o kind.Observed, minimum kind.Value) []string {
+	if len(versionOf(minimum)) == 0 {
 		return nil // the default is the control plane's version, and no later one is possible
 	}
-	return []string{"--node-version=" + versionFor(o, floor)}
+	return []string{"--node-version=" + versionFor(o, minimum)}
 }
 
-// upgradePool mends node-version and image-type in one roll. It always names a version,
-// or gcloud would take the control plane's.
+// upgradePool updates node-version and image-type in one roll.
+// It always names a version, or gcloud would use the control plane's.
 func upgradePool(o kind.Observed, c kind.Change) []kind.Call {
-	live, floor := o.Live("node-version"), o.Value("node-version")
+	live, minimum := o.Live("node-version"), o.Value("node-version")
 	version := live.Text()
-	if !meetsFloor(o, live, floor) {
+	if !meetsMinimum(o, live, minimum) {
 		if c.Field.Key == "image-type" {
-			return nil // the step of node-version has it
+			return nil // the step for node-version changes it too
 		}
-		version = versionFor(o, floor)
+		version = versionFor(o, minimum)
 	}
 	flags := []string{"--cluster-version=" + version}
-	if image := o.Text("image-type"); image != "" && image != o.Live("image-type").Text() {
+	if image := o.Value("image-type").Text(); image != "" && image != o.Live("image-type").Text() {
 		flags = append(flags, "--image-type="+image)
 	}
 	return []kind.Call{clusterStep(o, "upgrade", flags...)}
 }
 
-// upgradeField is one of the keys that say how a roll goes.
-func upgradeField(key, path string, t kind.Type, absent string, reset kind.Reset, doc string) kind.Field {
+// upgradeField is one of the keys that control how the nodes are rolled.
+func upgradeField(key, usual string) kind.Field {
 	return kind.Field{
-		Key: key, Path: "upgradeSettings." + path, Type: t, Change: kind.Live, Group: "upgrades", Absent: absent,
-		Doc: doc, Reset: reset, CreateFlags: kind.NoFlags,
+		Key: key, Reset: kind.ResetTo(usual).If(willSurge), NoCreateFlag: true,
 		UpdateFlags: func(o kind.Observed, _ kind.Change) []string { return upgradeFlags(o) },
 		Export: func(o kind.Observed, v kind.Value) kind.Value {
 			if key != "upgrade-strategy" && o.Live("upgrade-strategy").Text() != surge {
@@ -159,7 +152,7 @@ func upgradeField(key, path string, t kind.Type, absent string, reset kind.Reset
 
 // upgradeFlags gives both numbers of a surge, since gcloud takes neither alone.
 func upgradeFlags(o kind.Observed) (flags []string) {
-	switch o.Text("upgrade-strategy") {
+	switch o.Value("upgrade-strategy").Text() {
 	case blueGreen:
 		return []string{"--enable-blue-green-upgrade"}
 	case surge:
@@ -171,20 +164,19 @@ func upgradeFlags(o kind.Observed) (flags []string) {
 	}
 	extra, unavailable := kind.Expected(o, "max-surge-upgrade"), kind.Expected(o, "max-unavailable-upgrade").Number()
 	if extra.Empty() || extra.Number()+unavailable == 0 {
-		extra = kind.One("1") // GKE's default, and a roll cannot go with neither
+		extra = kind.One("1") // GKE's default; a roll needs one of the two above 0
 	}
 	return append(flags, "--max-surge-upgrade="+extra.Text(), "--max-unavailable-upgrade="+strconv.Itoa(unavailable))
 }
 
-func checkUpgradeSettings(d kind.Declared) []kind.Flaw {
+func checkUpgradeSettings(d kind.Declared) []kind.FieldError {
 	keys := []string{"max-surge-upgrade", "max-unavailable-upgrade"}
-	if i := slices.IndexFunc(keys, d.Has); i >= 0 && d.Text("upgrade-strategy") == blueGreen {
-		return []kind.Flaw{{Key: keys[i],
-			Message: keys[i] + " is for the strategy SURGE: remove it, or change upgrade-strategy"}}
+	if i := slices.IndexFunc(keys, d.Has); i >= 0 && d.Value("upgrade-strategy").Text() == blueGreen {
+		return kind.Invalid(keys[i], keys[i]+" is for the strategy SURGE: remove it, or change upgrade-strategy")
 	}
-	if d.Text(keys[0]) == "0" && (!d.Has(keys[1]) || d.Text(keys[1]) == "0") {
-		return []kind.Flaw{{Key: keys[0],
-			Message: "with no extra node, a roll must take one away: declare max-unavailable-upgrade: 1 or more"}}
+	if d.Value(keys[0]).Text() == "0" && (!d.Has(keys[1]) || d.Value(keys[1]).Text() == "0") {
+		return kind.Invalid(keys[0],
+			"with no extra node, a roll must take one away: declare max-unavailable-upgrade: 1 or more")
 	}
 	return nil
 }

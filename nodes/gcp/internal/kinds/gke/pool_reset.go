@@ -5,34 +5,34 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// Inherits implements [kind.Heir]: the default pool is created with the extra-args of its cluster.
+// Inherits implements [kind.Inheritor]: the default pool is created with the extra-args of its cluster.
 func (nodePool) Inherits(o kind.Observed) bool {
-	return o.Name() == defaultPoolName && len(o.Parent().ExtraArgs()) > 0
+	return o.Name() == defaultPoolName && len(o.Parent().Options().ExtraArgs) > 0
 }
 
 func isKeptUpToDate(pool kind.Observed) bool {
-	return pool.Live("enable-autoupgrade").Text() == "true" && pool.Live("enable-autorepair").Text() == "true"
+	return pool.Live("enable-autoupgrade").IsTrue() && pool.Live("enable-autorepair").IsTrue()
 }
 
-// willSurge reports whether the pool has the strategy SURGE once exact has had its way.
+// willSurge reports whether the pool will have the strategy SURGE after exact has reset it.
 func willSurge(o kind.Observed) bool {
-	if o.LeavesOut("upgrade-strategy") {
+	if kind.LeavesOut(o, "upgrade-strategy") {
 		return o.Live("upgrade-strategy").Text() != shortLived
 	}
 	return kind.Expected(o, "upgrade-strategy").Text() == surge
 }
 
-// hasOlderMachines is false for the series to which GKE may give gVNIC and local SSDs unasked.
+// hasOlderMachines is false for the series where GKE may add gVNIC and local SSDs by itself.
 func hasOlderMachines(o kind.Observed) bool {
 	machineType := kind.Expected(o, "machine-type").Text()
 	return keys.TakesStandardDisks(machineType) && keys.FamilyOf(machineType) != "t2a"
 }
 
 func resetLocationPolicy(o kind.Observed) (kind.Value, bool) {
-	if o.Live("spot").Text() == "true" || o.Live("preemptible").Text() == "true" {
+	if o.Live("spot").IsTrue() || o.Live("preemptible").IsTrue() {
 		return kind.One("ANY"), isAutoscaled(o)
 	}
-	return kind.One("BALANCED"), isAutoscaled(o) && o.LeavesOut("flex-start", "enable-queued-provisioning")
+	return kind.One("BALANCED"), isAutoscaled(o) && kind.LeavesOut(o, "flex-start", "enable-queued-provisioning")
 }
 
 func resetPoolZones(o kind.Observed) (kind.Value, bool) {
@@ -44,12 +44,12 @@ func resetPoolDiskSize(o kind.Observed) (kind.Value, bool) {
 	if o.Name() == defaultPoolName {
 		return kind.One(defaultPoolDiskSize), true
 	}
-	return kind.One(o.Kind().Field("disk-size").Initial), true
+	return kind.One(o.Kind().Field("disk-size").CreateDefault), true
 }
 
-// resetPoolDiskType leaves the type where GKE chooses it.
+// resetPoolDiskType skips the pools whose disk type GKE chooses.
 func resetPoolDiskType(o kind.Observed) (kind.Value, bool) {
-	return kind.One(o.Kind().Field("disk-type").Initial),
+	return kind.One(o.Kind().Field("disk-type").CreateDefault),
 		o.Name() != defaultPoolName && keys.TakesStandardDisks(kind.Expected(o, "machine-type").Text())
 }
 

@@ -12,12 +12,10 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-const mostNodes = 65000
-
-var nodeCount = kind.Number(0, mostNodes)
+var nodeCount = kind.Number(0, 65000)
 
 func isAutoscaled(pool kind.Observed) bool {
-	return kind.Expected(pool, "enable-autoscaling").Text() == "true"
+	return kind.Expected(pool, "enable-autoscaling").IsTrue()
 }
 
 // readSize returns the sizes that the pool's zones have. Only its instance groups know them:
@@ -37,10 +35,10 @@ func readSize(o kind.Observed) (kind.Value, error) {
 		return kind.Value{}, errors.New("it does not name its instance groups")
 	}
 	managers := o.List(kind.NewQuery("compute instance-groups managed list", "selfLink", []string{"targetSize"},
-		"--project="+o.Project(), "--zones="+kind.Set(zones...).Text()))
+		"--project="+o.Place().Project, "--zones="+kind.Set(zones...).Text()))
 	for _, path := range groups {
 		_, inProject, _ := strings.Cut(path, "/zones/") // the link may have the project's number
-		manager, listed := managers["projects/"+o.Project()+"/zones/"+inProject]
+		manager, listed := managers["projects/"+o.Place().Project+"/zones/"+inProject]
 		if !listed {
 			return kind.Value{}, fmt.Errorf("its instance group %s is not listed", path)
 		}
@@ -57,7 +55,7 @@ func sameSize(o kind.Observed, sizes, declared kind.Value) bool {
 	return isAutoscaled(o) || sizes.Text() == declared.Text()
 }
 
-// exportSize leaves out zones of different sizes, which no recipe can say.
+// exportSize omits the size if the zones differ in size, which a recipe cannot express.
 func exportSize(_ kind.Observed, sizes kind.Value) kind.Value {
 	if len(sizes.Items) > 1 {
 		return kind.Value{}
@@ -82,18 +80,16 @@ func resizePool(o kind.Observed, c kind.Change) []kind.Call {
 	return []kind.Call{call}
 }
 
-// limitField is one of autoscaling's limits. GKE takes those per zone or the totals,
-// so an update clears the other sort.
-func limitField(key, path string, least int, doc string) kind.Field {
+// limitField is an autoscaling limit. GKE takes either per-zone or total limits, so an update clears the others.
+func limitField(key string) kind.Field {
 	other := "total-"
 	if strings.HasPrefix(key, other) {
 		other = ""
 	}
 	return kind.Field{
-		Key: key, Path: "autoscaling." + path, Type: kind.Number(least, mostNodes), Change: kind.Live,
-		Group: "autoscaling", Absent: "0", Doc: doc, Export: onlyIfAutoscaled, Reset: resetLimit(key),
+		Key: key, Export: onlyIfAutoscaled, Reset: resetLimit(key),
 		UpdateFlags: func(o kind.Observed, c kind.Change) []string {
-			flags := c.Field.Flags(o, c.Declared)
+			flags := c.Field.PlainFlags(o, c.Declared)
 			if o.Live(other+"max-nodes").Number() > 0 {
 				flags = append(flags, "--"+other+"min-nodes=0", "--"+other+"max-nodes=0")
 			}
@@ -102,7 +98,8 @@ func limitField(key, path string, least int, doc string) kind.Field {
 	}
 }
 
-// resetLimit resets only a minimum beside its own maximum. Other limits go with their sort, or with autoscaling.
+// resetLimit resets a minimum only if its maximum is declared.
+// Other limits are cleared by limitField, or when autoscaling is turned off.
 func resetLimit(key string) kind.Reset {
 	return kind.ResetTo("0").If(func(o kind.Observed) bool { return o.Has(strings.Replace(key, "min-", "max-", 1)) })
 }
@@ -118,7 +115,7 @@ func onlyIfAutoscaled(o kind.Observed, v kind.Value) kind.Value {
 func autoscalingKeyOf(d kind.Declared) string {
 	for _, key := range []string{"min-nodes", "max-nodes", "total-min-nodes", "total-max-nodes", "location-policy",
 		"enable-autoprovisioning"} {
-		if d.Has(key) && d.Text(key) != "false" {
+		if d.Has(key) && d.Value(key).Text() != "false" {
 			return key
 		}
 	}
@@ -131,26 +128,26 @@ func implyAutoscaling(d kind.Values) {
 	}
 }
 
-func checkAutoscaling(d kind.Declared) []kind.Flaw {
+func checkAutoscaling(d kind.Declared) []kind.FieldError {
 	const enable = "enable-autoscaling"
-	if key := autoscalingKeyOf(d); key != "" && d.Text(enable) == "false" {
-		return []kind.Flaw{{Key: key, Message: key + " is for autoscaling, which is declared off: remove one of them"}}
+	if key := autoscalingKeyOf(d); key != "" && d.Value(enable).Text() == "false" {
+		return kind.Invalid(key, key+" is for autoscaling, which is declared off: remove one of them")
 	}
-	least, most := "min-nodes", "max-nodes"
-	if d.Has("total-"+least) || d.Has("total-"+most) {
-		if d.Has(least) || d.Has(most) {
-			return []kind.Flaw{{Key: "total-" + most,
-				Message: "limits per zone and total limits exclude each other: keep one sort"}}
+	minimum, maximum := "min-nodes", "max-nodes"
+	if d.Has("total-"+minimum) || d.Has("total-"+maximum) {
+		if d.Has(minimum) || d.Has(maximum) {
+			return kind.Invalid("total-"+maximum,
+				"limits per zone and total limits exclude each other: keep one or the other")
 		}
-		least, most = "total-"+least, "total-"+most
+		minimum, maximum = "total-"+minimum, "total-"+maximum
 	}
 	switch {
-	case d.IsTrue(enable) && !d.Has(most):
-		return []kind.Flaw{{Key: enable, Message: "autoscaling needs a maximum: add " + most}}
-	case d.Text(most) != "" && d.Value(least).Number() > d.Value(most).Number():
-		return []kind.Flaw{{Key: least, Message: least + " is above " + most + ": lower it"}}
-	case d.IsTrue("enable-autoprovisioning") && d.Value(least).Number() > 0:
-		return []kind.Flaw{{Key: least, Message: "an auto-provisioned pool has no minimum: remove " + least}}
+	case d.Value(enable).IsTrue() && !d.Has(maximum):
+		return kind.Invalid(enable, "autoscaling needs a maximum: add "+maximum)
+	case d.Value(maximum).Text() != "" && d.Value(minimum).Number() > d.Value(maximum).Number():
+		return kind.Invalid(minimum, minimum+" is above "+maximum+": lower it")
+	case d.Value("enable-autoprovisioning").IsTrue() && d.Value(minimum).Number() > 0:
+		return kind.Invalid(minimum, "an auto-provisioned pool has no minimum: remove "+minimum)
 	}
 	return nil
 }

@@ -13,60 +13,59 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-func (nodePool) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
-	var objection kind.Objection
-	if u.Touches("machine-type", "disk-type", "accelerator", "node-locations") {
-		zones := u.Value(o, "node-locations").Items
+func (nodePool) Preflight(o kind.Observed, d kind.Disruption) kind.Refusal {
+	var refusal kind.Refusal
+	if d.Touches("machine-type", "disk-type", "accelerator", "node-locations") {
+		zones := d.Value(o, "node-locations").Items
 		if len(zones) == 0 {
 			zones = kind.Expected(o.Of(o.Parent()), "node-locations").Items
 		}
-		m := keys.Machine{MachineType: u.Value(o, "machine-type").Text(), DiskTypes: u.Value(o, "disk-type").Items}
+		m := keys.Machine{MachineType: d.Value(o, "machine-type").Text(), DiskTypes: d.Value(o, "disk-type").Items}
 		if o.Has("accelerator") || !keys.ComesWithGPUs(o.Live("machine-type").Text()) {
-			m.Attach(u.Value(o, "accelerator"))
+			m.Attach(d.Value(o, "accelerator"))
 		}
-		m.LocalSSD = u.Value(o, "local-ssd-count").Number() > 0 || !u.Value(o, "local-nvme-ssd-block").Empty() ||
-			!u.Value(o, "ephemeral-storage-local-ssd").Empty()
-		objection = cmp.Or(keys.DiskTypes.Lacks(o, "disk-type", o.Text("disk-type"), zones), m.Misfit(o, zones))
+		m.LocalSSD = d.Value(o, "local-ssd-count").Number() > 0 || !d.Value(o, "local-nvme-ssd-block").Empty() ||
+			!d.Value(o, "ephemeral-storage-local-ssd").Empty()
+		refusal = cmp.Or(keys.DiskTypes.Lacks(o, "disk-type", o.Value("disk-type").Text(), zones), m.Misfit(o, zones))
 	}
-	if image := o.Text("image-type"); image != "" && u.Touches("image-type") {
+	if image := o.Value("image-type").Text(); image != "" && d.Touches("image-type") {
 		if offered := kind.TextsAt(serverConfig(o), "validImageTypes"); !slices.Contains(offered, image) {
-			objection = cmp.Or(objection,
-				kind.NotOffered("image-type", "GKE has no image type "+image, image, offered,
-					"it has "+strings.Join(offered, ", ")))
+			refusal = cmp.Or(refusal, kind.NotOffered("image-type", "GKE has no image type "+image, image, offered,
+				"it has "+strings.Join(offered, ", ")))
 		}
 	}
-	if u.Touches("node-version") && len(versionOf(o.Value("node-version"))) > 0 &&
+	if d.Touches("node-version") && len(versionOf(o.Value("node-version"))) > 0 &&
 		versionFor(o, o.Value("node-version")) != o.Of(o.Parent()).Get("currentMasterVersion").Str {
-		objection = cmp.Or(objection, lacksVersion(o, "node-version", "validNodeVersions"))
+		refusal = cmp.Or(refusal, lacksVersion(o, "node-version", "validNodeVersions"))
 	}
-	return objection
+	return refusal
 }
 
-func (cluster) Preflight(o kind.Observed, u kind.Upheaval) kind.Objection {
-	var objection kind.Objection
+func (cluster) Preflight(o kind.Observed, d kind.Disruption) kind.Refusal {
+	var refusal kind.Refusal
 	zones := kind.Expected(o, "node-locations").Items
 	switch {
-	case u.Anew:
-		objection = keys.MachineTypes.Lacks(o, "machine-type", o.Text("machine-type"), zones)
+	case d.Anew:
+		refusal = keys.MachineTypes.Lacks(o, "machine-type", o.Value("machine-type").Text(), zones)
 		if network, subnet := kind.RefersTo(o, "network"), keys.Subnetwork(o); network != nil && subnet != nil {
-			_, apart := keys.SubnetAfter(o, u)
-			objection = cmp.Or(objection, apart)
+			_, apart := keys.SubnetAfter(o, d)
+			refusal = cmp.Or(refusal, apart)
 		}
-	case u.Touches("machine-type", "node-locations"):
+	case d.Touches("machine-type", "node-locations"):
 		for _, pool := range poolsOf(o) {
 			m := keys.Machine{MachineType: pool.Live("machine-type").Text(), DiskTypes: pool.Live("disk-type").Items}
 			if pool.Name() == defaultPoolName && o.Has("machine-type") {
-				m.MachineType = o.Text("machine-type")
-			} else if !u.Touches("node-locations") {
+				m.MachineType = o.Value("machine-type").Text()
+			} else if !d.Touches("node-locations") {
 				continue
 			}
-			objection = cmp.Or(objection, m.Misfit(o, zones))
+			refusal = cmp.Or(refusal, m.Misfit(o, zones))
 		}
 	}
-	if u.Touches("cluster-version") {
-		objection = cmp.Or(objection, lacksVersion(o, "cluster-version", "validMasterVersions"))
+	if d.Touches("cluster-version") {
+		refusal = cmp.Or(refusal, lacksVersion(o, "cluster-version", "validMasterVersions"))
 	}
-	return objection
+	return refusal
 }
 
 func serverConfig(o kind.Observed) gjson.Result {
@@ -75,21 +74,22 @@ func serverConfig(o kind.Observed) gjson.Result {
 		o.List(kind.NewQuery("container get-server-config", "", projection, o.Place().LocationFlags()...))[""])
 }
 
-func lacksVersion(o kind.Observed, key, path string) kind.Objection {
+func lacksVersion(o kind.Observed, key, path string) kind.Refusal {
 	wanted := versionOf(o.Value(key))
 	if len(wanted) == 0 {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
 	config := serverConfig(o)
 	var minors []string
 	for _, offered := range append(kind.TextsAt(config, path),
 		kind.TextsAt(config, "channels.#.validVersions|@flatten")...) {
 		if versionOf(kind.One(offered)).within(wanted) {
-			return kind.Objection{}
+			return kind.Refusal{}
 		}
 		minors = append(minors, exportMinor(o, kind.One(offered)).Text())
 	}
-	return kind.Objection{Reason: gcloud.NotFound,
-		Message: fmt.Sprintf("%s: GKE does not offer %s in %s: it has %s", key, o.Text(key), o.Place().Location(),
+	return kind.Refusal{Reason: gcloud.NotFound,
+		Message: fmt.Sprintf("%s: GKE does not offer %s in %s: it has %s", key, o.Value(key).Text(),
+			o.Place().Location(),
 			strings.Join(kind.Set(minors...).Items, ", "))}
 }

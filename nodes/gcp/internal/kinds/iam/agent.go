@@ -7,8 +7,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// agentAPIs has the APIs of Google's service agents, by the domains of their emails. An API makes its agent only when
-// it is asked for it or first needs it, and IAM takes no grant to one before that.
+// agentAPIs maps the email domain of each of Google's service agents to its API. An API creates its agent only on
+// request or on first use, and until then IAM refuses grants to it.
 var agentAPIs = map[string]string{
 	"compute-system":          kind.ComputeAPI,
 	"container-engine-robot":  "container.googleapis.com",
@@ -26,7 +26,7 @@ var agentAPIs = map[string]string{
 
 var agentMember = regexp.MustCompile(`^serviceAccount:service-(\d+|\{[^}]+\})@([-a-z]+)\.iam\.gserviceaccount\.com$`)
 
-// An agent is the account with which one of Google's APIs acts for a project. That may be given by its number.
+// An agent is the account that one of Google's APIs uses for a project. project is an id or a number.
 type agent struct{ project, api string }
 
 func agentOf(who string) (_ agent, is bool) {
@@ -37,10 +37,10 @@ func agentOf(who string) (_ agent, is bool) {
 	return agent{strings.Trim(parts[1], "{}"), agentAPIs[parts[2]]}, true
 }
 
-// apiPath takes a project's number for that of the binding's own project, since only an edge rests on it.
+// apiPath assumes that a project number means the binding's own project. A wrong guess only affects ordering.
 func (a agent) apiPath(binding kind.Declared) string {
 	if kind.IsProjectNumber(a.project) {
-		return kind.APIPath(binding.Project(), a.api)
+		return kind.APIPath(binding.Place().Project, a.api)
 	}
 	return kind.APIPath(a.project, a.api)
 }

@@ -12,56 +12,25 @@ import (
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var bindingKind = &kind.Kind{
-	Name: "iam-binding", Doc: "That a member has a role on the project, or on one resource. It needs no name.",
-	Example: "- kind: iam-binding\n  role: roles/logging.logWriter\n  member: serviceAccount:shop-app\n",
-	Notes: []string{
-		"Other members, and bindings with another condition's title or with none, are left alone. " +
-			"On the stack's own resource, or for its own account, they are strays.",
-		"down removes it only if the stack owns the resource, or the account, pool or custom role that it names, " +
-			"or with adopt. With absent it is removed from anything but another stack's resource.",
-		"On another stack's resource it is added only for an account or a pool of this stack, or with adopt.",
-		"A condition with the same title and another text takes replace, " +
-			"which adds the new grant and then removes the old.",
-		"gcloud sets no condition on a repository, topic, subscription, job or subnet. " +
-			"A bucket's needs uniform access.",
-		"If IAM does not know a service agent of Google's yet, salmon has its API create it. " +
-			"Except for Cloud Storage's, that needs gcloud's beta component.",
-		"One on a resource takes a role that can get and set that resource's policy, such as roles/pubsub.admin, " +
-			"roles/run.admin or, for any kind, roles/iam.securityAdmin.",
+var bindingKind = kinds.MustLoad("iam-binding", kind.Kind{
+	Names:   kind.Names{Check: func(string) error { return nil }, Derived: true},
+	Locator: bindingLocator{},
+	Owner:   kind.Owner{Rule: checkGrantOwner, GoesWith: accountGranted},
+	Fields: []kind.Field{
+		{Key: "role", Type: role, Same: sameRole},
+		{Key: "member", Type: member, Relation: kind.Mentions, Same: sameMember},
+		{Key: "condition", Type: condition, Update: replaceCondition, Check: unlessReplacing},
 	},
-	Roles: []string{"roles/resourcemanager.projectIamAdmin"},
-	API:   "cloudresourcemanager.googleapis.com", Command: "projects", Collection: "bindings", Scope: kind.OfProject,
-	Owner:  kind.Owner{Rule: whoseGrant, GoesWith: accountGranted, OnlyIfNamed: kind.MayBeByHand},
-	Delete: kind.Delete{Data: kind.NoData},
-	Fields: append([]kind.Field{
-		{Key: "role", Path: "role", Type: role, Loose: true, Change: kind.Fixed, Required: true, Same: sameRole,
-			Doc: "The role, such as roles/logging.logWriter, or a custom-role's name."},
-		{Key: "member", Path: "member", Type: member, Change: kind.Fixed,
-			Relation: kind.Mentions, Same: sameMember,
-			Doc: "Who has it: user:EMAIL, group:EMAIL, serviceAccount:EMAIL or serviceAccount:NAME, and so on."},
-		{Key: "members", Type: kind.SetOf(kind.FreeText), Added: true,
-			Doc: "In place of member: all the people, groups and domains that have the role there. Any other is a stray."},
-		{Key: "condition", Path: "conditions", Type: condition, Added: true, Change: kind.Live,
-			Mend: replaceCondition, WhyNot: unlessReplacing,
-			Doc: "When it holds. The title tells it from the member's other grants of the role."},
-	}, resourceFields()...),
-	AlsoReads: []string{"always"},
-	Reserved:  []string{"condition", "condition-from-file", "all"},
-	CheckName: func(string) error { return nil },
-	Nameless:  true, OutlivesAPI: true,
-	Lags:    true,
-	Locator: bindingLocator{}, Behavior: binding{},
-}
-
-// takesNoCondition are the kinds whose commands have no flag for one. A repository's has, and then loses it.
-var takesNoCondition = []string{"pubsub-topic", "pubsub-subscription", "run-job", "subnet"}
+	Rules:    []kind.Rule{validateBinding},
+	Behavior: binding{},
+})
 
 type binding struct{ kind.Default }
 
-// Prepare writes out what the identity has settled.
+// Prepare rewrites the member and the resource as Identify has resolved them.
 func (binding) Prepare(d kind.Draft) {
 	g := grantOf(d)
 	respell := func(key, text string) {
@@ -70,7 +39,7 @@ func (binding) Prepare(d kind.Draft) {
 		d.Written()[key] = v
 	}
 	if g.member == allMembers {
-		// Its members' own nodes parse and compare the rest.
+		// The nodes of the single members parse and compare the other keys.
 		delete(d.Written(), "condition")
 		delete(d.Written(), "extra-args")
 		list := d.Written()["members"]
@@ -85,23 +54,22 @@ func (binding) Prepare(d kind.Draft) {
 	}
 }
 
-func (binding) Validate(d kind.Declared) []kind.Flaw {
-	on := "project"
+func validateBinding(d kind.Values) []kind.FieldError {
+	on, policy := "project", kind.ConditionalPolicy
 	if resource := keys.BoundResource(d); resource != nil {
-		on = resource.Kind().Name
+		on, policy = resource.Kind().Name, resource.Kind().IAM
 	}
 	switch {
-	case on == "project" && slices.Contains(keys.Everyone, d.Text("member")):
-		return []kind.Flaw{{Key: "member", Message: fmt.Sprintf(
-			"member: %q is no member of a project: write user:EMAIL or the like, or name a resource such as a bucket",
-			d.Text("member"))}}
-	case on != "bucket" && projectRole.MatchString(d.Text("member")):
-		return []kind.Flaw{{Key: "member", Message: "member: only a bucket takes a project's role as a member: name a group"}}
+	case on == "project" && slices.Contains(keys.Everyone, d.Value("member").Text()):
+		return kind.Invalid("member", fmt.Sprintf("member: %q is not a valid member of a project: "+
+			"write user:EMAIL or the like, or name a resource such as a bucket", d.Value("member").Text()))
+	case on != "bucket" && projectRole.MatchString(d.Value("member").Text()):
+		return kind.Invalid("member", "member: only a bucket takes a project's role as a member: name a group")
 	case !d.Has("condition"):
-	case slices.Contains(takesNoCondition, on) || on == "artifact-repository":
-		return []kind.Flaw{{Key: "condition", Message: "gcloud cannot keep a condition on a " + on + ": remove it"}}
-	case slices.Contains([]string{"roles/owner", "roles/editor", "roles/viewer"}, d.Text("role")):
-		return []kind.Flaw{{Key: "condition", Message: "a basic role takes no condition: choose a narrower role"}}
+	case policy == kind.PlainPolicy:
+		return kind.Invalid("condition", "gcloud cannot keep a condition on a "+on+": remove it")
+	case slices.Contains([]string{"roles/owner", "roles/editor", "roles/viewer"}, d.Value("role").Text()):
+		return kind.Invalid("condition", "a basic role takes no condition: choose a narrower role")
 	}
 	return nil
 }
@@ -110,16 +78,16 @@ func (binding) Links(d kind.Declared) kind.Links {
 	if d.Has("members") {
 		return kind.Links{}
 	}
-	email, on := strings.TrimPrefix(d.Text("member"), keys.AccountMember), keys.BoundResource(d)
-	links := kind.Links{Lock: "the IAM policy of " + d.Project(), Serves: func(other kind.Declared) bool {
-		return other.Text("service-account") == email || on != nil && other.Path() == on.Path() ||
+	email, on := strings.TrimPrefix(d.Value("member").Text(), keys.AccountMember), keys.BoundResource(d)
+	links := kind.Links{Lock: "the IAM policy of " + d.Place().Project, Serves: func(other kind.Declared) bool {
+		return other.Value("service-account").Text() == email || on != nil && other.Path() == on.Path() ||
 			other.Kind().Name == "service-account" && keys.EmailOf(other) == email
 	}}
 	if on != nil {
 		links.Lock = keys.PolicyLock(on)
 	}
-	links.After = clustersOf(d.Stack(), d.Text("member"))
-	if a, is := agentOf(d.Text("member")); is {
+	links.After = clustersOf(d.Stack(), d.Value("member").Text())
+	if a, is := agentOf(d.Value("member").Text()); is {
 		links.Needs = append(links.Needs, a.apiPath(d))
 		if on != nil && on.Kind().Name == "kms-key" {
 			links.Opens = on.Path()
@@ -132,12 +100,12 @@ func (binding) Links(d kind.Declared) kind.Links {
 }
 
 func accountGranted(d kind.Declared) kind.Declared {
-	return keys.AccountOf(d.Stack(), strings.TrimPrefix(d.Text("member"), keys.AccountMember))
+	return keys.AccountOf(d.Stack(), strings.TrimPrefix(d.Value("member").Text(), keys.AccountMember))
 }
 
 func (binding) Create(o kind.Observed) kind.Decision {
-	add := bindingCall(o, "add", o.Text("condition"), o.ExtraArgs()...)
-	if a, is := agentOf(o.Text("member")); is {
+	add := bindingCall(o, "add", o.Value("condition").Text(), o.Options().ExtraArgs...)
+	if a, is := agentOf(o.Value("member").Text()); is {
 		return keys.WithAgent(o, a.project, a.api, add)
 	}
 	return kind.Do(add)
@@ -155,12 +123,12 @@ func (binding) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 	return decision
 }
 
-func unlessReplacing(o kind.Observed, _ kind.Change) string {
-	if !o.Permitted(decl.Replace) {
-		return "a grant with another text would stay beside the new one: to have it removed, " +
-			kind.HowToPermit(decl.Replace)
+func unlessReplacing(o kind.Observed, _ kind.Change) kind.Obstacle {
+	if !kind.Permitted(o, decl.Replace) {
+		return kind.Obstacle{Forbid: "a grant with another text would stay beside the new one: to have it removed, " +
+			kind.HowToPermit(decl.Replace)}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
 // replaceCondition adds first, so that the member is never without the role.
@@ -177,53 +145,57 @@ func replaceCondition(o kind.Observed, c kind.Change) (calls []kind.Call) {
 func bindingCall(o kind.Observed, verb, when string, more ...string) kind.Call {
 	who, role := o.Get("member").Str, o.Get("role").Str
 	if !o.Exists() {
-		who, role = asIAMTakes(o, o.Text("member")), o.Text("role")
+		who, role = withProjectNumbers(o, o.Value("member").Text()), o.Value("role").Text()
 	}
 	flags, on := []string{"--member=" + who, "--role=" + role}, grantOf(o).on
-	if on == nil || !slices.Contains(takesNoCondition, on.Kind().Name) {
+	// A repository's command has the flag too, though it then loses the condition.
+	if on == nil || on.Kind().IAM == kind.ConditionalPolicy || on.Kind().Name == "artifact-repository" {
 		flags = append(flags, "--condition="+cmp.Or(when, "None"))
 	}
 	return policyCall(o, on, verb+"-iam-policy-binding", append(flags, more...)...)
 }
 
-// policyCall is a call about the policy of a resource, or with none of the node's project.
+// policyCall is a call about a resource's policy or, if on is nil, about the policy of the node's project.
 func policyCall(d, on kind.Declared, verb string, flags ...string) kind.Call {
 	if on == nil {
-		return kind.NewCall("projects", verb, d.Project(), flags...)
+		return kind.NewCall("projects", verb, d.Place().Project, flags...)
 	}
 	call := on.Call(verb, flags...)
 	call.Merge = false
 	return call
 }
 
-// whoseGrant is the rule of who may add a grant, and who may change or remove it.
-func whoseGrant(o kind.Observed) string {
+// checkGrantOwner is the ownership rule. It says why the stack may not add, change or remove the grant, or returns "".
+func checkGrantOwner(o kind.Observed) string {
 	switch {
-	case o.Permitted(decl.Adopt):
+	case kind.Permitted(o, decl.Adopt):
 		return ""
-	case o.Exists() && !o.Absent():
+	case o.Exists() && !o.Options().Absent:
 		return bindingIsNotOurs(o)
 	}
-	return isOnAnothersResource(o)
+	return onForeignResource(o)
 }
 
-// isOnAnothersResource lets a stack open another's resource only to an account or a pool of its own.
-func isOnAnothersResource(o kind.Observed) string {
+// onForeignResource lets a stack grant a role on another stack's resource only to its own accounts and pools.
+func onForeignResource(o kind.Observed) string {
 	on := grantOf(o).on
 	if on == nil || on.Kind().Owner.Mark == nil {
 		return ""
 	}
-	for _, who := range []kind.Declared{accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member"))} {
-		if who != nil && who.InRecipe() && who.Lifecycle() != engine.Observe && o.Of(who).Claim().Ours {
+	for _, who := range []kind.Declared{accountOf(o.Stack(), o.Value("member").Text()),
+		poolOf(o.Stack(), o.Value("member").Text())} {
+		if who != nil && who.Options().InRecipe() && who.Options().Lifecycle != engine.Observe &&
+			o.Of(who).Ownership().Ours {
 			return ""
 		}
 	}
 	const wayOut = "grant it from there or, to do it from here, add may: [adopt] to the binding"
-	if !on.InRecipe() && kind.IsDenied(o.Peek(on.Query()).Err) {
-		return fmt.Sprintf("you may not list the kind %s, so %s could be another stack's: %s", on.Kind().Name, on.Name(),
+	if !on.Options().InRecipe() && kind.IsDenied(o.Peek(on.Query()).Err) {
+		return fmt.Sprintf("you may not list the kind %s, so %s could be another stack's: %s", on.Kind().Name,
+			on.Name(),
 			wayOut)
 	}
-	if owner := o.Of(on).Claim().Owner; owner != "" && owner != o.OwnClaim().Owner {
+	if owner := o.Of(on).Ownership().Owner; owner != "" && owner != o.Stack().Name() {
 		return fmt.Sprintf("its %s belongs to the stack %q: %s", on.Kind().Name, owner, wayOut)
 	}
 	return ""
@@ -231,17 +203,17 @@ func isOnAnothersResource(o kind.Observed) string {
 
 func bindingIsNotOurs(o kind.Observed) string {
 	for _, holder := range []kind.Declared{
-		grantOf(o).on, accountOf(o.Stack(), o.Text("member")), poolOf(o.Stack(), o.Text("member")),
-		o.Stack().Of("custom-role", o.Text("role")),
+		grantOf(o).on, accountOf(o.Stack(), o.Value("member").Text()), poolOf(o.Stack(), o.Value("member").Text()),
+		o.Stack().Of("custom-role", o.Value("role").Text()),
 	} {
-		if holder == nil || holder.Kind().Owner.Mark == nil ||
-			!holder.InRecipe() && (holder.Kind().Name != "service-account" || holder.Project() != o.Project()) {
+		if holder == nil || holder.Kind().Owner.Mark == nil || !holder.Options().InRecipe() &&
+			(holder.Kind().Name != "service-account" || holder.Place().Project != o.Place().Project) {
 			continue
 		}
-		if owner := o.Of(holder); owner.Exists() && owner.Claim().Ours {
+		if owner := o.Of(holder); owner.Exists() && owner.Ownership().Ours {
 			return ""
 		}
 	}
-	return "its member is no service account of this stack, so the binding may be somebody else's: " +
+	return "its member is not a service account of this stack, so the binding may be someone else's: " +
 		"add may: [adopt] to have it removed"
 }

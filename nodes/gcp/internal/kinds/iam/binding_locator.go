@@ -24,7 +24,7 @@ func (bindingLocator) List(d kind.Declared, _ kind.Where) engine.Query {
 		return policyOf(d, nil)
 	}
 	on := grantOf(d).on
-	if on != nil && on.InRecipe() {
+	if on != nil && on.Options().InRecipe() {
 		return on.Query() // Its policy is asked for once it is known to exist.
 	}
 	return policyOf(d, on)
@@ -34,7 +34,7 @@ func policyOf(d, on kind.Declared) engine.Query {
 	return kind.QueryOf(policyCall(d, on, "get-iam-policy"), "bindings", "etag")
 }
 
-func (bindingLocator) Identify(d kind.Draft) kind.Ref {
+func (bindingLocator) Identify(d kind.Draft) kind.Identity {
 	written, r := d.Written(), d.Report()
 	if v, declared := written["member"]; declared {
 		written["member"] = withoutOutputs(d, v)
@@ -45,7 +45,7 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 			r.Addf(nodes.Pos{}, "it has no %s: add that key (%s)", key, f.Doc)
 		}
 		parsed, _ := decl.Scalar(written, key, r, func(text string) (string, error) {
-			return f.Type.Parse(d, strings.TrimSpace(text))
+			return f.Type.ParseText(d, strings.TrimSpace(text))
 		})
 		return parsed
 	}
@@ -56,15 +56,16 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 	} else if one {
 		r.Addf(v.KeyPos, "members stands in place of member: put that one in the list, or remove members")
 	} else if v.Shape == nodes.Scalar && len(decl.Split(v)) == 0 {
-		r.Addf(v.Pos, "members: it is empty, which would leave nobody in the role: name them or, if you mean that, write []")
+		r.Addf(v.Pos,
+			"members: it is empty, which would leave nobody in the role: name them or, if you mean that, write []")
 	}
 	if v, declared := written["condition"]; declared {
 		parts, err := parseCondition(v)
 		if g.title = parts["title"]; !r.Check("condition", v, err) {
-			delete(written, "condition") // or its problem would be told again with those of the other keys
+			delete(written, "condition") // or its error would be reported twice
 		}
 	}
-	for _, key := range keys.BoundKinds {
+	for _, key := range keys.BoundKinds(d.Stack().Kinds()) {
 		on, named := decl.Scalar(written, key, r, func(text string) (kind.Declared, error) {
 			return resourceNamed(d, key, text)
 		})
@@ -74,16 +75,16 @@ func (bindingLocator) Identify(d kind.Draft) kind.Ref {
 			g.on, place = on, on.Place()
 		}
 	}
-	return kind.Ref{Place: place, Name: g.name()}
+	return kind.Identity{Place: place, Name: g.name()}
 }
 
-// Observe joins the member's grants of the role that have the title: there are two while one replaces the other.
+// Observe merges the member's grants with this role and title. There are two while one is replacing the other.
 func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	g := grantOf(r)
 	if g.member == allMembers {
 		return observeMembers(r, g), nil
 	}
-	if g.on != nil && g.on.InRecipe() && !r.Of(g.on).Exists() {
+	if g.on != nil && g.on.Options().InRecipe() && !r.Of(g.on).Exists() {
 		return gjson.Result{}, nil
 	}
 	var policy map[string]string
@@ -110,16 +111,16 @@ func (bindingLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	return printed(g, conditions, len(conditions) < len(all)), nil
 }
 
-// covers reports whether a node means the member's grant of the role that has a title.
-// One that is absent, and has no condition, means all that the recipe does not declare.
+// covers reports whether the node stands for the member's grant of the role with this title. A node that is declared
+// absent and has no condition stands for every such grant that the recipe does not declare.
 func (g grant) covers(d kind.Declared, title string) bool {
 	titled := g
 	titled.title = title
-	return title == g.title ||
-		d.Absent() && g.title == "" && !d.Stack().At(d.Kind().Name, d.Place(), titled.name()).InRecipe()
+	return title == g.title || d.Options().Absent && g.title == "" &&
+		!d.Stack().At(d.Kind().Name, d.Place(), titled.name()).Options().InRecipe()
 }
 
-// printed is a grant as if gcloud printed each by itself.
+// printed returns one grant as the JSON that the keys are read from.
 func printed(g grant, conditions []string, always bool) gjson.Result {
 	on := ""
 	if g.on != nil {
@@ -131,20 +132,20 @@ func printed(g grant, conditions []string, always bool) gjson.Result {
 
 func quote(text string) string { return string(gjson.AppendJSONString(nil, text)) }
 
-// Survey finds the roles of the project's own service accounts: people's are seldom a recipe's business.
-// Where there is no recipe, it adds those with a condition or a custom role, and all that are on resources.
-func (l bindingLocator) Survey(r kind.Reader, locations []string) []kind.Declared {
+// Discover finds the roles of the project's own service accounts, since recipes seldom manage people's roles. Without a
+// recipe, it also finds their conditional grants, grants of custom roles, and all grants on resources.
+func (l bindingLocator) Discover(r kind.Reader, locations []string) []kind.Declared {
 	found := grantsOn(r, nil, func(g liveGrant) bool {
 		if locations == nil && strings.HasPrefix(g.role, "projects/") {
-			return !comesAndGoesByItself(g.grant, r.Project())
+			return !isAutomaticGrant(g.grant, r.Place().Project)
 		}
 		account := accountOf(r.Stack(), g.member)
-		return account != nil && account.Project() == r.Project() && (g.title == "" || locations == nil)
+		return account != nil && account.Place().Project == r.Place().Project && (g.title == "" || locations == nil)
 	})
 	if locations != nil {
 		return found
 	}
-	for _, kindName := range keys.BoundKinds {
+	for _, kindName := range keys.BoundKinds(r.Stack().Kinds()) {
 		for _, on := range r.Existing(kindName) {
 			found = append(found, l.PartsOf(r, on)...)
 		}
@@ -152,9 +153,9 @@ func (l bindingLocator) Survey(r kind.Reader, locations []string) []kind.Declare
 	return slices.CompactFunc(found, func(a, b kind.Declared) bool { return a.Path() == b.Path() })
 }
 
-// PartsOf implements [kind.PartLister].
+// PartsOf implements [kind.PolicyReader].
 func (bindingLocator) PartsOf(r kind.Reader, on kind.Declared) []kind.Declared {
-	return grantsOn(r, on, func(g liveGrant) bool { return !comesAndGoesByItself(g.grant, on.Project()) })
+	return grantsOn(r, on, func(g liveGrant) bool { return !isAutomaticGrant(g.grant, on.Place().Project) })
 }
 
 func grantsOn(r kind.Reader, on kind.Declared, wanted func(liveGrant) bool) (found []kind.Declared) {
@@ -172,8 +173,8 @@ func grantsOn(r kind.Reader, on kind.Declared, wanted func(liveGrant) bool) (fou
 
 var projectRole = regexp.MustCompile(`^project(?:Owner|Editor|Viewer):(.+)`)
 
-// comesAndGoesByItself reports whether a grant is to a deleted member, or is one that a new bucket has.
-func comesAndGoesByItself(g grant, project string) bool {
+// isAutomaticGrant reports whether a grant is to a deleted member, or is one that a new bucket has.
+func isAutomaticGrant(g grant, project string) bool {
 	of := projectRole.FindStringSubmatch(g.member)
 	return strings.HasPrefix(g.member, "deleted:") || of != nil && strings.HasPrefix(g.role, "roles/storage.legacy") &&
 		(of[1] == project || strings.Trim(of[1], "0123456789") == "")
@@ -189,7 +190,7 @@ func grantsIn(items map[string]string) (all []liveGrant, err error) {
 	policy := gjson.Parse(items[""])
 	if bindings := policy.Get("bindings"); len(items) > 0 &&
 		(!policy.Get("etag").Exists() || bindings.Exists() && !bindings.IsArray()) {
-		return nil, errors.New("it is no IAM policy")
+		return nil, errors.New("it is not an IAM policy")
 	}
 	for _, binding := range policy.Get("bindings").Array() {
 		role, when := binding.Get("role"), binding.Get("condition")
@@ -198,7 +199,7 @@ func grantsIn(items map[string]string) (all []liveGrant, err error) {
 		}
 		title := when.Get("title").Str
 		if when.Exists() && title == "" || strings.Contains(role.Str, "_withcond_") {
-			continue // No node can mean it.
+			continue // A node cannot name such a grant.
 		}
 		for _, member := range kind.TextsAt(binding, "members") {
 			all = append(all, liveGrant{grant{role: role.Str, member: member, title: title}, when.Raw})

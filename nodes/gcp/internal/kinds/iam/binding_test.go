@@ -123,7 +123,7 @@ func TestAnotherTextUnderOneTitle(t *testing.T) {
 
 func TestBindingsThatDoNotLoad(t *testing.T) {
 	for keys, want := range map[string]string{
-		"role: run.invoker, member: allUsers":                                "no member of a project",
+		"role: run.invoker, member: allUsers":                                "not a valid member of a project",
 		"role: run.invoker, member: runner, bucket: data, secret: key":       "exclude each other",
 		"role: viewer, member: runner, condition: {title: t, expression: e}": "basic role",
 		"role: run.admin, member: runner, condition: {title: t}": "both a title and an " +

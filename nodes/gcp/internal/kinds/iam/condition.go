@@ -17,11 +17,11 @@ var conditionParts = []string{"title", "expression", "description"}
 // condition is spelled as gcloud's flag takes it. IAM compares all its parts as text.
 var condition = kind.Type{
 	Name: strings.Join(conditionParts, ", "), Form: nodes.FormSubKeys,
-	ParseWhole: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
+	Parse: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
 		parts, err := parseCondition(v)
 		return kind.One(kind.JoinDict(parts)), err
 	},
-	ReadWhole: func(found gjson.Result) (kind.Value, error) {
+	Read: func(found gjson.Result) (kind.Value, error) {
 		items, err := kind.ReadEach(found, func(when gjson.Result) (string, error) {
 			parts := map[string]string{}
 			for _, name := range conditionParts {
@@ -33,7 +33,7 @@ var condition = kind.Type{
 		})
 		return kind.Set(items...), err
 	},
-	WriteWhole: func(_ kind.Declared, v kind.Value) nodes.Value {
+	Write: func(_ kind.Declared, v kind.Value) nodes.Value {
 		written := nodes.Keys{}
 		for _, item := range kind.SplitList(v.Items[0]) {
 			name, text, _ := strings.Cut(item, "=")

@@ -14,7 +14,7 @@ import (
 
 func TestConformanceOfAccounts(t *testing.T) {
 	identity := []string{"iam-binding.role", "iam-binding.member"}
-	for _, name := range keys.BoundKinds {
+	for _, name := range keys.BoundKinds(kindtest.Kinds(t)) {
 		identity = append(identity, "iam-binding."+name)
 	}
 	kindtest.Conformance{
@@ -42,7 +42,6 @@ func TestConformanceOfAccounts(t *testing.T) {
 func TestConformanceOfRolesAndPools(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:   []string{"custom-role", "workload-identity-pool", "workload-identity-provider"},
-		Untried: []string{"workload-identity-provider.workload-identity-pool"}, // it is its identity
 		Remains: "/roles/|/workloadIdentityPools/",
 		Recipe: `
   - kind: custom-role

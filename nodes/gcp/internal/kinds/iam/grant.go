@@ -1,14 +1,13 @@
 package iam
 
 import (
-	"slices"
 	"strings"
 
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A grant is a binding's identity. It is all in the node's name, since one that was only found has no keys:
+// A grant identifies a binding. All of it is in the node's name, since a discovered binding has no keys:
 // [KIND/[LOCATION/][PARENT/]NAME/]ROLE/MEMBER[ if TITLE].
 type grant struct {
 	// on is nil for the project.
@@ -27,7 +26,7 @@ func (g grant) name() string {
 		return name
 	}
 	parts := []string{g.on.Kind().Name}
-	if g.on.Kind().Scope != kind.OfProject {
+	if g.on.Kind().Path.Scope != kind.OfProject {
 		parts = append(parts, g.on.Place().LocationOrGlobal())
 	}
 	if parent := g.on.Parent(); parent != nil {
@@ -42,15 +41,15 @@ func grantOf(d kind.Declared) (g grant) {
 		part, rest, _ = strings.Cut(rest, "/")
 		return part
 	}
-	if first, _, _ := strings.Cut(rest, "/"); slices.Contains(keys.BoundKinds, first) {
-		k, at := d.Stack().Kind(next()), kind.Place{Project: d.Project()}
-		if k.Scope != kind.OfProject {
+	if first, _, _ := strings.Cut(rest, "/"); d.Kind().Field(first) != nil {
+		k, at := d.Stack().Kind(next()), kind.Place{Project: d.Place().Project}
+		if k.Path.Scope != kind.OfProject {
 			at.Region = strings.TrimSuffix(next(), "global")
 		}
-		if k.Parent == "" {
+		if k.Path.Parent == "" {
 			g.on = d.Stack().At(k.Name, at, next())
 		} else {
-			g.on = d.Stack().Child(d.Stack().At(k.Field(k.Parent).Type.Refers[0], at, next()), k.Name, next())
+			g.on = d.Stack().Child(d.Stack().At(k.Field(k.Path.Parent).Type.Refers[0], at, next()), k.Name, next())
 		}
 	}
 	rest, g.title, _ = strings.Cut(rest, beforeTitle)
@@ -60,25 +59,25 @@ func grantOf(d kind.Declared) (g grant) {
 	return g
 }
 
-// resourceFields are the keys that say what a binding is on.
-func resourceFields() (fields []kind.Field) {
-	for _, name := range keys.BoundKinds {
-		fields = append(fields, kind.Field{
+// WithTargets gives iam-binding a key for each of the kinds that has a policy.
+func WithTargets(all []*kind.Kind) []*kind.Kind {
+	for _, name := range keys.BoundKinds(all) {
+		bindingKind.Fields = append(bindingKind.Fields, kind.Field{
 			Key: name, Path: "on." + name, Type: kind.RefTo(name), Relation: kind.PartOf, Change: kind.Fixed,
 			Doc: "Grants it on this " + name + " alone.",
 		})
 	}
-	return kind.Added(fields...)
+	return all
 }
 
-// resourceNamed finds what a binding is on wherever that is declared, and takes the usual spellings of a name.
+// resourceNamed resolves a binding's resource in any declared location. It accepts gs:// URLs and emails too.
 func resourceNamed(d kind.Draft, kindName, text string) (kind.Declared, error) {
 	text = strings.TrimPrefix(strings.TrimSpace(text), "gs://")
 	if account := keys.AccountOf(d.Stack(), text); account != nil && kindName == "service-account" {
 		return account, nil
 	}
 	if kindName == "run-job" {
-		text = strings.Replace(text, "/jobs/", "/"+d.Stack().Kind(kindName).Collection+"/", 1)
+		text = strings.Replace(text, "/jobs/", "/"+d.Stack().Kind(kindName).Path.Collection+"/", 1)
 	}
 	return d.ResolveAnywhere(kindName, text)
 }

@@ -18,9 +18,9 @@ import (
 
 var rolePattern = regexp.MustCompile(`^((projects/[-.:a-z0-9]+|organizations/\d+)/)?roles/[A-Za-z][_.A-Za-z0-9]*$`)
 
-var role = kind.Type{Name: "role", Form: nodes.FormText, Refers: []string{"custom-role"}, Parse: parseRole}
+var role = kind.Text("role", parseRole, "custom-role")
 
-// parseRole takes a bare name for a custom role that the recipe declares, or else for one of Google's.
+// parseRole reads a bare name as a custom role if the recipe declares one, and else as a predefined role.
 func parseRole(d kind.Declared, text string) (string, error) {
 	if declared := d.Stack().Named("custom-role", strings.TrimPrefix(text, "custom-role/")); len(declared) == 1 {
 		return declared[0].Path(), nil
@@ -29,8 +29,8 @@ func parseRole(d kind.Declared, text string) (string, error) {
 		text = "roles/" + text
 	}
 	if !rolePattern.MatchString(text) {
-		return "", fmt.Errorf("%q is no role: write one such as roles/logging.logWriter or projects/PROJECT/roles/NAME",
-			text)
+		return "", fmt.Errorf("%q is not a valid role: "+
+			"write one such as roles/logging.logWriter or projects/PROJECT/roles/NAME", text)
 	}
 	return text, nil
 }
@@ -45,35 +45,34 @@ var (
 
 var member = kind.Type{
 	Name: "member", Form: nodes.FormText, Refers: []string{"service-account", "workload-identity-pool"},
-	Parse: parseMember,
 	Targets: func(d kind.Declared, who string) []string {
 		if pool := poolOf(d.Stack(), who); pool != nil {
 			return []string{pool.Path()}
 		}
 		return []string{who}
 	},
-}
+}.ParsedBy(parseMember)
 
 func parseMember(d kind.Declared, text string) (string, error) {
 	if public, err := decl.Choice(text, keys.Everyone); err == nil {
 		return public, nil
 	}
-	sort, who, typed := strings.Cut(text, ":")
+	typ, who, typed := strings.Cut(text, ":")
 	if !typed && (keys.CheckAccountName(text) == nil || strings.HasSuffix(text, ".gserviceaccount.com")) {
-		sort, who = "serviceAccount", text
+		typ, who = "serviceAccount", text
 	}
-	sort, err := decl.Choice(sort, memberTypes)
+	typ, err := decl.Choice(typ, memberTypes)
 	switch who = strings.TrimSpace(who); {
 	case err != nil || !memberPattern.MatchString(who):
-		return "", fmt.Errorf(
-			"%q is no member of a project: write user:EMAIL, group:EMAIL, serviceAccount:EMAIL or domain:NAME", text)
-	case strings.HasPrefix(sort, "principal") || strings.Contains(who, ".svc.id.goog[") || numberOf.MatchString(who):
-	case sort == "serviceAccount":
+		return "", fmt.Errorf("%q is not a valid member of a project: "+
+			"write user:EMAIL, group:EMAIL, serviceAccount:EMAIL or domain:NAME", text)
+	case strings.HasPrefix(typ, "principal") || strings.Contains(who, ".svc.id.goog[") || numberOf.MatchString(who):
+	case typ == "serviceAccount":
 		who, err = keys.ParseAccount(d, who)
 	default:
 		who = strings.ToLower(who)
 	}
-	return sort + ":" + who, err
+	return typ + ":" + who, err
 }
 
 func accountOf(st kind.Stack, who string) kind.Declared {
@@ -86,7 +85,7 @@ func accountOf(st kind.Stack, who string) kind.Declared {
 var inPool = regexp.MustCompile(
 	`^(principal(?:Set)?://iam\.googleapis\.com/projects/)([^/]+)(/locations/global/workloadIdentityPools/([^/]+)/.*)$`)
 
-// poolOf returns the pool that an identity is in. A project's number is taken to be that of a declared pool's project.
+// poolOf returns the pool that an identity is in. A project number is assumed to mean a declared pool's project.
 func poolOf(st kind.Stack, who string) kind.Declared {
 	parts := inPool.FindStringSubmatch(who)
 	if parts == nil {
@@ -100,25 +99,26 @@ func poolOf(st kind.Stack, who string) kind.Declared {
 
 var inWorkloadPool = regexp.MustCompile(`[:/](([-.:a-z0-9]+)\.svc\.id\.goog)[\[/]`)
 
-// clustersOf returns the declared clusters that use a pod's pool, which exists only once one of them does.
+// clustersOf returns the declared clusters that use a pod's workload pool, which exists only once one of them does.
 func clustersOf(st kind.Stack, who string) (clusters []engine.ID) {
 	parts := inWorkloadPool.FindStringSubmatch(who)
 	if parts == nil {
 		return nil
 	}
 	for _, cluster := range st.All("cluster") {
-		if cluster.Text("workload-pool") == parts[1] || cluster.IsTrue("autopilot") && cluster.Project() == parts[2] {
-			clusters = append(clusters, cluster.ID())
+		if cluster.Value("workload-pool").Text() == parts[1] ||
+			cluster.Value("autopilot").IsTrue() && cluster.Place().Project == parts[2] {
+			clusters = append(clusters, cluster.Options().ID)
 		}
 	}
 	return clusters
 }
 
-// A member is part of a binding's identity, which must be known before anything is read.
-// So a project's number stands in it as {PROJECT}, and in a pool's path the id does too.
+// A member is part of a binding's identity, so it must be known before anything is read. A project number is therefore
+// written as {PROJECT}, and in a pool's path also as the bare project id.
 var numberOf = regexp.MustCompile(`\{([-.:a-z0-9]+)\}`)
 
-// withoutOutputs puts that spelling in the place of the outputs that hold a project's number.
+// withoutOutputs replaces the outputs that hold a project number with those placeholders.
 func withoutOutputs(d kind.Declared, v nodes.Value) nodes.Value {
 	v.Parts = slices.Clone(v.Parts)
 	for i, part := range v.Parts {
@@ -126,12 +126,12 @@ func withoutOutputs(d kind.Declared, v nodes.Value) nodes.Value {
 			v.Parts[i] = nodes.Part{Text: "{" + project + "}"}
 		}
 		for _, pool := range d.Stack().All("workload-identity-pool") {
-			if part.Output == (engine.Output{Node: pool.ID(), Name: "name"}) {
+			if part.Output == (engine.Output{Node: pool.Options().ID, Name: "name"}) {
 				v.Parts[i] = nodes.Part{Text: pool.Path()}
 			}
 		}
 		for _, project := range d.Stack().All("project") {
-			if part.Output == (engine.Output{Node: project.ID(), Name: "number"}) {
+			if part.Output == (engine.Output{Node: project.Options().ID, Name: "number"}) {
 				v.Parts[i] = nodes.Part{Text: "{" + project.Name() + "}"}
 			}
 		}
@@ -139,8 +139,8 @@ func withoutOutputs(d kind.Declared, v nodes.Value) nodes.Value {
 	return v
 }
 
-// asIAMTakes reads the projects' numbers that a member needs.
-func asIAMTakes(r kind.Reader, who string) string {
+// withProjectNumbers replaces the placeholders in a member with the real project numbers.
+func withProjectNumbers(r kind.Reader, who string) string {
 	if parts := inPool.FindStringSubmatch(who); parts != nil && kind.CheckProject(parts[2]) == nil {
 		who = parts[1] + "{" + parts[2] + "}" + parts[3]
 	}
@@ -150,7 +150,7 @@ func asIAMTakes(r kind.Reader, who string) string {
 	})
 }
 
-// isRole folds case only for Google's own roles, no two of which differ by that alone.
+// isRole ignores case only for predefined roles, since no two of them differ only in case.
 func isRole(r kind.Reader, live, declared kind.Value) bool {
 	if strings.HasPrefix(declared.Text(), "roles/") {
 		return strings.EqualFold(live.Text(), declared.Text())
@@ -158,10 +158,10 @@ func isRole(r kind.Reader, live, declared kind.Value) bool {
 	return kind.ProvenSame(r, live.Text(), declared.Text())
 }
 
-// isMember folds the case of an address, which IAM keeps as it was registered. Other identities are case-sensitive.
+// isMember ignores the case of an email, which IAM stores as it was registered. Other members are case-sensitive.
 func isMember(r kind.Reader, live, declared kind.Value) bool {
 	if numberOf.MatchString(declared.Text()) {
-		declared = kind.One(asIAMTakes(r, declared.Text()))
+		declared = kind.One(withProjectNumbers(r, declared.Text()))
 	}
 	if who := declared.Text(); strings.HasPrefix(who, "principal") || strings.Contains(who, ".svc.id.goog[") {
 		return kind.ProvenSame(r, live.Text(), who)

@@ -11,8 +11,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A binding with members stands for a binding for each. It is no grant itself, and only looks for the other members.
-// allMembers takes the member's place in its name. No member is spelled so.
+// A binding with members expands into one binding per member. The node itself grants nothing, and only looks for
+// undeclared members. allMembers stands for the member in its name, and is not a valid member.
 const allMembers = "members"
 
 // Expand implements [kind.Expander].
@@ -34,9 +34,9 @@ func (binding) Expand(d kind.Draft) (each []nodes.Keys) {
 	return each
 }
 
-// observeMembers has the node exist on the way up, where its members have been seen to, and be gone on the way down.
+// observeMembers reports the node as existing during an up and as gone during a down: its members do the work.
 func observeMembers(r kind.Reader, g grant) gjson.Result {
-	if r.Goal() == engine.Down {
+	if r.Run().Goal == engine.Down {
 		return gjson.Result{}
 	}
 	return printed(g, nil, true)

@@ -13,7 +13,7 @@ import (
 
 // HasGrants implements [kind.PolicyReader].
 func (bindingLocator) HasGrants(k *kind.Kind) bool {
-	return k.Name == "project" || slices.Contains(keys.BoundKinds, k.Name)
+	return k.Name == "project" || k.IAM != kind.NoPolicy
 }
 
 // Policies implements [kind.PolicyReader].
@@ -22,22 +22,28 @@ func (l bindingLocator) Policies(of kind.Observed) (all []kind.Policy) {
 	switch k := of.Kind(); {
 	case k.Name == "iam-binding" && of.Has("members"):
 		return policyOfRole(of)
-	case !l.HasGrants(k) || k.Owner.Mark == nil:
+	case !l.HasGrants(k) || k.Owner.Mark == nil && !isOwned(of):
 	case k.Name == "project":
-		// Its creator is an owner, and nothing says which. A binding with members answers for that role.
-		all = append(all, policy("its IAM policy", of.Project(), nil,
+		// Skip owners: the creator is one, and nothing shows which. A binding with members can check that role.
+		all = append(all, policy("its IAM policy", of.Place().Project, nil,
 			func(g grant) bool { return g.role != "roles/owner" }))
 	case k.Name == "service-account":
 		all = policiesWith(of)
 		fallthrough
 	default:
-		all = append(all, policy("its IAM policy", of.Project(), of, everybody))
+		all = append(all, policy("its IAM policy", of.Place().Project, of, everybody))
 	}
 	return all
 }
 
-// policiesWith returns the other policies in which an account's grants are looked for: its project's, and those that
-// the recipe's bindings have the run read. A resource that the stack owns answers for its own.
+// isOwned reports whether the stack owns a resource: by its mark or, if it cannot have one, by may: [adopt].
+func isOwned(o kind.Observed) bool {
+	owner := o.Kind().Owner
+	return (owner.Mark != nil || owner.Rule == nil) && o.Exists() && o.Ownership().Ours
+}
+
+// policiesWith returns the other policies to search for an account's grants: its project's, and those that the recipe's
+// bindings read anyway. It skips resources that the stack owns, which check their own policies.
 func policiesWith(account kind.Observed) (all []kind.Policy) {
 	isIt := func(g grant) bool { return strings.EqualFold(g.member, keys.AccountMember+keys.EmailOf(account)) }
 	seen := map[string]bool{}
@@ -48,21 +54,21 @@ func policiesWith(account kind.Observed) (all []kind.Policy) {
 		} else {
 			of = "the IAM policy of " + on.Path()
 		}
-		if seen[holder.Path()] || holder.Ignores(kind.Grants) {
+		if seen[holder.Path()] || holder.Options().Ignores(kind.Grants) {
 			return
 		}
 		seen[holder.Path()] = true
-		if holder.InRecipe() {
+		if holder.Options().InRecipe() {
 			if found := account.Of(holder); !found.Exists() ||
-				holder.Kind().Owner.Mark != nil && found.Claim().Ours && holder.Lifecycle() != engine.Observe {
+				isOwned(found) && holder.Options().Lifecycle != engine.Observe {
 				return
 			}
 		}
 		all = append(all, policy(of, project, on, isIt))
 	}
-	add(account.Project(), nil)
+	add(account.Place().Project, nil)
 	for _, binding := range account.Stack().All("iam-binding") {
-		add(binding.Project(), keys.BoundResource(binding))
+		add(binding.Place().Project, keys.BoundResource(binding))
 	}
 	return all
 }
@@ -70,12 +76,13 @@ func policiesWith(account kind.Observed) (all []kind.Policy) {
 // policyOfRole returns the people, groups and domains that have the role of a binding with members.
 func policyOfRole(binding kind.Observed) []kind.Policy {
 	own := grantOf(binding)
-	if own.on != nil && own.on.InRecipe() && !binding.Of(own.on).Exists() ||
-		!binding.Permitted(decl.Adopt) && isOnAnothersResource(binding) != "" {
+	if own.on != nil && own.on.Options().InRecipe() && !binding.Of(own.on).Exists() ||
+		!kind.Permitted(binding, decl.Adopt) && onForeignResource(binding) != "" {
 		return nil
 	}
-	return []kind.Policy{policy("the IAM policy", binding.Project(), own.on, func(g grant) bool {
-		return !strings.HasPrefix(g.member, keys.AccountMember) && !strings.Contains(g.member, "/workloadIdentityPools/") &&
+	return []kind.Policy{policy("the IAM policy", binding.Place().Project, own.on, func(g grant) bool {
+		return !strings.HasPrefix(g.member, keys.AccountMember) &&
+			!strings.Contains(g.member, "/workloadIdentityPools/") &&
 			(own.title == "" || g.title == own.title) && isRole(binding, kind.One(g.role), kind.One(own.role))
 	})}
 }
@@ -93,12 +100,13 @@ func policy(of, project string, on kind.Declared, wanted func(grant) bool) kind.
 		}
 		for _, live := range all {
 			g := live.grant
-			if g.on = on; !wanted(g) || isGoogles(g, place.Project) {
+			if g.on = on; !wanted(g) || isGoogleManaged(g, place.Project) {
 				continue
 			}
-			if owner, doubt := whoseMember(r, g.member); owner == "" || owner == r.OwnClaim().Owner {
-				if account := accountOf(r.Stack(), g.member); owner != "" && account != nil && !account.InRecipe() {
-					doubt = "its account has left the recipe, may still be at work, and takes it along"
+			if owner, doubt := memberOwner(r, g.member); owner == "" || owner == r.Stack().Name() {
+				if account := accountOf(r.Stack(), g.member); owner != "" && account != nil &&
+					!account.Options().InRecipe() {
+					doubt = "its account has left the recipe, may still be in use, and will take this grant with it"
 				}
 				found = append(found, kind.Grant{
 					Declared: r.Stack().At(r.Kind().Name, place, g.name()), Public: howPublic(r, g), OnlyIfNamed: doubt,
@@ -111,35 +119,36 @@ func policy(of, project string, on kind.Declared, wanted func(grant) bool) kind.
 }
 
 var (
-	// serviceAgent goes by the domain too, since anybody may give an account a name such as service-123.
+	// serviceAgent checks the domain too, since anyone can name an account service-123.
 	serviceAgent = regexp.MustCompile(`^serviceAccount:(` +
 		`[^@]+@(gcp-sa-[-a-z0-9]+\.iam|cloudservices|system|[-a-z]+\.google\.com\.iam)|` +
 		`service-(org-|folder-)?\d+@(compute-system|container-engine-robot|containerregistry|container-analysis|` +
-		`serverless-robot-prod|gcf-admin-robot|gs-project-accounts|service-networking|cloud-tpu|cloud-redis|cloud-filer|` +
-		`cloud-memcache-sa|dataflow-service-producer-prod|dataproc-accounts|cloudcomposer-accounts|dlp-api|firebase-rules|` +
-		`sourcerepo-service-accounts)\.iam)\.gserviceaccount\.com$`)
-	defaultAccount = regexp.MustCompile(`^serviceAccount:(\d+-compute@developer|[^@]+@appspot|\d+@cloudbuild)\.gserviceaccount\.com$`)
+		`serverless-robot-prod|gcf-admin-robot|gs-project-accounts|service-networking|cloud-tpu|cloud-redis|` +
+		`cloud-filer|cloud-memcache-sa|dataflow-service-producer-prod|dataproc-accounts|cloudcomposer-accounts|` +
+		`dlp-api|firebase-rules|sourcerepo-service-accounts)\.iam)\.gserviceaccount\.com$`)
+	defaultAccount = regexp.MustCompile(
+		`^serviceAccount:(\d+-compute@developer|[^@]+@appspot|\d+@cloudbuild)\.gserviceaccount\.com$`)
 )
 
-// isGoogles reports whether Google makes such a grant by itself.
-func isGoogles(g grant, project string) bool {
+// isGoogleManaged reports whether Google makes such a grant by itself.
+func isGoogleManaged(g grant, project string) bool {
 	isAgent := strings.HasSuffix(strings.ToLower(g.role), "serviceagent") &&
 		strings.HasPrefix(g.member, keys.AccountMember) &&
 		!strings.HasSuffix(g.member, "@"+project+".iam.gserviceaccount.com")
-	onProject := g.on == nil && (isAgent ||
-		defaultAccount.MatchString(g.member) && (g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
-	return onProject || comesAndGoesByItself(g, project) || serviceAgent.MatchString(g.member)
+	onProject := g.on == nil && (isAgent || defaultAccount.MatchString(g.member) &&
+		(g.role == "roles/editor" || g.role == "roles/cloudbuild.builds.builder"))
+	return onProject || isAutomaticGrant(g, project) || serviceAgent.MatchString(g.member)
 }
 
-// whoseMember returns the stack that owns a member's account or pool, if any does, or says why that is not known.
-func whoseMember(r kind.Reader, who string) (owner, doubt string) {
+// memberOwner returns the stack that owns a member's account or pool, if any, or says why that is unknown.
+func memberOwner(r kind.Reader, who string) (owner, doubt string) {
 	for _, holder := range []kind.Declared{accountOf(r.Stack(), who), poolOf(r.Stack(), who)} {
 		switch {
 		case holder == nil:
 		case r.Peek(holder.Query()).Err != nil:
 			return "", "its member could not be read, and may be another stack's"
 		default:
-			return r.Of(holder).Claim().Owner, ""
+			return r.Of(holder).Ownership().Owner, ""
 		}
 	}
 	return "", ""
@@ -148,23 +157,23 @@ func whoseMember(r kind.Reader, who string) (owner, doubt string) {
 func howPublic(r kind.Reader, g grant) string {
 	const prevention = "public-access-prevention"
 	if !slices.Contains(keys.Everyone, g.member) || g.on != nil && g.on.Kind().Field(prevention) != nil &&
-		kind.Expected(r.Of(g.on), prevention).Text() == "true" {
+		kind.Expected(r.Of(g.on), prevention).IsTrue() {
 		return ""
 	}
 	return g.member + " has " + g.role
 }
 
-// mayRelyOn reports whether a node could be what takes a grant's place, or still run as its account.
+// mayRelyOn reports whether a node might replace the grant, or might still run as its account.
 func mayRelyOn(other kind.Declared, g grant, holder string) bool {
 	if other.Kind().Name == "iam-binding" {
 		on := keys.BoundResource(other)
-		if on != nil && on.Path() == holder || on == nil && kind.ProjectPath(other.Project()) == holder ||
-			strings.EqualFold(other.Text("member"), g.member) {
+		if on != nil && on.Path() == holder || on == nil && kind.ProjectPath(other.Place().Project) == holder ||
+			strings.EqualFold(other.Value("member").Text(), g.member) {
 			return true
 		}
 	}
 	account := accountOf(other.Stack(), g.member)
-	return account != nil && account.InRecipe() && other.Kind().Name != "iam-binding" &&
+	return account != nil && account.Options().InRecipe() && other.Kind().Name != "iam-binding" &&
 		slices.ContainsFunc(other.Kind().Fields,
 			func(f kind.Field) bool { return slices.Contains(f.Type.Refers, "service-account") })
 }

@@ -14,7 +14,6 @@ import (
 func TestConformanceOfKeys(t *testing.T) {
 	kindtest.Conformance{
 		Kinds:     []string{"kms-keyring", "kms-key"},
-		Untried:   []string{"kms-key.keyring"}, // it is its identity
 		NotPruned: []string{"kms-keyring", "kms-key"}, Remains: "/keyRings/",
 		Follows: map[string]string{
 			"kms-key.rotation-period": `nextRotationTime`,
@@ -32,7 +31,7 @@ func TestConformanceOfKeys(t *testing.T) {
   - {kind: kms-key, name: later, keyring: shop, rotation-period: <none|30d>}
   - {kind: kms-key, name: signer, keyring: shop, purpose: <asymmetric-signing!mac>, default-algorithm: EC_SIGN_P256_SHA256}
 `,
-		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, _ kindtest.Outcome) {
 			next := w.MustGet("projects/demo-project/locations/europe/keyRings/shop/cryptoKeys/later").Get(
 				"nextRotationTime")
 			assert.WithinDuration(w.T, time.Now().AddDate(0, 0, 30), next.Time(), 2*time.Hour)

@@ -12,7 +12,7 @@ import (
 
 const healthy = "HEALTHY"
 
-// untilHealthy holds calls back while a backend that stays is not ready, if one that goes still serves.
+// untilHealthy delays the calls until every remaining backend is healthy, if a departing one is still serving.
 func untilHealthy(calls []kind.Call, goes, stays []string, serves func(path string) bool) []kind.Call {
 	if len(calls) == 0 || len(stays) == 0 || !slices.ContainsFunc(goes, serves) {
 		return calls
@@ -38,7 +38,7 @@ func withWait(d kind.Decision) kind.Decision {
 	return d
 }
 
-// onceGroupsServe guards the calls that drain and remove a service's groups. Serverless groups have no health.
+// onceGroupsServe delays the calls that drain and remove a service's groups. Serverless groups report no health.
 func onceGroupsServe(o kind.Observed, c kind.Change, calls []kind.Call) []kind.Call {
 	if len(calls) == 0 || o.Live("health-checks").Empty() || kind.Expected(o, "health-checks").Empty() {
 		return calls
@@ -57,14 +57,14 @@ func onceGroupsServe(o kind.Observed, c kind.Change, calls []kind.Call) []kind.C
 	return untilHealthy(calls, goes, stays, func(group string) bool { return groupServes(o, group) })
 }
 
-// takesTraffic judges a backend by its own settings, and else by those of the live one.
+// takesTraffic uses a backend's declared settings, and the live ones for those that it omits.
 func takesTraffic(backend, live string) bool {
 	both := backend + "," + live
 	return kind.SubKeyOf(both, "capacity-scaler") != "0" && kind.SubKeyOf(both, "failover") != "true"
 }
 
-// groupServes goes by the health check. GCP runs none until a forwarding rule leads to the service,
-// and a VM that runs is then enough.
+// groupServes asks the health check. GCP runs no check until a forwarding rule leads to the service, and until then a
+// running VM is enough.
 func groupServes(o kind.Observed, group string) bool {
 	probed := false
 	for path, item := range o.List(healthQuery(o, "backend", "backend", "status")) {
@@ -84,7 +84,7 @@ func healthQuery(o kind.Observed, index string, fields ...string) engine.Query {
 }
 
 func hasRunningVM(o kind.Observed, group string) bool {
-	at, name, ok := o.Stack().Kind("instance-group").SplitPath(group, o.Project())
+	at, name, ok := o.Stack().Kind("instance-group").Path.Split(group, o.Place().Project)
 	if !ok {
 		return false
 	}
@@ -98,12 +98,12 @@ func hasRunningVM(o kind.Observed, group string) bool {
 	return false
 }
 
-// onceInstancesServe guards the call that takes instances out of a pool. It does not wait for those that
-// the recipe has stopped, unless the pool is left with no other.
+// onceInstancesServe delays the call that removes instances from a pool. It does not wait for instances that the recipe
+// declares stopped, unless no others would remain.
 func onceInstancesServe(o kind.Observed, c kind.Change, calls []kind.Call) []kind.Call {
 	stays := slices.DeleteFunc(slices.Clone(c.Declared.Items), func(path string) bool {
 		vm := o.Stack().Of("instance", path)
-		return vm != nil && vm.InRecipe() && keys.PowerOf(o.Of(vm)) == keys.PowerStopped
+		return vm != nil && vm.Options().InRecipe() && keys.PowerOf(o.Of(vm)) == keys.PowerStopped
 	})
 	if len(stays) == 0 {
 		stays = c.Declared.Items
@@ -113,7 +113,7 @@ func onceInstancesServe(o kind.Observed, c kind.Change, calls []kind.Call) []kin
 	})
 }
 
-// instanceServes takes one that runs for healthy, if the pool has no verdict on any.
+// instanceServes counts a running instance as healthy if the pool has no health results at all.
 func instanceServes(o kind.Observed, path string) bool {
 	probed := false
 	if !o.Live("http-health-check").Empty() {

@@ -2,150 +2,88 @@ package lb
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strings"
-	"time"
 
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var backendServiceKind = &kind.Kind{
-	Name: "backend-service", Doc: "The groups over which a load balancer spreads traffic. " + globalOrRegional,
-	Example: `- kind: backend-service
-  name: web
-  load-balancing-scheme: EXTERNAL_MANAGED
-  protocol: HTTP
-  port-name: http
-  health-checks: [web]
-  backends: [{instance-group: web}]
-`,
-	Notes: []string{
-		"New backends are added first. One that serves is drained or removed only once each that is to take " +
-			"traffic has a healthy VM. Apart from that, their health is no part of ok.",
-	},
-	Roles: roles,
-	API:   kind.ComputeAPI, Command: "compute backend-services", Collection: "backendServices",
-	Scope:  kind.GlobalOrRegional,
-	Merges: []string{"delete"},
-	Owner:  kind.Owner{Mark: kind.InDescription},
-	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
+var backendServiceKind = kinds.MustLoad("backend-service", kind.Kind{
 	Fields: []kind.Field{
-		{Key: "load-balancing-scheme", Path: "loadBalancingScheme", Type: scheme, Change: kind.Fixed,
-			Required: true, InPlace: migrateScheme,
-			Doc: "The sort of load balancer. EXTERNAL is the classic one if global, and passthrough if regional."},
-		{Key: "backends", Path: "backends", Type: backends, Change: kind.Live, Same: sameBackends,
-			Relation:    kind.InFront,
-			CreateFlags: kind.NoFlags, Mend: mendBackends, Reset: kind.ResetTo(),
-			Doc: "All its groups, each with flags of add-backend. Of a group's settings, only those declared count."},
-		byURL(kind.Field{Key: "health-checks", Path: "healthChecks", Change: kind.Live,
-			Type:        kind.SetOf(kind.RefTo("health-check", "http-health-check")),
-			UpdateFlags: urlsOr("--health-checks", "--no-health-checks"),
-			Reset:       kind.ResetTo(),
-			Doc:         "Its one health check. Groups of instances need one, and serverless backends take none."}),
-		{Key: "protocol", Path: "protocol", Change: kind.Live,
-			Type:  kind.Enum(nil, "HTTP", "HTTPS", "HTTP2", "H2C", "GRPC", "TCP", "SSL", "UDP", "UNSPECIFIED"),
-			Reset: resetProtocol,
-			Doc:   "What it speaks to the backends. A new one has HTTP, or TCP if it is passthrough."},
-		{Key: "port-name", Path: "portName", Type: kind.ResourceName, Change: kind.Live, Reset: resetPortName,
-			Doc: "The groups' named port that a proxy sends to. " +
-				"A new global one has its protocol's name, such as https."},
-		{Key: "timeout", Path: "timeoutSec", Type: kind.Duration(time.Second, math.MaxInt32*time.Second),
-			Change: kind.Live, Absent: "30s",
-			Doc: "How long a backend may take to answer."},
-		{Key: "connection-draining-timeout", Path: "connectionDraining.drainingTimeoutSec",
-			Type: kind.Duration(0, time.Hour), Change: kind.Live, Absent: "0s",
-			Doc: "How long a backend that is removed may finish its requests."},
-		{Key: "session-affinity", Path: "sessionAffinity", Change: kind.Live, Absent: "NONE",
-			Type: kind.OneOf("NONE", "CLIENT_IP", "CLIENT_IP_PROTO", "CLIENT_IP_PORT_PROTO", "CLIENT_IP_NO_DESTINATION",
-				"GENERATED_COOKIE", "HEADER_FIELD", "HTTP_COOKIE", "STRONG_COOKIE_AFFINITY"),
-			Doc: "What keeps a client on one backend."},
-		enableCDNField("enableCDN"), cacheModeField, defaultTTLField,
-		{Key: "enable-logging", Path: "logConfig.enable", Type: kind.Boolean, Change: kind.Live, Absent: "false",
-			Doc: "Logs its requests."},
-		headersField("custom-request-header", "customRequestHeaders", "Headers to add to each request."),
-		headersField("custom-response-header", "customResponseHeaders", "Headers to add to each response."),
-		{Key: "security-policy", Path: "securityPolicy", Type: nameOrNone("security policy"), Change: kind.Live,
-			Absent: kind.None, CreateFlags: kind.NoFlags, Group: "security",
-			UpdateFlags: kind.AtUpdate(kind.FlagsOrNone("--security-policy", "--security-policy=")),
-			Doc:         "The Cloud Armor policy that guards it, or none."},
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Reset: kind.NotReset,
-			Doc: "The network of an INTERNAL one."},
-		kind.DescriptionField(kind.Live),
+		{Key: "load-balancing-scheme", Check: migrateScheme},
+		{Key: "backends", Type: backends, Same: sameBackends, NoCreateFlag: true, Update: updateBackends},
+		{Key: "protocol", Reset: resetProtocol},
+		{Key: "port-name", Reset: resetPortName},
+		cacheModeField, defaultTTLField,
+		headersField("custom-request-header"),
+		headersField("custom-response-header"),
 	},
-	Outputs: selfLink,
-	Unsaid: append([]string{
-		"affinityCookieTtlSec", "backends.#.preference", "circuitBreakers", "compressionMode=DISABLED",
-		"connectionTrackingPolicy", "consistentHash", "edgeSecurityPolicy", "failoverPolicy", "iap.enabled",
-		"ipAddressSelectionPolicy=IPV4_ONLY", "localityLbPolicy=ROUND_ROBIN", "logConfig.sampleRate=1",
-		"logConfig.optionalFields", "outlierDetection", "serviceLbPolicy", "subsetting.policy=NONE",
-	}, unsaidOfCDN...),
-	Locator: kind.Compute{}, Behavior: backendService{},
-}
+	Rules:    []kind.Rule{validateBackendService},
+	Behavior: backendService{},
+})
 
-func nameOrNone(what string) kind.Type { return kind.CatalogName(what+" or none", "strict") }
+type backendService struct{ kind.Default }
 
-type backendService struct{ part }
-
-func (backendService) Validate(d kind.Declared) []kind.Flaw {
-	scheme, regional := d.Text("load-balancing-scheme"), d.Place().Region != ""
+func validateBackendService(d kind.Values) []kind.FieldError {
+	scheme, regional := d.Value("load-balancing-scheme").Text(), d.Place().Region != ""
 	switch {
 	case scheme == "":
 		return nil // it waits for an output
 	case scheme == "INTERNAL" && !regional:
-		return []kind.Flaw{{Key: "load-balancing-scheme", Message: "an INTERNAL service is regional: add region"}}
+		return kind.Invalid("load-balancing-scheme", "an INTERNAL service is regional: add region")
 	case len(d.Value("health-checks").Items) > 1:
-		return []kind.Flaw{{Key: "health-checks", Message: "health-checks: GCP takes only one: keep one"}}
+		return kind.Invalid("health-checks", "health-checks: GCP takes only one: keep one")
 	}
-	flaws := slices.Concat(checkCDN(d), checkBackends(d),
+	errs := slices.Concat(checkCDN(d), checkBackends(d),
 		onlyFor(d, scheme == "INTERNAL", "the scheme INTERNAL", "network"),
 		onlyFor(d, !regional && strings.HasPrefix(scheme, "EXTERNAL"), "a global external service", "enable-cdn"),
 		onlyFor(d, !passesThrough(d), "a service behind a proxy", "port-name"))
-	if protocol := d.Text("protocol"); passesThrough(d) &&
+	if protocol := d.Value("protocol").Text(); passesThrough(d) &&
 		!slices.Contains([]string{"", "TCP", "UDP", "UNSPECIFIED"}, protocol) {
-		flaws = append(flaws, kind.Flaw{Key: "protocol", Message: "protocol: a regional " + scheme +
-			" service passes packets through: write TCP or UDP, or use the scheme " + scheme + "_MANAGED"})
+		errs = append(errs, kind.Invalid("protocol", "protocol: a regional "+scheme+
+			" service passes packets through: write TCP or UDP, or use the scheme "+scheme+"_MANAGED")...)
 	}
-	if name := d.Text("port-name"); name != "" && name != usualPortName && hasServerless(d) {
-		flaws = append(flaws,
-			kind.Flaw{Key: "port-name", Message: "port-name: serverless backends have no named port: remove it"})
+	if name := d.Value("port-name").Text(); name != "" && name != defaultPortName && hasServerless(d) {
+		errs = append(errs,
+			kind.Invalid("port-name", "port-name: serverless backends have no named port: remove it")...)
 	}
 	if scheme != "INTERNAL" {
-		flaws = append(flaws, sameScope(d, "health-checks")...)
+		errs = append(errs, kind.SameRegion(d, "health-checks")...)
 	}
-	return flaws
+	return errs
 }
 
 func passesThrough(service kind.Declared) bool {
-	scheme := service.Text("load-balancing-scheme")
+	scheme := service.Value("load-balancing-scheme").Text()
 	return service.Place().Region != "" && (scheme == "INTERNAL" || scheme == "EXTERNAL")
 }
 
-// Create guards a service with its policy before it has anything to serve.
+// Create attaches the security policy before it adds any backend.
 func (backendService) Create(o kind.Observed) kind.Decision {
 	var implied []string
 	if !o.Has("protocol") && !passesThrough(o) {
 		implied = []string{"--protocol=HTTP"} // gcloud gives a regional one TCP, which no URL map takes
 	}
-	if !o.Has("port-name") && hasServerless(o) && portNameOf(o) != usualPortName {
-		implied = append(implied, "--port-name="+usualPortName)
+	if !o.Has("port-name") && hasServerless(o) && portNameOf(o) != defaultPortName {
+		implied = append(implied, "--port-name="+defaultPortName)
 	}
-	calls := []kind.Call{o.CreateCall("create", implied...)}
-	if policy := o.Text("security-policy"); policy != "" && policy != kind.None {
+	calls := []kind.Call{kind.CreateCall(o, "create", implied...)}
+	if policy := o.Value("security-policy").Text(); policy != "" && policy != kind.None {
 		calls = append(calls, o.Call("update", "--security-policy="+policy))
 	}
-	decision := kind.Do(append(calls, mendBackends(o, kind.Change{Declared: o.Value("backends")})...)...)
+	decision := kind.Do(append(calls, updateBackends(o, kind.Change{Declared: o.Value("backends")})...)...)
 	if !o.Has("health-checks") && hasGroups(o.Value("backends"), instanceGroupKey) {
-		return decision.Unless(kind.Objection{Reason: "incompatible", Message: needsHealthCheck})
+		return decision.Unless(kind.Refusal{Reason: "incompatible", Message: needsHealthCheck})
 	}
 	if why := lacksNamedPort(o, o.Value("backends").Items); why != "" {
-		return decision.Unless(kind.Objection{Reason: "incompatible", Message: why})
+		return decision.Unless(kind.Refusal{Reason: "incompatible", Message: why})
 	}
 	return decision
 }
 
-// Update changes settings first, which new backends may need. Only a health check has to outlast the old ones.
+// Update changes settings before backends, which may need them. A health check is removed only after the backends.
 func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	affected := slices.DeleteFunc(slices.Clone(kind.Expected(o, "backends").Items), func(backend string) bool {
 		return !all.Has("port-name") && backendFor(o.Live("backends"), backend) != ""
@@ -158,14 +96,14 @@ func (backendService) Update(o kind.Observed, all kind.Changes) kind.Decision {
 		first, last = last, first
 	}
 	calls := append(kind.UpdateCalls(o, first), kind.UpdateCalls(o, last)...)
-	if name := portNameOf(o); all.Has("backends") && hasServerless(o) && name != "" && name != usualPortName {
-		calls = slices.Insert(calls, 0, o.Call("update", "--port-name="+usualPortName))
+	if name := portNameOf(o); all.Has("backends") && hasServerless(o) && name != "" && name != defaultPortName {
+		calls = slices.Insert(calls, 0, o.Call("update", "--port-name="+defaultPortName))
 	}
-	return withWait(kind.Mend(all, calls...))
+	return withWait(kind.Update(all, calls...))
 }
 
-// usualPortName is the only one that GCP takes beside serverless backends.
-const usualPortName = "http"
+// defaultPortName is the only port name that GCP accepts with serverless backends.
+const defaultPortName = "http"
 
 // portNameOf returns the name that the service will send to.
 func portNameOf(o kind.Observed) string {
@@ -175,29 +113,29 @@ func portNameOf(o kind.Observed) string {
 	return firstPortName(o)
 }
 
-// firstPortName is the one that gcloud gives a new service. That of a global one is named after its protocol.
+// firstPortName is gcloud's default for a new service. For a global one it follows the protocol.
 func firstPortName(o kind.Observed) string {
 	switch protocol := kind.Expected(o, "protocol").Text(); {
-	case o.Waits("protocol"):
+	case o.Value("protocol").Waits():
 		return ""
 	case o.Place().Region == "" && slices.Contains([]string{"HTTPS", "HTTP2", "SSL", "TCP"}, protocol):
 		return strings.ToLower(protocol)
 	}
-	return usualPortName
+	return defaultPortName
 }
 
 func resetPortName(o kind.Observed) (kind.Value, bool) {
 	if hasServerless(o) {
-		return kind.One(usualPortName), true
+		return kind.One(defaultPortName), true
 	}
-	return kind.One(firstPortName(o)), !passesThrough(o) && !o.Waits("protocol")
+	return kind.One(firstPortName(o)), !passesThrough(o) && !o.Value("protocol").Waits()
 }
 
 func resetProtocol(o kind.Observed) (kind.Value, bool) {
 	if passesThrough(o) {
 		return kind.One("TCP"), true
 	}
-	return kind.One("HTTP"), !o.Waits("load-balancing-scheme")
+	return kind.One("HTTP"), !o.Value("load-balancing-scheme").Waits()
 }
 
 // lacksNamedPort keeps traffic from being sent to a port that a declared group does not have.
@@ -208,7 +146,7 @@ func lacksNamedPort(o kind.Observed, backends []string) string {
 	name := portNameOf(o)
 	for _, backend := range backends {
 		group := o.Stack().Provider(kind.SubKeyOf(backend, instanceGroupKey))
-		if name == "" || group == nil || group.Waits("named-ports") {
+		if name == "" || group == nil || group.Value("named-ports").Waits() {
 			continue
 		}
 		ports := group.Value("named-ports")
@@ -216,9 +154,9 @@ func lacksNamedPort(o kind.Observed, backends []string) string {
 			ports = kind.Expected(o.Of(group), "named-ports")
 		}
 		// A group that names no port is reached on 80.
-		if !slices.Contains(keys.PortNames(ports).Items, name) && (name != usualPortName || !ports.Empty()) {
+		if !slices.Contains(keys.PortNames(ports).Items, name) && (name != defaultPortName || !ports.Empty()) {
 			return fmt.Sprintf("%s has no port named %s, so it would serve nothing: "+
-				"add that to its named-ports, or declare another port-name", group.ID(), name)
+				"add that to its named-ports, or declare another port-name", group.Options().ID, name)
 		}
 	}
 	return ""

@@ -37,12 +37,12 @@ var backendParts = []kind.SubKey{
 
 var count = kind.Number(0, math.MaxInt32)
 
-// decimal rounds as GCP does, which keeps these in 32 bits.
-func decimal(most float64) kind.Type {
+// decimal rounds to 32 bits, as GCP stores these numbers.
+func decimal(maximum float64) kind.Type {
 	t := kind.Normalised("number", func(text string) (string, error) {
 		n, err := strconv.ParseFloat(text, 32)
-		if err != nil || !(n >= 0 && n <= most) {
-			return "", fmt.Errorf("%q will not do: write a number from 0 to %.0f", text, most)
+		if err != nil || !(n >= 0 && n <= maximum) {
+			return "", fmt.Errorf("%q is not allowed: write a number from 0 to %.0f", text, maximum)
 		}
 		return strconv.FormatFloat(n, 'f', -1, 32), nil
 	})
@@ -52,8 +52,8 @@ func decimal(most float64) kind.Type {
 
 var backends = func() kind.Type {
 	t := kind.SubKeys(backendParts...)
-	parse := t.ParseWhole
-	t.ParseWhole = func(d kind.Declared, v nodes.Value) (kind.Value, error) { return parse(d, withPlacedGroups(v)) }
+	parse := t.Parse
+	t.Parse = func(d kind.Declared, v nodes.Value) (kind.Value, error) { return parse(d, withPlacedGroups(v)) }
 	t.Show = func(d kind.Declared, item string) string {
 		group := instanceGroup
 		if strings.HasPrefix(item, endpointGroupKey) {
@@ -61,11 +61,11 @@ var backends = func() kind.Type {
 		}
 		return strings.Replace(item, groupOf(item), showGroup(d, group, groupOf(item)), 1)
 	}
-	t.Lacks = lacksGroup
-	t.WriteWhole = func(d kind.Declared, v kind.Value) nodes.Value {
+	t.Missing = lacksGroup
+	t.Write = func(d kind.Declared, v kind.Value) nodes.Value {
 		list := nodes.List()
 		for _, item := range t.Shown(d, v) {
-			parts, _ := kind.EntriesOf(nodes.Text(item)) // it is in the spelling that this takes
+			parts, _ := kind.EntriesOf(nodes.Text(item)) // Shown's output always parses
 			list.Items = append(list.Items, nodes.Map(parts))
 		}
 		return list
@@ -103,7 +103,7 @@ func hasGroups(v kind.Value, key string) bool {
 	return slices.ContainsFunc(v.Items, func(backend string) bool { return kind.SubKeyOf(backend, key) != "" })
 }
 
-// backendFor returns the item of a list that has the group of another, or "".
+// backendFor returns the item of list that has the same group as backend, or "".
 func backendFor(list kind.Value, backend string) string {
 	for _, item := range list.Items {
 		if groupOf(item) == groupOf(backend) {
@@ -113,7 +113,7 @@ func backendFor(list kind.Value, backend string) string {
 	return ""
 }
 
-// settingsOf returns a backend's parts but for its group, each as KEY=VALUE.
+// settingsOf returns a backend's parts other than its group, each as KEY=VALUE.
 func settingsOf(backend string) kind.Value { return kind.Value{Items: strings.Split(backend, ",")[1:]} }
 
 func meets(live, declared string) bool {
@@ -129,15 +129,15 @@ func sameBackends(_ kind.Observed, live, declared kind.Value) bool {
 	})
 }
 
-// mendBackends adds, then updates, then drains, and removes last, so that there is always something to serve.
-func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
+// updateBackends adds, then updates, then drains, and removes last, so that there is always something to serve.
+func updateBackends(o kind.Observed, c kind.Change) []kind.Call {
 	var adds, updates, drains, removals []kind.Call
 	for _, backend := range c.Declared.Items {
 		switch live := backendFor(c.Live, backend); {
 		case live == "":
 			adds = append(adds, o.Call("add-backend", backendFlags(backend)...))
 		case meets(live, backend):
-		case takesLess(live, backend):
+		case losesCapacity(live, backend):
 			drains = append(drains, o.Call("update-backend", backendFlags(backend)...))
 		default:
 			updates = append(updates, o.Call("update-backend", backendFlags(backend)...))
@@ -151,8 +151,8 @@ func mendBackends(o kind.Observed, c kind.Change) []kind.Call {
 	return slices.Concat(adds, updates, onceGroupsServe(o, c, append(drains, removals...)))
 }
 
-// takesLess reports whether a backend's capacity falls, or it becomes one for failover.
-func takesLess(live, declared string) bool {
+// losesCapacity reports whether a backend loses capacity or becomes a failover backend.
+func losesCapacity(live, declared string) bool {
 	return slices.ContainsFunc(settingsOf(declared).Items, func(setting string) bool {
 		key, text, _ := strings.Cut(setting, "=")
 		wanted, notWanted := strconv.ParseFloat(text, 64)
@@ -175,21 +175,21 @@ func backendFlags(backend string) []string {
 	return flags
 }
 
-func checkBackends(d kind.Declared) []kind.Flaw {
+func checkBackends(d kind.Declared) []kind.FieldError {
 	all := d.Value("backends")
 	for _, backend := range all.Items {
-		if why := whatIsWrong(d, backend); why != "" {
-			return []kind.Flaw{{Key: "backends", Message: "backends: " + why}}
+		if why := backendError(d, backend); why != "" {
+			return kind.Invalid("backends", "backends: "+why)
 		}
 	}
 	if hasGroups(all, instanceGroupKey) && d.Has("health-checks") && d.Value("health-checks").Empty() &&
-		!d.Waits("health-checks") {
-		return []kind.Flaw{{Key: "health-checks", Message: needsHealthCheck}}
+		!d.Value("health-checks").Waits() {
+		return kind.Invalid("health-checks", needsHealthCheck)
 	}
 	return onlyFor(d, !hasServerless(d), "backends that are not serverless", "health-checks", "timeout")
 }
 
-func whatIsWrong(d kind.Declared, backend string) string {
+func backendError(d kind.Declared, backend string) string {
 	has := func(prefix string) bool { return strings.Contains(","+backend, ","+prefix) }
 	switch mode, group := kind.SubKeyOf(backend, "balancing-mode"), groupOf(backend); {
 	case has(instanceGroupKey) == has(endpointGroupKey):
@@ -202,11 +202,11 @@ func whatIsWrong(d kind.Declared, backend string) string {
 	case passesThrough(d) && (has("max-") || has("capacity-") || mode != "" && mode != "CONNECTION"):
 		return "a passthrough service balances by CONNECTION, with no capacity: remove those settings"
 	case isServerless(d, backend) && has("max-"):
-		return "a serverless backend has no capacity: remove max-utilization and its like"
+		return "a serverless backend has no capacity: remove max-utilization and similar settings"
 	case mode == "RATE" && !has("max-rate"):
-		return "balancing-mode RATE needs a limit: add max-rate-per-instance or its like"
+		return "balancing-mode RATE needs a limit: add max-rate-per-instance or similar"
 	case mode == "CONNECTION" && !passesThrough(d) && !has("max-connections"):
-		return "balancing-mode CONNECTION needs a limit: add max-connections-per-instance or its like"
+		return "balancing-mode CONNECTION needs a limit: add max-connections-per-instance or similar"
 	}
 	return ""
 }

@@ -141,7 +141,7 @@ func TestConformanceOfProxyBalancers(t *testing.T) {
 
 func TestConformanceOfForwardingRules(t *testing.T) {
 	kindtest.Conformance{
-		Kinds: []string{"forwarding-rule", "target-pool", "http-health-check", "service-attachment"},
+		Kinds: []string{"forwarding-rule", "target-pool", "service-attachment"},
 		Prepare: func(w *kindtest.World) {
 			const inGlobal, inRegion = kindtest.InGlobal, kindtest.InRegion
 			add := func(collection, name, fields string) {
@@ -165,16 +165,7 @@ func TestConformanceOfForwardingRules(t *testing.T) {
 			kindtest.InRegion + "serviceAttachments/db": `{"reconcileConnections":true,"propagatedConnectionLimit":5}`,
 		},
 		Recipe: `
-  - kind: http-health-check
-    name: a
-    port: <8080|80>
-    request-path: </healthz|/>
-    host: <a|b>
-    check-interval: <10|20>
-    timeout: <1|2>
-    healthy-threshold: <1|3>
-    unhealthy-threshold: <3|4>
-    description: <one|two>
+  - {kind: http-health-check, name: a}
   - {kind: http-health-check, name: b}
   - {kind: target-pool, name: a, instances: <[a]|[b]>, http-health-check: <a|b>}
   - {kind: target-pool, name: b}

@@ -13,12 +13,8 @@ import (
 
 const allPorts = "ALL"
 
-// ports is spelled as its longest ranges, since GCP gives 80 back as 80-80, and an internal 80-81 as two ports.
-var ports = func() kind.Type {
-	t := kind.SetOf(kind.Normalised("port, range or ALL", parsePortRange))
-	t.Tidy = mergePorts
-	return t
-}()
+// ports is normalized to merged ranges, since GCP returns 80 as 80-80, and an internal 80-81 as two ports.
+var ports = kind.Tidied(kind.SetOf(kind.Normalised("port, range or ALL", parsePortRange)), mergePorts)
 
 func parsePortRange(text string) (string, error) {
 	if strings.EqualFold(text, allPorts) {
@@ -28,7 +24,7 @@ func parsePortRange(text string) (string, error) {
 	first, badFirst := decl.Int(from, 1, kind.LastPort)
 	last, badLast := decl.Int(cmp.Or(to, from), first, kind.LastPort)
 	if badFirst != nil || badLast != nil {
-		return "", fmt.Errorf("%q is no port: write one such as 443, a range such as 8000-8004, or ALL", text)
+		return "", fmt.Errorf("%q is not a valid port: write one such as 443, a range such as 8000-8004, or ALL", text)
 	}
 	return spellRange(first, last), nil
 }
@@ -70,13 +66,13 @@ func readPorts(o kind.Observed) (kind.Value, error) {
 	case o.Get("allPorts").Bool():
 		return kind.One(allPorts), nil
 	case o.Get("portRange").Exists():
-		item, err := ports.ReadItem(o.Get("portRange"))
+		item, err := parsePortRange(o.Get("portRange").String())
 		return kind.One(item), err
 	}
 	return ports.ReadValue(o.Get("ports"))
 }
 
-// portsFlag is left out for all ports of a target pool, for which gcloud does not take the word.
+// portsFlag omits --ports for all ports of a target pool, since gcloud does not accept ALL there.
 func portsFlag(o kind.Observed, v kind.Value) []string {
 	if v.Text() == allPorts && o.Has("target-pool") {
 		return nil
@@ -84,24 +80,24 @@ func portsFlag(o kind.Observed, v kind.Value) []string {
 	return kind.OptionalFlag("--ports", v.Text())
 }
 
-func checkPorts(d kind.Declared) []kind.Flaw {
+func checkPorts(d kind.Declared) []kind.FieldError {
 	items, count := d.Value("ports").Items, 0
 	for _, item := range items {
 		first, last := endsOf(item)
 		count += last - first + 1
 	}
 	why := ""
-	switch few := count <= 5 || d.Text("ports") == allPorts; {
-	case d.Waits("ports"):
+	switch few := count <= 5 || d.Value("ports").Text() == allPorts; {
+	case d.Value("ports").Waits():
 	case slices.ContainsFunc(proxyKeys, d.Has) && count != 1:
-		why = "a rule that leads to a proxy has exactly one port: write such as ports: 443, and a rule for each"
+		why = "a rule that leads to a proxy has exactly one port: write for example ports: 443, and a rule for each"
 	case d.Has("target-pool") && len(items) > 1:
-		why = "a rule that leads to a target pool has one range: write such as ports: 80-443"
+		why = "a rule that leads to a target pool has one range: write for example ports: 80-443"
 	case d.Has("backend-service") && (count == 0 || !few && (schemeOf(d) == "INTERNAL" || len(items) > 1)):
-		why = "a passthrough rule has up to five ports, or all: write such as ports: [80, 443], or ports: ALL"
+		why = "a passthrough rule has up to five ports, or all: write for example ports: [80, 443], or ports: ALL"
 	}
 	if why == "" {
 		return nil
 	}
-	return []kind.Flaw{{Key: "ports", Message: why}}
+	return kind.Invalid("ports", why)
 }

@@ -5,9 +5,8 @@ import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
-	return kind.OnTopic("load-balancing", []*kind.Kind{
+	return []*kind.Kind{
 		healthCheckKind, endpointGroupKind, backendServiceKind, backendBucketKind, urlMapKind, certificateKind,
-		httpProxyKind,
-		httpsProxyKind, legacyHealthCheckKind, targetPoolKind, forwardingRuleKind, attachmentKind,
-	})
+		httpsProxyKind, targetPoolKind, forwardingRuleKind, attachmentKind,
+	}
 }

@@ -17,9 +17,9 @@ var admissionKeys = []string{
 	"connection-preference", "consumer-accept-list", "consumer-reject-list", "reconcile-connections",
 }
 
-// Update lets the lists change first, since that keeps new endpoints out, whatever becomes of the old ones.
+// Update changes the lists even if excluded endpoints stay connected, since that keeps new ones out.
 func (a attachment) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	decision := a.part.Update(o, all)
+	decision := a.Default.Update(o, all)
 	if all.Has(admissionKeys...) {
 		decision.Memo = listsChanged
 	}
@@ -27,22 +27,23 @@ func (a attachment) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	if len(excluded) == 0 {
 		return decision
 	}
-	reconciles := kind.Expected(o, "reconcile-connections").Text() == "true"
-	objection := kind.Objection{Reason: "still-connected", Message: "its lists exclude " + kind.SomeOf(excluded) +
+	reconciles := kind.Expected(o, "reconcile-connections").IsTrue()
+	refusal := kind.Refusal{Reason: "still-connected", Message: "its lists exclude " + kind.SomeOf(excluded) +
 		", but GCP keeps a connection that it has accepted: to end that, " +
 		"declare reconcile-connections: true, and add the consumer to consumer-reject-list"}
 	switch {
 	case len(all) == 0:
-		decision.Refusal, decision.Passing = objection, reconciles && o.Memo() == listsChanged
+		decision.Refusal, decision.Passing = refusal, reconciles && o.Run().Memo == listsChanged
 	case !reconciles:
-		decision.Note = objection
+		decision.Note = refusal
 	}
 	return decision
 }
 
-// excludedConsumers returns the projects of the connected endpoints that the lists, as they will be, do not admit.
+// excludedConsumers returns the projects of the connected endpoints that the updated lists exclude.
 func excludedConsumers(o kind.Observed) []string {
-	if !slices.ContainsFunc(admissionKeys, o.Has) || slices.ContainsFunc(admissionKeys, o.Waits) {
+	waits := func(key string) bool { return o.Value(key).Waits() }
+	if !slices.ContainsFunc(admissionKeys, o.Has) || slices.ContainsFunc(admissionKeys, waits) {
 		return nil
 	}
 	manual := kind.Expected(o, "connection-preference").Text() == "ACCEPT_MANUAL"
@@ -59,7 +60,7 @@ func excludedConsumers(o kind.Observed) []string {
 	return kind.Set(projects...).Items
 }
 
-// isListed is not sure where one side has a project's number, and that project cannot be read.
+// isListed answers only maybe when one side is the number of a project that cannot be read.
 func isListed(o kind.Observed, key string, endpoint gjson.Result) (surely, maybe bool) {
 	network := gcloud.ResourcePath(endpoint.Get("consumerNetwork").Str)
 	for _, item := range kind.Expected(o, key).Items {

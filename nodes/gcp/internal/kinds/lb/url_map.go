@@ -9,69 +9,36 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/engine"
+	"salmon/nodes"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var urlMapKind = &kind.Kind{
-	Name: "url-map", Doc: "Which backend serves which host and path. " + globalOrRegional,
-	Example: `- kind: url-map
-  name: web
-  default-service: web
-  host-rules: [{hosts: [www.example.com], pathMatcher: site}]
-  path-matchers:
-    - name: site
-      defaultService: web
-      pathRules: [{paths: [/static/*], service: assets}]
-`,
-	Notes: []string{
-		"Rules have the shape that gcloud compute url-maps export prints, with names in place of URLs. " +
-			"The order of lists does not count. Route rules go by their priority.",
-		"Each change is one write of the whole map, in which what the recipe leaves out stays as it is. " +
-			"A key is not changed while it holds a field that salmon does not know.",
-		"gcloud erases timeouts and retry counts from default-route-action whenever it changes a map, " +
-			"so a map that has them there is never changed. Put them in a path matcher's defaultRouteAction.",
-	},
-	Roles: roles,
-	API:   kind.ComputeAPI, Command: "compute url-maps", Collection: "urlMaps", Scope: kind.GlobalOrRegional,
-	Merges: []string{"delete"},
-	Owner:  kind.Owner{Mark: kind.InDescription},
-	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
+var urlMapKind = kinds.MustLoad("url-map", kind.Kind{
 	Fields: []kind.Field{
-		inMap("default-service", "defaultService", refAmong("backend-service", "backendServices"),
-			"The backend service of requests that no rule matches."),
-		inMap("default-backend-bucket", "defaultService", refAmong("backend-bucket", "backendBuckets"),
-			"A backend bucket in its place."),
-		inMap("default-url-redirect", "defaultUrlRedirect", keys.Document("redirect", redirect),
-			"A redirect in its place, such as {httpsRedirect: true}."),
-		inMap("default-route-action", "defaultRouteAction", keys.Document("route action", routeAction),
-			"Rewrites, retries and so on for those requests, or weightedBackendServices in place of the service."),
-		inMap("host-rules", "hostRules", keys.Document("host rule", keys.SetOf(hostRule)),
-			"Which path matcher each host has."),
-		inMap("path-matchers", "pathMatchers", keys.Document("path matcher", keys.SetOf(pathMatcher)),
-			"Named sets of path rules or route rules, each with a default of its own."),
-		inMap("header-action", "headerAction", keys.Document("header action", headerAction),
-			"Headers to add to all requests and responses, or to remove."),
-		inMap("description", "description", kind.FreeText, kind.DescriptionField(kind.Live).Doc),
+		inMap("default-service", refAmong("backend-service", "backendServices")),
+		inMap("default-backend-bucket", refAmong("backend-bucket", "backendBuckets")),
+		inMap("default-url-redirect", keys.Document("redirect", redirect)),
+		inMap("default-route-action", keys.Document("route action", routeAction)),
+		inMap("host-rules", keys.Document("host rule", keys.SetOf(hostRule))),
+		inMap("path-matchers", keys.Document("path matcher", keys.SetOf(pathMatcher))),
+		inMap("header-action", keys.Document("header action", headerAction)),
+		inMap("description", kind.FreeText),
 	},
-	Outputs: selfLink,
-	Unsaid:  []string{"tests", "defaultCustomErrorResponsePolicy"},
-	Locator: kind.Compute{}, Behavior: urlMap{},
-}
+	Rules:    []kind.Rule{validateURLMap},
+	Behavior: urlMap{},
+})
 
 // inMap is a field at the top of the document that gcloud imports.
-func inMap(key, path string, t kind.Type, doc string) kind.Field {
-	reset := kind.ResetTo()
-	if slices.Contains(defaultKeys, key) {
-		reset = kind.ResetElsewhere
-	}
+func inMap(key string, t kind.Type) kind.Field {
 	return kind.Field{
-		Key: key, Path: path, Type: t, Change: kind.Live, Doc: doc, CreateFlags: kind.NoFlags,
-		Relation: kind.InFront, Reset: reset,
+		Key: key, Type: t, NoCreateFlag: true, Relation: kind.InFront,
 		Same: func(o kind.Observed, live, declared kind.Value) bool {
-			return kind.SameItems(o, live, declared) || path == defaultAction && live.Empty() && declared.Text() == "{}"
+			return kind.SameItems(o, live, declared) ||
+				key == "default-route-action" && live.Empty() && declared.Text() == "{}"
 		},
-		Mend: func(o kind.Observed, c kind.Change) []kind.Call {
+		Update: func(o kind.Observed, c kind.Change) []kind.Call {
 			if decision := (urlMap{}).Update(o, kind.Changes{c}); !decision.Refused() {
 				return decision.Calls
 			}
@@ -80,27 +47,28 @@ func inMap(key, path string, t kind.Type, doc string) kind.Field {
 	}
 }
 
-type urlMap struct{ part }
+type urlMap struct{ kind.Default }
 
 var defaultKeys = []string{"default-service", "default-backend-bucket", "default-url-redirect"}
 
-func (urlMap) Validate(d kind.Declared) []kind.Flaw {
-	if len(d.ExtraArgs()) > 0 {
-		return []kind.Flaw{{Key: "extra-args", Message: "extra-args: a URL map is written whole: remove them"}}
+func validateURLMap(d kind.Values) []kind.FieldError {
+	if len(d.Options().ExtraArgs) > 0 {
+		return kind.Invalid("extra-args", "extra-args: a URL map is written whole: remove them")
 	}
 	targets := defaultKeys
-	if d.Waits("default-route-action") && slices.ContainsFunc(targets, d.Has) {
+	if d.Value("default-route-action").Waits() && slices.ContainsFunc(targets, d.Has) {
 		return nil
-	} else if d.Waits("default-route-action") || isWeighted(gjson.Parse(d.Text("default-route-action"))) {
+	} else if d.Value("default-route-action").Waits() ||
+		isWeighted(gjson.Parse(d.Value("default-route-action").Text())) {
 		targets = append(slices.Clone(targets), "default-route-action")
 	}
 	if !slices.ContainsFunc(targets, d.Has) {
-		return []kind.Flaw{{Key: "name", Message: "it has no default: add one of " + strings.Join(defaultKeys, ", ")}}
+		return kind.Invalid("name", "it has no default: add one of "+strings.Join(defaultKeys, ", "))
 	}
 	return slices.Concat(kind.Exclusive(d, targets...),
 		kind.Exclusive(d, "default-url-redirect", "default-route-action"),
 		checkRules(d),
-		sameScope(d, "default-service", "default-backend-bucket", "default-route-action", "path-matchers"))
+		kind.SameRegion(d, "default-service", "default-backend-bucket", "default-route-action", "path-matchers"))
 }
 
 func isWeighted(routeAction gjson.Result) bool {
@@ -112,7 +80,7 @@ func (urlMap) Create(o kind.Observed) kind.Decision {
 	for i := range o.Kind().Fields {
 		c := kind.Change{Field: &o.Kind().Fields[i], Declared: o.Value(o.Kind().Fields[i].Key)}
 		if c.Field.Key == "description" {
-			c.Declared = o.Kind().Owner.Mark.Write(c, true, o.OwnClaim())
+			c.Declared = kind.Marked(o)
 		}
 		if !c.Declared.Empty() {
 			all = append(all, c)
@@ -127,15 +95,15 @@ func (urlMap) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	}
 	call := importMap(o, all)
 	if why := whyImportFails(o.Get(defaultAction), gjson.Get(call.File, defaultAction)); why != "" {
-		return kind.RefuseFor(all, all, kind.Objection{Reason: kind.WouldDrop, Message: why})
+		return kind.RefuseFor(all, all, kind.Refusal{Reason: kind.WouldDrop, Message: why})
 	}
-	return kind.Mend(all, call)
+	return kind.Update(all, call)
 }
 
 const defaultAction = "defaultRouteAction"
 
-// whyImportFails judges the default route action that an import would send. gcloud patches a map that exists,
-// with a list of fields to clear that has some which are set, and lacks others.
+// whyImportFails says why gcloud would not apply the default route action as sent. It patches an existing map with a
+// faulty list of fields to clear: the list includes some that are set, and misses others.
 func whyImportFails(live, next gjson.Result) string {
 	erased := slices.DeleteFunc(
 		[]string{"timeout", "retryPolicy.perTryTimeout", "faultInjectionPolicy.delay.fixedDelay"},
@@ -181,7 +149,7 @@ func importMap(o kind.Observed, changes kind.Changes) kind.Call {
 		case c.Declared.Empty(), path == defaultAction && c.Declared.Text() == "{}" &&
 			o.Get(defaultAction+".maxStreamDuration").Exists():
 			delete(document, path)
-		case c.Field.Type.ParseWhole == nil:
+		case c.Field.Type.Form == nodes.FormText:
 			document[path] = asJSON(c.Declared.Text())
 		case path == "hostRules" || path == "pathMatchers":
 			document[path] = json.RawMessage("[" + c.Declared.Text() + "]")
@@ -196,10 +164,10 @@ func importMap(o kind.Observed, changes kind.Changes) kind.Call {
 	return call
 }
 
-// quotedNumber finds the numbers that gcloud prints as strings, and does not take back as such.
+// quotedNumber matches the numbers that gcloud prints as strings but only accepts as numbers.
 var quotedNumber = regexp.MustCompile(`("(?:seconds|rangeStart|rangeEnd)":)"(-?\d+)"`)
 
-// displacedBy names the parts of the live map that cannot stand beside a new default.
+// displacedBy names the parts of the live map that conflict with a new default.
 func displacedBy(o kind.Observed, c kind.Change) []string {
 	switch key := c.Field.Key; {
 	case key == "default-url-redirect":

@@ -108,29 +108,30 @@ var (
 	})
 )
 
-func checkRules(d kind.Declared) (flaws []kind.Flaw) {
+func checkRules(d kind.Declared) (errs []kind.FieldError) {
 	var names []string
 	for _, item := range d.Value("path-matchers").Items {
 		matcher := gjson.Parse(item)
 		name := matcher.Get("name").Str
-		why := whatIsWrongWithMatcher(matcher)
+		why := matcherError(matcher)
 		if slices.Contains(names, name) {
 			why = "is there twice: keep one"
 		}
 		if names = append(names, name); why != "" {
-			flaws = append(flaws, kind.Flaw{Key: "path-matchers", Message: "path-matchers: " + name + " " + why})
+			errs = append(errs, kind.Invalid("path-matchers", "path-matchers: "+name+" "+why)...)
 		}
 	}
 	for _, rule := range d.Value("host-rules").Items {
-		if name := gjson.Get(rule, "pathMatcher").Str; !slices.Contains(names, name) && !d.Waits("path-matchers") {
-			flaws = append(flaws, kind.Flaw{Key: "host-rules", Message: "host-rules: no path matcher is named " + name +
-				": " + suggest.Or(name, names, "add it to path-matchers")})
+		if name := gjson.Get(rule, "pathMatcher").Str; !slices.Contains(names, name) &&
+			!d.Value("path-matchers").Waits() {
+			errs = append(errs, kind.Invalid("host-rules", "host-rules: no path matcher is named "+name+
+				": "+suggest.Or(name, names, "add it to path-matchers"))...)
 		}
 	}
-	return flaws
+	return errs
 }
 
-func whatIsWrongWithMatcher(matcher gjson.Result) string {
+func matcherError(matcher gjson.Result) string {
 	hasOne := func(rule gjson.Result, service, redirect, action string) bool {
 		set := []bool{rule.Get(service).Exists(), rule.Get(redirect).Exists(), isWeighted(rule.Get(action))}
 		return len(slices.DeleteFunc(set, func(is bool) bool { return !is })) == 1

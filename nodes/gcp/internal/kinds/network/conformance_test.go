@@ -18,7 +18,6 @@ func TestConformanceOfNetworks(t *testing.T) {
 		},
 		Superseded: []engine.ID{"subnet/shop/secondary-ranges.c"},
 		Untried: []string{
-			"nat.router",          // it is its identity
 			"network.subnet-mode", // its subnets would outlast the down: see TestInstancesAndNetworksChangeInPlace
 		},
 		Unkeyed: map[string]string{
@@ -108,7 +107,7 @@ func TestConformanceOfNetworks(t *testing.T) {
 			assert.Equal(w.T, "The shop, & more [salmon-made=wl7g] [salmon-stack=shop]",
 				w.MustGet(kindtest.InGlobal+"networks/shop").Get("description").Str)
 		},
-		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, "[salmon-made=nu42r3ql] [salmon-stack=shop]",
 				w.MustGet(kindtest.InGlobal+"firewalls/in").Get("description").Str)
 		},

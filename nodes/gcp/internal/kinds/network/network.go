@@ -8,46 +8,23 @@ import (
 	"github.com/tidwall/gjson"
 
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var networkKind = &kind.Kind{
-	Name: "network", Doc: "A VPC network.",
-	Example: "- kind: network\n  name: shop\n",
-	Roles:   []string{"roles/compute.networkAdmin"},
-	API:     kind.ComputeAPI, Command: "compute networks", Collection: "networks", Scope: kind.Global,
-	Merges: []string{"delete"},
-	Owner:  kind.Owner{Mark: kind.InDescription},
-	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
+var networkKind = kinds.MustLoad("network", kind.Kind{
+	Names: kind.Names{Shared: true},
 	Fields: []kind.Field{
-		{Key: "subnet-mode", Path: "autoCreateSubnetworks", Type: kind.OneOf("custom", "auto", "legacy"),
-			Change: kind.Live, Initial: "custom", Read: readSubnetMode, WhyFixed: whySubnetModeIsFixed,
-			InPlace: convertLegacy,
-			Group:   "mode",
+		{Key: "subnet-mode", Read: readSubnetMode, Check: checkModeChange,
 			UpdateFlags: func(kind.Observed, kind.Change) []string {
 				return []string{"--switch-to-custom-subnet-mode"}
-			},
-			Doc: "Whether GCP makes a subnet in every region. Only auto changes to custom, for good, " +
-				"and its subnets stay: declare or delete them before a down."},
-		{Key: "mtu", Path: "mtu", Type: kind.Number(1300, 8896), Change: kind.Fixed, Absent: "1460",
-			InPlace: func(o kind.Observed, c kind.Change) string {
-				return o.Call("update", "--mtu="+c.Declared.Text()).String() +
-					", once every instance on it is stopped"
-			},
-			Doc: "The largest packet, in bytes. The network is never replaced for this alone."},
-		{Key: "bgp-routing-mode", Path: "routingConfig.routingMode", Type: kind.OneOf("regional", "global"),
-			Change: kind.Live, Absent: "regional",
-			Doc: "How far routes learned by BGP reach."},
-		kind.DescriptionField(kind.AtCreate),
+			}},
+		{Key: "mtu", Check: func(o kind.Observed, c kind.Change) kind.Obstacle {
+			return kind.Obstacle{InPlace: o.Call("update", "--mtu="+c.Declared.Text()).String() +
+				", once every instance on it is stopped"}
+		}},
 	},
-	AlsoReads: []string{"peerings", "subnetworks"},
-	Reserved:  []string{"range"},
-	Shared:    true,
-	Unsaid: []string{
-		"enableUlaInternalIpv6", "networkFirewallPolicyEnforcementOrder=AFTER_CLASSIC_FIREWALL",
-		"routingConfig.bgpBestPathSelectionMode=LEGACY", "networkProfile",
-	},
-	Locator: kind.Compute{}, Behavior: network{},
-}
+	Behavior: network{},
+})
 
 type network struct{ kind.Default }
 
@@ -72,21 +49,19 @@ func readSubnetMode(o kind.Observed) (kind.Value, error) {
 	}
 }
 
-func whySubnetModeIsFixed(_ kind.Observed, c kind.Change) string {
-	if c.Declared.Text() != "custom" || c.Live.Text() == "legacy" {
-		return "a network's mode changes only from auto to custom"
+func checkModeChange(o kind.Observed, c kind.Change) (obstacle kind.Obstacle) {
+	toCustom := c.Declared.Text() == "custom"
+	if !toCustom || c.Live.Text() == "legacy" {
+		obstacle.Replace = "a network's mode changes only from auto to custom"
 	}
-	return ""
+	if toCustom && c.Live.Text() == "legacy" {
+		obstacle.InPlace = o.Call("update", "--switch-to-custom-subnet-mode").String() +
+			", if it is used in one region only"
+	}
+	return obstacle
 }
 
-func convertLegacy(o kind.Observed, c kind.Change) string {
-	if c.Declared.Text() != "custom" {
-		return ""
-	}
-	return o.Call("update", "--switch-to-custom-subnet-mode").String() + ", if it is used in one region only"
-}
-
-// customSubnets leaves out those that an auto-mode network made, which have its name and go with it.
+// customSubnets omits an auto-mode network's own subnets, which have its name and are deleted with it.
 func customSubnets(o kind.Observed) []string {
 	auto := o.Live("subnet-mode").Text() == "auto"
 	return slices.DeleteFunc(kind.LinksIn(o, "subnetworks"), func(path string) bool {
@@ -94,11 +69,11 @@ func customSubnets(o kind.Observed) []string {
 	})
 }
 
-func holdsForeignSubnets(o kind.Observed) kind.Objection {
+func holdsForeignSubnets(o kind.Observed) kind.Refusal {
 	if others := kind.Undeclared(o.Stack(), customSubnets(o)); len(others) > 0 {
-		return kind.Objection{Reason: "has-children", Message: fmt.Sprintf(
+		return kind.Refusal{Reason: "has-children", Message: fmt.Sprintf(
 			"it holds %s, which the recipe does not declare: delete that first, with salmon prune if the stack made it",
 			kind.SomeOf(others))}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

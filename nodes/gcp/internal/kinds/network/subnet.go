@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,116 +14,74 @@ import (
 	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var subnetKind = &kind.Kind{
-	Name: "subnet", Doc: "A range of addresses in one region of a network.",
-	Example: `- kind: subnet
-  name: shop-eu
-  network: shop
-  range: 10.0.0.0/24
-  secondary-ranges: {pods: 10.4.0.0/14}
-`,
-	Notes: []string{
-		"Secondary ranges that the recipe does not name, such as those that GKE adds, are left alone.",
-		"A subnet for managed proxies is created with the role ACTIVE, of which a network has one per region.",
+var subnetKind = kinds.MustLoad("subnet", kind.Kind{
+	Names: kind.Names{Shared: true},
+	Fields: []kind.Field{
+		{Key: "range", Check: rangeOnlyGrows, Update: expandRange},
+		{Key: "secondary-ranges", Type: secondaryRanges, Update: updateSecondaryRanges,
+			Export: kind.WithoutKeys("gke-")},
+		{Key: "enable-private-ip-google-access", Reset: kind.ResetTo("false").If(hasNoPrivateCluster)},
+		{Key: "purpose", Flags: purposeFlags, Check: endMigration},
+		{Key: "ipv6-access-type", Check: accessTypeIsSetOnce},
 	},
-	Roles: []string{"roles/compute.networkAdmin"},
-	API:   kind.ComputeAPI, Command: "compute networks subnets", Collection: "subnetworks", Scope: kind.Regional,
-	Merges: []string{"delete"},
-	Owner:  kind.Owner{Mark: kind.InDescription},
-	Delete: kind.Delete{Data: kind.NoData, Guarded: true},
-	Fields: slices.Concat([]kind.Field{
-		{Key: "network", Path: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
-			Relation: kind.On,
-			Doc:      "The network that it is in."},
-		{Key: "range", Path: "ipCidrRange", Type: kind.CIDR, Change: kind.Live, Required: true,
-			WhyNot: rangeOnlyGrows, Mend: expandRange,
-			Doc: "Its primary range. It can only grow."},
-		{Key: "secondary-ranges", Flag: "secondary-range", Path: "secondaryIpRanges", Type: secondaryRanges,
-			Change: kind.Live, Mend: mendSecondaryRanges, Aliases: []kind.Alias{{Name: "secondary-range"}},
-			Export: kind.WithoutKeys("gke-"),
-			Doc:    "More ranges, by name. Others than these and GKE's are strays; null removes one."},
-		{Key: "enable-private-ip-google-access", Path: "privateIpGoogleAccess", Type: kind.Boolean,
-			Change: kind.Live, Absent: "false", Reset: kind.ResetTo("false").If(hasNoPrivateCluster),
-			Doc: "Lets machines with no external address reach Google's APIs."},
-		{Key: "purpose", Path: "purpose", Type: subnetPurpose, Change: kind.Fixed, Absent: "PRIVATE",
-			CreateFlags: purposeFlags, InPlace: endMigration,
-			Doc: "What it is for."},
-		kind.DescriptionField(kind.AtCreate),
-	}, kind.Added(flowLogFields...), kind.Added(
-		kind.Field{Key: "stack-type", Path: "stackType", Type: kind.OneOf("IPV4_ONLY", "IPV4_IPV6"), Change: kind.Live,
-			Group: "ipv6", Absent: "IPV4_ONLY",
-			Doc: "Whether it has IPv6 too."},
-		kind.Field{Key: "ipv6-access-type", Path: "ipv6AccessType", Type: kind.OneOf("EXTERNAL", "INTERNAL"),
-			Change: kind.Live, Group: "ipv6",
-			WhyFixed: accessTypeIsSetOnce, UpdateFlags: kind.Restated("stack-type", "ipv6-access-type"),
-			Reset: kind.ResetElsewhere,
-			Doc:   "Whether the internet can reach its IPv6 range. It is set once."},
-		kind.Field{Key: "role", Type: kind.OneOf("ACTIVE"), Doc: "Says what a subnet for managed proxies is anyway."},
-	)),
-	AlsoReads: []string{"role"},
-	Reserved:  []string{"role"},
-	Shared:    true,
-	Unsaid: []string{
-		"privateIpv6GoogleAccess=DISABLE_GOOGLE_ACCESS", "logConfig.metadataFields", "logConfig.filterExpr=true",
-		"reservedInternalRange", "role=ACTIVE",
-	},
-	Locator: kind.Compute{}, Behavior: subnet{},
-}
+	Rules:    []kind.Rule{validateSubnet},
+	Behavior: subnet{},
+})
 
 type subnet struct{ kind.Default }
 
 func (subnet) Links(d kind.Declared) kind.Links {
-	if d.Text("purpose") != "REGIONAL_MANAGED_PROXY" {
+	if d.Value("purpose").Text() != "REGIONAL_MANAGED_PROXY" {
 		return kind.Links{}
 	}
-	return kind.Links{Provides: []string{keys.ProxySubnetName(d.Text("network"), d.Place().Region)}}
+	return kind.Links{Provides: []string{keys.ProxySubnetName(d.Value("network").Text(), d.Place().Region)}}
 }
 
-func (subnet) Validate(d kind.Declared) []kind.Flaw {
+func validateSubnet(d kind.Values) []kind.FieldError {
 	primary := d.Value("range").Prefix()
 	if primary.IsValid() && (!primary.Addr().Is4() || primary.Bits() > 29) {
-		return []kind.Flaw{{Key: "range",
-			Message: "range: a subnet takes an IPv4 range of /29 or larger: write one such as 10.0.0.0/24"}}
+		return kind.Invalid("range",
+			"range: a subnet takes an IPv4 range of /29 or larger: write one such as 10.0.0.0/24")
 	}
-	if network := kind.RefersTo(d, "network"); network != nil && network.Text("subnet-mode") == "auto" &&
+	if network := kind.RefersTo(d, "network"); network != nil && network.Value("subnet-mode").Text() == "auto" &&
 		d.Name() != network.Name() && primary.Overlaps(autoModeRanges) {
-		return []kind.Flaw{{Key: "range", Message: overlapsAutoMode}}
+		return kind.Invalid("range", overlapsAutoMode)
 	}
-	if d.Text("stack-type") == "IPV4_IPV6" && !d.Has("ipv6-access-type") ||
+	if d.Value("stack-type").Text() == "IPV4_IPV6" && !d.Has("ipv6-access-type") ||
 		d.Has("ipv6-access-type") && !d.Has("stack-type") {
-		return []kind.Flaw{{Key: "stack-type",
-			Message: "stack-type: IPV4_IPV6 and ipv6-access-type go together: add the other"}}
+		return kind.Invalid("stack-type", "stack-type: IPV4_IPV6 and ipv6-access-type go together: add the other")
 	}
-	return append(kind.SameProject(d, "network"), needsSwitch(d, flowLogKeys[0], flowLogKeys[1:]...)...)
+	return nil
 }
 
-func (subnet) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
-	items := o.List(kind.Everywhere(o.Stack(), "subnet", o.Project()))
+func (subnet) Preflight(o kind.Observed, _ kind.Disruption) kind.Refusal {
+	items := o.List(kind.Everywhere(o.Stack(), "subnet", o.Place().Project))
 	for _, path := range slices.Sorted(maps.Keys(items)) {
 		other := gjson.Parse(items[path])
 		taken := kind.One(other.Get("ipCidrRange").Str).Prefix()
-		if path != o.Path() && gcloud.ResourcePath(other.Get("network").Str) == o.Text("network") &&
+		if path != o.Path() && gcloud.ResourcePath(other.Get("network").Str) == o.Value("network").Text() &&
 			taken.Overlaps(o.Value("range").Prefix()) {
-			return kind.Objection{Reason: "range-overlaps",
+			return kind.Refusal{Reason: "range-overlaps",
 				Message: fmt.Sprintf("range: it overlaps %s of %s: choose a range outside that", taken, path)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func (s subnet) Create(o kind.Observed) kind.Decision {
 	return s.Default.Create(o).Unless(subnetDoesNotFit(o))
 }
 
-func (subnet) MadeBy(o kind.Observed) kind.Maker {
-	return cmp.Or(keys.MadeByGKE(o, gkeEndpointSubnet), madeByAutoMode(o))
+func (s subnet) ManagedBy(o kind.Observed) kind.Manager {
+	return cmp.Or(s.Default.ManagedBy(o), managedByAutoMode(o))
 }
 
 var secondaryRanges = func() kind.Type {
-	t := kind.MapOf(kind.CheckResourceName, kind.CIDR)
-	t.ReadWhole = kind.PairsIn("rangeName", "ipCidrRange")
+	t := kind.MapOf(kind.CIDR.Name, kind.CheckResourceName, kind.CIDR.ParseText)
+	t.Read = kind.PairsIn("rangeName", "ipCidrRange")
 	return t
 }()
 
@@ -133,14 +90,12 @@ var subnetPurpose = kind.Enum(
 	"PRIVATE", "REGIONAL_MANAGED_PROXY", "GLOBAL_MANAGED_PROXY", "PRIVATE_SERVICE_CONNECT", "PRIVATE_NAT",
 	"PEER_MIGRATION")
 
-func endMigration(o kind.Observed, c kind.Change) string {
+func endMigration(o kind.Observed, c kind.Change) kind.Obstacle {
 	if c.Live.Text() == "PEER_MIGRATION" && c.Declared.Text() == "PRIVATE" {
-		return o.Call("update", "--purpose=PRIVATE").String()
+		return kind.Obstacle{InPlace: o.Call("update", "--purpose=PRIVATE").String()}
 	}
-	return ""
+	return kind.Obstacle{}
 }
-
-var gkeEndpointSubnet = regexp.MustCompile(`^gk[e3]-.*-pe-subnet$`)
 
 func forProxies(purpose string) bool { return strings.HasSuffix(purpose, "_MANAGED_PROXY") }
 
@@ -151,19 +106,20 @@ func purposeFlags(_ kind.Observed, purpose kind.Value) []string {
 	return []string{"--purpose=" + purpose.Text()}
 }
 
-func rangeOnlyGrows(_ kind.Observed, c kind.Change) string {
+func rangeOnlyGrows(_ kind.Observed, c kind.Change) kind.Obstacle {
 	if from, to := c.Live.Prefix(), c.Declared.Prefix(); to.Bits() > from.Bits() || !to.Contains(from.Addr()) {
-		return "a range can only grow, to one that holds it: declare the live one, or take the subnet down first"
+		return kind.Obstacle{
+			Forbid: "a range can only grow, to one that holds it: declare the live one, or take the subnet down first"}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
 func expandRange(o kind.Observed, c kind.Change) []kind.Call {
 	return []kind.Call{o.Call("expand-ip-range", "--prefix-length="+strconv.Itoa(c.Declared.Prefix().Bits()))}
 }
 
-// mendSecondaryRanges removes a range before it adds it anew: GCP changes none in place, and removes none in use.
-func mendSecondaryRanges(o kind.Observed, c kind.Change) (calls []kind.Call) {
+// updateSecondaryRanges removes a changed range and adds it again. GCP changes none in place, and removes none in use.
+func updateSecondaryRanges(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	gone := slices.Clone(c.Declared.Unset)
 	for _, name := range c.Declared.Keys() {
 		if _, exists := c.Live.Pairs[name]; exists {
@@ -185,48 +141,48 @@ var autoModeRanges = netip.MustParsePrefix("10.128.0.0/9")
 const overlapsAutoMode = "range: it overlaps 10.128.0.0/9, which an auto-mode network keeps for itself: " +
 	"choose a range outside that"
 
-func subnetDoesNotFit(o kind.Observed) kind.Objection {
+func subnetDoesNotFit(o kind.Observed) kind.Refusal {
 	network := kind.RefersTo(o, "network")
 	if network == nil {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	if o.Value("range").Prefix().Overlaps(autoModeRanges) && network.Text("subnet-mode") != "custom" &&
+	if o.Value("range").Prefix().Overlaps(autoModeRanges) && network.Value("subnet-mode").Text() != "custom" &&
 		o.Of(network).Get("autoCreateSubnetworks").Bool() {
-		return kind.Objection{Reason: "range-overlaps", Message: overlapsAutoMode}
+		return kind.Refusal{Reason: "range-overlaps", Message: overlapsAutoMode}
 	}
-	if !forProxies(o.Text("purpose")) {
-		return kind.Objection{}
+	if !forProxies(o.Value("purpose").Text()) {
+		return kind.Refusal{}
 	}
 	for path, item := range o.List(o.Query()) {
 		other := gjson.Parse(item)
-		purpose, _ := subnetPurpose.FromJSON(other.Get("purpose").Str) // a choice is always read
+		purpose, _ := subnetPurpose.ReadText(other.Get("purpose").Str) // reading an enum never fails
 		if path != o.Path() && o.Stack().Of("subnet", path) != nil &&
 			o.Stack().Of("subnet", path).Place().Region == o.Place().Region &&
-			purpose == o.Text("purpose") && other.Get("role").Str == "ACTIVE" &&
+			purpose == o.Value("purpose").Text() && other.Get("role").Str == "ACTIVE" &&
 			gcloud.ResourcePath(other.Get("network").Str) == network.Path() {
-			return kind.Objection{Reason: "proxy-subnet-exists", Message: fmt.Sprintf(
+			return kind.Refusal{Reason: "proxy-subnet-exists", Message: fmt.Sprintf(
 				"%s is the network's ACTIVE proxy subnet in this region, and there can be one: declare that one, "+
 					"or delete it", path)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-func madeByAutoMode(o kind.Observed) kind.Maker {
+func managedByAutoMode(o kind.Observed) kind.Manager {
 	network := o.Stack().Of("network", o.Live("network").Text())
 	if network != nil && o.Live("range").Prefix().Overlaps(autoModeRanges) &&
 		strings.HasPrefix(o.Name(), network.Name()) &&
 		o.Of(network).Get("autoCreateSubnetworks").Bool() {
-		return kind.Maker{Name: "an auto-mode network", Answers: true}
+		return kind.Manager{Name: "an auto-mode network", Covers: true}
 	}
-	return kind.Maker{}
+	return kind.Manager{}
 }
 
-func accessTypeIsSetOnce(_ kind.Observed, c kind.Change) string {
+func accessTypeIsSetOnce(_ kind.Observed, c kind.Change) kind.Obstacle {
 	if c.Live.Empty() {
-		return ""
+		return kind.Obstacle{}
 	}
-	return "a subnet keeps the sort of IPv6 range that it first got"
+	return kind.Obstacle{Replace: "a subnet keeps the type of IPv6 range that it first got"}
 }
 
 // hasNoPrivateCluster keeps exact from turning off the Private Google Access that GKE turns on for private nodes.
@@ -236,12 +192,12 @@ func hasNoPrivateCluster(o kind.Observed) bool {
 		return true
 	}
 	clusters, blank := o.Stack().All("cluster"), o.Stack().At("cluster", o.Place(), "")
-	// GKE's API may well be off.
-	for key := range o.Peek(kind.Everywhere(o.Stack(), "cluster", o.Project())).Items {
+	// Peek, since the GKE API may be disabled.
+	for key := range o.Peek(kind.Everywhere(o.Stack(), "cluster", o.Place().Project)).Items {
 		clusters = append(clusters, blank.Kind().Locator.NodeOf(blank, key))
 	}
 	return !slices.ContainsFunc(clusters, func(d kind.Declared) bool {
-		if d.Place().Region != o.Place().Region || d.InRecipe() && o.Of(d).LeavesOut(private) {
+		if d.Place().Region != o.Place().Region || d.Options().InRecipe() && kind.LeavesOut(o.Of(d), private) {
 			return false
 		}
 		cluster := o.Of(d)

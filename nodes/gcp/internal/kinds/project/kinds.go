@@ -5,7 +5,7 @@ import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
-	return kind.OnTopic("projects", []*kind.Kind{
+	return []*kind.Kind{
 		projectKind, serviceKind, sharedVPCHostKind, sharedVPCProjectKind, metadataKind,
-	})
+	}
 }

@@ -70,9 +70,9 @@ func TestAProjectComesFirstAndGoesOnlyWhenAsked(t *testing.T) {
 	} {
 		kindtest.RequirePlan(t, down(may, topic(labels)), engine.Refused, "has-children", "", "topics/events|"+says)
 	}
-	// Whoever cannot see a project cannot tell that it is gone.
+	// A caller who cannot read a project cannot tell that it is gone.
 	kindtest.RequirePlan(t, absent.Plan(t, recipe, engine.Snapshot{Goal: engine.Down}),
-		engine.Unknown, "read-failed permission-denied", "", "closed to you")
+		engine.Unknown, "read-failed permission-denied", "", "not readable by you")
 	kindtest.RequirePlan(t, there.Plan(t, managed("billing-account: none"), engine.Snapshot{}),
 		engine.Refused, "billing-account-differs", "", "delete-data")
 	kindtest.RequirePlan(t, there.Plan(t, managed("folder: 1, may: [replace, delete-data]"), engine.Snapshot{}),

@@ -7,30 +7,19 @@ import (
 
 	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-const sharedVPCNote = "It cannot carry a mark, so its lifecycle is keep unless declared. With lifecycle: manage, " +
-	"down undoes it whoever set it up."
-
-var sharedVPCHostKind = &kind.Kind{
-	Name: "shared-vpc-host", Doc: "That a project, its name, shares its networks.",
-	Example: "- kind: shared-vpc-host\n  name: host-project\n",
-	Notes:   []string{sharedVPCNote},
-	Roles:   []string{"roles/compute.xpnAdmin"},
-	API:     kind.ComputeAPI, Command: "compute shared-vpc", Collection: "sharedVpcHost", Scope: kind.OfProject,
-	Lifecycle: engine.Keep,
-	CheckName: kind.CheckProject,
-	Owner:     kind.Owner{Rule: kind.Anyones},
-	Delete:    kind.Delete{Data: kind.NoData},
-	Lags:      true,
-	Locator:   hostLocator{}, Behavior: host{},
-}
+var sharedVPCHostKind = kinds.MustLoad("shared-vpc-host", kind.Kind{
+	Names:   kind.Names{Check: kind.CheckProject},
+	Locator: hostLocator{},
+})
 
 type hostLocator struct{ settingLocator }
 
 func (hostLocator) List(d kind.Declared, _ kind.Where) engine.Query {
 	return kind.NewQuery("compute project-info describe", "", []string{"name", "xpnProjectStatus"},
-		"--project="+d.Project())
+		"--project="+d.Place().Project)
 }
 
 func (hostLocator) Observe(r kind.Reader) (gjson.Result, error) {
@@ -44,39 +33,16 @@ func (hostLocator) Observe(r kind.Reader) (gjson.Result, error) {
 	return gjson.Result{}, nil
 }
 
-type host struct{ kind.Default }
-
-func (host) Create(o kind.Observed) kind.Decision { return kind.Do(o.CreateCall("enable")) }
-
-func (host) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
-	return kind.Do(kind.Disruptive(o.Call("disable")))
-}
-
-var sharedVPCProjectKind = &kind.Kind{
-	Name: "shared-vpc-project", Doc: "That a project, its name, uses the networks of a Shared VPC host.",
-	Example: `- kind: shared-vpc-project
-  name: service-project
-  host-project: host-project
-`,
-	Notes: []string{sharedVPCNote,
-		"Nodes of this project may name the host's declared networks and subnets by their bare names."},
-	Roles: []string{"roles/compute.xpnAdmin"},
-	API:   kind.ComputeAPI, Command: "compute shared-vpc associated-projects", Collection: "sharedVpcAttachment",
-	Scope: kind.OfProject, Lifecycle: engine.Keep,
-	Owner:  kind.Owner{Rule: kind.Anyones},
-	Delete: kind.Delete{Data: kind.NoData},
-	Fields: []kind.Field{
-		{Key: "host-project", Path: "name", Type: kind.ProjectID, Change: kind.Fixed, Required: true, Doc: "The host."},
-	},
-	CheckName: kind.CheckProject,
-	Lags:      true,
-	Locator:   attachmentLocator{}, Behavior: attachment{},
-}
+var sharedVPCProjectKind = kinds.MustLoad("shared-vpc-project", kind.Kind{
+	Names:    kind.Names{Check: kind.CheckProject},
+	Locator:  attachmentLocator{},
+	Behavior: attachment{},
+})
 
 type attachmentLocator struct{ settingLocator }
 
 func (attachmentLocator) List(d kind.Declared, _ kind.Where) engine.Query {
-	return kind.NewQuery("compute shared-vpc get-host-project", "", []string{"name"}, d.Project())
+	return kind.NewQuery("compute shared-vpc get-host-project", "", []string{"name"}, d.Place().Project)
 }
 
 func (attachmentLocator) Observe(r kind.Reader) (gjson.Result, error) {
@@ -89,14 +55,12 @@ func (attachmentLocator) Observe(r kind.Reader) (gjson.Result, error) {
 type attachment struct{ kind.Default }
 
 func (attachment) Links(d kind.Declared) kind.Links {
-	host := d.Text("host-project")
+	host := d.Value("host-project").Text()
 	return kind.Links{
 		Host: host, Lock: "the Shared VPC of " + host,
 		Needs: []string{d.Stack().At("shared-vpc-host", kind.Place{Project: host}, host).Path()},
 	}
 }
-
-func (attachment) Create(o kind.Observed) kind.Decision { return kind.Do(o.CreateCall("add")) }
 
 func (attachment) Delete(o kind.Observed, _ kind.Purpose) kind.Decision {
 	return kind.Do(kind.Disruptive(o.Call("remove", "--host-project="+o.Live("host-project").Text())))

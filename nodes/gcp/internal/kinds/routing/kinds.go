@@ -5,7 +5,5 @@ import "salmon/nodes/gcp/internal/kind"
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
-	return kind.OnTopic("routing", []*kind.Kind{routeKind, peeringKind, privateAccessKind, policyKind})
+	return []*kind.Kind{routeKind, peeringKind, privateAccessKind, policyKind}
 }
-
-var roles = []string{"roles/compute.networkAdmin"}

@@ -4,100 +4,55 @@ import (
 	"regexp"
 	"strings"
 
-	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
 )
 
-var peeringKind = &kind.Kind{
-	Name: "peering", Doc: "One side of a peering between two networks.",
-	Example: `- kind: peering
-  name: to-hub
-  network: shop
-  peer-network: hub
-  import-custom-routes: true
-`,
-	Notes: []string{"It belongs to the stack that owns its network. It is ok while INACTIVE, " +
-		"which it is until the other network has a peering back."},
-	Roles: roles,
-	API:   kind.ComputeAPI, Command: "compute networks peerings", Collection: "peerings", Scope: kind.OfParent,
-	Parent: "network",
-	Owner:  kind.Owner{Parent: true, GoesWith: kind.Declared.Parent, OnlyIfNamed: kind.MayBeByHand},
-	Delete: kind.Delete{Data: kind.NoData, HoldsParent: true},
+var peeringKind = kinds.MustLoad("peering", kind.Kind{
+	Locator: kind.Nested{At: "peerings", ParentFlag: "--network"},
+	Owner:   kind.Owner{GoesWith: kind.Declared.Parent},
 	Fields: []kind.Field{
-		{Key: "network", Type: kind.RefTo("network"), Change: kind.Fixed, Required: true,
-			Doc: "The network whose side it is."},
-		{Key: "peer-project", Type: kind.ProjectID, Doc: "The other network's project, if it is another."},
-		{Key: "peer-network", Path: "network", Type: peerNetwork, Change: kind.Fixed, Required: true,
-			Loose: true,
-			CreateFlags: func(_ kind.Observed, v kind.Value) []string {
-				return []string{"--peer-network=" + kind.BaseName(v.Text()), "--peer-project=" +
-					kind.ProjectIn(v.Text())}
-			},
-			Doc: "The other network."},
-		{Key: "export-custom-routes", Path: "exportCustomRoutes", Type: kind.Boolean, Change: kind.Live,
-			Absent: "false",
-			Doc:    "Offers static and dynamic routes to the other network."},
-		{Key: "import-custom-routes", Path: "importCustomRoutes", Type: kind.Boolean, Change: kind.Live,
-			Absent: "false",
-			Doc:    "Takes those that it offers."},
-		{Key: "stack-type", Path: "stackType", Type: kind.OneOf("IPV4_ONLY", "IPV4_IPV6"), Change: kind.Live,
-			Absent: "IPV4_ONLY",
-			Doc:    "Whether IPv6 passes too."},
+		{Key: "peer-network", Type: peerNetwork, Flags: func(_ kind.Observed, v kind.Value) []string {
+			return []string{"--peer-network=" + kind.BaseName(v.Text()), "--peer-project=" +
+				kind.ProjectIn(v.Text())}
+		}},
 	},
-	Outputs: []kind.Output{{Name: "state", Path: "state", Doc: "ACTIVE or INACTIVE."}},
-	Unsaid:  []string{"importSubnetRoutesWithPublicIp"},
-	Locator: kind.Nested{At: "peerings", ParentFlag: "--network"}, Behavior: peering{},
-}
+	Rules:    []kind.Rule{validatePeering},
+	Behavior: peering{},
+})
 
 var peerNetwork = func() kind.Type {
 	t, network := kind.RefTo("network"), kind.RefTo("network")
-	t.Parse = func(d kind.Declared, text string) (string, error) {
-		if project := d.Text("peer-project"); project != "" && !strings.Contains(text, "/") {
+	t = t.ParsedBy(func(d kind.Declared, text string) (string, error) {
+		if project := d.Value("peer-project").Text(); project != "" && !strings.Contains(text, "/") {
 			text = "projects/" + project + "/global/networks/" + text
 		}
-		return network.Parse(d, text)
-	}
-	// The other side may come later, or be closed to the caller.
-	t.Lacks = func(kind.Observed, string, string) kind.Objection { return kind.Objection{} }
+		return network.ParseText(d, text)
+	})
+	// The other network may not exist yet, or the caller may not be allowed to read it.
+	t.Missing = kind.Unchecked
 	return t
 }()
 
-// peeringsLock is one for all, since GCP takes one such write at a time over both networks, and they form chains.
-const peeringsLock = "the peerings of networks"
-
 type peering struct{ kind.Default }
 
-func (peering) Validate(d kind.Declared) []kind.Flaw {
-	switch peer := d.Text("peer-network"); {
-	case d.Waits("peer-project"):
-		return []kind.Flaw{{Key: "peer-project", Message: "peer-project: it cannot take an output: use a variable"}}
+func validatePeering(d kind.Values) []kind.FieldError {
+	switch peer := d.Value("peer-network").Text(); {
+	case d.Value("peer-project").Waits():
+		return kind.Invalid("peer-project", "peer-project: it cannot take an output: use a variable")
 	case peer == d.Parent().Path():
-		return []kind.Flaw{{Key: "peer-network", Message: "peer-network: it is the network itself: name another"}}
-	case peer != "" && d.Has("peer-project") && kind.ProjectIn(peer) != d.Text("peer-project"):
-		return []kind.Flaw{{Key: "peer-project",
-			Message: "peer-project: peer-network has another: remove peer-project"}}
+		return kind.Invalid("peer-network", "peer-network: it is the network itself: name another")
+	case peer != "" && d.Has("peer-project") && kind.ProjectIn(peer) != d.Value("peer-project").Text():
+		return kind.Invalid("peer-project", "peer-project: peer-network has another: remove peer-project")
 	}
 	return nil
 }
 
-func (peering) Links(kind.Declared) kind.Links { return kind.Links{Lock: peeringsLock} }
-
-func (peering) State(o kind.Observed) kind.State {
-	if o.Get("state").Str == "INACTIVE" {
-		return kind.State{Verdict: engine.OK, Message: "it is INACTIVE until the other network has a peering back"}
-	}
-	return kind.Steady
-}
-
-func (peering) Status(o kind.Observed) kind.Status {
-	return kind.Status{Status: engine.Status{State: o.Get("state").Str}}
-}
-
-func (peering) MadeBy(o kind.Observed) kind.Maker {
+func (peering) ManagedBy(o kind.Observed) kind.Manager {
 	if isGooglesPeering(o.Name(), o.Get("network").Str) {
-		return kind.Maker{Name: "a service of Google's", Answers: true}
+		return kind.Manager{Name: "a service of Google's", Covers: true}
 	}
-	return kind.Maker{}
+	return kind.Manager{}
 }
 
 var googlesPeering = regexp.MustCompile(`-googleapis-com$|^(gke-.*-peer|(redis|filestore)-peer-\d+)$`)

@@ -13,8 +13,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// firstOwnRule is the priority from which the rules that GCP adds follow.
-const firstOwnRule = 2147483548
+// firstGCPRule is the first priority of the rules that GCP adds to every policy.
+const firstGCPRule = 2147483548
 
 var (
 	ranges = keys.SetOf(keys.Leaf(kind.CIDR))
@@ -23,7 +23,7 @@ var (
 
 	// ruleParts are named as the flags of rules create.
 	ruleParts = keys.Fields{
-		"priority":    keys.Leaf(kind.Number(0, firstOwnRule-1)).Required(),
+		"priority":    keys.Leaf(kind.Number(0, firstGCPRule-1)).Required(),
 		"action":      keys.Leaf(kind.OneOf("allow", "deny", "goto_next")).Required(),
 		"direction":   keys.Leaf(kind.OneOf("INGRESS", "EGRESS")).Usually("INGRESS"),
 		"description": keys.Leaf(kind.FreeText).Usually(""),
@@ -45,15 +45,13 @@ var (
 		"target-service-accounts":  keys.SetOf(keys.Leaf(keys.Account)).At("targetServiceAccounts"),
 	}
 
-	rules = func() kind.Type {
-		t := keys.Document("rule", keys.SetOf(keys.Object(ruleParts)).SortedBy("priority"))
-		t.Unknown = nil // each rule is patched by itself, and keeps the fields that no flag names
-		return t
-	}()
+	rules = keys.Document("rule", keys.SetOf(keys.Object(ruleParts)).SortedBy("priority"))
 )
 
 func readRules(o kind.Observed) (kind.Value, error) {
-	return rules.ReadValue(o.Get(fmt.Sprintf("rules.#(priority<%d)#", firstOwnRule)))
+	v, err := rules.ReadValue(o.Get(fmt.Sprintf("rules.#(priority<%d)#", firstGCPRule)))
+	v.Unknown = nil // each rule is patched by itself, and keeps the fields that no flag names
+	return v, err
 }
 
 func priorityOf(rule string) string { return gjson.Get(rule, "priority").String() }
@@ -65,7 +63,7 @@ func ruleAt(all kind.Value, priority string) string {
 	return ""
 }
 
-func checkRules(d kind.Declared) []kind.Flaw {
+func checkRules(d kind.Values) []kind.FieldError {
 	for _, rule := range d.Value("rules").Items {
 		var why string
 		otherEnd := "src-"
@@ -76,18 +74,18 @@ func checkRules(d kind.Declared) []kind.Flaw {
 		case ruleAt(d.Value("rules"), priorityOf(rule)) != rule:
 			why = "is there twice: give each rule its own"
 		case !gjson.Get(rule, otherEnd+"*").Exists():
-			why = "does not say whom it is about: add " + otherEnd + "ip-ranges or its like"
+			why = "does not say which addresses it matches: add " + otherEnd + "ip-ranges or similar"
 		default:
 			continue
 		}
-		return []kind.Flaw{{Key: "rules", Message: "rules: the priority " + priorityOf(rule) + " " + why}}
+		return kind.Invalid("rules", "rules: the priority "+priorityOf(rule)+" "+why)
 	}
 	return nil
 }
 
-// mendRules adds, then updates, and removes last. Only a new deny rule waits for the updates of the rules before it,
-// which may be its exceptions.
-func mendRules(o kind.Observed, c kind.Change) []kind.Call {
+// updateRules adds, then updates, and removes last. The exception is a new deny rule: it comes after the updates of the
+// rules that outrank it, since those may be its exceptions.
+func updateRules(o kind.Observed, c kind.Change) []kind.Call {
 	var adds, updates, removals []kind.Call
 	for _, rule := range c.Declared.Items {
 		if live := ruleAt(c.Live, priorityOf(rule)); live == "" {
@@ -99,7 +97,7 @@ func mendRules(o kind.Observed, c kind.Change) []kind.Call {
 			updates = append(updates, partCall(o, "rules", "update", priorityOf(rule), ruleFlags(rule, live)...))
 		}
 	}
-	// From the back, so that no deny rule is left without the exceptions before it.
+	// Remove in reverse order, so that a deny rule never outlives its exceptions.
 	for _, rule := range slices.Backward(c.Live.Items) {
 		if ruleAt(c.Declared, priorityOf(rule)) == "" {
 			removals = append(removals, partCall(o, "rules", "delete", priorityOf(rule)))

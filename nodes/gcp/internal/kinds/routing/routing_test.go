@@ -13,8 +13,7 @@ import (
 func TestConformanceOfRouting(t *testing.T) {
 	const rule = kindtest.InRegion + "forwardingRules/"
 	kindtest.Conformance{
-		Kinds:   []string{"route", "peering", "private-services-access", "firewall-policy"},
-		Untried: []string{"peering.network", "private-services-access.network"}, // they are their identities
+		Kinds: []string{"route", "peering", "private-services-access", "firewall-policy"},
 		Prepare: func(w *kindtest.World) {
 			w.MustDo("POST", kindtest.InGlobal+"networks", `{"name":"other","autoCreateSubnetworks":false}`)
 			w.MustDo("POST", kindtest.InZone+"instances", apitest.VMJSON("gateway"))

@@ -12,54 +12,37 @@ import (
 
 	"salmon/internal/decl"
 	"salmon/nodes"
-	"salmon/nodes/gcp/gcloud"
 	"salmon/nodes/gcp/internal/keys"
 	"salmon/nodes/gcp/internal/kind"
 )
 
-var sharedNotes = []string{
-	"It waits for the recipe's bindings that let its account read its secrets or reach Cloud SQL.",
-	"After a deploy that failed it differs, with Cloud Run's message. Each up tries once more, and serve with backoff.",
-	"It is refused if one of its cloudsql-instances does not exist, or is in another region than its name says, " +
-		"and if a version under its secrets is disabled or gone.",
-	"An image's tag that has moved is no drift, but the next deploy takes it up. " +
-		"Declare a digest to choose each build.",
-	"Adopting, protecting and releasing it deploy nothing.",
-}
-
-var sharedReserved = []string{
-	"source", "container", "set-env-vars", "env-vars-file", "set-secrets", "add-cloudsql-instances", "update-labels",
-}
-
-// annotation is the path of one of the template's annotations, in which Knative keeps all that is Google's own.
+// annotation is the path of a template annotation. Cloud Run keeps the settings that Knative lacks there.
 func annotation(key string) string { return "spec.template.metadata.annotations." + gjson.Escape(key) }
 
 // containerFields are the keys of a service or a job, given the path of the spec that has its container.
 func containerFields(spec string) []kind.Field {
 	container, network := spec+".containers.0.", annotation(api+"/network-interfaces")+"|@fromstr|0."
 	labels := kind.LabelsField
-	labels.Path, labels.Mend, labels.Export = "metadata.labels", relabel, withoutKnativeLabels
+	labels.Path, labels.Update, labels.Export = "metadata.labels", relabel, withoutKnativeLabels
 	return []kind.Field{
 		labels,
-		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true,
-			Same: sameImage,
-			Doc:  "The container's image."},
+		{Key: "image", Path: container + "image", Type: image, Change: kind.Live, Required: true, Same: sameImage,
+			Doc: "The container's image."},
 		listField("command", container+"command", "What runs, if not the image's entry point."),
 		listField("args", container+"args", "Its arguments, in order."),
 		{Key: "env-vars", Flag: "update-env-vars", Path: container + "env", Type: variables, Change: kind.Live,
 			Aliases: []kind.Alias{{Name: "set-env-vars"}, {Name: "update-env-vars"}},
-			WhyNot:  wasASecret,
-			Doc:     "Environment variables. Others than these are strays; null removes one."},
+			Check:   wasASecret,
+			Doc:     "Environment variables. Undeclared ones are strays, and null removes one."},
 		{Key: "secrets", Flag: "update-secrets", Path: container + "env", Type: secretVersions,
 			Change: kind.Live, Read: func(o kind.Observed) (kind.Value, error) { return readSecrets(o, spec) },
-			Aliases: []kind.Alias{{Name: "set-secrets"}, {Name: "update-secrets"}}, CreateFlags: secretsFlag,
-			UpdateFlags: kind.AtUpdate(secretsFlag),
-			Doc:         "Variables, or paths of files, that hold a SECRET:VERSION. Others are strays; null removes one."},
-		{Key: "cpu", Path: container + "resources.limits.cpu", Type: cpus, Change: kind.Live, Absent: "1",
+			Aliases: []kind.Alias{{Name: "set-secrets"}, {Name: "update-secrets"}}, Flags: secretsFlag,
+			Doc: "Variables or file paths that hold a SECRET:VERSION. Undeclared ones are strays; null removes one."},
+		{Key: "cpu", Path: container + "resources.limits.cpu", Type: cpus, Change: kind.Live, ServerDefault: "1",
 			Doc: "The CPUs of an instance."},
 		{Key: "memory", Path: container + "resources.limits.memory", Type: memory, Change: kind.Live,
-			Absent: "512Mi",
-			Doc:    "The memory of an instance."},
+			ServerDefault: "512Mi",
+			Doc:           "The memory of an instance."},
 		{Key: "service-account", Path: spec + ".serviceAccountName", Type: keys.Account, Change: kind.Live,
 			Export: keys.ExportAccount,
 			Reset:  resetAccount,
@@ -67,29 +50,31 @@ func containerFields(spec string) []kind.Field {
 		{Key: "cloudsql-instances", Flag: "set-cloudsql-instances",
 			Path: annotation(api + "/cloudsql-instances"), Type: connections, Change: kind.Live,
 			Aliases: []kind.Alias{{Name: "set-cloudsql-instances"}, {Name: "add-cloudsql-instances"}},
-			WhyNot:  func(o kind.Observed, _ kind.Change) string { return lacksDatabase(o).Message },
-			Reset:   kind.ResetTo(),
-			Doc:     "The Cloud SQL instances that it reaches by a socket under /cloudsql."},
+			Check: func(o kind.Observed, _ kind.Change) kind.Obstacle {
+				return kind.Obstacle{Forbid: lacksDatabase(o).Message}
+			},
+			Reset: kind.ResetTo(),
+			Doc:   "The Cloud SQL instances that it reaches by a socket under /cloudsql."},
 		{Key: "network", Path: network + "network", Type: kind.RefTo("network"), Change: kind.Live,
-			Read: readReference("network"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
+			Read: kind.NameOrLink("network"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
 			Doc: "The network that its traffic enters."},
 		{Key: "subnet", Path: network + "subnetwork", Type: kind.RefTo("subnet"), Change: kind.Live,
-			Read: readReference("subnet"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
-			Doc: "The subnet that it takes addresses from. GCP holds that for an hour or two after a delete."},
+			Read: kind.NameOrLink("subnet"), UpdateFlags: networkFlags, Reset: kind.ResetTo(),
+			Doc: "The subnet that it takes addresses from. GCP keeps it in use for an hour or two after a delete."},
 		{Key: "vpc-egress", Path: annotation(api + "/vpc-access-egress"), Change: kind.Live,
-			Absent: "private-ranges-only",
-			Type:   kind.Enum(map[string]string{"all": "all-traffic"}, "private-ranges-only", "all-traffic"),
-			Doc:    "Which of its traffic goes through that network."},
+			ServerDefault: "private-ranges-only",
+			Type:          kind.Enum(map[string]string{"all": "all-traffic"}, "private-ranges-only", "all-traffic"),
+			Doc:           "Which of its traffic goes through that network."},
 	}
 }
 
 var image = kind.Matching("image", `[a-z0-9][-_./:@\w]*`,
 	"write one such as REGION-docker.pkg.dev/PROJECT/REPO/NAME:TAG")
 
-// words keep their commas and white space. One string is split as gcloud would.
+// words is a list whose items keep their commas and white space. A single string is split as gcloud would.
 var words = func() kind.Type {
 	t := kind.ListOf(kind.FreeText)
-	t.ParseWhole = func(_ kind.Declared, v nodes.Value) (parsed kind.Value, err error) {
+	t.Parse = func(_ kind.Declared, v nodes.Value) (parsed kind.Value, err error) {
 		if v.Shape != nodes.Listed {
 			if _, err := decl.Text(v); err != nil {
 				return parsed, err
@@ -117,21 +102,23 @@ func listField(key, path, doc string) kind.Field {
 		return []string{"--" + key + "=" + kind.JoinList(items)}
 	}
 	return kind.Field{Key: key, Path: path, Type: words, Change: kind.Live, Reset: kind.ResetTo(), Doc: doc,
-		CreateFlags: flag, UpdateFlags: kind.AtUpdate(flag),
-		WhyNot: func(o kind.Observed, _ kind.Change) string { return repeatedWord(o, key).Message }}
+		Flags: flag,
+		Check: func(o kind.Observed, _ kind.Change) kind.Obstacle {
+			return kind.Obstacle{Forbid: repeatedWord(o, key).Message}
+		}}
 }
 
-// repeatedWord objects to a list that gcloud would refuse to send.
-func repeatedWord(d kind.Declared, key string) kind.Objection {
+// repeatedWord refuses a list with a repeated item, which gcloud does not accept.
+func repeatedWord(d kind.Declared, key string) kind.Refusal {
 	items := d.Value(key).Items
 	for i, item := range items {
 		if slices.Contains(items[:i], item) {
-			return kind.Objection{Reason: "not-creatable", Message: fmt.Sprintf(
+			return kind.Refusal{Reason: "not-creatable", Message: fmt.Sprintf(
 				"gcloud takes no item twice, and %s repeats %q: join each to its neighbour, as in --flag=value", key,
 				item)}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 var cpus = kind.Normalised("number of CPUs", func(text string) (string, error) {
@@ -141,7 +128,7 @@ var cpus = kind.Normalised("number of CPUs", func(text string) (string, error) {
 		count /= 1000
 	}
 	if err != nil || !(count > 0 && count < 1000) {
-		return "", fmt.Errorf("%q is no number of CPUs: write one such as 2, 0.5 or 500m", text)
+		return "", fmt.Errorf("%q is not a valid number of CPUs: write one such as 2, 0.5 or 500m", text)
 	}
 	return strconv.FormatFloat(count, 'f', -1, 64), nil
 })
@@ -162,29 +149,18 @@ var memory = kind.Normalised("size", func(text string) (string, error) {
 			}
 		}
 	}
-	return "", fmt.Errorf("%q is no size of memory: write one such as 512Mi or 2Gi", text)
+	return "", fmt.Errorf("%q is not a valid memory size: write one such as 512Mi or 2Gi", text)
 })
 
-// readReference reads a key that GCP keeps as it was written, which may be a bare name.
-func readReference(key string) func(kind.Observed) (kind.Value, error) {
-	return func(o kind.Observed) (kind.Value, error) {
-		name, target := o.Get(o.Kind().Field(key).Path).Str, o.Stack().Kind(key)
-		if name == "" || strings.Contains(name, "/") {
-			return kind.One(gcloud.ResourcePath(name)), nil
-		}
-		return kind.One(target.PathOf(o.Place().Within(target.Scope), name)), nil
-	}
-}
-
-// networkFlags states the declared keys alone: a live subnet need not be in a new network.
+// networkFlags sends only the declared keys, since the live subnet may not be in a new network.
 func networkFlags(o kind.Observed, c kind.Change) []string {
 	switch {
 	case kind.Expected(o, "network").Empty() && kind.Expected(o, "subnet").Empty():
 		return []string{"--clear-network"}
 	case c.Declared.Empty():
-		return append(o.CreateFlags("network", "subnet"), c.Field.FlagName()+"=")
+		return append(kind.CreateFlags(o, "network", "subnet"), c.Field.FlagName()+"=")
 	}
-	return o.CreateFlags("network", "subnet")
+	return kind.CreateFlags(o, "network", "subnet")
 }
 
 // resetAccount names Compute's default account, since gcloud cannot clear the key.

@@ -18,52 +18,54 @@ var connectionName = regexp.MustCompile(`^([-.:a-z0-9]+):([-a-z0-9]+):([-a-z0-9]
 
 // connections are spelled PROJECT:REGION:NAME.
 var connections = func() kind.Type {
-	t := kind.SetOf(kind.Type{Name: "sql-instance, or its connection name", Refers: []string{"sql-instance"}})
-	t.Parse = func(d kind.Declared, text string) (string, error) {
-		if connectionName.MatchString(text) {
-			return text, nil
-		}
-		instance, err := d.Resolve("sql-instance", text)
-		if err != nil {
-			return "", err
-		}
-		return instance.Project() + ":" + cmp.Or(instance.Place().Region, d.Place().Region) + ":" + instance.Name(), nil
-	}
+	t := kind.SetOf(kind.Text("sql-instance, or its connection name",
+		func(d kind.Declared, text string) (string, error) {
+			if connectionName.MatchString(text) {
+				return text, nil
+			}
+			instance, err := d.Stack().Resolve(d, "sql-instance", text)
+			if err != nil {
+				return "", err
+			}
+			return instance.Place().Project + ":" + cmp.Or(instance.Place().Region, d.Place().Region) + ":" +
+				instance.Name(), nil
+		}, "sql-instance"))
 	t.Targets = func(d kind.Declared, item string) []string {
 		if parts := connectionName.FindStringSubmatch(item); parts != nil {
 			return []string{d.Stack().At("sql-instance", kind.Place{Project: parts[1]}, parts[3]).Path()}
 		}
 		return nil
 	}
-	t.ReadWhole = func(found gjson.Result) (kind.Value, error) {
+	t.Read = func(found gjson.Result) (kind.Value, error) {
 		return kind.Set(strings.Fields(strings.ReplaceAll(found.Str, ",", " "))...), nil
 	}
 	return t
 }()
 
-// lacksDatabase objects to a connection name that leads nowhere, which Cloud Run takes without a word.
-// An instance that the caller may not read gets the benefit of the doubt.
-func lacksDatabase(o kind.Observed) kind.Objection {
+// lacksDatabase refuses a connection name of an instance that does not exist, which Cloud Run silently accepts. An
+// instance that the caller may not read is assumed to exist.
+func lacksDatabase(o kind.Observed) kind.Refusal {
 	for _, item := range o.Value("cloudsql-instances").Items {
 		parts := connectionName.FindStringSubmatch(item)
 		if parts == nil {
 			continue
 		}
 		instance := o.Stack().At("sql-instance", kind.Place{Project: parts[1]}, parts[3])
-		region := instance.Text("region")
-		if !instance.InRecipe() {
+		region := instance.Value("region").Text()
+		if !instance.Options().InRecipe() {
 			read := o.Peek(kind.QueryOf(instance.Call("describe"), "name", "region"))
-			if failure, failed := errors.AsType[*engine.Failure](read.Err); failed && failure.Reason == gcloud.NotFound {
-				return kind.Objection{Reason: gcloud.NotFound,
-					Message: "the Cloud SQL instance " + item + " does not exist: mend the name, or declare it"}
+			if failure, failed := errors.AsType[*engine.Failure](read.Err); failed &&
+				failure.Reason == gcloud.NotFound {
+				return kind.Refusal{Reason: gcloud.NotFound,
+					Message: "the Cloud SQL instance " + item + " does not exist: fix the name, or declare it"}
 			}
 			region = gjson.Get(read.Items[""], "region").Str
 		}
 		if region != "" && region != parts[2] {
-			return kind.Objection{Reason: gcloud.NotFound, Message: fmt.Sprintf(
+			return kind.Refusal{Reason: gcloud.NotFound, Message: fmt.Sprintf(
 				"the Cloud SQL instance %s is in %s, not %s: write %s:%[2]s:%[1]s under cloudsql-instances",
 				parts[3], region, parts[2], parts[1])}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }

@@ -9,8 +9,8 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// sameImage takes a digest for the tag that it came from: gcloud puts one in the tag's place
-// whenever somebody updates a service and names no image.
+// sameImage treats a digest as equal to the tag that it came from. gcloud replaces the tag with a digest whenever
+// someone updates a service without naming an image.
 func sameImage(o kind.Observed, live, declared kind.Value) bool {
 	pinned := strings.Contains(live.Text(), "@") && !strings.Contains(declared.Text(), "@")
 	return live.Equal(declared) ||

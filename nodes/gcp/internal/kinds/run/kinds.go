@@ -1,9 +1,22 @@
 // Package run has the kinds of Cloud Run.
 package run
 
-import "salmon/nodes/gcp/internal/kind"
+import (
+	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kinds"
+)
 
 // Kinds returns the package's kinds.
 func Kinds() []*kind.Kind {
 	return []*kind.Kind{serviceKind, jobKind}
 }
+
+const task = "spec.template.spec.template.spec"
+
+var jobKind = kinds.MustLoad("run-job", kind.Kind{
+	Locator:  locator{deployGroup: "run jobs"},
+	Fields:   containerFields(task),
+	AlsoUses: []string{"artifact-repository"},
+	Rules:    []kind.Rule{validateContainer},
+	Behavior: deployed{},
+})

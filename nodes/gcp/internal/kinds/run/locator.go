@@ -14,7 +14,7 @@ const regionLabel = `metadata.labels.cloud\.googleapis\.com/location`
 // A locator reads Knative's JSON, which has no path: a list is keyed by REGION/NAME.
 type locator struct {
 	kind.Listed
-	// deployGroup is gcloud's words before deploy.
+	// deployGroup is the gcloud command group that has deploy.
 	deployGroup string
 }
 
@@ -23,7 +23,7 @@ func (locator) List(d kind.Declared, w kind.Where) engine.Query {
 	if w.Everywhere {
 		place = place.Within(kind.Global)
 	}
-	q := kind.NewQuery(d.Kind().Command+" list", "", w.Fields, place.Flags()...)
+	q := kind.NewQuery(d.Kind().Command.Group+" list", "", w.Fields, place.Flags()...)
 	q.Index = regionLabel + " metadata.name"
 	return q
 }
@@ -42,7 +42,7 @@ func (locator) NodeOf(d kind.Declared, key string) kind.Declared {
 }
 
 func (l locator) Call(d kind.Declared, verb string) kind.Call {
-	call := kind.NewCall(d.Kind().Command, verb, d.Name(), d.Place().Flags()...)
+	call := kind.NewCall(d.Kind().Command.Group, verb, d.Name(), d.Place().Flags()...)
 	if verb == "deploy" {
 		call.Group = l.deployGroup
 	}

@@ -13,9 +13,9 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// labelsGoApart reports whether changed labels must be kept out of an update, which puts them all in the place of
-// the template's: a mark alone is no cause to deploy, and the template may have labels of its own.
-func labelsGoApart(o kind.Observed, all kind.Changes) bool {
+// labelsNeedOwnCall reports whether the labels need their own call. An update overwrites the template's labels with
+// them and deploys, which is wrong if only salmon's marks change or the template has labels of its own.
+func labelsNeedOwnCall(o kind.Observed, all kind.Changes) bool {
 	if !all.Has("labels") {
 		return false
 	}
@@ -54,7 +54,7 @@ func withLabels(o kind.Observed, labels map[string]string) string {
 	return fmt.Sprintf(`{%s,"metadata":%s,"spec":%s}`, header, metadata, o.Get("spec|@ugly").Raw)
 }
 
-// hideVariables cuts a document at the value of each variable, so that no plan or error shows one.
+// hideVariables splits a document around each variable's value, so that no plan or error shows one.
 func hideVariables(document, spec string) (secrets []kind.Secret, rest string) {
 	from := 0
 	for i, container := range gjson.Get(document, spec+".containers").Array() {
@@ -71,7 +71,6 @@ func hideVariables(document, spec string) (secrets []kind.Secret, rest string) {
 	return secrets, asYAML(document[from:])
 }
 
-// jsonString matches one string of a JSON text.
 var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*"`)
 
 // asYAML quotes the strings again, since gcloud reads YAML, which would split an emoji that JSON has escaped.

@@ -67,7 +67,7 @@ func TestConformanceOfServicesAndJobs(t *testing.T) {
     max-retries: <0|5>
     task-timeout: <1m|1d2h>
 `,
-		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, `["-1",""," b "]`, w.MustGet(stored).Get("spec.template.spec.containers.0.args").Raw)
 		},
 	}.Run(t)
@@ -177,9 +177,9 @@ func TestServicesThatDoNotLoad(t *testing.T) {
 		"env-vars: {PORT: 1}":                   "sets PORT itself",
 		"env-vars: {A: b}, secrets: {A: token}": "under env-vars too",
 		"secrets: {A: hunter 2}":                "its version",
-		"memory: 512":                           "no size of memory",
+		"memory: 512":                           "not a valid memory size",
 		"min-instances: 3, max-instances: 2":    "more than max-instances",
-		"extra-args: [--source=.]":              "would change",
+		"extra-args: [--source=.]":              "builds nothing",
 	} {
 		_, err := kindtest.TryLoad("  - {kind: run-service, name: api, image: app, " + keys + "}")
 		require.ErrorContains(t, err, want)

@@ -30,7 +30,7 @@ func (deployed) Uses(o kind.Observed) (paths []string) {
 	for _, volume := range spec.Get("volumes").Array() {
 		secret(volume.Get("secret.secretName").Str)
 		if bucket := volume.Get("csi.volumeAttributes.bucketName").Str; bucket != "" {
-			paths = append(paths, o.Stack().At("bucket", kind.Place{Project: o.Project()}, bucket).Path())
+			paths = append(paths, o.Stack().At("bucket", kind.Place{Project: o.Place().Project}, bucket).Path())
 		}
 	}
 	return kind.Set(paths...).Items

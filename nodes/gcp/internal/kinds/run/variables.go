@@ -16,9 +16,8 @@ import (
 )
 
 var variables = func() kind.Type {
-	t := kind.MapOf(checkVariable, kind.FreeText)
-	t.Secret, t.Mixed = true, true
-	t.ReadWhole = func(env gjson.Result) (kind.Value, error) {
+	t := kind.SecretMap(checkVariable, kind.CheckUTF8)
+	t.Read = func(env gjson.Result) (kind.Value, error) {
 		literals := kind.Value{Pairs: map[string]string{}}
 		for _, variable := range env.Array() {
 			if !variable.Get("valueFrom").Exists() {
@@ -47,7 +46,8 @@ var secretVersions = func() kind.Type {
 		}
 		return checkVariable(key)
 	}
-	t := kind.MapOf(checkKey, kind.Type{Name: "SECRET:VERSION", Refers: []string{"secret"}, Parse: parseVersion})
+	t := kind.MapOf("SECRET:VERSION", checkKey, parseVersion)
+	t.Refers = []string{"secret"}
 	t.Targets = func(d kind.Declared, item string) []string { return []string{secretPath(d, item)} }
 	return t
 }()
@@ -57,10 +57,10 @@ var (
 	versionPattern = regexp.MustCompile(`^(\S+?)(?::([-\w]+))?$`)
 )
 
-// parseVersion quotes nothing: someone may have written the secret's value here.
+// parseVersion never quotes the text in an error, since someone may have written the secret's value here.
 func parseVersion(d kind.Declared, text string) (string, error) {
 	if parts := versionPattern.FindStringSubmatch(text); parts != nil {
-		if secret, err := d.Resolve("secret", parts[1]); err == nil {
+		if secret, err := d.Stack().Resolve(d, "secret", parts[1]); err == nil {
 			return spellVersion(d, secret.Path(), cmp.Or(parts[2], "latest")), nil
 		}
 	}
@@ -68,7 +68,7 @@ func parseVersion(d kind.Declared, text string) (string, error) {
 }
 
 func spellVersion(d kind.Declared, secret, version string) string {
-	return strings.TrimPrefix(secret, "projects/"+d.Project()+"/secrets/") + ":" + version
+	return strings.TrimPrefix(secret, "projects/"+d.Place().Project+"/secrets/") + ":" + version
 }
 
 func secretPath(d kind.Declared, item string) string {
@@ -76,19 +76,19 @@ func secretPath(d kind.Declared, item string) string {
 	if strings.Contains(secret, "/") {
 		return secret
 	}
-	return "projects/" + d.Project() + "/secrets/" + secret
+	return "projects/" + d.Place().Project + "/secrets/" + secret
 }
 
 func projectByNumber(o kind.Observed) string {
 	return "projects/" + o.Get("metadata.namespace").Str + "/"
 }
 
-// secretAliases gives the paths of the secrets that go by another name, as those of other projects do.
+// secretAliases maps each secret's alias to its path. Secrets in other projects have aliases.
 func secretAliases(o kind.Observed) map[string]string {
 	aliases := map[string]string{}
 	for entry := range strings.SplitSeq(o.Get(annotation(api+"/secrets")).Str, ",") {
 		alias, secret, _ := strings.Cut(entry, ":")
-		aliases[alias] = strings.Replace(secret, projectByNumber(o), "projects/"+o.Project()+"/", 1)
+		aliases[alias] = strings.Replace(secret, projectByNumber(o), "projects/"+o.Place().Project+"/", 1)
 	}
 	return aliases
 }
@@ -137,39 +137,40 @@ func removals(o kind.Observed, all kind.Changes) (flags []string) {
 	return flags
 }
 
-// lacksSecret objects to a version that was deployed and has gone since, as no new instance can start then.
-// One that the caller may not read gets the benefit of the doubt, and a declared secret sees to its own latest.
-func lacksSecret(o kind.Observed) kind.Objection {
+// lacksSecret refuses if a deployed secret version is now gone or disabled, since no new instance can start. It skips a
+// version that the caller may not read, and the latest of a declared secret, which that node checks.
+func lacksSecret(o kind.Observed) kind.Refusal {
 	declared, live := o.Value("secrets"), o.Live("secrets")
 	for _, key := range declared.Keys() {
 		item := declared.Pairs[key]
 		secret, version := o.Stack().Of("secret", secretPath(o, item)), item[strings.LastIndex(item, ":")+1:]
 		if secret == nil || live.Pairs[key] != item ||
-			secret.InRecipe() && (version == "latest" || !o.Of(secret).Exists()) {
+			secret.Options().InRecipe() && (version == "latest" || !o.Of(secret).Exists()) {
 			continue
 		}
 		read := o.Peek(kind.NewQuery("secrets versions describe", "", []string{"name", "state"}, version,
-			"--secret="+secret.Name(), "--project="+secret.Project()))
+			"--secret="+secret.Name(), "--project="+secret.Place().Project))
 		state := gjson.Get(read.Items[""], "state").Str
 		if failure, failed := errors.AsType[*engine.Failure](read.Err); failed && failure.Reason == gcloud.NotFound {
 			state = "gone"
 		}
 		if state != "" && state != "ENABLED" {
-			return kind.Objection{Reason: gcloud.NotFound, Message: fmt.Sprintf(
+			return kind.Refusal{Reason: gcloud.NotFound, Message: fmt.Sprintf(
 				"the secret version %s is %s, so no new instance can start: name another under secrets", item,
 				strings.ToLower(state))}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-// wasASecret is the WhyNot of the plain variables: gcloud sets those before it removes any secret.
-func wasASecret(o kind.Observed, c kind.Change) string {
+// wasASecret is the Check of the plain variables: gcloud sets those before it removes any secret.
+func wasASecret(o kind.Observed, c kind.Change) kind.Obstacle {
 	for _, name := range c.Declared.Keys() {
 		if _, is := o.Live("secrets").Pairs[name]; is {
-			return fmt.Sprintf("gcloud cannot turn the secret %s into a plain variable in one deploy: "+
-				"give the variable another name, or first run up with secrets: {%[1]s: null} and without it", name)
+			return kind.Obstacle{Forbid: fmt.Sprintf(
+				"gcloud cannot turn the secret %s into a plain variable in one deploy: "+
+					"give the variable another name, or first run up with secrets: {%[1]s: null} and without it", name)}
 		}
 	}
-	return ""
+	return kind.Obstacle{}
 }

@@ -55,7 +55,7 @@ func TestConformanceOfJobs(t *testing.T) {
   - {kind: scheduler-job, name: scoped, schedule: 0 4 * * *, uri: "https://x.googleapis.com/<a|b>", oauth-service-account-email: caller-<one|two>}
   - {kind: scheduler-job, name: publishes, schedule: 0 5 * * *, topic: <one|two>, message-body: <a|b>, paused: <false|true>}
 `,
-		AfterMending: func(w *kindtest.World, _ kindtest.Outcome) {
+		AfterUpdate: func(w *kindtest.World, _ kindtest.Outcome) {
 			assert.Equal(w.T, `["a,b=c","two","https://two.example.com/"]`,
 				w.MustGet(stored+"calls").Get(
 					"httpTarget.[headers.Kept,headers.Key,headers.Gone,oidcToken.audience]").Raw)
@@ -76,7 +76,7 @@ func TestTheSortOfTargetIsFixed(t *testing.T) {
 func TestJobsThatDoNotLoad(t *testing.T) {
 	for keys, want := range map[string]string{
 		"schedule: 0 3 * * *":                                                      "no target",
-		"schedule: 0 3 * *, topic: ticks":                                          "no schedule",
+		"schedule: 0 3 * *, topic: ticks":                                          "not a valid schedule",
 		"schedule: 0 3 * * *, topic: ticks, headers: {a: b}":                       "exclude each other",
 		"schedule: 0 3 * * *, uri: 'https://a', http-method: get, message-body: x": "only post and put",
 	} {

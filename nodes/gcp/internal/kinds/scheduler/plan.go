@@ -3,9 +3,7 @@ package scheduler
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"salmon/engine"
 	"salmon/nodes/gcp/internal/kind"
 )
 
@@ -17,38 +15,28 @@ const (
 
 type job struct{ kind.Default }
 
-func (job) Validate(d kind.Declared) (flaws []kind.Flaw) {
-	sends := func(key string) bool { return d.Has(key) && d.Text(key) != kind.None }
-	switch method := d.Text("http-method"); {
+func validateJob(d kind.Values) (errs []kind.FieldError) {
+	sends := func(key string) bool { return d.Has(key) && d.Value(key).Text() != kind.None }
+	switch method := d.Value("http-method").Text(); {
 	case !d.Has("uri") && !d.Has("topic"):
-		return []kind.Flaw{{Key: "schedule", Message: "it has no target: add uri or topic"}}
+		return kind.Invalid("schedule", "it has no target: add uri or topic")
 	case sends(oidc) && sends(oauth):
 		return kind.Exclusive(d, oidc, oauth)
 	case d.Has(audience) && !sends(oidc):
-		return []kind.Flaw{{Key: audience, Message: audience + " does not work alone: add " + oidc}}
+		return kind.Invalid(audience, audience+" does not work alone: add "+oidc)
 	case d.Has("message-body") && method != "" && method != "post" && method != "put":
-		return []kind.Flaw{{Key: "message-body", Message: "only post and put have a body: remove it"}}
+		return kind.Invalid("message-body", "only post and put have a body: remove it")
 	}
 	for _, key := range []string{"uri", "http-method", "headers", oidc, oauth, "attempt-deadline"} {
-		flaws = append(flaws, kind.Exclusive(d, "topic", key)...)
+		errs = append(errs, kind.Exclusive(d, "topic", key)...)
 	}
-	return append(flaws, kind.SameProject(d, "topic")...)
+	return errs
 }
 
-func (job) State(o kind.Observed) kind.State {
-	if state := o.Get("state").Str; state == "DISABLED" || state == "UPDATE_FAILED" {
-		return kind.State{Verdict: engine.Refused, Reason: "bad-state", Dead: true, Message: "it is " + state}
-	}
-	return kind.StateBy(o, "state", []string{"ENABLED", "PAUSED"}, nil)
-}
-
-func (job) Create(o kind.Observed) kind.Decision {
-	decision := kind.Do(o.CreateCall("create"))
-	if o.IsTrue("paused") {
-		decision.Calls = append(decision.Calls, o.Call("pause"))
-	}
-	if o.Has("topic") && !o.Has("message-body") && len(o.ExtraArgs()) == 0 {
-		return decision.Unless(kind.Objection{Reason: "not-creatable",
+func (j job) Create(o kind.Observed) kind.Decision {
+	decision := j.Default.Create(o)
+	if o.Has("topic") && !o.Has("message-body") && !o.Options().PassesAny("--attributes") {
+		return decision.Unless(kind.Refusal{Reason: "not-creatable",
 			Message: "a job that publishes needs a message-body: add one"})
 	}
 	return decision
@@ -75,9 +63,9 @@ func headersFlags(_ kind.Observed, c kind.Change) []string {
 	return nil
 }
 
-// uriFlags moves an audience along that GCP had copied from the old URL.
+// uriFlags also updates an audience that GCP copied from the old URL.
 func uriFlags(o kind.Observed, c kind.Change) []string {
-	flags := c.Field.Flags(o, c.Declared)
+	flags := c.Field.PlainFlags(o, c.Declared)
 	if o.Live(oidc).Text() != kind.None {
 		flags = append(flags, tokenFlags(o, c)...)
 	}
@@ -99,22 +87,4 @@ func tokenFlags(o kind.Observed, _ kind.Change) []string {
 		return append(kind.ExpectedFlags(o, oidc), "--"+audience+"="+to)
 	}
 	return []string{"--clear-auth-token"}
-}
-
-func mendPaused(o kind.Observed, _ kind.Change) []kind.Call {
-	if o.IsTrue("paused") {
-		return []kind.Call{o.Call("pause")}
-	}
-	return []kind.Call{o.Call("resume")}
-}
-
-func (job) MadeBy(o kind.Observed) kind.Maker {
-	if strings.HasPrefix(o.Name(), "firebase-schedule-") {
-		return kind.Maker{Name: "Firebase"}
-	}
-	return kind.Maker{}
-}
-
-func (job) Status(o kind.Observed) kind.Status {
-	return kind.Status{Status: engine.Status{State: o.Get("state").Str}}
 }

@@ -15,7 +15,7 @@ import (
 // payload keeps white space, and its errors quote nothing.
 var payload = kind.Type{
 	Name: "text", Form: nodes.FormText, Secret: true,
-	ParseWhole: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
+	Parse: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
 		switch size := len(v.String()); {
 		case v.Shape == nodes.Listed || v.Shape == nodes.Mapped:
 			return kind.Value{}, errors.New("it must be one value: put it in quotes")
@@ -29,13 +29,14 @@ var payload = kind.Type{
 	},
 }
 
-// latest reads the last version. That has the value only if the recipe declares one, and no checksum.
+// latest is the query for the latest version. It fetches the value only if one is declared, and never the checksum.
 func latest(o kind.Observed) engine.Query {
 	verb, fields := "describe", []string{"name"}
 	if o.Has("value") {
 		verb, fields = "access", append(fields, "payload.data")
 	}
-	return kind.NewQuery("secrets versions "+verb, "", fields, "latest", "--secret="+o.Name(), "--project="+o.Project())
+	return kind.NewQuery("secrets versions "+verb, "", fields, "latest", "--secret="+o.Name(),
+		"--project="+o.Place().Project)
 }
 
 func readValue(o kind.Observed) (kind.Value, error) {
@@ -50,9 +51,9 @@ func readValue(o kind.Observed) (kind.Value, error) {
 	return kind.FromBase64(encoded.Str)
 }
 
-// latestNumber makes do without a read that is denied, since most recipes do not use it.
+// latestNumber is empty if the read is denied, since most recipes do not use this output.
 func latestNumber(o kind.Observed) string {
-	if o.Goal() == engine.Down {
+	if o.Run().Goal == engine.Down {
 		return ""
 	}
 	return kind.BaseName(gjson.Get(o.Peek(latest(o)).Items[""], "name").Str)
@@ -70,9 +71,9 @@ func closedState(o kind.Observed) string {
 	return ""
 }
 
-// State does not add a version over one that somebody has revoked: it may be the same value.
+// State refuses if the latest version is disabled or destroyed: a new one might bring back a revoked value.
 func (secret) State(o kind.Observed) kind.State {
-	if o.Goal() == engine.Down || !o.Has("value") || closedState(o) == "" {
+	if o.Run().Goal == engine.Down || !o.Has("value") || closedState(o) == "" {
 		return kind.Steady
 	}
 	return kind.State{Verdict: engine.Refused, Reason: "version-closed", Message: "its latest version is " +
@@ -80,7 +81,7 @@ func (secret) State(o kind.Observed) kind.State {
 }
 
 func withValue(o kind.Observed, call kind.Call) kind.Call {
-	call.Secrets = []kind.Secret{{Key: "value", Text: cmp.Or(o.Text("value"), kind.KnownAfterUp)}}
+	call.Secrets = []kind.Secret{{Key: "value", Text: cmp.Or(o.Value("value").Text(), kind.KnownAfterUp)}}
 	return call
 }
 
@@ -88,13 +89,13 @@ func addVersion(o kind.Observed, _ kind.Change) []kind.Call {
 	return []kind.Call{withValue(o, o.Call("versions add", "--data-file=-"))}
 }
 
-// undeclaredVersions is none only if the recipe holds the one value that the secret has ever had.
+// undeclaredVersions says what a delete loses. That is nothing only if the sole version holds the declared value.
 func undeclaredVersions(o kind.Observed) string {
-	if o.Has("value") && !o.Waits("value") {
+	if o.Has("value") && !o.Value("value").Waits() {
 		read := o.Peek(latest(o))
 		found := gjson.Parse(read.Items[""])
 		value, _ := kind.FromBase64(found.Get("payload.data").Str)
-		if read.Err == nil && kind.BaseName(found.Get("name").Str) == "1" && value.Text() == o.Text("value") {
+		if read.Err == nil && kind.BaseName(found.Get("name").Str) == "1" && value.Text() == o.Value("value").Text() {
 			return ""
 		}
 	}

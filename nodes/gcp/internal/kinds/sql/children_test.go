@@ -57,7 +57,7 @@ func TestAUserOfAnotherHostIsAnotherUser(t *testing.T) {
 		return replies.Plan(t, mySQL+fmt.Sprintf(app, keys), engine.Snapshot{})
 	}
 	kindtest.RequirePlan(t, plan("10.9.9.9"), engine.OK, "", "", "")
-	kindtest.RequirePlan(t, plan("10.%, password: hunter2"), engine.Missing, "absent", "create", "10.9.9.9 is another")
+	kindtest.RequirePlan(t, plan("10.%, password: hunter2"), engine.Missing, "absent", "create", "10.9.9.9 is separate")
 	kindtest.RequirePlan(t, plan("10.%"), engine.Refused, "not-creatable", "", "needs a password")
 
 	fromOutput := replies.Plan(t, mySQL+"  - {kind: address, name: a}\n"+fmt.Sprintf(app, `"${{ address/a.ip }}"`),

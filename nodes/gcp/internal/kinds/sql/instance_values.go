@@ -1,10 +1,8 @@
 package sql
 
 import (
-	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"salmon/nodes/gcp/internal/kind"
 )
@@ -14,8 +12,6 @@ const (
 	enterprisePlus = "enterprise-plus"
 )
 
-var tier = kind.Matching("tier", `db-[-\w]+`, "write one such as db-f1-micro or db-custom-2-7680")
-
 func editionOf(tier string) string {
 	if strings.Contains(tier, "-optimized-") || strings.HasPrefix(tier, "db-c4a-") {
 		return enterprisePlus
@@ -23,7 +19,7 @@ func editionOf(tier string) string {
 	return enterprise
 }
 
-// tierFlags always has an edition sent: the newer versions would get one that lacks the small tiers.
+// tierFlags always sends an edition, since the default for newer versions lacks the small tiers.
 func tierFlags(o kind.Observed, tier kind.Value) []string {
 	if o.Has("edition") {
 		return []string{"--tier=" + tier.Text()}
@@ -32,8 +28,9 @@ func tierFlags(o kind.Observed, tier kind.Value) []string {
 }
 
 var databaseFlags = func() kind.Type {
-	t := kind.MapOf(kind.CheckBy("flag", `[a-zA-Z0-9][-. \w()]*`, "write one such as max_connections"), kind.FreeText)
-	t.ReadWhole = kind.PairsIn("name", "value")
+	t := kind.MapOf("text", kind.CheckBy("flag", `[a-zA-Z0-9][-. \w()]*`, "write one such as max_connections"),
+		kind.Checked(kind.CheckUTF8))
+	t.Read = kind.PairsIn("name", "value")
 	return t
 }()
 
@@ -44,15 +41,8 @@ func flagsFlag(pairs map[string]string, ifNone string) []string {
 	return []string{"--database-flags=" + kind.JoinDict(pairs)}
 }
 
-func networksFlag(o kind.Observed, c kind.Change) []string {
-	if c.Declared.Empty() {
-		return []string{"--clear-authorized-networks"}
-	}
-	return c.Field.Flags(o, c.Declared)
-}
-
-// erasesDetails objects where a range that stays has more than its value, which is all that gcloud can send.
-func erasesDetails(o kind.Observed, c kind.Change) string {
+// erasesDetails forbids a change if a remaining range has a name or an expiry, since gcloud sends only the range.
+func erasesDetails(o kind.Observed, c kind.Change) kind.Obstacle {
 	var detailed []string
 	for _, entry := range o.Get(ip + "authorizedNetworks").Array() {
 		value, _ := kind.CIDR.ReadValue(entry.Get("value")) // The live value has been read from it.
@@ -61,22 +51,14 @@ func erasesDetails(o kind.Observed, c kind.Change) string {
 		}
 	}
 	if len(detailed) == 0 {
-		return ""
+		return kind.Obstacle{}
 	}
-	return "gcloud would erase the name or expiry of " + kind.SomeOf(detailed) + ": make this change at " +
-		kind.ConsoleLink(o, "sql", "instances", o.Name(), "connections", "networking")
+	return kind.Obstacle{Forbid: "gcloud would erase the name or expiry of " + kind.SomeOf(detailed) +
+		": make this change at " +
+		kind.ConsoleLink(o, "sql", "instances", o.Name(), "connections", "networking")}
 }
 
-var timeOfDay = kind.Normalised("HH:MM, or none", func(text string) (string, error) {
-	if strings.EqualFold(text, kind.None) {
-		return kind.None, nil
-	}
-	at, err := time.Parse("15:04", text)
-	if err != nil {
-		return "", fmt.Errorf("%q is no time of day: write one such as 03:00, or none", text)
-	}
-	return at.Format("15:04"), nil
-})
+var timeOfDay = kind.TimeOfDay("HH:MM, or none")
 
 // readBackupTime ignores the time that GCP shows for backups that are off.
 func readBackupTime(o kind.Observed) (kind.Value, error) {
@@ -87,12 +69,6 @@ func readBackupTime(o kind.Observed) (kind.Value, error) {
 }
 
 var backupFlags = kind.FlagsOrNone("--backup-start-time", "--no-backup")
-
-var weekday = kind.Enum(
-	map[string]string{
-		"0": "UNSPECIFIED", "1": "MON", "2": "TUE", "3": "WED", "4": "THU", "5": "FRI", "6": "SAT", "7": "SUN",
-	},
-	"MON", "TUE", "WED", "THU", "FRI", "SAT", "SUN")
 
 // readWindowHour has no value without a day, and is midnight if GCP leaves it out.
 func readWindowHour(o kind.Observed) (kind.Value, error) {

@@ -2,26 +2,23 @@ package sql
 
 import "salmon/nodes/gcp/internal/kind"
 
-const passwordNote = "A password cannot be read. If a `secret` of the recipe holds it too, it is set whenever that " +
-	"secret needs a version, and before it. Otherwise a new one changes nothing: use gcloud sql users set-password."
-
 // administrators are the users that come with an instance, by its engine.
 var administrators = map[string]string{"POSTGRES": "postgres", mySQL: "root", "SQLSERVER": "sqlserver"}
 
-func resetPassword(o kind.Observed) kind.Call {
-	return setPassword(o, o.Get("host").Str, "password", o.Text("password"))
+func resetPassword(o kind.Observed, c kind.Change) []kind.Call {
+	return setPassword(o, o.Get("host").Str, c)
 }
 
-func resetRootPassword(o kind.Observed) kind.Call {
+func resetRootPassword(o kind.Observed, c kind.Change) []kind.Call {
 	name, host := administrators[engineOf(o.Live("database-version").Text())], ""
 	if isMySQL(o) {
 		host = anyHost
 	}
-	return setPassword(o.Stack().Child(o, "sql-user", name), host, "root-password", o.Text("root-password"))
+	return setPassword(o.Stack().Child(o, "sql-user", name), host, c)
 }
 
-func setPassword(user kind.Declared, host, key, password string) kind.Call {
+func setPassword(user kind.Declared, host string, c kind.Change) []kind.Call {
 	call := user.Call("set-password", kind.OptionalFlag("--host", host)...)
-	call.Secrets = []kind.Secret{{Flag: "--password", Key: key, Text: password}}
-	return call
+	call.Secrets = []kind.Secret{{Flag: "--password", Key: c.Field.Key, Text: c.Declared.Text()}}
+	return []kind.Call{call}
 }

@@ -13,24 +13,24 @@ import (
 )
 
 // Preflight finds what a patch or a create would refuse, before a restart or the delete of a replacement.
-func (instance) Preflight(o kind.Observed, u kind.Upheaval) (objection kind.Objection) {
+func (instance) Preflight(o kind.Observed, d kind.Disruption) (refusal kind.Refusal) {
 	switch {
-	case u.Anew && engineOf(o.Text("database-version")) == "SQLSERVER" && !o.Has("root-password"):
-		return kind.Objection{Reason: "not-creatable", Message: "a new SQL Server needs a root-password"}
-	case u.Touches("network") && lacksPrivateAccess(o):
-		return kind.Objection{
+	case d.Anew && engineOf(o.Value("database-version").Text()) == "SQLSERVER" && !o.Has("root-password"):
+		return kind.Refusal{Reason: "not-creatable", Message: "a new SQL Server needs a root-password"}
+	case d.Touches("network") && lacksPrivateAccess(o):
+		return kind.Refusal{
 			Reason: gcloud.NotFound, Message: "network: it has no private-services-access: declare one",
 		}
-	case u.Anew:
+	case d.Anew:
 		return cmp.Or(unknownVersion(o, "create it under a new name instead"), lacksTier(o),
 			keys.LacksKMSKey(o, "disk-encryption-key"))
-	case u.Touches("database-version"):
-		objection = lacksUpgrade(o)
+	case d.Touches("database-version"):
+		refusal = lacksUpgrade(o)
 	}
-	if u.Touches("tier") {
-		return cmp.Or(objection, lacksTier(o))
+	if d.Touches("tier") {
+		return cmp.Or(refusal, lacksTier(o))
 	}
-	return objection
+	return refusal
 }
 
 func lacksPrivateAccess(o kind.Observed) bool {
@@ -43,12 +43,12 @@ func lacksPrivateAccess(o kind.Observed) bool {
 
 var customTier = regexp.MustCompile(`^db-custom-(\d{1,3})-(\d{1,7})$`)
 
-// lacksTier also tells a region that does not exist, since no tier is offered there.
-func lacksTier(o kind.Observed) kind.Objection {
-	name, region := o.Text("tier"), o.Text("region")
+// lacksTier also catches a region that does not exist, since no tier is offered there.
+func lacksTier(o kind.Observed) kind.Refusal {
+	name, region := o.Value("tier").Text(), o.Value("region").Text()
 	var offered []string
 	for tier, item := range o.List(kind.NewQuery("sql tiers list", "tier", []string{"region"},
-		"--project="+o.Project())) {
+		"--project="+o.Place().Project)) {
 		if slices.Contains(kind.TextsAt(gjson.Parse(item), "region"), region) {
 			offered = append(offered, tier)
 		}
@@ -56,16 +56,16 @@ func lacksTier(o kind.Observed) kind.Objection {
 	parts := customTier.FindStringSubmatch(name)
 	switch {
 	case len(offered) == 0:
-		return kind.Objection{Reason: gcloud.NotFound, Message: "region: Cloud SQL offers nothing in " + region}
+		return kind.Refusal{Reason: gcloud.NotFound, Message: "region: Cloud SQL offers nothing in " + region}
 	case name == o.Live("tier").Text() || slices.Contains(offered, name):
 	case parts == nil:
 		return kind.NotOffered("tier", name+" is not offered in "+region, name, offered, "see gcloud sql tiers list")
 	case !isCustomSize(kind.One(parts[1]).Number(), kind.One(parts[2]).Number()):
-		return kind.Objection{Reason: gcloud.NotFound,
+		return kind.Refusal{Reason: gcloud.NotFound,
 			Message: "tier: a custom one has 1 or an even number of CPUs up to " +
 				"96, and 0.9 to 6.5 GB for each, in steps of 256 MB from 3840"}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
 func isCustomSize(cpus, megabytes int) bool {

@@ -8,7 +8,7 @@ import (
 )
 
 func hasExtraArg(d kind.Declared, flags ...string) bool {
-	return slices.ContainsFunc(d.ExtraArgs(), func(arg string) bool {
+	return slices.ContainsFunc(d.Options().ExtraArgs, func(arg string) bool {
 		flag, _, _ := strings.Cut(arg, "=")
 		return slices.Contains(flags, flag)
 	})
@@ -21,13 +21,13 @@ func isReplica(o kind.Observed) bool {
 	return hasExtraArg(o, "--master-instance-name")
 }
 
-// Inherits implements [kind.Heir]: a replica starts with the settings of its primary.
+// Inherits implements [kind.Inheritor]: a replica starts with the settings of its primary.
 func (instance) Inherits(o kind.Observed) bool { return isReplica(o) }
 
-// lacksBinaryLog reports whether a MySQL instance is to have a standby, and has no log to feed it.
+// lacksBinaryLog reports whether a MySQL instance should be regional but lacks the binary log that this needs.
 func lacksBinaryLog(o kind.Observed) bool {
 	logs := o.Get(backups+"binaryLogEnabled").Bool() || !o.Exists() && hasExtraArg(o, "--enable-bin-log")
-	return o.Text("availability-type") == "regional" && isMySQL(o) && !isReplica(o) && !logs
+	return o.Value("availability-type").Text() == "regional" && isMySQL(o) && !isReplica(o) && !logs
 }
 
 func availabilityFlags(o kind.Observed, v kind.Value) []string {
@@ -38,30 +38,34 @@ func availabilityFlags(o kind.Observed, v kind.Value) []string {
 	return flags
 }
 
-func standbyLacksBackups(o kind.Observed, _ kind.Change) string {
+func standbyLacksBackups(o kind.Observed, _ kind.Change) kind.Obstacle {
 	if lacksBinaryLog(o) && kind.Expected(o, "backup-start-time").Text() == kind.None {
-		return "a regional MySQL instance needs backups: add backup-start-time"
+		return kind.Obstacle{Forbid: "a regional MySQL instance needs backups: add backup-start-time"}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
-// logNeedsBackups objects to ending the backups while a log that GCP keeps only with them is to stay.
-func logNeedsBackups(o kind.Observed, c kind.Change) string {
+// logNeedsBackups forbids turning backups off while the binary log or point-in-time recovery stays on.
+func logNeedsBackups(o kind.Observed, c kind.Change) kind.Obstacle {
 	switch {
 	case c.Declared.Text() != kind.None:
 	case o.Get(backups + "binaryLogEnabled").Bool():
-		return "its binary log needs backups: turn that off first, with gcloud sql instances patch --no-enable-bin-log"
-	case kind.Expected(o, "enable-point-in-time-recovery").Text() == "true":
-		return "its point-in-time recovery needs backups: add enable-point-in-time-recovery: false"
+		return kind.Obstacle{
+			Forbid: "its binary log needs backups: turn that off first, " +
+				"with gcloud sql instances patch --no-enable-bin-log"}
+	case kind.Expected(o, "enable-point-in-time-recovery").IsTrue():
+		return kind.Obstacle{
+			Forbid: "its point-in-time recovery needs backups: add enable-point-in-time-recovery: false"}
 	}
-	return ""
+	return kind.Obstacle{}
 }
 
-// recoveryFlags spells a false out for Enterprise Plus, which would turn recovery on.
-// gcloud takes no word of it beside --no-backup.
+// recoveryFlags sends an explicit false for Enterprise Plus, where recovery is on by default. gcloud does not accept
+// the flag beside --no-backup.
 func recoveryFlags(o kind.Observed, v kind.Value) []string {
-	byDefault := editionOf(o.Text("tier")) == enterprisePlus && !isMySQL(o) && o.Text("backup-start-time") != kind.None
-	if on := v.Text() == "true"; on || byDefault {
+	byDefault := editionOf(o.Value("tier").Text()) == enterprisePlus && !isMySQL(o) &&
+		o.Value("backup-start-time").Text() != kind.None
+	if on := v.IsTrue(); on || byDefault {
 		return []string{kind.SwitchFlag("--enable-point-in-time-recovery", on)}
 	}
 	return nil

@@ -18,7 +18,7 @@ func TestConformanceOfSQL(t *testing.T) {
 	}
 	kindtest.Conformance{
 		Kinds:   []string{"sql-instance", "sql-database", "sql-user"},
-		Untried: []string{"sql-database.instance", "sql-user.instance", "sql-user.host"}, // they are its identity
+		Untried: []string{"sql-user.host"}, // they are its identity
 		Prepare: func(w *kindtest.World) {
 			connectServices(w)
 			w.MakeAccounts("shop-app")

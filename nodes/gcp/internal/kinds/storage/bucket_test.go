@@ -106,7 +106,7 @@ func TestPlansOfBuckets(t *testing.T) {
 
 func TestBucketsThatDoNotLoad(t *testing.T) {
 	for keys, want := range map[string]string{
-		"name: gs://data": "no bucket name",
+		"name: gs://data": "not a valid bucket name",
 		"name: data, lifecycle-file: [{condition: {agee: 3}}]":  `unknown field "agee"`,
 		"name: data, lifecycle-file: [{condition: {age: old}}]": "condition.age cannot be a string",
 		"name: data, cors-file: absent.json":                    "absent.json",

@@ -10,15 +10,15 @@ import (
 	"salmon/nodes/gcp/internal/kind"
 )
 
-// A mark is in the labels or, on a bucket that has only just been created, in a lifecycle rule.
-// That rule is on users' buckets, and can never change.
+// A mark is in the labels or, on a bucket that has only just been created, in a lifecycle rule. That rule is stored on
+// users' buckets, so its form must not change.
 type mark struct{ kind.InLabel }
 
-func (m mark) Read(o kind.Observed) kind.Claim {
-	if claim := m.InLabel.Read(o); claim.Owner != "" {
-		return claim
+func (m mark) Read(o kind.Observed) kind.Ownership {
+	if ownership := m.InLabel.Read(o); ownership.Owner != "" {
+		return ownership
 	}
-	return claimInRules(o)
+	return ownershipInRules(o)
 }
 
 const (
@@ -27,42 +27,42 @@ const (
 	keptPrefix     = kind.KeepLabel + "=true"
 )
 
-// markingRule touches no object: it ends unfinished uploads, under names that nobody uses.
-func markingRule(claim kind.Claim) string {
-	prefixes := strconv.Quote(ownerPrefix + claim.Owner)
-	if claim.Kept {
+// markingRule affects no object: it only aborts unfinished uploads, under a prefix that nobody uses.
+func markingRule(ownership kind.Ownership) string {
+	prefixes := strconv.Quote(ownerPrefix + ownership.Owner)
+	if ownership.Kept {
 		prefixes += "," + strconv.Quote(keptPrefix)
 	}
 	return fmt.Sprintf(`{"action":{"type":%q},"condition":{"age":365,"matchesPrefix":[%s]}}`, harmlessAction, prefixes)
 }
 
-func claimIn(rule gjson.Result) (claim kind.Claim) {
+func ownershipIn(rule gjson.Result) (ownership kind.Ownership) {
 	if rule.Get("action.type").Str != harmlessAction {
-		return claim
+		return ownership
 	}
 	for _, prefix := range kind.TextsAt(rule, "condition.matchesPrefix") {
 		if owner, marks := strings.CutPrefix(prefix, ownerPrefix); marks {
-			claim.Owner = owner
+			ownership.Owner = owner
 		}
-		claim.Kept = claim.Kept || prefix == keptPrefix
+		ownership.Kept = ownership.Kept || prefix == keptPrefix
 	}
-	return claim
+	return ownership
 }
 
-func claimInRules(o kind.Observed) kind.Claim {
+func ownershipInRules(o kind.Observed) kind.Ownership {
 	for _, rule := range o.Get("lifecycle.rule").Array() {
-		if claim := claimIn(rule); claim.Owner != "" {
-			return claim
+		if ownership := ownershipIn(rule); ownership.Owner != "" {
+			return ownership
 		}
 	}
-	return kind.Claim{}
+	return kind.Ownership{}
 }
 
-// readOwnRules reads the lifecycle rules that are no mark.
+// readOwnRules reads the lifecycle rules, without the one that is salmon's mark.
 func readOwnRules(o kind.Observed) (kind.Value, error) {
 	var own []string
 	for _, rule := range o.Get("lifecycle.rule").Array() {
-		if claimIn(rule).Owner == "" {
+		if ownershipIn(rule).Owner == "" {
 			own = append(own, rule.Raw)
 		}
 	}

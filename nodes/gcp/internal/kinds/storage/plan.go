@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -19,29 +18,27 @@ func (bucket) Prepare(d kind.Draft) {
 	readRulesFile(d, "cors-file")
 }
 
-func (bucket) Validate(d kind.Declared) []kind.Flaw {
+func validateBucket(d kind.Values) []kind.FieldError {
 	switch kept := d.Value("soft-delete-duration").Duration(); {
 	case kept > 0 && kept < 7*kind.Day:
-		return []kind.Flaw{{Key: "soft-delete-duration", Message: "soft-delete-duration: write 7d to 90d, or 0"}}
-	case strings.Contains(d.Text("lifecycle-file"), kind.StackLabel+"="):
-		return []kind.Flaw{{Key: "lifecycle-file", Message: "lifecycle-file: a rule has salmon's mark: remove it"}}
+		return kind.Invalid("soft-delete-duration", "soft-delete-duration: write 7d to 90d, or 0")
+	case strings.Contains(d.Value("lifecycle-file").Text(), kind.StackLabel+"="):
+		return kind.Invalid("lifecycle-file", "lifecycle-file: a rule has salmon's mark: remove it")
 	case !d.Value("placement").Empty() && (len(d.Value("placement").Items) != 2 || !d.Has("location")):
-		return []kind.Flaw{{Key: "placement", Message: "placement takes two regions, and location: us, eu or asia"}}
+		return kind.Invalid("placement", "placement takes two regions, and location: us, eu or asia")
 	}
 	return nil
 }
 
-// Create sends the mark as a lifecycle rule, and then what a create does not take.
+// Create sends the mark as a lifecycle rule, and then updates the settings that create has no flag for.
 func (bucket) Create(o kind.Observed) kind.Decision {
-	flags := kind.OptionalFlag("--location", cmp.Or(o.Text("location"), o.Place().Region))
-	create := o.CreateCall("create", append(flags, "--lifecycle-file="+engine.StepFile)...)
-	create.File = `{"rule":[` + markingRule(o.OwnClaim()) + `]}`
+	flags := kind.OptionalFlag("--location", cmp.Or(o.Value("location").Text(), o.Place().Region))
+	create := kind.CreateCall(o, "create", append(flags, "--lifecycle-file="+engine.StepFile)...)
+	create.File = `{"rule":[` + markingRule(o.Stack().MarkOfNew(o)) + `]}`
 
-	labels := kind.Change{Field: o.Kind().Field("labels"), Declared: o.Value("labels")}
-	labels.Declared = kind.Value{Pairs: o.Kind().Owner.Mark.Write(labels, true, o.OwnClaim()).Pairs}
-	rest := kind.Changes{labels}
+	rest := kind.Changes{{Field: o.Kind().Field("labels"), Declared: kind.Value{Pairs: kind.Marked(o).Pairs}}}
 	for _, key := range []string{"versioning", "cors-file"} {
-		if f := o.Kind().Field(key); o.Has(key) && o.Text(key) != f.Absent {
+		if f := o.Kind().Field(key); o.Has(key) && o.Value(key).Text() != f.ServerDefault {
 			rest = append(rest, kind.Change{Field: f, Declared: o.Value(key)})
 		}
 	}
@@ -49,12 +46,12 @@ func (bucket) Create(o kind.Observed) kind.Decision {
 }
 
 func (bucket) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	// The rule goes only along with a label that says the same.
-	unmark := claimInRules(o).Owner != "" && o.Claim().Ours && all.Has("labels")
-	return kind.Mend(all, updates(o, all, unmark || all.Has("lifecycle-file"))...)
+	// Remove the marking rule only in the call that writes the label.
+	unmark := ownershipInRules(o).Owner != "" && o.Ownership().Ours && all.Has("labels")
+	return kind.Update(all, updates(o, all, unmark || all.Has("lifecycle-file"))...)
 }
 
-// updates makes two calls if both sorts of rules change, since a call has one file.
+// updates makes two calls if both the lifecycle and the CORS rules change, since a call has only one file.
 func updates(o kind.Observed, all kind.Changes, withLifecycle bool) (calls []kind.Call) {
 	call := kind.UpdateCall(o, all.Without("lifecycle-file", "cors-file"))
 	if withLifecycle {
@@ -64,7 +61,7 @@ func updates(o kind.Observed, all kind.Changes, withLifecycle bool) (calls []kin
 		if call.File != "" {
 			calls, call = append(calls, call), o.Call("update")
 		}
-		call = withRules(call, "cors", o.Text("cors-file"), "%s")
+		call = withRules(call, "cors", o.Value("cors-file").Text(), "%s")
 	}
 	if len(all) == 0 {
 		return nil
@@ -72,44 +69,46 @@ func updates(o kind.Observed, all kind.Changes, withLifecycle bool) (calls []kin
 	return append(calls, call)
 }
 
-func withRules(call kind.Call, sort, rules, document string) kind.Call {
-	flag := "--clear-" + sort
+func withRules(call kind.Call, typ, rules, document string) kind.Call {
+	flag := "--clear-" + typ
 	if rules != noRules {
-		flag, call.File = "--"+sort+"-file="+engine.StepFile, fmt.Sprintf(document, rules)
+		flag, call.File = "--"+typ+"-file="+engine.StepFile, fmt.Sprintf(document, rules)
 	}
 	call.Flags = append([]string{flag}, call.Flags...)
 	return call
 }
 
 func objectsIn(o kind.Observed) string {
-	first := kind.NewQuery("storage objects list", "name", nil, urlOf(o)+"/**", "--limit=1", "--project="+o.Project())
+	first := kind.NewQuery("storage objects list", "name", nil, urlOf(o)+"/**", "--limit=1",
+		"--project="+o.Place().Project)
 	if len(o.List(first)) == 0 {
 		return ""
 	}
 	return "the objects in it"
 }
 
-// Delete leaves an object that arrives meanwhile to make the delete of an empty bucket fail.
+// Delete does not recurse into an empty bucket, so that the delete fails if an object arrives meanwhile.
 func (b bucket) Delete(o kind.Observed, purpose kind.Purpose) kind.Decision {
 	if objectsIn(o) == "" {
 		return b.Default.Delete(o, purpose)
 	}
-	return kind.Do(kind.Disruptive(kind.NewCall("storage", "rm", urlOf(o), "--recursive", "--project="+o.Project())))
+	return kind.Do(kind.Disruptive(kind.NewCall("storage", "rm", urlOf(o), "--recursive",
+		"--project="+o.Place().Project)))
 }
 
 // wideLocations are the multi-regions, and the dual-regions that have a name.
 var wideLocations = []string{"us", "eu", "asia", "asia1", "eur4", "eur5", "eur7", "eur8", "nam4"}
 
 // Preflight stops a replacement in a location that does not exist. Storage lists none, so Compute is asked.
-func (bucket) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
+func (bucket) Preflight(o kind.Observed, _ kind.Disruption) kind.Refusal {
 	for _, key := range []string{"location", "placement"} {
 		for _, name := range o.Value(key).Items {
 			if slices.Contains(wideLocations, name) || slices.Contains(o.Live(key).Items, name) {
 				continue
 			}
-			regions := o.Peek(kind.NewQuery("compute regions list", "name", nil, "--project="+o.Project()))
+			regions := o.Peek(kind.NewQuery("compute regions list", "name", nil, "--project="+o.Place().Project))
 			if regions.Err != nil {
-				return kind.Objection{Reason: "not-creatable", Message: key + ": salmon cannot tell that " + name +
+				return kind.Refusal{Reason: "not-creatable", Message: key + ": salmon cannot tell that " + name +
 					" exists, since it cannot list Compute's regions: take the bucket down first"}
 			}
 			if regions.Items[name] == "" {
@@ -119,28 +118,9 @@ func (bucket) Preflight(o kind.Observed, _ kind.Upheaval) kind.Objection {
 			}
 		}
 	}
-	return kind.Objection{}
+	return kind.Refusal{}
 }
 
-var makers = []struct {
-	name    string
-	pattern *regexp.Regexp
-}{
-	{"Cloud Functions", regexp.MustCompile(`^gcf-(v2-)?(sources|uploads)-\d+`)},
-	{"Cloud Run", regexp.MustCompile(`^run-sources-`)},
-	{"Cloud Build", regexp.MustCompile(`_cloudbuild$`)},
-	{"App Engine", regexp.MustCompile(`\.appspot\.com$`)},
-}
-
-func (bucket) MadeBy(o kind.Observed) kind.Maker {
-	for _, maker := range makers {
-		if maker.pattern.MatchString(o.Name()) && o.Claim().Owner == "" {
-			return kind.Maker{Name: maker.name}
-		}
-	}
-	return kind.Maker{}
-}
-
-func (bucket) Status(o kind.Observed) kind.Status {
-	return kind.Status{Status: engine.Status{Location: o.Live("location").Text()}}
+func (bucket) State(o kind.Observed) kind.State {
+	return kind.State{Verdict: engine.OK, Status: engine.Status{Location: o.Live("location").Text()}}
 }

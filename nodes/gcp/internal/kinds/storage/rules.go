@@ -71,8 +71,8 @@ func rulesOf[Rule any](ordered bool, check func(rule nodes.Value) error, wrapper
 		return kind.One("[" + strings.Join(rules, ",") + "]"), err
 	}
 	return kind.Type{
-		Name: "path, or list of rules", Form: nodes.FormSubKeys, ReadWhole: read,
-		ParseWhole: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
+		Name: "path, or list of rules", Form: nodes.FormSubKeys, Read: read,
+		Parse: func(_ kind.Declared, v nodes.Value) (kind.Value, error) {
 			if v.Shape == nodes.Scalar {
 				return kind.Value{}, nil // It is a path, on a node that is too broken to have its files read.
 			}
@@ -90,7 +90,7 @@ func rulesOf[Rule any](ordered bool, check func(rule nodes.Value) error, wrapper
 			}
 			return read(gjson.Parse(asJSON("", rules)))
 		},
-		WriteWhole: func(_ kind.Declared, v kind.Value) nodes.Value { return asWritten(gjson.Parse(v.Text())) },
+		Write: func(_ kind.Declared, v kind.Value) nodes.Value { return asWritten(gjson.Parse(v.Text())) },
 	}
 }
 
@@ -103,9 +103,8 @@ func unwrap(v nodes.Value, wrappers []string) (nodes.Value, error) {
 		}
 		for _, other := range decl.Names(v.Keys) {
 			if i > 0 && other != key && !strings.HasPrefix(other, "x-") {
-				return v, decl.At(v.Keys[other],
-					fmt.Errorf("%q stands beside %s, and would be ignored: move it into a rule, or remove it",
-						other, key))
+				return v, decl.At(v.Keys[other], fmt.Errorf(
+					"%q stands beside %s, and would be ignored: move it into a rule, or remove it", other, key))
 			}
 		}
 		v = inner
@@ -164,7 +163,7 @@ func entryOf(v nodes.Value, key string) nodes.Value {
 	return nodes.Value{}
 }
 
-// checkConditions refuses a condition that is empty. GCP takes that for none, so the rule would match more objects.
+// checkConditions refuses an empty condition. GCP would ignore it, so the rule would match more objects.
 func checkConditions(conditions nodes.Value) error {
 	if len(conditions.Keys) == 0 {
 		return errors.New("it has no condition, so it would match every object: add one, such as condition: {age: 30}")
@@ -176,7 +175,7 @@ func checkConditions(conditions nodes.Value) error {
 				"give it a value, or leave the whole rule out", key))
 		}
 		if _, err := time.Parse(time.DateOnly, v.String()); err != nil && isDate.MatchString(key) {
-			return decl.At(v, fmt.Errorf("%s: %q is no date: write it as 2030-01-31", key, v.String()))
+			return decl.At(v, fmt.Errorf("%s: %q is not a valid date: write it as 2030-01-31", key, v.String()))
 		}
 	}
 	return nil
@@ -203,7 +202,7 @@ func respell[Rule any](found gjson.Result) (string, error) {
 	return strings.TrimSpace(text.String()), err
 }
 
-// notText matches the fields that are numbers or switches, which a recipe has as text like all else.
+// notText matches the fields that are numbers or booleans. A recipe holds every value as text.
 var notText = regexp.MustCompile(`(?i)^(age|days.*|num.*|maxAge.*|isLive)$`)
 
 func asJSON(field string, v nodes.Value) string {

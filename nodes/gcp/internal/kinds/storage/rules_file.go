@@ -30,7 +30,7 @@ func readRulesFile(d kind.Draft, key string) {
 	}
 }
 
-// parseRulesFile leaves encodings, aliases, merge keys and keys that are given twice to the YAML library.
+// parseRulesFile lets the YAML library handle encodings, aliases, merge keys and duplicate keys.
 func parseRulesFile(text string) (nodes.Value, error) {
 	var root *yaml.Node
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {

@@ -44,7 +44,7 @@ func TestFormsOfARulesFile(t *testing.T) {
 	}
 }
 
-func TestASlipNeverWidensARule(t *testing.T) {
+func TestATypoNeverWidensARule(t *testing.T) {
 	const empty = "is empty or has an empty item"
 	for condition, says := range map[string]string{
 		"{age: 1, matchesPrefix: []}":                      "rule 1: matchesPrefix " + empty,
@@ -55,7 +55,7 @@ func TestASlipNeverWidensARule(t *testing.T) {
 		"{age: 1, noncurrentTimeBefore: null}":             empty,
 		"{age: 1, isLive: }":                               empty,
 		"{age: 1, isLive: 'null'}":                         "cannot be a string",
-		"{createdBefore: 01/02/2030}":                      "is no date",
+		"{createdBefore: 01/02/2030}":                      "is not a valid date",
 		"{}":                                               "it has no condition",
 		"null":                                             "it has no condition",
 		"{matchesPrefix: [a], MatchesPrefix: [b], age: 1}": "twice",

@@ -14,12 +14,12 @@ import (
 func TestConformanceOfTPUs(t *testing.T) {
 	untried := []string{"tpu.metadata-from-file"} // it shows as metadata
 	pod := "type: <v5litepod!v4>, topology: <4x4!2x2x2>, boot-disk-kms-key: " + kindtest.SomeKMSKey + "<one!two>"
-	disks, mending := "<[{source: data, mode: read-only}]|[source=data]>",
+	disks, updating := "<[{source: data, mode: read-only}]|[source=data]>",
 		[]string{"detach-disk", "attach-disk", "update", "stop"}
 	if !sandboxtest.HasAlpha() {
 		untried, pod = append(untried, "tpu.boot-disk-kms-key", "tpu.data-disks"),
 			"type: <v4!v3>, topology: <2x2x4!4x4>"
-		disks, mending = "[source=data]", mending[2:]
+		disks, updating = "[source=data]", updating[2:]
 	}
 	kindtest.Conformance{
 		Kinds:   []string{"tpu"},
@@ -67,8 +67,8 @@ func TestConformanceOfTPUs(t *testing.T) {
 			assert.True(w.T, strings.HasPrefix(outputs["internal-ips"], outputs["internal-ip"]+","))
 			w.MustPatch(tpus+"one", `{"metadata":{"ssh-keys":"me"}}`)
 		},
-		AfterMending: func(w *kindtest.World, o kindtest.Outcome) {
-			assert.Equal(w.T, mending, kindtest.ActionsOf(o.Of("tpu/one").Ran))
+		AfterUpdate: func(w *kindtest.World, o kindtest.Outcome) {
+			assert.Equal(w.T, updating, kindtest.ActionsOf(o.Of("tpu/one").Ran))
 			assert.JSONEq(w.T, `{"c":"e,f=g\r\n","ssh-keys":"me"}`, w.MustGet(tpus+"one").Get("metadata").Raw)
 		},
 	}.Run(t)

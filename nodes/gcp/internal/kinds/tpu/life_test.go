@@ -62,7 +62,7 @@ func TestTPUInASilentZoneIsNotGone(t *testing.T) {
 	})
 }
 
-func TestPruneSparesADiskThatATPUNames(t *testing.T) {
+func TestPruneSkipsADiskThatATPUNames(t *testing.T) {
 	e := engine.Engine{DryRun: true, Backends: map[string]engine.Backend{"gcloud": kindtest.Replies{
 		"compute disks list": `[{"selfLink":"` + kindtest.InZone +
 			`disks/data","status":"READY","labels":{"salmon-stack":"shop"}}]`,

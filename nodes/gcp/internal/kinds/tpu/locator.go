@@ -16,7 +16,7 @@ type tpuLocator struct{ kind.Listed }
 
 func (l tpuLocator) List(d kind.Declared, w kind.Where) engine.Query {
 	in := func(zone string) engine.Query {
-		return kind.NewQuery(commandFor(d)+" list", "name", w.Fields, "--project="+d.Project(), "--zone="+zone)
+		return kind.NewQuery(commandFor(d)+" list", "name", w.Fields, "--project="+d.Place().Project, "--zone="+zone)
 	}
 	if w.Everywhere {
 		return gcloud.AcrossLocations(in(l.AllLocations))
@@ -24,12 +24,12 @@ func (l tpuLocator) List(d kind.Declared, w kind.Where) engine.Query {
 	return in(d.Place().Zone)
 }
 
-// commandFor uses alpha only for a node that declares a boot disk key, which the other track leaves out.
+// commandFor uses alpha only if boot-disk-kms-key is declared, since the GA track does not print that key.
 func commandFor(d kind.Declared) string {
-	if d.Has("boot-disk-kms-key") && !d.Leftover() {
-		return "alpha " + d.Kind().Command
+	if d.Has("boot-disk-kms-key") && !d.Options().Undeclared {
+		return "alpha " + d.Kind().Command.Group
 	}
-	return d.Kind().Command
+	return d.Kind().Command.Group
 }
 
 // Observe does not trust an empty list, which is also what gcloud prints for a zone that did not answer.

@@ -16,24 +16,22 @@ const (
 )
 
 func (tpu) State(o kind.Observed) kind.State {
-	status := o.Get("state").Str
-	if status == "PREEMPTED" || status == "TERMINATED" {
-		return kind.State{Verdict: engine.Refused, Dead: true, Reason: engine.Reason(strings.ToLower(status)),
-			Message: "it is " + status + ", so it cannot start again and still holds quota"}
-	}
-	st := kind.StateBy(o, "state", []string{tpuReady, tpuStopped},
-		[]string{"CREATING", "STARTING", "STOPPING", "RESTARTING", "REIMAGING", "REPAIRING", "DELETING", "HIDING",
-			"HIDDEN", "UNHIDING", "UNKNOWN"})
-	st.Deletable = status == "REPAIRING" || status == "HIDDEN" // these can last for hours
-	if health := o.Get("health").Str; st.Verdict == engine.OK && health != "" && health != "HEALTHY" &&
+	state := o.Kind().States.Of(o)
+	if health := o.Get("health").Str; state.Verdict == engine.OK && health != "" && health != "HEALTHY" &&
 		health != "HEALTH_UNSPECIFIED" {
-		st.Reason, st.Message = "unhealthy", kind.Sentence("its health is "+health, o.Get("healthDescription").Str)
+		state.Reason = "unhealthy"
+		state.Message = kind.Sentence("its health is "+health, o.Get("healthDescription").Str)
 	}
-	return st
+	status, power := &state.Status, keys.PowerOf(o)
+	status.Size = o.Get("acceleratorType").Str
+	status.Link = kind.ConsoleLink(o, "compute/tpus/details", o.Place().Zone, o.Name())
+	state.Off = power == keys.PowerStopped || power != keys.PowerRunning && status.State == tpuStopped
+	state.Unavailable = power == keys.PowerRunning && status.State != tpuReady
+	return state
 }
 
 func (tpu) Create(o kind.Observed) kind.Decision {
-	create := o.CreateCall("create", keys.ImpliedNetworkFlags(o)...)
+	create := kind.CreateCall(o, "create", keys.ImpliedNetworkFlags(o)...)
 	if o.Has("boot-disk-kms-key") || needsAlpha(o) {
 		create = kind.OnTrack("alpha", create)
 	}
@@ -44,22 +42,22 @@ func (tpu) Create(o kind.Observed) kind.Decision {
 	return keys.ByHours(o, kind.Do(calls...).Unless(cannotStop(o), lacksDataDisk(o), lacksGoogleAccess(o)))
 }
 
-// Update decides for a TPU that rests and has its fixed keys. One update serves every key but the disks.
+// Update plans for a settled TPU whose fixed keys match. One call updates every key but the disks.
 func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
-	if objection := cannotStop(o); objection.Message != "" {
-		return kind.RefuseFor(all, nil, objection)
+	if refusal := cannotStop(o); refusal.Message != "" {
+		return kind.RefuseFor(all, nil, refusal)
 	}
 	if all.Has("internal-ips") {
-		if objection := lacksGoogleAccess(o); objection.Message != "" {
-			return kind.Refuse(all, all.OfKeys("internal-ips"), objection.Message)
+		if refusal := lacksGoogleAccess(o); refusal.Message != "" {
+			return kind.Refuse(all, all.OfKeys("internal-ips"), refusal.Message)
 		}
 	}
 	var calls []kind.Call
 	for _, c := range all.OfKeys("data-disks") {
-		if why := whyDataDisksStay(o, c); why != "" {
+		if why := whyDataDisksCannotChange(o, c); why != "" {
 			return kind.Refuse(all, kind.Changes{c}, why)
 		}
-		calls = mendDataDisks(o, c)
+		calls = updateDataDisks(o, c)
 	}
 	takesTurn := slices.ContainsFunc(calls, func(call kind.Call) bool { return call.Disruptive })
 	if others := all.Without("data-disks"); len(others) > 0 {
@@ -79,16 +77,16 @@ func (tpu) Update(o kind.Observed, all kind.Changes) kind.Decision {
 	return keys.ByHours(o, kind.Decision{Changes: all, Calls: calls, TakesTurn: takesTurn})
 }
 
-// cannotStop objects to asking for the stop of a slice, which GCP cannot stop, and so would bill day and night.
-func cannotStop(o kind.Observed) kind.Objection {
+// cannotStop refuses power: stopped and running-hours on a slice. GCP cannot stop one, so it would keep billing.
+func cannotStop(o kind.Observed) kind.Refusal {
 	key := keys.HoursField.Key
-	if o.Text("power") == string(keys.PowerStopped) {
+	if o.Value("power").Text() == string(keys.PowerStopped) {
 		key = "power"
 	}
 	if !o.Has(key) || !isSlice(o) {
-		return kind.Objection{}
+		return kind.Refusal{}
 	}
-	return kind.Objection{Reason: "cannot-stop", Message: "GCP cannot stop a TPU that has several workers: remove " +
+	return kind.Refusal{Reason: "cannot-stop", Message: "GCP cannot stop a TPU that has several workers: remove " +
 		key + ", and take it down when it is not needed"}
 }
 
@@ -99,44 +97,43 @@ func isSlice(o kind.Observed) bool {
 		return o.Get("networkEndpoints.#").Int() > 1
 	}
 	if !o.Has("topology") {
-		_, cores, _ := strings.Cut(o.Text("accelerator-type"), "-")
+		_, cores, _ := strings.Cut(o.Value("accelerator-type").Text(), "-")
 		return kind.One(cores).Number() > coresOfAWorker
 	}
 	cores := 2
-	if generation := o.Text("type"); generation == "v5litepod" || generation == "v6e" {
+	if generation := o.Value("type").Text(); generation == "v5litepod" || generation == "v6e" {
 		cores = 1
 	}
-	for side := range strings.SplitSeq(o.Text("topology"), "x") {
+	for side := range strings.SplitSeq(o.Value("topology").Text(), "x") {
 		cores *= kind.One(side).Number()
 	}
 	return cores > coresOfAWorker
 }
 
-func whyDataDisksStay(o kind.Observed, c kind.Change) string {
-	if objection := lacksDataDisk(o); objection.Message != "" {
-		return objection.Message
+func whyDataDisksCannotChange(o kind.Observed, c kind.Change) string {
+	if refusal := lacksDataDisk(o); refusal.Message != "" {
+		return refusal.Message
 	}
 	keepsRunning := o.Get("state").Str == tpuReady && keys.PowerOf(o) != keys.PowerStopped
-	if keepsRunning && len(c.Live.Minus(c.Declared)) > 0 && !o.Permitted(decl.StopToReconfigure) &&
-		!o.Permitted(decl.Replace) {
+	if keepsRunning && len(c.Live.Minus(c.Declared)) > 0 && !kind.Permitted(o, decl.StopToReconfigure) &&
+		!kind.Permitted(o, decl.Replace) {
 		return "that takes a disk away from what runs on it: " + kind.HowToPermit(decl.StopToReconfigure)
 	}
 	return ""
 }
 
-// mendDataDisks takes a call for each disk. gcloud finds one to detach only by the very text that the TPU holds.
-func mendDataDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
+// updateDataDisks makes one call for each disk. To detach one, gcloud needs its path exactly as the TPU has it.
+func updateDataDisks(o kind.Observed, c kind.Change) (calls []kind.Call) {
 	for _, disk := range o.Get("dataDisks").Array() {
-		held, _ := dataDisks.ReadValue(disk) // the comparison has told of any error
+		held, _ := dataDisks.ReadValue(disk) // the comparison has reported any error
 		if !kind.Includes(o, c.Declared, held) {
 			calls = append(calls,
 				kind.Disruptive(kind.OnTrack("alpha", o.Call("detach-disk", "--disk="+disk.Get("sourceDisk").Str))))
 		}
 	}
 	for _, disk := range c.Declared.Minus(c.Live) {
-		calls = append(calls,
-			kind.OnTrack("alpha",
-				o.Call("attach-disk", "--disk="+kind.SubKeyOf(disk, "source"), "--mode="+kind.SubKeyOf(disk, "mode"))))
+		calls = append(calls, kind.OnTrack("alpha",
+			o.Call("attach-disk", "--disk="+kind.SubKeyOf(disk, "source"), "--mode="+kind.SubKeyOf(disk, "mode"))))
 	}
 	return calls
 }

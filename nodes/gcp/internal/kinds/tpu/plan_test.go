@@ -46,7 +46,7 @@ func TestTPUPlans(t *testing.T) {
 			verdict: engine.Differs, steps: []string{"tpu-vm start train"}},
 		{name: "and an unhealthy one", recipe: train("may: [revive]"), edits: kindtest.Edits{"0.health": "TIMEOUT"},
 			verdict: engine.OK, says: "its health is TIMEOUT"},
-		{name: "and is no replace", recipe: train("may: [revive], accelerator-type: v3-8"), verdict: engine.Refused,
+		{name: "and does not permit a replacement", recipe: train("may: [revive], accelerator-type: v3-8"), verdict: engine.Refused,
 			says: "is v2-8, declared v3-8"},
 		{name: "preempted", recipe: train("may: [replace]"), edits: preempted, verdict: engine.Refused,
 			says: "may: [revive]"},
@@ -68,7 +68,7 @@ func TestTPUPlans(t *testing.T) {
 			steps: []string{"tpu-vm update train --flags-file=- --add-tags=a"}},
 		{name: "internal IPs need Google access", recipe: train("internal-ips: true"), verdict: engine.Refused,
 			says: "subnetworks/default lacks"},
-		{name: "a placeholder row is no TPU", recipe: train(""), edits: kindtest.Edits{"0.name": tpus + "-"},
+		{name: "a placeholder row is not a TPU", recipe: train(""), edits: kindtest.Edits{"0.name": tpus + "-"},
 			verdict: engine.Missing, steps: []string{create}},
 	} {
 		c.run(t)

@@ -1,0 +1,172 @@
+package kinds
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/keys"
+	"salmon/nodes/gcp/internal/kind"
+)
+
+// stock are the keys that are the same in many kinds.
+var stock = map[string]kind.Field{
+	"labels": kind.LabelsField, "global": keys.GlobalField, "location": kind.LocationField,
+	"named-ports": keys.NamedPortsField,
+	"description": {Key: "description", Path: "description", Type: kind.FreeText, Reset: kind.ResetTo(),
+		Doc: "Free text. The ownership mark is added at its end."},
+}
+
+var (
+	classes = map[string]kind.Class{"option": kind.Option, "live": kind.Live, "stopped": kind.Stopped,
+		"rolling": kind.Rolling, "fixed": kind.Fixed, "create": kind.AtCreate}
+	relations = map[string]kind.Relation{"on": kind.On, "in-front": kind.InFront}
+	resets    = map[string]kind.Reset{"never": kind.NotReset, "elsewhere": kind.ResetElsewhere,
+		"name": kind.ResetToName}
+)
+
+// compileKeys puts the keys that only the Go code defines first.
+func (c *compiler) compileKeys() {
+	code := kind.Kind{Fields: c.k.Fields}
+	c.k.Fields = slices.DeleteFunc(slices.Clone(code.Fields),
+		func(f kind.Field) bool { return slices.Contains(c.Keys.names, f.Key) })
+	for i := range c.k.Fields {
+		c.k.Fields[i].KeyOnly = true
+	}
+	for _, name := range c.Keys.names {
+		written, word, f := c.Keys.byName[name], "keys."+name, kind.Field{Key: name}
+		switch inGo := code.Field(name); {
+		case written.Go != (inGo != nil):
+			c.require(false, word, goMismatch)
+		case written.Go:
+			f = *inGo
+		case written.Stock:
+			f = choose(c, word+".stock", name, stock)
+		}
+		// A key that is fully defined in Go, or in stock, already has its class.
+		if written.Change != "" || f.Doc == "" || written.Stock && name == "description" {
+			f.Change = choose(c, word+".change", written.Change, classes)
+		}
+		c.compileKey(word, written, &f)
+		c.k.Fields = append(c.k.Fields, f)
+	}
+	for _, name := range c.Keys.names {
+		written := c.Keys.byName[name]
+		c.requireKeys("keys."+name, append(strings.Fields(written.Needs), written.Together...)...)
+	}
+}
+
+func (c *compiler) compileKey(word string, w key, f *kind.Field) {
+	if t, written := c.compileType(word, w.valueType); written {
+		f.Type = t
+	}
+	f.Doc, f.Path = cmp.Or(w.Doc, f.Doc), cmp.Or(w.Path, f.Path)
+	f.Flag, f.Group, f.Off = cmp.Or(w.Flag, f.Flag), cmp.Or(w.Group, f.Group), cmp.Or(w.Off, f.Off)
+	f.ServerDefault, f.CreateDefault = cmp.Or(w.Default, f.ServerDefault), cmp.Or(w.CreateDefault, f.CreateDefault)
+	f.Required, f.EnforceDefault = f.Required || w.Required, f.EnforceDefault || w.EnforceDefault
+	f.WeakRef, f.OrReplace = f.WeakRef || w.Weak, f.OrReplace || w.OrReplace
+	f.NoCreateFlag = f.NoCreateFlag || w.AfterCreate
+	if f.KeyOnly = w.Go || f.NoCreateFlag; w.ExtraArgs != nil {
+		f.KeyOnly = !*w.ExtraArgs
+	}
+	c.require(w.Usual == "" || w.Needs == "", word, "it cannot take both usual and needs")
+	c.require(w.As == "" || w.Together == nil, word, "it cannot take both as and together")
+	c.require(f.Doc != "", word+".doc", "it is missing")
+	c.require(f.Type.Name != "", word, needsOneType)
+	c.require(w.Try == nil || len(w.Try) == 2, word+".try", "it takes two values")
+	if w.Default != "" && (w.Enum != nil || w.Range != nil || w.Type == "bool") {
+		// A default is compared as text, so it must be in normalised form.
+		parsed, _ := f.Type.Parse(nil, nodes.Text(w.Default))
+		c.require(parsed.Empty() || parsed.Text() == w.Default, word+".default", "write it as %s", parsed.Text())
+	}
+	c.require(f.Path != "" || w.Go || !f.Change.IsCompared() || f.Key == c.k.Path.Parent, word+".path", "it is missing")
+	for _, name := range w.Aliases {
+		f.Aliases = append(f.Aliases, kind.Alias{Name: name})
+	}
+	if w.Relation != "" {
+		f.Relation = choose(c, word+".relation", w.Relation, relations)
+	}
+	if w.Reset != "" {
+		f.Reset = choose(c, word+".reset", w.Reset, resets)
+	}
+	if w.ResetTo != nil {
+		f.Reset = kind.ResetTo(*w.ResetTo...)
+	}
+	if w.ResetUnless != nil {
+		c.require(w.ResetTo != nil, word+".reset-unless", "it needs reset-to")
+		f.Reset = f.Reset.Unless(w.ResetUnless...)
+	}
+	if w.Usual != "" {
+		f.Export = kind.Unless(w.Usual)
+	}
+	c.compileConditions(word, w, f)
+	c.compileFlags(word, w, f)
+}
+
+// compileConditions adds the rules that tie a key to another, or to the node's place.
+func (c *compiler) compileConditions(word string, w key, f *kind.Field) {
+	name := f.Key
+	if w.Within != "" {
+		c.k.Rules = append(c.k.Rules, choose(c, word+".within", w.Within, map[string]kind.Rule{
+			"project": func(d kind.Values) []kind.FieldError { return kind.SameProject(d, name) },
+			"region":  func(d kind.Values) []kind.FieldError { return kind.SameRegion(d, name) },
+		}))
+	}
+	if w.Needs == "" {
+		return
+	}
+	c.k.Rules = append(c.k.Rules, func(d kind.Values) []kind.FieldError { return kind.Needs(d, name, w.Needs) })
+	if w.ResetTo != nil && len(*w.ResetTo) > 0 {
+		f.Reset = f.Reset.If(func(o kind.Observed) bool { return kind.Expected(o, w.Needs).IsOn() })
+	}
+	// GCP keeps such a setting after the key that it needs is turned off, but a recipe may not declare it then.
+	f.Export = func(o kind.Observed, v kind.Value) kind.Value {
+		if !o.Live(w.Needs).IsOn() {
+			return kind.Value{}
+		}
+		return v
+	}
+}
+
+var flagFormats = map[string]func(kind.Value) string{
+	"":        kind.Value.Text,
+	"path":    kind.Value.Text,
+	"url":     func(v kind.Value) string { return keys.URLs(v.Items...) },
+	"seconds": func(v kind.Value) string { return fmt.Sprintf("%.0f", v.Duration().Seconds()) },
+	"api-duration": func(v kind.Value) string {
+		return strconv.FormatFloat(float64(v.Duration().Milliseconds())/1000, 'f', -1, 64) + "s"
+	},
+}
+
+func (c *compiler) compileFlags(word string, w key, f *kind.Field) {
+	if w.As != "" || w.Clear != "" {
+		format, flag := choose(c, word+".as", w.As, flagFormats), f.FlagName()
+		c.require(f.Type.Form != nodes.FormMap && f.Type.Form != nodes.FormBoolean, word, "it cannot take as or clear")
+		flags := func(v kind.Value, ifNone ...string) []string {
+			if v.Empty() || v.Text() == kind.None {
+				return ifNone
+			}
+			return []string{flag + "=" + format(v)}
+		}
+		f.Flags = func(_ kind.Observed, v kind.Value) []string { return flags(v) }
+		f.UpdateFlags = func(_ kind.Observed, c kind.Change) []string {
+			return flags(c.Declared, strings.Fields(cmp.Or(w.Clear, flag+"="))...)
+		}
+	}
+	if w.Stock && f.Key == "labels" && w.Flag != "" {
+		f.UpdateFlags = kind.UpdateAndRemove(w.Flag)
+	}
+	if w.Together != nil {
+		f.UpdateFlags = kind.Restated(w.Clear, w.Together...)
+	}
+	if w.Verbs != nil {
+		c.require(len(w.Verbs) == 2 && f.Type.Form == nodes.FormBoolean,
+			word+".verbs", "it takes a bool, and both verbs")
+		f.NoCreateFlag, f.Update = true, func(o kind.Observed, c kind.Change) []kind.Call {
+			return []kind.Call{o.Call(w.Verbs[c.Declared.IsTrue()])}
+		}
+	}
+}

@@ -1,0 +1,379 @@
+kind: node-pool
+doc: A group of identical nodes in a GKE cluster. It has its cluster's location.
+example: |
+  - kind: node-pool
+    name: apps
+    cluster: prod
+    machine-type: e2-standard-4
+    enable-autoscaling: true
+    max-nodes: 5
+notes:
+  - 'Rolling keys re-create the nodes, and need may: [roll-nodes].'
+  - >-
+    What GKE adds is not drift, and updates keep it: goog-* labels, taints such as nvidia.com/gpu, and the scopes
+    monitoring, monitoring-write and logging-write.
+  - >-
+    For accelerator, may: [replace] also permits the change. It is still made in place, unless the GPUs are removed or
+    the machine family changes with them.
+  - >-
+    Adding the ownership mark to an existing pool rolls its nodes. Without roll-nodes, adopt manages the pool without a
+    mark, and a new lifecycle is not recorded on it.
+  - The pools of one cluster change one after another, and salmon waits for operations that GKE started itself.
+roles: [roles/container.clusterAdmin, roles/iam.serviceAccountUser, roles/compute.viewer]
+go: true
+
+api: container.googleapis.com
+command: container node-pools
+# GKE runs one operation at a time on a cluster and its pools.
+lock: the cluster {parent}
+path: '{cluster}/nodePools/{name}'
+name: {longest: 40}
+terraform: [google_container_node_pool]
+
+owner: go
+delete: {loses: its nodes and the data on their disks, data: false, with-api: true}
+state:
+  path: status
+  ready: [RUNNING]
+  busy: [PROVISIONING, RECONCILING, STOPPING]
+
+# The calls follow this order: the upgrade settings come before any roll, and autoscaling and zones before a resize.
+keys:
+  cluster:
+    doc: The cluster that it is in, by name or path.
+    ref: cluster
+    change: fixed
+    required: true
+  enable-autoscaling:
+    doc: >-
+      Lets GKE choose its size. It needs a maximum, and any limit, location-policy or enable-autoprovisioning implies
+      it.
+    path: autoscaling.enabled
+    type: bool
+    change: live
+    default: false
+    group: autoscaling
+  min-nodes:
+    doc: The minimum number of nodes in each zone.
+    path: autoscaling.minNodeCount
+    type: int
+    range: [0, 65000]
+    change: live
+    default: 0
+    group: autoscaling
+    go: true
+  max-nodes:
+    doc: The maximum number of nodes in each zone.
+    path: autoscaling.maxNodeCount
+    type: int
+    range: [1, 65000]
+    change: live
+    default: 0
+    group: autoscaling
+    go: true
+  total-min-nodes:
+    doc: The minimum number of nodes in all zones together.
+    path: autoscaling.totalMinNodeCount
+    type: int
+    range: [0, 65000]
+    change: live
+    default: 0
+    group: autoscaling
+    go: true
+  total-max-nodes:
+    doc: The maximum number of nodes in all zones together.
+    path: autoscaling.totalMaxNodeCount
+    type: int
+    range: [1, 65000]
+    change: live
+    default: 0
+    group: autoscaling
+    go: true
+  location-policy:
+    doc: Whether new nodes are spread evenly, or go where there is room.
+    path: autoscaling.locationPolicy
+    enum: [BALANCED, ANY]
+    change: live
+    group: autoscaling
+    go: true
+  enable-autoprovisioning:
+    doc: Lets GKE's node auto-provisioning manage it, and delete it when it is empty.
+    path: autoscaling.autoprovisioned
+    type: bool
+    change: live
+    default: false
+    group: autoscaling
+    go: true
+  enable-autorepair:
+    doc: 'Lets GKE re-create unhealthy nodes. It can be off only with release-channel: None.'
+    path: management
+    type: bool
+    change: live
+    create-default: true
+    group: management
+    go: true
+  enable-autoupgrade:
+    doc: 'Lets GKE upgrade it. It can be off only with release-channel: None.'
+    path: management
+    type: bool
+    change: live
+    create-default: true
+    group: management
+    go: true
+  max-surge-upgrade:
+    doc: How many extra nodes a roll may add.
+    path: upgradeSettings.maxSurge
+    type: int
+    range: [0, 65000]
+    change: live
+    default: 0
+    group: upgrades
+    go: true
+  max-unavailable-upgrade:
+    doc: How many nodes may be unavailable during a roll.
+    path: upgradeSettings.maxUnavailable
+    type: int
+    range: [0, 65000]
+    change: live
+    default: 0
+    group: upgrades
+    go: true
+  upgrade-strategy:
+    doc: Whether a roll replaces nodes a few at a time, or creates a whole new set first.
+    path: upgradeSettings.strategy
+    enum: [SURGE, BLUE_GREEN, SHORT_LIVED]
+    api-enum: {ROLLING: SURGE, QUEUED_PROVISIONING: SHORT_LIVED}
+    change: live
+    default: SURGE
+    group: upgrades
+    go: true
+  node-labels:
+    doc: Kubernetes labels of its nodes. Undeclared ones are left alone, and null removes one.
+    path: config.labels
+    change: live
+    group: node-labels
+    go: true
+  node-taints:
+    doc: Kubernetes taints of its nodes, as KEY=VALUE:NoSchedule, PreferNoSchedule or NoExecute.
+    path: config.taints
+    change: live
+    reset-to: []
+    group: taints
+    go: true
+  tags:
+    doc: Network tags, by which firewall rules find its nodes.
+    path: config.tags
+    type: name
+    list: set
+    change: live
+    reset-to: []
+    group: tags
+  node-locations:
+    doc: The zones of its nodes; else the cluster's.
+    path: locations
+    change: rolling
+    group: zones
+    go: true
+  num-nodes:
+    doc: >-
+      The number of nodes in each zone. With autoscaling it is used only at creation, and is at least min-nodes if left
+      out.
+    path: instanceGroupUrls
+    change: live
+    create-default: 1
+    go: true
+  node-version:
+    doc: >-
+      The minimum version of its nodes; else it is created with the control plane's. latest and - are used only at
+      creation.
+    path: version
+    change: rolling
+    reset: never
+    go: true
+  image-type:
+    doc: Its nodes' image, such as COS_CONTAINERD. A change keeps their version.
+    path: config.imageType
+    change: rolling
+    reset-to: COS_CONTAINERD
+    go: true
+  machine-type:
+    doc: The size of each node.
+    path: config.machineType
+    type: machine-type
+    change: rolling
+    create-default: e2-medium
+    group: machine
+  disk-size:
+    doc: The size of each node's boot disk.
+    path: config.diskSizeGb
+    type: size
+    change: rolling
+    create-default: 20
+    group: machine
+    go: true
+  disk-type:
+    doc: The type of that disk. Left out, GKE chooses it for a machine type that takes no pd-standard, such as N4 or C3.
+    path: config.diskType
+    catalog: {of: disk type, example: pd-balanced}
+    change: rolling
+    create-default: pd-standard
+    group: machine
+    go: true
+  labels:
+    doc: Labels of its VMs and disks. Undeclared ones are left alone, and null removes one.
+    path: config.resourceLabels
+    type: labels
+    change: rolling
+    group: labels
+    go: true
+  workload-metadata:
+    doc: >-
+      Whether pods get their own identity or the node's. GKE_METADATA needs a workload-pool on the cluster, and is the
+      default there.
+    path: config.workloadMetadataConfig.mode
+    enum: [GKE_METADATA, GCE_METADATA]
+    change: rolling
+    default: GCE_METADATA
+    group: metadata
+    go: true
+  enable-gvnic:
+    doc: Uses Google's virtual network card.
+    path: config.gvnic.enabled
+    type: bool
+    change: rolling
+    default: false
+    group: gvnic
+    go: true
+  accelerator:
+    doc: Each node's GPUs, as type=nvidia-tesla-t4,count=1,gpu-driver-version=default.
+    path: config.accelerators
+    change: rolling
+    reset-to: []
+    group: accelerator
+    or-replace: true
+    go: true
+  spot:
+    doc: Uses Spot VMs, which are cheaper and which GCP may take away.
+    path: config.spot
+    type: bool
+    change: fixed
+    default: false
+  preemptible:
+    doc: Uses legacy preemptible VMs, which run for a day at most.
+    path: config.preemptible
+    type: bool
+    change: fixed
+    default: false
+  service-account:
+    doc: The account that its nodes run as.
+    path: config.serviceAccount
+    type: account
+    or: [default]
+    change: fixed
+    default: default
+    go: true
+  scopes:
+    doc: What that account's token may be used for.
+    path: config.oauthScopes
+    change: fixed
+    reset: never
+    go: true
+  local-ssd-count:
+    doc: Each node's SCSI local SSDs.
+    path: config.localSsdCount
+    type: int
+    range: [0, 32]
+    change: fixed
+    default: 0
+  local-nvme-ssd-block:
+    doc: >-
+      Each node's NVMe local SSDs as raw devices, as count=2. A count of 0 means those that the machine type comes with.
+    path: config.localNvmeSsdBlockConfig
+    change: fixed
+    go: true
+  ephemeral-storage-local-ssd:
+    doc: Each node's NVMe local SSDs as scratch space for pods, written as for local-nvme-ssd-block.
+    path: config.ephemeralStorageLocalSsdConfig
+    change: fixed
+    go: true
+  data-cache-count:
+    doc: Each node's local SSDs that cache disks.
+    path: config.ephemeralStorageLocalSsdConfig.dataCacheCount
+    type: int
+    range: [0, 32]
+    change: fixed
+    default: 0
+  boot-disk-kms-key:
+    doc: The key that encrypts the boot disks.
+    path: config.bootDiskKmsKey
+    type: kms-key
+    change: fixed
+    reset: never
+  max-pods-per-node:
+    doc: The maximum number of pods on a node.
+    path: maxPodsConstraint.maxPodsPerNode
+    type: int
+    range: [8, 512]
+    change: fixed
+    reset: never
+  metadata:
+    doc: Metadata of its VMs. Values are never shown.
+    path: config.metadata
+    change: fixed
+    go: true
+  shielded-secure-boot:
+    doc: Boots only signed software.
+    path: config.shieldedInstanceConfig.enableSecureBoot
+    type: bool
+    change: fixed
+    default: false
+    go: true
+  shielded-integrity-monitoring:
+    doc: Measures each boot.
+    path: config.shieldedInstanceConfig
+    type: bool
+    change: fixed
+    create-default: true
+    go: true
+  sandbox:
+    doc: Isolates its pods from the kernel, as type=gvisor.
+    path: config.sandboxConfig
+    change: fixed
+    reset-to: []
+    go: true
+  reservation-affinity:
+    doc: Which reservations its nodes use.
+    path: config.reservationAffinity.consumeReservationType
+    enum: [any, none, specific]
+    api-enum: {UNSPECIFIED: any, ANY_RESERVATION: any, NO_RESERVATION: none, SPECIFIC_RESERVATION: specific}
+    change: fixed
+    default: any
+  reservation:
+    doc: 'The one reservation that they use. It implies reservation-affinity: specific.'
+    path: config.reservationAffinity.values.0
+    type: image
+    change: fixed
+    reset-to: []
+rules:
+  - {exclusive: [spot, preemptible]}
+  - {exclusive: [local-ssd-count, local-nvme-ssd-block, ephemeral-storage-local-ssd]}
+no-keys:
+  location: >-
+    a pool has its cluster's location: remove it, and name a cluster elsewhere by its path,
+    projects/PROJECT/locations/LOCATION/clusters/NAME
+  enable-surge-upgrade: 'declare upgrade-strategy: SURGE instead'
+  enable-blue-green-upgrade: 'declare upgrade-strategy: BLUE_GREEN instead'
+  workload-metadata-from-node: declare workload-metadata instead
+unmanaged:
+  - config.minCpuPlatform
+  - config.linuxNodeConfig.sysctls
+  - config.kubeletConfig.cpuManagerPolicy
+  - config.gcfsConfig.enabled
+  - config.confidentialNodes.enabled
+  - config.advancedMachineFeatures.threadsPerCore
+  - config.flexStart
+  - config.secondaryBootDisks
+  - placementPolicy
+  - queuedProvisioning.enabled
+  - networkConfig.additionalNodeNetworkConfigs
+reads: [statusMessage, conditions, networkConfig]

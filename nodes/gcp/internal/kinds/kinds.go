@@ -1,0 +1,113 @@
+// Package kinds holds one YAML file for each kind, and compiles it into a [kind.Kind].
+//
+// A kind that needs more than its file can say has Go code beside it, which calls [MustLoad].
+package kinds
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"salmon/nodes/gcp/internal/kind"
+)
+
+//go:embed */*.yaml
+var files embed.FS
+
+// MustLoad completes a kind's Go code from its file. The files are part of the program, so a bad one panics.
+func MustLoad(name string, code kind.Kind) *kind.Kind { return mustCompile(name, &code) }
+
+// All returns the kinds of some packages, followed by the kinds that have no Go code.
+func All(packages ...[]*kind.Kind) []*kind.Kind {
+	all := slices.Concat(packages...)
+	for _, p := range paths("*") {
+		name := strings.TrimSuffix(path.Base(p), ".yaml")
+		if !slices.ContainsFunc(all, func(k *kind.Kind) bool { return k.Name == name }) {
+			all = append(all, mustCompile(name, nil))
+		}
+	}
+	if err := CheckReferences(all); err != nil {
+		panic(err)
+	}
+	return all
+}
+
+func paths(name string) []string {
+	found, _ := fs.Glob(files, "*/"+name+".yaml") // A kind's name is always a valid pattern.
+	return found
+}
+
+func fileOf(name string) string { return "kinds/" + strings.Join(paths(name), " and ") }
+
+func mustCompile(name string, code *kind.Kind) *kind.Kind {
+	text, err := files.ReadFile(strings.Join(paths(name), " and "))
+	if err != nil {
+		panic(fmt.Errorf("the kind %s needs exactly one file kinds/*/%[1]s.yaml: %w", name, err))
+	}
+	k, err := Compile(name, text, code)
+	if err != nil {
+		panic(fmt.Errorf("%s: %w", fileOf(name), err))
+	}
+	return k
+}
+
+// Compile builds a kind from its file and its Go code, which may be nil. An error names the word that is wrong.
+func Compile(name string, text []byte, code *kind.Kind) (*kind.Kind, error) {
+	f, err := parse(text)
+	switch {
+	case err != nil:
+		return nil, err
+	case f.Kind != name:
+		return nil, fmt.Errorf("kind: write %s, as the file is named", name)
+	case f.Go != (code != nil):
+		return nil, fmt.Errorf("go: write go: true if, and only if, its package's Kinds has it from MustLoad")
+	case code == nil:
+		code = &kind.Kind{}
+	}
+	c := compiler{file: f, k: code}
+	return c.k, c.compile()
+}
+
+func parse(text []byte) (f file, _ error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	decoder.KnownFields(true)
+	return f, decoder.Decode(&f)
+}
+
+// CheckReferences reports a key that refers to an unknown kind, or to one that is found by its mark.
+func CheckReferences(all []*kind.Kind) error {
+	for _, k := range all {
+		for _, f := range k.Fields {
+			for _, name := range f.Type.Refers {
+				at := slices.IndexFunc(all, func(other *kind.Kind) bool { return other.Name == name })
+				if at < 0 {
+					return fmt.Errorf("%s: keys.%s: ref: there is no kind %s", fileOf(k.Name), f.Key, name)
+				}
+				if _, byMark := all[at].Locator.(kind.ByMark); byMark {
+					return fmt.Errorf("%s: keys.%s: ref: GCP knows a %s only by its id: take its output",
+						fileOf(k.Name), f.Key, name)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Tries returns the values that a kind's file gives its keys for the tests, as YAML.
+func Tries(name string) map[string][]yaml.Node {
+	text, _ := files.ReadFile(paths(name)[0]) // It has been read and parsed at the start.
+	f, _ := parse(text)
+	tries := map[string][]yaml.Node{}
+	for name, key := range f.Keys.byName {
+		if key.Try != nil {
+			tries[name] = key.Try
+		}
+	}
+	return tries
+}

@@ -1,0 +1,75 @@
+kind: target-https-proxy
+doc: The proxy that terminates a load balancer's HTTPS connections. It is global, unless the node itself has a region.
+page: load-balancing
+example: |
+  - kind: target-https-proxy
+    name: web
+    url-map: web
+    ssl-certificates: [web]
+notes:
+  - 'Dropping its last certificate that is ACTIVE needs may: [replace].'
+roles: [roles/compute.loadBalancerAdmin]
+go: true
+
+api: compute.googleapis.com
+command: compute target-https-proxies
+merges: [delete]
+path:
+  - projects/{project}/global/targetHttpsProxies/{name}
+  - projects/{project}/regions/{region}/targetHttpsProxies/{name}
+terraform: [google_compute_target_https_proxy, google_compute_region_target_https_proxy]
+
+owner: description
+managed-by:
+  # GKE's controllers give their load balancers these names, or a description that names the Kubernetes service.
+  - {by: GKE, covers: true, matches: '^(k8s[12]?-|gkegw1-|gkemcg1-|mcrt-)'}
+  - {by: GKE, covers: true, matches: kubernetes\.io/service-name", path: description}
+delete: {guarded: true, data: false}
+
+keys:
+  url-map:
+    doc: The map that routes its requests.
+    path: urlMap
+    ref: url-map
+    change: live
+    required: true
+    relation: in-front
+    within: region
+    as: url
+  ssl-certificates:
+    doc: Its certificates. The first is for clients that name no host.
+    path: sslCertificates
+    ref: ssl-certificate
+    list: ordered
+    change: live
+    reset-to: []
+    within: region
+    as: url
+    clear: --clear-ssl-certificates
+    go: true
+  certificate-map:
+    doc: A Certificate Manager map, which overrides ssl-certificates, or none.
+    path: certificateMap
+    catalog: {of: certificate map or none, example: strict}
+    change: live
+    default: none
+    clear: --clear-certificate-map
+    group: map
+    go: true
+  ssl-policy:
+    doc: The policy that limits TLS versions and ciphers, or none.
+    path: sslPolicy
+    catalog: {of: SSL policy or none, example: strict}
+    change: live
+    default: none
+    go: true
+  quic-override:
+    doc: Whether it offers HTTP/3. NONE leaves that to Google.
+    path: quicOverride
+    enum: [NONE, ENABLE, DISABLE]
+    change: live
+    default: NONE
+  description: {stock: true, change: create}
+outputs:
+  self-link: {doc: Its URL., is: url}
+unmanaged: [httpKeepAliveTimeoutSec=610, proxyBind, serverTlsPolicy, authorizationPolicy, tlsEarlyData=DISABLED]

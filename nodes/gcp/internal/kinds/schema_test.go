@@ -1,0 +1,170 @@
+package kinds_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"salmon/internal/discovery"
+	"salmon/internal/discovery/discoverytest"
+	"salmon/nodes"
+	"salmon/nodes/gcp/internal/kind"
+	"salmon/nodes/gcp/internal/kindtest"
+)
+
+// madeUp are the kinds whose locators build their JSON, so that no schema of Google's describes it.
+var madeUp = []string{"iam-binding", "instance-group-member", "kubeconfig"}
+
+// madeOf gives the messages whose fields a kind's JSON has, each as COLLECTION or COLLECTION.PATH. It is only for the
+// kinds whose JSON is not their own collection's.
+var madeOf = map[string][]string{
+	"project": {"projects"}, "project-metadata": {"projects"}, "shared-vpc-host": {"projects"},
+	"shared-vpc-project": {"projects"}, "run-job": {"jobs"}, "nat": {"routers.nats.0"}, "peering": {"networks.peerings.0"},
+	"instance-template": {"instanceTemplates", "instanceTemplates.properties"},
+	"queued-resource": {"queuedResources.guaranteed", "queuedResources.tpu.nodeSpec.0",
+		"queuedResources.tpu.nodeSpec.0.node", "queuedResources"}, // last, so that its state hides the node's
+}
+
+var (
+	// queries are the parts of a gjson path that select or convert, and escapes the dots within a name.
+	queries = regexp.MustCompile(`\([^)]*\)#?|\|.*`)
+	escapes = regexp.MustCompile(`\\.`)
+)
+
+func schemaOf(t *testing.T, k *kind.Kind) *discovery.Schema {
+	find := func(where string) *discovery.Schema {
+		collection, path, _ := strings.Cut(where, ".")
+		schema, err := discoverytest.Resource(k.API, collection)
+		if k.API == kind.ComputeAPI && collection != "projects" {
+			schema, err = discoverytest.BetaResource(k.API, collection)
+		}
+		if require.NoError(t, err); path != "" {
+			schema, err = schema.At(path)
+			require.NoError(t, err)
+		}
+		return schema
+	}
+	messages := madeOf[k.Name]
+	if messages == nil {
+		return find(k.Path.Collection)
+	}
+	whole := &discovery.Schema{Name: k.Name, Fields: map[string]*discovery.Schema{}}
+	for _, where := range messages {
+		maps.Copy(whole.Fields, find(where).Fields)
+	}
+	return whole
+}
+
+func TestTablesAgreeWithGooglesSchemas(t *testing.T) {
+	for _, k := range kindtest.Kinds(t) {
+		if slices.Contains(madeUp, k.Name) {
+			continue
+		}
+		t.Run(k.Name, func(t *testing.T) {
+			schema := schemaOf(t, k)
+			if k.Name == "managed-instance-group" { // gcloud adds its autoscaler
+				autoscaler := schemaOf(t, &kind.Kind{API: k.API, Path: kind.Path{Collection: "autoscalers"}})
+				schema = &discovery.Schema{Fields: maps.Clone(schema.Fields)}
+				schema.Fields["autoscaler"] = autoscaler
+			}
+			at := func(path string) *discovery.Schema {
+				if path == "" {
+					return nil
+				}
+				found, err := schema.At(escapes.ReplaceAllString(queries.ReplaceAllString(path, ""), ""))
+				assert.NoError(t, err)
+				return found
+			}
+			for _, path := range pathsOf(k) {
+				at(path)
+			}
+			if state := at(k.States.Path); state != nil {
+				assert.Subset(t, append(slices.Clone(state.Enum), ""), statesOf(k), k.States.Path)
+			}
+			for i := range k.Fields {
+				f := &k.Fields[i]
+				if k.Name == "queued-resource" && f.Key == "reserved" {
+					continue // Its locator adds that.
+				}
+				if found := at(f.Path); found != nil && f.Read == nil && !strings.Contains(f.Path, "annotations.") {
+					assertFits(t, f, found)
+				}
+			}
+		})
+	}
+}
+
+// pathsOf returns the paths in a table, besides those of its keys.
+func pathsOf(k *kind.Kind) []string {
+	paths := append(slices.Clone(k.AlsoReads), k.Delete.UsersAt)
+	for _, setting := range k.Unmanaged {
+		paths = append(paths, strings.Split(setting, "=")[0])
+	}
+	for _, o := range k.Outputs {
+		paths = append(paths, o.Path)
+	}
+	for _, m := range k.Owner.Managed {
+		paths = append(paths, m.Path)
+	}
+	for _, c := range k.States.Cases {
+		paths = append(paths, c.Path)
+	}
+	return paths
+}
+
+func statesOf(k *kind.Kind) []string {
+	states := slices.Concat(k.States.Ready, k.States.Busy)
+	for _, c := range k.States.Cases {
+		if c.Path == "" {
+			states = append(states, c.Is...)
+		}
+	}
+	return states
+}
+
+// assertFits has the key's type read each sort of value that the schema allows.
+func assertFits(t *testing.T, f *kind.Field, schema *discovery.Schema) {
+	read := func(item string) (kind.Value, error) {
+		if f.Type.Form == nodes.FormList {
+			item = "[" + item + "]"
+		}
+		return f.Type.ReadValue(gjson.Parse(item))
+	}
+	many := schema.IsList() || strings.Contains(f.Path, ".#.")
+	switch schema = cmp.Or(schema.Items, schema); {
+	case f.Type.Form == nodes.FormSubKeys || schema.Fields != nil:
+		_, err := f.Type.ReadValue(gjson.Parse("{}"))
+		assert.NotContains(t, fmt.Sprint(err), "not one value", "%s is a message: name one of its fields", f.Key)
+		return
+	case f.Type.Form == nodes.FormMap:
+		assert.True(t, schema.IsMap(), "%s is a map", f.Key)
+	case f.Type.Form == nodes.FormBoolean && schema.Type != "boolean":
+		_, err := read(`"inherited"`)
+		assert.NoError(t, err, "%s is a bool, and the schema has a %s: see true-if", f.Key, schema.Type)
+	case f.Type.Form == nodes.FormBoolean:
+	case f.Type.Form == nodes.FormNumber:
+		assert.True(t, schema.Type == "integer" || schema.Type == "number" || schema.Format == "int64",
+			"%s is a number, and the schema has a %s", f.Key, schema.Type)
+	default:
+		assert.NotEqual(t, "boolean", schema.Type, "%s should be a bool", f.Key)
+	}
+	assert.Equal(t, many, f.Type.Form == nodes.FormList, "whether %s is a list", f.Key)
+	if schema.Enum == nil || f.Type.Choices == nil {
+		return
+	}
+	reached := []string{f.ServerDefault}
+	for _, word := range schema.Enum {
+		v, err := read(`"` + word + `"`)
+		require.NoError(t, err, f.Key)
+		reached = append(reached, v.Text())
+	}
+	assert.Subset(t, reached, f.Type.Choices, "%s: GCP never gives some of its choices back: see api-enum", f.Key)
+}

@@ -1,0 +1,89 @@
+kind: secret
+doc: A secret in Secret Manager, and the value of its latest version.
+title: Secret Manager
+example: |
+  - kind: secret
+    name: api-token
+    version-destroy-ttl: 7d
+notes:
+  - The value is read to be compared, and is never shown or stored. If no value is declared, it is not read.
+  - >-
+    A new value is a new version. The old ones stay. If the answer to a write is lost or is a 5xx, gcloud itself sends
+    that again, and two versions may hold the same value.
+  - It is deleted only with delete-data, unless its only version holds the declared value.
+roles: [roles/secretmanager.admin]
+go: true
+
+api: secretmanager.googleapis.com
+command: secrets
+path: projects/{project}/secrets/{name}
+name: {of: secret name, regexp: '\w[-\w]{0,254}', advice: 'use letters, digits, hyphens and underscores'}
+list: {complete: true}
+terraform: [google_secret_manager_secret]
+
+owner: label
+delete: {loses: 'every version, at once'}
+iam: conditional
+
+keys:
+  labels: {stock: true}
+  value:
+    doc: What its latest version holds, byte for byte. Take it from a variable.
+    change: live
+    reset: never
+    go: true
+  data-file:
+    doc: A file that holds the value instead. The path is relative to the recipe.
+    change: live
+    reset: never
+    go: true
+  version-destroy-ttl:
+    doc: How long a version that is destroyed can still be restored.
+    path: versionDestroyTtl
+    type: duration
+    range: [1d, 1000d]
+    or: [none]
+    change: live
+    default: none
+    reset: never
+    clear: --remove-version-destroy-ttl
+  replication-policy:
+    doc: Whether Google chooses where it is kept. locations implies user-managed.
+    path: replication
+    enum: [automatic, user-managed]
+    change: fixed
+    create-default: automatic
+    go: true
+  locations:
+    doc: The regions in which it is kept.
+    path: replication.userManaged.replicas.#.location
+    type: region
+    list: set
+    change: fixed
+    reset: elsewhere
+    extra-args: false
+  kms-key-name:
+    doc: >-
+      The global key that encrypts its new versions, if its replication is automatic. Old versions still need the key
+      that encrypted them.
+    path: replication.automatic.customerManagedEncryption.kmsKeyName
+    type: kms-key
+    change: live
+    reset: never
+    go: true
+rules:
+  - {exclusive: [locations, kms-key-name]}
+no-keys:
+  expire-time: 'a secret that has expired would be created again: remove it'
+  location: 'gcloud cannot find a regional secret''s endpoint by itself: use locations'
+  ttl: 'a secret that has expired would be created again: remove it'
+  replication-policy-file: declare replication-policy and locations instead
+outputs:
+  name: {doc: Its full path., is: path}
+  version: {doc: The number of its latest version., go: true}
+unmanaged:
+  - expireTime
+  - rotation
+  - topics
+  - versionAliases
+  - replication.userManaged.replicas.#.customerManagedEncryption.kmsKeyName
