@@ -12,8 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stretchr/testify/assert"
-
 	"salmon/engine"
 	"salmon/nodes/gcp/gcloud"
 )
@@ -21,6 +19,7 @@ import (
 // Backend is CLI, but it replays reads. What gcloud prints depends only on how it is called and on the replies
 // that it gets. So a read that has succeeded before sends the same requests again, and if the replies are the same
 // too, gcloud is not run. The sandbox cannot tell: it gets each request once, and its faults apply.
+// Only a batch that gcloud has put in another order reaches it twice.
 func (s *Sandbox) Backend() engine.Backend { return backend{s, s.CLI()} }
 
 type backend struct {
@@ -60,9 +59,9 @@ func (b backend) Read(ctx context.Context, q engine.Query) engine.Listing {
 
 	read.mu.Lock()
 	defer read.mu.Unlock()
-	// A call that sent nothing has read something other than the sandbox.
-	if listing.Err == nil && len(earlier)+len(read.later) > 0 &&
-		assert.Empty(b.t, read.earlier, "%s sent other requests than before, so it cannot be replayed", q.Argv) {
+	// A call that sent nothing has read something other than the sandbox. One that left a replayed request unasked
+	// cannot be replayed: gcloud orders some batches at random.
+	if listing.Err == nil && len(earlier)+len(read.later) > 0 && len(read.earlier) == 0 {
 		for _, e := range read.later {
 			b.remember(history, sequel{Request: &e.Request})
 			history = b.extend(history, e)

@@ -64,6 +64,7 @@ func caseOf(t *testing.T, k *kind.Kind, tries map[string][]yaml.Node) kindtest.C
 	if k.Owner.Mark == nil || k.Owner.NeverPruned || k.Delete.Keep {
 		c.NotPruned = c.Kinds
 	}
+	c.NotDropped = notDropped(t, k, c.Versions)
 	var remains []string
 	for _, other := range kindtest.Kinds(t) {
 		if _, lingers := other.Locator.(kind.SoftDeleted); lingers || other.Delete.Keep {
@@ -72,6 +73,19 @@ func caseOf(t *testing.T, k *kind.Kind, tries map[string][]yaml.Node) kindtest.C
 	}
 	c.Remains = strings.Join(remains, "|")
 	return c
+}
+
+// notDropped returns the keys of the other nodes, and those that exact does not switch on again.
+func notDropped(t *testing.T, k *kind.Kind, versions map[string]string) (keys []string) {
+	for _, n := range kindtest.Load(t, versions[""]).Graph.Nodes() {
+		own := driver.Declared(n).Kind()
+		for _, f := range own.Fields {
+			if own != k || f.Off != "" && f.IsNotReset() {
+				keys = append(keys, string(n.Meta().ID)+"."+f.Key)
+			}
+		}
+	}
+	return keys
 }
 
 // versionsOf returns the kind's example with the first values, with the second of the keys that change, and with

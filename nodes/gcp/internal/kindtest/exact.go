@@ -110,7 +110,7 @@ func (c Conformance) imported(w *World) map[engine.ID]map[string]string {
 			f := d.Kind().Field(key)
 			if f != nil && !f.IsShared() && !f.IsNotReset() &&
 				!slices.Contains(c.NotReset, string(d.Options().ID)+"."+key) {
-				all[d.Options().ID][key] = written(value)
+				all[d.Options().ID][key] = byChance.ReplaceAllString(written(value), "(any)")
 			}
 		}
 		if len(all[d.Options().ID]) == 0 {

@@ -75,13 +75,20 @@ func (u updates) plant() {
 	}
 }
 
+// isMarkedAs finds a resource whose id the server gave.
+func (u updates) isMarkedAs(path string, d kind.Declared) bool {
+	_, byMark := d.Kind().Locator.(kind.ByMark)
+	return byMark && u.w.MustGet(path).Get(d.Kind().Field("labels").Path+"."+kind.NameLabel).Str == d.Name()
+}
+
 // storedAt is the sandbox's path of the resource that holds a node's JSON.
 func (u updates) storedAt(d kind.Declared) string {
 	if _, found := u.w.Resource(d.Path()); found {
 		return d.Path()
 	}
 	for _, path := range u.w.Resources() {
-		if name, _, _ := strings.Cut(path, "@"); strings.HasSuffix(name, "/"+d.Kind().Path.Collection+"/"+d.Name()) {
+		name, _, _ := strings.Cut(path, "@")
+		if strings.HasSuffix(name, "/"+d.Kind().Path.Collection+"/"+d.Name()) || u.isMarkedAs(path, d) {
 			return path
 		}
 	}
