@@ -18,7 +18,7 @@ const settings, mask = "channel-labels", "***"
 
 var channelKind = kinds.MustLoad("notification-channel", kind.Kind{
 	Behavior: channel{},
-	Fields: []kind.Field{{Key: settings, Type: kind.SecretMap(checkSetting, kind.CheckUTF8), Read: readSettings,
+	Fields: []kind.Field{{Key: settings, Type: settingsType(), Read: readSettings,
 		Check: wouldWriteMask,
 		UpdateFlags: func(_ kind.Observed, c kind.Change) []string {
 			return kind.OptionalFlag("--remove-"+settings, strings.Join(c.Declared.Unset, ","))
@@ -26,6 +26,13 @@ var channelKind = kinds.MustLoad("notification-channel", kind.Kind{
 })
 
 var checkSetting = kind.CheckBy("setting", `[a-z][-_a-z0-9]*`, "write one such as email_address")
+
+// settingsType hides even the recipe's own text: any setting may be a token, and a webhook's URL often holds one.
+func settingsType() kind.Type {
+	t := kind.SecretMap(checkSetting, kind.CheckUTF8)
+	t.Mixed = false
+	return t
+}
 
 // readSettings treats a masked value as the declared one if its visible end matches.
 func readSettings(o kind.Observed) (kind.Value, error) {

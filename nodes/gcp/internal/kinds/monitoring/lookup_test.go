@@ -100,6 +100,16 @@ func TestMistakesAreCaughtAtLoad(t *testing.T) {
 	}
 }
 
+func TestATokenWrittenInTheRecipeIsNotShown(t *testing.T) {
+	const token = "xoxb-written-in-the-recipe"
+	for _, live := range [][]string{nil, {"1/shop/ops"}} {
+		plan := channels(live...).Plan(t, node("channel-labels: {auth_token: "+token+"}"), engine.Snapshot{})
+		require.Len(t, plan.Steps, 1)
+		assert.Contains(t, string(plan.Steps[0].Input), token)
+		assert.NotContains(t, fmt.Sprint(plan.Message, plan.Diffs, plan.Steps[0].Values), token)
+	}
+}
+
 func engineOn(backend engine.Backend) engine.Engine {
 	return engine.Engine{Backends: map[string]engine.Backend{"gcloud": backend}}
 }

@@ -50,7 +50,7 @@ keys:
   channel-labels:
     doc: >-
       The settings of its type, such as email_address or url. Undeclared ones are left alone, and null removes one. Of a
-      token or a password, GCP shows only the end. Take those from variables: plans show what the recipe itself holds.
+      token or a password, GCP shows only the end. Plans show none of the values.
     path: labels
     change: live
     try: [{url: 'https://example.com/one'}, {url: 'https://example.com/two'}]
